@@ -1,0 +1,43 @@
+// Builds dist/: the program, the scripts that run inside pages and, with --types, the declarations.
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'rolldown';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+const bundles = await Promise.all([
+  build({
+    input: { cli: 'src/cli/entry.ts', index: 'src/index.ts' },
+    platform: 'node',
+    transform: { target: 'node20' },
+    // The rest is bundled, because one file loads several times faster than a tree of them.
+    external: ['playwright-core', 'axe-core', 'jsonc-parser'],
+    output: { format: 'esm', chunkFileNames: '[name]-[hash].js' },
+    write: false,
+  }),
+  ...['probe', 'inspector'].map((name) =>
+    build({
+      input: `src/browser/inpage/${name}/main.ts`,
+      output: { format: 'iife', name: 'exported', exports: 'auto', entryFileNames: `inpage/${name}.js` },
+      write: false,
+    }),
+  ),
+]);
+
+const chunks = bundles.flatMap(({ output }) => output);
+const written = new Set(['build-id', 'inpage', 'types', ...chunks.map(({ fileName }) => fileName)]);
+const buildId = createHash('sha256');
+fs.mkdirSync('dist/inpage', { recursive: true });
+for (const { fileName, code } of chunks) {
+  fs.writeFileSync(path.join('dist', fileName), code);
+  buildId.update(code);
+}
+fs.writeFileSync('dist/build-id', buildId.digest('hex').slice(0, 12));
+for (const name of fs.readdirSync('dist')) if (!written.has(name)) fs.rmSync(path.join('dist', name));
+
+if (process.argv.includes('--types')) {
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--emitDeclarationOnly'], { stdio: 'inherit' });
+}

@@ -1,0 +1,19 @@
+import { createRequire } from 'node:module';
+import type { Page } from 'playwright-core';
+
+/** Loads Playwright on first use: it takes about half a second, which most commands need not pay. */
+export function loadPlaywright(): typeof import('playwright-core') {
+  return createRequire(import.meta.url)('playwright-core');
+}
+
+interface ChannelOwner {
+  _wrapApiCall<Value>(call: () => Promise<Value>, options: { internal: boolean }): Promise<Value>;
+}
+
+/**
+ * Keeps calls out of the trace, where each poll would cost two DOM snapshots and bury the flow's steps.
+ * Playwright has no public switch for this; its minor version is pinned, and a test checks the trace.
+ */
+export function untraced<Value>(page: Page, call: () => Promise<Value>): Promise<Value> {
+  return (page as unknown as ChannelOwner)._wrapApiCall(call, { internal: true });
+}

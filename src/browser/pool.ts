@@ -1,0 +1,3 @@
+export class BrowserPool implements AsyncDisposable {
+  async [Symbol.asyncDispose](): Promise<void> {}
+}

@@ -1,0 +1,29 @@
+import type { Command } from 'commander';
+import type { Services } from '../pipeline/services.ts';
+import type { Output } from './output.ts';
+import type { Terminal } from './terminal.ts';
+
+export interface Invocation<Options> {
+  /** The parsed flags, less `--output` and `--json`. */
+  options: Options;
+  args: string[];
+  output: Output;
+  services: Services;
+  terminal: Terminal;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: commander's options are untyped; each operation checks its own input
+export interface CliCommand<Options = any> {
+  /** The name, then any arguments, as commander writes them: `show [id]`. */
+  usage: string;
+  description: string;
+  /** The default format. With one, the command takes `--output` and `--json`; `auto` is JSON unless at a terminal. */
+  format?: 'pretty' | 'json' | 'auto';
+  /** The exit code when the command throws; 2 by default. */
+  errorExitCode?: number;
+  flags?(command: Command): void;
+  /** Resolves to the exit code. Import the operation in here, so that other commands do not load it. */
+  run(invocation: Invocation<Options>): Promise<number>;
+}
+
+export const CONFIG_FLAG = ['-c, --config <file>', 'the configuration file'] as const;

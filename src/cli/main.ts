@@ -1,0 +1,83 @@
+import { Command, CommanderError, Option } from 'commander';
+import type { BrowserPool } from '../browser/pool.ts';
+import { INTERRUPTED, toDefect } from '../core/defect.ts';
+import { EXIT_CODES } from '../core/verdict.ts';
+import { VERSION } from '../host/installation.ts';
+import type { CliCommand } from './command.ts';
+import { COMMANDS } from './commands/index.ts';
+import { Output } from './output.ts';
+import { progressPrinter } from './progress.ts';
+import type { Terminal } from './terminal.ts';
+
+interface FormatFlags {
+  json?: boolean;
+  output?: string;
+}
+
+function outputFor(command: CliCommand | undefined, { json, output }: FormatFlags, terminal: Terminal): Output {
+  const format = json ? 'json' : (output ?? command?.format);
+  return new Output(terminal, format === 'json' || (format === 'auto' && !terminal.stdout.isTTY));
+}
+
+/** The commands and their flags. `act` is called with the one that the arguments name. */
+export function buildProgram(act: (command: CliCommand, parsed: Command) => Promise<void>): Command {
+  const program = new Command('looksee')
+    .description('Checks a web app in a real browser, and answers with a verdict and its cause.')
+    .version(VERSION)
+    .exitOverride();
+  for (const command of COMMANDS) {
+    const parser = program.command(command.usage).description(command.description);
+    command.flags?.(parser);
+    if (command.format) {
+      parser.addOption(new Option('-o, --output <format>', 'how to print the answer').choices(['pretty', 'json']));
+      parser.option('--json', 'the same as --output json');
+    }
+    parser.action(() => act(command, parser));
+  }
+  return program;
+}
+
+/** Commander stops at the first bad argument, so the format is read here to answer in it. */
+function refuseArguments(error: CommanderError, terminal: Terminal): number {
+  const { args } = terminal;
+  const command = COMMANDS.find(({ usage }) => usage.split(' ')[0] === args[0]);
+  const output = /(?:^| )(?:-o|--output)[ =]?(json|pretty)/.exec(args.join(' '))?.[1];
+  const exitCode = command?.errorExitCode ?? EXIT_CODES.unverified;
+  outputFor(command, { json: args.includes('--json'), output }, terminal).refuse(
+    {
+      code: 'invalid_arguments',
+      message: error.message.replace(/^error: /, ''),
+      hint: `\`looksee ${command ? `${args[0]} ` : ''}--help\` lists what it takes.`,
+    },
+    exitCode,
+  );
+  return exitCode;
+}
+
+/** Runs one command line and resolves to its exit code. */
+export async function main(terminal: Terminal, browsers: BrowserPool): Promise<number> {
+  let exitCode = 0;
+  const program = buildProgram(async (command, parsed) => {
+    const { json, output: format, ...options } = parsed.opts();
+    const output = outputFor(command, { json, output: format }, terminal);
+    const { cwd, env, signal } = terminal;
+    const services = { cwd, env, signal, browsers, emit: progressPrinter(terminal) };
+    try {
+      exitCode = await command.run({ options, args: parsed.args, output, services, terminal });
+    } catch (error) {
+      exitCode = command.errorExitCode ?? EXIT_CODES.unverified;
+      output.refuse(signal.aborted ? INTERRUPTED : toDefect(error), exitCode);
+    }
+  });
+  for (const parser of [program, ...program.commands]) {
+    parser.configureOutput({ writeOut: terminal.stdout.write, writeErr: terminal.stderr.write, outputError() {} });
+  }
+  try {
+    await program.parseAsync(terminal.args, { from: 'user' });
+    return exitCode;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return 0;
+    return error.code === 'commander.help' ? EXIT_CODES.unverified : refuseArguments(error, terminal);
+  }
+}

@@ -1,0 +1,18 @@
+import type { Environment } from '../core/context.ts';
+
+export interface Outlet {
+  isTTY: boolean;
+  write(text: string): void;
+}
+
+/** One invocation of the command line. */
+export interface Terminal {
+  args: string[];
+  cwd: string;
+  env: Environment;
+  stdout: Outlet;
+  stderr: Outlet;
+  /** Whether a person can answer questions. */
+  interactive: boolean;
+  signal: AbortSignal;
+}

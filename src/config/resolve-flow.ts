@@ -1,0 +1,57 @@
+import path from 'node:path';
+import type { Assertion } from '../core/assertions.ts';
+import type { Config, Flow } from '../core/config.ts';
+import type { PlannedFlow } from '../core/plan.ts';
+import type { Step } from '../core/steps.ts';
+import type { Variables } from './variables.ts';
+
+export interface Resolution {
+  config: Config;
+  root: string;
+  variables: Variables;
+  timeoutMs: number;
+}
+
+const EXPANDED_KEYS = ['value', 'url', 'file', 'promptText', 'contains', 'text', 'name', 'label'];
+const ALIASED_KEYS = ['selector', 'frame', 'to'];
+
+export function resolveAlias({ selectors = {} }: Config, selector: string): string {
+  return (Object.hasOwn(selectors, selector) && selectors[selector]) || selector;
+}
+
+function resolveFields<Item extends object>(item: Item, place: string, resolution: Resolution): Item {
+  const entries = Object.entries(item).map(([key, field]) => {
+    if (key === 'to' && typeof field === 'object') return [key, resolveFields(field, `${place}.to`, resolution)];
+    if (typeof field !== 'string') return [key, field];
+    if (ALIASED_KEYS.includes(key)) return [key, resolveAlias(resolution.config, field)];
+    if (!EXPANDED_KEYS.includes(key)) return [key, field];
+    const expanded = resolution.variables.expand(field, `${place}.${key}`);
+    return [key, key === 'file' ? path.resolve(resolution.root, expanded) : expanded];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Applies defaults, aliases and variables. `place` is the flow's path in the configuration, or empty for the top. */
+export function resolveFlow(flow: Flow, label: string, place: string, resolution: Resolution): PlannedFlow {
+  const { id, clearState, useState, saveState, refreshState, dialog, steps = [], assertions = [], mocks = [] } = flow;
+  const within = <Item extends Step | Assertion>(list: string, items: Item[]) =>
+    items.map((item, index) => resolveFields(item, `${place && `${place}.`}${list}[${index}]`, resolution));
+  return {
+    id,
+    label,
+    place,
+    clearState,
+    useState,
+    saveState,
+    refreshState,
+    dialog,
+    steps: within('steps', steps),
+    assertions: within('assertions', assertions),
+    mocks: [...mocks, ...(resolution.config.mocks ?? [])],
+    timeoutMs: flow.timeout ?? resolution.timeoutMs,
+    retries: flow.retries ?? 0,
+    variablesByStep: steps.map((step) =>
+      step.action === 'type' ? resolution.variables.valuesIn(step.value ?? step.url ?? '') : [],
+    ),
+  };
+}

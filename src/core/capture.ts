@@ -1,0 +1,106 @@
+import type { Defect } from './defect.ts';
+import type { FailureType, Finding, PageState } from './finding.ts';
+
+export type Side = 'base' | 'head';
+
+export interface ConsoleEntry {
+  type: string;
+  text: string;
+  /** Epoch milliseconds. */
+  at: number;
+  sourceUrl?: string;
+  line?: number;
+  column?: number;
+  /** Set for an exception or rejection that nothing handled. */
+  uncaught?: boolean;
+  stack?: string;
+}
+
+export interface RequestEntry {
+  url: string;
+  method: string;
+  resourceType: string;
+  /** 0 until an answer arrives. */
+  status: number;
+  /** Epoch milliseconds. */
+  at: number;
+  durationMs: number;
+  /** `cancelled` is the page's own doing (an abort, a navigation); `dropped` is the network's. */
+  outcome: 'pending' | 'finished' | 'dropped' | 'cancelled';
+  error?: string;
+  mocked?: boolean;
+  contentType?: string;
+}
+
+/** What recognises an element again after its selector has changed. */
+export interface Fingerprint {
+  tag: string;
+  role: string;
+  name: string;
+  /** The ancestors that say where it is, outermost first. */
+  path: string;
+  box: { x: number; y: number; width: number; height: number };
+}
+
+/** What the page showed once a step was done. */
+export interface Reading {
+  url: string;
+  title: string;
+  /** The visible text, a line for each block. */
+  text: string[];
+}
+
+export interface StepRecord {
+  action: string;
+  target: string;
+  status: 'passed' | 'failed' | 'skipped';
+  at: number;
+  durationMs: number;
+  /** Why it failed or was skipped. */
+  reason?: string;
+  element?: Fingerprint;
+  reading?: Reading;
+  screenshot?: string;
+}
+
+export interface AssertionRecord {
+  type: string;
+  passed: boolean;
+  durationMs: number;
+  details: Record<string, unknown>;
+  error?: string;
+  failureType?: FailureType;
+}
+
+/** Paths from the run's folder. */
+export interface CaptureArtifacts {
+  screenshot?: string;
+  dom?: string;
+  trace?: string;
+  downloads?: string[];
+}
+
+/** All that one attempt at a flow did on one target. */
+export interface Capture {
+  side: Side;
+  /** Which repetition of the run this belongs to, and which attempt within it; both count from 1. */
+  round: number;
+  attempt: number;
+  outcome: 'passed' | 'failed' | 'unverified';
+  startedAt: number;
+  durationMs: number;
+  steps: StepRecord[];
+  assertions: AssertionRecord[];
+  console: ConsoleEntry[];
+  requests: RequestEntry[];
+  /** How many entries the log limits left out. */
+  omitted: { console: number; requests: number };
+  pageState?: PageState;
+  findings: Finding[];
+  defects: Defect[];
+  artifacts: CaptureArtifacts;
+}
+
+export function requestFailed({ outcome, status }: RequestEntry): boolean {
+  return outcome === 'dropped' || status >= 400;
+}

@@ -1,0 +1,19 @@
+import type { Capture } from './capture.ts';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** One step of a run's progress. */
+export type RunEvent =
+  | { type: 'notice'; text: string }
+  | { type: 'warning'; text: string }
+  | { type: 'flow_started'; flow: string; viewport: string }
+  | { type: 'step_started'; flow: string; action: string; target: string }
+  | { type: 'flow_finished'; flow: string; viewport: string; outcome: Capture['outcome']; durationMs: number };
+
+/** Stands in for the process's own state, because one process can serve many projects. */
+export interface Context {
+  cwd: string;
+  env: Environment;
+  signal: AbortSignal;
+  emit(event: RunEvent): void;
+}

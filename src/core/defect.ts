@@ -1,0 +1,60 @@
+/** Why something could not be checked: the fault of Looksee, the machine or the configuration, never of the app. */
+export interface Defect {
+  code: DefectCode;
+  message: string;
+  hint: string;
+  flow?: string;
+}
+
+export type DefectCode =
+  | 'config_not_found'
+  | 'config_validation_failed'
+  | 'flow_not_found'
+  | 'nothing_to_check'
+  | 'env_var_missing'
+  | 'missing_url'
+  | 'conflicting_url_flags'
+  | 'invalid_arguments'
+  | 'invalid_flow_mode'
+  | 'invalid_selector'
+  | 'invalid_state_file'
+  | 'ai_key_required'
+  | 'unsupported'
+  | 'browser_not_installed'
+  | 'browser_died'
+  | 'app_unreachable'
+  | 'limit_exceeded'
+  | 'interrupted'
+  | 'run_failed'
+  | 'artifact_not_found'
+  | 'missing_query'
+  | 'probe_failed'
+  | 'status_lookup_failed'
+  | 'init_failed'
+  | 'install_failed';
+
+/** Carries a defect up the stack to where it is recorded or shown. */
+export class DefectError extends Error {
+  readonly defect: Defect;
+
+  constructor(code: DefectCode, message: string, hint: string) {
+    super(message);
+    this.name = 'DefectError';
+    this.defect = { code, message, hint };
+  }
+}
+
+export const INTERRUPTED: Defect = {
+  code: 'interrupted',
+  message: 'The run was interrupted before it finished.',
+  hint: 'Run it again.',
+};
+
+export function toDefect(error: unknown): Defect {
+  if (error instanceof DefectError) return error.defect;
+  return {
+    code: 'run_failed',
+    message: error instanceof Error ? error.message : String(error),
+    hint: 'This is no fault of the app. `looksee doctor` checks the set-up.',
+  };
+}

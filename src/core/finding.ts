@@ -1,0 +1,60 @@
+export type FailureType =
+  | 'selector_not_found'
+  | 'selector_not_visible'
+  | 'text_mismatch'
+  | 'url_mismatch'
+  | 'console_error'
+  | 'network_failure'
+  | 'timeout'
+  | 'assertion_failed';
+
+export type FindingCode = FailureType | 'source_edit_warning' | 'source_edit_blocked' | 'flaky' | 'unasserted_error';
+
+/** What lies behind a finding's symptom. */
+export interface Cause {
+  code: string;
+  summary: string;
+  evidence?: Record<string, unknown>;
+  suggestion?: string;
+}
+
+export interface SuggestedSelector {
+  selector: string;
+  score: number;
+  reason: string;
+}
+
+export interface OpenDialog {
+  kind: 'dialog' | 'overlay';
+  selector: string;
+  name: string;
+  viewportCoverage: number;
+}
+
+export interface PageState {
+  url: string;
+  title: string;
+  openDialogs: OpenDialog[];
+  consoleErrors: number;
+  failedRequests: number;
+}
+
+/** One thing wrong with the app, or worth knowing about it. */
+export interface Finding {
+  code: FindingCode;
+  blocking: boolean;
+  summary: string;
+  hint: string;
+  flow?: string;
+  viewport?: string;
+  /** The failed step, counted from 1. */
+  step?: number;
+  assertion?: string;
+  selector?: string;
+  sourceUrl?: string;
+  domSnippet?: string;
+  suggestions?: SuggestedSelector[];
+  causes?: Cause[];
+  pageState?: PageState;
+  files?: string[];
+}

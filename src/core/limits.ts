@@ -1,0 +1,25 @@
+/** Every stated limit, in one place: docs/reference.md lists them from here. */
+export const LIMITS = {
+  configBytes: { value: 5_000_000, about: 'Size of the configuration file, in bytes. A larger one is refused.' },
+  flows: { value: 1000, about: 'Flows in a configuration. More are refused.' },
+  stepsPerFlow: { value: 500, about: 'Steps, and assertions, in one flow. More are refused.' },
+  repeat: { value: 100, about: 'Repetitions asked for by `--repeat`. More are refused.' },
+  uploadBytes: { value: 50_000_000, about: 'Size of an inline upload, in bytes. A larger one is refused.' },
+  logEntries: {
+    value: 2000,
+    about:
+      'Console messages, and requests, stored per flow (`MAX_CONSOLE_LOGS`, `MAX_NETWORK_REQUESTS`). Errors outlast other entries, and assertions see every entry.',
+  },
+  logText: { value: 4000, about: 'Characters stored of one console message. The rest is cut.' },
+  pageElements: { value: 200_000, about: 'Elements in a page. A larger page leaves its flow unverified.' },
+  resultBytes: { value: 8000, about: 'Size of the JSON from `run`, in bytes. `show` and `--full` give the rest.' },
+  keptRuns: { value: 20, about: 'Finished runs kept on disk. Older ones are removed.' },
+} as const;
+
+export const DEFAULTS = {
+  stepTimeoutMs: 15_000,
+  assertionTimeoutMs: 5000,
+  settleTimeoutMs: 5000,
+  launchAttempts: 2,
+  viewport: { name: 'default', width: 1280, height: 720 },
+} as const;

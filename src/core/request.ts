@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { modeSchema, sourcePolicySchema } from './config.ts';
+import { LIMITS } from './limits.ts';
+import { milliseconds } from './steps.ts';
+import { nonEmpty } from './target.ts';
+
+/** What to check and with which options. It is plain data, so that it can be sent or queued. */
+export const runRequestSchema = z.strictObject({
+  config: nonEmpty.optional().describe('The configuration file.'),
+  flow: z
+    .union([nonEmpty, z.array(nonEmpty).min(1)])
+    .optional()
+    .describe('Ids or names of flows to run, in order.'),
+  url: nonEmpty.optional().describe("The app's address, in place of `baseUrl`."),
+  baseUrl: nonEmpty.optional().describe('Another name for `url`.'),
+  task: z.string().optional().describe('A label for the run.'),
+  mode: modeSchema.optional().describe("The mode, in place of the configuration's."),
+  timeout: milliseconds.optional().describe('The limit for each step, in ms.'),
+  retries: z.number().int().min(0).max(10).optional().describe('Attempts to launch the browser.'),
+  repeat: z.number().int().min(1).max(LIMITS.repeat.value).optional().describe('Run everything this many times.'),
+  showBrowser: z.boolean().optional().describe('Show the browser window.'),
+  sourcePolicy: sourcePolicySchema.optional().describe('What a source edit between runs does.'),
+  resetBaseline: z.boolean().optional().describe("Retake the source-edit guard's baseline."),
+  freshState: z.boolean().optional().describe('Delete the saved logins that the selected flows use.'),
+  skipDownload: z.boolean().optional().describe('Never download a browser.'),
+});
+
+export type RunRequest = z.infer<typeof runRequestSchema>;

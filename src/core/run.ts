@@ -1,0 +1,66 @@
+import type { Capture } from './capture.ts';
+import type { Mode } from './config.ts';
+import type { Defect } from './defect.ts';
+import type { Finding } from './finding.ts';
+import type { Verdict } from './verdict.ts';
+
+export const RUN_FORMAT_VERSION = 1;
+
+/** One flow at one viewport. A planned cell with no capture was never checked. */
+export interface Cell {
+  /** Names the cell's folder within the run. */
+  key: string;
+  flow: string;
+  flowId?: string;
+  viewport: string;
+  captures: Capture[];
+}
+
+export interface SourceChanges {
+  status: 'ok';
+  baseline_captured: boolean;
+  files: { path: string; classification: 'project' | 'config' }[];
+  project_count: number;
+  config_count: number;
+  note?: string;
+}
+
+export interface Run {
+  formatVersion: typeof RUN_FORMAT_VERSION;
+  id: string;
+  kind: 'run' | 'look';
+  status: 'running' | 'done' | 'interrupted';
+  /** The process that owns the run while it is running. */
+  pid: number;
+  createdAt: string;
+  completedAt?: string;
+  durationMs: number;
+  task: string;
+  url: string;
+  mode: Mode;
+  /** The git tree of the working files, uncommitted ones included; absent outside a repository. */
+  tree?: string;
+  retryCount: number;
+  cells: Cell[];
+  findings: Finding[];
+  defects: Defect[];
+  warnings: string[];
+  sourceChanges?: SourceChanges;
+  verdict: Verdict;
+}
+
+export function capturesOf(run: Run): { cell: Cell; capture: Capture }[] {
+  return run.cells
+    .flatMap((cell) => cell.captures.map((capture) => ({ cell, capture })))
+    .sort((one, other) => one.capture.startedAt - other.capture.startedAt);
+}
+
+/** The capture to look at first: the one behind the first failure, else the last. */
+export function leadingCapture(run: Run): Capture | undefined {
+  const failure = run.findings.find(({ blocking, flow }) => blocking && flow);
+  const failed = run.cells
+    .filter(({ flow, viewport }) => flow === failure?.flow && viewport === (failure.viewport ?? viewport))
+    .flatMap(({ captures }) => captures)
+    .findLast(({ outcome }) => outcome === 'failed');
+  return failed ?? run.cells.flatMap(({ captures }) => captures).at(-1);
+}

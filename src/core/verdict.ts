@@ -1,0 +1,20 @@
+import type { Defect } from './defect.ts';
+import type { Finding } from './finding.ts';
+
+export type Verdict = 'passed' | 'failed' | 'unverified';
+
+export const EXIT_CODES = { passed: 0, failed: 1, unverified: 2 } as const satisfies Record<Verdict, number>;
+
+export interface Evidence {
+  /** How many checks were planned, and how many of them reached an outcome. */
+  planned: number;
+  checked: number;
+  findings: readonly Finding[];
+  defects: readonly Defect[];
+}
+
+/** A real failure outranks an unverified cell, and a check that did not run is never a pass. */
+export function decideVerdict({ planned, checked, findings, defects }: Evidence): Verdict {
+  if (findings.some(({ blocking }) => blocking)) return 'failed';
+  return defects.length > 0 || planned === 0 || checked < planned ? 'unverified' : 'passed';
+}

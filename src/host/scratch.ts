@@ -1,0 +1,29 @@
+import fs from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { isAlive } from './processes.ts';
+
+const PREFIX = 'looksee-scratch-';
+
+export interface Scratch extends AsyncDisposable {
+  folder: string;
+}
+
+export function removeFolder(folder: string): Promise<void> {
+  return fs.rm(folder, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** A private temporary folder. Its name holds our process id, so that `sweepScratch` can tell when it is orphaned. */
+export async function makeScratch(): Promise<Scratch> {
+  const folder = await fs.mkdtemp(path.join(os.tmpdir(), `${PREFIX}${process.pid}-`));
+  return { folder, [Symbol.asyncDispose]: () => removeFolder(folder) };
+}
+
+/** Removes what killed processes left behind, which may hold unredacted traces. */
+export async function sweepScratch(): Promise<void> {
+  const orphans = (await fs.readdir(os.tmpdir())).filter(
+    (name) => name.startsWith(PREFIX) && !isAlive(Number.parseInt(name.slice(PREFIX.length), 10)),
+  );
+  // Another user's folder is not ours to remove, and that is no error.
+  await Promise.allSettled(orphans.map((name) => removeFolder(path.join(os.tmpdir(), name))));
+}

@@ -1,0 +1,93 @@
+import path from 'node:path';
+import type { ConsoleEntry, RequestEntry } from '../core/capture.ts';
+import type { PageState } from '../core/finding.ts';
+import { capturesOf, leadingCapture, type Run } from '../core/run.ts';
+
+const iso = (at: number): string => new Date(at).toISOString();
+
+export function verfixConsoleEntry({ type, text, at, sourceUrl, line }: ConsoleEntry) {
+  return { type, text, timestamp: iso(at), source_url: sourceUrl, line };
+}
+
+export function verfixRequestEntry({ url, method, status, durationMs, at, outcome, error }: RequestEntry) {
+  const unusual = outcome === 'finished' ? {} : { outcome, error };
+  return { url, method, status, timing_ms: durationMs, timestamp: iso(at), ...unusual };
+}
+
+export function verfixPageState({ url, title, openDialogs, consoleErrors, failedRequests }: PageState) {
+  return {
+    url,
+    title,
+    open_dialogs: openDialogs.map(({ viewportCoverage, ...rest }) => ({
+      ...rest,
+      viewport_coverage: viewportCoverage,
+    })),
+    prior_console_errors: consoleErrors,
+    prior_failed_requests: failedRequests,
+  };
+}
+
+/** Where Verfix keeps each artifact of a run: beside the run's folder, named after it. */
+export function verfixArtifactPaths(run: Run, runsRoot: string) {
+  const file = (ending: string) => path.join(runsRoot, run.id + ending);
+  const { screenshot, dom, trace } = leadingCapture(run)?.artifacts ?? {};
+  const passed = run.verdict === 'passed';
+  return {
+    screenshot: screenshot && passed ? file('.png') : undefined,
+    failed_screenshot: screenshot && !passed ? file('_failed.png') : undefined,
+    trace: trace && file('_trace.zip'),
+    dom_snapshot: dom && file('.html'),
+    har: file('.har'),
+    console_log: file('_console.json'),
+    network_log: file('_network.json'),
+    page_state: file('_page_state.json'),
+  };
+}
+
+/** A run in the shape that Verfix stores as `ID.json` and prints as `raw`. */
+export function verfixRecord(run: Run, runsRoot: string) {
+  const captures = capturesOf(run);
+  return {
+    executionId: run.id,
+    status: run.status === 'running' ? 'running' : run.verdict === 'unverified' ? 'failed' : 'completed',
+    task: run.task,
+    url: run.url,
+    mode: run.mode,
+    passed: run.verdict === 'passed',
+    verdict: run.verdict,
+    defects: run.defects,
+    duration_ms: run.durationMs,
+    retry_count: run.retryCount,
+    events: captures.flatMap(({ cell, capture }) =>
+      capture.steps.map(({ action, target, status, at, durationMs, reason, screenshot }) => ({
+        type: action === 'navigate' ? 'navigation' : 'action',
+        timestamp: iso(at),
+        message: `${action} ${target}`.trim(),
+        flow: cell.flow,
+        status,
+        duration_ms: durationMs,
+        error: reason,
+        screenshot: screenshot && path.join(runsRoot, run.id, screenshot),
+      })),
+    ),
+    assertions: captures.flatMap(({ cell, capture }) =>
+      capture.assertions.map(({ type, passed, durationMs, details, error, failureType }) => ({
+        type,
+        passed,
+        duration_ms: durationMs,
+        details,
+        error,
+        failure_type: failureType,
+        flow_name: cell.flow,
+      })),
+    ),
+    artifacts: verfixArtifactPaths(run, runsRoot),
+    console_logs: captures.flatMap(({ capture }) => capture.console.map(verfixConsoleEntry)),
+    network_requests: captures.flatMap(({ capture }) => capture.requests.map(verfixRequestEntry)),
+    error: run.defects[0]?.message ?? run.findings.find(({ step }) => step)?.summary,
+    created_at: run.createdAt,
+    completed_at: run.completedAt,
+  };
+}
+
+export type VerfixRecord = ReturnType<typeof verfixRecord>;
