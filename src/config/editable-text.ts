@@ -1,0 +1,24 @@
+import fs from 'node:fs/promises';
+import { DefectError } from '../core/defect.ts';
+import { errorCode, unlessMissing } from '../host/files.ts';
+
+/** A user's file, as text that can be written back byte for byte; undefined if there is no such file. */
+export async function readEditable(file: string): Promise<string | undefined> {
+  try {
+    const bytes = await unlessMissing(fs.readFile(file));
+    return bytes && new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch (error) {
+    if (errorCode(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA') {
+      throw new DefectError('init_failed', `${file} is not UTF-8 text.`, 'Save it as UTF-8.');
+    }
+    throw new DefectError('init_failed', `${file} cannot be read (${errorCode(error)}).`, 'Make it a readable file.');
+  }
+}
+
+export function lineEnding(text: string): string {
+  return text.includes('\r\n') ? '\r\n' : '\n';
+}
+
+export function splitByteOrderMark(text: string): [mark: string, rest: string] {
+  return text.startsWith('\ufeff') ? ['\ufeff', text.slice(1)] : ['', text];
+}

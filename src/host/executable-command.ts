@@ -1,0 +1,40 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import which from 'which';
+import type { Environment } from '../core/context.ts';
+import { packagePath } from './installation.ts';
+
+function shellWord(file: string): string {
+  const word = file.replaceAll(path.sep, '/');
+  if (/^[\p{L}\p{N}_@+=:,./-]+$/u.test(word)) return word;
+  return process.platform === 'win32' ? `"${word}"` : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+function leadsTo(link: string, target: string): boolean {
+  return fs.existsSync(link) && fs.realpathSync(link) === fs.realpathSync(target);
+}
+
+/** The `node_modules` in or above the project that holds this very Looksee. */
+export function installedModules(folder: string): string | undefined {
+  const modules = path.join(folder, 'node_modules');
+  if (leadsTo(path.join(modules, 'looksee'), packagePath())) return modules;
+  return path.dirname(folder) === folder ? undefined : installedModules(path.dirname(folder));
+}
+
+function isOnPath(script: string, env: Environment): boolean {
+  // A package manager adds these folders only while its own script runs.
+  const lasting = (env.PATH ?? '').split(path.delimiter).filter((folder) => path.basename(folder) !== '.bin');
+  const found = which.sync('looksee', { nothrow: true, path: lasting.join(path.delimiter) || path.delimiter });
+  return found !== null && leadsTo(found, script);
+}
+
+/** What to type in a shell, in the project's folder, to start the Looksee that is running now. */
+export function executableCommand(projectRoot: string, env: Environment): string {
+  const modules = installedModules(projectRoot);
+  const linked = modules && path.join(modules, '.bin', 'looksee');
+  if (linked && fs.existsSync(linked)) return shellWord(path.relative(projectRoot, linked));
+  const script = packagePath('bin', 'looksee.js');
+  if (isOnPath(script, env)) return 'looksee';
+  const isInside = script.startsWith(projectRoot + path.sep);
+  return `node ${shellWord(isInside ? path.relative(projectRoot, script) : script)}`;
+}
