@@ -1,0 +1,43 @@
+import type { Project } from '../config/project.ts';
+import { DefectError } from '../core/defect.ts';
+import type { Run } from '../core/run.ts';
+import { clip } from '../core/text.ts';
+import { RunStore } from '../store/runs.ts';
+import { type VerfixRecord, verfixRecord } from '../store/verfix-record.ts';
+import { readVerfixRun } from '../store/verfix-runs.ts';
+
+export interface FoundRun {
+  record: VerfixRecord;
+  /** Absent for a run that Verfix stored. */
+  run?: Run;
+}
+
+/** Reads one of `store.ids()`; undefined where only stray files bear the id. */
+export async function readStoredRun(store: RunStore, id: string): Promise<FoundRun | undefined> {
+  const run = await store.read(id);
+  if (run) return { record: verfixRecord(run, store.root), run };
+  const record = await readVerfixRun(store.root, id);
+  return record && { record };
+}
+
+/** The runs that have ended, newest first. An interrupted one counts, or an older pass would stand in for it. */
+export async function* finishedRuns({ workDir }: Project): AsyncGenerator<FoundRun> {
+  const store = new RunStore(workDir);
+  for (const id of await store.ids()) {
+    const found = await readStoredRun(store, id);
+    if (found && found.record.status !== 'running') yield found;
+  }
+}
+
+/** The run with this id, or else the newest that has ended. */
+export async function findRun(project: Project, id?: string): Promise<FoundRun> {
+  if (id === undefined) {
+    for await (const newest of finishedRuns(project)) return newest;
+    throw new DefectError('artifact_not_found', 'No finished run is stored in this project.', 'Run a check first.');
+  }
+  const store = new RunStore(project.workDir);
+  const found = (await store.ids()).includes(id) ? await readStoredRun(store, id) : undefined;
+  if (found) return found;
+  const hint = '`looksee list` shows the stored runs. Without an id, the newest is used.';
+  throw new DefectError('artifact_not_found', `No stored run has the id "${clip(id, 80)}".`, hint);
+}
