@@ -1,0 +1,38 @@
+import path from 'node:path';
+import which from 'which';
+import type { Environment } from '../core/context.ts';
+
+export interface PackageManager {
+  name: string;
+  /** The arguments that fetch its list of packages, where it does not do that by itself. */
+  refresh?: string[];
+  install: string[];
+  /** Packages that hold a browser: one without a window, where there is one, and a full one. */
+  headlessBrowser?: string;
+  browser: string;
+  needsRoot: boolean;
+}
+
+const MANAGERS: PackageManager[] = [
+  {
+    name: 'apt-get',
+    refresh: ['update'],
+    install: ['install', '--yes', '--no-install-recommends', 'fonts-liberation'],
+    headlessBrowser: 'chromium-headless-shell',
+    browser: 'chromium',
+    needsRoot: true,
+  },
+  { name: 'dnf', install: ['install', '--assumeyes'], browser: 'chromium', needsRoot: true },
+  { name: 'apk', install: ['add', '--no-cache'], browser: 'chromium', needsRoot: true },
+  { name: 'pacman', install: ['--sync', '--needed', '--noconfirm'], browser: 'chromium', needsRoot: true },
+  { name: 'brew', install: ['install', '--cask'], browser: 'google-chrome', needsRoot: false },
+];
+
+export function findPackageManager(env: Environment): PackageManager | undefined {
+  return MANAGERS.find(({ name }) => which.sync(name, { nothrow: true, path: env.PATH || path.delimiter }));
+}
+
+/** What goes before a manager's command. `sudo -n` fails where it would have to ask for a password. */
+export function privilegePrefix({ needsRoot }: PackageManager): string[] {
+  return needsRoot && process.getuid?.() !== 0 ? ['sudo', '-n'] : [];
+}
