@@ -1,9 +1,27 @@
+import fs from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import type { Page } from 'playwright-core';
+import { packagePath } from '../host/installation.ts';
+
+export const INSPECTOR_ENGINE = 'looksee';
 
 /** Loads Playwright on first use: it takes about half a second, which most commands need not pay. */
 export function loadPlaywright(): typeof import('playwright-core') {
   return createRequire(import.meta.url)('playwright-core');
+}
+
+export function isTimeout(error: unknown): boolean {
+  return error instanceof loadPlaywright().errors.TimeoutError;
+}
+
+let registration: Promise<void> | undefined;
+
+export function registerInspector(): Promise<void> {
+  registration ??= fs.readFile(packagePath('dist/inpage/inspector.js'), 'utf8').then((script) => {
+    const content = `(() => { ${script}; return exported; })()`;
+    return loadPlaywright().selectors.register(INSPECTOR_ENGINE, { content }, { contentScript: true });
+  });
+  return registration;
 }
 
 interface ChannelOwner {

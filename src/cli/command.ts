@@ -27,3 +27,8 @@ export interface CliCommand<Options = any> {
 }
 
 export const CONFIG_FLAG = ['-c, --config <file>', 'the configuration file'] as const;
+
+/** What is no number stays text, so that the operation's message can quote it. */
+export function numberFlag(text: string): number | string {
+  return text.trim() && Number.isFinite(Number(text)) ? Number(text) : text;
+}

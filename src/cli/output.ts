@@ -1,8 +1,7 @@
 import picocolors from 'picocolors';
 import type { Environment } from '../core/context.ts';
 import type { Defect } from '../core/defect.ts';
-import { clip, plainText } from '../core/text.ts';
-import { EXIT_CODES } from '../core/verdict.ts';
+import { refusalOf } from '../core/verdict.ts';
 import type { Outlet, Terminal } from './terminal.ts';
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
@@ -37,15 +36,11 @@ export class Output {
   }
 
   /** Says why the command could do nothing. */
-  refuse({ code, message: fullMessage, hint }: Defect, exitCode: number = EXIT_CODES.unverified): void {
-    const message = clip(plainText(fullMessage), 1000);
-    if (this.isJson) {
-      const verdict = { passed: false, verdict: 'unverified', failures: [], defects: [{ code, message, hint }] };
-      this.answer({ error: code, message, hint, ...verdict, exit_code: exitCode }, () => []);
-      return;
-    }
+  refuse(defect: Defect, exitCode?: number): void {
+    const refusal = refusalOf(defect, exitCode);
     const { stderr, env } = this.#terminal;
     const { red, dim } = colorsFor(stderr, env);
-    stderr.write(`${red('✗')} ${message}\n  ${dim(plainText(hint))}\n`);
+    if (this.isJson) this.answer(refusal, () => []);
+    else stderr.write(`${red('✗')} ${refusal.message}\n  ${dim(refusal.hint)}\n`);
   }
 }

@@ -82,6 +82,7 @@ function planSettings(config: Config, env: Environment, variables: Variables): S
     basicAuth,
     headers: headers.length ? Object.fromEntries(headers) : undefined,
     settleTimeoutMs: config.settleTimeout ?? DEFAULTS.settleTimeoutMs,
+    earlyFailure: config.earlyFailure ?? true,
     maxConsoleEntries: logLimit('MAX_CONSOLE_LOGS'),
     maxRequestEntries: logLimit('MAX_NETWORK_REQUESTS'),
   };

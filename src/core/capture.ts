@@ -86,6 +86,8 @@ export interface Capture {
   /** Which repetition of the run this belongs to, and which attempt within it; both count from 1. */
   round: number;
   attempt: number;
+  /** The viewport, in CSS pixels. */
+  size: { width: number; height: number };
   outcome: 'passed' | 'failed' | 'unverified';
   startedAt: number;
   durationMs: number;

@@ -63,6 +63,7 @@ export const configSchema = z.object({
   settleTimeout: milliseconds
     .optional()
     .describe('How long a busy page gets to come to rest before assertions that hold pass, in ms; 5000 by default.'),
+  earlyFailure: z.boolean().optional().describe('`false` waits out every timeout, even on a page that can do no more.'),
   retries: z.number().int().min(0).max(10).optional().describe('Attempts to launch the browser; 2 by default.'),
   selectors: z.record(z.string(), nonEmpty).optional().describe('Aliases for selectors.'),
   flows: z.array(flowSchema).max(LIMITS.flows.value).optional().describe('The flows, in order.'),

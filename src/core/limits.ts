@@ -10,6 +10,10 @@ export const LIMITS = {
     about:
       'Console messages, and requests, stored per flow (`MAX_CONSOLE_LOGS`, `MAX_NETWORK_REQUESTS`). Errors outlast other entries, and assertions see every entry.',
   },
+  flowEvents: {
+    value: 100_000,
+    about: 'Console errors, and requests, in one flow. With more, a flow that would pass is unverified.',
+  },
   logText: { value: 4000, about: 'Characters stored of one console message. The rest is cut.' },
   pageElements: { value: 200_000, about: 'Elements in a page. A larger page leaves its flow unverified.' },
   resultBytes: { value: 8000, about: 'Size of the JSON from `run`, in bytes. `show` and `--full` give the rest.' },

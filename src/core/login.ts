@@ -17,4 +17,6 @@ export interface Login {
 export interface LoginStore {
   read(name: string): Promise<Login | undefined>;
   write(name: string, login: Login): Promise<void>;
+  /** Rewrites a login that a passing flow restored. */
+  refresh(name: string, login: Login): Promise<void>;
 }

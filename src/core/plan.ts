@@ -41,6 +41,7 @@ export interface BrowserChoice {
 export interface SessionSettings
   extends Pick<Config, 'locale' | 'timezone' | 'colorScheme' | 'headers' | 'basicAuth' | 'ignoreHTTPSErrors'> {
   settleTimeoutMs: number;
+  earlyFailure: boolean;
   maxConsoleEntries: number;
   maxRequestEntries: number;
 }

@@ -22,6 +22,7 @@ export const runRequestSchema = z.strictObject({
   sourcePolicy: sourcePolicySchema.optional().describe('What a source edit between runs does.'),
   resetBaseline: z.boolean().optional().describe("Retake the source-edit guard's baseline."),
   freshState: z.boolean().optional().describe('Delete the saved logins that the selected flows use.'),
+  junit: nonEmpty.optional().describe('Write a JUnit XML report to this file.'),
   skipDownload: z.boolean().optional().describe('Never download a browser.'),
 });
 

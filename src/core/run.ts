@@ -40,6 +40,8 @@ export interface Run {
   mode: Mode;
   /** The git tree of the working files, uncommitted ones included; absent outside a repository. */
   tree?: string;
+  /** How many times every cell was to be played. */
+  rounds: number;
   retryCount: number;
   cells: Cell[];
   findings: Finding[];
@@ -63,4 +65,16 @@ export function leadingCapture(run: Run): Capture | undefined {
     .flatMap(({ captures }) => captures)
     .findLast(({ outcome }) => outcome === 'failed');
   return failed ?? run.cells.flatMap(({ captures }) => captures).at(-1);
+}
+
+/** The last attempt of each round, which is the one that counts. */
+export function finalAttempts({ captures }: Cell): Capture[] {
+  return captures.filter((capture, index) => captures[index + 1]?.round !== capture.round);
+}
+
+export function cellVerdict(run: Run, cell: Cell): Verdict | 'flaky' {
+  const outcomes = finalAttempts(cell).map(({ outcome }) => outcome);
+  const hasFailed = outcomes.includes('failed') || (run.rounds > 1 && cell.captures.length > outcomes.length);
+  if (hasFailed) return outcomes.includes('passed') ? 'flaky' : 'failed';
+  return outcomes.length < run.rounds || outcomes.includes('unverified') ? 'unverified' : 'passed';
 }

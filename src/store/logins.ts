@@ -46,6 +46,10 @@ export class SavedLogins implements LoginStore {
     else await fs.rm(sessionFile, { force: true });
   }
 
+  refresh(name: string, login: Login): Promise<void> {
+    return this.write(name, login);
+  }
+
   async remove(name: string): Promise<void> {
     await Promise.all(this.#files(name).map((file) => fs.rm(file, { force: true })));
   }

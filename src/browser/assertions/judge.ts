@@ -1,0 +1,144 @@
+import type { Assertion } from '../../core/assertions.ts';
+import { DEFAULTS } from '../../core/limits.ts';
+import { type Failure, HOLDS, type Observation } from '../failure.ts';
+import type { Scene } from '../scene.ts';
+import { afterWaiting, pacer } from '../wait.ts';
+import { blankPage, errorPage, errorScreen } from './page.ts';
+import { MessageWatch } from './short-lived.ts';
+import { natureOf, observe } from './table.ts';
+
+export interface Ruling {
+  assertion: Assertion;
+  failure?: Failure;
+  durationMs: number;
+}
+
+interface Check {
+  assertion: Assertion;
+  watch?: MessageWatch;
+  latest: Observation<unknown>;
+  /** Set once it has failed for good. */
+  ruling?: Ruling;
+}
+
+/** Rules on a flow's assertions, by the state in which the page comes to rest. */
+export class Judge {
+  /** The assertion being looked at, for naming the place of a defect. */
+  current?: Assertion;
+  readonly #scene: Scene;
+  readonly #checks: Check[];
+  #startedAt = 0;
+
+  constructor(scene: Scene) {
+    this.#scene = scene;
+    this.#checks = scene.flow.assertions.map((assertion) => ({
+      assertion,
+      watch: natureOf(assertion) === 'message' ? new MessageWatch(scene) : undefined,
+      latest: HOLDS,
+    }));
+  }
+
+  async #look(check: Check): Promise<void> {
+    this.current = check.assertion;
+    const seen = await observe(check.assertion, this.#scene);
+    check.latest = check.watch ? await check.watch.judge(seen) : seen;
+    this.current = undefined;
+  }
+
+  /** Keeps an eye out for short-lived messages while the steps after the last input wait. */
+  async watchUntil(stop: AbortSignal): Promise<void> {
+    const watched = this.#checks.filter(({ watch }) => watch);
+    const pace = pacer(stop);
+    while (watched.length > 0 && !stop.aborted) {
+      await this.#scene.look();
+      for (const check of watched) await this.#look(check);
+      await pace();
+    }
+  }
+
+  /** Without a timeout of its own, an assertion waits longer than usual only while the page is at work. */
+  #limitMs({ timeout }: Assertion): number {
+    const { activity, flow } = this.#scene;
+    const longest = Math.max(flow.timeoutMs, DEFAULTS.assertionTimeoutMs);
+    const isWorking = activity.work({ horizonMs: this.#startedAt + longest - Date.now(), patienceMs: longest });
+    return timeout ?? (isWorking || flow.timeoutMs > DEFAULTS.stepTimeoutMs ? longest : DEFAULTS.assertionTimeoutMs);
+  }
+
+  #ruleIfHopeless(check: Check, lookedAt: number): void {
+    const { assertion, latest } = check;
+    if (latest.holds) return;
+    const { activity, stage, flow } = this.#scene;
+    const durationMs = lookedAt - this.#startedAt;
+    const mayEndEarly = stage.settings.earlyFailure && assertion.timeout === undefined && !latest.animated;
+    const remainingMs = Math.max(flow.timeoutMs, DEFAULTS.assertionTimeoutMs) - durationMs;
+    let failure: Failure | undefined;
+    if (latest.final) failure = latest.failure;
+    else if (durationMs >= this.#limitMs(assertion))
+      failure = afterWaiting(latest.failure, Math.round(durationMs / 100) * 100);
+    else if (mayEndEarly && activity.isStalled(remainingMs)) failure = afterWaiting(latest.failure);
+    if (failure) check.ruling = { assertion, failure, durationMs };
+  }
+
+  /** Looks until every assertion has failed for good or holds on a page at rest. */
+  async #awaitRest(): Promise<void> {
+    const scene = this.#scene;
+    const { activity } = scene;
+    const { settleTimeoutMs } = scene.stage.settings;
+    const polled = this.#checks.filter(({ assertion }) => natureOf(assertion) !== 'audit');
+    const pace = pacer(scene.stage.signal);
+    let holdingSince: number | undefined;
+    await scene.look();
+    activity.atRest({ horizonMs: settleTimeoutMs, patienceMs: settleTimeoutMs });
+    for (;;) {
+      const lookedAt = Date.now();
+      const open = polled.filter(({ ruling }) => !ruling);
+      for (const check of open) await this.#look(check);
+      await scene.look();
+      for (const check of open) this.#ruleIfHopeless(check, lookedAt);
+
+      const allHold = open.every(({ latest, ruling }) => ruling || latest.holds);
+      holdingSince = allHold ? (holdingSince ?? lookedAt) : undefined;
+      const leftMs = settleTimeoutMs - (Date.now() - (holdingSince ?? lookedAt));
+      const isResting = activity.atRest({ horizonMs: leftMs, patienceMs: settleTimeoutMs });
+      // A write that is still open decides whether the page told the truth, so it gets the whole timeout.
+      const isWriting = activity
+        .awaitedRequests()
+        .some((one) => one.method !== 'GET' && scene.log.requests.includes(one));
+      const isOutOfTime = (leftMs <= 0 && !isWriting) || scene.remainingMs() === 0;
+      if (allHold && (isResting || isOutOfTime)) return;
+      await pace();
+    }
+  }
+
+  /** What no flow need ask for: a page that ends broken passes only if the flow vouches for what it shows. */
+  async #lastLook(): Promise<Ruling[]> {
+    const scene = this.#scene;
+    const natures = scene.flow.assertions.map(natureOf);
+    const facts = await scene.ask('facts');
+    const looks = [errorScreen(scene, facts)];
+    if (!natures.includes('presence') && !natures.includes('message')) {
+      looks.push(errorPage(scene, facts, natures.length ? 400 : 500));
+      const isSuspect = natures.includes('absence') || scene.log.errors.some(({ uncaught }) => uncaught);
+      if (isSuspect) looks.push(blankPage(facts));
+    }
+    const broken = looks.find((look) => !look.holds);
+    return broken ? [{ assertion: { type: 'page_loaded' }, failure: broken.failure, durationMs: 0 }] : [];
+  }
+
+  async rule(): Promise<Ruling[]> {
+    const scene = this.#scene;
+    const timeouts = scene.flow.assertions.map(({ timeout }) => timeout ?? 0);
+    this.#startedAt = Date.now();
+    scene.deadline =
+      this.#startedAt + Math.max(scene.flow.timeoutMs, scene.stage.settings.settleTimeoutMs, ...timeouts);
+    await this.#awaitRest();
+    for (const check of this.#checks) if (natureOf(check.assertion) === 'audit') await this.#look(check);
+
+    const durationMs = Date.now() - this.#startedAt;
+    const rulings = this.#checks.map(
+      ({ assertion, latest, ruling }) =>
+        ruling ?? { assertion, durationMs, failure: latest.holds ? undefined : latest.failure },
+    );
+    return rulings.some(({ failure }) => failure) ? rulings : [...rulings, ...(await this.#lastLook())];
+  }
+}

@@ -1,0 +1,118 @@
+import fs from 'node:fs/promises';
+import { type ConsoleEntry, type RequestEntry, requestFailed } from '../../core/capture.ts';
+import { plural } from '../../core/text.ts';
+import { fails, HOLDS } from '../failure.ts';
+import type { Scene } from '../scene.ts';
+import type { AssertionHandler } from './handler.ts';
+
+const requestsOf = ({ logs }: Scene): RequestEntry[] => logs.flatMap(({ requests }) => requests);
+
+function excluder(patterns: string[] = []): (text: string) => boolean {
+  const compiled = patterns.map((pattern) => new RegExp(pattern));
+  return (text) => compiled.some((pattern) => pattern.test(text));
+}
+
+/** A refusal that the flow itself asks for, by a mock or by `acceptStatuses`, is no fault of the app. */
+export function isExpected({ flow }: Scene, { mocked, url, status }: RequestEntry): boolean {
+  return (
+    Boolean(mocked) ||
+    flow.assertions.some(
+      (one) =>
+        one.type === 'network_request_success' && url.includes(one.value) && one.acceptStatuses?.includes(status),
+    )
+  );
+}
+
+/** The browser's own console line about a request, which has no place in a script. */
+export function isAboutRequest({ line, uncaught, text }: ConsoleEntry): boolean {
+  return line === undefined && !uncaught && text.startsWith('Failed to load resource');
+}
+
+export function unexpectedErrors(scene: Scene): ConsoleEntry[] {
+  const failed = requestsOf(scene).filter(requestFailed);
+  const unexpected = new Set(failed.filter((one) => !isExpected(scene, one)).map(({ url }) => url));
+  const expected = new Set(failed.map(({ url }) => url).filter((url) => !unexpected.has(url)));
+  const errors = scene.logs.flatMap((log) => log.errors);
+  return errors.filter((error) => !(isAboutRequest(error) && expected.has(error.sourceUrl ?? '')));
+}
+
+export function unexpectedFailures(scene: Scene): RequestEntry[] {
+  return requestsOf(scene).filter((request) => requestFailed(request) && !isExpected(scene, request));
+}
+
+export function describeRequest(scene: Scene, { method, url, status, outcome, error }: RequestEntry): string {
+  const endings = {
+    finished: `answered ${status}`,
+    pending: status ? `answered ${status}` : 'has had no answer',
+    cancelled: 'was cancelled by the page',
+    dropped: status >= 400 ? `answered ${status}` : `failed: ${error}`,
+  };
+  return `${method} ${scene.shortUrl(url)} ${endings[outcome]}`;
+}
+
+const andMore = (count: number, noun: string): string =>
+  count > 1 ? ` (and ${plural(count - 1, `more ${noun}`)})` : '';
+
+export const noConsoleErrors: AssertionHandler<'no_console_errors'> = async ({ exclude }, scene) => {
+  const isExcluded = excluder(exclude);
+  const bare = ({ uncaught, text }: ConsoleEntry) => (uncaught ? text.replace(/^Uncaught (?:\w*Error: )?/, '') : text);
+  const errors = unexpectedErrors(scene).filter((error) => !isExcluded(error.text) && !isExcluded(bare(error)));
+  const first = errors.find(({ uncaught }) => uncaught) ?? errors[0];
+  if (!first) return HOLDS;
+  const address = isAboutRequest(first) && first.sourceUrl ? ` ${scene.shortUrl(first.sourceUrl)}` : '';
+  const summary = `${scene.quote(first.text, 240)}${address}${andMore(errors.length, 'error')}`;
+  const hint = 'Fix the error; list it under "exclude" only if it is not the app\'s.';
+  return { ...fails('console_error', summary, hint, { errors: [first] }), final: true };
+};
+
+function requestsFailed(scene: Scene, requests: RequestEntry[], wanted = '') {
+  const [first] = requests as [RequestEntry];
+  const summary = `${describeRequest(scene, first)}${wanted}${andMore(requests.length, 'request')}.`;
+  return fails('network_failure', summary, 'Fix the endpoint, or the request that the page sends.', { requests });
+}
+
+export const networkRequestSuccess: AssertionHandler<'network_request_success'> = async (assertion, scene) => {
+  const { value, acceptStatuses } = assertion;
+  const matching = requestsOf(scene).filter(({ url }) => url.includes(value));
+  const accepts = (status: number) => (acceptStatuses?.length ? acceptStatuses.includes(status) : status < 400);
+  const isRefused = ({ status, outcome }: RequestEntry) =>
+    (outcome === 'dropped' && status < 400) || (status > 0 && !accepts(status));
+  const refused = matching.filter(isRefused);
+  const wanted = acceptStatuses?.length ? `, not ${acceptStatuses.join(' or ')}` : '';
+  if (refused.length) return { ...requestsFailed(scene, refused, wanted), final: true };
+
+  // A page that polls always has its latest request open; one that hangs is another matter.
+  const answered = matching.filter(({ status }) => status > 0);
+  const isRoutine = ({ url, method, at }: RequestEntry) =>
+    Date.now() - at < scene.stage.settings.settleTimeoutMs &&
+    answered.filter((one) => one.url.split('?')[0] === url.split('?')[0] && one.method === method).length > 1;
+  const open = matching.filter((one) => one.outcome === 'pending' && one.status === 0 && !isRoutine(one));
+  if (open.length) return requestsFailed(scene, open);
+  if (answered.length) return HOLDS;
+  if (matching.length) return requestsFailed(scene, matching);
+
+  const calls = requestsOf(scene).filter(({ resourceType }) => /^(?:fetch|xhr)$/.test(resourceType));
+  const made = [...new Set(calls.map(({ url }) => scene.shortUrl(url, 60)))].slice(-3).join(', ');
+  const summary = `The flow made no request to "${scene.quote(value)}"${made && `; it called ${made}`}.`;
+  return fails('network_failure', summary, 'Fix the handler that should send it, or the expected address.');
+};
+
+export const noFailedRequests: AssertionHandler<'no_failed_requests'> = async ({ exclude }, scene) => {
+  const isExcluded = excluder(exclude);
+  const failed = unexpectedFailures(scene).filter(({ url }) => !isExcluded(url));
+  return failed.length ? { ...requestsFailed(scene, failed), final: true } : HOLDS;
+};
+
+export const fileDownloaded: AssertionHandler<'file_downloaded'> = async ({ value = '', contains }, scene) => {
+  const downloads = scene.logs.flatMap((log) => log.downloads);
+  const names = scene.quote(downloads.map(({ download }) => download.suggestedFilename()).join(', '));
+  let fault = names ? `No download is named "${value}"; the flow got ${names}.` : 'The flow downloaded nothing.';
+  for (const { download, file, error } of downloads) {
+    const name = download.suggestedFilename();
+    if (!name.includes(value)) continue;
+    if (file && (!contains || (await fs.readFile(file)).includes(contains))) return HOLDS;
+    const state = file ? `lacks "${scene.quote(contains ?? '')}"` : error ? 'broke off' : 'has not finished';
+    fault = `The download ${scene.quote(name)} ${state}.`;
+  }
+  return fails('assertion_failed', fault, 'Fix the link or the handler that should deliver the file.');
+};

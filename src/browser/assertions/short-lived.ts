@@ -1,0 +1,98 @@
+import type { Reading } from '../../core/capture.ts';
+import { HOLDS, type Observation } from '../failure.ts';
+import type { Scene } from '../scene.ts';
+import type { Sighting } from './handler.ts';
+import { unexpectedFailures } from './logs.ts';
+
+const BAD_NEWS =
+  /fail|error|wrong|could ?n.?t|could not|can.?t|cannot|unable|declin|denied|reject|invalid|expired|\bnot\b/i;
+/** A message's exit animation may run this long after its timer. */
+const EXIT_MS = 1200;
+
+const wordsOf = (line: string): string => line.replace(/[\d\s.,:]+/g, ' ').trim();
+
+/**
+ * Tells a message that was shown and timed out, which counts, from a state that the app took back, which does not.
+ * It is given every look at one assertion, from the flow's last input on.
+ */
+export class MessageWatch {
+  readonly #scene: Scene;
+  #seen?: Sighting & { at: number; url: string };
+  /** What the page showed the last time that the message was on it. */
+  #shownWith?: Reading;
+  #fate?: 'expired' | 'retracted';
+
+  constructor(scene: Scene) {
+    this.#scene = scene;
+  }
+
+  async judge(look: Observation<Sighting | undefined>): Promise<Observation<unknown>> {
+    const scene = this.#scene;
+    if (look.holds) {
+      if (look.value && (!this.#seen || this.#fate))
+        this.#seen = { ...look.value, at: Date.now(), url: scene.page.url() };
+      this.#fate = undefined;
+      const mayLeave = scene.activity.work({ horizonMs: 60_000, patienceMs: 60_000 });
+      if (mayLeave && (!this.#shownWith || !scene.activity.unchanged)) await this.#noteCompany();
+      return look;
+    }
+    if (!this.#seen) return look;
+    if (this.#fate !== 'retracted') {
+      const news = this.#news(await scene.ask('reading'));
+      this.#fate ??= (await this.#leftByItself(news, look.animated)) ? 'expired' : 'retracted';
+      if (this.#wentWrong(news)) this.#fate = 'retracted';
+    }
+    if (this.#fate === 'expired') return HOLDS;
+    return { ...look, failure: { ...look.failure, summary: `${look.failure.summary} It was there, then taken back.` } };
+  }
+
+  async #noteCompany(): Promise<void> {
+    const reading = await this.#scene.ask('reading');
+    if (this.#isIn(reading) || !this.#seen?.text) this.#shownWith = reading;
+  }
+
+  #isIn(reading: Reading | undefined): boolean {
+    const comparable = (text: string) => text.toLowerCase().replace(/\s+/g, '');
+    const text = comparable(this.#seen?.text ?? '');
+    return text !== '' && comparable(reading?.text.join('') ?? '').includes(text);
+  }
+
+  /** The lines that were on the page neither before the input nor beside the message. */
+  #news({ text }: Reading): string[] {
+    const known = [...(this.#scene.beforeInput?.text ?? []), ...(this.#shownWith?.text ?? [])].map(wordsOf);
+    const old = new Set(known);
+    // What shared a line with the message stands alone once the message has gone.
+    return text.map(wordsOf).filter((line) => line && !old.has(line) && !known.some((one) => one.includes(line)));
+  }
+
+  async #leftByItself(news: string[], animated = false): Promise<boolean> {
+    const scene = this.#scene;
+    const { kind, url } = this.#seen as Sighting & { url: string };
+    const answeredInput = scene.beforeInput !== undefined && !this.#isIn(scene.beforeInput);
+    if (kind === 'content' || (kind === 'plain' && !answeredInput)) return false;
+    if (scene.page.url() !== url) return answeredInput && scene.beforeInput?.url === url;
+    if (news.length > 0 && (kind === 'plain' || news.length === 1)) return false;
+
+    const { now, probe } = await scene.ask('activity');
+    if (animated || !probe) return animated;
+    const sinceExpiry = now - probe.lastExpiryAt;
+    const sinceAnswer = Math.min(Date.now() - scene.session.recorder.lastAnswerAt, now - probe.lastMessageAt);
+    return probe.lastExpiryAt >= 0 && sinceExpiry < EXIT_MS && sinceExpiry <= sinceAnswer;
+  }
+
+  #wentWrong(news: string[]): boolean {
+    const scene = this.#scene;
+    const { at = 0, url } = this.#seen ?? {};
+    const { hostname } = new URL(scene.stage.baseUrl);
+    const refused = unexpectedFailures(scene).some(
+      (request) =>
+        request.at + request.durationMs > at &&
+        /^(?:fetch|xhr|document)$/.test(request.resourceType) &&
+        new URL(request.url).hostname === hostname,
+    );
+    const crashed = scene.log.errors.some((error) => error.uncaught && error.at > at);
+    // A page that the message led on to has text of its own, so only its start is read as news.
+    const told = scene.page.url() === url ? news : [new URL(scene.page.url()).pathname, ...news.slice(0, 3)];
+    return refused || crashed || told.some((line) => BAD_NEWS.test(line));
+  }
+}

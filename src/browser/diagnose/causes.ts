@@ -1,0 +1,160 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { RequestEntry } from '../../core/capture.ts';
+import type { Cause } from '../../core/finding.ts';
+import { describeRequest, isAboutRequest, unexpectedErrors, unexpectedFailures } from '../assertions/logs.ts';
+import { errorScreen } from '../assertions/page.ts';
+import type { Failure } from '../failure.ts';
+import type { PageFacts } from '../inpage/inspector/page-facts.ts';
+import { askAbout } from '../locate.ts';
+import { untraced } from '../playwright.ts';
+import type { Scene } from '../scene.ts';
+import type { SourceLocator } from './source-map.ts';
+
+/** What diagnosis has to go on. A frozen page gives no facts. */
+export interface Case {
+  scene: Scene;
+  failure: Failure;
+  facts?: PageFacts;
+  sources: SourceLocator;
+  restoredLogin: boolean;
+}
+
+type Detector = (inquiry: Case) => Promise<Cause | undefined> | Cause | undefined;
+
+const AUTH_ADDRESS = /auth|session|token|log-?in|sign-?in|refresh|\/me\b|whoami|\/user|account/i;
+const SIGN_IN_PAGE = /\/(?:log-?in|sign-?in|auth)\b/i;
+const HANGING_MS = 1500;
+const BODY_MS = 300;
+
+/** What the server said with its refusal, if that is short enough to be a reason. */
+export async function refusalReason(scene: Scene, request: RequestEntry): Promise<string | undefined> {
+  const response = scene.logs.map(({ refusals }) => refusals.get(request)).find(Boolean);
+  if (!response || request.outcome !== 'finished') return undefined;
+  const body = untraced(scene.page, () => response.text()).catch(() => '');
+  const text = await Promise.race([body, sleep(BODY_MS, '', { ref: false })]);
+  const bare = text.length > 20_000 ? '' : text.replace(/<(script|style|title)\b.*?<\/\1>|<[^>]*>/gis, ' ');
+  return scene.quote(bare, 120) || undefined;
+}
+
+const staleSession: Detector = ({ scene, restoredLogin, facts }) => {
+  if (!restoredLogin) return undefined;
+  const refusal = unexpectedFailures(scene).find(
+    ({ status, url }) => [401, 403].includes(status) && AUTH_ADDRESS.test(url),
+  );
+  if (!refusal && !SIGN_IN_PAGE.test(facts?.url ?? '')) return undefined;
+  const sign = refusal ? describeRequest(scene, refusal) : 'the app asks to sign in';
+  return {
+    code: 'stale_session',
+    summary: `The saved login "${scene.flow.useState}" seems to have expired: ${sign}.`,
+    evidence: { url: scene.shortUrl(refusal?.url ?? facts?.url ?? ''), status: refusal?.status },
+    suggestion: 'Run the flow that saves it again.',
+  };
+};
+
+const blockingOverlay: Detector = ({ scene, facts, failure }) => {
+  const overlay = facts?.openDialogs.at(-1);
+  if (!overlay || facts?.errorScreen || !/^(?:selector_|timeout)/.test(failure.type)) return undefined;
+  return {
+    code: 'blocking_overlay',
+    summary: `The ${overlay.kind} ${scene.quote(overlay.selector, 80)} is open.`,
+    evidence: { viewport_coverage: overlay.viewportCoverage },
+    suggestion: 'Close it in a step, or fix what opens it.',
+  };
+};
+
+const frameworkError: Detector = ({ scene, facts, failure }) => {
+  const screen = facts && errorScreen(scene, facts);
+  if (!screen || screen.holds || screen.failure.summary === failure.summary) return undefined;
+  return { code: 'error_screen', summary: screen.failure.summary, evidence: {}, suggestion: screen.failure.hint };
+};
+
+const consoleErrors: Detector = async ({ scene, failure, sources }) => {
+  if (failure.errors) return undefined;
+  const errors = unexpectedErrors(scene).filter((error) => !isAboutRequest(error));
+  const first = errors.find(({ uncaught }) => uncaught) ?? errors[0];
+  if (!first) return undefined;
+  const source = await sources.locate(first);
+  return {
+    code: 'prior_console_errors',
+    summary: `${scene.quote(first.text.split(/\n\s+at /)[0] ?? '', 200)}${source ? ` (${scene.quote(source)})` : ''}`,
+    evidence: { count: errors.length },
+    suggestion: 'Fix this error first.',
+  };
+};
+
+const failedRequests: Detector = async ({ scene, failure }) => {
+  const failed = unexpectedFailures(scene).filter((request) => !failure.requests?.includes(request));
+  const weight = ({ resourceType, status }: RequestEntry) =>
+    Number(/^(?:fetch|xhr|document|script)$/.test(resourceType)) * 2 + Number(status >= 500 || status === 0);
+  const [worst] = failed.toSorted((one, other) => weight(other) - weight(one));
+  if (!worst) return undefined;
+  const reason = await refusalReason(scene, worst);
+  return {
+    code: 'failed_request',
+    summary: `${describeRequest(scene, worst)}${reason ? `: ${reason}` : ''}`,
+    evidence: { count: failed.length },
+    suggestion: 'Fix this request first.',
+  };
+};
+
+const hangingRequest: Detector = ({ scene, failure }) => {
+  const isHanging = (one: RequestEntry) => Date.now() - one.at > HANGING_MS && !failure.requests?.includes(one);
+  const open = scene.activity.awaitedRequests().find(isHanging);
+  if (!open) return undefined;
+  return {
+    code: 'pending_request',
+    summary: `${open.method} ${scene.shortUrl(open.url)} is still open.`,
+    evidence: { open_ms: Date.now() - open.at },
+    suggestion: 'Fix the endpoint, or raise "timeout".',
+  };
+};
+
+const dismissedDialog: Detector = ({ scene }) => {
+  const dialog = scene.log.dialogs.findLast(({ accepted, type }) => !accepted || type === 'alert');
+  if (!dialog) return undefined;
+  return {
+    code: 'dialog_dismissed',
+    summary: `The page's ${dialog.type} "${scene.quote(dialog.message, 100)}" was dismissed.`,
+    evidence: {},
+    suggestion: dialog.type === 'alert' ? 'Fix what it reports.' : 'Set "dialog": "accept" on the step that opens it.',
+  };
+};
+
+const otherTab: Detector = ({ scene }) => {
+  const tab = scene.session.context.pages().at(-1);
+  if (!tab || tab === scene.page) return undefined;
+  const summary = `Another tab is open, at ${scene.shortUrl(tab.url())}.`;
+  return { code: 'other_tab', summary, evidence: {}, suggestion: 'Add a "switch_tab" step to continue there.' };
+};
+
+const insideFrame: Detector = async ({ scene, failure: { lost } }) => {
+  const frames = lost && !lost.frame ? Math.min(5, scene.page.mainFrame().childFrames().length) : 0;
+  for (let index = 0; index < frames; index++) {
+    const frame = `iframe >> nth=${index}`;
+    const asked = await askAbout(scene, { ...lost, frame }, 'count');
+    if (!asked.holds || asked.value.answer === 0) continue;
+    const suggestion = `Add "frame": "${frame}".`;
+    return { code: 'inside_frame', summary: 'The target is inside an iframe.', evidence: {}, suggestion };
+  }
+  return undefined;
+};
+
+/** In order of priority. */
+const DETECTORS = [
+  staleSession,
+  blockingOverlay,
+  frameworkError,
+  consoleErrors,
+  failedRequests,
+  hangingRequest,
+  dismissedDialog,
+  insideFrame,
+  otherTab,
+];
+
+export async function findCauses(inquiry: Case): Promise<Cause[]> {
+  const usable = inquiry.facts ? DETECTORS : DETECTORS.filter((detector) => detector !== insideFrame);
+  const found = await Promise.allSettled(usable.map(async (detector) => detector(inquiry)));
+  // A cause that cannot be looked into must not cost the finding.
+  return found.flatMap((one) => (one.status === 'fulfilled' && one.value ? [one.value] : [])).slice(0, 4);
+}

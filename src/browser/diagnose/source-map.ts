@@ -1,0 +1,98 @@
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { AnyMap, originalPositionFor, type TraceMap } from '@jridgewell/trace-mapping';
+import type { ConsoleEntry } from '../../core/capture.ts';
+import { untraced } from '../playwright.ts';
+import type { Scene } from '../scene.ts';
+
+interface Place {
+  url: string;
+  line: number;
+  column: number;
+}
+
+const STACK_FRAME = /(?:\(|at (?:async )?)((?:https?|file|webpack-internal):\/\/\S+?):(\d+):(\d+)\)?$/gm;
+const MAP_COMMENT = /\/\/[#@] sourceMappingURL=(\S+)\s*$/;
+const LIBRARY = /node_modules|\/\.vite\/deps\/|^\/?@/;
+const MOST_FRAMES = 6;
+const FETCH_MS = 3000;
+
+function placesOf({ stack, text, sourceUrl, line, column = 1 }: ConsoleEntry): Place[] {
+  const frames = [...(stack ?? text).matchAll(STACK_FRAME)].map(([, url = '', line, column]) => ({
+    url,
+    line: Number(line),
+    column: Number(column),
+  }));
+  return [...frames.slice(0, MOST_FRAMES), ...(sourceUrl && line ? [{ url: sourceUrl, line, column }] : [])];
+}
+
+/** Finds where in the project's source an error was raised, through the source maps that the app serves. */
+export class SourceLocator {
+  readonly #scene: Scene;
+  readonly #maps = new Map<string, Promise<TraceMap | undefined>>();
+
+  constructor(scene: Scene) {
+    this.#scene = scene;
+  }
+
+  /** `file:line` of the first frame that is the app's own, else of the first frame. */
+  async locate(error: ConsoleEntry): Promise<string | undefined> {
+    let fallback: string | undefined;
+    for (const place of placesOf(error)) {
+      const found = await this.#original(place);
+      if (!LIBRARY.test(found)) return found;
+      fallback ??= found;
+    }
+    return fallback;
+  }
+
+  async #original({ url, line, column }: Place): Promise<string> {
+    // These lines are those of compiled code that has no address to fetch a map from.
+    if (url.startsWith('webpack-internal:')) return this.#projectPath(url);
+    if (!this.#maps.has(url)) this.#maps.set(url, this.#loadMap(url));
+    const map = LIBRARY.test(url) ? undefined : await this.#maps.get(url);
+    const mapped = map && originalPositionFor(map, { line, column: Math.max(0, column - 1) });
+    return mapped?.source ? `${this.#projectPath(mapped.source)}:${mapped.line}` : `${this.#projectPath(url)}:${line}`;
+  }
+
+  async #fetch(url: string): Promise<{ text: string; headers: Record<string, string> }> {
+    const { page, stage } = this.#scene;
+    // The page chose these addresses, so only the app's own host is asked.
+    if (new URL(url).hostname !== new URL(stage.baseUrl).hostname) return { text: '', headers: {} };
+    return untraced(page, async () => {
+      const headers = url.startsWith(`${new URL(stage.baseUrl).origin}/`) ? stage.settings.headers : undefined;
+      await using response = await page.request.get(url, { timeout: FETCH_MS, maxRedirects: 0, headers });
+      return { text: await response.text(), headers: response.headers() };
+    });
+  }
+
+  async #loadMap(url: string): Promise<TraceMap | undefined> {
+    const isPage = this.#scene.log.requests.some((one) => one.resourceType === 'document' && one.url === url);
+    // To ask for a page again could repeat what it did.
+    if (isPage || url === this.#scene.page.url() || LIBRARY.test(url)) return undefined;
+    try {
+      const { text, headers } = await this.#fetch(url);
+      const reference =
+        headers.sourcemap ?? MAP_COMMENT.exec(text.slice(text.lastIndexOf('//# sourceMappingURL=')))?.[1];
+      if (!reference) return undefined;
+      if (reference.startsWith('data:')) return new AnyMap(await (await fetch(reference)).text(), url);
+      const mapUrl = new URL(reference, url).href;
+      return new AnyMap((await this.#fetch(mapUrl)).text, mapUrl);
+    } catch {
+      // With no usable map, the place in the served file is still worth giving.
+      return undefined;
+    }
+  }
+
+  #projectPath(source: string): string {
+    const { cwd, baseUrl } = this.#scene.stage;
+    if (!URL.canParse(source)) return source;
+    const url = new URL(source);
+    const isForeign = /^https?:$/.test(url.protocol) && url.origin !== new URL(baseUrl).origin;
+    if (isForeign) return url.origin + url.pathname;
+    const file = url.protocol === 'file:' ? fileURLToPath(url) : decodeURI(url.pathname).replace(/^\/@fs\//, '/');
+    if (file.startsWith(cwd + path.sep)) return path.relative(cwd, file);
+    const bare = file.replace(/^\/(?:\[project\]\/|\([^)]*\)\/)?(?:\.\/)?/, '');
+    return url.protocol === 'file:' || !bare.includes('.') ? file : bare;
+  }
+}

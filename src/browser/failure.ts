@@ -1,0 +1,52 @@
+import type { ConsoleEntry, RequestEntry } from '../core/capture.ts';
+import type { FailureType } from '../core/finding.ts';
+import type { ElementTarget } from '../core/target.ts';
+import { clip, oneLine } from '../core/text.ts';
+
+/** A symptom, as a step or an assertion meets it. Diagnosis adds the causes. */
+export interface Failure {
+  type: FailureType;
+  summary: string;
+  hint: string;
+  selector?: string;
+  domSnippet?: string;
+  /** The target that matched nothing, for which to suggest others. */
+  lost?: ElementTarget;
+  /** The log entries that the summary is about, which diagnosis need not name again. */
+  errors?: ConsoleEntry[];
+  requests?: RequestEntry[];
+}
+
+export class StepFailed extends Error {
+  readonly failure: Failure;
+
+  constructor(failure: Failure) {
+    super(failure.summary);
+    this.failure = failure;
+  }
+}
+
+/** One look at the page. */
+export type Observation<Value = undefined> =
+  | { holds: true; value: Value }
+  | {
+      holds: false;
+      failure: Failure;
+      /** Nothing that the page does later can mend it. */
+      final?: boolean;
+      /** An animation may mend it, though no script runs. */
+      animated?: boolean;
+    };
+
+export const HOLDS: Observation = { holds: true, value: undefined };
+
+export function fails(type: FailureType, summary: string, hint: string, more?: Partial<Failure>) {
+  return { holds: false, failure: { type, summary, hint, ...more } } as const;
+}
+
+/** Shortens page text for a message. It redacts first, so that a cut never leaves half a secret. */
+export type Quote = (text: string, length?: number) => string;
+
+export function quoter(redact: (text: string) => string): Quote {
+  return (text, length = 160) => clip(oneLine(redact(text)), length);
+}

@@ -1,0 +1,131 @@
+import type { Fingerprint } from '../../../core/capture.ts';
+import { checkedState, fieldOf, fieldType, valuesOf, whyDisabled } from './controls.ts';
+import { type MessageKind, messageKind } from './message.ts';
+import { animationsOn, remainingMs } from './motion.ts';
+import { CONTROLS, excerptOf, fingerprintOf } from './naming.ts';
+import { type Aim, aimAt, whyShutOff } from './reach.ts';
+import { type Obstacle, whyUnseen } from './sight.ts';
+import { holds, parentOf } from './tree.ts';
+
+/** What the caller means to do with the element. */
+export type Use = 'see' | 'read' | 'hover' | 'click' | 'keys' | 'attach';
+
+export interface ExamineOptions {
+  use: Use;
+  /** For a target given by text: a button that says "Sign in" is meant before a heading that does. */
+  preferControl?: boolean;
+  attribute?: string;
+}
+
+export interface ElementReport extends Aim {
+  /** Which match this is. */
+  index: number;
+  /** The same number for as long as the target means the same element. */
+  identity: number;
+  /** The pointer goes to the field's label, because the field itself is styled away. */
+  viaLabel?: boolean;
+  /** An animation is moving, hiding or revealing it. */
+  motion?: 'finite' | 'endless';
+  fingerprint: Fingerprint;
+  excerpt: string;
+  kind: MessageKind;
+  disabled?: string;
+  fieldType?: string;
+  readOnly: boolean;
+  checked?: boolean;
+  values?: string[];
+  options?: { value: string; label: string; disabled: boolean }[];
+  attribute?: string | null;
+}
+
+const MOST_TRIED = 500;
+
+const identities = new WeakMap<Element, number>();
+
+function identityOf(element: Element): number {
+  if (!identities.has(element)) identities.set(element, Math.random());
+  return identities.get(element) as number;
+}
+
+export function visibleLabel(field: Element): Element | undefined {
+  return [...((field as HTMLInputElement).labels ?? [])].find((label) => !whyUnseen(label));
+}
+
+/** Styled checkboxes and menus hide the real field under a picture of one, and editors do so with their text area. */
+function isStyledAway(element: Element, obstacle: Obstacle): boolean {
+  if (!element.matches('[type=checkbox], [type=radio], [type=file], [type=range], select, [role=combobox]')) {
+    return false;
+  }
+  const parent = parentOf(element);
+  const liesOverPicture = obstacle.kind !== 'hidden' && parent !== null && parent !== document.body;
+  return Boolean(visibleLabel(element)) || (liesOverPicture && !whyUnseen(parent));
+}
+
+function whyUnavailable(element: Element, use: Use): Obstacle | undefined {
+  const isMeantUnseen = use === 'attach' || (use === 'read' && element.matches('input[type=hidden]'));
+  const obstacle = isMeantUnseen ? undefined : whyUnseen(element);
+  return obstacle && (use === 'see' || !isStyledAway(element, obstacle)) ? obstacle : undefined;
+}
+
+function choose(matches: Element[], { use, preferControl }: ExamineOptions): Element | undefined {
+  const isActing = use === 'click' || use === 'keys' || use === 'hover';
+  const modal =
+    isActing && [...document.querySelectorAll(':modal, [aria-modal=true]')].findLast((one) => !whyUnseen(one));
+  const isControl = (one: Element) => !preferControl || one.closest(`${CONTROLS}, label`) !== null;
+  const tried = matches.slice(0, MOST_TRIED);
+  const ranked = [
+    ...(modal ? tried.filter((one) => holds(modal, one) && isControl(one)) : []),
+    ...tried.filter(isControl),
+    ...tried.filter((one) => !isControl(one)),
+  ];
+  // A control that shows only under the pointer comes before a later one that the pointer happens to be near.
+  const mayShowOnHover = (obstacle?: Obstacle) => use === 'click' && obstacle?.kind === 'transparent';
+  const usable = ranked.find((one) => !whyUnavailable(one, use));
+  const [first] = ranked;
+  if (first && usable && first !== usable && mayShowOnHover(whyUnseen(first)) && !aimAt(first).obstacle) return first;
+  return usable ?? ranked.find((one) => one.checkVisibility()) ?? first;
+}
+
+function approach(element: Element, use: Use): Aim & Pick<ElementReport, 'viaLabel'> {
+  const obstacle = whyUnavailable(element, use);
+  const isActing = use !== 'see' && use !== 'read';
+  if (isActing && obstacle?.kind === 'transparent') aimAt(element);
+  if (!isActing || (obstacle && obstacle.kind !== 'covered')) return { obstacle };
+  const disabled = use === 'hover' ? undefined : whyDisabled(element);
+  if (disabled) return { obstacle: { kind: 'disabled', reason: disabled } };
+  if (use === 'attach') return {};
+  if (use === 'keys') return { obstacle: whyUnseen(element) && !obstacle ? undefined : whyShutOff(element) };
+  const aim = aimAt(element);
+  const label = aim.obstacle && element.matches('[type=checkbox], [type=radio]') && visibleLabel(element);
+  return label ? { ...aimAt(label), viaLabel: true } : aim;
+}
+
+function report(element: Element, index: number, { use, attribute }: ExamineOptions): ElementReport {
+  const field = fieldOf(element);
+  const animations = animationsOn(element).map(remainingMs);
+  return {
+    index,
+    identity: identityOf(element),
+    ...approach(element, use),
+    motion: animations.length === 0 ? undefined : animations.some(Number.isFinite) ? 'finite' : 'endless',
+    fingerprint: fingerprintOf(element),
+    excerpt: excerptOf(element),
+    kind: messageKind(element),
+    disabled: whyDisabled(element),
+    fieldType: fieldType(field),
+    readOnly: field.matches('[readonly]'),
+    checked: checkedState(field),
+    values: valuesOf(field),
+    options:
+      field instanceof HTMLSelectElement
+        ? [...field.options].map((one) => ({ value: one.value, label: one.label, disabled: one.matches(':disabled') }))
+        : undefined,
+    attribute: attribute === undefined ? undefined : element.getAttribute(attribute),
+  };
+}
+
+/** The match that a person would take for the target, and whatever keeps them from using it. */
+export function examine(matches: Element[], options: ExamineOptions): { count: number; chosen?: ElementReport } {
+  const element = choose(matches, options);
+  return { count: matches.length, chosen: element && report(element, matches.indexOf(element), options) };
+}

@@ -1,0 +1,129 @@
+import { checkedState, fieldType, whyDisabled } from './controls.ts';
+import { visibleLabel } from './examine.ts';
+import { CONTROLS, nameOf, roleOf } from './naming.ts';
+import { whyUnseen } from './sight.ts';
+import { allElements, lineage, parentOf, squeeze } from './tree.ts';
+
+export interface OutlineItem {
+  role: string;
+  name: string;
+  isControl: boolean;
+  states: string[];
+  /** Selectors for it, the most lasting first. The last is its position, which always matches. */
+  selectors: string[];
+}
+
+/** Ids that a framework numbers or hashes change from one build to the next. */
+const GENERATED_ID = /^:|^«|^_r_|\d{3}|^(?:radix|headlessui|mui|react-aria|ember)|[-_]\d+$/i;
+
+let outlined: Element[] = [];
+
+const attributeSelector = (element: Element, name: string, tag = ''): string[] => {
+  const value = element.getAttribute(name);
+  return value ? [`${tag}[${name}=${JSON.stringify(value)}]`] : [];
+};
+
+function lastingId(element: Element): string[] {
+  const id = element.getAttribute('id');
+  return id && !GENERATED_ID.test(id) ? [`#${CSS.escape(id)}`] : [];
+}
+
+function positionSelector(element: Element): string {
+  const steps: string[] = [];
+  for (let at: Element | undefined = element; at && at !== document.documentElement; ) {
+    const here: Element = at;
+    const [id] = here === element ? [] : lastingId(here);
+    const isAnchor = id && document.querySelectorAll(id).length === 1;
+    const twins = [...(here.parentNode?.children ?? [])].filter(({ localName }) => localName === here.localName);
+    steps.unshift(
+      isAnchor ? id : here.localName + (twins.length > 1 ? `:nth-of-type(${twins.indexOf(here) + 1})` : ''),
+    );
+    at = isAnchor ? undefined : (here.parentElement ?? (here.parentNode as ShadowRoot).host);
+  }
+  return steps.join(' > ');
+}
+
+function selectorsFor(element: Element, role: string, name: string): string[] {
+  const { localName } = element;
+  return [
+    ...attributeSelector(element, 'data-testid'),
+    ...lastingId(element),
+    ...(role && name && name.length <= 60 ? [`role=${role}[name=${JSON.stringify(name)}]`] : []),
+    ...['name', 'placeholder', 'href', 'title'].flatMap((key) => attributeSelector(element, key, localName)),
+    ...[...element.classList].slice(0, 2).map((one) => `${localName}.${CSS.escape(one)}`),
+    positionSelector(element),
+  ];
+}
+
+function statesOf(element: Element): string[] {
+  const type = fieldType(element);
+  const options =
+    element instanceof HTMLSelectElement ? [...element.options].slice(0, 8).map(({ label }) => label) : [];
+  return [
+    ...(whyDisabled(element) ? ['disabled'] : []),
+    ...(checkedState(element) ? ['checked'] : []),
+    ...(type && /^(?:email|date|time|number)$/.test(type) ? [type] : []),
+    ...(options.length ? [`options: ${options.join(' | ')}`] : []),
+  ];
+}
+
+/** Frameworks attach their handlers by script, so the pointer's shape is the only sign of many controls. */
+function looksClickable(element: Element): boolean {
+  const points = (one: Element | null) => one !== null && getComputedStyle(one).cursor === 'pointer';
+  return points(element) && !points(parentOf(element)) && !element.matches('label') && !element.querySelector(CONTROLS);
+}
+
+function isListed(element: Element): boolean {
+  if (!element.matches(`${CONTROLS}, h1, h2, h3, [role=alert], iframe`) && !looksClickable(element)) return false;
+  if (lineage(element).some(({ localName }) => /^(?:nextjs-portal|astro-dev-toolbar)$/.test(localName))) return false;
+  return !whyUnseen(element) || element.matches('[type=file]') || visibleLabel(element) !== undefined;
+}
+
+/** The headings and controls that a person sees, in the order of the page. */
+export function outline(_: Element[], { most }: { most: number }): { items: OutlineItem[]; total: number } {
+  const listed = allElements().filter(isListed);
+  outlined = listed.slice(0, most);
+  const items = outlined.map((element) => {
+    const [role, name] = [roleOf(element), nameOf(element)];
+    return {
+      role: role || element.localName,
+      name: name || (element.matches('select, textarea') ? '' : squeeze(element.textContent ?? '')),
+      isControl: !element.matches('h1, h2, h3, [role=alert]'),
+      states: statesOf(element),
+      selectors: selectorsFor(element, role, name),
+    };
+  });
+  return { items, total: listed.length };
+}
+
+/** Where among the matches the outline's item at `index` is; -1 if it is not one of them. */
+export function findOutlined(matches: Element[], { index }: { index: number }): { nth: number; count: number } {
+  return { nth: matches.indexOf(outlined[index] as Element), count: matches.length };
+}
+
+export interface Candidate {
+  selector: string;
+  /** The attribute or property that `word` comes from. */
+  by: string;
+  word: string;
+}
+
+/** The names by which the elements on show could be found, for suggesting a selector. */
+export function candidates(): Candidate[] {
+  const found = new Map<string, Candidate>();
+  const add = (selector: string | undefined, by: string, word: string | null) => {
+    if (selector && word && word.length <= 80) found.set(`${selector} ${word}`, { selector, by, word });
+  };
+  for (const element of allElements(document.body ?? document)) {
+    if (found.size >= 3000) break;
+    if (!element.checkVisibility({ visibilityProperty: true })) continue;
+    add(attributeSelector(element, 'data-testid')[0], 'test id', element.getAttribute('data-testid'));
+    add(lastingId(element)[0], 'id', element.getAttribute('id'));
+    add(attributeSelector(element, 'name', element.localName)[0], 'name', element.getAttribute('name'));
+    for (const name of element.classList) add(`${element.localName}.${CSS.escape(name)}`, 'class', name);
+    if (!element.matches(`${CONTROLS}, h1, h2, h3`)) continue;
+    const [role, name] = [roleOf(element), nameOf(element)];
+    add(selectorsFor(element, role, name)[0], `${role || element.localName} text`, name);
+  }
+  return [...found.values()];
+}

@@ -1,0 +1,39 @@
+import { activity } from './activity.ts';
+import { examine } from './examine.ts';
+import { findText } from './find-text.ts';
+import { excerptOf } from './naming.ts';
+import { candidates, findOutlined, outline } from './outline.ts';
+import { facts, reading } from './page-facts.ts';
+import { html } from './serialize.ts';
+import { whyUnseen } from './sight.ts';
+import { squeeze } from './tree.ts';
+
+function describe(matches: Element[], { most }: { most: number }) {
+  const described = matches.slice(0, most).map((element) => ({
+    tag: element.localName,
+    attributes: Object.fromEntries([...element.attributes].map(({ name, value }) => [name, value])),
+    text: squeeze(element.textContent ?? ''),
+    excerpt: excerptOf(element),
+    visible: !whyUnseen(element),
+  }));
+  return { count: matches.length, matches: described };
+}
+
+/** What the inspector can be asked. Each gets the elements that a locator matched, and its own options. */
+export const QUESTIONS = {
+  activity,
+  reading,
+  facts,
+  html,
+  examine,
+  findText,
+  describe,
+  outline,
+  findOutlined,
+  candidates,
+  count: (matches: Element[]): number => matches.length,
+  title: (): string => document.title,
+  sessionStorage: () => ({ origin: location.origin, entries: Object.fromEntries(Object.entries(sessionStorage)) }),
+};
+
+export type Questions = typeof QUESTIONS;

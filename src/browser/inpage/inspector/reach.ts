@@ -1,0 +1,60 @@
+import { area, overlap, samplePoints, viewportBox, viewportCoverage } from './box.ts';
+import { overlayAround, pinnedAncestor } from './cover.ts';
+import { CONTROLS, handleOf } from './naming.ts';
+import type { Obstacle } from './sight.ts';
+import { holds, lineage, stackAt } from './tree.ts';
+
+export interface Aim {
+  obstacle?: Obstacle;
+  /** Where to point, from the element's corner, when its middle is taken. */
+  position?: { x: number; y: number };
+}
+
+function aimFromHere(element: Element): Aim {
+  const receiver = element.closest('button, a, [role=button], [role=link]') ?? element;
+  const fragments = [...element.getClientRects()].map((box) => overlap(box, viewportBox()));
+  const box = fragments.find((fragment) => area(fragment) > 0);
+  if (!box) return { obstacle: { kind: 'clipped', reason: 'it cannot be scrolled into view' } };
+  const points = samplePoints(box);
+  const tops = points.map(([x, y]) => stackAt(x, y)[0]);
+  const free = tops.findIndex((top) => top && holds(receiver, top));
+  const [x = 0, y = 0] = points[free] ?? [];
+  const { left, top } = element.getBoundingClientRect();
+  if (free >= 0) return free === 0 ? {} : { position: { x: x - left, y: y - top } };
+
+  const [cover] = tops;
+  if (cover && !holds(cover, element)) {
+    return { obstacle: { kind: 'covered', reason: `it is covered by ${handleOf(overlayAround(cover, element))}` } };
+  }
+  const inert = lineage(element).find((one) => one.hasAttribute('inert'));
+  if (inert) return { obstacle: { kind: 'disabled', reason: `${handleOf(inert)} is inert` } };
+  const isDeaf = getComputedStyle(element).pointerEvents === 'none';
+  const reason = isDeaf ? 'it has pointer-events: none' : `${handleOf(cover ?? element)} takes its clicks`;
+  return { obstacle: { kind: isDeaf ? 'disabled' : 'covered', reason } };
+}
+
+/** Where a pointer can reach the element, scrolling as a person would to get it from under a header. */
+export function aimAt(element: Element): Aim {
+  let aim = aimFromHere(element);
+  for (const block of ['center', 'end', 'start'] as const) {
+    if (!aim.obstacle) break;
+    element.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
+    aim = aimFromHere(element);
+  }
+  return aim;
+}
+
+/** A keyboard reaches a field under its own placeholder or a drop-down, but not one behind an overlay. */
+export function whyShutOff(field: Element): Obstacle | undefined {
+  const { obstacle } = aimAt(field);
+  if (!obstacle) return undefined;
+  if (lineage(field).some((one) => one.hasAttribute('inert'))) return obstacle;
+  const { left, top, width, height } = field.getBoundingClientRect();
+  const [cover] = stackAt(left + width / 2, top + height / 2);
+  if (!cover || holds(cover, field) || cover.closest('label')) return undefined;
+  const overlay = overlayAround(cover, field);
+  const pinned = pinnedAncestor(cover);
+  const isDropDown = Boolean(cover.closest('[role=listbox], [role=menu], ul')) && viewportCoverage(overlay) < 0.25;
+  const isLarge = area(overlay.getBoundingClientRect()) > 4 * width * height && !cover.matches(CONTROLS);
+  return !isDropDown && (isLarge || (pinned && !holds(pinned, field))) ? obstacle : undefined;
+}

@@ -1,0 +1,34 @@
+/** The inspector lives in an isolated world and the probe in the page's own; these DOM events join the two. */
+export const PROBE_QUESTION = 'looksee:question';
+export const PROBE_ANSWER = 'looksee:answer';
+
+/** Times are the page's `performance.now()`. */
+export interface TimerReport {
+  kind: 'timeout' | 'interval' | 'frame';
+  dueAt: number;
+  delay: number;
+  /** How often it has run, counting a timeout that sets itself again as one timer. */
+  ticks: number;
+  lastTickAt: number;
+  startedAt: number;
+}
+
+export interface WorkReport {
+  label: string;
+  startedAt: number;
+  /** `task` ends by itself, `read` ends when its source does, and `listener` may stay silent for ever. */
+  kind: 'task' | 'read' | 'listener';
+}
+
+export interface ProbeReport {
+  timers: TimerReport[];
+  work: WorkReport[];
+  /** Grows with everything that the page does. */
+  pulse: number;
+  lastInputAt: number;
+  /** When a timeout or an animation last ran out, and when a message last arrived. */
+  lastExpiryAt: number;
+  lastMessageAt: number;
+  /** Whether a script listens for the rounds of repeating animations. */
+  countsRounds: boolean;
+}

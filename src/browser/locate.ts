@@ -1,0 +1,151 @@
+import type { Frame, Locator } from 'playwright-core';
+import { DefectError } from '../core/defect.ts';
+import { describeTarget, type ElementTarget } from '../core/target.ts';
+import { clip, escapeRegExp, oneLine } from '../core/text.ts';
+import { type Answer, ask, type Inquiry, PageSilent } from './ask.ts';
+import { fails, type Observation } from './failure.ts';
+import type { ElementReport, ExamineOptions, Use } from './inpage/inspector/examine.ts';
+import type { Questions } from './inpage/inspector/questions.ts';
+import type { Obstacle } from './inpage/inspector/sight.ts';
+import { untraced } from './playwright.ts';
+import type { Scene } from './scene.ts';
+
+/** The whole name first, then a name that starts with it: "Save" may be "Save draft", never "Cannot save". */
+function byName(name: string, locate: (pattern: RegExp) => Locator): [Locator, Locator] {
+  const words = name.trim().split(/\s+/).map(escapeRegExp).join('\\s+');
+  const sign = '[^a-z0-9\\u00c0-\\u1fff\\u3040-\\ud7ff]';
+  return [locate(new RegExp(`^${sign}*${words}${sign}*$`, 'i')), locate(new RegExp(`^${sign}*${words}${sign}`, 'i'))];
+}
+
+/** The locators for a target. The first that matches anything is the target's. */
+function locatorsFor(frame: Frame, { testId, selector, role, name, label, text }: ElementTarget): [Locator, Locator?] {
+  if (testId) return [frame.getByTestId(testId)];
+  if (selector) return [frame.locator(selector)];
+  if (role) {
+    const byRole = (pattern?: RegExp) => frame.getByRole(role as 'button', { name: pattern });
+    return name ? byName(name, byRole) : [byRole()];
+  }
+  if (label) return byName(label, (pattern) => frame.getByLabel(pattern));
+  return [text ? frame.getByText(text) : frame.locator('body')];
+}
+
+/** Why a selector cannot be used; undefined if it can. */
+export async function selectorFault(frame: Frame, selector: string): Promise<string | undefined> {
+  try {
+    await untraced(frame.page(), () => frame.locator(selector).count());
+    return undefined;
+  } catch (error) {
+    // If the page answers to a sound selector, the fault was this one's.
+    await ask(frame, 'title');
+    const [reason = ''] = (error as Error).message.split('\n');
+    return clip(oneLine(reason.replace(/^.*?(?:count: |'Document': )+/, '')), 200);
+  }
+}
+
+async function askAboutLocators<Name extends keyof Questions>(
+  scene: Scene,
+  frame: Frame,
+  target: ElementTarget,
+  name: Name,
+  options: Inquiry<Name>['options'],
+): Promise<{ locator: Locator; answer: Answer<Name> }> {
+  const [whole, prefixed] = locatorsFor(frame, target);
+  const locator = prefixed && (await scene.ask('count', { frame, about: whole })) === 0 ? prefixed : whole;
+  try {
+    return { locator, answer: await scene.ask(name, { frame, about: locator, options }) };
+  } catch (error) {
+    const fault = !(error instanceof PageSilent) && target.selector && (await selectorFault(frame, target.selector));
+    if (!fault) throw error;
+    throw new DefectError('invalid_selector', `The selector ${target.selector} is invalid: ${fault}`, 'Correct it.');
+  }
+}
+
+async function frameFor(scene: Scene, selector: string): Promise<Observation<Frame>> {
+  const found = await findElement(scene, { selector }, { use: 'see' });
+  if (!found.holds) return { ...found, failure: { ...found.failure, summary: `Frame: ${found.failure.summary}` } };
+  const frame = await untraced(scene.page, async () => {
+    await using handle = await found.value.locator.elementHandle({ timeout: scene.patienceMs() });
+    return await handle?.contentFrame();
+  });
+  if (frame?.url()) return { holds: true, value: frame };
+  // A lazy frame loads once it is near the viewport.
+  if (frame) await untraced(scene.page, () => found.value.locator.scrollIntoViewIfNeeded());
+  const state = frame ? 'has not loaded' : 'is not an iframe';
+  return fails('selector_not_found', `${selector} ${state}.`, 'Point "frame" at the <iframe> element.', { selector });
+}
+
+/** Asks the inspector about a target's matches. It does not hold while the target's frame is missing. */
+export async function askAbout<Name extends keyof Questions>(
+  scene: Scene,
+  target: ElementTarget,
+  name: Name,
+  options?: Inquiry<Name>['options'],
+): Promise<Observation<{ locator: Locator; answer: Answer<Name> }>> {
+  const framed = target.frame ? await frameFor(scene, target.frame) : undefined;
+  if (framed && !framed.holds) return framed;
+  const frame = framed?.value ?? scene.page.mainFrame();
+  try {
+    return { holds: true, value: await askAboutLocators(scene, frame, target, name, options) };
+  } catch (error) {
+    const isReplaced = framed ? frame.isDetached() : frame !== scene.page.mainFrame();
+    if (isReplaced && !scene.page.isClosed()) return askAbout(scene, target, name, options);
+    throw error;
+  }
+}
+
+const OBSTACLE_HINTS: Record<Obstacle['kind'], string> = {
+  hidden: 'Make the app show it, or add the step that reveals it.',
+  transparent: 'Fix the style that hides it, or add the step that reveals it.',
+  clipped: 'Fix the layout that hides it, or add the step that reveals it.',
+  covered: 'Remove what covers it, or add a step that closes it.',
+  disabled: 'Fix what keeps it disabled, or add the steps that enable it.',
+  unfit: 'Point the step at the field itself.',
+};
+
+export interface Found {
+  /** The one element. */
+  locator: Locator;
+  report: ElementReport;
+}
+
+export function notFound(scene: Scene, target: ElementTarget) {
+  const selector = scene.quote(describeTarget(target), 200);
+  const hint = 'If it was renamed, use its new selector; otherwise fix what keeps it from being rendered.';
+  return fails('selector_not_found', `Nothing matches ${selector}.`, hint, { selector, lost: target });
+}
+
+export function hindered(scene: Scene, target: ElementTarget, report: ElementReport, obstacle: Obstacle, use: Use) {
+  const selector = scene.quote(describeTarget(target), 200);
+  const isUnusable = obstacle.kind === 'disabled' || obstacle.kind === 'unfit';
+  const verb = isUnusable || (obstacle.kind === 'covered' && use !== 'see') ? 'cannot be used' : 'is not visible';
+  const summary = `${selector} ${verb}: ${scene.quote(obstacle.reason)}.`;
+  const more = { selector, domSnippet: scene.quote(report.excerpt, 140) };
+  const type = isUnusable ? 'assertion_failed' : 'selector_not_visible';
+  return { ...fails(type, summary, OBSTACLE_HINTS[obstacle.kind], more), animated: report.motion !== undefined };
+}
+
+/** The element that a person would take for the target, whether or not they can use it. */
+export async function examineTarget(
+  scene: Scene,
+  target: ElementTarget,
+  options: ExamineOptions,
+): Promise<Observation<Found>> {
+  const isByText = Boolean(target.text) && describeTarget(target) === describeTarget({ text: target.text });
+  const preferControl = isByText && options.use !== 'see';
+  const asked = await askAbout(scene, target, 'examine', { ...options, preferControl });
+  if (!asked.holds) return asked;
+  const { locator, answer } = asked.value;
+  if (!answer.chosen) return notFound(scene, target);
+  return { holds: true, value: { locator: locator.nth(answer.chosen.index), report: answer.chosen } };
+}
+
+/** Holds once a person could put the target to that use. */
+export async function findElement(
+  scene: Scene,
+  target: ElementTarget,
+  options: ExamineOptions,
+): Promise<Observation<Found>> {
+  const seen = await examineTarget(scene, target, options);
+  const obstacle = seen.holds && seen.value.report.obstacle;
+  return seen.holds && obstacle ? hindered(scene, target, seen.value.report, obstacle, options.use) : seen;
+}

@@ -1,0 +1,75 @@
+import type { Frame } from 'playwright-core';
+import { describeRequest, isAboutRequest, unexpectedErrors, unexpectedFailures } from './assertions/logs.ts';
+import { SourceLocator } from './diagnose/source-map.ts';
+import type { Scene } from './scene.ts';
+
+const MOST_ITEMS = 80;
+const MOST_PROBLEMS = 5;
+const TEXT_LENGTH = 500;
+
+export interface PageOutline {
+  url: string;
+  title: string;
+  status: number;
+  /** A line for each heading and control; a control's line ends with ` → ` and its selector. */
+  outline: string[];
+  omitted_items?: number;
+  text: string;
+  errors: string[];
+  failed_requests: string[];
+}
+
+/** The first selector with which Playwright finds this element and no other. */
+async function workingSelector(scene: Scene, frame: Frame, selectors: string[], index: number): Promise<string> {
+  let shared = selectors.at(-1) as string;
+  for (const selector of selectors) {
+    const { nth, count } = await scene.ask('findOutlined', {
+      frame,
+      about: frame.locator(selector),
+      options: { index },
+    });
+    if (nth === 0 && count === 1) return selector;
+    if (nth >= 0) shared = `${selector} >> nth=${nth}`;
+  }
+  return shared;
+}
+
+async function outlineOf(scene: Scene): Promise<Pick<PageOutline, 'outline' | 'omitted_items'>> {
+  const frame = scene.page.mainFrame();
+  const { items, total } = await scene.ask('outline', { options: { most: MOST_ITEMS } });
+  const lines = items.map(async ({ role, name, states, isControl, selectors }, index) => {
+    const said = [
+      role,
+      name && JSON.stringify(scene.quote(name, 60)),
+      states.length && `[${scene.quote(states.join(', '))}]`,
+    ];
+    const selector = isControl
+      ? ` → ${scene.stage.secrets.redact(await workingSelector(scene, frame, selectors, index))}`
+      : '';
+    return said.filter(Boolean).join(' ') + selector;
+  });
+  return { outline: await Promise.all(lines), omitted_items: total - items.length || undefined };
+}
+
+/** What an agent needs to write a flow for the page, and to see what is wrong with it. */
+export async function outlinePage(scene: Scene): Promise<PageOutline> {
+  const { url, title, status } = await scene.ask('facts');
+  const sources = new SourceLocator(scene);
+  const errors = unexpectedErrors(scene).filter((error) => !isAboutRequest(error));
+  const distinct = [...new Map(errors.map((error) => [error.text, error])).values()].slice(0, MOST_PROBLEMS);
+  const described = distinct.map(async (error) => {
+    const source = await sources.locate(error);
+    return scene.quote(error.text, 200) + (source ? ` (${scene.quote(source)})` : '');
+  });
+  return {
+    url: scene.quote(url, 300),
+    title: scene.quote(title),
+    status,
+    ...(await outlineOf(scene)),
+    text: scene.quote((await scene.ask('reading')).text.join(' | '), TEXT_LENGTH),
+    errors: await Promise.all(described),
+    failed_requests: unexpectedFailures(scene)
+      .slice(0, MOST_PROBLEMS)
+      .map((request) => describeRequest(scene, request)),
+  };
+}

@@ -1,0 +1,221 @@
+import path from 'node:path';
+import type { Capture, Side } from '../core/capture.ts';
+import { type Defect, DefectError, INTERRUPTED, toDefect } from '../core/defect.ts';
+import type { Login, LoginStore } from '../core/login.ts';
+import type { Chain, PlannedCell, PlannedFlow } from '../core/plan.ts';
+import { SHORTEST_SILENCE_MS } from './ask.ts';
+import { StepFailed } from './failure.ts';
+import { FlowLog } from './flow-log.ts';
+import { type Performance, playFlow } from './play-flow.ts';
+import type { Lease } from './pool.ts';
+import { addMocks } from './routes.ts';
+import { Scene, type Stage } from './scene.ts';
+import { Session } from './session.ts';
+import { within } from './silence.ts';
+import { addressOf, openPage } from './steps/navigate.ts';
+import { pause } from './wait.ts';
+
+export interface ChainOptions {
+  stage: Stage;
+  lease: Lease;
+  logins: LoginStore;
+  side: Side;
+  round: number;
+  /** The logs of the flows so far, kept when the project's own assertions will answer for them. */
+  earlierLogs?: FlowLog[];
+  /** Takes a last look at a flow's page, before the session moves on. */
+  inspect?(scene: Scene): Promise<void>;
+  record(key: string, capture: Capture): void;
+}
+
+const BROWSER_DIED: Defect = {
+  code: 'browser_died',
+  message: 'The browser, or its tab, died during the flow.',
+  hint: 'Run it again. If it recurs, the machine may be short of memory.',
+};
+
+/** Defects after which no later flow can fare better. */
+const FATAL = new Set(['interrupted', 'browser_died', 'app_unreachable']);
+
+/** Plays a chain's flows in order, handing the session from each to the next. */
+export class ChainPlayer {
+  readonly #chain: Chain;
+  readonly #options: ChainOptions;
+  #session?: Session;
+  /** The captures of the current session, which share its trace. */
+  #traced: Capture[] = [];
+  #traceFolder = '';
+
+  constructor(chain: Chain, options: ChainOptions) {
+    this.#chain = chain;
+    this.#options = options;
+  }
+
+  /** Resolves to false if it had to stop, and nothing else should be played either. */
+  async play(): Promise<boolean> {
+    const { stage } = this.#options;
+    // Closing the context ends whatever is waiting on it.
+    const cancel = () => void this.#session?.context.close().catch(() => {});
+    stage.signal.addEventListener('abort', cancel);
+    try {
+      for (const cell of this.#chain.cells) {
+        const { defects } = await this.#playCell(cell);
+        if (defects.some(({ code }) => FATAL.has(code))) return false;
+      }
+      return true;
+    } finally {
+      await this.#closeSession();
+      stage.signal.removeEventListener('abort', cancel);
+    }
+  }
+
+  async #playCell(cell: PlannedCell): Promise<Capture> {
+    const { stage, earlierLogs } = this.#options;
+    const names = { flow: cell.flow.label, viewport: this.#chain.viewport.name };
+    const startUrl = this.#currentUrl();
+    stage.emit({ type: 'flow_started', ...names });
+    for (let attempt = 1; ; attempt++) {
+      const log = new FlowLog(stage.settings);
+      const capture = await this.#attempt(cell, attempt, log, startUrl);
+      this.#options.record(cell.key, capture);
+      if (capture.outcome === 'failed' && attempt <= cell.flow.retries) continue;
+      earlierLogs?.push(log);
+      stage.emit({ type: 'flow_finished', ...names, outcome: capture.outcome, durationMs: capture.durationMs });
+      return capture;
+    }
+  }
+
+  #currentUrl(): string | undefined {
+    const url = this.#session?.page.url();
+    return url && /^(?:https?|file):/.test(url) ? url : undefined;
+  }
+
+  async #attempt({ key, flow }: PlannedCell, attempt: number, log: FlowLog, startUrl?: string): Promise<Capture> {
+    const { side, round } = this.#options;
+    const startedAt = Date.now();
+    const folder = path.posix.join(side, key + (round > 1 || attempt > 1 ? `#${round}.${attempt}` : ''));
+    let performance: Omit<Performance, 'frozen'> = { steps: [], assertions: [], findings: [], artifacts: {} };
+    const defects: Defect[] = [];
+    try {
+      performance = await this.#perform(flow, folder, log, attempt > 1, startUrl);
+    } catch (error) {
+      defects.push({ ...this.#defectOf(error), flow: flow.label });
+    }
+    const failed = performance.findings.some(({ blocking }) => blocking);
+    const outcome = defects.length ? 'unverified' : failed ? 'failed' : 'passed';
+    const durationMs = Date.now() - startedAt;
+    const { width, height } = this.#chain.viewport;
+    const capture: Capture = {
+      side,
+      round,
+      attempt,
+      size: { width, height },
+      outcome,
+      startedAt,
+      durationMs,
+      ...performance,
+      ...log.stored(),
+      defects,
+    };
+    this.#traced.push(capture);
+    return capture;
+  }
+
+  #defectOf(error: unknown): Defect {
+    const { stage, lease } = this.#options;
+    if (stage.signal.aborted) return INTERRUPTED;
+    return !lease.isAlive() || this.#session?.crashed ? BROWSER_DIED : toDefect(error);
+  }
+
+  async #perform(flow: PlannedFlow, folder: string, log: FlowLog, isRetry: boolean, startUrl?: string) {
+    const { stage, logins, earlierLogs, inspect, lease } = this.#options;
+    const login = flow.useState ? await logins.read(flow.useState) : undefined;
+    const isFirst = !this.#session;
+    if (login || flow.clearState) await this.#closeSession();
+    const session = this.#session ?? (await this.#openSession(folder, login));
+    stage.signal.throwIfAborted();
+
+    session.recorder.log = log;
+    session.dialogAnswer = { accept: flow.dialog === 'accept' };
+    const scene = new Scene(stage, session, flow, folder);
+    if (flow.coversEarlierFlows) scene.logs.unshift(...(earlierLogs ?? []));
+    const removeMocks = await addMocks(session.context, flow.mocks, session.recorder);
+    const resumeAt = (login ? undefined : startUrl) ?? stage.baseUrl;
+    const open = () =>
+      this.#openFirstPage(scene, resumeAt, { isFirst: isFirst && !login && !flow.clearState, isRetry });
+    const { frozen, ...performance } = await playFlow(scene, { open, restoredLogin: Boolean(login) }).finally(() =>
+      removeMocks().catch(() => {}),
+    );
+    // What looked like the app's failure may have been the browser's end.
+    if (stage.signal.aborted || !lease.isAlive() || session.crashed) throw new Error('The browser is gone.');
+
+    if (frozen) await session.replaceTabs();
+    else await inspect?.(scene);
+    const refreshed = login && flow.refreshState !== false ? flow.useState : undefined;
+    if ((flow.saveState || refreshed) && !performance.findings.some(({ blocking }) => blocking)) {
+      const saved = await session.login();
+      if (refreshed) await logins.refresh(refreshed, saved);
+      if (flow.saveState) await logins.write(flow.saveState, saved);
+    }
+    return performance;
+  }
+
+  /** A flow need not navigate: it starts on `baseUrl`, or on the page that the flow before it left. */
+  async #openFirstPage(scene: Scene, resumeAt: string, { isFirst, isRetry }: { isFirst: boolean; isRetry: boolean }) {
+    const { baseUrl } = scene.stage;
+    const [first] = scene.flow.steps;
+    scene.deadline = Date.now() + scene.flow.timeoutMs;
+    if (first?.action !== 'navigate') {
+      if (isRetry || !this.#currentUrl()) await openApp(scene, resumeAt);
+      return;
+    }
+    // As in Verfix, the first visit is to `baseUrl`, which may set a cookie that the flow relies on.
+    if (isFirst && addressOf(first, baseUrl) !== new URL(baseUrl).href) {
+      await openApp(scene, baseUrl).catch((error) => {
+        if (!(error instanceof StepFailed)) throw error;
+      });
+      if (this.#currentUrl()) await pause(scene, 'input');
+    }
+    scene.session.recorder.awaitingFirstPage = scene.page.url() !== 'about:blank';
+    scene.log.restartAt([]);
+  }
+
+  async #openSession(folder: string, login?: Login): Promise<Session> {
+    const { stage, lease } = this.#options;
+    const { viewport, cells } = this.#chain;
+    const blockServiceWorkers = cells.some(({ flow }) => flow.mocks.length > 0);
+    this.#session = await Session.open(lease, { ...stage, viewport, login, blockServiceWorkers });
+    this.#traceFolder = folder;
+    return this.#session;
+  }
+
+  async #closeSession(): Promise<void> {
+    const [session, captures] = [this.#session, this.#traced];
+    this.#traced = [];
+    if (!session) return;
+    const trace = path.posix.join(this.#traceFolder, 'trace.zip');
+    try {
+      const stopping = session.context.tracing.stop({ path: path.join(this.#options.stage.scratch, trace) });
+      await within(15 * SHORTEST_SILENCE_MS, stopping);
+      for (const { artifacts } of captures) artifacts.trace = trace;
+    } catch {
+      // A browser that died or was interrupted leaves no trace, and the captures already say so.
+    }
+    this.#session = undefined;
+    await within(SHORTEST_SILENCE_MS, session.context.close()).catch(() => {});
+  }
+}
+
+/** Opens the page that a flow starts on. An app that gives no answer at all is down, not wrong. */
+async function openApp(scene: Scene, url: string): Promise<void> {
+  try {
+    await openPage(scene, url);
+  } catch (error) {
+    if (!(error instanceof StepFailed) || scene.log.requests.some(({ status }) => status > 0)) throw error;
+    throw new DefectError(
+      'app_unreachable',
+      `The app at ${url} is not answering: ${error.message}`,
+      'Start or restart it.',
+    );
+  }
+}

@@ -1,0 +1,88 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import type { AssertionRecord, Capture } from '../core/capture.ts';
+import { DefectError } from '../core/defect.ts';
+import type { Finding } from '../core/finding.ts';
+import { LIMITS } from '../core/limits.ts';
+import { saveArtifacts } from './artifacts.ts';
+import { PageSilent } from './ask.ts';
+import { Judge, type Ruling } from './assertions/judge.ts';
+import { Diagnosis } from './diagnose/diagnosis.ts';
+import { type Failure, StepFailed } from './failure.ts';
+import { StepPlayer } from './play-steps.ts';
+import { isTimeout } from './playwright.ts';
+import type { Scene } from './scene.ts';
+import { explainSilence } from './silence.ts';
+
+export type Performance = Pick<Capture, 'steps' | 'assertions' | 'findings' | 'pageState' | 'artifacts'> & {
+  /** The page no longer answers, and must be replaced. */
+  frozen: boolean;
+};
+
+export interface FlowStart {
+  /** Brings the session to the page on which the flow begins. */
+  open(): Promise<void>;
+  restoredLogin: boolean;
+}
+
+function recordOf({ assertion: { type, ...details }, failure, durationMs }: Ruling): AssertionRecord {
+  return { type, passed: !failure, durationMs, details, error: failure?.summary, failureType: failure?.type };
+}
+
+/** Adds the place in the configuration to a defect that a step or an assertion ran into. */
+function placed(error: DefectError, scene: Scene, player: StepPlayer, judge: Judge): DefectError {
+  const { code, message, hint } = error.defect;
+  if (code !== 'invalid_selector' && code !== 'config_validation_failed') return error;
+  const item = judge.current
+    ? `assertions[${scene.flow.assertions.indexOf(judge.current)}]`
+    : `steps[${player.current ?? 0}]`;
+  return new DefectError(code, `${[scene.flow.place, item].filter(Boolean).join('.')}: ${message}`, hint);
+}
+
+/** Plays one flow and judges it. It throws only what is no fault of the app. */
+export async function playFlow(scene: Scene, start: FlowStart): Promise<Performance> {
+  const judge = new Judge(scene);
+  const player = new StepPlayer(scene);
+  let rulings: Ruling[] = [];
+  let stopped: Failure | undefined;
+  let frozen = false;
+  await fs.mkdir(path.join(scene.stage.scratch, scene.folder), { recursive: true });
+  try {
+    await start.open();
+    await player.playAll(judge);
+    rulings = await judge.rule();
+  } catch (error) {
+    if (error instanceof DefectError) throw placed(error, scene, player, judge);
+    frozen = error instanceof PageSilent || isTimeout(error);
+    if (error instanceof StepFailed) stopped = error.failure;
+    else if (frozen) stopped = explainSilence(scene);
+    else throw error;
+  }
+
+  scene.deadline = 0;
+  const facts = frozen ? undefined : await scene.ask('facts').catch(() => undefined);
+  if (!facts && stopped?.type === 'timeout' && !frozen) stopped = { ...explainSilence(scene), requests: undefined };
+  const diagnosis = new Diagnosis(scene, facts, start.restoredLogin);
+  const [artifacts] = facts ? await Promise.all([saveArtifacts(scene), player.read().catch(() => {})]) : [{}];
+
+  const findings: Finding[] = [];
+  if (stopped) {
+    const step = player.current === undefined ? undefined : player.current + 1;
+    findings.push({ ...(await diagnosis.explain(stopped)), step });
+  }
+  for (const { failure, assertion } of rulings) {
+    if (failure) findings.push({ ...(await diagnosis.explain(failure)), assertion: assertion.type });
+  }
+  if (findings.length === 0 && scene.logs.some(({ overflowed }) => overflowed)) {
+    const message = `The flow met more than ${LIMITS.flowEvents.value} console errors or requests, which is the limit.`;
+    throw new DefectError('limit_exceeded', message, 'Quieten the page, or split the flow.');
+  }
+  return {
+    steps: player.records,
+    assertions: rulings.map(recordOf),
+    findings: findings.length ? findings : await diagnosis.unasserted(),
+    pageState: diagnosis.pageState(),
+    artifacts,
+    frozen: !facts,
+  };
+}

@@ -1,0 +1,91 @@
+import type { Reading, StepRecord } from '../core/capture.ts';
+import { LIMITS } from '../core/limits.ts';
+import { describeStepTarget, type Step } from '../core/steps.ts';
+import type { Judge } from './assertions/judge.ts';
+import { StepFailed } from './failure.ts';
+import type { Scene } from './scene.ts';
+import { withinDeadline } from './silence.ts';
+import { isInput, pauseBefore, runStep } from './steps/table.ts';
+import { pause } from './wait.ts';
+
+/** Plays a flow's steps in order, and keeps a record of each. */
+export class StepPlayer {
+  readonly records: StepRecord[] = [];
+  /** The step being played; undefined before the first and after the last. */
+  current?: number;
+  readonly #scene: Scene;
+
+  constructor(scene: Scene) {
+    this.#scene = scene;
+  }
+
+  /** Notes what the page shows now as the outcome of the latest step. */
+  async read(): Promise<Reading> {
+    const reading = await this.#scene.ask('reading');
+    const record = this.records.at(-1);
+    const text = reading.text.map((line) =>
+      line.length > LIMITS.logText.value ? this.#scene.quote(line, LIMITS.logText.value) : line,
+    );
+    if (record) record.reading = { ...reading, text };
+    return reading;
+  }
+
+  /** Throws at the first step that fails and is not optional. */
+  async playAll(judge: Judge): Promise<void> {
+    const { steps } = this.#scene.flow;
+    const lastInput = steps.findLastIndex(isInput);
+    const stop = new AbortController();
+    let watching: Promise<void> | undefined;
+    try {
+      for (const [index, step] of steps.entries()) {
+        // Whatever stops the watch stops the step or the assertions too, and is reported there.
+        if (index === lastInput + 1) watching = judge.watchUntil(stop.signal).catch(() => {});
+        this.current = index;
+        await this.#play(step, index);
+      }
+      this.current = undefined;
+    } finally {
+      stop.abort();
+      await watching;
+    }
+  }
+
+  async #prepare(step: Step, index: number): Promise<void> {
+    const scene = this.#scene;
+    const { flow, session } = scene;
+    const isOpening = index === 0 && step.action === 'navigate';
+    const kind = isOpening ? undefined : pauseBefore(step, flow.steps[index - 1]);
+    scene.deadline = Date.now() + flow.timeoutMs;
+    if (kind) await pause(scene, kind);
+    const reading = isOpening ? undefined : await this.read();
+    if (!isInput(step)) return;
+    scene.beforeInput = step.action === 'navigate' ? undefined : reading;
+    const answer = step.dialog ?? (step.promptText === undefined ? flow.dialog : 'accept');
+    session.dialogAnswer = { accept: answer === 'accept', text: step.promptText };
+  }
+
+  async #play(step: Step, index: number): Promise<void> {
+    const scene = this.#scene;
+    const { action } = step;
+    const target = scene.quote(describeStepTarget(step), 200);
+    scene.stage.emit({ type: 'step_started', flow: scene.flow.label, action, target });
+    await this.#prepare(step, index);
+
+    const record: StepRecord = { action, target, status: 'failed', at: Date.now(), durationMs: 0 };
+    this.records.push(record);
+    scene.deadline = record.at + (step.timeout ?? scene.flow.timeoutMs);
+    try {
+      const { element, screenshot } = await withinDeadline(scene, runStep(step, scene, index));
+      Object.assign(record, { status: 'passed', screenshot });
+      if (element) record.element = { ...element, name: scene.quote(element.name) };
+    } catch (error) {
+      if (!(error instanceof StepFailed)) throw error;
+      record.reason = error.failure.summary;
+      if (!step.optional) throw error;
+      record.status = 'skipped';
+    } finally {
+      record.durationMs = Date.now() - record.at;
+      if (isInput(step)) scene.activity.reset();
+    }
+  }
+}

@@ -1,0 +1,42 @@
+import { PageSilent, SHORTEST_SILENCE_MS } from './ask.ts';
+import type { Failure } from './failure.ts';
+import type { Scene } from './scene.ts';
+
+/** Rejects with `PageSilent` if the work takes longer. A frozen page never answers calls that have no timeout. */
+export async function within<Value>(limitMs: number, work: Promise<Value>): Promise<Value> {
+  let timer: NodeJS.Timeout | undefined;
+  const expiry = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new PageSilent()), limitMs);
+  });
+  try {
+    return await Promise.race([work, expiry]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Leaves room after the deadline for a last look, which may itself wait on a silent page. */
+export function withinDeadline<Value>(scene: Scene, work: Promise<Value>): Promise<Value> {
+  return within(scene.remainingMs() + 2 * SHORTEST_SILENCE_MS + 1000, work);
+}
+
+/** Why the page does not answer: while a navigation is open, the browser holds our questions back. */
+export function explainSilence(scene: Scene): Failure {
+  const request = scene.activity
+    .awaitedRequests()
+    .find(({ resourceType, status }) => resourceType === 'document' && !status);
+  if (request) {
+    const summary = `${request.method} ${scene.shortUrl(request.url)} got no answer, so the next page never came.`;
+    return {
+      type: 'timeout',
+      summary,
+      hint: 'Fix the route, or raise "timeout" if it is only slow.',
+      requests: [request],
+    };
+  }
+  return {
+    type: 'timeout',
+    summary: 'The page is frozen: a script is running and does not return.',
+    hint: 'Look for an endless loop in the code that the last step ran.',
+  };
+}

@@ -1,0 +1,66 @@
+import type { ElementTarget } from '../../core/target.ts';
+import { inspectorSelector } from '../ask.ts';
+import { type Observation, StepFailed } from '../failure.ts';
+import type { Use } from '../inpage/inspector/examine.ts';
+import { examineTarget, type Found, hindered } from '../locate.ts';
+import { isTimeout } from '../playwright.ts';
+import type { Scene } from '../scene.ts';
+import { waitUntil } from '../wait.ts';
+
+export type TargetStep = ElementTarget & { timeout?: number };
+
+/** Many controls are transparent until the pointer is over them, so a person tries that. */
+async function pointAt({ locator }: Found, scene: Scene): Promise<void> {
+  const box = await locator.boundingBox({ timeout: scene.patienceMs() });
+  if (box) await scene.page.mouse.move(box.x + box.width / 2, box.y + box.height / 2);
+}
+
+/** Waits until a person could put the step's target to that use, and `fits` has no objection. */
+export function reach(
+  scene: Scene,
+  step: TargetStep,
+  use: Use,
+  fits: (found: Found) => Observation<unknown> | undefined = () => undefined,
+): Promise<Found> {
+  let pointed = false;
+  return waitUntil(scene, step, async () => {
+    const seen = await examineTarget(scene, step, { use });
+    if (!seen.holds) return seen;
+    const { report } = seen.value;
+    if (!report.obstacle) {
+      const objection = fits(seen.value);
+      return objection && !objection.holds ? objection : seen;
+    }
+    if (report.obstacle.kind === 'transparent' && (use === 'click' || use === 'hover') && !pointed) {
+      pointed = true;
+      await pointAt(seen.value, scene);
+    }
+    return hindered(scene, step, report, report.obstacle, use);
+  });
+}
+
+export function pointerTarget({ locator, report }: Found, scene: Scene) {
+  return {
+    locator: report.viaLabel ? locator.locator(inspectorSelector('label')) : locator,
+    // Playwright waits for an element to hold still, which a pulsing button never does.
+    options: { position: report.position, force: report.motion === 'endless', timeout: scene.patienceMs() },
+  };
+}
+
+/** Runs an input. If Playwright gives up on it, the target is examined again to say why. */
+export async function perform(scene: Scene, step: TargetStep, use: Use, input: () => Promise<unknown>): Promise<void> {
+  const { page } = scene;
+  try {
+    await input();
+  } catch (error) {
+    // The input made its own pop-up close.
+    if (page.isClosed() && !scene.page.isClosed()) return;
+    if (!isTimeout(error)) throw error;
+    await reach(scene, step, use);
+    throw new StepFailed({
+      type: 'timeout',
+      summary: 'The element never held still to take the input.',
+      hint: 'Look for an element that keeps moving or keeps being replaced.',
+    });
+  }
+}

@@ -1,0 +1,54 @@
+import type { Action, Step } from '../../core/steps.ts';
+import { fileSafe } from '../../core/text.ts';
+import type { Scene } from '../scene.ts';
+import { takeScreenshot } from '../screenshot.ts';
+import type { Pause } from '../wait.ts';
+import { selectOption, uploadFile } from './choices.ts';
+import type { StepHandler, StepResult } from './handler.ts';
+import { press, type } from './keyboard.ts';
+import { navigate } from './navigate.ts';
+import { click, doubleClick, drag, hover, rightClick, setChecked } from './pointer.ts';
+import { closeTab, switchTab } from './tabs.ts';
+import { waitForNetworkIdle, waitForSelector, waitForUrl } from './waits.ts';
+
+const screenshot: StepHandler<'screenshot'> = async ({ name, fullPage }, scene, index) => ({
+  screenshot: await takeScreenshot(scene, `${index + 1}-${fileSafe(scene.quote(name))}`, fullPage),
+});
+
+/** Each action's handler, and the pause before it. A step that only waits has none, or it could miss a message. */
+const STEPS: { [Name in Action]: { handler: StepHandler<Name>; pause?: Pause } } = {
+  navigate: { handler: navigate, pause: 'leave' },
+  click: { handler: click, pause: 'input' },
+  double_click: { handler: doubleClick, pause: 'input' },
+  right_click: { handler: rightClick, pause: 'input' },
+  hover: { handler: hover, pause: 'input' },
+  check: { handler: setChecked(true), pause: 'input' },
+  uncheck: { handler: setChecked(false), pause: 'input' },
+  type: { handler: type, pause: 'input' },
+  press: { handler: press, pause: 'input' },
+  select_option: { handler: selectOption, pause: 'input' },
+  upload_file: { handler: uploadFile, pause: 'input' },
+  drag: { handler: drag, pause: 'input' },
+  close_tab: { handler: closeTab, pause: 'leave' },
+  screenshot: { handler: screenshot, pause: 'picture' },
+  switch_tab: { handler: switchTab },
+  wait_for_selector: { handler: waitForSelector },
+  wait_for_url: { handler: waitForUrl },
+  wait_for_network_idle: { handler: waitForNetworkIdle },
+};
+
+/** Whether the step does something to the app, rather than wait or look. */
+export function isInput({ action }: Step): boolean {
+  const { pause } = STEPS[action];
+  return pause === 'input' || pause === 'leave';
+}
+
+export function pauseBefore(step: Step, previous: Step | undefined): Pause | undefined {
+  const { pause } = STEPS[step.action];
+  // Typing is often answered after a delay, as in a search, and the next input is aimed at that answer.
+  return pause === 'input' && previous?.action === 'type' && step.action !== 'type' ? 'typing' : pause;
+}
+
+export function runStep(step: Step, scene: Scene, index: number): Promise<StepResult> {
+  return (STEPS[step.action].handler as StepHandler<Action>)(step, scene, index);
+}

@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Outlook } from './activity.ts';
+import { type Failure, type Observation, StepFailed } from './failure.ts';
+import type { Scene } from './scene.ts';
+
+/** Paces a polling loop: quick at first, when most waits end, and never so quick as to starve a heavy page. */
+export function pacer(signal: AbortSignal): () => Promise<void> {
+  const startedAt = Date.now();
+  let wokeAt = startedAt;
+  return async () => {
+    const now = Date.now();
+    const isYoung = now - startedAt < 400;
+    await sleep(isYoung ? 6 : Math.min(250, Math.max(30, now - wokeAt)), undefined, { signal });
+    wokeAt = Date.now();
+  };
+}
+
+/** Says how a wait ended: `waitedMs` if it ran out, nothing if the page could do no more. */
+export function afterWaiting(failure: Failure, waitedMs?: number): Failure {
+  const ending = waitedMs === undefined ? 'The page is idle, so the wait ended early.' : `Waited ${waitedMs} ms.`;
+  return { ...failure, summary: `${failure.summary} ${ending}` };
+}
+
+/** Looks until the observation holds. It fails at the scene's deadline, or as soon as the page can do no more. */
+export async function waitUntil<Value>(
+  scene: Scene,
+  { timeout }: { timeout?: number },
+  observe: () => Promise<Observation<Value>>,
+): Promise<Value> {
+  const mayEndEarly = scene.stage.settings.earlyFailure && timeout === undefined;
+  const pace = pacer(scene.stage.signal);
+  for (;;) {
+    const isLastLook = scene.remainingMs() === 0;
+    const seen = await observe();
+    if (seen.holds) return seen.value;
+    if (seen.final) throw new StepFailed(seen.failure);
+    if (isLastLook) throw new StepFailed(afterWaiting(seen.failure, timeout ?? scene.flow.timeoutMs));
+    await scene.look();
+    if (mayEndEarly && !seen.animated && scene.activity.isStalled(scene.remainingMs())) {
+      throw new StepFailed(afterWaiting(seen.failure));
+    }
+    await pace();
+  }
+}
+
+/** How long a person leaves the page before going on, by what they did last or are about to do. */
+const PAUSES = {
+  load: { horizonMs: 1500, patienceMs: 5000, beforeInput: true },
+  leave: { horizonMs: 1500, patienceMs: 5000, beforeInput: true },
+  typing: { horizonMs: 1500, patienceMs: 3000, beforeInput: true },
+  input: { horizonMs: 100, patienceMs: 1500, beforeInput: true },
+  picture: { horizonMs: 600, patienceMs: 5000 },
+} satisfies Record<string, Outlook>;
+
+export type Pause = keyof typeof PAUSES;
+
+/** Lets the page finish what it is doing before the next input. A page that stays busy is no failure here. */
+export async function pause(scene: Scene, kind: Pause): Promise<void> {
+  const { activity } = scene;
+  const pace = pacer(scene.stage.signal);
+  const firstStartedAt = Date.now();
+  let startedAt = firstStartedAt;
+  let outlook: Outlook = PAUSES[kind];
+  let document = activity.top?.timeOrigin;
+  for (let looks = 1; ; looks++) {
+    await scene.look();
+    const isNewPage = activity.top?.timeOrigin !== document;
+    if (isNewPage) {
+      document = activity.top?.timeOrigin;
+      startedAt = Date.now();
+      if (kind !== 'picture') outlook = PAUSES.load;
+    }
+    const waitedMs = Date.now() - startedAt;
+    // The horizon stays where it was, or one timer after another would hold the flow.
+    const ahead = { ...outlook, horizonMs: Math.max(30, outlook.horizonMs - waitedMs) };
+    if (activity.atRest(ahead) || (looks === 1 && !isNewPage && !activity.work(ahead))) return;
+    const isOverdue = Date.now() - firstStartedAt >= scene.flow.timeoutMs;
+    if (isOverdue || (waitedMs >= outlook.patienceMs && !activity.isAssembling())) return;
+    await pace();
+  }
+}

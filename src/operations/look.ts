@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { outlinePage, type PageOutline } from '../browser/outline.ts';
+import { makePlan } from '../config/make-plan.ts';
+import type { Config } from '../core/config.ts';
+import { type Defect, DefectError } from '../core/defect.ts';
+import { runRequestSchema } from '../core/request.ts';
+import { fileSafeName } from '../core/steps.ts';
+import { nonEmpty } from '../core/target.ts';
+import type { Verdict } from '../core/verdict.ts';
+import { runPipeline } from '../pipeline/pipeline.ts';
+import { RunStore } from '../store/runs.ts';
+import { verfixArtifactPaths } from '../store/verfix-record.ts';
+import { loadProject } from './load-project.ts';
+import { defineOperation } from './operation.ts';
+
+export interface LookResult extends Partial<PageOutline> {
+  /** Whether the page loaded. Errors and failed requests are listed, and do not change it. */
+  verdict: Verdict;
+  problem?: string;
+  screenshot?: string;
+  defects: Defect[];
+  execution_id: string;
+}
+
+export const lookOperation = defineOperation({
+  name: 'look',
+  description: 'Outline a page: a working selector for each control, its errors and failed requests, and a screenshot.',
+  input: runRequestSchema.pick({ config: true, timeout: true, showBrowser: true, skipDownload: true }).extend({
+    url: nonEmpty.optional().describe('An address, or a path from `baseUrl`; `baseUrl` by default.'),
+    useState: fileSafeName.optional().describe('Look with this saved login.'),
+    ignoreHttpsErrors: z.boolean().optional().describe('Accept a self-signed certificate.'),
+  }),
+  async handler({ url, useState, ignoreHttpsErrors, ...request }, services): Promise<LookResult> {
+    const isPath = url === undefined || url.startsWith('/');
+    const loaded = await loadProject(services, request.config, { optional: true }).catch((error) => {
+      // A broken configuration is a reason to look, and a full address needs none.
+      if (isPath || request.config || !(error instanceof DefectError)) throw error;
+      return loadProject(services, undefined, { optional: true, ignored: true });
+    });
+    const { project, env } = loaded;
+    const configured = loaded.config.baseUrl ?? loaded.config.url;
+    const isOwnApp = isPath || (configured && URL.canParse(configured) && url.startsWith(new URL(configured).origin));
+    // The project's headers and password are for its own app only.
+    const settings: Config = isOwnApp ? loaded.config : { browser: loaded.config.browser };
+    const steps = url?.startsWith('/') ? [{ action: 'navigate' as const, url }] : [];
+    const config: Config = {
+      ...settings,
+      mode: 'strict',
+      task: `look ${url ?? ''}`.trim(),
+      ignoreHTTPSErrors: ignoreHttpsErrors ?? settings.ignoreHTTPSErrors,
+      viewports: settings.viewports?.slice(0, 1),
+      assertions: [],
+      flows: [{ id: 'look', useState, refreshState: false, steps, assertions: [{ type: 'page_loaded' }] }],
+    };
+    const plan = makePlan(project, config, { ...request, url: isPath ? undefined : url }, env);
+
+    let outline: PageOutline | undefined;
+    const inspect = async (scene: Parameters<typeof outlinePage>[0]) => {
+      outline = await outlinePage(scene);
+    };
+    const run = await runPipeline({ kind: 'look', project, plan, rounds: 1, inspect }, services);
+    const [defect] = run.defects;
+    if (defect) throw new DefectError(defect.code, defect.message, defect.hint);
+    const { screenshot, failed_screenshot } = verfixArtifactPaths(run, new RunStore(project.workDir).root);
+    return {
+      verdict: run.verdict,
+      problem: run.findings.find(({ blocking }) => blocking)?.summary,
+      ...outline,
+      screenshot: screenshot ?? failed_screenshot,
+      defects: [],
+      execution_id: run.id,
+    };
+  },
+});

@@ -1,0 +1,125 @@
+import type { Defect } from '../core/defect.ts';
+import type { Cause, Finding, FindingCode, SuggestedSelector } from '../core/finding.ts';
+import { DEFAULTS } from '../core/limits.ts';
+import { cellVerdict, finalAttempts, type Run, type SourceChanges } from '../core/run.ts';
+import { EXIT_CODES, type Verdict } from '../core/verdict.ts';
+import { type VerfixRecord, verfixArtifactPaths, verfixPageState, verfixRecord } from '../store/verfix-record.ts';
+import { fitResult } from './fit-result.ts';
+
+export interface StoredRun {
+  run: Run;
+  runsRoot: string;
+  /** How a shell starts Looksee in this project. */
+  command: string;
+}
+
+export interface RunFailure {
+  type: FindingCode;
+  flow?: string;
+  viewport?: string;
+  step?: number;
+  assertion?: string;
+  selector?: string;
+  detail: string;
+  fix_hint: string;
+  source_url?: string;
+  dom_snippet?: string;
+  suggested_selectors?: SuggestedSelector[];
+  findings?: Cause[];
+  page_state?: ReturnType<typeof verfixPageState>;
+  files?: string[];
+}
+
+/** What `run` answers: Verfix's summary, with the verdict and the defects. */
+export interface RunResult {
+  passed: boolean;
+  verdict: Verdict;
+  /** With an unverified verdict: the code, message and hint of the first defect. */
+  error?: string;
+  message?: string;
+  hint?: string;
+  failures: RunFailure[];
+  defects: Defect[];
+  flows: { flow: string; viewport?: string; verdict: Verdict | 'flaky' }[];
+  warnings?: string[];
+  skipped_optional_steps?: { flow: string; action: string; target: string; reason?: string }[];
+  source_changes?: SourceChanges;
+  /** How many entries of each list were left out to keep the result small. */
+  omitted?: Record<string, number>;
+  timeline_url: string | null;
+  trace_path: string | null;
+  show_command: string;
+  detail_commands: { console: string; network: string; dom: string };
+  duration_ms: number;
+  retry_count: number;
+  exit_code: 0 | 1 | 2;
+  execution_id: string;
+  raw?: VerfixRecord;
+}
+
+function failureOf(finding: Finding): RunFailure {
+  const { code, flow, viewport, step, assertion, selector, summary, hint, pageState, files } = finding;
+  return {
+    type: code,
+    flow,
+    viewport,
+    step,
+    assertion,
+    selector,
+    detail: summary,
+    fix_hint: hint,
+    source_url: finding.sourceUrl,
+    dom_snippet: finding.domSnippet,
+    suggested_selectors: finding.suggestions,
+    findings: finding.causes,
+    page_state: pageState && verfixPageState(pageState),
+    files,
+  };
+}
+
+/** Verfix lists a source-edit warning among the failures, though it fails nothing. */
+const isListedAsFailure = ({ blocking, code }: Finding): boolean => blocking || code === 'source_edit_warning';
+
+const unlessEmpty = <Item>(list: Item[]): Item[] | undefined => (list.length ? list : undefined);
+
+export function wholeResult({ run, runsRoot, command }: StoredRun): RunResult {
+  const defect = run.verdict === 'unverified' ? run.defects[0] : undefined;
+  const show = `${command} show ${run.id}`;
+  const notes = run.findings.filter((finding) => !isListedAsFailure(finding));
+  const skipped = run.cells.flatMap((cell) =>
+    (finalAttempts(cell)[0]?.steps ?? [])
+      .filter(({ status }) => status === 'skipped')
+      .map(({ action, target, reason }) => ({ flow: cell.flow, action, target, reason })),
+  );
+  return {
+    passed: run.verdict === 'passed',
+    verdict: run.verdict,
+    ...(defect && { error: defect.code, message: defect.message, hint: defect.hint }),
+    failures: run.findings.filter(isListedAsFailure).map(failureOf),
+    defects: run.defects,
+    flows: run.cells.map((cell) => ({
+      flow: cell.flow,
+      viewport: cell.viewport === DEFAULTS.viewport.name ? undefined : cell.viewport,
+      verdict: cellVerdict(run, cell),
+    })),
+    warnings: unlessEmpty([
+      ...run.warnings,
+      ...notes.map(({ flow, summary, hint }) => `${flow}: ${summary} (${hint})`),
+    ]),
+    skipped_optional_steps: unlessEmpty(skipped),
+    source_changes: run.sourceChanges,
+    timeline_url: null,
+    trace_path: verfixArtifactPaths(run, runsRoot).trace ?? null,
+    show_command: show,
+    detail_commands: { console: `${show} --console`, network: `${show} --network`, dom: `${show} --dom` },
+    duration_ms: run.durationMs,
+    retry_count: run.retryCount,
+    exit_code: EXIT_CODES[run.verdict],
+    execution_id: run.id,
+  };
+}
+
+export function runResult(stored: StoredRun, { full = false }: { full?: boolean } = {}): RunResult {
+  const whole = wholeResult(stored);
+  return full ? { ...whole, raw: verfixRecord(stored.run, stored.runsRoot) } : fitResult(whole);
+}

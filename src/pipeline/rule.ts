@@ -1,0 +1,35 @@
+import type { Capture } from '../core/capture.ts';
+import type { Defect } from '../core/defect.ts';
+import type { Finding } from '../core/finding.ts';
+import { DEFAULTS } from '../core/limits.ts';
+import type { Cell } from '../core/run.ts';
+import { finalAttempts } from '../core/run.ts';
+
+function flakiness(finals: Capture[], all: Capture[]): Finding | undefined {
+  const count = (outcome: Capture['outcome']) => finals.filter((one) => one.outcome === outcome).length;
+  const [passed, failed] = [count('passed'), count('failed')];
+  const [failure] = all.find(({ outcome }) => outcome === 'failed')?.findings ?? [];
+  if (passed === 0 || !failure) return undefined;
+  const isRepeated = finals.length > 1;
+  return {
+    code: 'flaky',
+    // A flow's own `retries` forgives a first failure; `--repeat` is there to find one.
+    blocking: isRepeated,
+    summary: failed
+      ? `The flow is flaky: it passed ${passed} and failed ${failed} of ${finals.length} times.`
+      : `The flow is flaky: it passed only on a retry, after this: ${failure.summary}`,
+    hint: 'Look for a race, or for data that an earlier run leaves behind.',
+  };
+}
+
+/** A cell's findings and defects over all its rounds and attempts, each told once. */
+export function ruleOnCell(cell: Cell): { findings: Finding[]; defects: Defect[] } {
+  const finals = finalAttempts(cell);
+  const telling = finals.find(({ outcome }) => outcome === 'failed') ?? finals.find(({ findings }) => findings.length);
+  const flaky = flakiness(finals, cell.captures);
+  const place = { flow: cell.flow, viewport: cell.viewport === DEFAULTS.viewport.name ? undefined : cell.viewport };
+  return {
+    findings: [...(flaky ? [flaky] : []), ...(telling?.findings ?? [])].map((finding) => ({ ...finding, ...place })),
+    defects: finals.find(({ defects }) => defects.length)?.defects ?? [],
+  };
+}
