@@ -117,5 +117,5 @@ export async function runPipeline(job: Job, services: Services): Promise<Run> {
 
   const finished = conclude(run, (await workingTree) ?? {}, defects);
   if (finished.sourceChanges && finished.verdict === 'passed') await clearBaseline(project);
-  return publishRun(finished, scratch.folder, store, redactor);
+  return await publishRun(finished, scratch.folder, store, redactor);
 }
