@@ -21,6 +21,8 @@ export interface ChainOptions {
   logins: LoginStore;
   side: Side;
   round: number;
+  /** Whether a chain's first visit is to `baseUrl` even if its first step goes elsewhere. */
+  visitsBaseFirst: boolean;
   /** The logs of the flows so far, kept when the project's own assertions will answer for them. */
   earlierLogs?: FlowLog[];
   /** Takes a last look at a flow's page, before the session moves on. */
@@ -142,7 +144,10 @@ export class ChainPlayer {
     const removeMocks = await addMocks(session.context, flow.mocks, session.recorder);
     const resumeAt = (login ? undefined : startUrl) ?? stage.baseUrl;
     const open = () =>
-      this.#openFirstPage(scene, resumeAt, { isFirst: isFirst && !login && !flow.clearState, isRetry });
+      this.#openFirstPage(scene, resumeAt, {
+        isFirst: isFirst && this.#options.visitsBaseFirst && !login && !flow.clearState,
+        isRetry,
+      });
     const { frozen, ...performance } = await playFlow(scene, { open, restoredLogin: Boolean(login) }).finally(() =>
       removeMocks().catch(() => {}),
     );

@@ -1,80 +1,79 @@
-import fs from 'node:fs/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Browser, BrowserContext, BrowserContextOptions, Page } from 'playwright-core';
+import type { BrowserContextOptions } from 'playwright-core';
 import type { Context } from '../core/context.ts';
-import { DefectError } from '../core/defect.ts';
 import type { BrowserChoice } from '../core/plan.ts';
-import { clip, oneLine } from '../core/text.ts';
-import { packagePath } from '../host/installation.ts';
 import { makeScratch, sweepScratch } from '../host/scratch.ts';
-import { findBrowser } from './executable.ts';
-import { loadPlaywright, registerInspector } from './playwright.ts';
-
-const FIRST_BACKOFF_MS = 1500;
+import type { LaunchRecipe } from './launch.ts';
+import type { RunningBrowser, Tab } from './running-browser.ts';
 
 /** A browser, lent to one request. */
 export interface Lease extends AsyncDisposable {
   failedLaunches: number;
   isAlive(): boolean;
   /** A context that nothing has used, with the probe installed and one blank page. */
-  open(options: BrowserContextOptions): Promise<{ context: BrowserContext; page: Page }>;
+  open(options: BrowserContextOptions): Promise<Tab>;
 }
 
-async function executableFor(choice: BrowserChoice, context: Context): Promise<string | undefined> {
-  if (choice.channel && choice.channel !== 'chromium') return undefined;
-  const found = await findBrowser(choice, context.env);
-  if (found) return found;
-  if (choice.download) return (await import('./install.ts')).installBrowser(context);
-  throw new DefectError('browser_not_installed', 'No Chromium, Chrome or Edge was found.', 'Run `looksee install`.');
-}
-
-async function launch(choice: BrowserChoice, context: Context, artifactsDir: string): Promise<Browser> {
-  const executablePath = await executableFor(choice, context);
-  await registerInspector();
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await loadPlaywright().chromium.launch({
-        ...(executablePath ? { executablePath } : { channel: choice.channel }),
-        headless: choice.headless,
-        env: context.env,
-        artifactsDir,
-        handleSIGINT: false,
-        handleSIGTERM: false,
-        handleSIGHUP: false,
-      });
-    } catch (error) {
-      if (attempt >= choice.attempts) {
-        throw new DefectError(
-          executablePath ? 'run_failed' : 'browser_not_installed',
-          `The browser did not start: ${clip(oneLine((error as Error).message), 300)}`,
-          'Run `looksee install`, or point LOOKSEE_BROWSER at a Chromium that starts.',
-        );
-      }
-      await sleep(FIRST_BACKOFF_MS * 2 ** (attempt - 1), undefined, { signal: context.signal });
-    }
-  }
-}
-
+/** Lends browsers to requests. Requests that need the same browser share a process, and never a context. */
 export class BrowserPool implements AsyncDisposable {
+  /** Whether the last browser used stays open, with a fresh context ready. */
+  keepWarm: boolean;
+  readonly #running = new Map<string, RunningBrowser>();
+  /** Leases are granted one at a time, so that two requests never launch the same browser twice. */
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor({ keepWarm = false } = {}) {
+    this.keepWarm = keepWarm;
+  }
+
   async lease(choice: BrowserChoice, context: Context): Promise<Lease> {
-    void sweepScratch();
+    const recipe = await (await import('./launch.ts')).recipeFor(choice, context);
+    const granted = this.#turn.then(() => this.#grant(recipe, choice, context));
+    this.#turn = granted.catch(() => {});
+    return granted;
+  }
+
+  async #grant(recipe: LaunchRecipe, choice: BrowserChoice, context: Context): Promise<Lease> {
+    const key = JSON.stringify(recipe);
+    const known = this.#running.get(key);
+    if (known) known.users++;
+    if (known && (await known.answers())) return this.#leaseOf(known, recipe, 0);
+    known?.close().catch(() => {});
+    this.#running.delete(key);
+
+    sweepScratch().catch(() => {});
+    const [{ launch }, { RunningBrowser }] = await Promise.all([import('./launch.ts'), import('./running-browser.ts')]);
     const scratch = await makeScratch();
-    const browser = await launch(choice, context, scratch.folder);
-    const probe = await fs.readFile(packagePath('dist/inpage/probe.js'), 'utf8');
+    const { browser, failedLaunches } = await launch(recipe, choice, context, scratch.folder).catch(async (error) => {
+      await scratch[Symbol.asyncDispose]();
+      throw error;
+    });
+    const running = new RunningBrowser(browser, scratch);
+    running.users++;
+    this.#running.set(key, running);
+    return this.#leaseOf(running, recipe, failedLaunches);
+  }
+
+  #leaseOf(running: RunningBrowser, { headless }: LaunchRecipe, failedLaunches: number): Lease {
     return {
-      failedLaunches: 0,
-      isAlive: () => browser.isConnected(),
-      async open(options) {
-        const context = await browser.newContext(options);
-        await context.addInitScript(probe);
-        return { context, page: await context.newPage() };
-      },
-      async [Symbol.asyncDispose]() {
-        await browser.close();
-        await scratch[Symbol.asyncDispose]();
+      failedLaunches,
+      isAlive: () => running.isAlive(),
+      open: (options) => running.open(options),
+      [Symbol.asyncDispose]: async () => {
+        running.users--;
+        const kept = this.keepWarm && headless && running.isAlive() ? running : undefined;
+        await this.#close((other) => other.users === 0 && other !== kept);
+        if (kept?.users === 0) kept.prepareForNext();
       },
     };
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {}
+  async #close(isDone: (running: RunningBrowser) => boolean): Promise<void> {
+    const done = [...this.#running].filter(([, running]) => isDone(running));
+    for (const [key] of done) this.#running.delete(key);
+    await Promise.allSettled(done.map(([, running]) => running.close()));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#close(() => true);
+  }
 }

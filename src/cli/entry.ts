@@ -1,6 +1,6 @@
-import { BrowserPool } from '../browser/pool.ts';
-import { main } from './main.ts';
-import type { Outlet } from './terminal.ts';
+// The thin client. It loads the rest of Looksee only when no daemon runs the command.
+import { runInDaemon, wantsDaemon } from '../daemon/client.ts';
+import type { Outlet, Terminal } from './terminal.ts';
 
 function outlet(stream: NodeJS.WriteStream): Outlet {
   // A reader that stops early, such as `head`, is no error.
@@ -9,20 +9,26 @@ function outlet(stream: NodeJS.WriteStream): Outlet {
 }
 
 const interruption = new AbortController();
-for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-  process.on(signal, () => (interruption.signal.aborted ? process.exit(2) : interruption.abort()));
-}
+const interrupt = () => (interruption.signal.aborted ? process.exit(2) : interruption.abort());
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
+// Node would exit with 1, which means that the app failed.
+process.on('uncaughtException', (error) => {
+  console.error(error);
+  process.exitCode = 2;
+  interruption.abort();
+});
 
-await using browsers = new BrowserPool();
-process.exitCode = await main(
-  {
-    args: process.argv.slice(2),
-    cwd: process.cwd(),
-    env: process.env,
-    stdout: outlet(process.stdout),
-    stderr: outlet(process.stderr),
-    interactive: Boolean(process.stdin.isTTY && process.stdout.isTTY),
-    signal: interruption.signal,
+const terminal: Terminal = {
+  args: process.argv.slice(2),
+  cwd: process.cwd(),
+  env: process.env,
+  stdout: outlet(process.stdout),
+  stderr: outlet(process.stderr),
+  get interactive() {
+    return Boolean(process.stdout.isTTY && process.stdin.isTTY);
   },
-  browsers,
-);
+  signal: interruption.signal,
+};
+
+const served = wantsDaemon(terminal) ? await runInDaemon(terminal) : undefined;
+process.exitCode = served ?? (await (await import('./local.ts')).runHere(terminal));

@@ -1,5 +1,7 @@
-import type { Config, Flow } from '../core/config.ts';
+import { type Config, type Flow, flowLabel } from '../core/config.ts';
+import { nearest } from '../core/text.ts';
 import type { JsonPath, Problem } from './problems.ts';
+import { requiredIndexes } from './select-flows.ts';
 
 function duplicateIds(flows: Flow[]): Problem[] {
   const firstUse = new Map<string, number>();
@@ -10,6 +12,26 @@ function duplicateIds(flows: Flow[]): Problem[] {
     if (first === index) return [];
     return [{ path: ['flows', index, 'id'], message: `"${id}" is a duplicate: flows[${first}] has the same id` }];
   });
+}
+
+function unmetRequirements(flows: Flow[]): Problem[] {
+  const required = flows.map((flow) => requiredIndexes(flows, flow));
+  const state = new Map<number, 'entered' | 'done'>();
+  const problems: Problem[] = [];
+  const visit = (index: number) => {
+    if (state.has(index)) return;
+    state.set(index, 'entered');
+    for (const [position, other] of (required[index] ?? []).entries()) {
+      const name = [flows[index]?.requires].flat()[position] ?? '';
+      const complain = (message: string) => problems.push({ path: ['flows', index, 'requires'], message });
+      if (other < 0) complain(`names no flow: did you mean "${nearest(name, flows.map(flowLabel))}" for "${name}"?`);
+      else if (state.get(other) === 'entered') complain(`makes a cycle: "${name}" in turn waits for this flow`);
+      else visit(other);
+    }
+    state.set(index, 'done');
+  };
+  for (const index of flows.keys()) visit(index);
+  return problems;
 }
 
 function refusedByIntl(path: JsonPath, example: string, use: () => unknown): Problem[] {
@@ -25,6 +47,7 @@ function refusedByIntl(path: JsonPath, example: string, use: () => unknown): Pro
 export function crossCheck({ flows = [], locale, timezone }: Config): Problem[] {
   return [
     ...duplicateIds(flows),
+    ...unmetRequirements(flows),
     ...(locale ? refusedByIntl(['locale'], 'en-GB', () => new Intl.Locale(locale)) : []),
     ...(timezone
       ? refusedByIntl(['timezone'], 'Europe/Berlin', () => new Intl.DateTimeFormat('en', { timeZone: timezone }))

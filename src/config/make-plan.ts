@@ -1,3 +1,4 @@
+import os from 'node:os';
 import path from 'node:path';
 import { DEFAULT_ASSERTIONS } from '../core/assertions.ts';
 import type { Config, Mode } from '../core/config.ts';
@@ -88,6 +89,9 @@ function planSettings(config: Config, env: Environment, variables: Variables): S
   };
 }
 
+/** A flow spends much of its time waiting for the app, so there are more workers than cores. */
+const defaultWorkers = (): number => Math.min(8, os.availableParallelism() + 1);
+
 export function chooseBrowser(config: Config, request: RunRequest = {}): BrowserChoice {
   return {
     channel: config.browser?.channel,
@@ -105,15 +109,18 @@ export function makePlan(project: Project, config: Config, request: RunRequest, 
   const baseUrl = chooseAddress(config, request, variables);
   const timeoutMs = request.timeout ?? config.timeout ?? DEFAULTS.stepTimeoutMs;
   const flows = planFlows(request, selected, { config, root: project.root, variables, timeoutMs });
+  const parallel = config.parallel ?? false;
   const settings = planSettings(config, env, variables);
   return {
     baseUrl,
     task: request.task ?? config.task ?? selected.map(({ label }) => label).join(', '),
     mode,
-    chains: buildChains(flows),
+    chains: buildChains(flows, parallel),
+    parallel,
+    workers: request.workers ?? defaultWorkers(),
     browser: chooseBrowser(config, request),
     settings,
     secrets: [...variables.secrets, decodeURIComponent(new URL(baseUrl).password)].filter(Boolean),
-    warnings: [],
+    warnings: request.workers && !parallel ? ['--workers has no effect without "parallel": true.'] : [],
   };
 }

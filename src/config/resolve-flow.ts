@@ -3,6 +3,7 @@ import type { Assertion } from '../core/assertions.ts';
 import type { Config, Flow } from '../core/config.ts';
 import type { PlannedFlow } from '../core/plan.ts';
 import type { Step } from '../core/steps.ts';
+import { requiredIndexes } from './select-flows.ts';
 import type { Variables } from './variables.ts';
 
 export interface Resolution {
@@ -50,6 +51,7 @@ export function resolveFlow(flow: Flow, label: string, place: string, resolution
     mocks: [...mocks, ...(resolution.config.mocks ?? [])],
     timeoutMs: flow.timeout ?? resolution.timeoutMs,
     retries: flow.retries ?? 0,
+    requires: requiredIndexes(resolution.config.flows ?? [], flow).map((index) => `flows[${index}]`),
     variablesByStep: steps.map((step) =>
       step.action === 'type' ? resolution.variables.valuesIn(step.value ?? step.url ?? '') : [],
     ),

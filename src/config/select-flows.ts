@@ -20,10 +20,15 @@ function flowNotFound(all: SelectedFlow[], name: string): DefectError {
   return new DefectError('flow_not_found', `No flow has the id or name "${name}".`, hint);
 }
 
-/** The flows that `--flow` names, in its order; without it, those that are not skipped. */
-export function selectFlows({ flows = [] }: Config, wanted: string | string[] | undefined): SelectedFlow[] {
-  const all = flows.map((flow, index) => ({ flow, label: flowLabel(flow, index), place: `flows[${index}]` }));
-  if (wanted === undefined) return all.filter(({ flow }) => !flow.skip);
+/** Where in `flows` each flow that `flow` requires is; -1 for one that does not exist. */
+export function requiredIndexes(flows: Flow[], { requires = [] }: Flow): number[] {
+  return [requires].flat().map((name) => {
+    const byId = flows.findIndex(({ id }) => id === name);
+    return byId >= 0 ? byId : flows.findIndex((flow, index) => flowLabel(flow, index) === name);
+  });
+}
+
+function named(all: SelectedFlow[], wanted: string | string[]): SelectedFlow[] {
   // A name may itself hold a comma.
   const names = [wanted].flat().flatMap((name) => (findFlow(all, name) ? [name] : name.split(',')));
   const given = names.map((name) => name.trim()).filter(Boolean);
@@ -32,4 +37,24 @@ export function selectFlows({ flows = [] }: Config, wanted: string | string[] | 
     if (!found) throw flowNotFound(all, name);
     return found;
   });
+}
+
+/** The flows that `--flow` names, in its order, or else those not skipped; each comes after those that it requires. */
+export function selectFlows({ flows = [] }: Config, wanted: string | string[] | undefined): SelectedFlow[] {
+  const all = flows.map((flow, index) => ({ flow, label: flowLabel(flow, index), place: `flows[${index}]` }));
+  const selected: SelectedFlow[] = [];
+  const pulledForward = new Set<SelectedFlow>();
+  const add = (one: SelectedFlow) => {
+    for (const index of requiredIndexes(flows, one.flow)) {
+      const required = all[index];
+      if (!required || selected.includes(required)) continue;
+      pulledForward.add(required);
+      add(required);
+    }
+    selected.push(one);
+  };
+  for (const one of wanted === undefined ? all.filter(({ flow }) => !flow.skip) : named(all, wanted)) {
+    if (!pulledForward.delete(one)) add(one);
+  }
+  return selected;
 }

@@ -41,6 +41,10 @@ export const flowSchema = z.object({
   useState: fileSafeName.optional().describe('Start from this saved login, if it exists.'),
   saveState: fileSafeName.optional().describe('Save the login under this name if the flow passes.'),
   refreshState: z.boolean().optional().describe('`false` keeps a passing flow from rewriting the login it restored.'),
+  requires: z
+    .union([nonEmpty, z.array(nonEmpty)])
+    .optional()
+    .describe('Ids or names of flows to run first, also under `--flow`.'),
   timeout: milliseconds.optional().describe('The limit for each step of this flow, in ms.'),
   retries: z.number().int().min(0).max(10).optional().describe('Extra attempts if it fails; a late pass is reported.'),
   dialog: dialogAnswer.optional().describe('How to answer alerts, confirms and prompts; `dismiss` by default.'),
@@ -63,6 +67,7 @@ export const configSchema = z.object({
   settleTimeout: milliseconds
     .optional()
     .describe('How long a busy page gets to come to rest before assertions that hold pass, in ms; 5000 by default.'),
+  parallel: z.boolean().optional().describe('Give each flow its own session, and run flows side by side.'),
   earlyFailure: z.boolean().optional().describe('`false` waits out every timeout, even on a page that can do no more.'),
   retries: z.number().int().min(0).max(10).optional().describe('Attempts to launch the browser; 2 by default.'),
   selectors: z.record(z.string(), nonEmpty).optional().describe('Aliases for selectors.'),

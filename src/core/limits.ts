@@ -4,6 +4,7 @@ export const LIMITS = {
   flows: { value: 1000, about: 'Flows in a configuration. More are refused.' },
   stepsPerFlow: { value: 500, about: 'Steps, and assertions, in one flow. More are refused.' },
   repeat: { value: 100, about: 'Repetitions asked for by `--repeat`. More are refused.' },
+  workers: { value: 64, about: 'Flows at once, asked for by `--workers`. More are refused.' },
   uploadBytes: { value: 50_000_000, about: 'Size of an inline upload, in bytes. A larger one is refused.' },
   logEntries: {
     value: 2000,

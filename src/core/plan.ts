@@ -13,6 +13,8 @@ export interface PlannedFlow
   mocks: Mock[];
   timeoutMs: number;
   retries: number;
+  /** The places of the flows that it requires. */
+  requires: string[];
   /** The values of the variables in each step, by step index; one that reaches a password field becomes a secret. */
   variablesByStep: string[][];
   /** Set for the project's own assertions, which answer for the logs of every flow before them. */
@@ -28,6 +30,8 @@ export interface PlannedCell {
 export interface Chain {
   viewport: Viewport;
   cells: PlannedCell[];
+  /** The chains, by index, that must end before this one starts. */
+  after: number[];
 }
 
 export interface BrowserChoice {
@@ -52,6 +56,9 @@ export interface Plan {
   task: string;
   mode: Mode;
   chains: Chain[];
+  /** Whether each flow has a chain of its own. */
+  parallel: boolean;
+  workers: number;
   browser: BrowserChoice;
   settings: SessionSettings;
   secrets: string[];

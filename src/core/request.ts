@@ -18,6 +18,13 @@ export const runRequestSchema = z.strictObject({
   timeout: milliseconds.optional().describe('The limit for each step, in ms.'),
   retries: z.number().int().min(0).max(10).optional().describe('Attempts to launch the browser.'),
   repeat: z.number().int().min(1).max(LIMITS.repeat.value).optional().describe('Run everything this many times.'),
+  workers: z
+    .number()
+    .int()
+    .min(1)
+    .max(LIMITS.workers.value)
+    .optional()
+    .describe('How many parallel flows run at once.'),
   showBrowser: z.boolean().optional().describe('Show the browser window.'),
   sourcePolicy: sourcePolicySchema.optional().describe('What a source edit between runs does.'),
   resetBaseline: z.boolean().optional().describe("Retake the source-edit guard's baseline."),

@@ -17,7 +17,8 @@ export const runOperation = defineOperation({
     const optional = Boolean(request.url ?? request.baseUrl);
     const { project, config, warnings, env } = await loadProject(services, request.config, { optional });
     for (const text of warnings) services.emit({ type: 'warning', text });
-    const plan = { ...makePlan(project, config, request, env), warnings };
+    const plan = makePlan(project, config, request, env);
+    plan.warnings.unshift(...warnings);
 
     if (request.freshState) {
       const logins = new SavedLogins(project.workDir);

@@ -1,11 +1,43 @@
+import { toDefect } from '../../../core/defect.ts';
 import type { RunRequest } from '../../../core/request.ts';
-import { type CliCommand, CONFIG_FLAG, numberFlag } from '../../command.ts';
+import { clip } from '../../../core/text.ts';
+import { EXIT_CODES } from '../../../core/verdict.ts';
+import { type CliCommand, CONFIG_FLAG, type Invocation, numberFlag } from '../../command.ts';
 import { runSummary } from './run-summary.ts';
 
 interface RunFlags extends RunRequest {
   full?: boolean;
+  watch?: boolean;
   quiet?: boolean;
   dashboard?: boolean;
+}
+
+async function runOnce({ options, output, services }: Invocation<RunFlags>): Promise<number> {
+  const { full, quiet, dashboard, watch, ...request } = options;
+  const { runOperation } = await import('../../../operations/run.ts');
+  const { runResult, wholeResult } = await import('../../../operations/run-result.ts');
+  const stored = await runOperation.call(request, services);
+  const result = runResult(stored, { full });
+  output.answer(result, (colors) => runSummary(wholeResult(stored), colors));
+  return result.exit_code;
+}
+
+/** Ends on Ctrl-C, with the exit code of the last run. */
+async function runOnEachChange(invocation: Invocation<RunFlags>): Promise<number> {
+  const { options, output, services } = invocation;
+  const { sourceChanges } = await import('../../../host/watch.ts');
+  let exitCode: number = EXIT_CODES.unverified;
+  services.browsers.keepWarm = true;
+  for await (const files of sourceChanges(services, options.junit ? [options.junit] : [])) {
+    if (files.length) services.emit({ type: 'notice', text: `Changed: ${clip(files.join(', '), 200)}` });
+    exitCode = await runOnce(invocation).catch((error) => {
+      // The next edit may well mend the configuration.
+      output.refuse(toDefect(error));
+      return EXIT_CODES.unverified;
+    });
+    services.emit({ type: 'notice', text: 'Watching for changes. Ctrl-C ends it.' });
+  }
+  return exitCode;
 }
 
 export const runCommand: CliCommand<RunFlags> = {
@@ -27,6 +59,8 @@ export const runCommand: CliCommand<RunFlags> = {
       .option('--timeout <ms>', 'the limit for each step', numberFlag)
       .option('--retries <n>', 'attempts to launch the browser', numberFlag)
       .option('--repeat <n>', 'run everything n times; a flow that both passes and fails is flaky', numberFlag)
+      .option('--workers <n>', 'how many flows run at once, with "parallel": true', numberFlag)
+      .option('--watch', 'run again whenever a file changes; JSON comes one document a line')
       .option('--junit <file>', 'write a JUnit XML report')
       .option('--full', 'add the whole record as "raw", with no size limit')
       .option('--show-browser', 'show the browser window')
@@ -36,12 +70,5 @@ export const runCommand: CliCommand<RunFlags> = {
       .option('--skip-download', 'never download a browser')
       .option('-q, --quiet', 'accepted for Verfix scripts; it does nothing')
       .option('--dashboard', 'accepted for Verfix scripts; it does nothing'),
-  async run({ options: { full, quiet, dashboard, ...request }, output, services }) {
-    const { runOperation } = await import('../../../operations/run.ts');
-    const { runResult, wholeResult } = await import('../../../operations/run-result.ts');
-    const stored = await runOperation.call(request, services);
-    const result = runResult(stored, { full });
-    output.answer(result, (colors) => runSummary(wholeResult(stored), colors));
-    return result.exit_code;
-  },
+  run: (invocation) => (invocation.options.watch ? runOnEachChange(invocation) : runOnce(invocation)),
 };

@@ -1,0 +1,108 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import type { Browser, BrowserContext, BrowserContextOptions, CDPSession, Page } from 'playwright-core';
+import { packagePath } from '../host/installation.ts';
+import { removeFolder, type Scratch } from '../host/scratch.ts';
+import { ask } from './ask.ts';
+import { within } from './silence.ts';
+
+export interface Tab {
+  context: BrowserContext;
+  page: Page;
+}
+
+const PING_MS = 5000;
+const WARM_UP_MARKUP =
+  '<h1>A</h1><p>a <b>a</b></p><input value="a"><input type="password" value="a"><button>a</button>';
+
+let probe: Promise<string> | undefined;
+
+/** Has the tab's process load its fonts and compile our scripts now, instead of during a run. */
+async function warmUp({ page }: Tab): Promise<void> {
+  await page.setContent(WARM_UP_MARKUP);
+  await ask(page.mainFrame(), 'examine', { about: page.locator('button'), options: { use: 'click' } });
+  await page.screenshot({ caret: 'initial' });
+  await page.setContent('');
+}
+
+/** One browser process, and the unused context that it holds ready. */
+export class RunningBrowser {
+  users = 0;
+  readonly #browser: Browser;
+  readonly #scratch: Scratch;
+  #protocol?: Promise<CDPSession>;
+  #lastOptions?: BrowserContextOptions;
+  #spare?: { key: string; tab: Promise<Tab | undefined> };
+  #cleaning: Promise<unknown> = Promise.resolve();
+
+  constructor(browser: Browser, scratch: Scratch) {
+    this.#browser = browser;
+    this.#scratch = scratch;
+  }
+
+  isAlive(): boolean {
+    return this.#browser.isConnected();
+  }
+
+  /** Asks the process itself, which may have died too recently for us to have been told. */
+  async answers(): Promise<boolean> {
+    try {
+      this.#protocol ??= this.#browser.newBrowserCDPSession();
+      await within(
+        PING_MS,
+        this.#protocol.then((protocol) => protocol.send('Browser.getVersion')),
+      );
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  async open(options: BrowserContextOptions): Promise<Tab> {
+    const spare = this.#spare?.key === JSON.stringify(options) ? this.#spare : undefined;
+    if (spare) this.#spare = undefined;
+    this.#lastOptions = { ...options, storageState: undefined };
+    await this.#cleaning;
+    return (await spare?.tab) ?? this.#newTab(options);
+  }
+
+  async #newTab(options: BrowserContextOptions): Promise<Tab> {
+    probe ??= fs.readFile(packagePath('dist/inpage/probe.js'), 'utf8');
+    const context = await this.#browser.newContext(options);
+    await context.addInitScript(await probe);
+    return { context, page: await context.newPage() };
+  }
+
+  /** Between requests: drops what the last one left on disk, and readies a context like the one that it used. */
+  prepareForNext(): void {
+    const traces = this.#scratch.folder;
+    this.#cleaning = fs
+      .readdir(traces)
+      .then((names) => Promise.all(names.map((name) => removeFolder(path.join(traces, name)))))
+      .catch(() => {});
+    const options = this.#lastOptions;
+    if (!options || this.#spare?.key === JSON.stringify(options)) return;
+    this.#spare?.tab.then((tab) => tab?.context.close()).catch(() => {});
+    const spare = { key: JSON.stringify(options), tab: this.#newSpare(options).catch(() => undefined) };
+    this.#spare = spare;
+    spare.tab.then((tab) =>
+      tab?.page.once('crash', () => {
+        if (this.#spare !== spare) return;
+        this.#spare = undefined;
+        tab.context.close().catch(() => {});
+      }),
+    );
+  }
+
+  async #newSpare(options: BrowserContextOptions): Promise<Tab> {
+    const tab = await this.#newTab(options);
+    // A request that is already waiting gains nothing from a rehearsal.
+    if (this.users === 0) await warmUp(tab);
+    return tab;
+  }
+
+  async close(): Promise<void> {
+    await this.#browser.close();
+    await this.#scratch[Symbol.asyncDispose]();
+  }
+}

@@ -1,0 +1,9 @@
+import { BrowserPool } from '../browser/pool.ts';
+import { main } from './main.ts';
+import type { Terminal } from './terminal.ts';
+
+/** Runs a command line in this process, with a browser that ends when it does. */
+export async function runHere(terminal: Terminal): Promise<number> {
+  await using browsers = new BrowserPool();
+  return await main(terminal, browsers);
+}

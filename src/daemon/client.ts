@@ -1,0 +1,43 @@
+import type { Socket } from 'node:net';
+import type { Terminal } from '../cli/terminal.ts';
+import { reachDaemon } from './connect.ts';
+import { type DaemonMessage, receive, send } from './protocol.ts';
+
+/** The commands that need a browser, and so gain from a warm one. */
+const SERVED = new Set(['run', 'look', 'probe']);
+const ACCEPT_MS = 10_000;
+
+export function wantsDaemon({ args, env }: Terminal): boolean {
+  if (!SERVED.has(args[0] ?? '') || args.includes('--watch') || args.includes('--help')) return false;
+  if (env.LOOKSEE_DAEMON === '0' || env.LOOKSEE_DAEMON === '1') return env.LOOKSEE_DAEMON === '1';
+  return !env.CI;
+}
+
+function relay(socket: Socket, { args, cwd, env, stdout, stderr, signal }: Terminal): Promise<number | undefined> {
+  return new Promise((resolve) => {
+    // The answer is held back until it is whole, so that a daemon's death cannot leave half of one.
+    let answer = '';
+    const cancel = () => send(socket, { type: 'cancel' });
+    socket.setTimeout(ACCEPT_MS, () => socket.destroy());
+    socket.on('close', () => resolve(undefined));
+    receive<DaemonMessage>(socket, (message) => {
+      if (message.type === 'accepted') socket.setTimeout(0);
+      else if (message.type === 'stdout') answer += message.text;
+      else if (message.type === 'stderr') stderr.write(message.text);
+      else if (message.type === 'exit') {
+        stdout.write(answer);
+        resolve(message.code);
+        socket.destroy();
+      }
+    });
+    send(socket, { type: 'command', args, cwd, env, isTTY: { stdout: stdout.isTTY, stderr: stderr.isTTY } });
+    if (signal.aborted) cancel();
+    else signal.addEventListener('abort', cancel);
+  });
+}
+
+/** Resolves to the exit code; to undefined if no daemon saw the command through, and it must be run here. */
+export async function runInDaemon(terminal: Terminal): Promise<number | undefined> {
+  const socket = await reachDaemon(terminal.env).catch(() => undefined);
+  return socket && relay(socket, terminal);
+}

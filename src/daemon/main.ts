@@ -1,0 +1,74 @@
+// The warm process. It runs command lines for thin clients, each with the client's own folder and environment.
+import fs from 'node:fs';
+import net from 'node:net';
+import { BrowserPool } from '../browser/pool.ts';
+import { main } from '../cli/main.ts';
+import { VERSION } from '../host/installation.ts';
+import { Lifetime } from './lifetime.ts';
+import { claimSocket, retirePredecessors } from './listen.ts';
+import { type ClientMessage, type CommandRequest, receive, send } from './protocol.ts';
+
+const IDLE_MS = 10 * 60_000;
+const SOCKET_CHECK_MS = 5000;
+const LAST_CLEAN_UP_MS = 10_000;
+
+const file = process.argv[2] as string;
+const lifetime = new Lifetime(Number(process.env.LOOKSEE_DAEMON_IDLE_MS) || IDLE_MS);
+const browsers = new BrowserPool({ keepWarm: true });
+const cancellers = new Set<AbortController>();
+let served = 0;
+
+async function runCommand(socket: net.Socket, { args, cwd, env, isTTY }: CommandRequest, canceller: AbortController) {
+  using _held = lifetime.hold();
+  const outlet = (type: 'stdout' | 'stderr') => ({
+    isTTY: isTTY[type],
+    write: (text: string) => send(socket, { type, text }),
+  });
+  const terminal = { args, cwd, env, stdout: outlet('stdout'), stderr: outlet('stderr'), interactive: false };
+  cancellers.add(canceller);
+  send(socket, { type: 'accepted' });
+  const code = await main({ ...terminal, signal: canceller.signal }, browsers);
+  served++;
+  cancellers.delete(canceller);
+  send(socket, { type: 'exit', code });
+}
+
+function retire(): void {
+  if (server.listening) server.close();
+  lifetime.retire();
+}
+
+function stop(): void {
+  for (const canceller of cancellers) canceller.abort();
+  retire();
+}
+
+const server = net.createServer((socket) => {
+  const canceller = new AbortController();
+  socket.on('error', () => {}).on('close', () => canceller.abort());
+  receive<ClientMessage>(socket, (message) => {
+    if (message.type === 'command') return void runCommand(socket, message, canceller);
+    if (message.type === 'cancel') return canceller.abort();
+    const figures = { uptime_ms: Math.round(process.uptime() * 1000), memory_bytes: process.memoryUsage.rss() };
+    const status = { pid: process.pid, version: VERSION, socket: file, served, active: lifetime.holders, ...figures };
+    send(socket, { type: 'status', status });
+    if (message.type === 'stop') return stop();
+    if (message.type === 'retire') retire();
+    socket.end();
+  });
+});
+
+if (await claimSocket(server, file)) {
+  process.title = 'looksee daemon';
+  process.on('SIGTERM', stop).on('SIGINT', stop);
+  retirePredecessors(file).catch(() => {});
+  // A daemon whose socket was removed can never be reached again. Closing it would remove a successor's socket.
+  const inode = () => fs.statSync(file, { throwIfNoEntry: false })?.ino;
+  const own = inode();
+  setInterval(() => inode() !== own && lifetime.retire(), SOCKET_CHECK_MS);
+  await lifetime.over;
+  if (inode() === own) retire();
+  setTimeout(() => process.exit(), LAST_CLEAN_UP_MS);
+  await browsers[Symbol.asyncDispose]();
+}
+process.exit();

@@ -1,0 +1,48 @@
+import type { Socket } from 'node:net';
+import type { Environment } from '../core/context.ts';
+
+export interface CommandRequest {
+  type: 'command';
+  args: string[];
+  cwd: string;
+  env: Environment;
+  isTTY: { stdout: boolean; stderr: boolean };
+}
+
+/** `retire` lets running work finish; `stop` cancels it. */
+export type ClientMessage = CommandRequest | { type: 'cancel' | 'status' | 'retire' | 'stop' };
+
+export interface DaemonStatus {
+  pid: number;
+  version: string;
+  socket: string;
+  uptime_ms: number;
+  served: number;
+  active: number;
+  memory_bytes: number;
+}
+
+export type DaemonMessage =
+  | { type: 'accepted' }
+  | { type: 'stdout' | 'stderr'; text: string }
+  | { type: 'exit'; code: number }
+  | { type: 'status'; status: DaemonStatus };
+
+export function send(socket: Socket, message: ClientMessage | DaemonMessage): void {
+  if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
+}
+
+/** Messages are lines of JSON. Anything else ends the connection. */
+export function receive<Message>(socket: Socket, handle: (message: Message) => void): void {
+  let partial = '';
+  socket.setEncoding('utf8').on('data', (chunk: string) => {
+    const lines = chunk.split('\n');
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? '';
+    try {
+      for (const line of lines) handle(JSON.parse(line));
+    } catch {
+      socket.destroy();
+    }
+  });
+}
