@@ -1,0 +1,17 @@
+import { execFileSync } from 'node:child_process';
+
+function table() {
+  const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat='], { encoding: 'utf8' }).trim().split('\n');
+  const parsed = rows.map((row) => row.trim().split(/\s+/));
+  return parsed.filter(([, , state]) => !state.startsWith('Z')).map(([pid, parent]) => [Number(pid), Number(parent)]);
+}
+
+/** Every living process under `pid`. */
+export function descendantsOf(pid, rows = table()) {
+  return rows.filter(([, parent]) => parent === pid).flatMap(([child]) => [child, ...descendantsOf(child, rows)]);
+}
+
+export function stillAlive(pids) {
+  const living = new Set(table().map(([pid]) => pid));
+  return pids.filter((pid) => living.has(pid));
+}
