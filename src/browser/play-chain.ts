@@ -125,8 +125,8 @@ export class ChainPlayer {
 
   #defectOf(error: unknown): Defect {
     const { stage, lease } = this.#options;
-    if (stage.signal.aborted) return INTERRUPTED;
-    return !lease.isAlive() || this.#session?.crashed ? BROWSER_DIED : toDefect(error);
+    if (!lease.isAlive() || this.#session?.crashed) return BROWSER_DIED;
+    return stage.signal.aborted ? INTERRUPTED : toDefect(error);
   }
 
   async #perform(flow: PlannedFlow, folder: string, log: FlowLog, isRetry: boolean, startUrl?: string) {
@@ -148,9 +148,9 @@ export class ChainPlayer {
         isFirst: isFirst && this.#options.visitsBaseFirst && !login && !flow.clearState,
         isRetry,
       });
-    const { frozen, ...performance } = await playFlow(scene, { open, restoredLogin: Boolean(login) }).finally(() =>
-      removeMocks().catch(() => {}),
-    );
+    const { frozen, ...performance } = await session
+      .whileOpen(playFlow(scene, { open, restoredLogin: Boolean(login) }))
+      .finally(() => removeMocks().catch(() => {}));
     // What looked like the app's failure may have been the browser's end.
     if (stage.signal.aborted || !lease.isAlive() || session.crashed) throw new Error('The browser is gone.');
 

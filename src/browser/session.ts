@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events';
 import type { BrowserContext, BrowserContextOptions, CDPSession, Dialog, Page } from 'playwright-core';
 import type { Viewport } from '../core/config.ts';
 import type { Login } from '../core/login.ts';
@@ -42,6 +43,7 @@ export class Session {
   readonly recorder: Recorder;
   dialogAnswer: { accept: boolean; text?: string } = { accept: false };
   crashed = false;
+  readonly #ending = new AbortController();
   /** The tabs that the flows have been in; the last one that is open is current. */
   #visited: Page[];
   readonly #protocols = new WeakMap<Page, Promise<CDPSession>>();
@@ -52,6 +54,7 @@ export class Session {
     this.recorder = new Recorder(context, new FlowLog(settings), secrets);
     this.#watch(page);
     context.on('page', (opened) => this.#watch(opened));
+    context.on('close', () => this.#ending.abort());
     context.on('dialog', (dialog) => this.#answer(dialog));
   }
 
@@ -82,6 +85,14 @@ export class Session {
     return session;
   }
 
+  /** Playwright can leave a call unanswered when the browser ends in the middle of it. */
+  whileOpen<Value>(work: Promise<Value>): Promise<Value> {
+    return new Promise((resolve, reject) => {
+      const listening = addAbortListener(this.#ending.signal, () => reject(new Error('The browser is gone.')));
+      work.then(resolve, reject).finally(() => listening[Symbol.dispose]());
+    });
+  }
+
   switchTo(page: Page): void {
     this.#visited = [...this.#visited.filter((one) => one !== page), page];
   }
@@ -101,6 +112,7 @@ export class Session {
   #watch(page: Page): void {
     page.on('crash', () => {
       this.crashed = true;
+      this.#ending.abort();
     });
   }
 

@@ -61,6 +61,8 @@ const server = net.createServer((socket) => {
 if (await claimSocket(server, file)) {
   process.title = 'looksee daemon';
   process.on('SIGTERM', stop).on('SIGINT', stop);
+  // One request's accident must not end the others, but the next client gets a fresh process.
+  process.on('uncaughtException', retire);
   retirePredecessors(file).catch(() => {});
   // A daemon whose socket was removed can never be reached again. Closing it would remove a successor's socket.
   const inode = () => fs.statSync(file, { throwIfNoEntry: false })?.ino;
