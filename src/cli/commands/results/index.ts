@@ -1,3 +1,6 @@
 import type { CliCommand } from '../../command.ts';
+import { listCommand } from './list.ts';
+import { showCommand } from './show.ts';
+import { statusCommand } from './status.ts';
 
-export const RESULT_COMMANDS: CliCommand[] = [];
+export const RESULT_COMMANDS: CliCommand[] = [showCommand, listCommand, statusCommand];

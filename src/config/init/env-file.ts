@@ -1,0 +1,37 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { DefectError } from '../../core/defect.ts';
+import { PROVIDERS } from '../../core/providers.ts';
+import { lineEnding, readEditable, splitByteOrderMark } from '../editable-text.ts';
+import type { Project } from '../project.ts';
+import { type Change, changeTo } from './change.ts';
+import type { ModelChoice } from './model-choice.ts';
+
+const OWNER_ONLY = 0o600;
+
+function withVariable(text: string, name: string, value: string): string {
+  if (/[\r\n]/.test(value)) {
+    throw new DefectError('invalid_arguments', `The value for ${name} holds a line break.`, 'Give it on one line.');
+  }
+  const assignment = new RegExp(`^([ \\t]*(?:export[ \\t]+)?${name}[ \\t]*=[ \\t]*).*`, 'gm');
+  if (assignment.test(text)) return text.replace(assignment, (_, start: string) => start + value);
+  const eol = lineEnding(text);
+  return `${text}${text === '' || text.endsWith('\n') ? '' : eol}${name}=${value}${eol}`;
+}
+
+/** Records the model and its key in the working folder's `.env`, and keeps its other lines. */
+export async function envChanges({ workDir }: Project, choice: ModelChoice | undefined): Promise<Change[]> {
+  if (!choice?.key) return [];
+  const file = path.join(workDir, '.env');
+  const before = await readEditable(file);
+  const [mark, text] = splitByteOrderMark(before ?? '');
+  const variables = {
+    AI_PROVIDER: choice.provider,
+    AI_MODEL: choice.model,
+    [PROVIDERS[choice.provider].keyVariable]: choice.key,
+  };
+  const after = mark + Object.entries(variables).reduce((sum, [name, value]) => withVariable(sum, name, value), text);
+  const isExposed = before !== undefined && process.platform !== 'win32' && (await fs.stat(file)).mode & 0o077;
+  const change: Change = isExposed ? { file, action: 'update', content: after } : changeTo(file, before, after);
+  return [{ ...change, mode: OWNER_ONLY }];
+}

@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { modeSchema } from '../../core/config.ts';
+import type { Environment } from '../../core/context.ts';
+import { DefectError } from '../../core/defect.ts';
+import { providerSchema } from '../../core/providers.ts';
+import { nonEmpty } from '../../core/target.ts';
+import { explainIssue } from '../problems.ts';
+
+const word = z.string().trim().regex(/^\S+$/, 'must not be empty or hold white space');
+
+export const settingsSchema = z.object({
+  baseUrl: nonEmpty.optional().describe('Where the app is served.'),
+  mode: modeSchema.optional().describe('The mode to record.'),
+  aiProvider: providerSchema.optional().describe('The model provider to record.'),
+  aiModel: word.optional().describe('The model to record.'),
+  aiKey: word.optional().describe("The provider's key, stored in the working folder's `.env`."),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+
+const VARIABLE_ENDINGS: Record<keyof Settings, string> = {
+  baseUrl: 'BASE_URL',
+  mode: 'MODE',
+  aiProvider: 'AI_PROVIDER',
+  aiModel: 'AI_MODEL',
+  aiKey: 'AI_KEY',
+};
+
+export const SETTING_NAMES = Object.keys(VARIABLE_ENDINGS) as (keyof Settings)[];
+
+/** The variables that stand in for a setting, in order of precedence. */
+export function fallbackVariables(setting: keyof Settings): string[] {
+  return [`LOOKSEE_${VARIABLE_ENDINGS[setting]}`, `VERFIX_${VARIABLE_ENDINGS[setting]}`];
+}
+
+/** What was given, and for the rest what the environment says. */
+export function withFallbacks(given: Settings, env: Environment): Settings {
+  const entries = SETTING_NAMES.map((setting) => {
+    const variable = fallbackVariables(setting).find((name) => env[name]);
+    if (given[setting] !== undefined || !variable) return [setting, given[setting]];
+    const { data, error } = settingsSchema.shape[setting].safeParse(env[variable], { reportInput: true });
+    const [issue] = error?.issues ?? [];
+    if (!issue) return [setting, data];
+    throw new DefectError('invalid_arguments', `${variable} ${explainIssue(issue).message}`, 'Correct it or unset it.');
+  });
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,101 @@
+import path from 'node:path';
+import { z } from 'zod';
+import { browserReadiness } from '../browser/readiness.ts';
+import { appAddress } from '../config/address.ts';
+import { locateProject } from '../config/project.ts';
+import { validateProject } from '../config/validate-project.ts';
+import { projectEnvironment, Variables } from '../config/variables.ts';
+import type { Config } from '../core/config.ts';
+import type { Environment } from '../core/context.ts';
+import { asProvider, PROVIDERS, providerOfKey } from '../core/providers.ts';
+import { exists } from '../host/files.ts';
+import { packagePath, VERSION } from '../host/installation.ts';
+import { isReachable } from '../host/reachable.ts';
+import { defineOperation } from './operation.ts';
+
+const OLDEST_NODE = '20.19';
+
+export interface Diagnosis {
+  level: 'ok' | 'warning' | 'failure';
+  text: string;
+}
+
+function diagnosis(holds: unknown, good: string, level: Diagnosis['level'], bad: string): Diagnosis {
+  return holds ? { level: 'ok', text: good } : { level, text: bad };
+}
+
+/** Undefined where the configuration gives none that can be used; validation says why. */
+function configuredAddress({ baseUrl, url }: Config, env: Environment): string | undefined {
+  try {
+    return appAddress(new Variables(env, '').expand(baseUrl ?? url ?? '', 'baseUrl'));
+  } catch {
+    return undefined;
+  }
+}
+
+function modelChecks({ ai }: Config, env: Environment) {
+  const provider = asProvider(env.AI_PROVIDER || ai?.provider);
+  const key = (provider && env[PROVIDERS[provider].keyVariable]) || env.AI_API_KEY || '';
+  const keyProvider = providerOfKey(key);
+  return {
+    provider_configured: provider !== undefined,
+    key_found: key !== '',
+    key_format_valid: keyProvider !== undefined && keyProvider === (provider ?? keyProvider),
+  };
+}
+
+export const doctor = defineOperation({
+  name: 'doctor',
+  description: 'Checks all that a run needs, and says how to repair what is missing.',
+  input: z.strictObject({}),
+  async handler(_, { cwd, env: outerEnv, signal }) {
+    const project = await locateProject(cwd);
+    const env = await projectEnvironment(project, outerEnv);
+    const report = await validateProject(project, outerEnv);
+    const config = report?.config ?? {};
+    const address = configuredAddress(config, env);
+    const { engineInstalled, browser, problem } = await browserReadiness(outerEnv);
+    const node = process.versions.node;
+    const checks = {
+      node_ok: node.localeCompare(OLDEST_NODE, 'en', { numeric: true }) >= 0,
+      config_found: report !== undefined,
+      config_valid: report?.config !== undefined,
+      agents_md_found: await exists(path.join(project.root, 'AGENTS.md')),
+      engine_installed: engineInstalled,
+      chromium_installed: browser !== undefined,
+      base_url_reachable: address !== undefined && (await isReachable(address, signal)),
+      ...modelChecks(config, env),
+    };
+
+    const name = path.basename(project.configFile);
+    const configProblem = report?.errors.join('; ') ?? `There is no ${name}. Run \`looksee init\`.`;
+    const details = [
+      diagnosis(checks.node_ok, `Node ${node}`, 'failure', `Node ${node} is too old. Use ${OLDEST_NODE} or later.`),
+      diagnosis(browser, `Browser: ${browser}`, 'failure', `${problem?.message} ${problem?.hint}`),
+      diagnosis(checks.config_valid, `${name} is valid`, 'failure', configProblem),
+      ...(report?.warnings ?? []).map((text): Diagnosis => ({ level: 'warning', text })),
+      diagnosis(checks.agents_md_found, 'AGENTS.md is there', 'warning', 'There is no AGENTS.md. Run `looksee init`.'),
+    ];
+    if (address) {
+      // The rest of an address may hold a password or a token.
+      const where = new URL(address).host || 'the configured file';
+      const advice = `Nothing answers at ${where}. Start the app.`;
+      details.push(diagnosis(checks.base_url_reachable, `The app answers at ${where}`, 'warning', advice));
+    }
+    if (checks.key_found && !checks.key_format_valid) {
+      details.push({ level: 'warning', text: "The model key does not begin as its provider's keys do." });
+    }
+
+    const count = (wanted: Diagnosis['level']) => details.filter(({ level }) => level === wanted).length;
+    return {
+      runner: 'local',
+      checks,
+      version: { current: VERSION, latest: null, up_to_date: null, binary_path: packagePath('bin', 'looksee.js') },
+      mode: config.mode ?? 'strict',
+      failures: count('failure'),
+      warnings: count('warning'),
+      passed: count('failure') === 0,
+      details,
+    };
+  },
+});

@@ -1,0 +1,77 @@
+import path from 'node:path';
+import { z } from 'zod';
+import { installBrowser } from '../browser/install.ts';
+import { agentChanges } from '../config/init/agent-changes.ts';
+import { configChanges, existingConfig } from '../config/init/config-file.ts';
+import { envChanges } from '../config/init/env-file.ts';
+import { startingPoint } from '../config/init/framework.ts';
+import { chooseModel } from '../config/init/model-choice.ts';
+import { type Settings, settingsSchema, withFallbacks } from '../config/init/settings.ts';
+import { ensureWorkDir, locateProject } from '../config/project.ts';
+import { projectEnvironment } from '../config/variables.ts';
+import type { Context } from '../core/context.ts';
+import { DefectError, toDefect } from '../core/defect.ts';
+import { PROVIDERS } from '../core/providers.ts';
+import { executableCommand } from '../host/executable-command.ts';
+import { writeWhole } from '../host/files.ts';
+import { defineOperation } from './operation.ts';
+
+/** The address that `init` would leave in the configuration, for a wizard to offer. */
+export async function suggestedAddress(given: Settings, { cwd, env }: Context): Promise<string> {
+  const config = await existingConfig(await locateProject(cwd));
+  const { baseUrl } = withFallbacks({ baseUrl: given.baseUrl }, env);
+  return baseUrl ?? config?.baseUrl ?? config?.url ?? (await startingPoint(cwd)).baseUrl;
+}
+
+/** The project is set up whether or not there is a browser, so a missing one is only a warning. */
+async function browserWarnings(context: Context): Promise<string[]> {
+  try {
+    await installBrowser(context);
+    return [];
+  } catch (error) {
+    context.signal.throwIfAborted();
+    const { message, hint } = toDefect(error);
+    return [`${message} ${hint}`];
+  }
+}
+
+export const init = defineOperation({
+  name: 'init',
+  description: 'Sets a project up: its configuration, and instructions for coding agents.',
+  input: z.strictObject({
+    ...settingsSchema.shape,
+    force: z.boolean().optional().describe('Write a new agent section beside one that was edited.'),
+    dryRun: z.boolean().optional().describe('Say what would change, and change nothing.'),
+    skipRuntime: z.boolean().optional().describe('Do not look for a browser or download one.'),
+    skipAgentFiles: z.boolean().optional().describe('Write no instructions for agents.'),
+  }),
+  async handler({ force, dryRun = false, skipRuntime, skipAgentFiles, ...given }, services) {
+    const { cwd, env } = services;
+    const settings = withFallbacks(given, env);
+    const project = await locateProject(cwd);
+    const config = await existingConfig(project);
+    const variables = await projectEnvironment(project, {});
+    const choice = chooseModel(settings, { ai: config?.ai, variables }, env);
+    const hasKey = choice?.key ?? Object.values(PROVIDERS).some(({ keyVariable }) => variables[keyVariable]);
+    if (settings.mode === 'exploratory' && !hasKey) {
+      throw new DefectError('ai_key_required', 'Exploratory mode needs a key.', 'Use --mode strict, which needs none.');
+    }
+
+    const executable = executableCommand(project.root, env);
+    const changes = [
+      ...(await configChanges(project, settings, choice)),
+      ...(await envChanges(project, choice)),
+      ...(skipAgentFiles ? [] : await agentChanges(project, executable, force)),
+    ];
+    if (!dryRun) {
+      await ensureWorkDir(project);
+      for (const { file, content, mode } of changes) if (content !== undefined) await writeWhole(file, content, mode);
+    }
+
+    const warnings = dryRun || skipRuntime ? [] : await browserWarnings(services);
+    if (choice) warnings.push(`The ${choice.provider} settings are only recorded: Looksee calls no model.`);
+    if (settings.mode === 'exploratory') warnings.push('Runs in exploratory mode are refused: it needs a model.');
+    const files = changes.map(({ file, action, note }) => ({ path: path.relative(project.root, file), action, note }));
+    return { dry_run: dryRun, executable, files, warnings };
+  },
+});

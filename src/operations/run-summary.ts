@@ -1,0 +1,46 @@
+import type { Finding } from '../core/finding.ts';
+import { exists } from '../host/files.ts';
+import type { VerfixRecord } from '../store/verfix-record.ts';
+import type { FoundRun } from './find-run.ts';
+import { runHeading } from './list.ts';
+
+/** Verfix stores no findings: only its assertions, and the error of a step that ended the run. */
+function verfixFindings({ assertions, error }: VerfixRecord): Finding[] {
+  const findings = assertions
+    .filter(({ passed }) => !passed)
+    .map(({ type, error: reason, failure_type, flow_name }): Finding => {
+      const code = failure_type ?? 'assertion_failed';
+      return { code, blocking: true, summary: reason ?? `${type} failed`, hint: '', flow: flow_name, assertion: type };
+    });
+  if (!error || findings.some(({ summary }) => summary === error)) return findings;
+  return [...findings, { code: 'assertion_failed', blocking: true, summary: error, hint: '' }];
+}
+
+async function existingArtifacts({ artifacts, events }: VerfixRecord): Promise<Record<string, string>> {
+  const named = events.map(({ message, screenshot }) => [message, screenshot] as const);
+  const found: Record<string, string> = {};
+  for (const [name, file] of [...Object.entries(artifacts), ...named]) {
+    if (typeof file === 'string' && (await exists(file))) found[name] = file;
+  }
+  return found;
+}
+
+/** A run with nothing cut short, where the result of `run` keeps to a size. */
+export async function summarizeRun(found: FoundRun) {
+  const { record, run } = found;
+  return {
+    ...runHeading(found),
+    flows: (run?.cells ?? []).map(({ flow, viewport, captures }) => ({
+      flow,
+      viewport,
+      outcomes: captures.map(({ outcome }) => outcome),
+    })),
+    findings: run?.findings ?? verfixFindings(record),
+    defects: record.defects,
+    warnings: run?.warnings ?? [],
+    source_changes: run?.sourceChanges,
+    artifacts: await existingArtifacts(record),
+  };
+}
+
+export type RunSummary = Awaited<ReturnType<typeof summarizeRun>>;

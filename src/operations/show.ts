@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { locateProject } from '../config/project.ts';
+import { nonEmpty } from '../core/target.ts';
+import {
+  isFailedRequest,
+  type LoggedMessage,
+  type LoggedRequest,
+  narrowLogs,
+  type TimelineEntry,
+  timelineOf,
+} from '../store/run-logs.ts';
+import { findRun } from './find-run.ts';
+import { defineOperation } from './operation.ts';
+import { type RunSummary, summarizeRun } from './run-summary.ts';
+
+export interface ShownLogs {
+  execution_id: string;
+  console_logs?: LoggedMessage[];
+  network_requests?: LoggedRequest[];
+  failed_requests?: LoggedRequest[];
+}
+
+export type Shown =
+  | { view: 'summary'; document: RunSummary }
+  | { view: 'logs'; document: ShownLogs }
+  | { view: 'timeline'; document: TimelineEntry[] };
+
+export const show = defineOperation({
+  name: 'show',
+  description: 'Gives the details of a stored run.',
+  input: z.strictObject({
+    id: nonEmpty.optional().describe('The id of the run; the newest by default.'),
+    console: z.boolean().optional().describe('The console messages.'),
+    network: z.boolean().optional().describe('The requests.'),
+    timeline: z.boolean().optional().describe('Steps, messages and requests, in order.'),
+    last: z.number().positive().optional().describe("Only the run's last seconds."),
+    filter: z.string().optional().describe('Only entries that hold this text, in any case.'),
+  }),
+  async handler({ id, console: wantsConsole, network: wantsNetwork, timeline, last, filter }, { cwd }): Promise<Shown> {
+    const found = await findRun(await locateProject(cwd), id);
+    const namesKind = wantsConsole || wantsNetwork;
+    if (!namesKind && !timeline && last === undefined && filter === undefined) {
+      return { view: 'summary', document: await summarizeRun(found) };
+    }
+
+    const logs = narrowLogs(found.record, { last, filter });
+    if (timeline || !namesKind) {
+      const wanted = { step: true, console: wantsConsole || !namesKind, network: wantsNetwork || !namesKind };
+      return { view: 'timeline', document: timelineOf(logs).filter(({ kind }) => wanted[kind]) };
+    }
+    const document = {
+      execution_id: found.record.executionId,
+      ...(wantsConsole && { console_logs: logs.messages }),
+      ...(wantsNetwork && { network_requests: logs.requests, failed_requests: logs.requests.filter(isFailedRequest) }),
+    };
+    return { view: 'logs', document };
+  },
+});
