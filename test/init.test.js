@@ -31,7 +31,7 @@ describe('the configuration', () => {
     const root = makeProject();
     expect((await init(root)).exit).toBe(0);
     const { $schema, ...config } = configOf(root);
-    expect(config).toEqual({ baseUrl: 'http://localhost:3000', mode: 'strict', flows: [] });
+    expect(config).toEqual({ baseUrl: 'http://localhost:3000', mode: 'strict', parallel: true, flows: [] });
     expect(JSON.parse(read(root, $schema)).properties).toHaveProperty('flows');
     const before = snapshot(root);
     expect((await init(root, ['--yes', '--force'])).exit).toBe(0);

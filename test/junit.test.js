@@ -63,6 +63,10 @@ test('each cell is a case with its own outcome', async () => {
   expect(text).toMatch(/cause: A 500\.[\s\S]*It died\./);
 });
 
+test('a flow that passed only some of its repetitions is an error', async () => {
+  expect((await parsed({ rounds: 3 })).cases).toEqual([['login', 'error']]);
+});
+
 test("the run's own findings and defects are cases too", async () => {
   const { cases } = await parsed({
     findings: [finding({ code: 'source_edit_blocked' })],

@@ -11,7 +11,7 @@ test('flows lists counts, requirements and skips', async () => {
   const flows = [
     { id: 'login', steps: [{ action: 'click', text: 'Go' }], assertions },
     { name: 'Pay', description: 'Pays\x1b[2J. Requires: login, add-item. Slow.', skip: true, skipReason: 'No card' },
-    {},
+    { requires: 'login' },
   ];
   const root = makeProject({ 'other.json': { flows } });
   expect((await looksee(root, ['flows', '-c', 'other.json', '-o', 'json'])).json).toEqual({
@@ -24,7 +24,7 @@ test('flows lists counts, requirements and skips', async () => {
         skip: true,
         skip_reason: 'No card',
       }),
-      { id: 'flow_3', steps: 0, assertions: 0 },
+      { id: 'flow_3', steps: 0, assertions: 0, composable_with: ['login'] },
     ],
   });
   expect((await looksee(root, ['flows', '-c', 'other.json'])).stdout).toMatch(/1 step, 1 assertion[\s\S]*Pays\. Req/);

@@ -1,14 +1,15 @@
 import { z } from 'zod';
 import { locateProject } from '../config/project.ts';
 import { readConfig } from '../config/read-config.ts';
-import { flowLabel } from '../core/config.ts';
+import { type Flow, flowLabel } from '../core/config.ts';
 import { runRequestSchema } from '../core/request.ts';
 import { defineOperation } from './operation.ts';
 
-/** The ids after `Requires:`, up to the end of that list. */
-function requiredFlows(description = ''): string[] | undefined {
+/** The flow's `requires`, and the ids after `Requires:` in its description. */
+function requiredFlows({ requires = [], description = '' }: Flow): string[] | undefined {
   const list = /Requires:\s*([\p{L}\p{N}_.-]+(?:\s*,\s*[\p{L}\p{N}_.-]+)*)/iu.exec(description)?.[1];
-  return list?.replace(/\.+$/, '').split(/\s*,\s*/);
+  const ids = new Set([requires, list?.replace(/\.+$/, '').split(/\s*,\s*/) ?? []].flat());
+  return ids.size ? [...ids] : undefined;
 }
 
 export const flows = defineOperation({
@@ -23,7 +24,7 @@ export const flows = defineOperation({
       steps: flow.steps?.length ?? 0,
       assertions: flow.assertions?.length ?? 0,
       description: flow.description,
-      composable_with: requiredFlows(flow.description),
+      composable_with: requiredFlows(flow),
       skip: flow.skip || undefined,
       skip_reason: flow.skip ? flow.skipReason : undefined,
     }));

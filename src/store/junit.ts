@@ -2,7 +2,7 @@ import type { Defect } from '../core/defect.ts';
 import type { Finding } from '../core/finding.ts';
 import { findingDetails, findingPlace } from '../core/finding-text.ts';
 import { DEFAULTS } from '../core/limits.ts';
-import type { Cell, Run } from '../core/run.ts';
+import { type Cell, cellVerdict, type Run } from '../core/run.ts';
 import { oneLine, plainText } from '../core/text.ts';
 
 interface Fault {
@@ -49,19 +49,19 @@ function judge(findings: Finding[], defects: Defect[]): Pick<TestCase, 'fault' |
 }
 
 /** A cell that did not pass is never shown as passed, even when nothing says why. */
-function faultOfOutcome({ captures }: Cell): Fault | undefined {
-  const lastAttempts = [...new Map(captures.map(({ round, outcome }) => [round, outcome])).values()];
-  if (lastAttempts.includes('failed')) return { tag: 'failure', type: 'failed', message: 'The flow failed.' };
-  if (lastAttempts.length > 0 && !lastAttempts.includes('unverified')) return undefined;
-  const message = captures.length ? 'The flow could not be checked.' : 'The flow did not run.';
-  return { tag: 'error', type: 'unverified', message };
+function faultOfOutcome(run: Run, cell: Cell): Fault | undefined {
+  const verdict = cellVerdict(run, cell);
+  if (verdict === 'passed') return undefined;
+  if (verdict !== 'unverified') return { tag: 'failure', type: verdict, message: 'The flow did not pass.' };
+  const message = cell.captures.length ? 'The flow could not be checked.' : 'The flow did not run.';
+  return { tag: 'error', type: verdict, message };
 }
 
 const isAbout = (cell: Cell, { flow, viewport = cell.viewport }: { flow?: string; viewport?: string }): boolean =>
   flow === cell.flow && viewport === cell.viewport;
 
 function cellCase(cell: Cell, run: Run): TestCase {
-  const ofOutcome = faultOfOutcome(cell);
+  const ofOutcome = faultOfOutcome(run, cell);
   // A defect names a flow and no viewport, and the flow may have passed at this one.
   const defects = ofOutcome ? run.defects.filter((defect) => isAbout(cell, defect)) : [];
   const findings = run.findings.filter((finding) => isAbout(cell, finding));
@@ -75,8 +75,9 @@ function cellCase(cell: Cell, run: Run): TestCase {
 }
 
 /** A case for each finding and defect that no cell's case holds. */
-function runCases({ cells, findings, defects }: Run): TestCase[] {
-  const faulty = cells.filter(faultOfOutcome);
+function runCases(run: Run): TestCase[] {
+  const { cells, findings, defects } = run;
+  const faulty = cells.filter((cell) => faultOfOutcome(run, cell));
   return [
     ...findings
       .filter((finding) => !cells.some((cell) => isAbout(cell, finding)))

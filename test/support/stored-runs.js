@@ -38,6 +38,7 @@ export function makeRun(number, fields = {}) {
     url: 'http://localhost:3000',
     mode: 'strict',
     retryCount: 0,
+    rounds: 1,
     cells: [makeCell('login', [makeCapture()])],
     findings: [],
     defects: [],

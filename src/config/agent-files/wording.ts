@@ -94,6 +94,7 @@ ${JSON.stringify(EXAMPLE_FLOW, null, 2)}
 \`\`\`
 
 - A run opens \`baseUrl\` first. Flows run in order and carry the session on; \`clearState\` starts a new one.
+- Under \`"parallel": true\` each flow has its own session. Pass a login on with \`saveState\` and \`useState\`.
 - Steps and assertions wait for the app, so a flow needs no pauses.
 - Assert what the change was meant to do, and not only that the page loaded.
 - \`\${NAME}\` comes from the environment, else from ${code(`${path.basename(workDir)}/.env`)}. Write passwords this way, to keep them out of results.

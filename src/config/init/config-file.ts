@@ -62,6 +62,7 @@ export async function configChanges(
       $schema: linkFrom(root, modules ? path.join(modules, 'looksee', SCHEMA_NAME) : schemaCopy),
       baseUrl: baseUrl ?? start.baseUrl,
       mode: mode ?? 'strict',
+      parallel: true,
       ai: choice && { provider: choice.provider, model: choice.model },
       flows: start.flows,
     };
