@@ -125,12 +125,12 @@ export class ChainPlayer {
 
   #defectOf(error: unknown): Defect {
     const { stage, lease } = this.#options;
-    if (!lease.isAlive() || this.#session?.crashed) return BROWSER_DIED;
-    return stage.signal.aborted ? INTERRUPTED : toDefect(error);
+    if (stage.signal.aborted && lease.isAlive()) return INTERRUPTED;
+    return !lease.isAlive() || this.#session?.hasEnded ? BROWSER_DIED : toDefect(error);
   }
 
   async #perform(flow: PlannedFlow, folder: string, log: FlowLog, isRetry: boolean, startUrl?: string) {
-    const { stage, logins, earlierLogs, inspect, lease } = this.#options;
+    const { stage, logins, earlierLogs, inspect } = this.#options;
     const login = flow.useState ? await logins.read(flow.useState) : undefined;
     const isFirst = !this.#session;
     if (login || flow.clearState) await this.#closeSession();
@@ -152,7 +152,7 @@ export class ChainPlayer {
       .whileOpen(playFlow(scene, { open, restoredLogin: Boolean(login) }))
       .finally(() => removeMocks().catch(() => {}));
     // What looked like the app's failure may have been the browser's end.
-    if (stage.signal.aborted || !lease.isAlive() || session.crashed) throw new Error('The browser is gone.');
+    if (stage.signal.aborted || session.hasEnded) throw new Error('The browser is gone.');
 
     if (frozen) await session.replaceTabs();
     else await inspect?.(scene);

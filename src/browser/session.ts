@@ -42,7 +42,6 @@ export class Session {
   readonly context: BrowserContext;
   readonly recorder: Recorder;
   dialogAnswer: { accept: boolean; text?: string } = { accept: false };
-  crashed = false;
   readonly #ending = new AbortController();
   /** The tabs that the flows have been in; the last one that is open is current. */
   #visited: Page[];
@@ -75,6 +74,11 @@ export class Session {
 
   get page(): Page {
     return this.#visited.findLast((page) => !page.isClosed()) ?? this.context.pages()[0] ?? (this.#visited[0] as Page);
+  }
+
+  /** Whether the context has closed, or one of its tabs has crashed. */
+  get hasEnded(): boolean {
+    return this.#ending.signal.aborted;
   }
 
   /** The DevTools protocol of the current tab. */
@@ -111,7 +115,6 @@ export class Session {
 
   #watch(page: Page): void {
     page.on('crash', () => {
-      this.crashed = true;
       this.#ending.abort();
     });
   }

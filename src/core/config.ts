@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { assertionSchema } from './assertions.ts';
 import { LIMITS } from './limits.ts';
+import { runbookSchema } from './runbook.ts';
 import { dialogAnswer, fileSafeName, milliseconds, stepSchema } from './steps.ts';
 import { nonEmpty } from './target.ts';
 
@@ -86,6 +87,11 @@ export const configSchema = z.object({
     .describe("HTTP basic authentication for the app's origin."),
   ignoreHTTPSErrors: z.boolean().optional().describe('Accept self-signed certificates.'),
   browser: browserSchema.optional().describe('Which browser to use, and how.'),
+  runbook: runbookSchema.optional().describe('How to install, build and serve the project.'),
+  runbookBootstrap: z
+    .boolean()
+    .optional()
+    .describe('Let `verify` prove or derive a run-book by itself; on by default.'),
   ai: z
     .object({ provider: z.string().optional(), model: z.string().optional() })
     .optional()

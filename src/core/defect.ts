@@ -4,6 +4,8 @@ export interface Defect {
   message: string;
   hint: string;
   flow?: string;
+  /** For an app that did not start: whose fault that is. */
+  class?: 'env' | 'ambiguous';
 }
 
 export type DefectCode =
@@ -23,6 +25,11 @@ export type DefectCode =
   | 'browser_not_installed'
   | 'browser_died'
   | 'app_unreachable'
+  | 'git_failed'
+  | 'no_runbook'
+  | 'start_failed'
+  | 'setup_failed'
+  | 'unstable'
   | 'limit_exceeded'
   | 'interrupted'
   | 'run_failed'

@@ -8,7 +8,8 @@ export type FailureType =
   | 'timeout'
   | 'assertion_failed';
 
-export type FindingCode = FailureType | 'source_edit_warning' | 'source_edit_blocked' | 'flaky' | 'unasserted_error';
+export type FindingCode =
+  FailureType | 'source_edit_warning' | 'source_edit_blocked' | 'flaky' | 'unasserted_error' | 'runbook_bootstrapped';
 
 /** What lies behind a finding's symptom. */
 export interface Cause {

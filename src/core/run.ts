@@ -1,4 +1,5 @@
 import type { Capture } from './capture.ts';
+import type { TargetRecord } from './change.ts';
 import type { Mode } from './config.ts';
 import type { Defect } from './defect.ts';
 import type { Finding } from './finding.ts';
@@ -28,7 +29,7 @@ export interface SourceChanges {
 export interface Run {
   formatVersion: typeof RUN_FORMAT_VERSION;
   id: string;
-  kind: 'run' | 'look';
+  kind: 'run' | 'look' | 'verify';
   status: 'running' | 'done' | 'interrupted';
   /** The process that owns the run while it is running. */
   pid: number;
@@ -48,6 +49,8 @@ export interface Run {
   defects: Defect[];
   warnings: string[];
   sourceChanges?: SourceChanges;
+  /** The apps that Looksee started or compared; absent for a run against one given address. */
+  targets?: TargetRecord[];
   verdict: Verdict;
 }
 

@@ -1,0 +1,63 @@
+import type { Side } from './capture.ts';
+import type { Runbook } from './runbook.ts';
+
+/** One state of the repository's files. */
+export interface Revision {
+  tree: string;
+  /** Absent for a snapshot of the working tree. */
+  commit?: string;
+  /** What a person would call it, such as `working tree` or `merge-base with main (1a2b3c4)`. */
+  label: string;
+}
+
+export interface Change {
+  head: Revision;
+  /** Absent where there is nothing to compare with: the trees are identical, or there is no earlier commit. */
+  base?: Revision;
+  /** Whether the base was found, and has the same tree as the head. */
+  identical: boolean;
+  /** The project's folder within the repository, with `/`; empty at its root. */
+  projectPath: string;
+}
+
+/** `deliverable`: the code's fault. `env`: the machine's. `ambiguous`: it cannot be told. */
+export type FailureClass = 'deliverable' | 'env' | 'ambiguous';
+
+/** Why an app could not be served. */
+export interface StartFailure {
+  stage: 'install' | 'build' | 'seed' | 'serve';
+  command: string;
+  /** What its output alone says; whether the other side starts is not yet weighed in. */
+  class: FailureClass;
+  /** The few lines of output that say why, with paths from the project's folder. */
+  lines: string[];
+}
+
+/** An app that Looksee started. */
+export interface ServedApp extends AsyncDisposable {
+  url: string;
+  /** Where its files are, so that paths in its messages can be shortened. */
+  folder: string;
+  /** What its servers have printed since `since` (epoch ms), bounded. */
+  log(since?: number): string;
+  /** False once its server has exited. */
+  isRunning(): boolean;
+}
+
+/** The outcome of starting one side. `buildLog` is the bounded output of every command up to then. */
+export type Deployment = { buildLog: string } & ({ app: ServedApp } | { failure: StartFailure });
+
+/** What a stored run keeps of one side. */
+export interface TargetRecord {
+  side: Side;
+  /** Absent for an app that the user had running. */
+  revision?: Revision;
+  projectPath?: string;
+  runbook?: Runbook;
+  url?: string;
+  failure?: StartFailure;
+  /** The path of its build log, from the run's folder. */
+  buildLog?: string;
+  /** Set when its captures come from an earlier run with the same inputs. */
+  cached?: boolean;
+}
