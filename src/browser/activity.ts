@@ -25,6 +25,9 @@ const STALL_PAINTS = 4;
 const COMPILE_MS = { usual: 25, longest: 350 };
 const OTHER_FRAME_SILENCE_MS = 1000;
 
+/** A repeating timer may be a count-down, so it is watched for this many rounds, or this long. */
+const PROBATION = { ticks: 5, ms: 3300 };
+
 const PAGE_PARTS = /^(?:document|script|stylesheet)$/;
 const STANDING_ADDRESS = /[?&]transport=polling|\/__webpack_hmr|\/_next\/webpack-hmr/;
 const HOT_RELOAD_ADDRESS = /\/__webpack_hmr|\/_next\/webpack-hmr/;
@@ -40,6 +43,7 @@ function isStanding({ resourceType, contentType, url, method }: RequestEntry): b
  */
 function isBackground(timer: TimerReport, { lastInputAt }: ProbeReport, { reshapedAt }: FrameActivity): boolean {
   if (timer.ticks === 0 || (lastInputAt >= 0 && timer.startedAt >= lastInputAt)) return false;
+  if (timer.ticks < PROBATION.ticks && timer.dueAt - timer.startedAt < PROBATION.ms) return false;
   const lookBackMs = timer.kind === 'frame' || timer.delay < 100 ? 100 : 0;
   return reshapedAt < timer.lastTickAt - lookBackMs || lastInputAt > timer.lastTickAt;
 }
@@ -68,7 +72,7 @@ interface Snapshot {
   /** The current tab's main frame. */
   top: FrameActivity;
   frames: FrameActivity[];
-  /** False if some frame did not answer. */
+  /** False if some frame could not be asked, or did not answer. */
   complete: boolean;
   /** Differs from one snapshot to the next if anything at all happened between them. */
   signature: string;
@@ -118,7 +122,7 @@ export class Activity {
     const frames = [top, ...rest.filter((frame) => frame !== undefined)];
     const pulses = frames.map(({ timeOrigin, mutations, probe }) => [timeOrigin, mutations, probe?.pulse]);
     const signature = [recorder.pulse, pulses].join();
-    this.#latest = { top, frames, complete: frames.length > rest.length, signature, at: Date.now() };
+    this.#latest = { top, frames, complete: frames.length === others.length, signature, at: Date.now() };
     if (this.#stillSince?.signature !== signature) this.#stillSince = this.#latest;
   }
 

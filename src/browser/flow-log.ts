@@ -34,6 +34,8 @@ export class FlowLog {
   readonly dialogs: DialogEntry[] = [];
   /** The first refusals, whose bodies often say why. */
   readonly refusals = new Map<RequestEntry, Response>();
+  /** The request that each redirect led to. */
+  readonly redirects = new Map<RequestEntry, RequestEntry>();
   /** Set when an error or a request had to be left out, so that the log cannot vouch for the flow. */
   overflowed = false;
   readonly #limits: LogLimits;

@@ -131,8 +131,8 @@ export async function examineTarget(
   options: ExamineOptions,
 ): Promise<Observation<Found>> {
   const isByText = Boolean(target.text) && describeTarget(target) === describeTarget({ text: target.text });
-  const preferControl = isByText && options.use !== 'see';
-  const asked = await askAbout(scene, target, 'examine', { ...options, preferControl });
+  const text = isByText && options.use !== 'see' ? target.text : undefined;
+  const asked = await askAbout(scene, target, 'examine', { ...options, text });
   if (!asked.holds) return asked;
   const { locator, answer } = asked.value;
   if (!answer.chosen) return notFound(scene, target);

@@ -59,6 +59,7 @@ export class StepPlayer {
     if (kind) await pause(scene, kind);
     const reading = isOpening ? undefined : await this.read();
     if (!isInput(step)) return;
+    scene.inputAt = Date.now();
     scene.beforeInput = step.action === 'navigate' ? undefined : reading;
     const answer = step.dialog ?? (step.promptText === undefined ? flow.dialog : 'accept');
     session.dialogAnswer = { accept: answer === 'accept', text: step.promptText };
@@ -68,7 +69,10 @@ export class StepPlayer {
     const scene = this.#scene;
     const { action } = step;
     const target = scene.quote(describeStepTarget(step), 200);
-    scene.stage.emit({ type: 'step_started', flow: scene.flow.label, action, target });
+    // Progress is shown before it is known which variables will reach a password field.
+    const typed = scene.flow.variablesByStep.flat();
+    const shown = typed.reduce((text, value) => text.replaceAll(value, '…'), describeStepTarget(step));
+    scene.stage.emit({ type: 'step_started', flow: scene.flow.label, action, target: scene.quote(shown, 200) });
     await this.#prepare(step, index);
 
     const record: StepRecord = { action, target, status: 'failed', at: Date.now(), durationMs: 0 };

@@ -1,5 +1,5 @@
 import type { BrowserContext, ConsoleMessage, Download, Frame, Request, Response, WebError } from 'playwright-core';
-import type { RequestEntry } from '../core/capture.ts';
+import { type RequestEntry, requestFailed } from '../core/capture.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Secrets } from '../core/secrets.ts';
 import { clip } from '../core/text.ts';
@@ -43,6 +43,9 @@ export class Recorder {
   /** While set, the page still belongs to the flow before; the log starts again when a navigation replaces it. */
   awaitingFirstPage = false;
   readonly #navigations = new Map<Frame, Request>();
+  readonly #entries = new WeakMap<Request, RequestEntry>();
+  /** The flow that last asked for each address, until that has succeeded. */
+  readonly #askers = new Map<string, FlowLog>();
   readonly #secrets: Secrets;
 
   constructor(context: BrowserContext, log: FlowLog, secrets: Secrets) {
@@ -68,7 +71,9 @@ export class Recorder {
     const { url, lineNumber, columnNumber } = message.location();
     // Only some browsers ask for the icon, and the app never did.
     if (url.endsWith('/favicon.ico')) return;
-    this.log.addConsole({
+    // The browser's line about a failed request belongs to the flow that sent it, which may be over.
+    const log = (message.args().length === 0 && this.#askers.get(url)) || this.log;
+    log.addConsole({
       type: message.type() === 'assert' ? 'error' : message.type(),
       text: this.#bounded(consoleText(message)),
       at: Date.now(),
@@ -103,6 +108,11 @@ export class Recorder {
     this.pulse++;
     this.open.set(request, entry);
     this.log.addRequest(entry);
+    this.#entries.set(request, entry);
+    this.#askers.set(entry.url, this.log);
+    const earlier = request.redirectedFrom();
+    const redirect = earlier && this.#entries.get(earlier);
+    if (redirect) this.log.redirects.set(redirect, entry);
     const frame = request.isNavigationRequest() && frameOf(request);
     if (frame) this.#navigations.set(frame, request);
   }
@@ -135,6 +145,7 @@ export class Recorder {
     this.pulse++;
     this.open.delete(request);
     Object.assign(entry, { outcome, error, durationMs: Date.now() - entry.at });
+    if (!requestFailed(entry)) this.#askers.delete(entry.url);
     if (entry.resourceType === 'script') this.lastScriptAt = Date.now();
   }
 

@@ -32,6 +32,8 @@ export class Scene {
   deadline = 0;
   /** What the page showed just before the latest input. */
   beforeInput?: Reading;
+  /** When the latest input began. */
+  inputAt = 0;
   /** The logs that the assertions answer for. */
   logs: FlowLog[];
 

@@ -5,6 +5,7 @@ import { writeWhole } from '../host/files.ts';
 import { harOf } from './har.ts';
 import type { Redactor } from './redactor.ts';
 import type { RunStore } from './runs.ts';
+import { redactTraceLog } from './trace-log.ts';
 import { verfixPageState, verfixRecord } from './verfix-record.ts';
 
 /** Packed data cannot be searched for a secret, so with secrets about it is not kept. */
@@ -15,6 +16,7 @@ function isPacked(bytes: Uint8Array): boolean {
 
 async function redactFile(name: string, bytes: Uint8Array, redactor: Redactor): Promise<Uint8Array> {
   if (/\.(?:png|jpe?g|webp)$/.test(name)) return bytes;
+  if (/\.(?:trace|network)$/.test(name)) return Buffer.from(redactTraceLog(Buffer.from(bytes).toString(), redactor));
   if (isPacked(bytes)) return new Uint8Array();
   if (Buffer.from(bytes.subarray(0, 4)).toString('latin1') !== 'PK\x03\x04') return redactor.redactBytes(bytes);
   const { unzipSync, zipSync } = await import('fflate');
@@ -64,7 +66,11 @@ export async function publishRun(raw: Run, scratch: string, store: RunStore, red
     const [source, target] = [path.join(scratch, file), path.join(store.folder(run.id), file)];
     await fs.mkdir(path.dirname(target), { recursive: true });
     if (redactor.isEmpty) await fs.copyFile(source, target);
-    else await fs.writeFile(target, await redactFile(file, await fs.readFile(source), redactor));
+    else {
+      // A downloaded archive may be damaged, and what cannot be searched is not kept.
+      const redacted = await redactFile(file, await fs.readFile(source), redactor).catch(() => '');
+      await fs.writeFile(target, redacted);
+    }
   }
   await writeVerfixFiles(run, store);
   await store.write(run);

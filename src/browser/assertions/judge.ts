@@ -1,11 +1,13 @@
 import type { Assertion } from '../../core/assertions.ts';
 import { DEFAULTS } from '../../core/limits.ts';
+import { describeTarget, type ElementTarget } from '../../core/target.ts';
 import { type Failure, HOLDS, type Observation } from '../failure.ts';
 import type { Scene } from '../scene.ts';
 import { afterWaiting, pacer } from '../wait.ts';
 import { blankPage, errorPage, errorScreen } from './page.ts';
 import { MessageWatch } from './short-lived.ts';
 import { natureOf, observe } from './table.ts';
+import { isBadNews } from './tone.ts';
 
 export interface Ruling {
   assertion: Assertion;
@@ -19,6 +21,12 @@ interface Check {
   latest: Observation<unknown>;
   /** Set once it has failed for good. */
   ruling?: Ruling;
+}
+
+/** An error page often keeps the site's header, so only an assertion about the error itself vouches for it. */
+function asksForTrouble(assertion: Assertion): boolean {
+  const sought = `${'value' in assertion ? assertion.value : ''} ${describeTarget(assertion as ElementTarget)}`;
+  return /presence|message/.test(natureOf(assertion)) && (isBadNews(sought) || /\b5\d\d\b|maintenance/i.test(sought));
 }
 
 /** Rules on a flow's assertions, by the state in which the page comes to rest. */
@@ -120,7 +128,7 @@ export class Judge {
       looks.push(errorPage(scene, facts, natures.length ? 400 : 500));
       const isSuspect = natures.includes('absence') || scene.log.errors.some(({ uncaught }) => uncaught);
       if (isSuspect) looks.push(blankPage(facts));
-    }
+    } else if (!scene.flow.assertions.some(asksForTrouble)) looks.push(errorPage(scene, facts, 500));
     const broken = looks.find((look) => !look.holds);
     return broken ? [{ assertion: { type: 'page_loaded' }, failure: broken.failure, durationMs: 0 }] : [];
   }

@@ -56,7 +56,9 @@ const andMore = (count: number, noun: string): string =>
 export const noConsoleErrors: AssertionHandler<'no_console_errors'> = async ({ exclude }, scene) => {
   const isExcluded = excluder(exclude);
   const bare = ({ uncaught, text }: ConsoleEntry) => (uncaught ? text.replace(/^Uncaught (?:\w*Error: )?/, '') : text);
-  const errors = unexpectedErrors(scene).filter((error) => !isExcluded(error.text) && !isExcluded(bare(error)));
+  // The browser's console shows the address beside its line about a request.
+  const wordings = (error: ConsoleEntry) => [error.text, (isAboutRequest(error) && error.sourceUrl) || bare(error)];
+  const errors = unexpectedErrors(scene).filter((error) => !wordings(error).some(isExcluded));
   const first = errors.find(({ uncaught }) => uncaught) ?? errors[0];
   if (!first) return HOLDS;
   const address = isAboutRequest(first) && first.sourceUrl ? ` ${scene.shortUrl(first.sourceUrl)}` : '';
@@ -71,6 +73,11 @@ function requestsFailed(scene: Scene, requests: RequestEntry[], wanted = '') {
   return fails('network_failure', summary, 'Fix the endpoint, or the request that the page sends.', { requests });
 }
 
+function endOfRedirects(scene: Scene, request: RequestEntry): RequestEntry {
+  const next = scene.logs.map(({ redirects }) => redirects.get(request)).find(Boolean);
+  return next ? endOfRedirects(scene, next) : request;
+}
+
 export const networkRequestSuccess: AssertionHandler<'network_request_success'> = async (assertion, scene) => {
   const { value, acceptStatuses } = assertion;
   const matching = requestsOf(scene).filter(({ url }) => url.includes(value));
@@ -81,12 +88,20 @@ export const networkRequestSuccess: AssertionHandler<'network_request_success'> 
   const wanted = acceptStatuses?.length ? `, not ${acceptStatuses.join(' or ')}` : '';
   if (refused.length) return { ...requestsFailed(scene, refused, wanted), final: true };
 
+  const ends = matching.map((request) => endOfRedirects(scene, request)).filter(({ url }) => !url.includes(value));
+  const deadEnds = ends.filter((end) => requestFailed(end) && !acceptStatuses?.includes(end.status));
+  if (deadEnds.length) return { ...requestsFailed(scene, deadEnds, ', after a redirect'), final: true };
+
   // A page that polls always has its latest request open; one that hangs is another matter.
   const answered = matching.filter(({ status }) => status > 0);
-  const isRoutine = ({ url, method, at }: RequestEntry) =>
-    Date.now() - at < scene.stage.settings.settleTimeoutMs &&
-    answered.filter((one) => one.url.split('?')[0] === url.split('?')[0] && one.method === method).length > 1;
-  const open = matching.filter((one) => one.outcome === 'pending' && one.status === 0 && !isRoutine(one));
+  const answersLike = ({ url, method }: RequestEntry) =>
+    answered.filter((one) => one.url.split('?')[0] === url.split('?')[0] && one.method === method).length;
+  const isRoutine = (one: RequestEntry) =>
+    Date.now() - one.at < scene.stage.settings.settleTimeoutMs && answersLike(one) > 1;
+  // A page may cancel a read that it no longer needs, but a write that it gave up on is lost.
+  const isOwed = (one: RequestEntry) =>
+    one.outcome === 'pending' ? !isRoutine(one) : one.method !== 'GET' && answersLike(one) === 0;
+  const open = [...matching, ...ends].filter((one) => one.status === 0 && isOwed(one));
   if (open.length) return requestsFailed(scene, open);
   if (answered.length) return HOLDS;
   if (matching.length) return requestsFailed(scene, matching);

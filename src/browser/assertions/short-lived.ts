@@ -3,9 +3,8 @@ import { HOLDS, type Observation } from '../failure.ts';
 import type { Scene } from '../scene.ts';
 import type { Sighting } from './handler.ts';
 import { unexpectedFailures } from './logs.ts';
+import { isBadNews, isGoodNews } from './tone.ts';
 
-const BAD_NEWS =
-  /fail|error|wrong|could ?n.?t|could not|can.?t|cannot|unable|declin|denied|reject|invalid|expired|\bnot\b/i;
 /** A message's exit animation may run this long after its timer. */
 const EXIT_MS = 1200;
 
@@ -38,9 +37,10 @@ export class MessageWatch {
     }
     if (!this.#seen) return look;
     if (this.#fate !== 'retracted') {
-      const news = this.#news(await scene.ask('reading'));
+      const reading = await scene.ask('reading');
+      const news = this.#news(reading);
       this.#fate ??= (await this.#leftByItself(news, look.animated)) ? 'expired' : 'retracted';
-      if (this.#wentWrong(news)) this.#fate = 'retracted';
+      if (this.#wentWrong(news) || this.#wasUndone(reading)) this.#fate = 'retracted';
     }
     if (this.#fate === 'expired') return HOLDS;
     return { ...look, failure: { ...look.failure, summary: `${look.failure.summary} It was there, then taken back.` } };
@@ -68,10 +68,11 @@ export class MessageWatch {
   async #leftByItself(news: string[], animated = false): Promise<boolean> {
     const scene = this.#scene;
     const { kind, url } = this.#seen as Sighting & { url: string };
+    const isUnmarked = kind === 'plain' || kind === 'label';
     const answeredInput = scene.beforeInput !== undefined && !this.#isIn(scene.beforeInput);
-    if (kind === 'content' || (kind === 'plain' && !answeredInput)) return false;
+    if (kind === 'content' || (isUnmarked && !answeredInput)) return false;
     if (scene.page.url() !== url) return answeredInput && scene.beforeInput?.url === url;
-    if (news.length > 0 && (kind === 'plain' || news.length === 1)) return false;
+    if (news.length > 0 && (isUnmarked || news.length === 1)) return false;
 
     const { now, probe } = await scene.ask('activity');
     if (animated || !probe) return animated;
@@ -80,19 +81,41 @@ export class MessageWatch {
     return probe.lastExpiryAt >= 0 && sinceExpiry < EXIT_MS && sinceExpiry <= sinceAnswer;
   }
 
+  /** A message leaves a gap. A state gives way to the one before it, to another number, or to an empty page. */
+  #wasUndone({ text: lines, url }: Reading): boolean {
+    const { kind, text = '' } = this.#seen ?? {};
+    const company = this.#shownWith;
+    if (!company || company.url !== url) return false;
+    if (lines.length === 0) return company.text.length > 1;
+    const words = wordsOf(text).toLowerCase();
+    if (/\d/.test(text) && kind !== 'notice' && lines.some((line) => wordsOf(line).toLowerCase().includes(words)))
+      return true;
+    const beside = company.text.map(wordsOf);
+    return (
+      kind === 'plain' &&
+      lines.map(wordsOf).some((line) => !beside.some((one) => one.includes(line)) && this.#stoodBefore(line))
+    );
+  }
+
+  #stoodBefore(words: string): boolean {
+    return this.#scene.beforeInput?.text.some((line) => wordsOf(line) === words) ?? false;
+  }
+
   #wentWrong(news: string[]): boolean {
     const scene = this.#scene;
-    const { at = 0, url } = this.#seen ?? {};
+    const { at = 0, url, text = '' } = this.#seen ?? {};
     const { hostname } = new URL(scene.stage.baseUrl);
     const refused = unexpectedFailures(scene).some(
       (request) =>
-        request.at + request.durationMs > at &&
+        // A refusal can come before the first look, and then only the words tell a boast from a report of it.
+        (request.at + request.durationMs > at ||
+          (request.at >= scene.inputAt && request.method !== 'GET' && isGoodNews(text))) &&
         /^(?:fetch|xhr|document)$/.test(request.resourceType) &&
         new URL(request.url).hostname === hostname,
     );
     const crashed = scene.log.errors.some((error) => error.uncaught && error.at > at);
     // A page that the message led on to has text of its own, so only its start is read as news.
     const told = scene.page.url() === url ? news : [new URL(scene.page.url()).pathname, ...news.slice(0, 3)];
-    return refused || crashed || told.some((line) => BAD_NEWS.test(line));
+    return refused || crashed || told.some(isBadNews);
   }
 }

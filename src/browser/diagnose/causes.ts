@@ -3,6 +3,7 @@ import type { RequestEntry } from '../../core/capture.ts';
 import type { Cause } from '../../core/finding.ts';
 import { describeRequest, isAboutRequest, unexpectedErrors, unexpectedFailures } from '../assertions/logs.ts';
 import { errorScreen } from '../assertions/page.ts';
+import { isBadNews } from '../assertions/tone.ts';
 import type { Failure } from '../failure.ts';
 import type { PageFacts } from '../inpage/inspector/page-facts.ts';
 import { askAbout } from '../locate.ts';
@@ -120,6 +121,22 @@ const dismissedDialog: Detector = ({ scene }) => {
   };
 };
 
+const invalidField: Detector = ({ scene, facts }) => {
+  if (!facts?.invalidField) return undefined;
+  const { selector, message } = facts.invalidField;
+  const summary = `The browser will not send the form: ${scene.quote(selector, 80)} says "${scene.quote(message, 100)}"`;
+  return { code: 'invalid_field', summary, evidence: {}, suggestion: 'Fill the field in, or fix its constraint.' };
+};
+
+const complaint: Detector = async ({ scene, facts, failure }) => {
+  if (!facts || facts.errorScreen || !scene.beforeInput) return undefined;
+  const known = new Set(scene.beforeInput.text);
+  const line = (await scene.ask('reading')).text.find((one) => one.length < 200 && !known.has(one) && isBadNews(one));
+  const said = scene.quote(line ?? '', 120);
+  if (failure.summary.includes(said)) return undefined;
+  return { code: 'page_message', summary: `The page says "${said}"`, evidence: {}, suggestion: 'Fix what it reports.' };
+};
+
 const otherTab: Detector = ({ scene }) => {
   const tab = scene.session.context.pages().at(-1);
   if (!tab || tab === scene.page) return undefined;
@@ -148,8 +165,10 @@ const DETECTORS = [
   failedRequests,
   hangingRequest,
   dismissedDialog,
+  invalidField,
   insideFrame,
   otherTab,
+  complaint,
 ];
 
 export async function findCauses(inquiry: Case): Promise<Cause[]> {

@@ -1,4 +1,5 @@
 import { type Box, isEmpty, overlap, samplePoints, viewportBox, viewportCoverage } from './box.ts';
+import { layersAt, withEverythingSolid } from './layers.ts';
 import { isOpaque } from './paint.ts';
 import { holds, lineage, stackAt } from './tree.ts';
 
@@ -12,13 +13,30 @@ export function pinnedAncestor(element: Element): Element | undefined {
 function above(element: Element, [x, y]: [number, number]): Element[] {
   const stack = stackAt(x, y);
   const depth = stack.findIndex((one) => holds(element, one));
-  return depth < 0 ? [] : stack.slice(0, depth).filter((one) => !holds(one, element));
+  if (depth < 0) {
+    // A modal makes the rest of the page inert, which no hit test finds. Its backdrop is hit as the modal itself.
+    const spot = { left: x - 1, top: y - 1, right: x + 1, bottom: y + 1 };
+    const modal = stack.find((one) => one.matches(':modal') && !holds(one, element));
+    return stack.filter((one) => modal && holds(modal, one) && !isEmpty(overlap(one.getBoundingClientRect(), spot)));
+  }
+  // An ancestor is hit first for its ::after too, but its background lies on top only of what is sunk below it.
+  const isSunk = lineage(element).some((one) => Number(getComputedStyle(one).zIndex) < 0);
+  return stack.slice(0, depth).filter((one) => !holds(one, element) || (isSunk && !one.matches('html, body')));
 }
 
 function scrollsFreeOf(element: Element, cover: Element): boolean {
   const pinned = pinnedAncestor(cover);
   if (!pinned || holds(pinned, element) || viewportCoverage(pinned) >= WHOLE_VIEWPORT) return false;
   return !pinnedAncestor(element) && lineage(element).some((one) => one.scrollHeight > one.clientHeight + 1);
+}
+
+function coverInView(element: Element, box: Box): Element | undefined {
+  let cover: Element | undefined;
+  for (const point of samplePoints(box)) {
+    cover = above(element, point).find((one) => isOpaque(one) && !scrollsFreeOf(element, one));
+    if (!cover) return undefined;
+  }
+  return cover;
 }
 
 /** The opaque element that hides all of `box` wherever the page is scrolled to. */
@@ -31,12 +49,10 @@ export function opaqueCover(element: Element, box: Box): Element | undefined {
     const isBackground = screen && !(Number(getComputedStyle(screen).zIndex) > 0);
     return screen && !isBackground && !holds(screen, element) && !pinnedAncestor(element) ? screen : undefined;
   }
-  let cover: Element | undefined;
-  for (const point of samplePoints(inView)) {
-    cover = above(element, point).find((one) => isOpaque(one) && !scrollsFreeOf(element, one));
-    if (!cover) return undefined;
-  }
-  return cover;
+  const layers = layersAt(element, inView);
+  const letsClicksThrough = (one: Element) => getComputedStyle(one).pointerEvents === 'none';
+  const find = () => coverInView(element, inView);
+  return layers.length > 0 && [element, ...layers].some(letsClicksThrough) ? withEverythingSolid(find) : find();
 }
 
 /** The outermost part of a cover that is foreign to the element: the overlay, not a span within it. */

@@ -4,16 +4,17 @@ import { type MessageKind, messageKind } from './message.ts';
 import { animationsOn, remainingMs } from './motion.ts';
 import { CONTROLS, excerptOf, fingerprintOf } from './naming.ts';
 import { type Aim, aimAt, whyShutOff } from './reach.ts';
+import { scrollToJudge } from './scrolling.ts';
 import { type Obstacle, whyUnseen } from './sight.ts';
-import { holds, parentOf } from './tree.ts';
+import { holds, parentOf, squeeze } from './tree.ts';
 
 /** What the caller means to do with the element. */
 export type Use = 'see' | 'read' | 'hover' | 'click' | 'keys' | 'attach';
 
 export interface ExamineOptions {
   use: Use;
-  /** For a target given by text: a button that says "Sign in" is meant before a heading that does. */
-  preferControl?: boolean;
+  /** The text that the target is given by. A button that says just that is meant before any other match. */
+  text?: string;
   attribute?: string;
 }
 
@@ -67,12 +68,14 @@ function whyUnavailable(element: Element, use: Use): Obstacle | undefined {
   return obstacle && (use === 'see' || !isStyledAway(element, obstacle)) ? obstacle : undefined;
 }
 
-function choose(matches: Element[], { use, preferControl }: ExamineOptions): Element | undefined {
+function choose(matches: Element[], { use, text }: ExamineOptions): Element | undefined {
   const isActing = use === 'click' || use === 'keys' || use === 'hover';
   const modal =
     isActing && [...document.querySelectorAll(':modal, [aria-modal=true]')].findLast((one) => !whyUnseen(one));
-  const isControl = (one: Element) => !preferControl || one.closest(`${CONTROLS}, label`) !== null;
+  const isControl = (one: Element) => !text || one.closest(`${CONTROLS}, label`) !== null;
+  const saysJustThat = (one: Element) => squeeze(one.textContent ?? '').toLowerCase() === text?.toLowerCase();
   const tried = matches.slice(0, MOST_TRIED);
+  if (text) tried.sort((one, other) => Number(saysJustThat(other)) - Number(saysJustThat(one)));
   const ranked = [
     ...(modal ? tried.filter((one) => holds(modal, one) && isControl(one)) : []),
     ...tried.filter(isControl),
@@ -127,5 +130,6 @@ function report(element: Element, index: number, { use, attribute }: ExamineOpti
 /** The match that a person would take for the target, and whatever keeps them from using it. */
 export function examine(matches: Element[], options: ExamineOptions): { count: number; chosen?: ElementReport } {
   const element = choose(matches, options);
+  if (element && options.use !== 'attach') scrollToJudge(element);
   return { count: matches.length, chosen: element && report(element, matches.indexOf(element), options) };
 }

@@ -1,6 +1,7 @@
 import { type MessageKind, messageKind } from './message.ts';
 import { animationsOn } from './motion.ts';
 import { type Piece, type TextOptions, textLines, textPieces } from './rendered-text.ts';
+import { scrollToJudge } from './scrolling.ts';
 import { type Obstacle, textBox, whyUnreadable } from './sight.ts';
 
 export interface TextReport {
@@ -30,7 +31,7 @@ function patternFor(sought: string): RegExp {
 
 /** Each occurrence, as the parts of the pieces that it spans. */
 function* occurrences(pieces: Piece[], pattern: RegExp): Generator<(Piece & { start: number; end: number })[]> {
-  const texts = pieces.map(({ text, element }) => (element ? text : BREAK));
+  const texts = pieces.map(({ text, element, apart }) => (element || apart ? text : BREAK));
   let first = 0;
   let firstOffset = 0;
   for (const match of texts.join('').matchAll(pattern)) {
@@ -52,6 +53,7 @@ function search(scopes: Element[], pattern: RegExp, options: TextOptions): TextR
   let tried = 0;
   for (const scope of scopes) {
     for (const parts of occurrences(textPieces(scope, options), pattern)) {
+      if (tried === 0 && parts[0]?.element) scrollToJudge(parts[0].element);
       const hindered = parts.flatMap(({ element = scope, node, start, end }) => {
         const obstacle = whyUnreadable(element, node ? textBox(node, start, end) : element.getBoundingClientRect());
         return obstacle ? [{ obstacle, element }] : [];

@@ -21,6 +21,8 @@ export interface PageFacts {
   /** What a development server's error overlay or a framework's crash page says. */
   errorScreen?: string;
   openDialogs: OpenDialog[];
+  /** The field for which the browser has refused to send a form. */
+  invalidField?: { selector: string; message: string };
 }
 
 const CRASH_PAGE =
@@ -74,6 +76,11 @@ function showsAnything(element: Element): boolean {
   );
 }
 
+function invalidField(): PageFacts['invalidField'] {
+  const field = document.querySelector<HTMLInputElement>('form:not([novalidate]) :user-invalid');
+  return field ? { selector: handleOf(field), message: field.validationMessage } : undefined;
+}
+
 export function facts(): PageFacts {
   const [load] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   const lines = textLines(document.body);
@@ -84,5 +91,6 @@ export function facts(): PageFacts {
     blank: !document.documentElement || !showsAnything(document.documentElement),
     errorScreen: errorScreen(lines),
     openDialogs: openDialogs(),
+    invalidField: invalidField(),
   };
 }

@@ -4,6 +4,8 @@ import { allElements, lineage } from './tree.ts';
 const PICTURES = 'img, video, canvas, svg, iframe, picture, object, embed';
 /** Below this, a person sees nothing. */
 export const FAINTEST = 0.05;
+/** Above this, nothing shows through. */
+const SOLID = 0.97;
 
 export function alphaOf(color: string): number {
   return Number(/(?:^rgba\(.*,|\/)\s*([\d.e-]+)\)$/.exec(color)?.[1] ?? 1);
@@ -20,7 +22,11 @@ export function opacityOf(element: Element): number {
 
 /** Whether nothing behind the element shows through it. */
 export function isOpaque(element: Element): boolean {
-  return alphaOf(getComputedStyle(element).backgroundColor) * opacityOf(element) >= 0.97;
+  const { backgroundColor, backgroundImage, backgroundSize, mixBlendMode, maskImage } = getComputedStyle(element);
+  const isSolidGradient =
+    /^[a-z-]+-gradient\(/.test(backgroundImage) && !/rgba|\//.test(backgroundImage) && backgroundSize === 'auto';
+  const isSolid = isSolidGradient || alphaOf(backgroundColor) >= SOLID;
+  return isSolid && mixBlendMode === 'normal' && maskImage === 'none' && opacityOf(element) >= SOLID;
 }
 
 function hasArtwork(element: Element): boolean {
@@ -29,9 +35,18 @@ function hasArtwork(element: Element): boolean {
   return backgroundImage !== 'none' || boxShadow.includes('inset') || decorated || element.matches(PICTURES);
 }
 
-export function paintsItself(element: Element): boolean {
+function paintsItself(element: Element): boolean {
   const { backgroundColor, borderStyle } = getComputedStyle(element);
   return alphaOf(backgroundColor) > 0 || borderStyle !== 'none' || hasArtwork(element);
+}
+
+/** Whether an element would leave a mark without its text. */
+export function standsOut(element: Element): boolean {
+  const { backgroundColor, borderStyle } = getComputedStyle(element);
+  const grounds = lineage(element).map((one) => getComputedStyle(one).backgroundColor);
+  const ground = grounds.slice(1).find((color) => alphaOf(color) > 0) ?? 'rgb(255, 255, 255)';
+  const isTinted = alphaOf(backgroundColor) > 0 && !sameColor(backgroundColor, ground);
+  return isTinted || borderStyle !== 'none' || hasArtwork(element);
 }
 
 function sameColor(one: string, other: string): boolean {

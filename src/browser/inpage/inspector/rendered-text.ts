@@ -5,10 +5,13 @@ export interface Piece {
   text: string;
   element?: Element;
   node?: Text;
+  /** A break that no word runs across. */
+  apart?: boolean;
 }
 
 const NEVER_SHOWN = new Set(['script', 'style', 'template', 'noscript', 'head', 'title']);
 const BREAK: Piece = { text: '\n' };
+const CELL_BREAK: Piece = { text: '\n', apart: true };
 
 /** What a person typed into a field is not the app's answer, so fields count only for the text that the app gave. */
 function controlText(element: Element): string | undefined {
@@ -45,7 +48,7 @@ export function textPieces(root: Element, options: TextOptions = {}, pieces: Pie
   const isFolded = root.matches('details:not([open])');
   const showsText = options.hidden || (visibility === 'visible' && !isFolded);
   const own = controlText(root);
-  if (breaks) pieces.push(BREAK);
+  if (breaks) pieces.push(/table-cell|list-item/.test(display) ? CELL_BREAK : BREAK);
   if (options.generated) pieces.push(...generatedText(root, '::before'));
   if (own && showsText) pieces.push({ text: own, element: root });
   for (const child of own === undefined ? renderedChildren(root) : []) {

@@ -2,7 +2,7 @@ import { type Box, isEmpty } from './box.ts';
 import { whyClipped } from './clipping.ts';
 import { opaqueCover, overlayAround } from './cover.ts';
 import { handleOf } from './naming.ts';
-import { FAINTEST, opacityOf, ownOpacity, paintsItself, whyInkless } from './paint.ts';
+import { FAINTEST, opacityOf, ownOpacity, standsOut, whyInkless } from './paint.ts';
 import { lineage, renderedChildren } from './tree.ts';
 
 /** Why a person cannot see or use an element. */
@@ -77,6 +77,7 @@ export function whyUnseen(element: Element): Obstacle | undefined {
   const box = element.getBoundingClientRect();
   // A wrapper of floating or positioned content has no size of its own, yet is in plain view.
   if (isEmpty(box) && showsContent(element)) return undefined;
-  const onlyText = element.childElementCount === 0 && Boolean(element.textContent?.trim()) && !paintsItself(element);
-  return obstacleAt(element, box, onlyText);
+  const onlyText = element.childElementCount === 0 && Boolean(element.textContent?.trim()) && !standsOut(element);
+  const isTypeless = onlyText && getComputedStyle(element).fontSize === '0px';
+  return obstacleAt(element, isTypeless ? textBox(element) : box, onlyText);
 }

@@ -57,7 +57,7 @@ export function afterNew(name: string, observe: (instance: Loose, args: Loose[])
 }
 
 /** Calls `observe` after each assignment to a native property. */
-export function afterSet(owner: Loose, name: string, observe: () => void): void {
+export function afterSet(owner: Loose, name: string, observe: (self: Loose, args: Loose[]) => void): void {
   const descriptor = getOwnPropertyDescriptor(owner, name);
   if (!descriptor) return;
   after(descriptor, 'set', observe);

@@ -1,6 +1,6 @@
 import type { WorkReport } from '../protocol.ts';
 import { begin } from './ledger.ts';
-import { after, afterNew, apply, type Loose, listen, page, wrap } from './natives.ts';
+import { after, afterNew, afterSet, apply, type Loose, listen, page, wrap } from './natives.ts';
 
 const { then } = Promise.prototype;
 const { getPrototypeOf } = Reflect;
@@ -93,6 +93,28 @@ function trackCallbacks(label: string, owner: Loose, name: string): void {
   });
 }
 
+function trackPlaying(media: EventTarget): void {
+  const end = begin('playing media', 'listener');
+  listen(media, 'pause', end);
+  listen(media, 'error', end);
+}
+
+function trackAnimation(animation: Animation): void {
+  const lastsMs = +(animation.effect?.getComputedTiming().endTime ?? 0);
+  if (lastsMs < Infinity) begin('an animation', 'listener', lastsMs);
+}
+
+/** The inspector finds the media and animations that are in the document. These may not be. */
+function trackOutOfSight(): void {
+  after(methodsOf('HTMLMediaElement'), 'play', trackPlaying);
+  afterSet(methodsOf('HTMLMediaElement'), 'autoplay', (media, args) => args[0] && trackPlaying(media));
+  after(methodsOf('Animation'), 'play', trackAnimation);
+  after(methodsOf('Element'), 'animate', (_, __, animation) => trackAnimation(animation));
+  after(methodsOf('Element'), 'attachShadow', (_, __, root) => {
+    if (root.mode === 'closed') begin('a closed shadow root', 'listener');
+  });
+}
+
 export function trackTasks(): void {
   for (const [label, className, methods] of PROMISING) trackPromises(label, methodsOf(className), methods);
   trackPromises('WebAssembly', page.WebAssembly, [
@@ -122,11 +144,7 @@ export function trackTasks(): void {
     after(methodsOf('FileReader'), name, (reader) => untilEvent(reader, 'file work', 'loadend', 'abort'));
   }
   after(methodsOf('SpeechSynthesis'), 'speak', (_, args) => untilEvent(args[0], 'speech', 'end', 'error'));
-  after(methodsOf('HTMLMediaElement'), 'play', (media) => {
-    const end = begin('playing media', 'listener');
-    listen(media, 'pause', end);
-    listen(media, 'error', end);
-  });
+  trackOutOfSight();
   trackCallbacks('graphics work', methodsOf('HTMLCanvasElement'), 'toBlob');
   trackCallbacks('the position', methodsOf('Geolocation'), 'getCurrentPosition');
 

@@ -1,0 +1,38 @@
+import { REDACTED, type Redactor } from './redactor.ts';
+
+/** The fields by which a trace's events name their kind, each other and their files. */
+const EVENT_FIELD = /^(?:type|class|method|messageType|origin|browserName)$/;
+const REFERENCE = /Id$|ref$|^_?(?:sha1|file)$|[sS]napshot(?:Name)?$/;
+const FIELD_NAME = /^(?:[A-Za-z_]+|_?sha1)$/;
+
+function redactValue(value: unknown, key: string, depth: number, redactor: Redactor): unknown {
+  if (typeof value === 'string') {
+    return REFERENCE.test(key) || (depth === 1 && EVENT_FIELD.test(key)) ? value : redactor.redact(value);
+  }
+  // A page may log a PIN as a number.
+  if (typeof value === 'number' && key === 'value' && redactor.redact(String(value)) === REDACTED) return REDACTED;
+  if (Array.isArray(value)) return value.map((item) => redactValue(item, '', depth + 1, redactor));
+  if (typeof value !== 'object' || value === null) return value;
+  // A page's own attributes may have any name, those of the trace's fields included.
+  const isPageData = key === '' && depth > 1;
+  return Object.fromEntries(
+    Object.entries(value).map(([name, field]) => [
+      FIELD_NAME.test(name) ? name : redactor.redact(name),
+      redactValue(field, isPageData || key === 'value' ? 'value' : name, depth + 1, redactor),
+    ]),
+  );
+}
+
+/** Redacts a trace's log of events, a JSON object a line. As mere text, a secret such as "1234" would break it. */
+export function redactTraceLog(log: string, redactor: Redactor): string {
+  const redactLine = (line: string) => {
+    const redacted = redactor.redact(line);
+    if (redacted === line) return line;
+    try {
+      return JSON.stringify(redactValue(JSON.parse(line), '', 0, redactor));
+    } catch {
+      return redacted;
+    }
+  };
+  return log.split('\n').map(redactLine).join('\n');
+}
