@@ -96,7 +96,6 @@ describe.concurrent('a variable that is typed into a password field', () => {
       'Zo%C3%AB',
       'Zoë',
     ];
-    for (const {name,text} of outlets) for (const s of spellings) {const i=text.indexOf(s); if(i>=0) console.log('LEAK',name,s,text.slice(Math.max(0,i-100),i+80));} // DEBUG
     expect(outlets.map(({ name }) => name)).toContain('trace.network');
     expect(outlets.filter(({ text }) => spellings.some((one) => text.includes(one))).map(({ name }) => name)).toEqual(
       [],

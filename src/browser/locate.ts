@@ -18,12 +18,17 @@ function byName(name: string, locate: (pattern: RegExp) => Locator): [Locator, L
 }
 
 /** The locators for a target. The first that matches anything is the target's. */
-function locatorsFor(frame: Frame, { testId, selector, role, name, label, text }: ElementTarget): [Locator, Locator?] {
+function locatorsFor(frame: Frame, target: ElementTarget, isCounting: boolean): [Locator, ...Locator[]] {
+  const { testId, selector, role, name, label, text } = target;
   if (testId) return [frame.getByTestId(testId)];
   if (selector) return [frame.locator(selector)];
   if (role) {
-    const byRole = (pattern?: RegExp) => frame.getByRole(role as 'button', { name: pattern });
-    return name ? byName(name, byRole) : [byRole()];
+    const byRole = (includeHidden: boolean): [Locator, ...Locator[]] => {
+      const locate = (pattern?: RegExp) => frame.getByRole(role as 'button', { name: pattern, includeHidden });
+      return name ? byName(name, locate) : [locate()];
+    };
+    // A hidden match is worth finding, to say what hides it.
+    return [...byRole(isCounting), ...byRole(true)];
   }
   if (label) return byName(label, (pattern) => frame.getByLabel(pattern));
   return [text ? frame.getByText(text) : frame.locator('body')];
@@ -49,8 +54,11 @@ async function askAboutLocators<Name extends keyof Questions>(
   name: Name,
   options: Inquiry<Name>['options'],
 ): Promise<{ locator: Locator; answer: Answer<Name> }> {
-  const [whole, prefixed] = locatorsFor(frame, target);
-  const locator = prefixed && (await scene.ask('count', { frame, about: whole })) === 0 ? prefixed : whole;
+  let [locator, ...fallbacks] = locatorsFor(frame, target, name === 'count');
+  for (const fallback of fallbacks) {
+    if ((await scene.ask('count', { frame, about: locator })) > 0) break;
+    locator = fallback;
+  }
   try {
     return { locator, answer: await scene.ask(name, { frame, about: locator, options }) };
   } catch (error) {

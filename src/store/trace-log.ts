@@ -3,6 +3,8 @@ import { REDACTED, type Redactor } from './redactor.ts';
 /** The fields by which a trace's events name their kind, each other and their files. */
 const EVENT_FIELD = /^(?:type|class|method|messageType|origin|browserName)$/;
 const REFERENCE = /Id$|ref$|^_?(?:sha1|file)$|[sS]napshot(?:Name)?$/;
+/** Parsed copies of an address, a body or a header, in which a secret with "&" or ";" stands in pieces. */
+const PARSED_COPY = /^(?:queryString|params|cookies)$/;
 const FIELD_NAME = /^(?:[A-Za-z_]+|_?sha1)$/;
 
 function redactValue(value: unknown, key: string, depth: number, redactor: Redactor): unknown {
@@ -11,6 +13,7 @@ function redactValue(value: unknown, key: string, depth: number, redactor: Redac
   }
   // A page may log a PIN as a number.
   if (typeof value === 'number' && key === 'value' && redactor.redact(String(value)) === REDACTED) return REDACTED;
+  if (Array.isArray(value) && PARSED_COPY.test(key)) return [];
   if (Array.isArray(value)) return value.map((item) => redactValue(item, '', depth + 1, redactor));
   if (typeof value !== 'object' || value === null) return value;
   // A page's own attributes may have any name, those of the trace's fields included.

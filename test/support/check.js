@@ -33,12 +33,12 @@ export function button(onClick, markup = '', setUp = '') {
 const routesOf = (app) => (typeof app === 'string' ? { '/': app } : app);
 
 /** Serves an app and makes a project for it, for as long as the test lasts. `run` checks it in this process. */
-export async function setUp({ onTestFinished }, { app, steps, assertions, flow, config, files, env }) {
+export async function setUp({ onTestFinished }, { app, steps = [open()], assertions, flow, config, files, env }) {
   const routes = { ...routesOf(app) };
   const { url, server } = await serveApp(routes, onTestFinished);
   const cwd = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'looksee tést-')));
   onTestFinished(() => fs.rmSync(cwd, { recursive: true, force: true, maxRetries: 3 }));
-  const flows = steps || assertions ? [{ id: 'main', steps, assertions, ...flow }] : undefined;
+  const flows = [{ id: 'main', steps, assertions, ...flow }];
   writeFiles(cwd, { 'looksee.config.json': { baseUrl: url, flows, ...config }, ...files });
   const events = [];
   const { signal } = new AbortController();

@@ -92,6 +92,22 @@ verdicts('the state in which the page comes to rest', {
     assertions: [reads('Account')],
     cause: /Signed out/,
   },
+  'a poll takes the text back': afterClick(
+    {
+      '/': button(
+        `say('Saved'); const poll = setInterval(async () => { await fetch('/poll'); say(''); clearInterval(poll); }, 500)`,
+      ),
+      '/poll': 'ok',
+    },
+    saved,
+    { cause: /taken back/ },
+  ),
+  'a page that reloads for ever': {
+    app: html('<h1>Home</h1>', 'setTimeout(() => location.reload(), 200)'),
+    assertions: [reads('Home')],
+    config: { timeout: 3000, settleTimeout: 3000 },
+    cause: /keeps reloading/,
+  },
   'an error banner arrives late': afterClick(
     button(`await sleep(600); say('Went wrong')`),
     [{ type: 'text_absent', value: 'Went wrong' }],
@@ -125,6 +141,23 @@ verdicts('short-lived messages', {
       '<style>@keyframes out { to { opacity: 0 } }</style>',
     ),
     saved,
+  ),
+  'a toast on a page that polls': afterClick(
+    { '/': button(toast('<p class="toast">Saved</p>'), '', `setInterval(() => fetch('/poll'), 60)`), '/poll': 'ok' },
+    saved,
+    inTime,
+  ),
+  'a message beside a clock': afterClick(
+    button(
+      `say('Saved'); await sleep(400); say('')`,
+      '<p></p>',
+      `setInterval(() => { $('p').textContent = new Date().toISOString(); }, 100)`,
+    ),
+    saved,
+  ),
+  'a message that follows "Saving"': afterClick(
+    saving(`say('Saving…'); await ${post}; say('Saved 3 rows'); await sleep(400); say('')`, { afterMs: 300 }),
+    [reads('Saved 3 rows')],
   ),
   'a toast about a refusal': afterClick(
     saving(`await ${post}; ${toast('<p role="alert">Could not save</p>')}`, { status: 422 }),

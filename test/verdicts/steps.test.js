@@ -163,6 +163,24 @@ verdicts('other steps', {
     steps: [open(), { action: 'wait_for_network_idle', timeout: 1800 }],
     cause: /\/slow is still open/,
   },
+  'a sign-in that the page refuses': {
+    app: button(`say('Incorrect password')`),
+    steps: [click('#go'), { action: 'wait_for_url', value: '/home' }],
+    cause: /Incorrect password/,
+  },
+  'an address that is a download': {
+    app: exports('name'),
+    steps: [open(), open('/export')],
+    assertions: [{ type: 'file_downloaded' }],
+  },
+  'a button that is drawn anew all the time': {
+    app: html(
+      '<div></div><p></p>',
+      `setInterval(() => { $('div').innerHTML = '<button>Go</button>'; }, 150); $('div').onclick = () => { $('p').textContent = 'Done'; }`,
+    ),
+    steps: [click('button')],
+    assertions: [reads('Done')],
+  },
   'a redirect loop': {
     app: { '/': html('Hello'), '/loop': { status: 302, headers: { location: '/loop' } } },
     steps: [open('/loop')],
@@ -214,6 +232,11 @@ verdicts('targets', {
     app: { '/': html('<iframe src="/inner"></iframe>'), '/inner': button('') },
     steps: [click('#go')],
     cause: /inside an iframe/,
+  },
+  'a role whose only match is hidden': {
+    app: html('Shop<nav id="menu" hidden><button>Save</button></nav>'),
+    steps: [{ action: 'click', ...save }],
+    cause: /nav#menu has the hidden attribute/,
   },
   'a renamed test id': {
     app: html('<button data-testid="submit-order">Order</button>'),

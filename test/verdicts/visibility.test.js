@@ -41,6 +41,15 @@ verdicts('what a person cannot see', {
     /dialog#wall/,
     `$('#wall').showModal()`,
   ),
+  'indented out of its box': unseen(note('text-indent: -9999px'), /off-screen/),
+  'under a fixed header, at the top of a long page': unseen(
+    note() + gap + layer('height: 200px; background: navy'),
+    /div#layer/,
+  ),
+  'under a fixed bar, at the end of a long page': unseen(
+    gap + note() + layer('top: auto; height: 99px; background: navy'),
+    /div#layer/,
+  ),
   'text in a hidden frame': {
     app: html('<h1>Post</h1><iframe hidden srcdoc="Parcel sent"></iframe>'),
     assertions: [reads('Parcel sent')],
@@ -69,6 +78,13 @@ verdicts('what a person can see', {
   ),
   'in a toast that lets clicks through': seen(
     layer('background: #eee') + note('position: fixed; pointer-events: none'),
+  ),
+  'at the end of a long page that leaves room for its bar': seen(
+    gap + note('margin-bottom: 99px') + layer('top: auto; height: 99px; background: navy'),
+  ),
+  'scrolled under a fixed header': seen(
+    note('margin-top: 300px') + gap + layer('height: 200px; background: navy'),
+    'scrollTo(0, 300)',
   ),
   'far below the fold': seen(gap + note()),
   'below the fold, under a clear layer': seen(gap + boxed(note(), '')),

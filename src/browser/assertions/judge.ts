@@ -1,13 +1,16 @@
 import type { Assertion } from '../../core/assertions.ts';
 import { DEFAULTS } from '../../core/limits.ts';
 import { describeTarget, type ElementTarget } from '../../core/target.ts';
-import { type Failure, HOLDS, type Observation } from '../failure.ts';
+import { type Failure, fails, HOLDS, type Observation } from '../failure.ts';
 import type { Scene } from '../scene.ts';
 import { afterWaiting, pacer } from '../wait.ts';
 import { blankPage, errorPage, errorScreen } from './page.ts';
 import { MessageWatch } from './short-lived.ts';
 import { natureOf, observe } from './table.ts';
 import { isBadNews } from './tone.ts';
+
+/** More loads than a chain of redirects takes. */
+const ENDLESS_LOADS = 5;
 
 export interface Ruling {
   assertion: Assertion;
@@ -35,6 +38,8 @@ export class Judge {
   current?: Assertion;
   readonly #scene: Scene;
   readonly #checks: Check[];
+  /** The documents that were looked at, by their time origins. */
+  readonly #documents = new Set<number | undefined>();
   #startedAt = 0;
 
   constructor(scene: Scene) {
@@ -102,6 +107,7 @@ export class Judge {
       const open = polled.filter(({ ruling }) => !ruling);
       for (const check of open) await this.#look(check);
       await scene.look();
+      this.#documents.add(activity.top?.timeOrigin);
       for (const check of open) this.#ruleIfHopeless(check, lookedAt);
 
       const allHold = open.every(({ latest, ruling }) => ruling || latest.holds);
@@ -118,12 +124,20 @@ export class Judge {
     }
   }
 
+  /** Assertions can hold between two loads of a page that no person could use. */
+  #reloadLoop(): Observation {
+    const isBusy = this.#scene.activity.work({ horizonMs: 2000, patienceMs: 2000 });
+    if (this.#documents.size < ENDLESS_LOADS || !isBusy) return HOLDS;
+    const summary = `The page keeps reloading: it loaded ${this.#documents.size} times without coming to rest.`;
+    return fails('timeout', summary, 'Look for a reload or a redirect that runs on every load.');
+  }
+
   /** What no flow need ask for: a page that ends broken passes only if the flow vouches for what it shows. */
   async #lastLook(): Promise<Ruling[]> {
     const scene = this.#scene;
     const natures = scene.flow.assertions.map(natureOf);
     const facts = await scene.ask('facts');
-    const looks = [errorScreen(scene, facts)];
+    const looks = [errorScreen(scene, facts), this.#reloadLoop()];
     if (!natures.includes('presence') && !natures.includes('message')) {
       looks.push(errorPage(scene, facts, natures.length ? 400 : 500));
       const isSuspect = natures.includes('absence') || scene.log.errors.some(({ uncaught }) => uncaught);

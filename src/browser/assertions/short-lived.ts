@@ -7,6 +7,8 @@ import { isBadNews, isGoodNews } from './tone.ts';
 
 /** A message's exit animation may run this long after its timer. */
 const EXIT_MS = 1200;
+/** A change this soon after a timer is that timer's own work. */
+const SAME_TASK_MS = 2;
 
 const wordsOf = (line: string): string => line.replace(/[\d\s.,:]+/g, ' ').trim();
 
@@ -74,8 +76,10 @@ export class MessageWatch {
     if (scene.page.url() !== url) return answeredInput && scene.beforeInput?.url === url;
     if (news.length > 0 && (isUnmarked || news.length === 1)) return false;
 
-    const { now, probe } = await scene.ask('activity');
+    const { now, probe, reshapedAt } = await scene.ask('activity');
     if (animated || !probe) return animated;
+    // On a page that polls, an unrelated answer may come between the timer and this look.
+    if (reshapedAt >= probe.lastExpiryAt && reshapedAt - probe.lastExpiryAt < SAME_TASK_MS) return true;
     const sinceExpiry = now - probe.lastExpiryAt;
     const sinceAnswer = Math.min(Date.now() - scene.session.recorder.lastAnswerAt, now - probe.lastMessageAt);
     return probe.lastExpiryAt >= 0 && sinceExpiry < EXIT_MS && sinceExpiry <= sinceAnswer;

@@ -24,16 +24,34 @@ function above(element: Element, [x, y]: [number, number]): Element[] {
   return stack.slice(0, depth).filter((one) => !holds(one, element) || (isSunk && !one.matches('html, body')));
 }
 
-function scrollsFreeOf(element: Element, cover: Element): boolean {
+/** How far scrolling can still move an element up the screen, and down it. */
+export function travelOf(element: Element): { up: number; down: number } {
+  const scrolls = (one: Element) =>
+    one === document.scrollingElement || /auto|scroll/.test(getComputedStyle(one).overflowY);
+  const scrollers = lineage(element).filter(scrolls);
+  return {
+    up: scrollers.reduce((sum, one) => sum + one.scrollHeight - one.clientHeight - one.scrollTop, 0),
+    down: scrollers.reduce((sum, one) => sum + one.scrollTop, 0),
+  };
+}
+
+function scrollsFreeOf(element: Element, box: Box, cover: Element): boolean {
   const pinned = pinnedAncestor(cover);
   if (!pinned || holds(pinned, element) || viewportCoverage(pinned) >= WHOLE_VIEWPORT) return false;
-  return !pinnedAncestor(element) && lineage(element).some((one) => one.scrollHeight > one.clientHeight + 1);
+  // What is pinned itself moves only within its own scrolling box.
+  const holder = pinnedAncestor(element);
+  const pageTravel = holder ? travelOf(document.documentElement) : { up: 0, down: 0 };
+  const { up, down } = travelOf(element);
+  const { top, bottom } = cover.getBoundingClientRect();
+  const middle = (box.top + box.bottom) / 2;
+  const clearsAbove = top > 0 && middle - (up - pageTravel.up) < top;
+  return clearsAbove || (bottom < innerHeight && middle + (down - pageTravel.down) > bottom);
 }
 
 function coverInView(element: Element, box: Box): Element | undefined {
   let cover: Element | undefined;
   for (const point of samplePoints(box)) {
-    cover = above(element, point).find((one) => isOpaque(one) && !scrollsFreeOf(element, one));
+    cover = above(element, point).find((one) => isOpaque(one) && !scrollsFreeOf(element, box, one));
     if (!cover) return undefined;
   }
   return cover;

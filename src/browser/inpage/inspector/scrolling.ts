@@ -1,6 +1,6 @@
-import { isEmpty, overlap, viewportBox } from './box.ts';
+import { type Box, isEmpty, overlap, viewportBox } from './box.ts';
 import { whyClipped } from './clipping.ts';
-import { pinnedAncestor } from './cover.ts';
+import { pinnedAncestor, travelOf } from './cover.ts';
 import { layersAt } from './layers.ts';
 import { FAINTEST, opacityOf } from './paint.ts';
 
@@ -9,6 +9,13 @@ const DWELL_MS = 150;
 
 const visited = new WeakSet<Element>();
 let scrolledAt = -Infinity;
+
+function mayBeCovered(element: Element, box: Box): boolean {
+  const { up } = travelOf(element);
+  const atPageEnd = { ...box, top: box.top - up, bottom: box.bottom - up };
+  const isBar = (layer: Element) => pinnedAncestor(layer) && layer.getBoundingClientRect().top > 0;
+  return !layersAt(element, box).every(pinnedAncestor) || layersAt(element, atPageEnd).some(isBar);
+}
 
 /** Scrolls to an element that cannot be judged from afar: it may appear once it is near, or lie under something. */
 export function scrollToJudge(element: Element): void {
@@ -19,7 +26,7 @@ export function scrollToJudge(element: Element): void {
   if (!isDeferred && whyClipped(element, box)) return;
   const isFaded = opacityOf(element) < FAINTEST || getComputedStyle(element).visibility !== 'visible';
   const mayAppear = (isDeferred || isFaded) && !visited.has(element) && performance.now() - scrolledAt > DWELL_MS;
-  if (!mayAppear && (isFaded || layersAt(element, box).every(pinnedAncestor))) return;
+  if (!mayAppear && (isFaded || !mayBeCovered(element, box))) return;
   visited.add(element);
   scrolledAt = performance.now();
   element.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });

@@ -78,6 +78,7 @@ export function whyUnseen(element: Element): Obstacle | undefined {
   // A wrapper of floating or positioned content has no size of its own, yet is in plain view.
   if (isEmpty(box) && showsContent(element)) return undefined;
   const onlyText = element.childElementCount === 0 && Boolean(element.textContent?.trim()) && !standsOut(element);
-  const isTypeless = onlyText && getComputedStyle(element).fontSize === '0px';
-  return obstacleAt(element, isTypeless ? textBox(element) : box, onlyText);
+  // Text can be shrunk or indented out of a box that stays where it is.
+  const laysOutText = onlyText && !element.shadowRoot && !element.matches('textarea, option');
+  return obstacleAt(element, laysOutText ? textBox(element) : box, onlyText);
 }
