@@ -17,6 +17,7 @@ const ENCODINGS = {
   jsonTwice: (text) => inJson(inJson(text)),
   jsonInUrl: (text) => encodeURIComponent(inJson(text)),
   html: (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('"', '&quot;'),
+  escaped: globalThis.escape,
   hex: (text) => Buffer.from(text).toString('hex'),
 };
 /** The part of a base64 text that the secret alone decides, after `offset` other bytes. */
@@ -44,6 +45,10 @@ describe('the redactor', () => {
       }
     });
     fc.assert(property, quick);
+  });
+
+  test('knows how a page in Windows-1252 sends a form', () => {
+    expect(new Redactor(['ä€東-pass']).redact('p=%E4%80%26%2326481%3B-pass')).toBe(`p=${REDACTED}`);
   });
 
   test('leaves no part of two secrets that overlap', () => {

@@ -8,6 +8,19 @@ import { withinDeadline } from './silence.ts';
 import { isInput, pauseBefore, runStep } from './steps/table.ts';
 import { pause } from './wait.ts';
 
+/** Has the judge look out for short-lived messages while the flow waits. */
+async function watching(judge: Judge, wait: () => Promise<void>): Promise<void> {
+  const stop = new AbortController();
+  // Whatever stops the watch stops the step or the assertions too, and is reported there.
+  const watch = judge.watchUntil(stop.signal).catch(() => {});
+  try {
+    await wait();
+  } finally {
+    stop.abort();
+    await watch;
+  }
+}
+
 /** Plays a flow's steps in order, and keeps a record of each. */
 export class StepPlayer {
   readonly records: StepRecord[] = [];
@@ -34,29 +47,26 @@ export class StepPlayer {
   async playAll(judge: Judge): Promise<void> {
     const { steps } = this.#scene.flow;
     const lastInput = steps.findLastIndex(isInput);
-    const stop = new AbortController();
-    let watching: Promise<void> | undefined;
-    try {
-      for (const [index, step] of steps.entries()) {
-        // Whatever stops the watch stops the step or the assertions too, and is reported there.
-        if (index === lastInput + 1) watching = judge.watchUntil(stop.signal).catch(() => {});
-        this.current = index;
-        await this.#play(step, index);
+    const playFrom = async (start: number, end: number) => {
+      for (const [offset, step] of steps.slice(start, end).entries()) {
+        this.current = start + offset;
+        await this.#play(step, start + offset, start + offset === lastInput ? judge : undefined);
       }
-      this.current = undefined;
-    } finally {
-      stop.abort();
-      await watching;
-    }
+    };
+    await playFrom(0, lastInput + 1);
+    if (lastInput + 1 < steps.length) await watching(judge, () => playFrom(lastInput + 1, steps.length));
+    this.current = undefined;
   }
 
-  async #prepare(step: Step, index: number): Promise<void> {
+  async #prepare(step: Step, index: number, judge?: Judge): Promise<void> {
     const scene = this.#scene;
     const { flow, session } = scene;
     const isOpening = index === 0 && step.action === 'navigate';
     const kind = isOpening ? undefined : pauseBefore(step, flow.steps[index - 1]);
     scene.deadline = Date.now() + flow.timeoutMs;
-    if (kind) await pause(scene, kind);
+    // The pause after typing can outlast a message that a quicker hand would still have seen after the last input.
+    if (kind === 'typing' && judge) await watching(judge, () => pause(scene, kind));
+    else if (kind) await pause(scene, kind);
     const reading = isOpening ? undefined : await this.read();
     if (!isInput(step)) return;
     scene.inputAt = Date.now();
@@ -65,7 +75,7 @@ export class StepPlayer {
     session.dialogAnswer = { accept: answer === 'accept', text: step.promptText };
   }
 
-  async #play(step: Step, index: number): Promise<void> {
+  async #play(step: Step, index: number, judge?: Judge): Promise<void> {
     const scene = this.#scene;
     const { action } = step;
     const target = scene.quote(describeStepTarget(step), 200);
@@ -73,7 +83,7 @@ export class StepPlayer {
     const typed = scene.flow.variablesByStep.flat();
     const shown = typed.reduce((text, value) => text.replaceAll(value, '…'), describeStepTarget(step));
     scene.stage.emit({ type: 'step_started', flow: scene.flow.label, action, target: scene.quote(shown, 200) });
-    await this.#prepare(step, index);
+    await this.#prepare(step, index, judge);
 
     const record: StepRecord = { action, target, status: 'failed', at: Date.now(), durationMs: 0 };
     this.records.push(record);

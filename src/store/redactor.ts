@@ -16,11 +16,22 @@ const STRUCTURAL_KEY =
 const eitherCase = (hex: string): string => hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
 const hexOf = (code: number, length: number): string => eitherCase(code.toString(16).padStart(length, '0'));
 
+/** The characters that Windows-1252 has from byte 0x80 on. */
+const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
+
+const percent = (bytes: Iterable<number>): string => [...bytes].map((byte) => `%(?:25)*${hexOf(byte, 2)}`).join('');
+
+/** How `escape()` writes a character, and how a form does on a page that does not declare UTF-8. */
+function legacySpellings(character: string, code: number): string[] {
+  const byte = WINDOWS_1252.includes(character) ? 0x80 + WINDOWS_1252.indexOf(character) : code;
+  const escaped = character.split('').map((unit) => `%u${hexOf(unit.charCodeAt(0), 4)}`);
+  return [escaped.join(''), byte < 256 ? percent([byte]) : `%26%23${code}%3[Bb]`];
+}
+
 /** One character as it may be written in a URL, a form, JSON or HTML, nested in one another or not. */
 function spellings(character: string): string {
   if (/[A-Za-z0-9]/.test(character)) return character;
   const code = character.codePointAt(0) as number;
-  const percent = (bytes: Iterable<number>) => [...bytes].map((byte) => `%(?:25)*${hexOf(byte, 2)}`).join('');
   const backslashes = '(?:\\\\|%5[Cc]){1,8}';
   const units = character.split('').map((unit) => `${backslashes}u${hexOf(unit.charCodeAt(0), 4)}`);
   const entities = [`#0*${code}`, `#[xX]0*${hexOf(code, 1)}`, NAMED_ENTITIES[character]].filter(Boolean);
@@ -31,7 +42,7 @@ function spellings(character: string): string {
     ...(/["'\\/]/.test(character) ? [`${backslashes}(?:${plain.join('|')})`] : []),
     ...plain.toReversed(),
     ...(code > 127 ? [escapeRegExp(Buffer.from(character).toString('latin1'))] : []),
-    ...(code > 127 && code < 256 ? [percent([code])] : []),
+    ...(code > 127 ? legacySpellings(character, code) : []),
     ...(character === ' ' ? ['\\+', '%2[Bb]'] : []),
     ...(SHORT_ESCAPES[character] ? [backslashes + SHORT_ESCAPES[character]] : []),
   ];

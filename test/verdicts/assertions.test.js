@@ -129,7 +129,7 @@ verdicts('assertions about the logs', {
   'a rejection with a plain object': {
     ...calls(`Promise.reject({ code: 'E_QUOTA' })`),
     assertions: [noErrors],
-    cause: /console_error/,
+    cause: /E_QUOTA/,
   },
   'an error that is logged as an object': {
     ...calls(`console.error('Save failed:', new RangeError('too long'), { code: 'E_QUOTA' })`),

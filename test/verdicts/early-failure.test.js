@@ -162,6 +162,7 @@ const endings = {
     true,
     { app: { '/': button(`fetch('/api')`), '/api': { status: 500, json: {} } } },
   ],
+  'an empty frame': [true, { app: button('', '<iframe></iframe>') }],
   'an idle frame': [true, { app: button('', '<iframe srcdoc="Hello"></iframe>') }],
   'a clock': [false, { app: button('setInterval(() => {}, 100)'), config: { timeout: 1500 } }],
   'an open request': [false, { app: { '/': button(`fetch('/api')`), '/api': () => {} }, config: { timeout: 1500 } }],

@@ -92,6 +92,15 @@ verdicts('the state in which the page comes to rest', {
     assertions: [reads('Account')],
     cause: /Signed out/,
   },
+  'a write that outlasts settleTimeout takes the text back': afterClick(
+    saving(`say('Saved'); await ${post}; say('')`, { status: 500, afterMs: 1200 }),
+    saved,
+    { config: { settleTimeout: 400 }, cause: /answered 500/ },
+  ),
+  'a page that freezes after it answered': afterClick(button(`say('Saved'); await sleep(400); for (;;);`), saved, {
+    config: { timeout: 2000, settleTimeout: 2000 },
+    cause: /frozen/,
+  }),
   'a poll takes the text back': afterClick(
     {
       '/': button(
@@ -181,6 +190,15 @@ verdicts('short-lived messages', {
   'a toast that leaves while a step waits': {
     app: button(`${toast('<p>Saved</p>', 300)} await sleep(900); say('<b>Ready</b>')`),
     steps: [click('#go'), waitFor('b')],
+    assertions: saved,
+  },
+  'a status that typing raised, just before the last click': {
+    app: button(
+      '',
+      '<input>',
+      `$('input').oninput = async () => { say('<p role="status">Saved</p>'); await sleep(700); say(''); }`,
+    ),
+    steps: [type('input', 'a'), click('#go')],
     assertions: saved,
   },
   'a toast that a step asks for': {

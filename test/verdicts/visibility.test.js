@@ -50,6 +50,16 @@ verdicts('what a person cannot see', {
     gap + note() + layer('top: auto; height: 99px; background: navy'),
     /div#layer/,
   ),
+  'translucent white on white': unseen(note('color: #fffe'), /colour of its background/),
+  blurred: unseen(note('filter: blur(9px)'), /blurred/),
+  'a picture that did not load': {
+    app: html('<img src="/logo.svg" width="80" height="80" alt="Logo">'),
+    assertions: [sees('img')],
+    cause: [/did not load/, /logo.svg answered 404/],
+    mended: {
+      '/logo.svg': { headers: { 'content-type': 'image/svg+xml' }, text: '<svg xmlns="http://www.w3.org/2000/svg"/>' },
+    },
+  },
   'text in a hidden frame': {
     app: html('<h1>Post</h1><iframe hidden srcdoc="Parcel sent"></iframe>'),
     assertions: [reads('Parcel sent')],
@@ -85,6 +95,9 @@ verdicts('what a person can see', {
   'scrolled under a fixed header': seen(
     note('margin-top: 300px') + gap + layer('height: 200px; background: navy'),
     'scrollTo(0, 300)',
+  ),
+  'far down a page that lies over a fixed background': seen(
+    `${layer('background: linear-gradient(#eee, #ccc); z-index: 1')}<main style="position: relative; z-index: 2">${gap}${note()}</main>`,
   ),
   'far below the fold': seen(gap + note()),
   'below the fold, under a clear layer': seen(gap + boxed(note(), '')),

@@ -83,6 +83,13 @@ const consoleErrors: Detector = async ({ scene, failure, sources }) => {
   };
 };
 
+const plainRejection: Detector = ({ scene }) => {
+  const reason = scene.activity.top?.probe?.rejectedWith;
+  if (!reason || !scene.log.errors.some(({ uncaught, stack }) => uncaught && !stack)) return undefined;
+  const summary = `A promise was rejected with ${scene.quote(reason)}`;
+  return { code: 'plain_rejection', summary, evidence: {}, suggestion: 'Handle it, or fix what it reports.' };
+};
+
 const failedRequests: Detector = async ({ scene, failure }) => {
   const failed = unexpectedFailures(scene).filter((request) => !failure.requests?.includes(request));
   const weight = ({ resourceType, status }: RequestEntry) =>
@@ -162,6 +169,7 @@ const DETECTORS = [
   blockingOverlay,
   frameworkError,
   consoleErrors,
+  plainRejection,
   failedRequests,
   hangingRequest,
   dismissedDialog,

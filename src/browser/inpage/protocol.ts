@@ -29,6 +29,8 @@ export interface ProbeReport {
   /** When a timeout or an animation last ran out, and when a message last arrived. */
   lastExpiryAt: number;
   lastMessageAt: number;
+  /** The latest unhandled rejection whose reason was a plain object, as JSON. The browser reports only "Object". */
+  rejectedWith: string;
   /** Whether a script listens for the rounds of repeating animations. */
   countsRounds: boolean;
 }

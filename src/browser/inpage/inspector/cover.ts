@@ -1,5 +1,5 @@
 import { type Box, isEmpty, overlap, samplePoints, viewportBox, viewportCoverage } from './box.ts';
-import { layersAt, withEverythingSolid } from './layers.ts';
+import { heightOf, layersAt, withEverythingSolid } from './layers.ts';
 import { isOpaque } from './paint.ts';
 import { holds, lineage, stackAt } from './tree.ts';
 
@@ -64,7 +64,7 @@ export function opaqueCover(element: Element, box: Box): Element | undefined {
     const screen = stackAt(innerWidth / 2, innerHeight / 2).find(
       (one) => isOpaque(one) && viewportCoverage(one) >= 0.99 && getComputedStyle(one).position === 'fixed',
     );
-    const isBackground = screen && !(Number(getComputedStyle(screen).zIndex) > 0);
+    const isBackground = screen && heightOf(screen) <= heightOf(element);
     return screen && !isBackground && !holds(screen, element) && !pinnedAncestor(element) ? screen : undefined;
   }
   const layers = layersAt(element, inView);

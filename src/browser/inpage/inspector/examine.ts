@@ -62,7 +62,14 @@ function isStyledAway(element: Element, obstacle: Obstacle): boolean {
   return Boolean(visibleLabel(element)) || (liesOverPicture && !whyUnseen(parent));
 }
 
+function isBrokenPicture(element: Element): boolean {
+  return element instanceof HTMLImageElement && element.complete && element.currentSrc !== '' && !element.naturalWidth;
+}
+
 function whyUnavailable(element: Element, use: Use): Obstacle | undefined {
+  if (use === 'see' && isBrokenPicture(element)) {
+    return whyUnseen(element) ?? { kind: 'hidden', reason: 'its picture did not load' };
+  }
   const isMeantUnseen = use === 'attach' || (use === 'read' && element.matches('input[type=hidden]'));
   const obstacle = isMeantUnseen ? undefined : whyUnseen(element);
   return obstacle && (use === 'see' || !isStyledAway(element, obstacle)) ? obstacle : undefined;

@@ -1,6 +1,6 @@
 import { type Box, isEmpty, overlap } from './box.ts';
 import { isOpaque } from './paint.ts';
-import { allElements, holds } from './tree.ts';
+import { allElements, holds, lineage } from './tree.ts';
 
 let layers: Element[] | undefined;
 
@@ -13,12 +13,17 @@ function opaqueLayers(): Element[] {
   return layers;
 }
 
-/** The opaque layers that share the place of an element's `box`, above it or below. */
+/** Roughly how high an element is stacked: the first z-index on the way down from the root. */
+export function heightOf(element: Element): number {
+  const indexes = lineage(element).map((one) => Number(getComputedStyle(one).zIndex));
+  return indexes.findLast((index) => !Number.isNaN(index)) ?? 0;
+}
+
+/** The opaque layers that may lie over an element's `box`. Only a hit test can tell, and that costs more. */
 export function layersAt(element: Element, box: Box): Element[] {
-  return opaqueLayers().filter(
-    (layer) =>
-      !isEmpty(overlap(layer.getBoundingClientRect(), box)) && !holds(layer, element) && !holds(element, layer),
-  );
+  return opaqueLayers()
+    .filter((layer) => !isEmpty(overlap(layer.getBoundingClientRect(), box)))
+    .filter((layer) => !holds(layer, element) && !holds(element, layer) && heightOf(layer) >= heightOf(element));
 }
 
 /** A hit test passes through `pointer-events: none`, and an eye does not. No script can run while this is in force. */

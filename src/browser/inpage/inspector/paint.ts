@@ -60,10 +60,13 @@ function sameColor(one: string, other: string): boolean {
 export function whyInkless(element: Element, box: Box): string | undefined {
   if (element instanceof SVGElement) return undefined;
   const { webkitTextFillColor: ink, textShadow, webkitTextStrokeWidth, mixBlendMode } = getComputedStyle(element);
+  const line = lineage(element);
+  const blurOf = (one: Element) => Number(/blur\(([\d.]+)px/.exec(getComputedStyle(one).filter)?.[1] ?? 0);
+  if (line.some((one) => blurOf(one) >= Number.parseFloat(getComputedStyle(element).fontSize) / 3))
+    return 'it is blurred';
   if (textShadow !== 'none' || Number.parseFloat(webkitTextStrokeWidth) > 0 || mixBlendMode !== 'normal') {
     return undefined;
   }
-  const line = lineage(element);
   if (alphaOf(ink) < FAINTEST) {
     const filled = line.some((one) => getComputedStyle(one).backgroundClip.includes('text'));
     return filled ? undefined : 'its text colour is transparent';
@@ -71,7 +74,8 @@ export function whyInkless(element: Element, box: Box): string | undefined {
   const groundAt = line.findIndex((one) => alphaOf(getComputedStyle(one).backgroundColor) > 0);
   const ground = line[groundAt];
   if (!ground && getComputedStyle(document.documentElement).colorScheme.includes('dark')) return undefined;
-  if (!sameColor(ink, ground ? getComputedStyle(ground).backgroundColor : 'rgb(255, 255, 255)')) return undefined;
+  const solidInk = ink.replace(/^rgba(.*),.*$/, 'rgb$1)');
+  if (!sameColor(solidInk, ground ? getComputedStyle(ground).backgroundColor : 'rgb(255, 255, 255)')) return undefined;
   // White text on a white page is readable over a picture, so look for anything else painted there.
   const backed =
     line.slice(0, ground ? groundAt + 1 : undefined).some(hasArtwork) ||

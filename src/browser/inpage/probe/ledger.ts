@@ -6,6 +6,7 @@ export const moments = {
   lastInputAt: -1,
   lastExpiryAt: -1,
   lastMessageAt: -1,
+  rejectedWith: '',
   hotReload: false,
   countsRounds: false,
 };

@@ -6,6 +6,8 @@ import { after, afterSet, apply, listen, now, page } from './natives.ts';
 import { trackTasks } from './tasks.ts';
 import { pendingTimers, trackTimers } from './timers.ts';
 
+const { stringify } = JSON;
+const LONGEST_REASON = 4000;
 const NativeCustomEvent = CustomEvent;
 const { dispatchEvent } = EventTarget.prototype;
 /** By then the request of a navigation is seen from outside. */
@@ -30,6 +32,15 @@ function notePulse(): void {
   moments.pulse++;
 }
 
+function noteRejection({ reason }: PromiseRejectionEvent): void {
+  try {
+    const json = typeof reason === 'object' && !reason.stack ? stringify(reason) : '';
+    if (json && json.length < LONGEST_REASON) moments.rejectedWith = json;
+  } catch {
+    // The reason is null, or refers to itself.
+  }
+}
+
 function noteRoundHandler(): void {
   moments.countsRounds = true;
 }
@@ -42,6 +53,7 @@ function listenToWindow(): void {
   listen(page, 'animationend', noteExpiry);
   listen(page, 'transitionend', noteExpiry);
   listen(page, 'message', notePulse);
+  listen(page, 'unhandledrejection', noteRejection);
   listen(page, 'scroll', notePulse);
 }
 
