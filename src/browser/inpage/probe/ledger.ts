@@ -31,7 +31,11 @@ export function openWork(): WorkReport[] {
   for (const id in open) {
     const work = open[id];
     if (work && work.until > now()) list[list.length] = work;
-    else delete open[id];
+    else {
+      // What it stood for may end a moment later, so the stillness is timed from here.
+      moments.pulse++;
+      delete open[id];
+    }
   }
   return list;
 }

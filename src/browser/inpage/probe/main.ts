@@ -14,7 +14,7 @@ const { dispatchEvent } = EventTarget.prototype;
 const HAND_OVER_MS = 400;
 
 function answer(): void {
-  const detail: ProbeReport = { ...moments, timers: pendingTimers(), work: openWork() };
+  const detail: ProbeReport = { work: openWork(), timers: pendingTimers(), ...moments };
   apply(dispatchEvent, page, [new NativeCustomEvent(PROBE_ANSWER, { detail })]);
 }
 
