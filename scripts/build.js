@@ -14,11 +14,11 @@ const bundles = await Promise.all([
     platform: 'node',
     transform: { target: 'node20' },
     // The rest is bundled, because one file loads several times faster than a tree of them.
-    external: ['playwright-core', 'axe-core', 'jsonc-parser'],
+    external: ['playwright-core', 'axe-core', 'sharp', 'jsonc-parser'],
     output: { format: 'esm', chunkFileNames: '[name]-[hash].js' },
     write: false,
   }),
-  ...['probe', 'inspector'].map((name) =>
+  ...['probe', 'inspector', 'sameness'].map((name) =>
     build({
       input: `src/browser/inpage/${name}/main.ts`,
       output: { format: 'iife', name: 'exported', exports: 'auto', entryFileNames: `inpage/${name}.js` },

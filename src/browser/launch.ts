@@ -13,6 +13,8 @@ const BROWSER_VARIABLE =
   /^(?:HOME|USER|TMPDIR|TZ|LANG|LANGUAGE|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|(?:LC|XDG|LD|FONTCONFIG|SSL|CHROME|CHROMIUM|DBUS)_\w+|(?:https?|all|no)_proxy)$/i;
 /** Without a screen, drawing in software is quicker than emulating a graphics card. WebGL still works. */
 const HEADLESS_ARGUMENTS = ['--disable-gpu'];
+/** Redrawing only a part of a tile, or a picture late, makes the same page come out with different pixels. */
+const SAME_PIXELS_ARGUMENTS = ['--disable-partial-raster', '--disable-checker-imaging'];
 
 /** All that makes one browser process differ from another. */
 export interface LaunchRecipe {
@@ -25,7 +27,7 @@ export interface LaunchRecipe {
 async function executableFor(choice: BrowserChoice, context: Context): Promise<string> {
   const found = await findBrowser(choice, context.env);
   if (found) return found;
-  if (choice.download) return (await import('./install.ts')).installBrowser(context);
+  if (choice.download) return (await import('./install.ts')).installBrowser(context, { headless: choice.headless });
   throw new DefectError('browser_not_installed', 'No Chromium, Chrome or Edge was found.', 'Run `looksee install`.');
 }
 
@@ -51,7 +53,7 @@ export async function launch(
       const browser = await loadPlaywright().chromium.launch({
         ...recipe,
         env: { PATH: env.PATH, ...recipe.env },
-        args: recipe.headless ? HEADLESS_ARGUMENTS : [],
+        args: [...SAME_PIXELS_ARGUMENTS, ...(recipe.headless ? HEADLESS_ARGUMENTS : [])],
         artifactsDir,
         handleSIGINT: false,
         handleSIGTERM: false,

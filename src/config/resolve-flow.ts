@@ -49,6 +49,7 @@ export function resolveFlow(flow: Flow, label: string, place: string, resolution
     steps: within('steps', steps),
     assertions: within('assertions', assertions),
     mocks: [...mocks, ...(resolution.config.mocks ?? [])],
+    mask: [...(resolution.config.mask ?? []), ...(flow.mask ?? [])].map((one) => resolveAlias(resolution.config, one)),
     timeoutMs: flow.timeout ?? resolution.timeoutMs,
     retries: flow.retries ?? 0,
     requires: requiredIndexes(resolution.config.flows ?? [], flow).map((index) => `flows[${index}]`),

@@ -78,6 +78,24 @@ export interface CaptureArtifacts {
   dom?: string;
   trace?: string;
   downloads?: string[];
+  video?: string;
+  serverLog?: string;
+}
+
+/** A picture of the whole page at rest, for comparing. */
+export interface Screen {
+  /** How many steps were done by then. */
+  step: number;
+  file: string;
+}
+
+/** Something that went wrong in the browser, whether or not an assertion asks about it. */
+export interface Problem {
+  kind: 'uncaught' | 'console' | 'request' | 'page';
+  /** The same for the same problem on another build and another port. */
+  key: string;
+  summary: string;
+  status?: number;
 }
 
 /** All that one attempt at a flow did on one target. */
@@ -98,6 +116,14 @@ export interface Capture {
   /** How many entries the log limits left out. */
   omitted: { console: number; requests: number };
   pageState?: PageState;
+  /** Played again only to learn what differs from one time to the next. */
+  recheck?: boolean;
+  screens?: Screen[];
+  problems?: Problem[];
+  /** The element that each assertion found, where it has a target. */
+  assertedElements?: (Fingerprint | null)[];
+  /** The paths that its pages link to within the app. */
+  links?: string[];
   findings: Finding[];
   defects: Defect[];
   artifacts: CaptureArtifacts;

@@ -50,6 +50,7 @@ export const flowSchema = z.object({
   retries: z.number().int().min(0).max(10).optional().describe('Extra attempts if it fails; a late pass is reported.'),
   dialog: dialogAnswer.optional().describe('How to answer alerts, confirms and prompts; `dismiss` by default.'),
   mocks: z.array(mockSchema).optional().describe("Mocked routes, which outrank the project's."),
+  mask: z.array(nonEmpty).optional().describe("More selectors for `verify` to leave out, beside the project's."),
   viewports: z.array(viewportSchema).min(1).max(20).optional().describe("Replaces the project's `viewports`."),
 });
 
@@ -77,6 +78,7 @@ export const configSchema = z.object({
   sourceCodePolicy: sourcePolicySchema.optional().describe('What a source edit between runs does; `warn` by default.'),
   viewports: z.array(viewportSchema).min(1).max(20).optional().describe('Each flow runs at each; 1280×720 by default.'),
   mocks: z.array(mockSchema).optional().describe('Mocked routes for every flow. The first match answers.'),
+  mask: z.array(nonEmpty).optional().describe('Selectors of elements whose pixels and text `verify` leaves out.'),
   locale: nonEmpty.optional().describe("The browser's locale; `en-US` by default."),
   timezone: nonEmpty.optional().describe("An IANA time zone, such as `Europe/Berlin`; the machine's by default."),
   colorScheme: z.enum(['light', 'dark']).optional().describe('The preferred colour scheme; `light` by default.'),
@@ -93,7 +95,10 @@ export const configSchema = z.object({
     .optional()
     .describe('Let `verify` prove or derive a run-book by itself; on by default.'),
   ai: z
-    .object({ provider: z.string().optional(), model: z.string().optional() })
+    .object({
+      provider: z.string().optional().describe('The provider.'),
+      model: z.string().optional().describe('The model.'),
+    })
     .optional()
     .describe('The model that `init` recorded. Runs do not read it.'),
   metadata: z.record(z.string(), z.unknown()).optional().describe('Anything you like. Runs do not read it.'),

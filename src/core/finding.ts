@@ -8,8 +8,27 @@ export type FailureType =
   | 'timeout'
   | 'assertion_failed';
 
-export type FindingCode =
-  FailureType | 'source_edit_warning' | 'source_edit_blocked' | 'flaky' | 'unasserted_error' | 'runbook_bootstrapped';
+export type RunFindingCode = FailureType | 'source_edit_warning' | 'source_edit_blocked' | 'flaky' | 'unasserted_error';
+
+/** What only a comparison with the base can find. */
+export type VerifyFindingCode =
+  | 'build_failed'
+  | 'server_crashed'
+  | 'new_error'
+  | 'new_failed_request'
+  | 'new_error_page'
+  | 'preexisting_error'
+  | 'flow_weakened'
+  | 'selector_changed'
+  | 'changed'
+  | 'unstable'
+  | 'route_added'
+  | 'route_removed'
+  | 'no_change'
+  | 'no_base'
+  | 'runbook_bootstrapped';
+
+export type FindingCode = RunFindingCode | VerifyFindingCode;
 
 /** What lies behind a finding's symptom. */
 export interface Cause {
@@ -58,4 +77,11 @@ export interface Finding {
   causes?: Cause[];
   pageState?: PageState;
   files?: string[];
+  /** The base has the same fault. */
+  preexisting?: boolean;
+  /** For an app that does not build. */
+  class?: 'deliverable';
+  /** Set on what `--accept` can accept: it stands for exactly this change. */
+  digest?: string;
+  accepted?: boolean;
 }

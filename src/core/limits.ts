@@ -18,6 +18,16 @@ export const LIMITS = {
   logText: { value: 4000, about: 'Characters stored of one console message. The rest is cut.' },
   pageElements: { value: 200_000, about: 'Elements in a page. A larger page leaves its flow unverified.' },
   resultBytes: { value: 8000, about: 'Size of the JSON from `run`, in bytes. `show` and `--full` give the rest.' },
+  crawledRoutes: {
+    value: 25,
+    about: 'Routes that `verify` checks when there are no flows. It says how many it left out.',
+  },
+  crawlDepth: { value: 3, about: 'Links that `verify` follows in a row from the start page.' },
+  screenHeight: {
+    value: 12_000,
+    about: 'Pixels of a page, from the top, that `verify` compares. Text is compared in full.',
+  },
+  cachedBases: { value: 12, about: "Sets of the base's captures kept per project, for an hour each." },
   keptRuns: { value: 20, about: 'Finished runs kept on disk. Older ones are removed.' },
 } as const;
 

@@ -11,6 +11,7 @@ export interface PlannedFlow
   steps: Step[];
   assertions: Assertion[];
   mocks: Mock[];
+  mask: string[];
   timeoutMs: number;
   retries: number;
   /** The places of the flows that it requires. */

@@ -1,5 +1,6 @@
-import type { Capture } from './capture.ts';
+import type { Capture, Side } from './capture.ts';
 import type { TargetRecord } from './change.ts';
+import type { Comparison } from './comparison.ts';
 import type { Mode } from './config.ts';
 import type { Defect } from './defect.ts';
 import type { Finding } from './finding.ts';
@@ -15,6 +16,9 @@ export interface Cell {
   flowId?: string;
   viewport: string;
   captures: Capture[];
+  /** Set for the base's version of a flow that the change edits or removes. It is judged apart. */
+  retired?: boolean;
+  comparison?: Comparison;
 }
 
 export interface SourceChanges {
@@ -54,9 +58,10 @@ export interface Run {
   verdict: Verdict;
 }
 
+/** What the flows did on the head, in the order in which they did it. */
 export function capturesOf(run: Run): { cell: Cell; capture: Capture }[] {
   return run.cells
-    .flatMap((cell) => cell.captures.map((capture) => ({ cell, capture })))
+    .flatMap((cell) => attemptsOn(cell, 'head').map((capture) => ({ cell, capture })))
     .sort((one, other) => one.capture.startedAt - other.capture.startedAt);
 }
 
@@ -65,19 +70,25 @@ export function leadingCapture(run: Run): Capture | undefined {
   const failure = run.findings.find(({ blocking, flow }) => blocking && flow);
   const failed = run.cells
     .filter(({ flow, viewport }) => flow === failure?.flow && viewport === (failure.viewport ?? viewport))
-    .flatMap(({ captures }) => captures)
+    .flatMap((cell) => attemptsOn(cell, 'head'))
     .findLast(({ outcome }) => outcome === 'failed');
-  return failed ?? run.cells.flatMap(({ captures }) => captures).at(-1);
+  return failed ?? run.cells.flatMap((cell) => (cell.retired ? [] : attemptsOn(cell, 'head'))).at(-1);
+}
+
+export function attemptsOn({ captures }: Cell, side: Side): Capture[] {
+  return captures.filter((capture) => capture.side === side && !capture.recheck);
 }
 
 /** The last attempt of each round, which is the one that counts. */
-export function finalAttempts({ captures }: Cell): Capture[] {
+export function finalAttempts(cell: Cell, side: Side = 'head'): Capture[] {
+  const captures = attemptsOn(cell, side);
   return captures.filter((capture, index) => captures[index + 1]?.round !== capture.round);
 }
 
 export function cellVerdict(run: Run, cell: Cell): Verdict | 'flaky' {
   const outcomes = finalAttempts(cell).map(({ outcome }) => outcome);
-  const hasFailed = outcomes.includes('failed') || (run.rounds > 1 && cell.captures.length > outcomes.length);
+  const hasFailed =
+    outcomes.includes('failed') || (run.rounds > 1 && attemptsOn(cell, 'head').length > outcomes.length);
   if (hasFailed) return outcomes.includes('passed') ? 'flaky' : 'failed';
   return outcomes.length < run.rounds || outcomes.includes('unverified') ? 'unverified' : 'passed';
 }

@@ -1,13 +1,27 @@
+import path from 'node:path';
 import { refreshInstructions } from '../config/agent-files/refresh.ts';
 import { makePlan } from '../config/make-plan.ts';
+import { DefectError } from '../core/defect.ts';
 import { runRequestSchema } from '../core/request.ts';
+import type { Run } from '../core/run.ts';
 import { executableCommand } from '../host/executable-command.ts';
+import { writeWhole } from '../host/files.ts';
 import { runPipeline } from '../pipeline/pipeline.ts';
+import { junitReport } from '../store/junit.ts';
 import { SavedLogins } from '../store/logins.ts';
 import { RunStore } from '../store/runs.ts';
 import { loadProject } from './load-project.ts';
 import { defineOperation } from './operation.ts';
 import type { StoredRun } from './run-result.ts';
+
+async function writeJunit(file: string, run: Run): Promise<void> {
+  try {
+    await writeWhole(file, junitReport(run));
+  } catch (error) {
+    const message = `The run ${run.id} ${run.verdict}, but its report could not be written: ${(error as Error).message}`;
+    throw new DefectError('run_failed', message, 'Give --junit a file that can be written.');
+  }
+}
 
 export const runOperation = defineOperation({
   name: 'run',
@@ -32,6 +46,7 @@ export const runOperation = defineOperation({
       outputs: request.junit ? [request.junit] : [],
     };
     const run = await runPipeline({ kind: 'run', project, plan, rounds: request.repeat ?? 1, guard }, services);
+    if (request.junit) await writeJunit(path.resolve(project.root, request.junit), run);
     return {
       run,
       runsRoot: new RunStore(project.workDir).root,

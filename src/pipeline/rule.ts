@@ -3,7 +3,7 @@ import type { Defect } from '../core/defect.ts';
 import type { Finding } from '../core/finding.ts';
 import { DEFAULTS } from '../core/limits.ts';
 import type { Cell } from '../core/run.ts';
-import { finalAttempts } from '../core/run.ts';
+import { attemptsOn, finalAttempts } from '../core/run.ts';
 
 function flakiness(finals: Capture[], all: Capture[]): Finding | undefined {
   const count = (outcome: Capture['outcome']) => finals.filter((one) => one.outcome === outcome).length;
@@ -26,7 +26,7 @@ function flakiness(finals: Capture[], all: Capture[]): Finding | undefined {
 export function ruleOnCell(cell: Cell): { findings: Finding[]; defects: Defect[] } {
   const finals = finalAttempts(cell);
   const telling = finals.find(({ outcome }) => outcome === 'failed') ?? finals.find(({ findings }) => findings.length);
-  const flaky = flakiness(finals, cell.captures);
+  const flaky = flakiness(finals, attemptsOn(cell, 'head'));
   const place = { flow: cell.flow, viewport: cell.viewport === DEFAULTS.viewport.name ? undefined : cell.viewport };
   return {
     findings: [...(flaky ? [flaky] : []), ...(telling?.findings ?? [])].map((finding) => ({ ...finding, ...place })),

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Flow } from '../../core/config.ts';
-import type { FindingCode } from '../../core/finding.ts';
+import type { RunFindingCode } from '../../core/finding.ts';
 import { VERSION } from '../../host/installation.ts';
 import type { Project } from '../project.ts';
 import { code, table } from './markdown.ts';
@@ -18,7 +18,7 @@ const EXAMPLE_FLOW: Flow = {
   assertions: [{ type: 'text_visible', value: 'Welcome' }, { type: 'no_console_errors' }],
 };
 
-const REMEDIES: Record<FindingCode, string> = {
+const REMEDIES: Record<RunFindingCode, string> = {
   selector_not_found: 'Nothing matches. Check `suggested_selectors`, and whether the page rendered at all.',
   selector_not_visible: 'The element is hidden or covered. The failure says by what.',
   text_mismatch: 'The page says something else. Decide from the request whether the page or the flow is wrong.',
@@ -38,7 +38,7 @@ function commandList(executable: string): string {
     '```sh',
     `${executable} look URL   # a page's outline, with a selector for each control`,
     `${executable} flows   # the flows that exist`,
-    `${executable} validate   # check the configuration without a browser`,
+    `${executable} validate   # check the configuration without the app`,
     `${executable} run --flow ID --json   # check one flow; without --flow, all of them`,
     `${executable} show   # the last run in full; also --console, --network, --timeline`,
     '```',

@@ -5,7 +5,7 @@ import { levelMark } from '../../marks.ts';
 
 export const validateCommand: CliCommand = {
   usage: 'validate',
-  description: 'check the configuration without a browser; exits 2 if it is wrong',
+  description: 'check the configuration without the app; exits 2 if it is wrong',
   format: 'pretty',
   flags: (command) => command.option(...CONFIG_FLAG),
   async run({ options, output, services }) {

@@ -1,0 +1,63 @@
+import type { Capture, Problem } from '../core/capture.ts';
+import type { Comparison, Moved, ScreenComparison } from '../core/comparison.ts';
+import { comparePixels, compareReadings, type Shot, type Shots, shotAt } from './screens.ts';
+
+export interface CapturePair {
+  base: Capture;
+  head: Capture;
+  baseAgain?: Capture;
+  headAgain?: Capture;
+}
+
+/** The problems of `one` that `other` does not have. */
+export function problemsOnlyIn(one: Capture, other: Capture | undefined): Problem[] {
+  const known = new Set(other?.problems?.map(({ key }) => key));
+  return (one.problems ?? []).filter(({ key }) => !known.has(key));
+}
+
+function movedPixels({ step, regions }: ScreenComparison, unstable: boolean): Moved[] {
+  const own = regions.filter((region) => region.unstable === unstable);
+  const names = [...new Set(own.flatMap(({ elements }) => elements))].slice(0, 3);
+  return own.length ? [{ kind: 'pixels', step, after: names.join(', ') || 'the background' }] : [];
+}
+
+/** What stays on screen through several steps is told for the first. */
+function firstTimes(readings: Moved[]): Moved[] {
+  const seen = new Set<string>();
+  return readings.filter(({ kind, before, after }) => {
+    const key = JSON.stringify([kind, before, after]);
+    return !seen.has(key) && seen.add(key);
+  });
+}
+
+/** Compares a cell's captures, whose files are under `folder`. */
+export async function compareCaptures(folder: string, pair: CapturePair): Promise<Comparison> {
+  const steps = new Set([pair.base, pair.head].flatMap(({ screens = [] }) => screens.map(({ step }) => step)));
+  const comparison: Comparison = { screens: [], moved: [], unstable: [] };
+  for (const step of [...steps].sort((one, other) => one - other)) {
+    const captures = [pair.base, pair.head, pair.baseAgain, pair.headAgain];
+    const [base, head, baseAgain, headAgain] = await Promise.all(captures.map((one) => shotAt(folder, one, step)));
+    if (!base || !head) {
+      comparison.screens.push({ step, base: base?.file, head: head?.file, identical: false, regions: [] });
+      continue;
+    }
+    const repeats = [
+      [base, baseAgain],
+      [head, headAgain],
+    ].filter((both): both is [Shot, Shot] => both[1] !== undefined);
+    const shots: Shots = { base, head, repeats };
+    const [screen, readings] = [await comparePixels(shots, step), compareReadings(shots, step)];
+    comparison.screens.push(screen);
+    comparison.moved.push(...readings.moved, ...movedPixels(screen, false));
+    comparison.unstable.push(...readings.unstable, ...movedPixels(screen, true));
+  }
+  const problems = [
+    ...problemsOnlyIn(pair.head, pair.base).map(({ kind, summary }) => ({ kind, after: summary })),
+    ...problemsOnlyIn(pair.base, pair.head).map(({ kind, summary }) => ({ kind, before: summary })),
+  ];
+  return {
+    ...comparison,
+    moved: [...problems, ...firstTimes(comparison.moved)],
+    unstable: firstTimes(comparison.unstable),
+  };
+}

@@ -1,0 +1,113 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import type { Capture } from '../core/capture.ts';
+import { intersects, type Moved, type Rect, type ScreenComparison, type Survey } from '../core/comparison.ts';
+import { changedLines, isNoise } from './lines.ts';
+import { differingRegions, digestOfRegions, loadPicture, sameBytes } from './pixels.ts';
+
+export interface Shot {
+  /** From the run's folder, and in full. */
+  file: string;
+  path: string;
+  survey: Survey;
+}
+
+/** The same step on each side, and on a second capture of either where there is one. */
+export interface Shots {
+  base: Shot;
+  head: Shot;
+  repeats: [first: Shot, second: Shot][];
+}
+
+const MOST_REGIONS = 30;
+const MOST_NAMES = 3;
+/** Glyphs reach a little beyond their boxes. */
+const BLEED = 3;
+
+export async function shotAt(folder: string, capture: Capture | undefined, step: number): Promise<Shot | undefined> {
+  const file = capture?.screens?.find((screen) => screen.step === step)?.file;
+  if (!file) return undefined;
+  const full = path.join(folder, file);
+  return { file, path: full, survey: JSON.parse(await fs.readFile(`${full}.json`, 'utf8')) };
+}
+
+const READINGS: Partial<Record<Moved['kind'], (survey: Survey) => string[]>> = {
+  status: ({ status }) => [String(status)],
+  url: ({ url }) => [url],
+  title: ({ title }) => [title],
+  text: ({ text }) => text,
+  control: ({ controls }) => controls,
+};
+
+export function compareReadings({ base, head, repeats }: Shots, step: number): { moved: Moved[]; unstable: Moved[] } {
+  const result = { moved: [] as Moved[], unstable: [] as Moved[] };
+  for (const [kind, read] of Object.entries(READINGS)) {
+    const noise = repeats.flatMap(([first, second]) => changedLines(read(first.survey), read(second.survey)));
+    for (const change of changedLines(read(base.survey), read(head.survey))) {
+      result[isNoise(change, noise) ? 'unstable' : 'moved'].push({ kind: kind as Moved['kind'], step, ...change });
+    }
+  }
+  return result;
+}
+
+const area = ({ width, height }: Rect): number => width * height;
+const widened = ({ x, y, width, height }: Rect, by: number): Rect => ({
+  x: x - by,
+  y: y - by,
+  width: width + 2 * by,
+  height: height + 2 * by,
+});
+const encloses = (outer: Rect, inner: Rect): boolean =>
+  outer.x <= inner.x &&
+  outer.y <= inner.y &&
+  outer.x + outer.width >= inner.x + inner.width &&
+  outer.y + outer.height >= inner.y + inner.height;
+
+/** The innermost elements that a region touches. */
+function elementsUnder(region: Rect, { elements }: Survey): Survey['elements'] {
+  const touched = elements.filter(({ box }) => intersects(box, region)).slice(0, 300);
+  return touched.filter((one) => !touched.some(({ box }) => area(box) < area(one.box) && encloses(one.box, box)));
+}
+
+/** Where two captures of one side differ, grown to whole elements: a clock's other digits change at other times. */
+async function unstableBoxes({ base, head, repeats }: Shots): Promise<Rect[]> {
+  const boxes: Rect[] = [];
+  for (const [first, second] of repeats) {
+    if (await sameBytes(first.path, second.path)) continue;
+    for (const region of differingRegions(await loadPicture(first.path), await loadPicture(second.path))) {
+      const under = [first, second, base, head].flatMap(({ survey }) => elementsUnder(region, survey));
+      // A backdrop behind something that moves is not itself unstable.
+      const own = under.filter(({ box }) => box.height <= Math.max(4 * region.height, 60));
+      boxes.push(...[region, ...own.map(({ box }) => box)].map((box) => widened(box, BLEED)));
+    }
+  }
+  return boxes;
+}
+
+export async function comparePixels(shots: Shots, step: number): Promise<ScreenComparison> {
+  const { base, head } = shots;
+  const files = { step, base: base.file, head: head.file };
+  if (await sameBytes(base.path, head.path)) return { ...files, identical: true, regions: [] };
+
+  const pictures = await Promise.all([loadPicture(base.path), loadPicture(head.path)]);
+  const masks = [...base.survey.masks, ...head.survey.masks].map((box) => widened(box, 1));
+  const differing = differingRegions(...pictures, masks);
+  const ignored = [...masks, ...(differing.length ? await unstableBoxes(shots) : [])];
+  const changed = ignored.length > masks.length ? differingRegions(...pictures, ignored) : differing;
+  const unstable = differing.filter((region) => !changed.some((other) => intersects(other, region)));
+
+  const describe = (isUnstable: boolean) => (region: Rect) => {
+    const [under] = [head, base].map(({ survey }) => elementsUnder(region, survey)).filter(({ length }) => length > 0);
+    const elements = [...new Set(under?.map(({ name }) => name))].slice(0, MOST_NAMES);
+    return { ...region, unstable: isUnstable, elements };
+  };
+  return {
+    ...files,
+    identical: differing.length === 0,
+    regions: [
+      ...changed.slice(0, MOST_REGIONS).map(describe(false)),
+      ...unstable.slice(0, MOST_REGIONS).map(describe(true)),
+    ],
+    digest: changed.length ? digestOfRegions(pictures, changed, ignored) : undefined,
+  };
+}

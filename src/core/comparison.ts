@@ -1,0 +1,71 @@
+import type { Problem } from './capture.ts';
+
+export interface Rect {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+/** What a page showed when its picture was taken. Boxes are in the picture's pixels. */
+export interface Survey {
+  /** Without the app's origin, which differs from side to side. */
+  url: string;
+  title: string;
+  status: number;
+  text: string[];
+  controls: string[];
+  /** The elements that draw something of their own. */
+  elements: { name: string; box: Rect }[];
+  masks: Rect[];
+}
+
+/** One reading that differs. Without `before` it is new, and without `after` it has gone. */
+export interface Moved {
+  kind: Problem['kind'] | 'status' | 'url' | 'title' | 'text' | 'control' | 'pixels';
+  step?: number;
+  before?: string;
+  after?: string;
+}
+
+export interface Region extends Rect {
+  /** It also differs between two captures of one side, so it says nothing about the change. */
+  unstable: boolean;
+  elements: string[];
+}
+
+export interface ScreenComparison {
+  /** How many steps were done by then. */
+  step: number;
+  /** The two pictures, from the run's folder; one is absent where that side did not get so far. */
+  base?: string;
+  head?: string;
+  /** Every pixel outside the masks is the same. */
+  identical: boolean;
+  regions: Region[];
+  /** A hash of both sides' pixels in the changed regions. */
+  digest?: string;
+}
+
+/** What moved between the base's and the head's capture of one cell. */
+export interface Comparison {
+  screens: ScreenComparison[];
+  moved: Moved[];
+  unstable: Moved[];
+}
+
+export function intersects(one: Rect, other: Rect): boolean {
+  const across = one.x < other.x + other.width && other.x < one.x + one.width;
+  return across && one.y < other.y + other.height && other.y < one.y + one.height;
+}
+
+export function describeMoved({ kind, before, after }: Moved): string {
+  if (kind === 'pixels') return `pixels of ${after}`;
+  const noun = { uncaught: 'uncaught error', console: 'console error', request: 'failed request', page: 'error page' };
+  const [name, quoted] = [
+    noun[kind as Problem['kind']] ?? kind,
+    (text: string) => (kind === 'control' ? text : `"${text}"`),
+  ];
+  if (before !== undefined && after !== undefined) return `${name} ${quoted(before)} → ${quoted(after)}`;
+  return after === undefined ? `${name} ${quoted(before ?? '')} gone` : `new ${name} ${quoted(after)}`;
+}
