@@ -1,0 +1,89 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { workFolders } from '../../host/cache-folder.ts';
+import { exists } from '../../host/files.ts';
+import { type Commands, StartError } from '../start/commands.ts';
+import { foldersUpTo } from '../start/environment.ts';
+import { CachedInstall, removePieces } from './cache.ts';
+import { type Inventory, takeInventory } from './inventory.ts';
+import { type Install, installKey } from './key.ts';
+import { holdsOwnCode, listLeavings, sortLeavings } from './leavings.ts';
+import { ownScripts } from './own-scripts.ts';
+
+const PYTHON_TOOL = /\b(?:pip3?|python[\d.]*|uv|poetry|pipenv|pdm)\b/;
+const NODE_TOOL = /\b(?:npm|pnpm|yarn|bun)\b/;
+const LONE_PACKAGE_MANAGER = /^(?:corepack |npx (?:-\S+ )*)?(?:npm|pnpm|yarn|bun)\b(?! run\b)[^;&|\n]*$/;
+
+/** Whether the user's own folder already has what the command would install. */
+export async function hasDependencies(root: string, cwd: string, command: string): Promise<boolean> {
+  const hasAny = async (...names: string[]) => {
+    const places = foldersUpTo(root, cwd).flatMap((folder) => names.map((name) => path.join(folder, name)));
+    return (await Promise.all(places.map(exists))).includes(true);
+  };
+  const isPython = PYTHON_TOOL.test(command);
+  if (isPython && !(await hasAny('.venv/pyvenv.cfg', 'venv/pyvenv.cfg'))) return false;
+  return (isPython && !NODE_TOOL.test(command)) || hasAny('node_modules', '.pnp.cjs');
+}
+
+/** Runs the install. Resolves to what it left, unless a later checkout could not do with a copy of that. */
+async function installAfresh(commands: Commands, { command }: Install, packageFiles: string[]) {
+  const { context, place } = commands;
+  const before = await listLeavings(context, place.root);
+  await commands.run(command);
+  const { pieces, others } = await sortLeavings(place.root, before, await listLeavings(context, place.root));
+  const isLone = LONE_PACKAGE_MANAGER.test(command.text);
+  const wroteData = (await fs.readdir(command.env.DATA_DIR as string)).length > 0;
+  // With nothing to show, it has installed somewhere else.
+  if (wroteData || (pieces.length === 0 && !isLone)) return undefined;
+  const inventory = await takeInventory(place.root, pieces);
+  const scripts = await ownScripts(place.root, packageFiles, inventory, command);
+  const isRepeatable = others.length === 0 || (isLone && scripts.length > 0);
+  return isRepeatable && !(await holdsOwnCode(inventory)) ? inventory : undefined;
+}
+
+/** Gives a checkout its dependencies. Disposing of the result hands them back to the cache. */
+export async function installWithCache(
+  commands: Commands,
+  install: Install,
+  say: (text: string) => void,
+): Promise<AsyncDisposable | undefined> {
+  const { context } = commands;
+  const { root } = commands.place;
+  const { command } = install;
+  // The cache moves and removes folders, which it may do only in a checkout of ours.
+  if (!root.startsWith((await workFolders(context.env)) + path.sep)) {
+    say(command.text);
+    return void (await commands.run(command));
+  }
+  const { key, packageFiles } = await installKey(context, root, install);
+  const cached = await CachedInstall.at(context, key);
+
+  let lent: Inventory | undefined = await cached.lend(root);
+  if (!lent) {
+    await using _lock = await cached.lock();
+    lent = await cached.lend(root);
+    if (!lent) {
+      say(command.text);
+      const inventory = await installAfresh(commands, install, packageFiles);
+      if (!inventory) return undefined;
+      await cached.store(inventory).catch((error) => {
+        context.emit({ type: 'warning', text: `The install could not be cached: ${error.message}` });
+      });
+      return await cached.loan(root, inventory);
+    }
+  }
+
+  commands.buildLog.add(`$ ${command.text}\n[taken from the cache]\n`);
+  const loan = await cached.loan(root, lent);
+  try {
+    for (const script of await ownScripts(root, packageFiles, lent, command)) await commands.run(script);
+    return loan;
+  } catch (error) {
+    await loan[Symbol.asyncDispose]();
+    if (!(error instanceof StartError)) throw error;
+    // The script may need its package manager around it, so only the real install can tell whether it is broken.
+    await removePieces(lent, root);
+    say(command.text);
+    return void (await commands.run(command));
+  }
+}

@@ -1,0 +1,56 @@
+import path from 'node:path';
+import { readText } from '../../host/files.ts';
+import type { Command } from '../start/commands.ts';
+import { foldersUpTo } from '../start/environment.ts';
+import type { Inventory } from './inventory.ts';
+
+const EVENTS = ['install', 'postinstall', 'prepare'];
+
+async function readManifest(
+  file: string,
+): Promise<{ name?: string; version?: string; scripts?: Record<string, unknown> }> {
+  try {
+    return JSON.parse((await readText(file)) ?? '') ?? {};
+  } catch {
+    return {};
+  }
+}
+
+async function skipsScripts(root: string, { text, cwd, env }: Command): Promise<boolean> {
+  const files = await Promise.all(foldersUpTo(root, cwd).map((folder) => readText(path.join(folder, '.npmrc'))));
+  return (
+    /--ignore-scripts(?!=false)/.test(text) ||
+    (env.npm_config_ignore_scripts ?? env.NPM_CONFIG_IGNORE_SCRIPTS) === 'true' ||
+    files.some((settings) => /^ignore-scripts\s*=\s*true/m.test(settings ?? ''))
+  );
+}
+
+/**
+ * The install scripts of the repository's own packages, innermost first. They read the source (`svelte-kit sync`,
+ * `nuxt prepare`, `prisma generate`), so what they wrote for one revision does not hold for another.
+ */
+export async function ownScripts(root: string, packageFiles: string[], inventory: Inventory, install: Command) {
+  if (!/\b(?:npm|pnpm|yarn|bun)\b/.test(install.text) || (await skipsScripts(root, install))) return [];
+  const { pieces, linked } = inventory;
+  const isInstalled = (folder: string) =>
+    path.join(root, folder) === install.cwd ||
+    pieces.some((piece) => path.dirname(piece) === folder && /node_modules$|\.pnp\.cjs$/.test(piece)) ||
+    linked.includes(path.join(inventory.root, folder));
+  const isPlugAndPlay = pieces.some((piece) => piece.endsWith('.pnp.cjs'));
+  const folders = packageFiles.map((file) => path.dirname(file)).filter(isInstalled);
+  const depth = (folder: string) => path.join(root, folder).split(path.sep).length;
+
+  const commands: Command[] = [];
+  for (const folder of folders.sort((one, other) => depth(other) - depth(one))) {
+    const cwd = path.join(root, folder);
+    const { name, version, scripts } = await readManifest(path.join(cwd, 'package.json'));
+    for (const event of EVENTS) {
+      const script = scripts?.[event];
+      if (typeof script !== 'string' || (isPlugAndPlay && event === 'prepare')) continue;
+      const about = { npm_lifecycle_event: event, npm_package_name: name, npm_package_version: version };
+      const env = { ...install.env, ...about, INIT_CWD: install.cwd };
+      commands.push({ stage: 'install', text: isPlugAndPlay ? `yarn run ${event}` : script, cwd, env });
+    }
+  }
+  return commands;
+}

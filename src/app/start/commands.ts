@@ -1,0 +1,117 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import type { FailureClass, StartFailure } from '../../core/change.ts';
+import type { Context, Environment } from '../../core/context.ts';
+import { unlessMissing } from '../../host/files.ts';
+import { type Exit, type Supervised, startSupervised } from '../../host/supervised.ts';
+import type { Teardown } from '../../host/teardown.ts';
+import { LIMITS } from '../limits.ts';
+import { quoteVariables, withLocalPrograms } from './environment.ts';
+import { classifyFailure } from './failure-class.ts';
+import { OutputLog } from './output-log.ts';
+import { tellingLines } from './telling-lines.ts';
+
+export interface Command {
+  stage: StartFailure['stage'];
+  text: string;
+  cwd: string;
+  env: Environment;
+  /** Goes before each line in the logs, where several servers print at once. */
+  prefix?: string;
+}
+
+export interface Started {
+  process: Supervised;
+  output: OutputLog;
+  /** The failure that its output tells of, under a `reason` of ours where the output cannot say it. */
+  failed(reason?: string, fault?: FailureClass): StartError;
+}
+
+/** Carries a failure up to `deploy`, which returns it as a value. */
+export class StartError extends Error {
+  readonly failure: StartFailure;
+
+  constructor(failure: StartFailure) {
+    super(failure.lines.join('\n'));
+    this.failure = failure;
+  }
+}
+
+export function describeExit({ code, signal }: Exit): string {
+  return signal ? `was ended by ${signal}` : `exited with code ${code}`;
+}
+
+function prefixer(prefix = ''): (text: string) => string {
+  let isAtLineStart = true;
+  return (text) => {
+    const marked = (isAtLineStart ? prefix : '') + text.replace(/\n(?!$)/g, `\n${prefix}`);
+    isAtLineStart = text.endsWith('\n');
+    return marked;
+  };
+}
+
+/** Runs the commands of one side, and keeps their output. */
+export class Commands {
+  readonly buildLog = new OutputLog();
+  readonly serverLog = new OutputLog();
+
+  constructor(
+    readonly context: Context,
+    readonly place: { root: string; folder: string },
+    /** The variables that Looksee sets. */
+    readonly ownNames: string[],
+    /** Ends whatever the commands leave running. */
+    readonly running: Teardown,
+  ) {}
+
+  async start({ stage, text, cwd, env, prefix }: Command): Promise<Started> {
+    this.context.signal.throwIfAborted();
+    const { root, folder } = this.place;
+    if (!(await unlessMissing(fs.stat(cwd)))?.isDirectory()) {
+      const lines = [`The folder ${path.relative(folder, cwd)} does not exist.`];
+      throw new StartError({ stage, command: text, class: 'ambiguous', lines });
+    }
+    const output = new OutputLog();
+    const logs = stage === 'serve' ? [this.buildLog, this.serverLog] : [this.buildLog];
+    const withPrefix = prefixer(prefix);
+    this.buildLog.add(`$ ${text}\n`);
+    const process = await startSupervised({
+      script: quoteVariables(text, this.ownNames),
+      cwd,
+      env: withLocalPrograms(env, root, cwd),
+      keepInputOpen: stage === 'serve',
+      onOutput(piece) {
+        output.add(piece);
+        const marked = withPrefix(piece);
+        for (const log of logs) log.add(marked);
+      },
+    });
+    this.running.use(process);
+    const failed = (reason?: string, fault?: FailureClass) => {
+      const printed = output.text();
+      const lines = [...(reason ? [reason] : []), ...tellingLines(printed, [folder, root])];
+      if (lines.length === 0 && process.exit) lines.push(`It ${describeExit(process.exit)}, and printed nothing.`);
+      return new StartError({ stage, command: text, class: fault ?? classifyFailure(printed, process.exit), lines });
+    };
+    return { process, output, failed };
+  }
+
+  /** Runs a command to its end, and throws a `StartError` unless it succeeds. */
+  async run(command: Command): Promise<void> {
+    const { signal, env } = this.context;
+    const limitMs = Number(env.LOOKSEE_COMMAND_TIMEOUT_MS) || LIMITS.commandMs.value;
+    const { process, failed } = await this.start(command);
+    let giveUp = () => {};
+    const givenUp = new Promise<undefined>((resolve) => {
+      giveUp = () => resolve(undefined);
+    });
+    const timer = setTimeout(giveUp, Math.min(limitMs, 2 ** 31 - 1));
+    signal.addEventListener('abort', giveUp);
+    const exit = signal.aborted ? undefined : await Promise.race([process.exited, givenUp]);
+    clearTimeout(timer);
+    signal.removeEventListener('abort', giveUp);
+    signal.throwIfAborted();
+    if (!exit) throw failed(`It did not finish in ${limitMs / 1000} s (LOOKSEE_COMMAND_TIMEOUT_MS).`, 'ambiguous');
+    if (exit.code !== 0) throw failed();
+  }
+}

@@ -1,0 +1,75 @@
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs/promises';
+import net from 'node:net';
+import { promisify } from 'node:util';
+import { errorCode } from './files.ts';
+import { HAS_PROC, readProc } from './process-family.ts';
+
+export interface Listener {
+  port: number;
+  /** Whether one of the given processes holds it. */
+  isOurs: boolean;
+}
+
+const LISTENING = '0A';
+/** A port stays unbound while its app builds, and the system could offer it again meanwhile. */
+const promised = new Set<number>();
+
+/** A free port, which this process gives to no one else until it is disposed of. */
+export async function reservePort(): Promise<{ port: number } & Disposable> {
+  for (;;) {
+    const server = net.createServer().listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    const { port } = server.address() as net.AddressInfo;
+    await once(server.close(), 'close');
+    if (promised.has(port)) continue;
+    promised.add(port);
+    return { port, [Symbol.dispose]: () => void promised.delete(port) };
+  }
+}
+
+/** The loopback address at which a port is open, if any. */
+export async function openLoopback(port: number): Promise<string | undefined> {
+  for (const host of ['127.0.0.1', '::1']) {
+    const socket = net.connect({ host, port, signal: AbortSignal.timeout(1000) });
+    const isOpen = await once(socket, 'connect').then(Boolean, () => false);
+    socket.on('error', () => {}).destroy();
+    if (isOpen) return host;
+  }
+  return undefined;
+}
+
+async function descriptorsOf(pid: number): Promise<string[]> {
+  const names = await fs.readdir(`/proc/${pid}/fd`).catch(() => []);
+  return Promise.all(names.map((name) => fs.readlink(`/proc/${pid}/fd/${name}`).catch(() => '')));
+}
+
+async function procListeners(pids: number[]): Promise<Listener[]> {
+  const rows = `${readProc('net/tcp')}${readProc('net/tcp6')}`.split('\n').map((line) => line.trim().split(/\s+/));
+  const held = new Set((await Promise.all(pids.map(descriptorsOf))).flat());
+  return rows
+    .filter((fields) => fields[3] === LISTENING)
+    .map((fields) => ({
+      port: Number.parseInt(fields[1]?.split(':')[1] ?? '', 16),
+      isOurs: held.has(`socket:[${fields[9]}]`),
+    }));
+}
+
+async function lsofListeners(pids: number[]): Promise<Listener[]> {
+  const lsof = process.platform === 'darwin' ? '/usr/sbin/lsof' : 'lsof';
+  const { stdout } = await promisify(execFile)(lsof, ['-nP', '-iTCP', '-sTCP:LISTEN', '-Fpn']).catch((error) => {
+    // It exits with 1 when it finds nothing.
+    if (errorCode(error) === 'ENOENT') throw error;
+    return error as { stdout: string };
+  });
+  return stdout.split(/^p/m).flatMap((entry) => {
+    const isOurs = pids.includes(Number.parseInt(entry, 10));
+    return [...entry.matchAll(/^n.*:(\d+)$/gm)].map(([, port]) => ({ port: Number(port), isOurs }));
+  });
+}
+
+/** The machine's listening TCP sockets. */
+export function listListeners(pids: number[]): Promise<Listener[]> {
+  return HAS_PROC ? procListeners(pids) : lsofListeners(pids);
+}

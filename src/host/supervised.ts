@@ -1,0 +1,99 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import type { Duplex, Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Environment } from '../core/context.ts';
+import { packagePath } from './installation.ts';
+import { endFamily, FAMILY_VARIABLE, type Family, type Member, membersOf, startTimeOf } from './process-family.ts';
+
+export interface Exit {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+}
+
+export interface Supervised extends AsyncDisposable {
+  /** Resolves once the command has exited and its output is read. What it left in the background may live on. */
+  exited: Promise<Exit>;
+  /** Set as soon as the command has exited. */
+  readonly exit: Exit | undefined;
+  members(): Promise<Member[]>;
+}
+
+export interface ShellCommand {
+  script: string;
+  cwd: string;
+  env: Environment;
+  /** Several dev servers take the end of their input as the order to quit. */
+  keepInputOpen: boolean;
+  onOutput(text: string): void;
+}
+
+/**
+ * Leaves a watcher in the new process group, then becomes the command. The watcher reports its id on descriptor 3
+ * and waits there: a line dismisses it, and the end of the pipe means that Looksee has died. While it lives, the
+ * group's id cannot pass to a stranger.
+ */
+const LAUNCHER = `
+( /bin/sh -c '
+    trap "" TERM INT HUP PIPE
+    echo $$ >&3
+    read -r _ <&3 && exit
+    unset NODE_OPTIONS
+    cd /
+    [ -f "$2" ] && exec "$1" "$2" "$3" "$4" "$${FAMILY_VARIABLE}"
+    kill -s KILL 0
+  ' looksee-watcher "$2" "$3" $$ "$4" </dev/null >/dev/null 2>&1 & )
+exec /bin/sh -c "$1" 2>&1 3>&-`;
+
+/** A process in the background can hold the output open for ever. */
+const DRAIN_MS = 250;
+
+/** Starts a shell command whose processes all end on disposal, or when this process dies, however it dies. */
+export async function startSupervised({
+  script,
+  cwd,
+  env,
+  keepInputOpen,
+  onOutput,
+}: ShellCommand): Promise<Supervised> {
+  const mark = randomUUID();
+  const since = startTimeOf(process.pid);
+  const reaper = [process.execPath, packagePath('dist', 'reaper.js'), String(since)];
+  const child = spawn('/bin/sh', ['-c', LAUNCHER, 'looksee', script, ...reaper], {
+    cwd,
+    env: { ...env, PWD: cwd, [FAMILY_VARIABLE]: mark },
+    detached: true,
+    stdio: [keepInputOpen ? 'pipe' : 'ignore', 'pipe', 'ignore', 'pipe'],
+  });
+  if (child.pid === undefined) throw (await once(child, 'error'))[0];
+  const family: Family = { group: child.pid, mark, since: startTimeOf(child.pid) || since };
+  const output = (child.stdout as Readable).setEncoding('utf8').on('data', onOutput);
+  const drained = new Promise((resolve) => output.on('close', resolve));
+  const lifeline = (child.stdio[3] as Duplex).on('error', () => {});
+  let exit: Exit | undefined;
+  const exited = once(child, 'exit').then(async ([code, signal]) => {
+    exit = { code, signal };
+    await Promise.race([drained, sleep(DRAIN_MS, null, { ref: false })]);
+    return exit;
+  });
+  const watcher = await new Promise<number | undefined>((resolve) => {
+    lifeline.once('data', (line) => resolve(Number(line))).once('close', () => resolve(undefined));
+  });
+
+  let ending: Promise<void> | undefined;
+  const end = async () => {
+    await endFamily(family, watcher);
+    lifeline.end('\n');
+    child.stdin?.destroy();
+    output.destroy();
+  };
+  return {
+    exited,
+    get exit() {
+      return exit;
+    },
+    members: async () => (await membersOf(family)).filter(({ pid }) => pid !== watcher),
+    [Symbol.asyncDispose]: () => (ending ??= end()),
+  };
+}

@@ -1,0 +1,59 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { onTestFinished } from 'vitest';
+import { resolveChange } from '../../src/app/change.ts';
+import { checkOut } from '../../src/app/checkout.ts';
+import { deploy } from '../../src/app/deploy.ts';
+import { commitAll, git } from './git.js';
+import { makeProject } from './project.js';
+
+/** A repository on `main`, with these files in its first commit. */
+export function makeRepository(files = {}, ...initOptions) {
+  const folder = makeProject(files);
+  git(folder, 'init', '--initial-branch=main', ...initOptions);
+  commitAll(folder);
+  return folder;
+}
+
+/** A context with a cache of its own. It keeps its events, and `abort` interrupts it. */
+export function makeContext(cwd, env = {}) {
+  const controller = new AbortController();
+  const cache = makeProject();
+  const events = [];
+  return {
+    cwd,
+    env: { ...process.env, XDG_CACHE_HOME: cache, ...env },
+    signal: controller.signal,
+    emit: (event) => events.push(event),
+    abort: () => controller.abort(),
+    said: (kind) => events.filter(({ type }) => type === kind).map(({ text }) => text),
+    cached: (name) => {
+      const folder = path.join(cache, 'looksee', name);
+      return fs.readdirSync(folder).map((entry) => path.join(folder, entry));
+    },
+  };
+}
+
+/** A server that answers with the value of a JavaScript expression. */
+export const serverOf = (expression, listen = 'process.env.PORT') => `
+  const fs = require('node:fs');
+  require('node:http').createServer((request, response) => response.end(String(${expression}))).listen(${listen});`;
+
+export const SERVE = { serve: { cmd: 'node server.js' } };
+
+/** Checks the working tree out and deploys it. `stop` ends both, at the latest with the test. */
+export async function startHead(context, runbook) {
+  const change = await resolveChange(context, {});
+  const checkout = await checkOut(context, change, change.head);
+  const deployment = await deploy(context, checkout, runbook, { label: 'head' });
+  const stop = async () => {
+    await deployment.app?.[Symbol.asyncDispose]();
+    await checkout[Symbol.asyncDispose]();
+  };
+  onTestFinished(stop);
+  const get = async (route = '/') => {
+    if (deployment.failure) throw new Error(deployment.buildLog);
+    return (await fetch(deployment.app.url + route)).text();
+  };
+  return { ...deployment, checkout, stop, get };
+}
