@@ -3,10 +3,13 @@ import fs from 'node:fs';
 import net from 'node:net';
 import { BrowserPool } from '../browser/pool.ts';
 import { main } from '../cli/main.ts';
+import type { RunEvent } from '../core/context.ts';
+import { INTERRUPTED, toDefect } from '../core/defect.ts';
 import { VERSION } from '../host/installation.ts';
 import { Lifetime } from './lifetime.ts';
 import { claimSocket, retirePredecessors } from './listen.ts';
-import { type ClientMessage, type CommandRequest, receive, send } from './protocol.ts';
+import { type ClientMessage, type CommandRequest, receive, send, type UniverseRequest } from './protocol.ts';
+import { Universes } from './universes.ts';
 
 const IDLE_MS = 10 * 60_000;
 const SOCKET_CHECK_MS = 5000;
@@ -15,6 +18,7 @@ const LAST_CLEAN_UP_MS = 10_000;
 const file = process.argv[2] as string;
 const lifetime = new Lifetime(Number(process.env.LOOKSEE_DAEMON_IDLE_MS) || IDLE_MS);
 const browsers = new BrowserPool({ keepWarm: true });
+const universes = new Universes(lifetime);
 const cancellers = new Set<AbortController>();
 let served = 0;
 
@@ -33,8 +37,19 @@ async function runCommand(socket: net.Socket, { args, cwd, env, isTTY }: Command
   send(socket, { type: 'exit', code });
 }
 
+async function openUniverse(socket: net.Socket, { cwd, env, spec }: UniverseRequest, signal: AbortSignal) {
+  const emit = (event: RunEvent) => send(socket, { type: 'event', event });
+  try {
+    send(socket, { type: 'universe', ...(await universes.open({ cwd, env, signal, emit }, spec)) });
+  } catch (error) {
+    send(socket, { type: 'defect', defect: (error as Error).name === 'AbortError' ? INTERRUPTED : toDefect(error) });
+  }
+}
+
+/** Universes end now: without the socket, nothing could stop them. */
 function retire(): void {
   if (server.listening) server.close();
+  universes.stopAll();
   lifetime.retire();
 }
 
@@ -48,6 +63,10 @@ const server = net.createServer((socket) => {
   socket.on('error', () => {}).on('close', () => canceller.abort());
   receive<ClientMessage>(socket, (message) => {
     if (message.type === 'command') return void runCommand(socket, message, canceller);
+    if (message.type === 'open_universe') return void openUniverse(socket, message, canceller.signal);
+    if (message.type === 'stop_universes') {
+      return void universes.stop(message, message.idPrefix).then((count) => send(socket, { type: 'stopped', count }));
+    }
     if (message.type === 'cancel') return canceller.abort();
     const figures = { uptime_ms: Math.round(process.uptime() * 1000), memory_bytes: process.memoryUsage.rss() };
     const status = { pid: process.pid, version: VERSION, socket: file, served, active: lifetime.holders, ...figures };

@@ -1,5 +1,7 @@
 import type { Socket } from 'node:net';
-import type { Environment } from '../core/context.ts';
+import type { Environment, RunEvent } from '../core/context.ts';
+import type { Defect } from '../core/defect.ts';
+import type { UniverseSpec } from '../core/universe.ts';
 
 export interface CommandRequest {
   type: 'command';
@@ -9,8 +11,19 @@ export interface CommandRequest {
   isTTY: { stdout: boolean; stderr: boolean };
 }
 
+export interface UniverseRequest {
+  type: 'open_universe';
+  cwd: string;
+  env: Environment;
+  spec: UniverseSpec;
+}
+
 /** `retire` lets running work finish; `stop` cancels it. */
-export type ClientMessage = CommandRequest | { type: 'cancel' | 'status' | 'retire' | 'stop' };
+export type ClientMessage =
+  | CommandRequest
+  | UniverseRequest
+  | { type: 'stop_universes'; cwd: string; idPrefix: string }
+  | { type: 'cancel' | 'status' | 'retire' | 'stop' };
 
 export interface DaemonStatus {
   pid: number;
@@ -26,6 +39,10 @@ export type DaemonMessage =
   | { type: 'accepted' }
   | { type: 'stdout' | 'stderr'; text: string }
   | { type: 'exit'; code: number }
+  | { type: 'event'; event: RunEvent }
+  | { type: 'universe'; origin: string; reused: boolean }
+  | { type: 'stopped'; count: number }
+  | { type: 'defect'; defect: Defect }
   | { type: 'status'; status: DaemonStatus };
 
 export function send(socket: Socket, message: ClientMessage | DaemonMessage): void {

@@ -57,3 +57,10 @@ export async function startHead(context, runbook) {
   };
   return { ...deployment, checkout, stop, get };
 }
+
+/** A program that writes its ids to `$PIDS`. It ignores SIGTERM, and leaves an orphan outside its process group. */
+export const STUBBORN = `process.on('SIGTERM', () => {});
+  const script = "const child = child_process.spawn('sleep', ['600'], {detached: true, stdio: 'ignore'}); child.unref(); child.pid";
+  const orphan = Number(require('node:child_process').execFileSync(process.execPath, ['-p', script]));
+  require('node:fs').writeFileSync(process.env.PIDS, JSON.stringify([process.pid, orphan]));
+  setInterval(() => {}, 1000);`;

@@ -1,0 +1,43 @@
+import type { Context } from '../core/context.ts';
+import { DefectError } from '../core/defect.ts';
+import type { Runbook } from '../core/runbook.ts';
+import type { UniverseSpec } from '../core/universe.ts';
+import { openDoorway } from '../host/doorway.ts';
+import { Teardown } from '../host/teardown.ts';
+import { checkOut } from './checkout.ts';
+import { deploy } from './deploy.ts';
+
+export interface Universe extends AsyncDisposable {
+  origin: string;
+  isRunning(): boolean;
+}
+
+/** An app that is told its own origin checks forms against it, so it must be told the one that visitors see. */
+function seenAt(origin: string, runbook: Runbook): Runbook {
+  const own = /http:\/\/(?:localhost|127\.0\.0\.1):\$\{(?:APP_)?PORT\}/g;
+  const env = Object.entries(runbook.env ?? {}).map(([name, value]) => [name, value.replace(own, origin)]);
+  return { ...runbook, env: runbook.env && Object.fromEntries(env) };
+}
+
+/** Serves one side of a run behind a port of ours, which is how `onVisit` hears of every request. */
+export async function startUniverse(context: Context, spec: UniverseSpec, onVisit: () => void): Promise<Universe> {
+  const { label, revision } = spec;
+  await using teardown = new Teardown();
+  const checkout = teardown.use(await checkOut(context, spec, revision));
+  const doorway = teardown.use(await openDoorway(onVisit));
+  const origin = `http://localhost:${doorway.port}`;
+  const deployment = await deploy(context, checkout, seenAt(origin, spec.runbook), { label });
+  if ('failure' in deployment) {
+    const { stage, command, lines } = deployment.failure;
+    const message = [`The ${label} did not start: its ${stage} command \`${command}\` failed.`, ...lines].join('\n');
+    throw new DefectError(
+      'start_failed',
+      message,
+      'Mend that and run `looksee verify` again, or open the other --side.',
+    );
+  }
+  const app = teardown.use(deployment.app);
+  doorway.leadTo(app.url);
+  const lasting = teardown.move();
+  return { origin, isRunning: app.isRunning, [Symbol.asyncDispose]: () => lasting[Symbol.asyncDispose]() };
+}

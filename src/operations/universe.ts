@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { locateProject, type Project } from '../config/project.ts';
+import type { Side } from '../core/capture.ts';
+import { DefectError } from '../core/defect.ts';
+import type { Run } from '../core/run.ts';
+import { nonEmpty } from '../core/target.ts';
+import { clip, nearest } from '../core/text.ts';
+import type { UniverseHost } from '../core/universe.ts';
+import { findRun, finishedRuns } from './find-run.ts';
+import { defineOperation } from './operation.ts';
+
+export interface OpenedUniverse {
+  run_id: string;
+  side: Side;
+  url: string;
+  reused: boolean;
+}
+
+async function findVerifyRun(project: Project, id: string | undefined): Promise<Run> {
+  const hint = 'Run `looksee verify` first.';
+  if (id !== undefined) {
+    const { run } = await findRun(project, id);
+    if (run?.kind === 'verify') return run;
+    throw new DefectError('artifact_not_found', `${id} is not a run of \`verify\`, so it has no sides to serve.`, hint);
+  }
+  for await (const { run } of finishedRuns(project)) if (run?.kind === 'verify') return run;
+  throw new DefectError('artifact_not_found', 'No run of `verify` is stored in this project.', hint);
+}
+
+/** The addresses that a flow showed on one side, the last first. */
+function pagesOf(run: Run, flow: string, side: Side): string[] {
+  const cells = run.cells.filter((cell) => cell.flow === flow || cell.flowId === flow);
+  if (cells.length === 0) {
+    const closest = nearest(flow, [...new Set(run.cells.map((cell) => cell.flowId ?? cell.flow))]);
+    const hint = closest ? `Did you mean "${closest}"?` : 'Leave --flow out to open the start page.';
+    throw new DefectError('flow_not_found', `${run.id} has no flow "${clip(flow, 80)}".`, hint);
+  }
+  const captures = cells.flatMap((cell) => cell.captures).filter((capture) => capture.side === side);
+  return captures.flatMap(({ pageState, steps }) => {
+    return [pageState?.url, ...steps.map(({ reading }) => reading?.url).reverse()].filter((url) => url !== undefined);
+  });
+}
+
+/** The path of the first of these pages that was the app's own. Cached captures had another port, so ports don't count. */
+function pathWithinApp(pages: string[], appUrl: string | undefined): string | undefined {
+  const app = new URL(appUrl ?? 'http://localhost');
+  const page = pages
+    .flatMap((url) => (URL.canParse(url, app) ? [new URL(url, app)] : []))
+    .find(({ hostname }) => hostname === app.hostname);
+  return page && page.pathname + page.search + page.hash;
+}
+
+/** The entrance says who keeps the universes alive. */
+export const universeOperation = (host: UniverseHost) =>
+  defineOperation({
+    name: 'universe',
+    description: 'Serves one side of a stored `verify` run live, and gives its address.',
+    input: z.strictObject({
+      id: nonEmpty.optional().describe('The id of the run; the newest `verify` by default.'),
+      flow: nonEmpty.optional().describe('Gives the page on which this flow ended.'),
+      side: z.enum(['base', 'head']).optional().describe('The side to serve; `head` by default.'),
+      stop: z.boolean().optional().describe("Ends the project's universes: only the run's or the side's, if named."),
+    }),
+    async handler({ id, flow, side: givenSide, stop }, services): Promise<OpenedUniverse | { stopped: number }> {
+      if (stop) {
+        const sides = givenSide ? [givenSide] : ['base', 'head'];
+        const counts = await Promise.all(sides.map((side) => host.stop(services, `${side}/${id ? `${id}/` : ''}`)));
+        return { stopped: counts.reduce((sum, count) => sum + count) };
+      }
+      const side = givenSide ?? 'head';
+      const run = await findVerifyRun(await locateProject(services.cwd), id);
+      const { revision, runbook, projectPath = '', url } = run.targets?.find((target) => target.side === side) ?? {};
+      const page = flow === undefined ? undefined : pathWithinApp(pagesOf(run, flow, side), url);
+      if (revision && runbook) {
+        const spec = { id: `${side}/${run.id}/`, label: side, revision, projectPath, runbook };
+        const { origin, reused } = await host.open(services, spec);
+        return { run_id: run.id, side, url: origin + (page ?? '/'), reused };
+      }
+      if (url && !revision) return { run_id: run.id, side, url: page ? new URL(url).origin + page : url, reused: true };
+      const hint =
+        side === 'base'
+          ? 'A run with no change, or with no earlier commit, has only a head: use --side head.'
+          : '`looksee show` says why it started nothing.';
+      throw new DefectError('artifact_not_found', `${run.id} has no ${side} to serve.`, hint);
+    },
+  });
