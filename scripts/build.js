@@ -10,7 +10,12 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const bundles = await Promise.all([
   build({
-    input: { cli: 'src/cli/entry.ts', daemon: 'src/daemon/main.ts', index: 'src/index.ts' },
+    input: {
+      cli: 'src/cli/entry.ts',
+      daemon: 'src/daemon/main.ts',
+      index: 'src/index.ts',
+      'static-server': 'src/cli/static-server.ts',
+    },
     platform: 'node',
     transform: { target: 'node20' },
     // The rest is bundled, because one file loads several times faster than a tree of them.

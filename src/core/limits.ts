@@ -29,6 +29,7 @@ export const LIMITS = {
   },
   cachedBases: { value: 12, about: "Sets of the base's captures kept per project, for an hour each." },
   keptRuns: { value: 20, about: 'Finished runs kept on disk. Older ones are removed.' },
+  keptProofs: { value: 50, about: 'Proofs of run-books kept on disk. Those used longest ago are removed.' },
 } as const;
 
 export const DEFAULTS = {

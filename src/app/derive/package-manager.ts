@@ -1,0 +1,96 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import which from 'which';
+import type { Environment } from '../../core/context.ts';
+import { firstPresent, textOf } from './folder.ts';
+import { readPackage } from './manifest.ts';
+
+type ManagerName = 'npm' | 'pnpm' | 'yarn' | 'bun';
+
+/** npm's come last: beside another manager's lockfile, one of those is most often a slip. */
+const LOCKFILES: Record<ManagerName, string[]> = {
+  pnpm: ['pnpm-lock.yaml'],
+  yarn: ['yarn.lock'],
+  bun: ['bun.lock', 'bun.lockb'],
+  npm: ['npm-shrinkwrap.json', 'package-lock.json'],
+};
+export const NODE_LOCKFILES: string[] = Object.values(LOCKFILES).flat();
+
+/** The newest pnpm that reads each older version of its lockfile. */
+const PNPM_FOR_LOCKFILE: Record<string, string> = { '5': '7', '6': '8' };
+
+export interface PackageManager {
+  /** Its name, and how it is come by where it is not installed. */
+  label: string;
+  install: string;
+  /** The install that may depart from the lockfile; absent where there is none. */
+  unlockedInstall?: string;
+  run(script: string, flags?: string): string;
+  /** Runs a program of the project's dependencies, and never downloads one. */
+  exec(command: string): string;
+}
+
+export function findProgram(name: string, env: Environment): Promise<string | null> {
+  return which(name, { nothrow: true, path: env.PATH || path.delimiter });
+}
+
+async function chooseManager(root: string): Promise<{ name: ManagerName; version?: string }> {
+  const declared = (await readPackage(root))?.manifest.packageManager ?? '';
+  const [, name, version] = /^(npm|pnpm|yarn|bun)(?:@(\d[\w.-]*))?/.exec(declared) ?? [];
+  if (name) return { name: name as ManagerName, version };
+  for (const [name, lockfiles] of Object.entries(LOCKFILES)) {
+    if (await firstPresent(root, lockfiles)) return { name: name as ManagerName };
+  }
+  if (await firstPresent(root, ['pnpm-workspace.yaml'])) return { name: 'pnpm' };
+  return { name: (await firstPresent(root, ['.yarnrc.yml'])) ? 'yarn' : 'npm' };
+}
+
+async function isBerry(root: string, version: string | undefined): Promise<boolean> {
+  if (version) return !/^1\b/.test(version);
+  const lockfile = await textOf(root, 'yarn.lock');
+  return lockfile ? /^__metadata:/m.test(lockfile) : Boolean(await firstPresent(root, ['.yarnrc.yml']));
+}
+
+/** Yarn 1 hands over to a later Yarn only when the project holds a copy of it. */
+async function reachesBerry(program: string, root: string): Promise<boolean> {
+  return /^yarnPath:/m.test(await textOf(root, '.yarnrc.yml')) || (await fs.realpath(program)).includes('corepack');
+}
+
+async function usualVersion(name: ManagerName, root: string): Promise<string> {
+  if (name !== 'pnpm') return '1';
+  const major = /^lockfileVersion: *['"]?(\d+)/m.exec(await textOf(root, 'pnpm-lock.yaml'))?.[1];
+  return PNPM_FOR_LOCKFILE[major ?? ''] ?? '10';
+}
+
+function installsOf(name: ManagerName, berry: boolean): [locked: string, unlocked: string] {
+  if (name === 'npm') return ['ci', 'install'];
+  if (berry) return ['install --immutable', 'install --no-immutable'];
+  return ['install --frozen-lockfile', name === 'pnpm' ? 'install --no-frozen-lockfile' : 'install'];
+}
+
+/** The manager of the packages under `root`, by `packageManager` and then by lockfile. */
+export async function packageManagerOf(root: string, env: Environment): Promise<PackageManager> {
+  const { name, version } = await chooseManager(root);
+  const berry = name === 'yarn' && (await isBerry(root, version));
+  const found = await findProgram(name, env);
+  const isInstalled = name === 'npm' || (found !== null && (!berry || (await reachesBerry(found, root))));
+  const fetched = berry
+    ? `--package @yarnpkg/cli-dist@${version ?? '4'} yarn`
+    : `${name}@${version ?? (await usualVersion(name, root))}`;
+  const program = isInstalled ? name : `npx --yes ${fetched}`;
+  const [locked, unlocked] = installsOf(name, berry);
+  const isLocked = Boolean(await firstPresent(root, LOCKFILES[name]));
+  const execPrefix = {
+    npm: 'npx --no-install',
+    pnpm: `${program} exec`,
+    yarn: `${program} run`,
+    bun: `${program} run`,
+  };
+  return {
+    label: isInstalled ? name : `${name} (through npx, as it is not on PATH)`,
+    install: `${program} ${isLocked ? locked : unlocked}`,
+    unlockedInstall: isLocked ? `${program} ${unlocked}` : undefined,
+    run: (script, flags) => `${program} run ${script}${flags ? `${name === 'npm' ? ' --' : ''} ${flags}` : ''}`,
+    exec: (command) => `${execPrefix[name]} ${command}`,
+  };
+}
