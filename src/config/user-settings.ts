@@ -1,0 +1,41 @@
+import os from 'node:os';
+import path from 'node:path';
+import jsonc from 'jsonc-parser';
+import type { z } from 'zod';
+import { type Config, configSchema } from '../core/config.ts';
+import type { Environment } from '../core/context.ts';
+import { DefectError } from '../core/defect.ts';
+import { errorCode, readText } from '../host/files.ts';
+import { explainIssue, placeName } from './problems.ts';
+
+/** The switches that have a user-wide default, which a project's configuration overrides. */
+const settingsSchema = configSchema.pick({ runbookBootstrap: true });
+
+export type UserSettings = z.infer<typeof settingsSchema>;
+
+export function userSettingsFile({ XDG_CONFIG_HOME: folder, HOME: home }: Environment): string {
+  const base = folder && path.isAbsolute(folder) ? folder : path.join(home || os.homedir(), '.config');
+  return path.join(base, 'looksee', 'settings.json');
+}
+
+export async function readUserSettings(env: Environment): Promise<UserSettings> {
+  const file = userSettingsFile(env);
+  const refuse = (problem: string): never => {
+    throw new DefectError('config_validation_failed', `${file}${problem}`, 'Correct that file, or remove it.');
+  };
+  const text = (await readText(file).catch((error) => refuse(` cannot be read (${errorCode(error)})`))) ?? '';
+  const errors: jsonc.ParseError[] = [];
+  const raw: unknown = jsonc.parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) refuse(`:${text.slice(0, errors[0].offset).split('\n').length} is not valid JSON`);
+  const parsed = settingsSchema.safeParse(raw ?? {}, { reportInput: true });
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map(explainIssue);
+  return refuse(`: ${problems.map(({ path: place, message }) => `${placeName(place)} ${message}`).join('; ')}`);
+}
+
+/** What has turned the run-book bootstrap off; undefined while it is on. */
+export async function bootstrapTurnedOffBy(config: Config, env: Environment): Promise<string | undefined> {
+  if (/^(?:1|true)$/i.test(env.LOOKSEE_DISABLE_RUNBOOK_BOOTSTRAP ?? '')) return 'LOOKSEE_DISABLE_RUNBOOK_BOOTSTRAP';
+  if (config.runbookBootstrap !== undefined) return config.runbookBootstrap ? undefined : "the project's configuration";
+  return (await readUserSettings(env)).runbookBootstrap === false ? userSettingsFile(env) : undefined;
+}

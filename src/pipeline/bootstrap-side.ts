@@ -1,0 +1,78 @@
+import { type Checkout, checkOut } from '../app/checkout.ts';
+import { deploy } from '../app/deploy.ts';
+import { suppliedVariables } from '../app/derive/supplied-variables.ts';
+import { Proofs } from '../app/proof.ts';
+import { fingerprintOf } from '../app/proof-inputs.ts';
+import { ensureWorkDir, type Project } from '../config/project.ts';
+import type { Change, Deployment, Revision } from '../core/change.ts';
+import type { Context } from '../core/context.ts';
+import type { Runbook } from '../core/runbook.ts';
+
+export interface SideSource {
+  project: Project;
+  change: Pick<Change, 'projectPath'>;
+  revision: Revision;
+  /** What progress calls it. */
+  label: string;
+}
+
+export async function stampProof(project: Project, fingerprint: string): Promise<void> {
+  await ensureWorkDir(project);
+  await new Proofs(project.workDir).stamp(fingerprint);
+}
+
+/** One revision, started with one run-book at a time, and always from a checkout in which nothing has run. */
+export class StartableSide implements AsyncDisposable {
+  /** What the last start used. */
+  runbook?: Runbook;
+  fingerprint?: string;
+  variables: Record<string, string> = {};
+  readonly #context: Context;
+  readonly #source: SideSource;
+  #checkout?: Checkout;
+  #deployment?: Deployment;
+
+  constructor(context: Context, source: SideSource) {
+    this.#context = context;
+    this.#source = source;
+  }
+
+  async checkout(): Promise<Checkout> {
+    this.#checkout ??= await checkOut(this.#context, this.#source.change, this.#source.revision);
+    return this.#checkout;
+  }
+
+  async start(runbook: Runbook): Promise<Deployment> {
+    const { project, label } = this.#source;
+    const context = this.#context;
+    if (this.#deployment) await this.stop();
+    const checkout = await this.checkout();
+    // Taken first, because an install may write a lockfile.
+    this.fingerprint = await fingerprintOf(context, checkout.folder, runbook);
+    this.runbook = runbook;
+    this.variables = await suppliedVariables(runbook, { folder: checkout.folder, home: project.root }, context.env);
+    const env = { ...context.env, ...this.variables };
+    this.#deployment = await deploy({ ...context, env }, checkout, runbook, { label });
+    context.signal.throwIfAborted();
+    return this.#deployment;
+  }
+
+  /** Starts the app, and stamps the proof if it answers. */
+  async prove(runbook: Runbook): Promise<Deployment> {
+    const deployment = await this.start(runbook);
+    if ('app' in deployment && this.fingerprint) await stampProof(this.#source.project, this.fingerprint);
+    return deployment;
+  }
+
+  async stop(): Promise<void> {
+    const deployment = this.#deployment;
+    await using _checkout = this.#checkout;
+    await using _app = deployment && 'app' in deployment ? deployment.app : undefined;
+    this.#checkout = undefined;
+    this.#deployment = undefined;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.stop();
+  }
+}
