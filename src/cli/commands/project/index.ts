@@ -5,10 +5,12 @@ import { doctorCommand } from './doctor.ts';
 import { flowsCommand } from './flows.ts';
 import { initCommand } from './init.ts';
 import { installCommand } from './install.ts';
+import { setupCommand } from './setup.ts';
 import { validateCommand } from './validate.ts';
 
 export const PROJECT_COMMANDS: CliCommand[] = [
   initCommand,
+  setupCommand,
   agentSetupCommand,
   flowsCommand,
   validateCommand,

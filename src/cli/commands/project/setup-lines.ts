@@ -1,0 +1,23 @@
+import { oneLine } from '../../../core/text.ts';
+import type { Proposal, Round } from '../../../operations/setup/gates.ts';
+
+export function proposalLines({ reason, runbook, steps, apps, remarks }: Proposal): string[] {
+  const rows = [
+    ...(runbook?.cwd ? [['in', runbook.cwd]] : []),
+    ...Object.entries(runbook?.env ?? {}).map(([name, value]) => ['env', `${name}=${value}`]),
+    ...steps.map(({ id, command }) => [id, command]),
+  ];
+  return [
+    oneLine(reason),
+    ...rows.map(([label = '', text = '']) => `  ${label.padEnd(8)} ${oneLine(text)}`),
+    ...(apps.length > 1 ? [`Apps here: ${oneLine(apps.join(', '))}`] : []),
+    ...remarks.map(oneLine),
+  ];
+}
+
+export function roundLines({ reason, failure }: Round, index: number): string[] {
+  const heading = `Round ${index + 1}: ${oneLine(reason)}`;
+  if (!failure) return [`${heading}: the app started and answered`];
+  const { command, lines, hint } = failure;
+  return [`${heading}: \`${oneLine(command)}\` failed`, ...[...lines, hint].map((line) => `  ${line}`)];
+}

@@ -1,0 +1,122 @@
+import jsonc from 'jsonc-parser';
+import { z } from 'zod';
+import { firstPresent } from '../app/derive/folder.ts';
+import { digest } from '../app/proof-inputs.ts';
+import { openRepository } from '../app/repository.ts';
+import { snapshotWorkingTree } from '../app/snapshot.ts';
+import { readEditable, splitByteOrderMark } from '../config/editable-text.ts';
+import type { Project } from '../config/project.ts';
+import type { Context } from '../core/context.ts';
+import { DefectError } from '../core/defect.ts';
+import { type Runbook, runbookSchema } from '../core/runbook.ts';
+import { EXIT_CODES } from '../core/verdict.ts';
+import { removeRecord } from '../pipeline/bootstrap-record.ts';
+import { StartableSide, stampProof } from '../pipeline/bootstrap-side.ts';
+import { loadProject } from './load-project.ts';
+import { defineOperation } from './operation.ts';
+import { storedText } from './setup/commit-edit.ts';
+import { changedLines, withRunbook } from './setup/config-edit.ts';
+import type { Proposal, Round, SetupGates } from './setup/gates.ts';
+import { type Draft, Proposer } from './setup/proposer.ts';
+import { type Outcome, proposeAndProve } from './setup/rounds.ts';
+import { commitRunbook, configName, writeRunbook } from './setup/save.ts';
+
+export interface SetupResult {
+  status: Outcome['status'];
+  exit_code: number;
+  message: string;
+  runbook?: Runbook;
+  /** What was on offer, where nobody answered. */
+  proposal?: Proposal;
+  rounds: Round[];
+  /** The user's files that were written. */
+  files: string[];
+  commit?: string;
+}
+
+const REJECTED = {
+  status: 'rejected',
+  message: 'Rejected. Nothing was changed.',
+  files: [],
+} satisfies Partial<SetupResult>;
+const UNANSWERED = 'There is no terminal to ask at, so nothing was run. `looksee setup --yes` approves this proposal.';
+
+async function configuredDraft(context: Context, project: Project, runbook: Runbook): Promise<Draft> {
+  const [, text] = splitByteOrderMark((await storedText(context, 'HEAD', configName(project))) ?? '');
+  const committed = runbookSchema.safeParse(jsonc.parse(text)?.runbook).data;
+  return { runbook, reason: 'The configured run-book', isUsers: digest([committed]) !== digest([runbook]) };
+}
+
+async function remarksOn(project: Project, checkedOut: string): Promise<string[]> {
+  const remarks = ['.env', '.env.local'].map(async (name) => {
+    const isLeftOut = (await firstPresent(project.root, [name])) && !(await firstPresent(checkedOut, [name]));
+    return isLeftOut ? `A clean checkout has no ${name}. If the app needs it, name it in .worktreeinclude.` : [];
+  });
+  return (await Promise.all(remarks)).flat();
+}
+
+async function conclude(
+  context: Context,
+  {
+    project,
+    gates,
+    outcome,
+    fingerprint,
+  }: { project: Project; gates: SetupGates; outcome: Outcome; fingerprint?: string },
+): Promise<Omit<SetupResult, 'exit_code' | 'rounds'>> {
+  const { status, rounds } = outcome;
+  if ('proposal' in outcome) {
+    return status === 'rejected' ? REJECTED : { status, message: UNANSWERED, proposal: outcome.proposal, files: [] };
+  }
+  const { runbook } = outcome.draft;
+  const file = configName(project);
+  const before = await readEditable(project.configFile);
+  const diff = changedLines(before ?? '', withRunbook(before, runbook));
+  if (!(await gates.review({ isProven: status === 'proven', file, diff, rounds }))) return REJECTED;
+
+  await writeRunbook(project, runbook);
+  const files = diff.length > 0 ? [file] : [];
+  if (status === 'draft' || !fingerprint) {
+    const message = `The app did not start. ${file} holds an unproven draft: correct it, and set up again.`;
+    return { status, message, runbook, files };
+  }
+  await stampProof(project, fingerprint);
+  await Promise.all([removeRecord(project, 'derived-runbook'), removeRecord(project, 'failed-bootstrap')]);
+  const { commit, obstacle } = await commitRunbook(context, project, runbook);
+  const fate = commit
+    ? `is committed as ${commit.slice(0, 7)}`
+    : obstacle
+      ? `is not committed: ${obstacle}`
+      : 'has it already';
+  return { status, message: `The run-book is proven. ${file} ${fate}.`, runbook, files, commit };
+}
+
+/** The operation, with whoever answers its two gates. */
+export const setupOperation = (gates: SetupGates) =>
+  defineOperation({
+    name: 'setup',
+    description: 'Propose a run-book, prove it in a clean checkout, and commit it.',
+    input: z.object({ config: z.string().optional(), note: z.array(z.string()).default([]) }),
+    async handler(input, context): Promise<SetupResult> {
+      const { project, config } = await loadProject(context, input.config, { optional: true });
+      const repository = await openRepository(context);
+      const revision = { tree: await snapshotWorkingTree(context, repository), label: 'working tree' };
+      await using side = new StartableSide(context, { project, change: repository, revision, label: 'proof' });
+      const { folder } = await side.checkout();
+      const configured = config.runbook && (await configuredDraft(context, project, config.runbook));
+      const proposer = await Proposer.inspect(folder, project.root, context.env, configured);
+      for (const note of input.note) {
+        const complaint = proposer.follow(note);
+        if (complaint) throw new DefectError('invalid_arguments', complaint, 'Give each note its own --note.');
+      }
+      const outcome = await proposeAndProve(context, {
+        proposer,
+        gates,
+        side,
+        remarks: await remarksOn(project, folder),
+      });
+      const result = await conclude(context, { project, gates, outcome, fingerprint: side.fingerprint });
+      const exitCode = result.status === 'proven' ? EXIT_CODES.passed : EXIT_CODES.unverified;
+      return { ...result, exit_code: exitCode, rounds: outcome.rounds };
+    },
+  });

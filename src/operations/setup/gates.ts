@@ -1,0 +1,64 @@
+import type { FailureClass, StartFailure } from '../../core/change.ts';
+import type { Runbook } from '../../core/runbook.ts';
+
+/** One attempt to start the app from a clean checkout. */
+export interface Round {
+  runbook: Runbook;
+  reason: string;
+  failure?: { stage: StartFailure['stage']; command: string; class: FailureClass; lines: string[]; hint: string };
+}
+
+/** A command of the proposal. Only `serve` cannot be left out. */
+export interface ProposedStep {
+  id: string;
+  command: string;
+  optional: boolean;
+}
+
+export interface Proposal {
+  /** Absent where no app was found, or several: a note must then say what to start. */
+  runbook?: Runbook;
+  reason: string;
+  steps: ProposedStep[];
+  /** The folders of the project's apps, which a note can name. */
+  apps: string[];
+  /** What is worth knowing before answering, such as why the last note was not understood. */
+  remarks: string[];
+  rounds: Round[];
+  /** Whether this very run-book has failed already, there being no other to propose. */
+  hasFailed: boolean;
+}
+
+export type ProposalAnswer =
+  | { decision: 'approve' }
+  | { decision: 'subset'; steps: string[] }
+  | { decision: 'note'; note: string }
+  /** Stop proving, and keep what there is as a draft. */
+  | { decision: 'draft' }
+  | { decision: 'reject' }
+  /** Nobody is there to ask. */
+  | { decision: 'unanswered' };
+
+export interface Review {
+  isProven: boolean;
+  file: string;
+  /** The lines that the file would lose (`-`) and gain (`+`). */
+  diff: string[];
+  rounds: Round[];
+}
+
+/** The two places where set-up waits for a person: before any command runs, and before any file is written. */
+export interface SetupGates {
+  proposal(proposal: Proposal): Promise<ProposalAnswer>;
+  review(review: Review): Promise<boolean>;
+}
+
+export const APPROVING_GATES: SetupGates = {
+  proposal: async ({ hasFailed }) => ({ decision: hasFailed ? 'draft' : 'approve' }),
+  review: async () => true,
+};
+
+export const UNATTENDED_GATES: SetupGates = {
+  proposal: async () => ({ decision: 'unanswered' }),
+  review: async () => false,
+};

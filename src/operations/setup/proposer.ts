@@ -1,0 +1,115 @@
+import type { App, Candidate } from '../../app/derive/candidate.ts';
+import { nothingToDerive, severalApps } from '../../app/derive/derive.ts';
+import { findApps, likeliestApps } from '../../app/derive/find-apps.ts';
+import { wayTo } from '../../app/derive/folder.ts';
+import { digest } from '../../app/proof-inputs.ts';
+import type { StartFailure } from '../../core/change.ts';
+import type { Environment } from '../../core/context.ts';
+import { DefectError } from '../../core/defect.ts';
+import type { Runbook } from '../../core/runbook.ts';
+import { clip } from '../../core/text.ts';
+import { nextCandidate } from '../../pipeline/bootstrap-order.ts';
+import type { Proposal, Round } from './gates.ts';
+import { amendedBy, NOTE_FORMS } from './notes.ts';
+import { stepsOf, withOnlySteps } from './steps.ts';
+
+export interface Draft {
+  runbook: Runbook;
+  reason: string;
+  /** Whether it holds the user's own work, which no guess may replace unasked. */
+  isUsers?: boolean;
+}
+
+interface Inspection {
+  folder: string;
+  apps: App[];
+  likeliest: App[];
+  /** The candidates of each app. */
+  candidates: Map<App, Candidate[]>;
+}
+
+/** Holds the run-book on offer, and changes it as notes and failures come in. */
+export class Proposer {
+  current?: Draft;
+  readonly #inspection: Inspection;
+  #app?: App;
+
+  private constructor(inspection: Inspection, configured?: Draft) {
+    this.#inspection = inspection;
+    this.#app = inspection.likeliest.length === 1 ? inspection.likeliest[0] : undefined;
+    this.current = configured ?? this.#candidates[0];
+  }
+
+  static async inspect(folder: string, home: string, env: Environment, configured?: Draft): Promise<Proposer> {
+    const apps = await findApps(folder, env, home);
+    const candidates = new Map(await Promise.all(apps.map(async (app) => [app, await app.candidates()] as const)));
+    return new Proposer({ folder, apps, likeliest: await likeliestApps(folder, apps), candidates }, configured);
+  }
+
+  get #candidates(): Candidate[] {
+    return (this.#app && this.#inspection.candidates.get(this.#app)) ?? [];
+  }
+
+  #placeOf(app: App): string {
+    return wayTo(this.#inspection.folder, app.folder) ?? '.';
+  }
+
+  /** Why there is nothing on offer. */
+  obstacle(): DefectError {
+    const { folder, likeliest } = this.#inspection;
+    const [app] = likeliest;
+    const { message } = app ? severalApps(folder, likeliest) : nothingToDerive();
+    const note = app ? this.#placeOf(app) : 'serve: COMMAND ${PORT}';
+    return new DefectError('no_runbook', message, `Say what to start: \`looksee setup --note '${note}'\`.`);
+  }
+
+  proposal(rounds: Round[], remarks: string[]): Proposal {
+    const runbook = this.current?.runbook;
+    return {
+      runbook,
+      reason: this.current?.reason ?? this.obstacle().message,
+      steps: runbook ? stepsOf(runbook) : [],
+      apps: this.#inspection.apps.map((app) => this.#placeOf(app)),
+      remarks,
+      rounds,
+      hasFailed: runbook !== undefined && rounds.some((round) => digest(round.runbook) === digest(runbook)),
+    };
+  }
+
+  /** Follows a note; the answer says why, if it cannot. */
+  follow(typed: string): string | undefined {
+    const note = typed.trim();
+    const draft = this.#draftFor(note);
+    if (!draft) return `The note "${clip(note, 80)}" does not apply here. A note is one of: ${NOTE_FORMS}.`;
+    this.current = { ...draft, isUsers: true };
+    return undefined;
+  }
+
+  #draftFor(note: string): Draft | undefined {
+    const runbook = amendedBy(note, this.current?.runbook);
+    if (runbook) return { runbook, reason: 'As the note asked' };
+    const name = note.replace(/^\.\/(?=.)|\/$/g, '');
+    const app = this.#inspection.apps.find((each) => {
+      const place = this.#placeOf(each);
+      return [each.name, place, place.split('/').at(-1)].includes(name);
+    });
+    if (app) {
+      this.#app = app;
+      return this.#candidates[0];
+    }
+    const kind = /^dev(?:elopment)?$/i.test(note) ? 'development' : /^prod(?:uction)?$/i.test(note) && 'production';
+    return this.#candidates.find((candidate) => candidate.kind === kind);
+  }
+
+  keepOnly(steps: string[]): void {
+    this.current &&= { ...this.current, runbook: withOnlySteps(this.current.runbook, steps), isUsers: true };
+  }
+
+  /** Moves on to a candidate that has not been tried, if there is one that could do better. */
+  moveOn(rounds: Round[], failure: StartFailure): void {
+    if (!this.current || this.current.isUsers) return;
+    const tried = new Set(rounds.map(({ runbook }) => digest(runbook)));
+    const untried = this.#candidates.filter(({ runbook }) => !tried.has(digest(runbook)));
+    this.current = nextCandidate(untried, this.current.runbook, failure) ?? this.current;
+  }
+}

@@ -1,0 +1,47 @@
+import type { Context } from '../../core/context.ts';
+import { remedyFor, tellingLines } from '../../pipeline/bootstrap-failure.ts';
+import type { StartableSide } from '../../pipeline/bootstrap-side.ts';
+import type { Proposal, Round, SetupGates } from './gates.ts';
+import type { Draft, Proposer } from './proposer.ts';
+
+const MOST_ROUNDS = 3;
+
+export type Outcome = { rounds: Round[] } & (
+  | { status: 'proven' | 'draft'; draft: Draft }
+  | { status: 'rejected' | 'unanswered'; proposal: Proposal }
+);
+
+/** Proposes and proves until a run-book starts. Each round passes the gate, so that no command runs unapproved. */
+export async function proposeAndProve(
+  context: Context,
+  { proposer, gates, side, remarks }: { proposer: Proposer; gates: SetupGates; side: StartableSide; remarks: string[] },
+): Promise<Outcome> {
+  const rounds: Round[] = [];
+  /** What is kept if nothing starts: the user's last word, else the first choice. */
+  let best: Draft | undefined;
+  let complaint: string | undefined;
+  for (;;) {
+    context.signal.throwIfAborted();
+    const proposal = proposer.proposal([...rounds], complaint ? [complaint, ...remarks] : remarks);
+    const answer = await gates.proposal(proposal);
+    complaint = answer.decision === 'note' ? proposer.follow(answer.note) : undefined;
+    if (answer.decision === 'note') continue;
+    if (answer.decision === 'reject') return { status: 'rejected', proposal, rounds };
+    if (answer.decision === 'subset') proposer.keepOnly(answer.steps);
+    const draft = proposer.current;
+    if (!draft) throw proposer.obstacle();
+    if (answer.decision === 'unanswered') return { status: 'unanswered', proposal, rounds };
+    if (!best || draft.isUsers) best = draft;
+    if (answer.decision === 'draft') return { status: 'draft', draft: best, rounds };
+
+    const { runbook, reason } = draft;
+    const deployment = await side.start(runbook);
+    await side.stop();
+    if ('app' in deployment) return { status: 'proven', draft, rounds: [...rounds, { runbook, reason }] };
+    const { failure } = deployment;
+    const told = { ...failure, lines: tellingLines(failure, context.env), hint: remedyFor(failure) };
+    rounds.push({ runbook, reason, failure: told });
+    if (rounds.length === MOST_ROUNDS) return { status: 'draft', draft: best, rounds };
+    proposer.moveOn(rounds, failure);
+  }
+}
