@@ -28,6 +28,22 @@ export const LIMITS = {
     about: 'Pixels of a page, from the top, that `verify` compares. Text is compared in full.',
   },
   cachedBases: { value: 12, about: "Sets of the base's captures kept per project, for an hour each." },
+  commandMs: {
+    value: 600_000,
+    about: 'Time for one install, build or seed command, in ms (`LOOKSEE_COMMAND_TIMEOUT_MS`). Then it is ended.',
+  },
+  commandLog: {
+    value: 200_000,
+    about: "Characters kept of a side's build log, and of its server log. The start is cut.",
+  },
+  installCacheBytes: {
+    value: 5_000_000_000,
+    about: 'Size of the cached installs, in bytes (`LOOKSEE_INSTALL_CACHE_BYTES`). The least recently used go first.',
+  },
+  universeIdleMs: {
+    value: 900_000,
+    about: 'Time that a universe lives without a request, in ms (`LOOKSEE_UNIVERSE_IDLE_MS`).',
+  },
   keptRuns: { value: 20, about: 'Finished runs kept on disk. Older ones are removed.' },
   keptProofs: { value: 50, about: 'Proofs of run-books kept on disk. Those used longest ago are removed.' },
 } as const;

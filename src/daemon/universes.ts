@@ -1,6 +1,6 @@
-import { LIMITS } from '../app/limits.ts';
 import type { Universe } from '../app/universe.ts';
 import type { Context } from '../core/context.ts';
+import { LIMITS } from '../core/limits.ts';
 import type { UniverseHost, UniverseSpec } from '../core/universe.ts';
 import type { Lifetime } from './lifetime.ts';
 

@@ -3,10 +3,10 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import lockfile from 'proper-lockfile';
 import type { Context } from '../../core/context.ts';
+import { LIMITS } from '../../core/limits.ts';
 import { cacheFolder, makeWorkFolder } from '../../host/cache-folder.ts';
 import { errorCode, exists, readText } from '../../host/files.ts';
 import { removeFolder } from '../../host/scratch.ts';
-import { LIMITS } from '../limits.ts';
 import { anchorAt, copyItems, type Inventory, restore } from './inventory.ts';
 
 /** One for each side. */

@@ -1,5 +1,5 @@
+import { LIMITS } from '../../core/limits.ts';
 import { plainText } from '../../core/text.ts';
-import { LIMITS } from '../limits.ts';
 
 /** The latest output of one or more commands, with the time of each piece. */
 export class OutputLog {
