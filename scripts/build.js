@@ -26,7 +26,7 @@ const bundles = await Promise.all([
   ...['probe', 'inspector', 'sameness'].map((name) =>
     build({
       input: `src/browser/inpage/${name}/main.ts`,
-      output: { format: 'iife', name: 'exported', exports: 'auto', entryFileNames: `inpage/${name}.js` },
+      output: { format: 'iife', minify: true, name: 'exported', exports: 'auto', entryFileNames: `inpage/${name}.js` },
       write: false,
     }),
   ),

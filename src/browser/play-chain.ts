@@ -1,25 +1,25 @@
 import path from 'node:path';
 import type { Capture, Side } from '../core/capture.ts';
-import { type Defect, DefectError, INTERRUPTED, toDefect } from '../core/defect.ts';
+import { type Defect, INTERRUPTED, toDefect } from '../core/defect.ts';
 import type { Login, LoginStore } from '../core/login.ts';
 import type { Chain, PlannedCell, PlannedFlow } from '../core/plan.ts';
 import { SHORTEST_SILENCE_MS } from './ask.ts';
-import { StepFailed } from './failure.ts';
+import { appUrlOf, openFirstPage } from './first-page.ts';
 import { FlowLog } from './flow-log.ts';
-import { type Performance, playFlow } from './play-flow.ts';
+import { type FlowStart, type Performance, playFlow } from './play-flow.ts';
 import type { Lease } from './pool.ts';
 import { addMocks } from './routes.ts';
 import { Scene, type Stage } from './scene.ts';
 import { Session } from './session.ts';
 import { within } from './silence.ts';
-import { addressOf, openPage } from './steps/navigate.ts';
-import { pause } from './wait.ts';
 
-export interface ChainOptions {
+export interface ChainOptions extends Pick<FlowStart, 'camera' | 'ffmpeg'> {
   stage: Stage;
   lease: Lease;
   logins: LoginStore;
   side: Side;
+  /** Where its files go, from the run's folder. */
+  folder: string;
   round: number;
   /** Whether a chain's first visit is to `baseUrl` even if its first step goes elsewhere. */
   visitsBaseFirst: boolean;
@@ -74,7 +74,7 @@ export class ChainPlayer {
   async #playCell(cell: PlannedCell): Promise<Capture> {
     const { stage, earlierLogs } = this.#options;
     const names = { flow: cell.flow.label, viewport: this.#chain.viewport.name };
-    const startUrl = this.#currentUrl();
+    const startUrl = appUrlOf(this.#session);
     stage.emit({ type: 'flow_started', ...names });
     for (let attempt = 1; ; attempt++) {
       const log = new FlowLog(stage.settings);
@@ -87,15 +87,13 @@ export class ChainPlayer {
     }
   }
 
-  #currentUrl(): string | undefined {
-    const url = this.#session?.page.url();
-    return url && /^(?:https?|file):/.test(url) ? url : undefined;
-  }
-
   async #attempt({ key, flow }: PlannedCell, attempt: number, log: FlowLog, startUrl?: string): Promise<Capture> {
     const { side, round } = this.#options;
     const startedAt = Date.now();
-    const folder = path.posix.join(side, key + (round > 1 || attempt > 1 ? `#${round}.${attempt}` : ''));
+    const folder = path.posix.join(
+      this.#options.folder,
+      key + (round > 1 || attempt > 1 ? `~${round}.${attempt}` : ''),
+    );
     let performance: Omit<Performance, 'frozen'> = { steps: [], assertions: [], findings: [], artifacts: {} };
     const defects: Defect[] = [];
     try {
@@ -130,7 +128,7 @@ export class ChainPlayer {
   }
 
   async #perform(flow: PlannedFlow, folder: string, log: FlowLog, isRetry: boolean, startUrl?: string) {
-    const { stage, logins, earlierLogs, inspect } = this.#options;
+    const { stage, logins, earlierLogs, inspect, camera, ffmpeg } = this.#options;
     const login = flow.useState ? await logins.read(flow.useState) : undefined;
     const isFirst = !this.#session;
     if (login || flow.clearState) await this.#closeSession();
@@ -143,13 +141,10 @@ export class ChainPlayer {
     if (flow.coversEarlierFlows) scene.logs.unshift(...(earlierLogs ?? []));
     const removeMocks = await addMocks(session.context, flow.mocks, session.recorder);
     const resumeAt = (login ? undefined : startUrl) ?? stage.baseUrl;
-    const open = () =>
-      this.#openFirstPage(scene, resumeAt, {
-        isFirst: isFirst && this.#options.visitsBaseFirst && !login && !flow.clearState,
-        isRetry,
-      });
+    const visitsBase = isFirst && this.#options.visitsBaseFirst && !login && !flow.clearState;
+    const open = () => openFirstPage(scene, { resumeAt, visitsBase, isRetry });
     const { frozen, ...performance } = await session
-      .whileOpen(playFlow(scene, { open, restoredLogin: Boolean(login) }))
+      .whileOpen(playFlow(scene, { open, restoredLogin: Boolean(login), camera, ffmpeg }))
       .finally(() => removeMocks().catch(() => {}));
     // What looked like the app's failure may have been the browser's end.
     if (stage.signal.aborted || session.hasEnded) throw new Error('The browser is gone.');
@@ -163,26 +158,6 @@ export class ChainPlayer {
       if (flow.saveState) await logins.write(flow.saveState, saved);
     }
     return performance;
-  }
-
-  /** A flow need not navigate: it starts on `baseUrl`, or on the page that the flow before it left. */
-  async #openFirstPage(scene: Scene, resumeAt: string, { isFirst, isRetry }: { isFirst: boolean; isRetry: boolean }) {
-    const { baseUrl } = scene.stage;
-    const [first] = scene.flow.steps;
-    scene.deadline = Date.now() + scene.flow.timeoutMs;
-    if (first?.action !== 'navigate') {
-      if (isRetry || !this.#currentUrl()) await openApp(scene, resumeAt);
-      return;
-    }
-    // As in Verfix, the first visit is to `baseUrl`, which may set a cookie that the flow relies on.
-    if (isFirst && addressOf(first, baseUrl) !== new URL(baseUrl).href) {
-      await openApp(scene, baseUrl).catch((error) => {
-        if (!(error instanceof StepFailed)) throw error;
-      });
-      if (this.#currentUrl()) await pause(scene, 'input');
-    }
-    scene.session.recorder.awaitingFirstPage = scene.page.url() !== 'about:blank';
-    scene.log.restartAt([]);
   }
 
   async #openSession(folder: string, login?: Login): Promise<Session> {
@@ -208,19 +183,5 @@ export class ChainPlayer {
     }
     this.#session = undefined;
     await within(SHORTEST_SILENCE_MS, session.context.close()).catch(() => {});
-  }
-}
-
-/** Opens the page that a flow starts on. An app that gives no answer at all is down, not wrong. */
-async function openApp(scene: Scene, url: string): Promise<void> {
-  try {
-    await openPage(scene, url);
-  } catch (error) {
-    if (!(error instanceof StepFailed) || scene.log.requests.some(({ status }) => status > 0)) throw error;
-    throw new DefectError(
-      'app_unreachable',
-      `The app at ${url} is not answering: ${error.message}`,
-      'Start or restart it.',
-    );
   }
 }

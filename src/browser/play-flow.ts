@@ -7,22 +7,29 @@ import { LIMITS } from '../core/limits.ts';
 import { saveArtifacts } from './artifacts.ts';
 import { PageSilent } from './ask.ts';
 import { Judge, type Ruling } from './assertions/judge.ts';
+import { Camera, type CameraSettings, type Footage } from './camera.ts';
 import { Diagnosis } from './diagnose/diagnosis.ts';
 import { type Failure, StepFailed } from './failure.ts';
 import { StepPlayer } from './play-steps.ts';
 import { isTimeout } from './playwright.ts';
 import type { Scene } from './scene.ts';
 import { explainSilence } from './silence.ts';
+import { recordVideo } from './video.ts';
 
-export type Performance = Pick<Capture, 'steps' | 'assertions' | 'findings' | 'pageState' | 'artifacts'> & {
-  /** The page no longer answers, and must be replaced. */
-  frozen: boolean;
-};
+export type Performance = Pick<Capture, 'steps' | 'assertions' | 'findings' | 'pageState' | 'artifacts'> &
+  Footage & {
+    /** The page no longer answers, and must be replaced. */
+    frozen: boolean;
+  };
 
 export interface FlowStart {
   /** Brings the session to the page on which the flow begins. */
   open(): Promise<void>;
   restoredLogin: boolean;
+  /** With it, the flow is captured for a comparison. */
+  camera?: CameraSettings;
+  /** With it, the flow is recorded as a video. */
+  ffmpeg?: string;
 }
 
 function recordOf({ assertion: { type, ...details }, failure, durationMs }: Ruling): AssertionRecord {
@@ -39,15 +46,15 @@ function placed(error: DefectError, scene: Scene, player: StepPlayer, judge: Jud
   return new DefectError(code, `${[scene.flow.place, item].filter(Boolean).join('.')}: ${message}`, hint);
 }
 
-/** Plays one flow and judges it. It throws only what is no fault of the app. */
-export async function playFlow(scene: Scene, start: FlowStart): Promise<Performance> {
+async function playAndJudge(scene: Scene, start: FlowStart): Promise<Performance> {
   const judge = new Judge(scene);
-  const player = new StepPlayer(scene);
+  const camera = start.camera && new Camera(scene, start.camera);
+  const player = new StepPlayer(scene, camera);
   let rulings: Ruling[] = [];
   let stopped: Failure | undefined;
   let frozen = false;
-  await fs.mkdir(path.join(scene.stage.scratch, scene.folder), { recursive: true });
   try {
+    await camera?.reseed();
     await start.open();
     await player.playAll(judge);
     rulings = await judge.rule();
@@ -84,5 +91,16 @@ export async function playFlow(scene: Scene, start: FlowStart): Promise<Performa
     pageState: diagnosis.pageState(),
     artifacts,
     frozen: !facts,
+    ...(facts && (await camera?.finish(player.records.length))),
   };
+}
+
+/** Plays one flow and judges it. It throws only what is no fault of the app. */
+export async function playFlow(scene: Scene, start: FlowStart): Promise<Performance> {
+  const { scratch } = scene.stage;
+  const video = path.posix.join(scene.folder, 'video.webm');
+  await fs.mkdir(path.join(scratch, scene.folder), { recursive: true });
+  const endVideo = start.ffmpeg ? await recordVideo(scene.page, start.ffmpeg, path.join(scratch, video)) : undefined;
+  const performance = await playAndJudge(scene, start).finally(endVideo);
+  return (await endVideo?.()) ? { ...performance, artifacts: { ...performance.artifacts, video } } : performance;
 }

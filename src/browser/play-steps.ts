@@ -2,6 +2,7 @@ import type { Reading, StepRecord } from '../core/capture.ts';
 import { LIMITS } from '../core/limits.ts';
 import { describeStepTarget, type Step } from '../core/steps.ts';
 import type { Judge } from './assertions/judge.ts';
+import type { Camera } from './camera.ts';
 import { StepFailed } from './failure.ts';
 import type { Scene } from './scene.ts';
 import { withinDeadline } from './silence.ts';
@@ -27,8 +28,10 @@ export class StepPlayer {
   /** The step being played; undefined before the first and after the last. */
   current?: number;
   readonly #scene: Scene;
+  readonly #camera?: Camera;
 
-  constructor(scene: Scene) {
+  constructor(scene: Scene, camera?: Camera) {
+    this.#camera = camera;
     this.#scene = scene;
   }
 
@@ -67,8 +70,11 @@ export class StepPlayer {
     // The pause after typing can outlast a message that a quicker hand would still have seen after the last input.
     if (kind === 'typing' && judge) await watching(judge, () => pause(scene, kind));
     else if (kind) await pause(scene, kind);
+    // Before a step that only waits, the page is not at rest, and its picture would differ every time.
+    if (kind) await this.#camera?.shoot(index);
     const reading = isOpening ? undefined : await this.read();
     if (!isInput(step)) return;
+    if (!isOpening) await this.#camera?.reseed();
     scene.inputAt = Date.now();
     scene.beforeInput = step.action === 'navigate' ? undefined : reading;
     const answer = step.dialog ?? (step.promptText === undefined ? flow.dialog : 'accept');
@@ -79,10 +85,7 @@ export class StepPlayer {
     const scene = this.#scene;
     const { action } = step;
     const target = scene.quote(describeStepTarget(step), 200);
-    // Progress is shown before it is known which variables will reach a password field.
-    const typed = scene.flow.variablesByStep.flat();
-    const shown = typed.reduce((text, value) => text.replaceAll(value, '…'), describeStepTarget(step));
-    scene.stage.emit({ type: 'step_started', flow: scene.flow.label, action, target: scene.quote(shown, 200) });
+    scene.stage.emit({ type: 'step_started', flow: scene.flow.label, action, target: describeStepTarget(step) });
     await this.#prepare(step, index, judge);
 
     const record: StepRecord = { action, target, status: 'failed', at: Date.now(), durationMs: 0 };

@@ -8,8 +8,10 @@ import type { RunningBrowser, Tab } from './running-browser.ts';
 /** A browser, lent to one request. */
 export interface Lease extends AsyncDisposable {
   failedLaunches: number;
+  /** Tells one browser from another. */
+  version: string;
   isAlive(): boolean;
-  /** A context that nothing has used, with the probe installed and one blank page. */
+  /** A context that nothing has used, with the probe installed, its trace begun and one blank page. */
   open(options: BrowserContextOptions): Promise<Tab>;
 }
 
@@ -56,6 +58,7 @@ export class BrowserPool implements AsyncDisposable {
   #leaseOf(running: RunningBrowser, { headless }: LaunchRecipe, failedLaunches: number): Lease {
     return {
       failedLaunches,
+      version: running.version(),
       isAlive: () => running.isAlive(),
       open: (options) => running.open(options),
       [Symbol.asyncDispose]: async () => {

@@ -18,7 +18,7 @@ const WARM_UP_MARKUP =
 let probe: Promise<string> | undefined;
 
 /** Has the tab's process load its fonts and compile our scripts now, instead of during a run. */
-async function warmUp({ page }: Tab): Promise<void> {
+async function warmUp(page: Page): Promise<void> {
   await page.setContent(WARM_UP_MARKUP);
   await ask(page.mainFrame(), 'examine', { about: page.locator('button'), options: { use: 'click' } });
   await page.screenshot({ caret: 'initial' });
@@ -38,6 +38,10 @@ export class RunningBrowser {
   constructor(browser: Browser, scratch: Scratch) {
     this.#browser = browser;
     this.#scratch = scratch;
+  }
+
+  version(): string {
+    return this.#browser.version();
   }
 
   isAlive(): boolean {
@@ -66,24 +70,22 @@ export class RunningBrowser {
     return (await spare?.tab) ?? this.#newTab(options);
   }
 
-  async #newTab(options: BrowserContextOptions): Promise<Tab> {
+  async #newTab(options: BrowserContextOptions, mayRehearse = () => false): Promise<Tab> {
     probe ??= fs.readFile(packagePath('dist/inpage/probe.js'), 'utf8');
     const context = await this.#browser.newContext(options);
     await context.addInitScript(await probe);
-    return { context, page: await context.newPage() };
+    const page = await context.newPage();
+    if (mayRehearse()) await warmUp(page);
+    await context.tracing.start({ snapshots: true });
+    return { context, page };
   }
 
-  /** Between requests: drops what the last one left on disk, and readies a context like the one that it used. */
+  /** Between requests: readies a context like the one that the last request used. */
   prepareForNext(): void {
-    const traces = this.#scratch.folder;
-    this.#cleaning = fs
-      .readdir(traces)
-      .then((names) => Promise.all(names.map((name) => removeFolder(path.join(traces, name)))))
-      .catch(() => {});
     const options = this.#lastOptions;
-    if (!options || this.#spare?.key === JSON.stringify(options)) return;
-    this.#spare?.tab.then((tab) => tab?.context.close()).catch(() => {});
-    const spare = { key: JSON.stringify(options), tab: this.#newSpare(options).catch(() => undefined) };
+    if (!options) return;
+    const stale = this.#spare;
+    const spare = { key: JSON.stringify(options), tab: this.#newSpare(options, stale?.tab).catch(() => undefined) };
     this.#spare = spare;
     spare.tab.then((tab) =>
       tab?.page.once('crash', () => {
@@ -94,11 +96,16 @@ export class RunningBrowser {
     );
   }
 
-  async #newSpare(options: BrowserContextOptions): Promise<Tab> {
-    const tab = await this.#newTab(options);
+  async #newSpare(options: BrowserContextOptions, stale?: Promise<Tab | undefined>): Promise<Tab> {
+    // Playwright keeps every trace's raw files, secrets included, until the browser ends.
+    this.#cleaning = (async () => {
+      await (await stale)?.context.close();
+      const { folder } = this.#scratch;
+      await Promise.all((await fs.readdir(folder)).map((name) => removeFolder(path.join(folder, name))));
+    })().catch(() => {});
+    await this.#cleaning;
     // A request that is already waiting gains nothing from a rehearsal.
-    if (this.users === 0) await warmUp(tab);
-    return tab;
+    return this.#newTab(options, () => this.users === 0);
   }
 
   async close(): Promise<void> {

@@ -1,21 +1,36 @@
+import fs from 'node:fs/promises';
 import path from 'node:path';
+import type { PageScreenshotOptions } from 'playwright-core';
 import { inspectorSelector } from './ask.ts';
 import { untraced } from './playwright.ts';
 import type { Scene } from './scene.ts';
+import { within } from './silence.ts';
+
+/** Half the time of Playwright's, which prepares the page and packs the picture tighter. */
+async function quickScreenshot({ session, page }: Scene, target: string): Promise<void> {
+  const protocol = await session.protocol();
+  const { data } = await untraced(page, () => protocol.send('Page.captureScreenshot', { optimizeForSpeed: true }));
+  await fs.writeFile(target, data, 'base64');
+}
 
 /** Stores a picture of the current tab, with secrets blacked out, and returns its path from the run's folder. */
-export async function takeScreenshot(scene: Scene, name: string, fullPage = false): Promise<string> {
+export async function takeScreenshot(scene: Scene, name: string, options: PageScreenshotOptions = {}): Promise<string> {
   const { page, stage } = scene;
   const file = path.posix.join(scene.folder, `${name}.png`);
   const secrets = stage.secrets.list();
-  const mask = secrets.length ? page.frames().filter((frame) => frame.url()) : [];
+  const frames = secrets.length ? page.frames().filter((frame) => frame.url()) : [];
+  const target = path.join(stage.scratch, file);
+  if (frames.length === 0 && !options.fullPage) {
+    await within(scene.patienceMs(), quickScreenshot(scene, target));
+    return file;
+  }
   await untraced(page, () =>
     page.screenshot({
-      path: path.join(stage.scratch, file),
-      fullPage,
+      path: target,
       // Hiding the caret edits the page's fields, which React reports as a hydration error.
       caret: 'initial',
-      mask: mask.map((frame) => frame.locator(inspectorSelector('showing', secrets))),
+      ...options,
+      mask: [...(options.mask ?? []), ...frames.map((frame) => frame.locator(inspectorSelector('showing', secrets)))],
       maskColor: '#000',
       timeout: scene.patienceMs(),
     }),

@@ -60,11 +60,11 @@ export class Session {
   static async open(lease: Lease, options: SessionOptions): Promise<Session> {
     const { context, page } = await lease.open(contextOptions(options));
     try {
-      if (options.login?.session) await restoreSessionStorage(page, options.login.session);
+      const entries = options.login?.session;
+      if (entries) await untraced(page, () => restoreSessionStorage(page, entries));
       const session = new Session(context, page, options);
       if (options.settings.headers)
         await addHeaders(context, new URL(options.baseUrl).origin, options.settings.headers);
-      await context.tracing.start({ snapshots: true });
       return session;
     } catch (error) {
       await context.close();

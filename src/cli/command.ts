@@ -27,6 +27,11 @@ export interface CliCommand<Options = any> {
 }
 
 export const CONFIG_FLAG = ['-c, --config <file>', 'the configuration file'] as const;
+export const FLOW_FLAG = [
+  '-f, --flow <ids>',
+  'ids or names of flows to run, in order, with commas between',
+  (name: string, earlier: string[] = []): string[] => [...earlier, name],
+] as const;
 
 /** What is no number stays text, so that the operation's message can quote it. */
 export function numberFlag(text: string): number | string {

@@ -15,7 +15,7 @@ export function progressPrinter({ stderr, env }: Terminal): (event: RunEvent) =>
 
   return (event) => {
     if (event.type === 'warning') line(yellow(`warning: ${oneLine(event.text)}`));
-    else if (event.type === 'notice') line(dim(oneLine(event.text)));
+    else if (event.type === 'notice' || (event.type === 'progress' && stderr.isTTY)) line(dim(oneLine(event.text)));
     else if (event.type === 'step_started' && live) {
       stderr.write(CLEAR_LINE + dim(clip(oneLine(`… ${event.flow}: ${event.action} ${event.target}`), 72)));
     } else if (event.type === 'flow_finished' && stderr.isTTY) {

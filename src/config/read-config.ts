@@ -88,7 +88,10 @@ export function configNotFound(project: Project): DefectError {
 export async function readConfig(project: Project): Promise<{ config: Config; warnings: string[] }> {
   const report = await checkConfig(project);
   if (!report) throw configNotFound(project);
-  const { config, errors, warnings } = report;
+  return validConfig(report);
+}
+
+export function validConfig({ config, errors, warnings }: ConfigReport): { config: Config; warnings: string[] } {
   if (config) return { config, warnings };
   const more = errors.length > MOST_SHOWN ? '; `looksee validate` lists the rest' : '';
   throw new DefectError(

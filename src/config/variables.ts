@@ -30,21 +30,25 @@ export async function projectEnvironment({ workDir }: Project, env: Environment)
   return merged;
 }
 
+/** Adds the variables that Looksee makes up, where the environment does not set them. */
+export function withGenerated(env: Environment): Environment {
+  return { ...env, TIMESTAMP: env.TIMESTAMP || String(Date.now()), RANDOM: env.RANDOM || randomId(8) };
+}
+
 /** Expands `${NAME}` for one run, and remembers which values are secret. */
 export class Variables {
   readonly secrets = new Set<string>();
   readonly #env: Environment;
   readonly #envFile: string;
-  readonly #generated: Environment = { TIMESTAMP: String(Date.now()), RANDOM: randomId(8) };
 
   constructor(env: Environment, envFile: string) {
-    this.#env = env;
+    this.#env = withGenerated(env);
     this.#envFile = envFile;
   }
 
   expand(template: string, place: string): string {
     return template.replace(REFERENCE, (_, name: string) => {
-      const value = this.#env[name] || this.#generated[name];
+      const value = this.#env[name] || undefined;
       if (typeof value !== 'string') {
         throw new DefectError(
           'env_var_missing',
@@ -59,6 +63,8 @@ export class Variables {
 
   /** The values that the environment gives to a template. */
   valuesIn(template: string): string[] {
-    return [...template.matchAll(REFERENCE)].flatMap(([, name = '']) => this.#env[name] || []);
+    return [...template.matchAll(REFERENCE)].flatMap(([, name = '']) =>
+      /^(?:RANDOM|TIMESTAMP)$/.test(name) ? [] : this.#env[name] || [],
+    );
   }
 }

@@ -39,6 +39,8 @@ export interface Fingerprint {
   name: string;
   /** The ancestors that say where it is, outermost first. */
   path: string;
+  /** How many elements that look the same come before it. */
+  twin: number;
   box: { x: number; y: number; width: number; height: number };
 }
 

@@ -5,6 +5,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** One step of a run's progress. */
 export type RunEvent =
   | { type: 'notice'; text: string }
+  | { type: 'progress'; text: string }
   | { type: 'warning'; text: string }
   | { type: 'flow_started'; flow: string; viewport: string }
   | { type: 'step_started'; flow: string; action: string; target: string }

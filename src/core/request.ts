@@ -34,3 +34,18 @@ export const runRequestSchema = z.strictObject({
 });
 
 export type RunRequest = z.infer<typeof runRequestSchema>;
+
+export const verifyRequestSchema = runRequestSchema
+  .pick({ config: true, flow: true, timeout: true, workers: true, showBrowser: true, skipDownload: true, junit: true })
+  .extend({
+    base: nonEmpty
+      .optional()
+      .describe('The commit to compare with; the merge-base with the default branch by default.'),
+    commit: nonEmpty.optional().describe('The commit to check; the working tree by default.'),
+    baseUrl: nonEmpty.optional().describe('With `headUrl`: a running app to compare with.'),
+    headUrl: nonEmpty.optional().describe('With `baseUrl`: a running app to check.'),
+    failOnChange: z.boolean().optional().describe('Fail when text or pixels moved.'),
+    video: z.boolean().optional().describe('Record each flow as WebM; it needs ffmpeg.'),
+  });
+
+export type VerifyRequest = z.infer<typeof verifyRequestSchema>;

@@ -55,6 +55,8 @@ export interface Run {
   sourceChanges?: SourceChanges;
   /** The apps that Looksee started or compared; absent for a run against one given address. */
   targets?: TargetRecord[];
+  /** The file in which this run recorded acceptances, if it did. */
+  acceptedIn?: string;
   verdict: Verdict;
 }
 

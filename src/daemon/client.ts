@@ -4,7 +4,7 @@ import { reachDaemon } from './connect.ts';
 import { type DaemonMessage, receive, send } from './protocol.ts';
 
 /** The commands that need a browser, and so gain from a warm one. */
-const SERVED = new Set(['run', 'look', 'probe']);
+const SERVED = new Set(['run', 'verify', 'look', 'probe']);
 const ACCEPT_MS = 10_000;
 
 export function wantsDaemon({ args, env }: Terminal): boolean {

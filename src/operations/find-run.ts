@@ -41,3 +41,12 @@ export async function findRun(project: Project, id?: string): Promise<FoundRun> 
   const hint = '`looksee list` shows the stored runs. Without an id, the newest is used.';
   throw new DefectError('artifact_not_found', `No stored run has the id "${clip(id, 80)}".`, hint);
 }
+
+/** The `verify` run with this id, or else the newest that has ended. */
+export async function findVerifyRun(project: Project, id?: string): Promise<Run> {
+  for await (const { run } of id ? [await findRun(project, id)] : finishedRuns(project)) {
+    if (run?.kind === 'verify') return run;
+  }
+  const message = id ? `${id} is not a run of \`verify\`.` : 'No run of `verify` is stored in this project.';
+  throw new DefectError('artifact_not_found', message, 'Run `looksee verify` first.');
+}

@@ -7,7 +7,9 @@ import { runRequestSchema } from '../core/request.ts';
 import { fileSafeName } from '../core/steps.ts';
 import { nonEmpty } from '../core/target.ts';
 import type { Verdict } from '../core/verdict.ts';
+import { conductOnOneTarget } from '../pipeline/one-target.ts';
 import { runPipeline } from '../pipeline/pipeline.ts';
+import type { Runner } from '../pipeline/runner.ts';
 import { RunStore } from '../store/runs.ts';
 import { verfixArtifactPaths } from '../store/verfix-record.ts';
 import { loadProject } from './load-project.ts';
@@ -58,7 +60,9 @@ export const lookOperation = defineOperation({
     const inspect = async (scene: Parameters<typeof outlinePage>[0]) => {
       outline = await outlinePage(scene);
     };
-    const run = await runPipeline({ kind: 'look', project, plan, rounds: 1, inspect }, services);
+    const conduct = (runner: Runner) =>
+      conductOnOneTarget(runner, { plan, inspect, config: isPath ? settings : undefined });
+    const run = await runPipeline({ kind: 'look', project, plan, rounds: 1, conduct }, services);
     const [defect] = run.defects;
     if (defect) throw new DefectError(defect.code, defect.message, defect.hint);
     const { screenshot, failed_screenshot } = verfixArtifactPaths(run, new RunStore(project.workDir).root);

@@ -1,17 +1,11 @@
 import type { Defect } from '../core/defect.ts';
 import type { Cause, Finding, FindingCode, SuggestedSelector } from '../core/finding.ts';
 import { DEFAULTS } from '../core/limits.ts';
-import { cellVerdict, finalAttempts, type Run, type SourceChanges } from '../core/run.ts';
+import { cellVerdict, finalAttempts, type SourceChanges } from '../core/run.ts';
 import { EXIT_CODES, type Verdict } from '../core/verdict.ts';
 import { type VerfixRecord, verfixArtifactPaths, verfixPageState, verfixRecord } from '../store/verfix-record.ts';
 import { fitResult } from './fit-result.ts';
-
-export interface StoredRun {
-  run: Run;
-  runsRoot: string;
-  /** How a shell starts Looksee in this project. */
-  command: string;
-}
+import type { StoredRun } from './stored-run.ts';
 
 export interface RunFailure {
   type: FindingCode;

@@ -1,4 +1,6 @@
+import path from 'node:path';
 import type { Finding } from '../core/finding.ts';
+import { attemptsOn, type Run } from '../core/run.ts';
 import { exists } from '../host/files.ts';
 import type { VerfixRecord } from '../store/verfix-record.ts';
 import type { FoundRun } from './find-run.ts';
@@ -16,10 +18,30 @@ function verfixFindings({ assertions, error }: VerfixRecord): Finding[] {
   return [...findings, { code: 'assertion_failed', blocking: true, summary: error, hint: '' }];
 }
 
-async function existingArtifacts({ artifacts, events }: VerfixRecord): Promise<Record<string, string>> {
+/** The logs and videos of a comparison's sides. */
+function sideArtifacts({ id, targets = [], cells }: Run, runsRoot: string): [name: string, file: string][] {
+  const files = [
+    ...targets.map(({ side, buildLog }) => [`${side} build log`, buildLog]),
+    ...cells.flatMap(({ flow, captures }) =>
+      captures
+        .filter(({ recheck }) => !recheck)
+        .flatMap(({ side, artifacts }) => [
+          [`${side} server log, ${flow}`, artifacts.serverLog],
+          [`${side} video, ${flow}`, artifacts.video],
+        ]),
+    ),
+  ];
+  return files.flatMap(([name = '', file]) => (file ? [[name, path.join(runsRoot, id, file)]] : []));
+}
+
+async function existingArtifacts({ artifacts, events }: VerfixRecord, run?: Run): Promise<Record<string, string>> {
   const named = events.map(({ message, screenshot }) => [message, screenshot] as const);
   const found: Record<string, string> = {};
-  for (const [name, file] of [...Object.entries(artifacts), ...named]) {
+  for (const [name, file] of [
+    ...Object.entries(artifacts),
+    ...named,
+    ...(run ? sideArtifacts(run, path.dirname(artifacts.har)) : []),
+  ]) {
     if (typeof file === 'string' && (await exists(file))) found[name] = file;
   }
   return found;
@@ -30,16 +52,16 @@ export async function summarizeRun(found: FoundRun) {
   const { record, run } = found;
   return {
     ...runHeading(found),
-    flows: (run?.cells ?? []).map(({ flow, viewport, captures }) => ({
-      flow,
-      viewport,
-      outcomes: captures.map(({ outcome }) => outcome),
+    flows: (run?.cells ?? []).map((cell) => ({
+      flow: cell.retired ? `${cell.flow} (the base's version)` : cell.flow,
+      viewport: cell.viewport,
+      outcomes: attemptsOn(cell, 'head').map(({ outcome }) => outcome),
     })),
     findings: run?.findings ?? verfixFindings(record),
     defects: record.defects,
     warnings: run?.warnings ?? [],
     source_changes: run?.sourceChanges,
-    artifacts: await existingArtifacts(record),
+    artifacts: await existingArtifacts(record, run),
   };
 }
 

@@ -1,26 +1,10 @@
 import PQueue from 'p-queue';
 import type { FlowLog } from '../browser/flow-log.ts';
 import { type ChainOptions, ChainPlayer } from '../browser/play-chain.ts';
-import type { Login, LoginStore } from '../core/login.ts';
 import type { Chain, Plan } from '../core/plan.ts';
+import { asSaved } from './logins.ts';
 
 export type PlayOptions = Omit<ChainOptions, 'round' | 'earlierLogs' | 'visitsBaseFirst'>;
-
-/** Flows that run side by side all get a login as it was saved, whichever of them happens to refresh it first. */
-function asSaved(logins: LoginStore): LoginStore {
-  const saved = new Map<string, Promise<Login | undefined>>();
-  return {
-    read(name) {
-      if (!saved.has(name)) saved.set(name, logins.read(name));
-      return saved.get(name) as Promise<Login | undefined>;
-    },
-    write(name, login) {
-      saved.set(name, Promise.resolve(login));
-      return logins.write(name, login);
-    },
-    refresh: (name, login) => logins.refresh(name, login),
-  };
-}
 
 /** Resolves to false if a chain met something that makes playing on pointless. */
 async function playRound(plan: Plan, round: number, options: PlayOptions): Promise<boolean> {

@@ -1,5 +1,4 @@
 import type { Capture } from '../core/capture.ts';
-import type { Defect } from '../core/defect.ts';
 import type { Finding } from '../core/finding.ts';
 import { DEFAULTS } from '../core/limits.ts';
 import type { Cell } from '../core/run.ts';
@@ -22,14 +21,15 @@ function flakiness(finals: Capture[], all: Capture[]): Finding | undefined {
   };
 }
 
-/** A cell's findings and defects over all its rounds and attempts, each told once. */
-export function ruleOnCell(cell: Cell): { findings: Finding[]; defects: Defect[] } {
+/** Which cell a finding belongs to. */
+export function placeOf({ flow, viewport }: Cell): Pick<Finding, 'flow' | 'viewport'> {
+  return { flow, viewport: viewport === DEFAULTS.viewport.name ? undefined : viewport };
+}
+
+/** A cell's findings on the head, over all its rounds and attempts, each told once. */
+export function findingsOf(cell: Cell): Finding[] {
   const finals = finalAttempts(cell);
   const telling = finals.find(({ outcome }) => outcome === 'failed') ?? finals.find(({ findings }) => findings.length);
   const flaky = flakiness(finals, attemptsOn(cell, 'head'));
-  const place = { flow: cell.flow, viewport: cell.viewport === DEFAULTS.viewport.name ? undefined : cell.viewport };
-  return {
-    findings: [...(flaky ? [flaky] : []), ...(telling?.findings ?? [])].map((finding) => ({ ...finding, ...place })),
-    defects: finals.find(({ defects }) => defects.length)?.defects ?? [],
-  };
+  return [...(flaky ? [flaky] : []), ...(telling?.findings ?? [])].map((finding) => ({ ...finding, ...placeOf(cell) }));
 }

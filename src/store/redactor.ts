@@ -11,7 +11,7 @@ const LONGEST_SPELT = 200;
 const SHORTEST_BASE64 = 6;
 /** The keys whose values are Looksee's own words, which a secret such as "passed" must not garble. */
 const STRUCTURAL_KEY =
-  /^(?:id|key|kind|code|type|status|verdict|outcome|side|mode|action|failureType|assertion|tree|createdAt|completedAt|screenshot|dom|trace|downloads|classification|method)$/;
+  /^(?:id|key|kind|code|type|status|verdict|outcome|side|mode|action|failureType|assertion|tree|createdAt|completedAt|screenshot|dom|trace|video|serverLog|buildLog|file|base|head|digest|commit|downloads|classification|method)$/;
 
 const eitherCase = (hex: string): string => hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
 const hexOf = (code: number, length: number): string => eitherCase(code.toString(16).padStart(length, '0'));

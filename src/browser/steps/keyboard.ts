@@ -66,7 +66,7 @@ export const type: StepHandler<'type'> = async (step, scene, index) => {
           });
         });
     }
-    await field().selectText({ timeout, force: true });
+    await found.locator.locator(inspectorSelector('selected')).focus({ timeout });
     // Typed in pieces, a secret would be in the trace in pieces, where no redaction finds it.
     await untraced(scene.page, () =>
       value ? sendKeys(scene, value, /textarea|editable/.test(fieldType)) : scene.page.keyboard.press('Delete'),

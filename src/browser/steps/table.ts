@@ -12,7 +12,7 @@ import { closeTab, switchTab } from './tabs.ts';
 import { waitForNetworkIdle, waitForSelector, waitForUrl } from './waits.ts';
 
 const screenshot: StepHandler<'screenshot'> = async ({ name, fullPage }, scene, index) => ({
-  screenshot: await takeScreenshot(scene, `${index + 1}-${fileSafe(scene.quote(name))}`, fullPage),
+  screenshot: await takeScreenshot(scene, `${index + 1}-${fileSafe(scene.quote(name))}`, { fullPage }),
 });
 
 /** Each action's handler, and the pause before it. A step that only waits has none, or it could miss a message. */

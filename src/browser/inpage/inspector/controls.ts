@@ -42,3 +42,13 @@ export function fieldType(field: Element): string | undefined {
   if (field.matches('textarea, select')) return field.localName;
   return (field as HTMLElement).isContentEditable ? 'editable' : undefined;
 }
+
+/** Playwright's own way to select would load its helpers into the page's world too, at 40 ms a page. */
+export function selectContent(field: Element): Element {
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
+  else {
+    (field as HTMLElement).focus();
+    getSelection()?.selectAllChildren(field);
+  }
+  return field;
+}

@@ -68,7 +68,14 @@ function search(scopes: Element[], pattern: RegExp, options: TextOptions): TextR
 }
 
 function missingFrom(scopes: Element[]): TextReport {
-  return { readable: false, scopes: scopes.length, lines: scopes.slice(0, 20).flatMap(textLines).slice(0, 2000) };
+  return {
+    readable: false,
+    scopes: scopes.length,
+    lines: scopes
+      .slice(0, 20)
+      .flatMap((one) => textLines(one))
+      .slice(0, 2000),
+  };
 }
 
 /** Whether a person can read `value` within one of the scopes. */

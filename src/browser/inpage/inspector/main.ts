@@ -1,7 +1,7 @@
 // A Playwright selector engine. That is the one public way into the isolated world, where the page's scripts can
 // neither see nor break our code. `collect` gathers a locator's matches; a question then answers about them, in the
 // text of a detached element.
-import { fieldOf } from './controls.ts';
+import { fieldOf, selectContent } from './controls.ts';
 import { visibleLabel } from './examine.ts';
 import { QUESTIONS, type Questions } from './questions.ts';
 import { whyUnseen } from './sight.ts';
@@ -34,6 +34,8 @@ function queryAll(root: Element, body: string): Element[] {
       return [visibleLabel(root) ?? root];
     case 'seen':
       return whyUnseen(root) ? [] : [root];
+    case 'selected':
+      return [selectContent(fieldOf(root))];
     case 'field':
       return [fieldOf(root)];
     case 'showing':

@@ -31,6 +31,15 @@ export function excerptOf(element: Element): string {
   return element.childElementCount > 20 ? shell : element.outerHTML;
 }
 
+/** How many elements of the same tag and text come before it, such as the "Delete" buttons of earlier rows. */
+function twinIndex(element: Element): number {
+  if (element.childElementCount >= 5) return 0;
+  const wording = (one: Element) => (one.childElementCount < 5 ? one.textContent : undefined);
+  const alike = [...(element.getRootNode() as ParentNode).querySelectorAll(CSS.escape(element.localName))];
+  const own = wording(element);
+  return alike.slice(0, alike.indexOf(element)).filter((other) => wording(other) === own).length;
+}
+
 export function fingerprintOf(element: Element): Fingerprint {
   const { x, y, width, height } = element.getBoundingClientRect();
   const places = lineage(element)
@@ -43,6 +52,7 @@ export function fingerprintOf(element: Element): Fingerprint {
     role: roleOf(element),
     name: nameOf(element) || (element.childElementCount < 5 ? squeeze(element.textContent ?? '') : ''),
     path: places.slice(0, 4).reverse().map(handleOf).join(' '),
+    twin: twinIndex(element),
     box: {
       x: Math.round(x + scrollX),
       y: Math.round(y + scrollY),

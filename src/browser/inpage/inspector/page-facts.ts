@@ -37,7 +37,7 @@ function errorScreen(lines: string[]): string | undefined {
     ...inShadow('nextjs-portal', '[data-nextjs-dialog]'),
   ];
   const said = [
-    ...overlays.flatMap(textLines),
+    ...overlays.flatMap((one) => textLines(one)),
     webpackOverlay?.contentDocument?.body?.textContent,
     CRASH_PAGE.test(lines[0] ?? '') ? lines.join(' ') : '',
   ];

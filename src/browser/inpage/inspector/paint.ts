@@ -35,7 +35,7 @@ function hasArtwork(element: Element): boolean {
   return backgroundImage !== 'none' || boxShadow.includes('inset') || decorated || element.matches(PICTURES);
 }
 
-function paintsItself(element: Element): boolean {
+export function paintsItself(element: Element): boolean {
   const { backgroundColor, borderStyle } = getComputedStyle(element);
   return alphaOf(backgroundColor) > 0 || borderStyle !== 'none' || hasArtwork(element);
 }

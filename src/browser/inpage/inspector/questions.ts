@@ -6,6 +6,7 @@ import { candidates, findOutlined, outline } from './outline.ts';
 import { facts, reading } from './page-facts.ts';
 import { html } from './serialize.ts';
 import { whyUnseen } from './sight.ts';
+import { loadLazyParts, survey } from './survey.ts';
 import { squeeze } from './tree.ts';
 
 function describe(matches: Element[], { most }: { most: number }) {
@@ -31,6 +32,8 @@ export const QUESTIONS = {
   outline,
   findOutlined,
   candidates,
+  survey,
+  loadLazyParts,
   count: (matches: Element[]): number => matches.length,
   title: (): string => document.title,
   sessionStorage: () => ({ origin: location.origin, entries: Object.fromEntries(Object.entries(sessionStorage)) }),

@@ -37,11 +37,12 @@ export interface TextOptions {
   hidden?: boolean;
   /** Take in `::before` and `::after`, which triples the cost. */
   generated?: boolean;
+  leftOut?: ReadonlySet<Element>;
 }
 
 /** The text under `root` in the order in which it is rendered. */
 export function textPieces(root: Element, options: TextOptions = {}, pieces: Piece[] = []): Piece[] {
-  if (NEVER_SHOWN.has(root.localName)) return pieces;
+  if (NEVER_SHOWN.has(root.localName) || options.leftOut?.has(root)) return pieces;
   const { display, visibility } = getComputedStyle(root);
   if (!options.hidden && display !== 'contents' && !root.checkVisibility()) return pieces;
   const breaks = (display !== 'inline' && display !== 'contents') || root.localName === 'br';
@@ -60,8 +61,10 @@ export function textPieces(root: Element, options: TextOptions = {}, pieces: Pie
   return pieces;
 }
 
-export function textLines(root: Element | null): string[] {
+export function textLines(root: Element | null, leftOut?: ReadonlySet<Element>): string[] {
   if (!root) return [];
-  const text = textPieces(root).map((piece) => (piece.node ? piece.text.replaceAll('\n', ' ') : piece.text));
+  const text = textPieces(root, { leftOut }).map((piece) =>
+    piece.node ? piece.text.replaceAll('\n', ' ') : piece.text,
+  );
   return text.join('').split('\n').map(squeeze).filter(Boolean);
 }

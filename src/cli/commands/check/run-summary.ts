@@ -1,4 +1,6 @@
-import { oneLine, plural } from '../../../core/text.ts';
+import type { Defect } from '../../../core/defect.ts';
+import { oneLine, plainText, plural } from '../../../core/text.ts';
+import type { Verdict } from '../../../core/verdict.ts';
 import type { RunFailure, RunResult } from '../../../operations/run-result.ts';
 import type { Colors } from '../../output.ts';
 
@@ -19,24 +21,35 @@ function failureLines(failure: RunFailure, { bold, dim, red, yellow }: Colors): 
   ];
 }
 
+export function defectLines(defects: Defect[], { dim, yellow }: Colors): string[] {
+  return defects.flatMap(({ message, hint }) => [
+    '',
+    `${yellow('?')} ${plainText(message).replaceAll('\n', '\n  ')}`,
+    `  ${dim(oneLine(hint))}`,
+  ]);
+}
+
+export function verdictWord(verdict: Verdict, { bold, green, red, yellow }: Colors): string {
+  return bold({ passed: green, failed: red, unverified: yellow }[verdict](verdict.toUpperCase()));
+}
+
 /** A result, for a person. */
 export function runSummary(result: RunResult, colors: Colors): string[] {
-  const { bold, dim, green, red, yellow } = colors;
+  const { dim, yellow } = colors;
   const { verdict, failures, defects, flows, warnings = [], skipped_optional_steps: skipped = [] } = result;
   const tally = (['passed', 'failed', 'flaky', 'unverified'] as const)
     .map((kind) => [flows.filter((flow) => flow.verdict === kind).length, kind] as const)
     .filter(([count]) => count > 0)
     .map(([count, kind]) => `${count} ${kind}`);
-  const paint = { passed: green, failed: red, unverified: yellow }[verdict];
   const unlisted = failures.length - MOST_FAILURES;
   return [
     ...failures.slice(0, MOST_FAILURES).flatMap((failure) => failureLines(failure, colors)),
     ...(unlisted > 0 ? ['', dim(`… and ${plural(unlisted, 'more failure')}`)] : []),
-    ...defects.flatMap(({ message, hint }) => ['', `${yellow('?')} ${oneLine(message)}`, `  ${dim(oneLine(hint))}`]),
+    ...defectLines(defects, colors),
     ...warnings.map((warning) => yellow(`! ${oneLine(warning)}`)),
     ...skipped.map(({ flow, action, target }) => dim(oneLine(`- ${flow}: skipped the optional ${action} ${target}`))),
     '',
-    `${bold(paint(verdict.toUpperCase()))} ${plural(flows.length, 'flow')} in ${(result.duration_ms / 1000).toFixed(1)} s: ${tally.join(', ')}`,
+    `${verdictWord(verdict, colors)} ${plural(flows.length, 'flow')} in ${(result.duration_ms / 1000).toFixed(1)} s: ${tally.join(', ')}`,
     ...(verdict === 'failed' ? [dim(`More: ${result.show_command}`)] : []),
   ];
 }

@@ -2,7 +2,7 @@ import { toDefect } from '../../../core/defect.ts';
 import type { RunRequest } from '../../../core/request.ts';
 import { clip } from '../../../core/text.ts';
 import { EXIT_CODES } from '../../../core/verdict.ts';
-import { type CliCommand, CONFIG_FLAG, type Invocation, numberFlag } from '../../command.ts';
+import { type CliCommand, CONFIG_FLAG, FLOW_FLAG, type Invocation, numberFlag } from '../../command.ts';
 import { runSummary } from './run-summary.ts';
 
 interface RunFlags extends RunRequest {
@@ -47,11 +47,7 @@ export const runCommand: CliCommand<RunFlags> = {
   flags: (command) =>
     command
       .option(...CONFIG_FLAG)
-      .option(
-        '-f, --flow <ids>',
-        'ids or names of flows to run, in order, with commas between',
-        (name, earlier: string[] = []) => [...earlier, name],
-      )
+      .option(...FLOW_FLAG)
       .option('-u, --url <url>', "the app's address, in place of baseUrl; it needs no configuration")
       .option('--base-url <url>', 'the same as --url')
       .option('-t, --task <text>', 'a label for the run')

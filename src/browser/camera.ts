@@ -1,0 +1,133 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import type { Locator } from 'playwright-core';
+import type { Capture, Screen } from '../core/capture.ts';
+import type { Survey } from '../core/comparison.ts';
+import { DefectError } from '../core/defect.ts';
+import { LIMITS } from '../core/limits.ts';
+import { type ElementTarget, hasTarget } from '../core/target.ts';
+import { packagePath } from '../host/installation.ts';
+import type { Sameness } from './inpage/sameness/main.ts';
+import { examineTarget, selectorFault } from './locate.ts';
+import { untraced } from './playwright.ts';
+import { problemsOf } from './problems.ts';
+import type { Scene } from './scene.ts';
+import { takeScreenshot } from './screenshot.ts';
+import type { Session } from './session.ts';
+import { pause } from './wait.ts';
+
+/** What makes the two sides of a comparison see the same world. */
+export interface CameraSettings {
+  /** The instant at which each session's clock starts. It is the random seed too. */
+  clock: number;
+  seedsCrypto: boolean;
+}
+
+export type Footage = Pick<Capture, 'screens' | 'problems' | 'assertedElements' | 'links'>;
+
+/** Drawn by development servers, at times of their own. */
+const HIDE_TOOLING = 'nextjs-portal, astro-dev-toolbar { display: none !important; }';
+
+let script: Promise<string> | undefined;
+const sessions = new WeakMap<Session, { offsetMs: number; seeds: number; installed?: AsyncDisposable }>();
+
+/** Takes the pictures and readings of one flow that a comparison needs. */
+export class Camera {
+  readonly #scene: Scene;
+  readonly #settings: CameraSettings;
+  readonly #screens: Screen[] = [];
+  readonly #links = new Set<string>();
+
+  constructor(scene: Scene, settings: CameraSettings) {
+    this.#scene = scene;
+    this.#settings = settings;
+  }
+
+  /** Gives the pages that load from now on a new seed: with one seed, a reloaded page would repeat its ids. */
+  async reseed(): Promise<void> {
+    const { session, page } = this.#scene;
+    const { clock, seedsCrypto } = this.#settings;
+    const state = sessions.get(session) ?? { offsetMs: clock - Date.now(), seeds: 0 };
+    sessions.set(session, state);
+    const seed = [...this.#scene.flow.label].reduce(
+      (hash, letter) => Math.imul(hash, 31) + letter.charCodeAt(0),
+      clock / 1000,
+    );
+    const sameness: Sameness = { offsetMs: state.offsetMs, seed: seed + 7919 * state.seeds++, seedsCrypto };
+    script ??= fs.readFile(packagePath('dist/inpage/sameness.js'), 'utf8');
+    const source = `(() => { ${await script}; exported(${JSON.stringify(sameness)}); })()`;
+    await untraced(page, async () => {
+      await state.installed?.[Symbol.asyncDispose]();
+      state.installed = await session.context.addInitScript(source);
+    });
+  }
+
+  async #masked(): Promise<Locator | undefined> {
+    const { page, flow } = this.#scene;
+    for (const selector of this.#screens.length ? [] : flow.mask) {
+      const fault = await selectorFault(page.mainFrame(), selector);
+      if (fault) throw new DefectError('invalid_selector', `The mask ${selector} is invalid: ${fault}`, 'Correct it.');
+    }
+    const [first, ...rest] = flow.mask.map((selector) => page.locator(selector));
+    return first && rest.reduce((all, one) => all.or(one), first);
+  }
+
+  /** Takes the screen that the first `step` steps led to. */
+  async shoot(step: number): Promise<void> {
+    const scene = this.#scene;
+    await scene.ask('loadLazyParts');
+    await pause(scene, 'picture');
+    const [size, masked] = [await scene.ask('loadLazyParts'), await this.#masked()];
+    const clip = {
+      x: 0,
+      y: 0,
+      width: Math.min(size.width, 4000),
+      height: Math.min(size.height, LIMITS.screenHeight.value),
+    };
+    const still = { animations: 'disabled', caret: 'hide', style: HIDE_TOOLING } as const;
+    const file = await takeScreenshot(scene, `screen-${step}`, {
+      fullPage: true,
+      clip,
+      ...still,
+      mask: masked && [masked],
+    });
+    const { links, ...survey } = await scene.ask('survey', { about: masked });
+    await fs.writeFile(path.join(scene.stage.scratch, `${file}.json`), JSON.stringify(this.#neutral(survey)));
+    this.#screens.push({ step, file });
+    for (const link of links) this.#links.add(link);
+  }
+
+  /** The survey with no secret, and no word of which side it is from. */
+  #neutral(survey: Survey): Survey {
+    const { stage, quote } = this.#scene;
+    const { origin, host } = new URL(stage.baseUrl);
+    const clean = (text: string) =>
+      stage.secrets.redact(text).replaceAll(origin, '').replaceAll(encodeURIComponent(origin), '').replaceAll(host, '');
+    return {
+      ...survey,
+      url: clean(survey.url),
+      title: clean(survey.title),
+      text: survey.text.map(clean),
+      controls: survey.controls.map(clean),
+      elements: survey.elements.map(({ name, box }) => ({ name: quote(name, 70), box })),
+    };
+  }
+
+  async finish(stepsDone: number): Promise<Footage> {
+    const scene = this.#scene;
+    if (this.#screens.at(-1)?.step !== stepsDone) await this.shoot(stepsDone);
+    const assertedElements = [];
+    for (const assertion of scene.flow.assertions) {
+      const target = assertion as ElementTarget;
+      const seen = hasTarget(target) ? await examineTarget(scene, target, { use: 'see' }) : undefined;
+      const element = seen?.holds ? seen.value.report.fingerprint : null;
+      assertedElements.push(element && { ...element, name: scene.quote(element.name) });
+    }
+    return {
+      screens: this.#screens,
+      problems: await problemsOf(scene),
+      assertedElements,
+      links: [...this.#links].slice(0, 500),
+    };
+  }
+}

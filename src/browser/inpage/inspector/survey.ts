@@ -1,0 +1,76 @@
+import type { Rect, Survey } from '../../../core/comparison.ts';
+import { checkedState, valuesOf, whyDisabled } from './controls.ts';
+import { CONTROLS, handleOf, nameOf, roleOf } from './naming.ts';
+import { paintsItself } from './paint.ts';
+import { textLines } from './rendered-text.ts';
+import { allElements, lineage, squeeze } from './tree.ts';
+
+const MOST_ELEMENTS = 10_000;
+const MOST_CONTROLS = 1000;
+/** Development servers draw these, and a build does not. */
+const TOOLING = 'nextjs-portal, astro-dev-toolbar';
+
+function boxOf(element: Element): Rect {
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  const [x, y] = [Math.floor(left + scrollX), Math.floor(top + scrollY)];
+  return { x, y, width: Math.ceil(right + scrollX) - x, height: Math.ceil(bottom + scrollY) - y };
+}
+
+function ownText(element: Element): string {
+  return squeeze([...element.childNodes].map((node) => (node instanceof Text ? node.data : '')).join(''));
+}
+
+function describeControl(element: Element): string {
+  const { origin, pathname, search } = element instanceof HTMLAnchorElement ? element : location;
+  const isSecret = element.matches('[type=password], [type=checkbox], [type=radio], [type=submit], [type=button]');
+  const value = isSecret ? undefined : valuesOf(element)?.[0];
+  return [
+    roleOf(element) || element.localName,
+    JSON.stringify(nameOf(element)),
+    element instanceof HTMLAnchorElement && `to ${origin === location.origin ? '' : origin}${pathname}${search}`,
+    value && `= ${JSON.stringify(value)}`,
+    whyDisabled(element) && 'disabled',
+    checkedState(element) && 'checked',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** Starts the loading of pictures that would wait for a scroll. Returns the size of the whole page. */
+export function loadLazyParts(): { width: number; height: number } {
+  for (const element of allElements())
+    if (element.matches('img[loading=lazy]')) (element as HTMLImageElement).loading = 'eager';
+  const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+  return { width: scrollWidth, height: scrollHeight };
+}
+
+/** What the page shows, less the `masked` elements, and where its links lead. */
+export function survey(masked: Element[]): Survey & { links: string[] } {
+  const leftOut = new Set([...masked, ...document.querySelectorAll(TOOLING)]);
+  const elements = allElements(document.body ?? document).filter(
+    (element) => leftOut.size === 0 || !lineage(element).some((one) => leftOut.has(one)),
+  );
+  const shown = elements
+    .filter((element) => element.checkVisibility({ visibilityProperty: true }))
+    .slice(0, MOST_ELEMENTS);
+  const [load] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  const isOwnLink = (one: Element): one is HTMLAnchorElement =>
+    one instanceof HTMLAnchorElement && one.origin === location.origin && !one.hasAttribute('download');
+  return {
+    url: location.href,
+    title: document.title,
+    status: load?.responseStatus ?? 0,
+    text: textLines(document.body, leftOut),
+    controls: shown
+      .filter((one) => one.matches(CONTROLS))
+      .slice(0, MOST_CONTROLS)
+      .map(describeControl),
+    elements: shown.flatMap((element) => {
+      const text = ownText(element);
+      if (!text && !paintsItself(element) && !element.matches(CONTROLS)) return [];
+      return [{ name: handleOf(element) + (text && ` "${text}"`), box: boxOf(element) }];
+    }),
+    masks: masked.map(boxOf),
+    links: elements.filter(isOwnLink).map(({ pathname, hash }) => pathname + (/^#!?\//.test(hash) ? hash : '')),
+  };
+}

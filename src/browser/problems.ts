@@ -1,0 +1,76 @@
+import type { Problem, RequestEntry } from '../core/capture.ts';
+import { describeRequest, isAboutRequest, unexpectedErrors, unexpectedFailures } from './assertions/logs.ts';
+import { blankPage, errorScreen } from './assertions/page.ts';
+import { refusalReason } from './diagnose/causes.ts';
+import { SourceLocator } from './diagnose/source-map.ts';
+import type { Scene } from './scene.ts';
+
+const MOST_OF_A_KIND = 50;
+const MOST_LOCATED = 5;
+
+/** Text less what differs between two builds of the same code: the port, hashes, ids and minified names. */
+function stable(scene: Scene, text: string): string {
+  return scene.stage.secrets
+    .redact(text)
+    .replaceAll(new URL(scene.stage.baseUrl).host, '')
+    .replaceAll(scene.stage.cwd, '')
+    .replace(/[-.][\w-]{8,}(?=\.(?:m?js|css)\b)|\b(?=[a-z-]*\d)[\da-f-]{8,}\b|:\d+:\d+/gi, '*')
+    .replace(/(?<![\w$'"./])[A-Za-z_$][\w$]?(?=\.\w| is not| is undefined)/g, '*');
+}
+
+function distinct<Item>(items: Item[], keyOf: (item: Item) => string): [key: string, item: Item][] {
+  const byKey = new Map<string, Item>();
+  for (const item of items) {
+    if (byKey.size >= MOST_OF_A_KIND) break;
+    const key = keyOf(item);
+    if (!byKey.has(key)) byKey.set(key, item);
+  }
+  return [...byKey];
+}
+
+function excludedBy(scene: Scene, type: 'no_console_errors' | 'no_failed_requests'): (text: string) => boolean {
+  const patterns = scene.flow.assertions.flatMap((one) => (one.type === type ? (one.exclude ?? []) : []));
+  return (text) => patterns.some((pattern) => new RegExp(pattern).test(text));
+}
+
+async function errorProblems(scene: Scene, uncaught: boolean): Promise<Problem[]> {
+  const isExcluded = excludedBy(scene, 'no_console_errors');
+  const errors = unexpectedErrors(scene).filter(
+    (error) => Boolean(error.uncaught) === uncaught && !isAboutRequest(error) && !isExcluded(error.text),
+  );
+  const sources = new SourceLocator(scene);
+  const firstLine = (text: string) => text.split('\n')[0] ?? '';
+  const problems = distinct(errors, ({ text }) => stable(scene, firstLine(text))).map(async ([key, error], index) => {
+    const source = index < MOST_LOCATED ? await sources.locate(error) : undefined;
+    const summary = scene.quote(firstLine(error.text), 200) + (source ? ` (${scene.quote(source)})` : '');
+    return { kind: uncaught ? ('uncaught' as const) : ('console' as const), key: `${uncaught} ${key}`, summary };
+  });
+  return Promise.all(problems);
+}
+
+async function requestProblems(scene: Scene): Promise<Problem[]> {
+  const isExcluded = excludedBy(scene, 'no_failed_requests');
+  const failed = unexpectedFailures(scene).filter(({ url }) => !isExcluded(url));
+  const keyOf = ({ method, url, status }: RequestEntry) =>
+    `${method} ${stable(scene, url.split('?')[0] ?? '').replace(/\/\d+(?=\/|$)/g, '/*')} ${status || 'dropped'}`;
+  const problems = distinct(failed, keyOf).map(async ([key, request], index): Promise<Problem> => {
+    const reason = index < MOST_LOCATED ? await refusalReason(scene, request) : undefined;
+    const summary = describeRequest(scene, request) + (reason ? `: ${reason}` : '');
+    return { kind: request.resourceType === 'document' ? 'page' : 'request', key, summary, status: request.status };
+  });
+  return Promise.all(problems);
+}
+
+/** All that went wrong in a flow, each once. What the flow expects or excludes is left out. */
+export async function problemsOf(scene: Scene): Promise<Problem[]> {
+  const facts = await scene.ask('facts');
+  const screens = Object.entries({ 'error screen': errorScreen(scene, facts), blank: blankPage(facts) });
+  return [
+    ...(await errorProblems(scene, true)),
+    ...(await requestProblems(scene)),
+    ...screens.flatMap(([key, look]): Problem[] =>
+      look.holds ? [] : [{ kind: 'page', key, summary: look.failure.summary }],
+    ),
+    ...(await errorProblems(scene, false)),
+  ];
+}

@@ -1,0 +1,71 @@
+import { oneLine, plainText, plural } from '../../../core/text.ts';
+import type { VerifyFinding, VerifyResult } from '../../../operations/verify-result.ts';
+import { type CliCommand, CONFIG_FLAG, FLOW_FLAG, numberFlag } from '../../command.ts';
+import type { Colors } from '../../output.ts';
+import { defectLines, verdictWord } from './run-summary.ts';
+
+function findingLines(finding: VerifyFinding, { bold, cyan, dim, red }: Colors): string[] {
+  const { code, blocking, flow, viewport, summary, also_in, hint, preexisting, accepted } = finding;
+  const notes = [
+    code,
+    viewport && `@${viewport}`,
+    also_in && `and ${also_in} more`,
+    preexisting && 'preexisting',
+    accepted && 'accepted',
+  ];
+  return [
+    '',
+    [blocking ? red('✗') : cyan('•'), flow && bold(oneLine(flow)), dim(notes.filter(Boolean).join(', '))]
+      .filter(Boolean)
+      .join(' '),
+    ...plainText(summary)
+      .split('\n')
+      .map((line) => `  ${line}`),
+    ...(hint ? [`  ${dim(oneLine(hint))}`] : []),
+  ];
+}
+
+function summary(result: VerifyResult, colors: Colors): string[] {
+  const { dim, yellow } = colors;
+  const { findings, defects, warnings = [], head, base, checked, accepted_in, diff_command, show_command } = result;
+  const compared = head ? `: ${oneLine([head, base].filter(Boolean).join(' against '))}` : '';
+  return [
+    ...findings.flatMap((finding) => findingLines(finding, colors)),
+    ...defectLines(defects, colors),
+    ...warnings.map((warning) => yellow(`! ${oneLine(warning)}`)),
+    '',
+    `${verdictWord(result.verdict, colors)} ${plural(checked, 'flow')} in ${(result.duration_ms / 1000).toFixed(1)} s${compared}`,
+    ...(accepted_in ? [`The acceptances are in ${accepted_in}: commit it.`] : []),
+    dim(diff_command ? `Screens: ${diff_command}` : `More: ${show_command}`),
+  ];
+}
+
+export const verifyCommand: CliCommand = {
+  usage: 'verify',
+  description: 'start the app, compare the change with its base, and say what broke and what moved',
+  format: 'auto',
+  flags: (command) =>
+    command
+      .option(...CONFIG_FLAG)
+      .option('--base <ref>', 'the commit to compare with; the merge-base with the default branch by default')
+      .option('--commit <ref>', 'the commit to check; the working tree by default')
+      .option('--base-url <url>', 'with --head-url: a running app to compare with')
+      .option('--head-url <url>', 'with --base-url: a running app to check')
+      .option(...FLOW_FLAG)
+      .option('--fail-on-change', 'fail when text or pixels moved')
+      .option('--accept', 'record the present changes as intended, in a file to commit')
+      .option('--video', 'record each flow as WebM; it needs ffmpeg')
+      .option('--timeout <ms>', 'the limit for each step', numberFlag)
+      .option('--workers <n>', 'how many parallel flows or routes run at once', numberFlag)
+      .option('--junit <file>', 'write a JUnit XML report')
+      .option('--show-browser', 'show the browser window')
+      .option('--skip-download', 'never download a browser'),
+  async run({ options: { accept, ...request }, output, services }) {
+    const { acceptOperation, verifyOperation } = await import('../../../operations/verify.ts');
+    const { verifyResult, wholeVerifyResult } = await import('../../../operations/verify-result.ts');
+    const stored = await (accept ? acceptOperation : verifyOperation).call(request, services);
+    const result = verifyResult(stored);
+    output.answer(result, (colors) => summary(wholeVerifyResult(stored), colors));
+    return result.exit_code;
+  },
+};

@@ -1,0 +1,95 @@
+import path from 'node:path';
+import { z } from 'zod';
+import { type DiffCell, renderDiffPage } from '../compare/diff-page.ts';
+import { locateProject } from '../config/project.ts';
+import { describeMoved, type Region, type ScreenComparison } from '../core/comparison.ts';
+import { DefectError } from '../core/defect.ts';
+import { type Cell, finalAttempts, type Run } from '../core/run.ts';
+import { nonEmpty } from '../core/target.ts';
+import { writeWhole } from '../host/files.ts';
+import { RunStore } from '../store/runs.ts';
+import { findVerifyRun } from './find-run.ts';
+import { defineOperation } from './operation.ts';
+
+export interface DiffStep {
+  flow: string;
+  viewport: string;
+  /** Counted from 1; 0 is the page on which the flow starts. */
+  step: number;
+  label: string;
+  identical: boolean;
+  /** Set when all that differs also differs between two captures of one side. */
+  unstable?: boolean;
+  /** Set when the other side has no picture of this step. */
+  only?: 'base' | 'head';
+  regions?: Region[];
+}
+
+/** A run with nothing to compare with still has the head's screens to show. */
+function screensOf(cell: Cell, run: Run): ScreenComparison[] {
+  const identical = run.findings.some(({ code }) => code === 'no_change');
+  const alone = (finalAttempts(cell)[0]?.screens ?? []).map(({ step, file }) => ({
+    step,
+    head: file,
+    base: identical ? file : undefined,
+    identical,
+    regions: [],
+  }));
+  return cell.comparison?.screens ?? alone;
+}
+
+function labelOf(cell: Cell, step: number): string {
+  const [record] = (['head', 'base'] as const).flatMap((side) => finalAttempts(cell, side)[0]?.steps[step - 1] ?? []);
+  return record ? `${record.action} ${record.target}`.trim() : 'start';
+}
+
+/** A step that the next one waits on has no picture of its own: its screen is the one that the wait ends on. */
+function stepsOf(cell: Cell, screens: ScreenComparison[]): DiffStep[] {
+  return screens.flatMap(({ step: last, identical, base, head, regions }, index) => {
+    const first = Math.min(last, (screens[index - 1]?.step ?? 0) + 1);
+    return Array.from({ length: last - first + 1 }, (_, offset) => ({
+      flow: cell.flow,
+      viewport: cell.viewport,
+      step: first + offset,
+      label: labelOf(cell, first + offset),
+      identical,
+      unstable: (regions.length > 0 && regions.every(({ unstable }) => unstable)) || undefined,
+      only: base && head ? undefined : base ? ('base' as const) : ('head' as const),
+      regions: regions.length ? regions : undefined,
+    }));
+  });
+}
+
+export const diffOperation = defineOperation({
+  name: 'diff',
+  description: "Say, step by step, whether the base's and the head's screens are the same, and write the diff page.",
+  input: z.strictObject({ id: nonEmpty.optional().describe('The run; the newest `verify` by default.') }),
+  async handler({ id }, { cwd }): Promise<{ run_id: string; page: string; steps: DiffStep[] }> {
+    const project = await locateProject(cwd);
+    const run = await findVerifyRun(project, id);
+    const compared = run.cells
+      .filter(({ retired }) => !retired)
+      .map((cell) => ({ cell, screens: screensOf(cell, run) }));
+    if (compared.every(({ screens }) => screens.length === 0)) {
+      throw new DefectError('artifact_not_found', `${run.id} took no screens.`, `\`looksee show ${run.id}\` says why.`);
+    }
+    const cells = compared.map(({ cell, screens }): DiffCell => {
+      const movedAt = (step: number, isLast: boolean) =>
+        (cell.comparison?.moved ?? []).filter(
+          (one) => one.kind !== 'pixels' && (one.step === step || (isLast && one.step === undefined)),
+        );
+      const described = screens.map((screen) => ({
+        ...screen,
+        label: labelOf(cell, screen.step),
+        readings: movedAt(screen.step, screen === screens.at(-1))
+          .slice(0, 30)
+          .map(describeMoved),
+      }));
+      return { flow: cell.flow, viewport: cell.viewport, screens: described };
+    });
+    const folder = new RunStore(project.workDir).folder(run.id);
+    const page = path.join(folder, 'diff.html');
+    await writeWhole(page, await renderDiffPage(run, cells, folder));
+    return { run_id: run.id, page, steps: compared.flatMap(({ cell, screens }) => stepsOf(cell, screens)) };
+  },
+});

@@ -1,0 +1,135 @@
+import type { Defect } from '../core/defect.ts';
+import type { Finding, FindingCode } from '../core/finding.ts';
+import { LIMITS } from '../core/limits.ts';
+import { clip } from '../core/text.ts';
+import { EXIT_CODES, type Verdict } from '../core/verdict.ts';
+import type { StoredRun } from './stored-run.ts';
+
+export interface VerifyFinding {
+  code: FindingCode;
+  blocking: boolean;
+  /** Null for a finding about the whole change. */
+  flow: string | null;
+  viewport?: string;
+  summary: string;
+  /** How many more flows have the very same finding. */
+  also_in?: number;
+  hint?: string;
+  preexisting?: boolean;
+  accepted?: boolean;
+  class?: 'deliverable';
+  files?: string[];
+}
+
+export interface VerifyResult {
+  run_id: string;
+  verdict: Verdict;
+  exit_code: 0 | 1 | 2;
+  /** With an unverified verdict: the code of the first defect. */
+  error?: string;
+  findings: VerifyFinding[];
+  defects: Defect[];
+  /** The acceptances in force. */
+  acceptances: { code: FindingCode; flow: string | null; summary: string }[];
+  /** The file that `--accept` wrote, to be committed. */
+  accepted_in?: string;
+  warnings?: string[];
+  omitted?: { findings: number; acceptances: number };
+  head?: string;
+  base?: string;
+  /** How many flows or routes were checked, counting each viewport. */
+  checked: number;
+  diff_command?: string;
+  show_command: string;
+  duration_ms: number;
+}
+
+function present(finding: Finding): VerifyFinding {
+  const { code, blocking, flow = null, viewport, step, summary, hint, causes = [], suggestions = [] } = finding;
+  const [near] = suggestions;
+  const told = [
+    step && `Step ${step}:`,
+    summary,
+    ...causes.slice(0, 2).map((cause) => `Cause: ${cause.summary}`),
+    near && `Nearest: ${near.selector}`,
+  ];
+  return {
+    code,
+    blocking,
+    flow,
+    viewport,
+    summary: clip(told.filter(Boolean).join(' '), 1000),
+    hint: blocking ? (causes[0]?.suggestion ?? hint) : undefined,
+    preexisting: finding.preexisting,
+    accepted: finding.accepted,
+    class: finding.class,
+    files: finding.files,
+  };
+}
+
+/** A fault in a shared header is one finding, not one for each page. Blocking findings come first. */
+function merged(findings: VerifyFinding[]): VerifyFinding[] {
+  const first = new Map<string, VerifyFinding>();
+  for (const finding of findings) {
+    const isShared = /^(?:new_|changed|unstable|preexisting_error)/.test(finding.code);
+    const key = JSON.stringify([
+      finding.code,
+      finding.blocking,
+      finding.summary,
+      isShared || [finding.flow, finding.viewport],
+    ]);
+    const known = first.get(key);
+    first.set(key, known ? { ...known, also_in: (known.also_in ?? 0) + 1 } : finding);
+  }
+  return [...first.values()].sort((one, other) => Number(other.blocking) - Number(one.blocking));
+}
+
+export function wholeVerifyResult({ run, command }: StoredRun): VerifyResult {
+  const findings = merged(run.findings.map(present));
+  const label = (side: string) => {
+    const target = run.targets?.find((one) => one.side === side);
+    return target?.revision?.label ?? target?.url;
+  };
+  const hasScreens = run.cells.some(({ captures }) => captures.some(({ screens }) => screens));
+  return {
+    run_id: run.id,
+    verdict: run.verdict,
+    exit_code: EXIT_CODES[run.verdict],
+    error: run.verdict === 'unverified' ? run.defects[0]?.code : undefined,
+    findings,
+    defects: run.defects,
+    acceptances: findings
+      .filter(({ accepted }) => accepted)
+      .map(({ code, flow, summary }) => ({ code, flow, summary: clip(summary, 100) })),
+    accepted_in: run.acceptedIn,
+    warnings: run.warnings.length ? run.warnings : undefined,
+    head: label('head'),
+    base: label('base'),
+    checked: run.cells.filter(({ retired, captures }) => !retired && captures.length > 0).length,
+    diff_command: hasScreens ? `${command} diff ${run.id}` : undefined,
+    show_command: `${command} show ${run.id}`,
+    duration_ms: run.durationMs,
+  };
+}
+
+/** The result within the size limit. `show` gives the findings that `omitted` counts. */
+export function verifyResult(stored: StoredRun): VerifyResult {
+  const whole = wholeVerifyResult(stored);
+  const blocking = whole.findings.filter((finding) => finding.blocking).length;
+  for (let most = Math.min(blocking, 40) + 8; ; most--) {
+    const [findings, acceptances] = [whole.findings.slice(0, most), whole.acceptances.slice(0, 3 * most)];
+    const omitted = {
+      findings: whole.findings.length - findings.length,
+      acceptances: whole.acceptances.length - acceptances.length,
+    };
+    const few = Math.min(most, 3);
+    const shortened = {
+      findings,
+      acceptances,
+      defects: whole.defects.slice(0, few),
+      warnings: whole.warnings?.slice(0, few),
+    };
+    const result = { ...whole, ...shortened, omitted: omitted.findings || omitted.acceptances ? omitted : undefined };
+    if (most === 1 || Buffer.byteLength(JSON.stringify(result)) < LIMITS.resultBytes.value) return result;
+  }
+}

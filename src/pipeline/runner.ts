@@ -1,0 +1,111 @@
+import type { ChainOptions } from '../browser/play-chain.ts';
+import type { Lease } from '../browser/pool.ts';
+import type { Project } from '../config/project.ts';
+import type { RunEvent } from '../core/context.ts';
+import type { BrowserChoice, Plan } from '../core/plan.ts';
+import type { Cell, Run } from '../core/run.ts';
+import type { CapturesByCell } from '../store/capture-cache.ts';
+import { SavedLogins } from '../store/logins.ts';
+import { Redactor } from '../store/redactor.ts';
+import { play } from './play.ts';
+import type { Services } from './services.ts';
+
+export interface Pass
+  extends Partial<Pick<ChainOptions, 'side' | 'folder' | 'logins' | 'inspect' | 'camera' | 'ffmpeg'>> {
+  rounds?: number;
+  /** Where the served files are, if not in the project's own folder. */
+  cwd?: string;
+}
+
+/** A run in progress: the browser, the scratch folder and the secrets that all its passes share. */
+export class Runner implements AsyncDisposable {
+  readonly run: Run;
+  readonly project: Project;
+  readonly scratch: string;
+  readonly redactor = new Redactor();
+  readonly services: Services;
+  /** Progress is shown before it is known which variables will reach a password field. */
+  readonly #typed = new Redactor();
+  readonly #cells = new Map<string, Cell>();
+  #lease?: Promise<Lease>;
+
+  constructor(run: Run, project: Project, scratch: string, services: Services) {
+    this.run = run;
+    this.project = project;
+    this.scratch = scratch;
+    const emit = (event: RunEvent) => {
+      const shown = event.type === 'step_started' ? { ...event, target: this.#typed.redact(event.target) } : event;
+      services.emit(this.redactor.redactData(shown));
+    };
+    this.services = { ...services, emit };
+  }
+
+  /** Gets the browser, once. Calling it early lets the launch overlap other work. */
+  lease(choice: BrowserChoice): Promise<Lease> {
+    this.#lease ??= this.services.browsers.lease(choice, this.services).then((lease) => {
+      this.run.retryCount += lease.failedLaunches;
+      return lease;
+    });
+    this.#lease.catch(() => {});
+    return this.#lease;
+  }
+
+  /** Adds a plan's cells to the run. From then on each must be checked, or the run cannot pass. */
+  promise(plan: Plan, more?: Pick<Cell, 'retired'>): Cell[] {
+    const cells = plan.chains.flatMap(({ viewport, cells }) =>
+      cells.map(
+        ({ key, flow }): Cell => ({
+          key,
+          flow: flow.label,
+          flowId: flow.id,
+          viewport: viewport.name,
+          captures: [],
+          ...more,
+        }),
+      ),
+    );
+    for (const cell of cells) this.#cells.set(cell.key, cell);
+    this.run.cells.push(...cells);
+    return cells;
+  }
+
+  /** Plays a plan on one target. */
+  async play(
+    plan: Plan,
+    { side = 'head', folder = side, rounds = 1, cwd, logins, ...rest }: Pass = {},
+  ): Promise<CapturesByCell> {
+    const { signal, emit } = this.services;
+    const captures: CapturesByCell = [];
+    const { baseUrl, settings } = plan;
+    for (const secret of plan.secrets) this.redactor.add(secret);
+    const flows = plan.chains.flatMap(({ cells }) => cells.map(({ flow }) => flow));
+    for (const value of flows.flatMap(({ variablesByStep }) => variablesByStep.flat())) this.#typed.add(value);
+    await play(plan, rounds, {
+      ...rest,
+      stage: {
+        cwd: cwd ?? this.project.root,
+        signal,
+        emit,
+        baseUrl,
+        settings,
+        secrets: this.redactor,
+        scratch: this.scratch,
+      },
+      lease: await this.lease(plan.browser),
+      logins: logins ?? new SavedLogins(this.project.workDir),
+      side,
+      folder,
+      record: (key, capture) => captures.push([key, capture]),
+    });
+    return captures;
+  }
+
+  /** Files captures under the cells that were promised. */
+  record(captures: CapturesByCell): void {
+    for (const [key, capture] of captures) this.#cells.get(key)?.captures.push(capture);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await (await this.#lease?.catch(() => undefined))?.[Symbol.asyncDispose]();
+  }
+}

@@ -1,0 +1,45 @@
+import path from 'node:path';
+import type { Finding } from '../../core/finding.ts';
+import { writeWhole } from '../../host/files.ts';
+import { ACCEPTANCES_NAME, type Acceptance, formatAcceptances } from '../../store/acceptances.ts';
+import type { Runner } from '../runner.ts';
+
+export interface Accepting {
+  /** Those in the head's file. */
+  known: Acceptance[];
+  /** A hash of the edit to the source; absent for running apps. */
+  source?: string;
+  /** Whether a person asked to accept what this run finds. */
+  record: boolean;
+}
+
+function covers(acceptance: Acceptance, finding: Finding, source: string | undefined): boolean {
+  const isSamePlace =
+    acceptance.code === finding.code && acceptance.flow === finding.flow && acceptance.viewport === finding.viewport;
+  return acceptance.digest === finding.digest || (source !== undefined && acceptance.source === source && isSamePlace);
+}
+
+/** Marks the findings that were accepted as intended, which then block nothing. */
+export async function applyAcceptances(
+  { run, project, redactor }: Runner,
+  { known, source, record }: Accepting,
+): Promise<void> {
+  const acceptable = run.findings.filter((finding) => finding.digest !== undefined);
+  const isKnown = (finding: Finding) => known.some((acceptance) => covers(acceptance, finding, source));
+  const added = (record ? acceptable.filter((finding) => !isKnown(finding)) : []).map(
+    ({ code, flow, viewport, summary, digest = '' }): Acceptance => ({
+      code,
+      flow,
+      viewport,
+      summary: redactor.redact(summary),
+      digest,
+      source,
+    }),
+  );
+  if (added.length > 0) {
+    await writeWhole(path.join(project.root, ACCEPTANCES_NAME), formatAcceptances([...known, ...added]));
+    run.acceptedIn = ACCEPTANCES_NAME;
+  }
+  for (const finding of acceptable)
+    if (record || isKnown(finding)) Object.assign(finding, { accepted: true, blocking: false });
+}

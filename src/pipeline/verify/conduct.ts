@@ -1,0 +1,137 @@
+import type { Finding } from '../../core/finding.ts';
+import { LIMITS } from '../../core/limits.ts';
+import type { Plan } from '../../core/plan.ts';
+import type { Cell } from '../../core/run.ts';
+import { plural } from '../../core/text.ts';
+import type { Runner } from '../runner.ts';
+import { type Accepting, applyAcceptances } from './accept.ts';
+import { findingsOfCells } from './cell-findings.ts';
+import { compareSides } from './compare-sides.ts';
+import { Frontier } from './crawl.ts';
+import { rekeyed } from './plans.ts';
+import { SideDown, SidePlayer } from './side-player.ts';
+import type { Sides } from './sides.ts';
+import { baseFailure, crashFinding, headFailure } from './start-findings.ts';
+import { type FlowVersions, findWeakened } from './weakened.ts';
+
+export interface Verification {
+  openSides(runner: Runner): Promise<Sides>;
+  /** The head's flows; absent if it has none. */
+  plan?: Plan;
+  /** For a project with no flows: where the crawl starts, and the plan that checks some routes. */
+  crawl?: { starts: string[]; planFor(routes: string[]): Plan };
+  /** Absent if the base has no flows. */
+  versions?: FlowVersions;
+  identical: boolean;
+  failOnChange: boolean;
+  ffmpeg?: string;
+  accepting: Accepting;
+}
+
+/** One comparison of two apps, from their first flow to the findings. */
+class Comparer {
+  readonly #runner: Runner;
+  readonly #sides: Sides;
+  readonly #player: SidePlayer;
+  readonly #played: { plan: Plan; cells: Cell[]; crawled: boolean }[] = [];
+  #hasBase: boolean;
+
+  constructor(runner: Runner, sides: Sides, player: SidePlayer) {
+    this.#runner = runner;
+    this.#sides = sides;
+    this.#player = player;
+    this.#hasBase = sides.hasBase;
+  }
+
+  async #playBase(plan: Plan): Promise<void> {
+    try {
+      if (this.#hasBase) this.#runner.record(await this.#player.playBase(plan));
+    } catch (error) {
+      if (!(error instanceof SideDown)) throw error;
+      this.#hasBase = false;
+      this.#runner.run.findings.push(baseFailure(error.failure));
+    }
+  }
+
+  /** Where the sides share data the head goes first, so that it never fails on what the base's flows left behind. */
+  async playBoth(plan: Plan, crawled: boolean): Promise<Cell[]> {
+    const runner = this.#runner;
+    const cells = runner.promise(plan);
+    this.#played.push({ plan, cells, crawled });
+    const head = this.#player.play('head', plan).then((captures) => runner.record(captures));
+    const base = (this.#sides.areApart ? Promise.resolve() : head).then(() => this.#playBase(plan));
+    for (const outcome of await Promise.allSettled([head, base]))
+      if (outcome.status === 'rejected') throw outcome.reason;
+    return cells;
+  }
+
+  async crawl({ starts, planFor }: NonNullable<Verification['crawl']>): Promise<void> {
+    const frontier = new Frontier();
+    let routes = frontier.next(starts);
+    for (let wave = 1; routes.length > 0 && !this.#player.headCrash; wave++) {
+      const cells = await this.playBoth(rekeyed(planFor(routes), `${wave}~`), true);
+      const captures = cells.flatMap((cell) =>
+        cell.captures.toSorted((one, other) => other.side.localeCompare(one.side)),
+      );
+      routes = frontier.next(captures.flatMap(({ links = [] }) => links));
+    }
+    if (frontier.leftOut === 0) return;
+    const bound = `${LIMITS.crawledRoutes.value} routes, ${LIMITS.crawlDepth.value} links deep and 3 of a kind`;
+    this.#runner.run.warnings.push(`The crawl stops at ${bound}, and left out ${plural(frontier.leftOut, 'route')}.`);
+  }
+
+  async compare(): Promise<void> {
+    if (this.#player.headCrash) return;
+    for (const { plan, cells } of this.#played) await compareSides(this.#runner, this.#player, plan, cells);
+  }
+
+  async findings({ identical, failOnChange }: Verification): Promise<Finding[]> {
+    const { headCrash } = this.#player;
+    const findings = headCrash === undefined ? [] : [crashFinding(headCrash)];
+    for (const crawled of [false, true]) {
+      const cells = this.#played.filter((one) => one.crawled === crawled).flatMap((one) => one.cells);
+      findings.push(
+        ...(await findingsOfCells(cells, { scratch: this.#runner.scratch, crawled, identical, failOnChange })),
+      );
+    }
+    return findings;
+  }
+}
+
+function lackOfBase(identical: boolean): Finding {
+  const hint = 'Pass --base to compare with another commit.';
+  return identical
+    ? {
+        code: 'no_change',
+        blocking: false,
+        summary: 'No change: the head is the same as the base, and was checked once.',
+        hint,
+      }
+    : { code: 'no_base', blocking: false, summary: 'There is no earlier commit, so the head was checked alone.', hint };
+}
+
+/** Checks a change against its base: what `verify` does. */
+export async function conductVerification(runner: Runner, verification: Verification): Promise<void> {
+  const { plan, crawl, versions, identical, ffmpeg, accepting } = verification;
+  const { run } = runner;
+  await using sides = await verification.openSides(runner);
+  const head = await sides.start('head');
+  if ('failure' in head) return void run.findings.push(await headFailure(head.failure, sides));
+  if (!sides.hasBase) run.findings.push(lackOfBase(identical));
+
+  const player = await SidePlayer.open(runner, sides, ffmpeg);
+  const comparer = new Comparer(runner, sides, player);
+  let weakened: Finding[] = [];
+  try {
+    if (plan) await comparer.playBoth(plan, false);
+    if (crawl) await comparer.crawl(crawl);
+    if (versions && !player.headCrash) weakened = await findWeakened(runner, player, versions);
+    await comparer.compare();
+  } finally {
+    // A real failure outranks whatever then went wrong.
+    run.findings.unshift(...(await comparer.findings(verification)), ...weakened);
+    const base = run.targets?.find(({ side }) => side === 'base');
+    if (base && player.baseIsCached && !base.failure) base.cached = true;
+  }
+  await applyAcceptances(runner, accepting);
+}

@@ -1,0 +1,53 @@
+import { LIMITS } from '../../core/limits.ts';
+
+/** Following these may change something, or leads to a file and not a page. */
+const UNSAFE =
+  /(?:^|[/_-])(?:log-?out|log_out|sign-?out|sign_out|delete|destroy|remove|unsubscribe|revoke)(?:$|[/_-])/i;
+const NOT_A_PAGE = /\.(?!html?$|php$|aspx?$|jsp$)[a-z][a-z\d]{1,4}$/i;
+/** A list of a hundred products is one kind of page. */
+const MOST_OF_A_KIND = 3;
+
+const FILE_ROUTES = [
+  /^(?:src\/)?app\/((?:.*\/)?)page\.(?:[jt]sx?|mdx)$/,
+  /^src\/routes\/((?:.*\/)?)\+page[.\w]*$/,
+  /^(?:src\/|app\/)?pages\/(?!api\/|_)(.*?)(?:index)?\.(?:astro|vue|mdx?|[jt]sx)$/,
+  /^(?:public\/)?(?!templates\/)(.*\.html)$/,
+];
+
+/** The routes that changed files stand for in the frameworks that route by file. No link need lead to them. */
+export function routesOfFiles(files: string[]): string[] {
+  return files.flatMap((file) => {
+    const route = FILE_ROUTES.map((pattern) => pattern.exec(file)?.[1]).find((found) => found !== undefined);
+    if (route === undefined || /[[\]@$]/.test(route)) return [];
+    return [encodeURI(`/${route.replace(/\([^)]*\)\//g, '').replace(/(?:^|\/)index\.html$|\/$/, '')}`)];
+  });
+}
+
+/** Which routes to check next, within the bounds. */
+export class Frontier {
+  /** How many routes were found beyond the bounds. */
+  leftOut = 0;
+  readonly #seen = new Set<string>();
+  readonly #kinds = new Map<string, number>();
+  #taken = 0;
+  #depth = 0;
+
+  /** The next wave: those of `links` that are new. */
+  next(links: string[]): string[] {
+    const wave: string[] = [];
+    const isTooDeep = this.#depth++ > LIMITS.crawlDepth.value;
+    for (const link of links) {
+      const identity = link.replace(/\/(?:index\.html)?$/, '');
+      if (this.#seen.has(identity) || link.startsWith('//') || UNSAFE.test(link) || NOT_A_PAGE.test(link)) continue;
+      this.#seen.add(identity);
+      const kind = identity.replace(/\/[^/]*\d[^/]*/g, '/*');
+      const alike = this.#kinds.get(kind) ?? 0;
+      this.#kinds.set(kind, alike + 1);
+      if (isTooDeep || alike >= MOST_OF_A_KIND || this.#taken + wave.length >= LIMITS.crawledRoutes.value)
+        this.leftOut++;
+      else wave.push(link);
+    }
+    this.#taken += wave.length;
+    return wave;
+  }
+}

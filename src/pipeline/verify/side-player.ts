@@ -1,0 +1,127 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { digestOf } from '../../compare/digest.ts';
+import { retarget } from '../../config/retarget.ts';
+import type { Side } from '../../core/capture.ts';
+import type { ServedApp, StartFailure } from '../../core/change.ts';
+import type { Plan } from '../../core/plan.ts';
+import { writeWhole } from '../../host/files.ts';
+import { packagePath } from '../../host/installation.ts';
+import { CaptureCache, type CapturesByCell } from '../../store/capture-cache.ts';
+import { loginsAt } from '../logins.ts';
+import type { Runner } from '../runner.ts';
+import type { Sides } from './sides.ts';
+
+/** A side that had to be played could not be started. */
+export class SideDown extends Error {
+  readonly side: Side;
+  readonly failure: StartFailure;
+
+  constructor(side: Side, failure: StartFailure) {
+    super(`The ${side} did not start.`);
+    this.side = side;
+    this.failure = failure;
+  }
+}
+
+/** Plays plans on the two sides, each time from the same data, clock and seed. */
+export class SidePlayer {
+  /** Whether the base's captures so far all came from the cache. */
+  baseIsCached = true;
+  /** The head's last words, if its server died under a flow. */
+  headCrash?: string;
+  readonly #runner: Runner;
+  readonly #sides: Sides;
+  readonly #cache?: CaptureCache;
+  readonly #clock: number;
+  readonly #ffmpeg?: string;
+  readonly #written = new Set<Side>();
+
+  private constructor(runner: Runner, sides: Sides, cache?: CaptureCache, ffmpeg?: string) {
+    this.#runner = runner;
+    this.#sides = sides;
+    this.#cache = cache;
+    this.#clock = cache?.clock ?? CaptureCache.freshClock();
+    this.#ffmpeg = ffmpeg;
+  }
+
+  static async open(runner: Runner, sides: Sides, ffmpeg?: string): Promise<SidePlayer> {
+    const build = await fs.readFile(packagePath('dist/build-id'), 'utf8');
+    // Data that the sides share may have changed since an earlier capture.
+    const isCacheable = sides.baseInputs && sides.areApart;
+    const cache = isCacheable
+      ? await CaptureCache.open(runner.project.workDir, digestOf(build, sides.baseInputs))
+      : undefined;
+    return new SidePlayer(runner, sides, cache, ffmpeg);
+  }
+
+  /** `folder` keeps the files of a side's passes apart. */
+  async play(side: Side, plan: Plan, folder: string = side): Promise<CapturesByCell> {
+    const runner = this.#runner;
+    if (this.#written.delete(side)) await this.#sides.reset(side);
+    const deployment = await this.#sides.start(side);
+    if ('failure' in deployment) throw new SideDown(side, deployment.failure);
+    const { app } = deployment;
+    if (side === 'base') this.baseIsCached = false;
+    runner.services.emit({ type: 'progress', text: `Playing on ${folder.replace('-', ', ')}` });
+    const captures = await runner.play(retarget(plan, app.url), {
+      side,
+      folder,
+      cwd: app.folder,
+      logins: loginsAt(runner.project, plan.baseUrl, app.url),
+      camera: { clock: this.#clock, seedsCrypto: this.#sides.areApart },
+      ffmpeg: folder === side ? this.#ffmpeg : undefined,
+    });
+    if (captures.some(([, { requests }]) => requests.some(({ method }) => !/^(?:GET|HEAD|OPTIONS)$/.test(method)))) {
+      this.#written.add(side);
+    }
+    if (side === 'head' && !app.isRunning()) this.headCrash ??= app.log().replaceAll(`${app.folder}${path.sep}`, '');
+    await this.#keepServerLogs(app, captures, folder);
+    return captures;
+  }
+
+  /** The base's captures, from the cache if it has them. */
+  async playBase(plan: Plan, folder = 'base'): Promise<CapturesByCell> {
+    const { scratch, redactor, project } = this.#runner;
+    const { version } = await this.#runner.lease(plan.browser);
+    const logins = loginsAt(project, plan.baseUrl, plan.baseUrl);
+    const flows = plan.chains.flatMap(({ cells }) => cells.map(({ flow }) => flow));
+    const restored = await Promise.all(flows.map(({ useState }) => useState && logins.read(useState)));
+    const uploads = flows.flatMap(({ steps }) =>
+      steps.flatMap((step) => ('file' in step && typeof step.file === 'string' ? step.file : [])),
+    );
+    const stamps = await Promise.all(uploads.map((file) => fs.stat(file).then(({ mtimeMs }) => mtimeMs, String)));
+    const key = digestOf(
+      plan.chains,
+      plan.settings,
+      plan.baseUrl,
+      plan.browser.headless,
+      version,
+      folder,
+      restored,
+      stamps,
+      this.#ffmpeg,
+    );
+    const cached = await this.#cache?.read(key, scratch);
+    if (cached) return cached;
+    const captures = await this.play('base', plan, folder);
+    // A failure may be a fluke, and a cached one would excuse the same failure on the head for an hour.
+    const isSound = captures.length >= flows.length && captures.every(([, { outcome }]) => outcome === 'passed');
+    if (isSound) await this.#cache?.write(key, captures, scratch, redactor).catch(() => {});
+    return captures;
+  }
+
+  async #keepServerLogs(app: ServedApp, captures: CapturesByCell, folder: string): Promise<void> {
+    for (const [key, capture] of captures) {
+      const since = app.log(capture.startedAt);
+      const later = app.log(capture.startedAt + capture.durationMs);
+      const log = since.slice(0, Math.max(0, since.length - later.length));
+      if (!log) continue;
+      capture.artifacts.serverLog = path.posix.join(folder, key, `server-${capture.attempt}.log`);
+      await writeWhole(
+        path.join(this.#runner.scratch, capture.artifacts.serverLog),
+        log.replaceAll(`${app.folder}${path.sep}`, ''),
+      );
+    }
+  }
+}

@@ -1,0 +1,139 @@
+const byId = (id) => document.getElementById(id);
+const run = JSON.parse(byId('data').textContent);
+const MODES = ['sides', 'slider', 'overlay'];
+const ORDER = ['changed', 'head only', 'base only', 'unstable', 'identical'];
+
+function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+function stateOf({ base, head, regions, readings }) {
+  if (base === undefined || head === undefined) return head === undefined ? 'base only' : 'head only';
+  if (readings.length > 0 || regions.some(({ unstable }) => !unstable)) return 'changed';
+  return regions.length > 0 ? 'unstable' : 'identical';
+}
+
+const screens = run.screens
+  .map((screen) => ({ ...screen, state: stateOf(screen) }))
+  .sort((one, other) => ORDER.indexOf(one.state) - ORDER.indexOf(other.state));
+const view = { index: 0, mode: 'sides' };
+
+/** A PNG states its width and height in bytes 16 to 23. */
+function sizeOf(picture) {
+  const header = new DataView(
+    Uint8Array.from(atob(run.pictures[picture].slice(0, 32)), (byte) => byte.charCodeAt(0)).buffer,
+  );
+  return { width: header.getUint32(16), height: header.getUint32(20) };
+}
+
+/** Both sides are drawn on canvases of the same size, so that a point on one is the same point on the other. */
+function canvas(screen, sides) {
+  const sizes = [screen.base, screen.head].filter((picture) => picture !== undefined).map(sizeOf);
+  const [width, height] = ['width', 'height'].map((key) => Math.max(...sizes.map((size) => size[key])));
+  const share = (part, whole) => `${(100 * part) / whole}%`;
+  const images = sides.map((side) => {
+    const src = `data:image/png;base64,${run.pictures[screen[side]]}`;
+    const style = `width: ${share(sizeOf(screen[side]).width, width)}`;
+    return make('img', { src, style, alt: `The ${side} after ${screen.label}`, draggable: false });
+  });
+  const regions = (byId('outline').checked ? screen.regions : []).map((region) =>
+    make('span', {
+      className: region.unstable ? 'region unstable' : 'region',
+      title: region.elements.join(', '),
+      style: `left: ${share(region.x, width)}; top: ${share(region.y, height)}; width: ${share(region.width, width)}; height: ${share(region.height, height)}`,
+    }),
+  );
+  const style = `aspect-ratio: ${width} / ${height}; max-width: ${width}px`;
+  return make('div', { className: 'canvas', style }, ...images, ...regions);
+}
+
+function figure(screen, side) {
+  const missing = make('p', { className: 'missing' }, `The ${side} has no picture of this step.`);
+  const caption = make('figcaption', {}, side === 'base' ? 'Base' : 'Head');
+  return make('figure', {}, caption, screen[side] === undefined ? missing : canvas(screen, [side]));
+}
+
+const nameOf = ({ flow, viewport }) => (viewport === 'default' ? flow : `${flow} @${viewport}`);
+const stepOf = ({ step, label }) => (step ? `${step}. ${label}` : label);
+const pill = (text, className = text) => make('span', { className: `pill ${className}` }, text);
+
+function blend(amount = byId('amount').value) {
+  byId('amount').value = amount;
+  byId('stage').style.setProperty('--amount', `${byId('amount').value}%`);
+}
+
+function show(change) {
+  Object.assign(view, change);
+  const screen = screens[view.index];
+  const mode = screen.state.endsWith('only') ? 'sides' : view.mode;
+  const under = (unstable) => [
+    ...new Set(screen.regions.filter((one) => one.unstable === unstable).flatMap((one) => one.elements)),
+  ];
+  const named = (title, names) => (names.length ? [`${title} ${names.slice(0, 8).join(', ')}`] : []);
+  const readings = [...screen.readings, ...named('pixels of', under(false)), ...named('unstable:', under(true))];
+
+  byId('title').textContent = `${nameOf(screen)} · ${stepOf(screen)}`;
+  byId('readings').replaceChildren(...readings.map((text) => make('li', {}, text)));
+  byId('blend').hidden = mode === 'sides';
+  byId('stage').className = mode;
+  byId('stage').replaceChildren(
+    ...(mode === 'sides' ? [figure(screen, 'base'), figure(screen, 'head')] : [canvas(screen, ['base', 'head'])]),
+  );
+  for (const button of byId('modes').children) button.ariaPressed = String(button.value === mode);
+  for (const [index, item] of [...byId('steps').children].entries())
+    item.firstChild.ariaCurrent = String(index === view.index);
+  blend();
+}
+
+function move(by) {
+  show({ index: Math.min(screens.length - 1, Math.max(0, view.index + by)) });
+  byId('steps').children[view.index].scrollIntoView({ block: 'nearest' });
+}
+
+const KEYS = {
+  j: () => move(1),
+  k: () => move(-1),
+  ArrowDown: () => move(1),
+  ArrowUp: () => move(-1),
+  ArrowLeft: () => blend(byId('amount').valueAsNumber - 10),
+  ArrowRight: () => blend(byId('amount').valueAsNumber + 10),
+  r: () => byId('outline').click(),
+  ...Object.fromEntries(MODES.map((mode, index) => [index + 1, () => show({ mode })])),
+};
+
+document.addEventListener('keydown', (event) => {
+  if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  KEYS[event.key]();
+});
+for (const type of ['pointerdown', 'pointermove']) {
+  byId('stage').addEventListener(type, ({ buttons, clientX }) => {
+    const { left, width } = byId('stage').firstChild.getBoundingClientRect();
+    if (buttons && view.mode === 'slider') blend((100 * (clientX - left)) / width);
+  });
+}
+byId('amount').addEventListener('input', () => blend());
+byId('outline').addEventListener('change', () => show());
+for (const button of byId('modes').children) button.addEventListener('click', () => show({ mode: button.value }));
+
+const counts = ORDER.map((state) => [screens.filter((screen) => screen.state === state).length, state]);
+byId('tally').textContent = counts.flatMap(([count, state]) => (count ? `${count} ${state}` : [])).join(' · ');
+byId('verdict').replaceWith(pill(run.verdict));
+byId('task').textContent = `${run.task} · ${run.id}`;
+byId('findings').append(
+  ...run.findings
+    .filter(({ blocking, accepted }) => blocking || accepted)
+    .map(({ blocking, flow, summary }) =>
+      make('li', {}, blocking ? pill(flow ?? 'failed', 'failed') : pill('accepted', 'passed'), summary),
+    ),
+  ...run.defects.map(({ message }) => make('li', {}, pill('unverified'), message)),
+);
+byId('steps').append(
+  ...screens.map((screen, index) => {
+    const parts = [make('b', {}, nameOf(screen)), pill(screen.state), make('small', {}, stepOf(screen))];
+    return make('li', {}, make('button', { type: 'button', onclick: () => show({ index }) }, ...parts));
+  }),
+);
+show();
