@@ -104,6 +104,18 @@ test('a build that the machine breaks falls back, on both sides, and is not trie
   expect(builds()).toBe(1);
 });
 
+test('a passing fault of the machine does not retire a production build that has started before', async () => {
+  const { open } = await makeCase();
+  await open();
+  expect(await open({ env: { OFFLINE: '1' } }, sideAnswer('head'))).toMatchObject({ mode: 'dev' });
+  expect(await open({}, sideAnswer('head'))).toMatchObject({ mode: 'production' });
+});
+
+test('a change that misspells the build script does not reach the development server', async () => {
+  const { open } = await makeCase({}, { 'package.json': { scripts: { ...SCRIPTS, build: 'nodee build.js' } } });
+  expect(await open({}, (opened) => opened.start('head'))).toHaveProperty('failure.stage', 'build');
+});
+
 test('a build that both sides break falls back only until the base is mended', async () => {
   const { folder, open } = await makeCase({ 'page.txt': 'broken' }, { 'page.txt': 'broken still' });
   expect(await open({}, sideAnswer('head'))).toMatchObject({ mode: 'dev' });

@@ -1,3 +1,4 @@
+import { changedFiles } from '../app/change.ts';
 import { includedFilesDigest } from '../app/checkout.ts';
 import type { Candidate } from '../app/derive/candidate.ts';
 import { deriveRunbooks, nothingToDerive } from '../app/derive/derive.ts';
@@ -91,6 +92,10 @@ async function derivedOptions(context: Context, { project, folder }: Trial): Pro
   return Promise.all(options);
 }
 
+async function editsScripts(context: Context, change: Change): Promise<boolean> {
+  return (await changedFiles(context, change)).some((file) => /(?:^|\/)package\.json$/.test(file));
+}
+
 /** Tries options until a side starts with one; `chosen` is absent if none does. */
 async function playRounds(context: Context, trial: Trial, options: Option[]) {
   const failures: (StartFailure & { reason: string })[] = [];
@@ -100,8 +105,8 @@ async function playRounds(context: Context, trial: Trial, options: Option[]) {
     if ('app' in head) return { chosen: option, failures };
     const { failure } = head;
     const next = failures.length + 1 < MOST_ROUNDS ? nextCandidate(untried, option.runbook, failure) : undefined;
-    // Unless the machine is at fault, only base can tell a broken change from a wrong guess.
-    const skipsBase = next && failure.class === 'env';
+    // Only base can tell a broken change from a wrong guess. A misspelt script looks like the machine's fault too.
+    const skipsBase = next && failure.class === 'env' && !(await editsScripts(context, trial.change));
     if (!skipsBase && (await trial.baseStarts())) return { chosen: option, failures };
     failures.push({ ...failure, reason: option.reason });
     if (next) context.emit({ type: 'notice', text: `\`${failure.command}\` failed. Trying ${next.reason}.` });
@@ -122,10 +127,9 @@ async function useDerived(context: Context, trial: Trial): Promise<Finding[]> {
   const inputs = digest(derived.map(({ fingerprint }) => fingerprint));
   const baseTree = (change.base ?? change.head).tree;
   const record = await readRecord(project, 'derived-runbook');
-  // A build that the code broke is tried again on the next base; one that the machine broke would only fail again.
-  const stillHolds =
-    record?.inputs === inputs &&
-    (record.baseTree === baseTree || record.setbacks.every((each) => each.class === 'env'));
+  // The machine's fault is taken to last unless the first choice has ever started here; the code's, as long as the base.
+  const lasts = (setback: Setback) => (setback.class === 'env' ? !derived[0]?.isProven : record?.baseTree === baseTree);
+  const stillHolds = record?.inputs === inputs && record.setbacks.every(lasts);
   const remembered = options.find(({ runbook }) => stillHolds && digest(runbook) === digest(record.runbook));
 
   const failedFile = shown(project, recordFile(project, 'failed-bootstrap'));
