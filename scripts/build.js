@@ -14,6 +14,7 @@ const bundles = await Promise.all([
       cli: 'src/cli/entry.ts',
       daemon: 'src/daemon/main.ts',
       index: 'src/index.ts',
+      reaper: 'src/host/reaper.ts',
       'static-server': 'src/cli/static-server.ts',
     },
     platform: 'node',
