@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { deriveRunbooks } from '../src/app/derive/derive.ts';
 import { git } from './support/git.js';
 import { stillAlive } from './support/processes.js';
 import { looksee, makeProject, writeFiles } from './support/project.js';
@@ -59,6 +60,17 @@ test('each side is served as it was, at the page where the flow ended, once, unt
   await run('daemon', 'stop');
   expect([stillAlive([head.pid]), workFolders()]).toEqual([[], []]);
   expect(await universe('--stop')).toEqual({ stopped: 0 });
+});
+
+test('a derived run-book gets the variables that Looksee supplies', async () => {
+  const { folder, universe } = verifiedProject();
+  const site = makeRepository({ 'index.html': '<h1>Static</h1>' });
+  const [{ runbook }] = await deriveRunbooks(site, process.env, site);
+  writeFiles(folder, { 'index.html': '<h1>Static</h1>' });
+  git(folder, 'add', 'index.html');
+  const revision = { tree: git(folder, 'write-tree').trim(), label: 'working tree' };
+  storeRun(folder, 2, { targets: [{ side: 'head', revision, runbook }] });
+  expect(await (await fetch((await universe()).url)).text()).toBe('<h1>Static</h1>');
 });
 
 test('it ends by itself when no one visits', async () => {

@@ -6,6 +6,7 @@ import { openDoorway } from '../host/doorway.ts';
 import { Teardown } from '../host/teardown.ts';
 import { checkOut } from './checkout.ts';
 import { deploy } from './deploy.ts';
+import { suppliedVariables } from './derive/supplied-variables.ts';
 
 export interface Universe extends AsyncDisposable {
   origin: string;
@@ -26,7 +27,9 @@ export async function startUniverse(context: Context, spec: UniverseSpec, onVisi
   const checkout = teardown.use(await checkOut(context, spec, revision));
   const doorway = teardown.use(await openDoorway(onVisit));
   const origin = `http://localhost:${doorway.port}`;
-  const deployment = await deploy(context, checkout, seenAt(origin, spec.runbook), { label });
+  const supplied = await suppliedVariables(spec.runbook, { folder: checkout.folder, home: context.cwd }, context.env);
+  const env = { ...context.env, ...supplied };
+  const deployment = await deploy({ ...context, env }, checkout, seenAt(origin, spec.runbook), { label });
   if ('failure' in deployment) {
     const { stage, command, lines } = deployment.failure;
     const message = [`The ${label} did not start: its ${stage} command \`${command}\` failed.`, ...lines].join('\n');

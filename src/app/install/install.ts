@@ -14,15 +14,15 @@ const PYTHON_TOOL = /\b(?:pip3?|python[\d.]*|uv|poetry|pipenv|pdm)\b/;
 const NODE_TOOL = /\b(?:npm|pnpm|yarn|bun)\b/;
 const LONE_PACKAGE_MANAGER = /^(?:corepack |npx (?:-\S+ )*)?(?:npm|pnpm|yarn|bun)\b(?! run\b)[^;&|\n]*$/;
 
-/** Whether the user's own folder already has what the command would install. */
+/** Whether the user's own folder has any of what the command would install, and so might overwrite. */
 export async function hasDependencies(root: string, cwd: string, command: string): Promise<boolean> {
-  const hasAny = async (...names: string[]) => {
-    const places = foldersUpTo(root, cwd).flatMap((folder) => names.map((name) => path.join(folder, name)));
-    return (await Promise.all(places.map(exists))).includes(true);
-  };
-  const isPython = PYTHON_TOOL.test(command);
-  if (isPython && !(await hasAny('.venv/pyvenv.cfg', 'venv/pyvenv.cfg'))) return false;
-  return (isPython && !NODE_TOOL.test(command)) || hasAny('node_modules', '.pnp.cjs');
+  const [isNode, isPython] = [NODE_TOOL.test(command), PYTHON_TOOL.test(command)];
+  const names = [
+    ...(isNode || !isPython ? ['node_modules', '.pnp.cjs'] : []),
+    ...(isPython || !isNode ? ['.venv/pyvenv.cfg', 'venv/pyvenv.cfg'] : []),
+  ];
+  const places = foldersUpTo(root, cwd).flatMap((folder) => names.map((name) => path.join(folder, name)));
+  return (await Promise.all(places.map(exists))).includes(true);
 }
 
 /** Runs the install. Resolves to what it left, unless a later checkout could not do with a copy of that. */

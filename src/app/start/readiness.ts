@@ -16,6 +16,7 @@ const SURVEY_MS = 400;
 /** A server that has neither printed nor computed for this long is not still starting. */
 const SETTLED_MS = 4000;
 const BUSY_CPU_MS = 100;
+const INSPECTOR_PORT = 9229;
 /** What a dev server answers while it compiles. */
 const NOT_YET = new Set([502, 503, 504]);
 
@@ -90,7 +91,7 @@ export async function waitUntilReady(server: Started, wanted: Readiness, signal:
         if (holders.length > 0 && !holders.some(({ isOurs }) => isOurs)) {
           throw server.failed(`Port ${port} is held by a process that this command did not start.`, 'env');
         }
-        if (ours.length > 0 && activity.isSettled) {
+        if (ours.some((other) => other !== INSPECTOR_PORT) && activity.isSettled) {
           const reason = `It listens on port ${ours.join(' and ')}, not on \${PORT} (${port}): pass \${PORT} in the command.`;
           throw server.failed(reason, 'ambiguous');
         }
