@@ -68,6 +68,11 @@ function frameCouldWake({ probe, now, ...frame }: FrameActivity, withinMs: numbe
   return moments.some((at) => at - now <= withinMs) || probe.work.some(({ kind }) => kind !== 'read');
 }
 
+function withoutTools({ probe, ...frame }: FrameActivity): FrameActivity {
+  const timers = probe?.timers.filter(({ ofTools }) => !ofTools) ?? [];
+  return { ...frame, animationEnds: frame.appAnimationEnds, probe: probe && { ...probe, timers } };
+}
+
 interface Snapshot {
   /** The current tab's main frame. */
   top: FrameActivity;
@@ -119,7 +124,9 @@ export class Activity {
       const message = `The page has ${top.elementCount} elements, over the limit of ${LIMITS.pageElements.value}.`;
       throw new DefectError('limit_exceeded', message, 'Check a page that shows fewer rows at once.');
     }
-    const frames = [top, ...rest.filter((frame) => frame !== undefined)];
+    const answered = [top, ...rest.filter((frame) => frame !== undefined)];
+    // After an error, a development server's tools may be about to show their error screen.
+    const frames = recorder.log.errors.length > 0 ? answered : answered.map(withoutTools);
     const pulses = frames.map(({ timeOrigin, mutations, probe }) => [timeOrigin, mutations, probe?.pulse]);
     const signature = [recorder.pulse, pulses].join();
     this.#latest = { top, frames, complete: frames.length === others.length, signature, at: Date.now() };

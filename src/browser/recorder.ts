@@ -91,7 +91,8 @@ export class Recorder {
       at: Date.now(),
       uncaught: true,
       stack: stack ? this.#bounded(stack) : undefined,
-      ...(url && { sourceUrl: url, line: line + 1, column: column + 1 }),
+      // An error from a built-in, such as JSON.parse, is placed in "<anonymous>".
+      ...(URL.canParse(url) && { sourceUrl: url, line: line + 1, column: column + 1 }),
     });
   }
 

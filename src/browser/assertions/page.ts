@@ -6,6 +6,10 @@ import { unreachable } from '../steps/navigate.ts';
 import type { AssertionHandler } from './handler.ts';
 import { isExpected } from './logs.ts';
 
+/** Once a screen has named the file and line, its excerpt of that file adds only bytes. */
+const CODE_EXCERPT = / (?:> )?\d+ [|│] /;
+const FILE_AND_LINE = /\.\w+(?::| \()\d+:\d+/;
+
 export const urlContains: AssertionHandler<'url_contains'> = async ({ value }, scene) => {
   const url = scene.page.url();
   // The address bar shows "/café" for "/caf%C3%A9".
@@ -24,7 +28,9 @@ export const titleContains: AssertionHandler<'title_contains'> = async ({ value 
 
 export function errorScreen(scene: Scene, { errorScreen }: PageFacts): Observation {
   if (!errorScreen) return HOLDS;
-  const summary = `The page shows an error screen: ${scene.quote(errorScreen.replaceAll(`${scene.stage.cwd}/`, ''), 320)}`;
+  const said = errorScreen.replaceAll(`${scene.stage.cwd}/`, '');
+  const [opening = ''] = said.split(CODE_EXCERPT);
+  const summary = `The page shows an error screen: ${scene.quote(FILE_AND_LINE.test(opening) ? opening : said, 320)}`;
   return fails('assertion_failed', summary, 'Fix the error that it names.');
 }
 

@@ -9,7 +9,7 @@ import type { PageFacts } from '../inpage/inspector/page-facts.ts';
 import { askAbout } from '../locate.ts';
 import { untraced } from '../playwright.ts';
 import type { Scene } from '../scene.ts';
-import type { SourceLocator } from './source-map.ts';
+import { isLibrary, type SourceLocator } from './source-map.ts';
 
 /** What diagnosis has to go on. A frozen page gives no facts. */
 export interface Case {
@@ -69,12 +69,17 @@ const frameworkError: Detector = ({ scene, facts, failure }) => {
   return { code: 'error_screen', summary: screen.failure.summary, evidence: {}, suggestion: screen.failure.hint };
 };
 
-const consoleErrors: Detector = async ({ scene, failure, sources }) => {
+const consoleErrors: Detector = async ({ scene, failure, facts, sources }) => {
   if (failure.errors) return undefined;
   const errors = unexpectedErrors(scene).filter((error) => !isAboutRequest(error));
   const first = errors.find(({ uncaught }) => uncaught) ?? errors[0];
   if (!first) return undefined;
   const source = await sources.locate(first);
+  const isOnScreen = first.text
+    .split('\n')
+    .some((line) => line.length > 20 && facts?.errorScreen?.includes(line.trim()));
+  // A bundler's own stack would point away from the file that its error screen names.
+  if (isOnScreen && (!source || isLibrary(source))) return undefined;
   return {
     code: 'prior_console_errors',
     summary: `${scene.quote(first.text.split(/\n\s+at /)[0] ?? '', 200)}${source ? ` (${scene.quote(source)})` : ''}`,

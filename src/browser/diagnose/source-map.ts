@@ -11,9 +11,11 @@ interface Place {
   column: number;
 }
 
-const STACK_FRAME = /(?:\(|at (?:async )?)((?:https?|file|webpack-internal):\/\/\S+?):(\d+):(\d+)\)?$/gm;
+const STACK_FRAME = /(?:\(|at (?:async )?)((?:https?|file|webpack-internal|about|rsc):\/\/\S+?):(\d+):(\d+)\)?$/gm;
+/** React replays a server component's error in the browser, with the server's file inside each frame's address. */
+const SERVER_FRAME = /^(?:about|rsc):\/\/React\/[^/]+\/(.+?)(?:\?\d+)?$/;
 const MAP_COMMENT = /\/\/[#@] sourceMappingURL=(\S+)\s*$/;
-const LIBRARY = /node_modules|\/\.vite\/deps\/|^\/?@/;
+const LIBRARY = /node_modules|^\.next\/|\/\.vite\/deps\/|^\/?@/;
 const MOST_FRAMES = 6;
 const FETCH_MS = 3000;
 
@@ -25,6 +27,8 @@ function placesOf({ stack, text, sourceUrl, line, column = 1 }: ConsoleEntry): P
   }));
   return [...frames.slice(0, MOST_FRAMES), ...(sourceUrl && line ? [{ url: sourceUrl, line, column }] : [])];
 }
+
+export const isLibrary = (source: string): boolean => LIBRARY.test(source);
 
 /** Finds where in the project's source an error was raised, through the source maps that the app serves. */
 export class SourceLocator {
@@ -47,12 +51,27 @@ export class SourceLocator {
   }
 
   async #original({ url, line, column }: Place): Promise<string> {
-    // These lines are those of compiled code that has no address to fetch a map from.
-    if (url.startsWith('webpack-internal:')) return this.#projectPath(url);
-    if (!this.#maps.has(url)) this.#maps.set(url, this.#loadMap(url));
-    const map = LIBRARY.test(url) ? undefined : await this.#maps.get(url);
+    const serverFile = SERVER_FRAME.exec(url)?.[1];
+    const unserved = serverFile ? decodeURI(serverFile) : url.startsWith('webpack-internal:') && url;
+    if (!this.#maps.has(url)) this.#maps.set(url, unserved ? this.#askNextForMap(unserved) : this.#loadMap(url));
+    const map = await this.#maps.get(url);
     const mapped = map && originalPositionFor(map, { line, column: Math.max(0, column - 1) });
-    return mapped?.source ? `${this.#projectPath(mapped.source)}:${mapped.line}` : `${this.#projectPath(url)}:${line}`;
+    if (mapped?.source) return `${this.#projectPath(mapped.source)}:${mapped.line}`;
+    // The lines of compiled code that nobody can open are of no use.
+    return unserved ? this.#projectPath(unserved) : `${this.#projectPath(url)}:${line}`;
+  }
+
+  /** Next's development server has the maps of code that it does not serve as files. */
+  async #askNextForMap(filename: string): Promise<TraceMap | undefined> {
+    const { logs, stage } = this.#scene;
+    const asset = logs.flatMap(({ requests }) => requests).find(({ url }) => url.includes('/_next/'));
+    if (!asset || LIBRARY.test(filename)) return undefined;
+    try {
+      const address = new URL(`/__nextjs_source-map?${new URLSearchParams({ filename })}`, stage.baseUrl);
+      return new AnyMap((await this.#fetch(address.href)).text);
+    } catch {
+      return undefined;
+    }
   }
 
   async #fetch(url: string): Promise<{ text: string; headers: Record<string, string> }> {

@@ -11,6 +11,8 @@ export interface TimerReport {
   ticks: number;
   lastTickAt: number;
   startedAt: number;
+  /** Set by a development server's own tools, and not by the app. */
+  ofTools: boolean;
 }
 
 export interface WorkReport {

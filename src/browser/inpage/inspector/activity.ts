@@ -18,6 +18,8 @@ export interface FrameActivity {
   elementCount: number;
   /** When each animation that will end does so. */
   animationEnds: number[];
+  /** The same, leaving out those of a development server's own tools. */
+  appAnimationEnds: number[];
   refreshAt?: number;
   /** Whatever else could still change the page. */
   wakers: string[];
@@ -75,12 +77,17 @@ function wakers(): string[] {
   ];
 }
 
+const isOfTools = (root: Node): boolean => root instanceof ShadowRoot && root.host.localName === 'nextjs-portal';
+
 export function activity(): FrameActivity {
   noteShape();
   requestAnimationFrame(() => seen.paints++);
   const now = performance.now();
   const probe = askProbe();
-  const ends = runningAnimations(documentAndShadowRoots(elements)).map((animation) => now + remainingMs(animation));
+  const roots = documentAndShadowRoots(elements);
+  const endsIn = (some: typeof roots) => runningAnimations(some).map((animation) => now + remainingMs(animation));
+  const appEnds = endsIn(roots.filter((root) => !isOfTools(root)));
+  const ends = [...appEnds, ...endsIn(roots.filter(isOfTools))];
   const roundsMatter =
     ends.includes(Infinity) && (probe?.countsRounds || document.querySelector('[onanimationiteration]'));
   return {
@@ -93,6 +100,7 @@ export function activity(): FrameActivity {
     paints: seen.paints,
     elementCount: elements.length,
     animationEnds: ends.filter(Number.isFinite),
+    appAnimationEnds: appEnds.filter(Number.isFinite),
     refreshAt: refreshAt(),
     wakers: roundsMatter ? ['a repeating animation'] : wakers(),
   };

@@ -84,13 +84,14 @@ function invalidField(): PageFacts['invalidField'] {
 export function facts(): PageFacts {
   const [load] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   const lines = textLines(document.body);
+  const screen = errorScreen(lines);
   return {
     url: location.href,
     title: document.title,
     status: load?.responseStatus ?? 0,
     blank: !document.documentElement || !showsAnything(document.documentElement),
-    errorScreen: errorScreen(lines),
-    openDialogs: openDialogs(),
+    errorScreen: screen,
+    openDialogs: screen ? [] : openDialogs(),
     invalidField: invalidField(),
   };
 }

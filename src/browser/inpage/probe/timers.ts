@@ -4,7 +4,7 @@ import { after, apply, type Loose, matches, now, page, sourceOf, table, wrap } f
 
 type Series = Pick<TimerReport, 'ticks' | 'lastTickAt' | 'startedAt'>;
 
-interface Timer extends Pick<TimerReport, 'kind' | 'dueAt' | 'delay'> {
+interface Timer extends Pick<TimerReport, 'kind' | 'dueAt' | 'delay' | 'ofTools'> {
   series: Series;
   /** Looks like a hot-reload client's keep-alive. */
   pings: boolean;
@@ -16,6 +16,9 @@ const LONGEST_PAUSE_IN_SERIES_MS = 2000;
 /** A shorter timeout defers work; it does not time a message on screen. */
 const NOTICEABLE_MS = 100;
 const MOST_SERIES = 5000;
+/** A stack whose first served script is Next's development tools. */
+const CALLED_BY_TOOLS = /^(?:(?!:\/\/).)*:\/\/\S*\/_next\/\S*next-devtools/s;
+const NativeError = Error;
 
 const timers = table<Timer>();
 let seriesByCode = table<Series>();
@@ -34,6 +37,12 @@ function seriesFor(key: string): Series {
   return fresh;
 }
 
+function isCalledByTools(): boolean {
+  // Reading a stack runs the page's formatter, if it has one.
+  if (!moments.hotReload || 'prepareStackTrace' in NativeError) return false;
+  return matches(CALLED_BY_TOOLS, new NativeError().stack);
+}
+
 function trackScheduler(name: string, kind: Timer['kind'], idSpace: string): void {
   wrap(page, name, (native, self, args) => {
     const callback = args[0];
@@ -41,14 +50,15 @@ function trackScheduler(name: string, kind: Timer['kind'], idSpace: string): voi
     const delay = kind === 'frame' ? FRAME_MS : max(written, 0);
     const code = typeof callback === 'function' ? sourceOf(callback) : '';
     const pings = kind === 'interval' && matches(/["']ping\\?["']/, code);
-    const timer = { kind, delay, dueAt: now() + delay, series: seriesFor(`${name}${delay}${code}`), pings };
+    const ofTools = delay >= NOTICEABLE_MS && isCalledByTools();
+    const timer = { kind, delay, dueAt: now() + delay, series: seriesFor(`${name}${delay}${code}`), pings, ofTools };
     let key = '';
     const tick = () => {
       moments.pulse++;
       timer.series.ticks++;
       timer.series.lastTickAt = now();
       const isBackground = timer.series.ticks > 1 && timer.series.startedAt < moments.lastInputAt;
-      if (delay >= NOTICEABLE_MS && !isBackground) moments.lastExpiryAt = now();
+      if (delay >= NOTICEABLE_MS && !isBackground && !ofTools) moments.lastExpiryAt = now();
       if (kind === 'interval') timer.dueAt = now() + delay;
       else delete timers[key];
     };
@@ -87,8 +97,8 @@ export function trackTimers(): void {
 export function pendingTimers(): TimerReport[] {
   const list: TimerReport[] = [];
   for (const key in timers) {
-    const { kind, dueAt, delay, series, pings } = timers[key] as Timer;
-    if (!(pings && moments.hotReload)) list[list.length] = { kind, dueAt, delay, ...series };
+    const { kind, dueAt, delay, series, pings, ofTools } = timers[key] as Timer;
+    if (!(pings && moments.hotReload)) list[list.length] = { kind, dueAt, delay, ofTools, ...series };
   }
   return list;
 }
