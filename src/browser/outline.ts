@@ -61,12 +61,13 @@ export async function outlinePage(scene: Scene): Promise<PageOutline> {
     const source = await sources.locate(error);
     return scene.quote(error.text, 200) + (source ? ` (${scene.quote(source)})` : '');
   });
+  const lines = await scene.ask('readableLines', { options: { length: 2 * TEXT_LENGTH } });
   return {
     url: scene.quote(url, 300),
     title: scene.quote(title),
     status,
     ...(await outlineOf(scene)),
-    text: scene.quote((await scene.ask('reading')).text.join(' | '), TEXT_LENGTH),
+    text: scene.quote(lines.join(' | '), TEXT_LENGTH),
     errors: await Promise.all(described),
     failed_requests: unexpectedFailures(scene)
       .slice(0, MOST_PROBLEMS)

@@ -6,6 +6,8 @@ import { clip } from '../core/text.ts';
 import type { DownloadEntry, FlowLog } from './flow-log.ts';
 
 const MOST_REFUSALS = 20;
+/** Our own probe and trace make the browser say this in a frame that forbids scripts, in the same words as for the app's. */
+const SANDBOX_NOTICE = /^Blocked script execution in '.*' because the document's frame is sandboxed/;
 const withoutHash = (url: string): string => url.split('#')[0] ?? url;
 
 function frameOf(request: Request): Frame | undefined {
@@ -15,6 +17,11 @@ function frameOf(request: Request): Frame | undefined {
     // A service worker's request, or a pop-up's first, has no frame.
     return undefined;
   }
+}
+
+function consoleType(message: ConsoleMessage): string {
+  if (message.args().length === 0 && SANDBOX_NOTICE.test(message.text())) return 'debug';
+  return message.type() === 'assert' ? 'error' : message.type();
 }
 
 /** Fills in `%s` and drops `%c` styling, as the browser's console does. */
@@ -74,7 +81,7 @@ export class Recorder {
     // The browser's line about a failed request belongs to the flow that sent it, which may be over.
     const log = (message.args().length === 0 && this.#askers.get(url)) || this.log;
     log.addConsole({
-      type: message.type() === 'assert' ? 'error' : message.type(),
+      type: consoleType(message),
       text: this.#bounded(consoleText(message)),
       at: Date.now(),
       sourceUrl: url || undefined,

@@ -137,6 +137,18 @@ verdicts('the probe leaves the page as it is', {
     assertions: [noErrors],
     cause: /SyntaxError/,
   },
+  ...Object.fromEntries(
+    ['', 'allow-same-origin'].map((allowed) => [
+      `a frame that forbids scripts, with sandbox="${allowed}"`,
+      {
+        app: html(
+          `<iframe sandbox="${allowed}" srcdoc="<details><summary>More</summary>Total due</details>"></iframe>`,
+        ),
+        steps: [click('summary', { frame: 'iframe' })],
+        assertions: [reads('Total due', { frame: 'iframe' }), noErrors],
+      },
+    ]),
+  ),
   'built-ins look and act as they did': late(
     `class Socket extends WebSocket { own() { return 1; } }
      const socket = new Socket('ws://' + location.host + '/socket');

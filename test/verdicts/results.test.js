@@ -76,6 +76,18 @@ describe.concurrent('results', () => {
     expectPass(await run());
   });
 
+  test('look knows a row by its text, and leaves out text that nobody can read', async (context) => {
+    const row = (subject) => `<button><p>Ada</p><p>Just now</p><p>${subject}</p></button>`;
+    const app = html(`${row('Invoice 42 is due')}${row('Welcome aboard')}<p style="opacity: 0">Tooltip</p>`);
+    const { url, services } = await setUp(context, { app });
+    const { outline, text } = await lookOperation.call({ url }, services);
+    expect(outline.map((line) => line.split(' → ')[1])).toEqual([
+      'button:has-text("Invoice 42 is due")',
+      'button:has-text("Welcome aboard")',
+    ]);
+    expect(text).toBe('Ada | Just now | Invoice 42 is due | Ada | Just now | Welcome aboard');
+  });
+
   test('probe answers from the stored page', async (context) => {
     const { run, services } = await setUp(context, {
       app: html('<style>i { opacity: 0 }</style><b>Shown</b><i>Faded</i>'),

@@ -1,7 +1,8 @@
 import { checkedState, fieldType, whyDisabled } from './controls.ts';
 import { visibleLabel } from './examine.ts';
 import { CONTROLS, nameOf, roleOf } from './naming.ts';
-import { whyUnseen } from './sight.ts';
+import { textLines, textPieces } from './rendered-text.ts';
+import { textBox, whyUnreadable, whyUnseen } from './sight.ts';
 import { allElements, lineage, parentOf, squeeze } from './tree.ts';
 
 export interface OutlineItem {
@@ -43,13 +44,23 @@ function positionSelector(element: Element): string {
   return steps.join(' > ');
 }
 
+/** A row or a card is known by one line of its text: the others are often a date or a count, which change. */
+function lineSelectors(element: Element): string[] {
+  const lines = element.matches('select, textarea, [contenteditable]') ? [] : textLines(element);
+  const telling = lines.filter((line) => line.length <= 60).sort((one, other) => other.length - one.length);
+  return telling.slice(0, 3).map((line) => `${element.localName}:has-text(${JSON.stringify(line)})`);
+}
+
 function selectorsFor(element: Element, role: string, name: string): string[] {
   const { localName } = element;
+  const byName = role && name && name.length <= 60 ? [`role=${role}[name=${JSON.stringify(name)}]`] : [];
+  const byLine = lineSelectors(element);
   return [
     ...attributeSelector(element, 'data-testid'),
     ...lastingId(element),
-    ...(role && name && name.length <= 60 ? [`role=${role}[name=${JSON.stringify(name)}]`] : []),
+    ...(byLine.length > 2 ? [...byLine, ...byName] : byName),
     ...['name', 'placeholder', 'href', 'title'].flatMap((key) => attributeSelector(element, key, localName)),
+    ...(byLine.length > 2 ? [] : byLine),
     ...[...element.classList].slice(0, 2).map((one) => `${localName}.${CSS.escape(one)}`),
     positionSelector(element),
   ];
@@ -94,6 +105,17 @@ export function outline(_: Element[], { most }: { most: number }): { items: Outl
     };
   });
   return { items, total: listed.length };
+}
+
+/** The first lines that a person can read, without such things as tooltips that wait at opacity 0. */
+export function readableLines(_: Element[], { length }: { length: number }): string[] {
+  let text = '';
+  for (const { text: piece, element, node } of document.body ? textPieces(document.body) : []) {
+    if (text.length > length && !element) break;
+    const isUnread = element && piece.trim() && (node ? whyUnreadable(element, textBox(node)) : whyUnseen(element));
+    if (!isUnread) text = (text + (node ? piece.replace(/\s+/g, ' ') : piece)).replace(/\s*\n$/, '\n');
+  }
+  return text.split('\n').map(squeeze).filter(Boolean);
 }
 
 /** Where among the matches the outline's item at `index` is; -1 if it is not one of them. */

@@ -2,7 +2,7 @@ import { activity } from './activity.ts';
 import { examine } from './examine.ts';
 import { findText } from './find-text.ts';
 import { excerptOf } from './naming.ts';
-import { candidates, findOutlined, outline } from './outline.ts';
+import { candidates, findOutlined, outline, readableLines } from './outline.ts';
 import { facts, reading } from './page-facts.ts';
 import { html } from './serialize.ts';
 import { whyUnseen } from './sight.ts';
@@ -30,6 +30,7 @@ export const QUESTIONS = {
   findText,
   describe,
   outline,
+  readableLines,
   findOutlined,
   candidates,
   survey,
