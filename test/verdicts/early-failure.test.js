@@ -1,6 +1,17 @@
 import { describe, expect, test } from 'vitest';
 import { html } from '../support/app.js';
-import { button, click, expectFailure, noErrors, reads, script, setUp, verdicts, waitFor } from '../support/check.js';
+import {
+  button,
+  click,
+  expectFailure,
+  noErrors,
+  reads,
+  script,
+  setUp,
+  type,
+  verdicts,
+  waitFor,
+} from '../support/check.js';
 
 const done = `say('<b id="done">Done</b>')`;
 const awaited = { steps: [click('#go'), waitFor('#done')], assertions: [reads('Done'), noErrors] };
@@ -190,4 +201,28 @@ describe.concurrent('a wait in vain', () => {
       expect(result.failures[0].detail).toMatch(isEarly ? /ended early/ : /Waited \d+ ms/);
     });
   }
+});
+
+const onLongPage = (markup) => `<div style="height: 150vh"></div>${markup}<div style="height: 150vh"></div>`;
+const cover = '<div id="cover" style="position: fixed; inset: 0; background: white"></div>';
+
+verdicts('a covered target on a page that scrolls', {
+  'a click ends early': {
+    app: html(onLongPage('<button id="go">Go</button>') + cover),
+    steps: [click('#go')],
+    cause: /covered by div#cover. The page is idle/,
+  },
+  'typing ends early': {
+    app: html(onLongPage('<input>') + cover),
+    steps: [type('input', 'a')],
+    cause: /covered by div#cover. The page is idle/,
+  },
+  'scrolling is tried again once the cover has shrunk': {
+    app: html(
+      onLongPage(`<button id="go" onclick="this.textContent = 'Done'">Go</button>`) + cover,
+      `setTimeout(() => { $('#cover').style.bottom = '70vh'; }, 2500)`,
+    ),
+    steps: [click('#go')],
+    assertions: [reads('Done')],
+  },
 });

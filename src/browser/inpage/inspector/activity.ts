@@ -29,6 +29,8 @@ const seen = { mutations: 0, mutatedAt: 0, shapedAtMutation: -1, shape: '', resh
 let elements: Element[] = [];
 let observer: MutationObserver | undefined;
 
+export const mutationCount = (): number => seen.mutations;
+
 function askProbe(): ProbeReport | undefined {
   let report: ProbeReport | undefined;
   const take = (event: Event) => {

@@ -1,3 +1,4 @@
+import { mutationCount } from './activity.ts';
 import { area, overlap, samplePoints, viewportBox, viewportCoverage } from './box.ts';
 import { overlayAround, pinnedAncestor } from './cover.ts';
 import { CONTROLS, handleOf } from './naming.ts';
@@ -33,14 +34,27 @@ function aimFromHere(element: Element): Aim {
   return { obstacle: { kind: isDeaf ? 'disabled' : 'covered', reason } };
 }
 
+/** How things lay when scrolling last failed to free each element. */
+const deadEnds = new WeakMap<Element, string>();
+
+function situationOf(element: Element): string {
+  const box = element.getBoundingClientRect();
+  const [cover] = stackAt(box.left + box.width / 2, box.top + box.height / 2);
+  const room = lineage(element).map(({ scrollWidth, scrollHeight }) => [scrollWidth, scrollHeight]);
+  return JSON.stringify([mutationCount(), box, cover?.getBoundingClientRect(), room]);
+}
+
 /** Where a pointer can reach the element, scrolling as a person would to get it from under a header. */
 export function aimAt(element: Element): Aim {
   let aim = aimFromHere(element);
+  // To scroll in vain at every look would keep the page from ever being still.
+  if (!aim.obstacle || deadEnds.get(element) === situationOf(element)) return aim;
   for (const block of ['center', 'end', 'start'] as const) {
-    if (!aim.obstacle) break;
     element.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
     aim = aimFromHere(element);
+    if (!aim.obstacle) return aim;
   }
+  deadEnds.set(element, situationOf(element));
   return aim;
 }
 

@@ -39,7 +39,7 @@ function seriesFor(key: string): Series {
 
 function isCalledByTools(): boolean {
   // Reading a stack runs the page's formatter, if it has one.
-  if (!moments.hotReload || 'prepareStackTrace' in NativeError) return false;
+  if (!moments.hotReload || (NativeError as Loose).prepareStackTrace) return false;
   return matches(CALLED_BY_TOOLS, new NativeError().stack);
 }
 
