@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Capture, Side } from '../core/capture.ts';
 import { type Defect, INTERRUPTED, toDefect } from '../core/defect.ts';
+import type { Healer } from '../core/healing.ts';
 import type { Login, LoginStore } from '../core/login.ts';
 import type { Chain, PlannedCell, PlannedFlow } from '../core/plan.ts';
 import { SHORTEST_SILENCE_MS } from './ask.ts';
@@ -13,7 +14,9 @@ import { Scene, type Stage } from './scene.ts';
 import { Session } from './session.ts';
 import { within } from './silence.ts';
 
-export interface ChainOptions extends Pick<FlowStart, 'camera' | 'ffmpeg'> {
+export interface ChainOptions extends Pick<FlowStart, 'camera' | 'ffmpeg' | 'explorer'> {
+  /** The healer for flows in assisted mode, at a viewport. */
+  healer?(viewport: string): Healer;
   stage: Stage;
   lease: Lease;
   logins: LoginStore;
@@ -128,7 +131,7 @@ export class ChainPlayer {
   }
 
   async #perform(flow: PlannedFlow, folder: string, log: FlowLog, isRetry: boolean, startUrl?: string) {
-    const { stage, logins, earlierLogs, inspect, camera, ffmpeg } = this.#options;
+    const { stage, logins, earlierLogs, inspect, camera, ffmpeg, explorer } = this.#options;
     const login = flow.useState ? await logins.read(flow.useState) : undefined;
     const isFirst = !this.#session;
     if (login || flow.clearState) await this.#closeSession();
@@ -142,9 +145,10 @@ export class ChainPlayer {
     const removeMocks = await addMocks(session.context, flow.mocks, session.recorder);
     const resumeAt = (login ? undefined : startUrl) ?? stage.baseUrl;
     const visitsBase = isFirst && this.#options.visitsBaseFirst && !login && !flow.clearState;
+    const healer = flow.heals ? this.#options.healer?.(this.#chain.viewport.name) : undefined;
     const open = () => openFirstPage(scene, { resumeAt, visitsBase, isRetry });
     const { frozen, ...performance } = await session
-      .whileOpen(playFlow(scene, { open, restoredLogin: Boolean(login), camera, ffmpeg }))
+      .whileOpen(playFlow(scene, { open, restoredLogin: Boolean(login), camera, ffmpeg, healer, explorer }))
       .finally(() => removeMocks().catch(() => {}));
     // What looked like the app's failure may have been the browser's end.
     if (stage.signal.aborted || session.hasEnded) throw new Error('The browser is gone.');

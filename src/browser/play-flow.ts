@@ -2,21 +2,25 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { AssertionRecord, Capture } from '../core/capture.ts';
 import { DefectError } from '../core/defect.ts';
+import type { Explorer } from '../core/exploration.ts';
 import type { Finding } from '../core/finding.ts';
+import type { Healer } from '../core/healing.ts';
 import { LIMITS } from '../core/limits.ts';
 import { saveArtifacts } from './artifacts.ts';
 import { PageSilent } from './ask.ts';
 import { Judge, type Ruling } from './assertions/judge.ts';
 import { Camera, type CameraSettings, type Footage } from './camera.ts';
 import { Diagnosis } from './diagnose/diagnosis.ts';
+import { explore } from './explore.ts';
 import { type Failure, StepFailed } from './failure.ts';
+import { Mender } from './heal.ts';
 import { StepPlayer } from './play-steps.ts';
 import { isTimeout } from './playwright.ts';
 import type { Scene } from './scene.ts';
 import { explainSilence } from './silence.ts';
 import { recordVideo } from './video.ts';
 
-export type Performance = Pick<Capture, 'steps' | 'assertions' | 'findings' | 'pageState' | 'artifacts'> &
+export type Performance = Pick<Capture, 'steps' | 'assertions' | 'findings' | 'pageState' | 'artifacts' | 'healed'> &
   Footage & {
     /** The page no longer answers, and must be replaced. */
     frozen: boolean;
@@ -30,10 +34,25 @@ export interface FlowStart {
   camera?: CameraSettings;
   /** With it, the flow is recorded as a video. */
   ffmpeg?: string;
+  /** With it, the flow's lost selectors are healed. */
+  healer?: Healer;
+  /** With it, the flow's steps and assertions are made up as it goes. */
+  explorer?: Explorer;
 }
 
 function recordOf({ assertion: { type, ...details }, failure, durationMs }: Ruling): AssertionRecord {
   return { type, passed: !failure, durationMs, details, error: failure?.summary, failureType: failure?.type };
+}
+
+function explorationRecord(stopped: Failure | undefined): AssertionRecord {
+  return {
+    type: 'exploration_result',
+    passed: !stopped,
+    durationMs: 0,
+    details: {},
+    error: stopped?.summary,
+    failureType: stopped?.type,
+  };
 }
 
 /** Adds the place in the configuration to a defect that a step or an assertion ran into. */
@@ -49,7 +68,8 @@ function placed(error: DefectError, scene: Scene, player: StepPlayer, judge: Jud
 async function playAndJudge(scene: Scene, start: FlowStart): Promise<Performance> {
   const judge = new Judge(scene);
   const camera = start.camera && new Camera(scene, start.camera);
-  const player = new StepPlayer(scene, camera);
+  const mender = start.healer && new Mender(scene, start.healer);
+  const player = new StepPlayer(scene, camera, mender);
   let rulings: Ruling[] = [];
   let stopped: Failure | undefined;
   let frozen = false;
@@ -57,7 +77,8 @@ async function playAndJudge(scene: Scene, start: FlowStart): Promise<Performance
     await camera?.reseed();
     await start.open();
     await player.playAll(judge);
-    rulings = await judge.rule();
+    rulings = start.explorer ? await explore(scene, player, start.explorer) : await judge.rule();
+    if (mender) rulings = await mender.rejudge(rulings);
   } catch (error) {
     if (error instanceof DefectError) throw placed(error, scene, player, judge);
     frozen = error instanceof PageSilent || isTimeout(error);
@@ -75,7 +96,7 @@ async function playAndJudge(scene: Scene, start: FlowStart): Promise<Performance
   const findings: Finding[] = [];
   if (stopped) {
     const step = player.current === undefined ? undefined : player.current + 1;
-    findings.push({ ...(await diagnosis.explain(stopped)), step });
+    findings.push({ ...(await diagnosis.explain(stopped)), step, assertion: start.explorer && 'exploration_result' });
   }
   for (const { failure, assertion } of rulings) {
     if (failure) findings.push({ ...(await diagnosis.explain(failure)), assertion: assertion.type });
@@ -86,10 +107,11 @@ async function playAndJudge(scene: Scene, start: FlowStart): Promise<Performance
   }
   return {
     steps: player.records,
-    assertions: rulings.map(recordOf),
+    assertions: [...rulings.map(recordOf), ...(start.explorer ? [explorationRecord(stopped)] : [])],
     findings: findings.length ? findings : await diagnosis.unasserted(),
     pageState: diagnosis.pageState(),
     artifacts,
+    healed: mender?.healed.length ? mender.healed : undefined,
     frozen: !facts,
     ...(facts && (await camera?.finish(player.records.length))),
   };

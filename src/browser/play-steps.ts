@@ -1,11 +1,14 @@
 import type { Reading, StepRecord } from '../core/capture.ts';
 import { LIMITS } from '../core/limits.ts';
 import { describeStepTarget, type Step } from '../core/steps.ts';
+import type { ElementTarget } from '../core/target.ts';
 import type { Judge } from './assertions/judge.ts';
 import type { Camera } from './camera.ts';
 import { StepFailed } from './failure.ts';
+import type { Mender } from './heal.ts';
 import type { Scene } from './scene.ts';
 import { withinDeadline } from './silence.ts';
+import type { StepResult } from './steps/handler.ts';
 import { isInput, pauseBefore, runStep } from './steps/table.ts';
 import { pause } from './wait.ts';
 
@@ -30,7 +33,10 @@ export class StepPlayer {
   readonly #scene: Scene;
   readonly #camera?: Camera;
 
-  constructor(scene: Scene, camera?: Camera) {
+  readonly #mender?: Mender;
+
+  constructor(scene: Scene, camera?: Camera, mender?: Mender) {
+    this.#mender = mender;
     this.#camera = camera;
     this.#scene = scene;
   }
@@ -53,7 +59,7 @@ export class StepPlayer {
     const playFrom = async (start: number, end: number) => {
       for (const [offset, step] of steps.slice(start, end).entries()) {
         this.current = start + offset;
-        await this.#play(step, start + offset, start + offset === lastInput ? judge : undefined);
+        await this.play(step, start + offset, start + offset === lastInput ? judge : undefined);
       }
     };
     await playFrom(0, lastInput + 1);
@@ -81,7 +87,26 @@ export class StepPlayer {
     session.dialogAnswer = { accept: answer === 'accept', text: step.promptText };
   }
 
-  async #play(step: Step, index: number, judge?: Judge): Promise<void> {
+  /** Carries the step out or, if its target is lost and can be healed, the same step with the new one. */
+  async #carryOut(step: Step, index: number): Promise<StepResult> {
+    const scene = this.#scene;
+    const attempt = (one: Step) => {
+      scene.deadline = Date.now() + (one.timeout ?? scene.flow.timeoutMs);
+      return withinDeadline(scene, runStep(one, scene, index));
+    };
+    try {
+      return await attempt(step);
+    } catch (error) {
+      const lost = error instanceof StepFailed && !step.optional ? error.failure.lost : undefined;
+      const mended =
+        lost === step &&
+        (await this.#mender?.mend(step as Step & ElementTarget, { list: 'steps', index, use: step.action }));
+      if (!mended) throw error;
+      return attempt(mended);
+    }
+  }
+
+  async play(step: Step, index: number, judge?: Judge): Promise<void> {
     const scene = this.#scene;
     const { action } = step;
     const target = scene.quote(describeStepTarget(step), 200);
@@ -90,9 +115,8 @@ export class StepPlayer {
 
     const record: StepRecord = { action, target, status: 'failed', at: Date.now(), durationMs: 0 };
     this.records.push(record);
-    scene.deadline = record.at + (step.timeout ?? scene.flow.timeoutMs);
     try {
-      const { element, screenshot } = await withinDeadline(scene, runStep(step, scene, index));
+      const { element, screenshot } = await this.#carryOut(step, index);
       Object.assign(record, { status: 'passed', screenshot });
       if (element) record.element = { ...element, name: scene.quote(element.name) };
     } catch (error) {

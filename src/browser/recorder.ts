@@ -10,7 +10,7 @@ const MOST_REFUSALS = 20;
 const SANDBOX_NOTICE = /^Blocked script execution in '.*' because the document's frame is sandboxed/;
 const withoutHash = (url: string): string => url.split('#')[0] ?? url;
 
-function frameOf(request: Request): Frame | undefined {
+export function frameOf(request: Request): Frame | undefined {
   try {
     return request.frame();
   } catch {

@@ -26,11 +26,22 @@ export interface CliCommand<Options = any> {
   run(invocation: Invocation<Options>): Promise<number>;
 }
 
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 export const CONFIG_FLAG = ['-c, --config <file>', 'the configuration file'] as const;
 export const FLOW_FLAG = [
   '-f, --flow <ids>',
   'ids or names of flows to run, in order, with commas between',
-  (name: string, earlier: string[] = []): string[] => [...earlier, name],
+  collect,
+] as const;
+export const CRITERIA_FLAG = [
+  '--criteria <statement>',
+  'an acceptance statement for a model to judge the screens by; it can be repeated',
+  collect,
+] as const;
+export const VISUAL_FLAG = [
+  '--visual <on|off>',
+  'whether a model judges criteria, in place of visualVerification',
 ] as const;
 
 /** What is no number stays text, so that the operation's message can quote it. */

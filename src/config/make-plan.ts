@@ -29,10 +29,7 @@ function chooseMode(config: Config, request: RunRequest, selected: SelectedFlow[
     const hint = 'Give the flow another mode: exploratory is a mode of the whole run, and ignores flows.';
     throw new DefectError('invalid_flow_mode', `${misused.place} has the mode "exploratory".`, hint);
   }
-  const mode = request.mode ?? selected[0]?.flow.mode ?? config.mode ?? 'strict';
-  if (mode !== 'exploratory') return mode;
-  const hint = 'Write the steps as a flow and run it with --mode strict.';
-  throw new DefectError('ai_key_required', 'Exploratory mode needs a model, and Looksee calls none.', hint);
+  return request.mode ?? selected[0]?.flow.mode ?? config.mode ?? 'strict';
 }
 
 function nothingToCheck(message: string): DefectError {
@@ -42,12 +39,14 @@ function nothingToCheck(message: string): DefectError {
 
 function planFlows(request: RunRequest, selected: SelectedFlow[], resolution: Resolution): FlowAtViewports[] {
   const { config } = resolution;
-  const empty = selected.find(({ flow }) => !flow.steps?.length && !flow.assertions?.length && !flow.saveState);
+  const empty = selected.find(
+    ({ flow }) => !flow.steps?.length && !flow.assertions?.length && !flow.criteria?.length && !flow.saveState,
+  );
   if (empty && !empty.flow.clearState && !empty.flow.useState) {
     throw nothingToCheck(`The flow "${empty.label}" (${empty.place}) has no steps and no assertions`);
   }
   const closing = request.flow === undefined ? (config.assertions ?? []) : [];
-  if (selected.length === 0 && closing.length === 0 && !request.url && !request.baseUrl) {
+  if (selected.length === 0 && closing.length === 0 && !request.url && !request.baseUrl && !request.criteria?.length) {
     throw nothingToCheck(config.flows?.length ? 'Every flow is skipped' : 'The configuration has no flows');
   }
 
@@ -108,7 +107,7 @@ export function makePlan(project: Project, config: Config, request: RunRequest, 
   const mode = chooseMode(config, request, selected);
   const baseUrl = chooseAddress(config, request, variables);
   const timeoutMs = request.timeout ?? config.timeout ?? DEFAULTS.stepTimeoutMs;
-  const flows = planFlows(request, selected, { config, root: project.root, variables, timeoutMs });
+  const flows = planFlows(request, selected, { config, root: project.root, variables, timeoutMs, mode });
   const parallel = config.parallel ?? false;
   const settings = planSettings(config, env, variables);
   return {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Assertion } from '../core/assertions.ts';
-import type { Config, Flow } from '../core/config.ts';
+import type { Config, Flow, Mode } from '../core/config.ts';
 import type { PlannedFlow } from '../core/plan.ts';
 import type { Step } from '../core/steps.ts';
 import { requiredIndexes } from './select-flows.ts';
@@ -11,6 +11,7 @@ export interface Resolution {
   root: string;
   variables: Variables;
   timeoutMs: number;
+  mode?: Mode;
 }
 
 const EXPANDED_KEYS = ['value', 'url', 'file', 'promptText', 'contains', 'text', 'name', 'label'];
@@ -50,6 +51,8 @@ export function resolveFlow(flow: Flow, label: string, place: string, resolution
     assertions: within('assertions', assertions),
     mocks: [...mocks, ...(resolution.config.mocks ?? [])],
     mask: [...(resolution.config.mask ?? []), ...(flow.mask ?? [])].map((one) => resolveAlias(resolution.config, one)),
+    criteria: flow.criteria ?? [],
+    heals: (flow.mode ?? resolution.mode) === 'assisted',
     timeoutMs: flow.timeout ?? resolution.timeoutMs,
     retries: flow.retries ?? 0,
     requires: requiredIndexes(resolution.config.flows ?? [], flow).map((index) => `flows[${index}]`),

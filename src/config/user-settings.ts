@@ -5,11 +5,13 @@ import type { z } from 'zod';
 import { type Config, configSchema } from '../core/config.ts';
 import type { Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
+import type { VisualChoice } from '../core/judgement.ts';
+import type { RunRequest } from '../core/request.ts';
 import { errorCode, readText } from '../host/files.ts';
 import { explainIssue, placeName } from './problems.ts';
 
 /** The switches that have a user-wide default, which a project's configuration overrides. */
-const settingsSchema = configSchema.pick({ runbookBootstrap: true });
+const settingsSchema = configSchema.pick({ runbookBootstrap: true, visualVerification: true });
 
 export type UserSettings = z.infer<typeof settingsSchema>;
 
@@ -38,4 +40,17 @@ export async function bootstrapTurnedOffBy(config: Config, env: Environment): Pr
   if (/^(?:1|true)$/i.test(env.LOOKSEE_DISABLE_RUNBOOK_BOOTSTRAP ?? '')) return 'LOOKSEE_DISABLE_RUNBOOK_BOOTSTRAP';
   if (config.runbookBootstrap !== undefined) return config.runbookBootstrap ? undefined : "the project's configuration";
   return (await readUserSettings(env)).runbookBootstrap === false ? userSettingsFile(env) : undefined;
+}
+
+/** Whether a model judges criteria: by `--visual`, else `--criteria`, else the project, else the user's default. */
+export async function chooseVisual(
+  { visual, criteria }: Pick<RunRequest, 'visual' | 'criteria'>,
+  config: Config,
+  env: Environment,
+): Promise<VisualChoice> {
+  if (visual) return { enabled: visual === 'on', decidedBy: 'flag' };
+  if (criteria?.length) return { enabled: true, decidedBy: 'criteria' };
+  if (config.visualVerification !== undefined) return { enabled: config.visualVerification, decidedBy: 'project' };
+  const { visualVerification } = await readUserSettings(env);
+  return { enabled: visualVerification ?? false, decidedBy: visualVerification === undefined ? 'default' : 'user' };
 }

@@ -1,5 +1,6 @@
 import type { Defect } from './defect.ts';
-import type { FailureType, Finding, PageState } from './finding.ts';
+import type { FailureType, Finding, FlawKind, PageState } from './finding.ts';
+import type { Healing } from './healing.ts';
 
 export type Side = 'base' | 'head';
 
@@ -91,6 +92,13 @@ export interface Screen {
   file: string;
 }
 
+export interface Flaw {
+  kind: FlawKind;
+  /** The element, which is the same for the same flaw on both sides. */
+  element: string;
+  summary: string;
+}
+
 /** Something that went wrong in the browser, whether or not an assertion asks about it. */
 export interface Problem {
   kind: 'uncaught' | 'console' | 'request' | 'page';
@@ -121,6 +129,8 @@ export interface Capture {
   /** Played again only to learn what differs from one time to the next. */
   recheck?: boolean;
   screens?: Screen[];
+  flaws?: Flaw[];
+  healed?: Healing[];
   problems?: Problem[];
   /** The element that each assertion found, where it has a target. */
   assertedElements?: (Fingerprint | null)[];

@@ -9,6 +9,7 @@ export const modeSchema = z.enum(['strict', 'smoke', 'assisted', 'exploratory'])
 export const sourcePolicySchema = z.enum(['warn', 'block', 'off']);
 
 const assertionList = z.array(assertionSchema).max(LIMITS.stepsPerFlow.value);
+export const criterion = z.string().regex(/\S/, 'must not be empty').max(2000);
 const pixels = z.number().int().min(1).max(8192);
 
 export const viewportSchema = z.object({
@@ -36,6 +37,11 @@ export const flowSchema = z.object({
   mode: modeSchema.optional().describe("Overrides the run's mode; anything but `exploratory`."),
   steps: z.array(stepSchema).max(LIMITS.stepsPerFlow.value).optional().describe('What to do, in order.'),
   assertions: assertionList.optional().describe('What must hold once the page has come to rest.'),
+  criteria: z
+    .array(criterion)
+    .max(LIMITS.criteria.value)
+    .optional()
+    .describe('Acceptance statements for a model to judge the screens by.'),
   skip: z.boolean().optional().describe('Run the flow only when `--flow` names it.'),
   skipReason: z.string().optional().describe('Why the flow is skipped.'),
   clearState: z.boolean().optional().describe('Start with no cookies and no storage, on a fresh page.'),
@@ -64,7 +70,7 @@ export const configSchema = z.object({
   baseUrl: nonEmpty.optional().describe('Where the app is served. `--url` overrides it.'),
   url: nonEmpty.optional().describe('Another name for `baseUrl`.'),
   mode: modeSchema.optional().describe('`strict` by default.'),
-  task: z.string().optional().describe('A label for the run.'),
+  task: z.string().optional().describe('A label for the run; in exploratory mode, the goal.'),
   timeout: milliseconds.optional().describe('The limit for each step, in ms; 15000 by default.'),
   settleTimeout: milliseconds
     .optional()
@@ -89,6 +95,7 @@ export const configSchema = z.object({
     .describe("HTTP basic authentication for the app's origin."),
   ignoreHTTPSErrors: z.boolean().optional().describe('Accept self-signed certificates.'),
   browser: browserSchema.optional().describe('Which browser to use, and how.'),
+  visualVerification: z.boolean().optional().describe('Have a model judge `criteria`; off by default.'),
   runbook: runbookSchema.optional().describe('How to install, build and serve the project.'),
   runbookBootstrap: z
     .boolean()
@@ -100,7 +107,7 @@ export const configSchema = z.object({
       model: z.string().optional().describe('The model.'),
     })
     .optional()
-    .describe('The model that `init` recorded. Runs do not read it.'),
+    .describe('The model to use where `AI_PROVIDER` and `AI_MODEL` do not say.'),
   metadata: z.record(z.string(), z.unknown()).optional().describe('Anything you like. Runs do not read it.'),
 });
 

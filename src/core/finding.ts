@@ -8,7 +8,18 @@ export type FailureType =
   | 'timeout'
   | 'assertion_failed';
 
-export type RunFindingCode = FailureType | 'source_edit_warning' | 'source_edit_blocked' | 'flaky' | 'unasserted_error';
+export type RunFindingCode =
+  | FailureType
+  | 'source_edit_warning'
+  | 'source_edit_blocked'
+  | 'flaky'
+  | 'unasserted_error'
+  | 'criterion_failed'
+  | 'needs_human_review';
+
+/** What is visibly wrong with a screen, and needs no model to see. */
+export type FlawKind =
+  'clipped_text' | 'overlapping_text' | 'sideways_overflow' | 'broken_image' | 'blank_screen' | 'low_contrast';
 
 /** What only a comparison with the base can find. */
 export type VerifyFindingCode =
@@ -24,6 +35,9 @@ export type VerifyFindingCode =
   | 'unstable'
   | 'route_added'
   | 'route_removed'
+  | 'unintended_change'
+  | 'intent_missing'
+  | FlawKind
   | 'no_change'
   | 'no_base'
   | 'runbook_bootstrapped';

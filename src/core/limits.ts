@@ -3,6 +3,13 @@ export const LIMITS = {
   configBytes: { value: 5_000_000, about: 'Size of the configuration file, in bytes. A larger one is refused.' },
   flows: { value: 1000, about: 'Flows in a configuration. More are refused.' },
   stepsPerFlow: { value: 500, about: 'Steps, and assertions, in one flow. More are refused.' },
+  criteria: { value: 20, about: 'Criteria of one flow, and of `--criteria`. More are refused.' },
+  modelImages: { value: 20, about: 'Images in one call to a model. The model is told what was left out.' },
+  explorationTurns: { value: 12, about: 'Turns of exploratory mode. A task that takes more is unverified.' },
+  intentText: {
+    value: 12_000,
+    about: 'Characters kept of what a transcript asks for: its first and its latest requests.',
+  },
   repeat: { value: 100, about: 'Repetitions asked for by `--repeat`. More are refused.' },
   workers: { value: 64, about: 'Flows at once, asked for by `--workers`. More are refused.' },
   uploadBytes: { value: 50_000_000, about: 'Size of an inline upload, in bytes. A larger one is refused.' },

@@ -12,6 +12,9 @@ export interface PlannedFlow
   assertions: Assertion[];
   mocks: Mock[];
   mask: string[];
+  criteria: string[];
+  /** Whether a lost selector may be healed. */
+  heals: boolean;
   timeoutMs: number;
   retries: number;
   /** The places of the flows that it requires. */

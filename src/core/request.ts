@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { modeSchema, sourcePolicySchema } from './config.ts';
+import { criterion, modeSchema, sourcePolicySchema } from './config.ts';
 import { LIMITS } from './limits.ts';
 import { milliseconds } from './steps.ts';
 import { nonEmpty } from './target.ts';
@@ -29,6 +29,17 @@ export const runRequestSchema = z.strictObject({
   sourcePolicy: sourcePolicySchema.optional().describe('What a source edit between runs does.'),
   resetBaseline: z.boolean().optional().describe("Retake the source-edit guard's baseline."),
   freshState: z.boolean().optional().describe('Delete the saved logins that the selected flows use.'),
+  criteria: z
+    .array(criterion)
+    .max(LIMITS.criteria.value)
+    .optional()
+    .describe('Acceptance statements for a model to judge the screens by.'),
+  visual: z
+    .enum(['on', 'off'])
+    .optional()
+    .describe('Whether a model judges criteria, in place of `visualVerification`.'),
+  write: z.boolean().optional().describe('Write healed selectors into the configuration.'),
+  saveFlow: nonEmpty.optional().describe('In exploratory mode: store the path as a strict flow with this id.'),
   junit: nonEmpty.optional().describe('Write a JUnit XML report to this file.'),
   skipDownload: z.boolean().optional().describe('Never download a browser.'),
 });
@@ -36,7 +47,17 @@ export const runRequestSchema = z.strictObject({
 export type RunRequest = z.infer<typeof runRequestSchema>;
 
 export const verifyRequestSchema = runRequestSchema
-  .pick({ config: true, flow: true, timeout: true, workers: true, showBrowser: true, skipDownload: true, junit: true })
+  .pick({
+    config: true,
+    flow: true,
+    timeout: true,
+    workers: true,
+    showBrowser: true,
+    skipDownload: true,
+    junit: true,
+    criteria: true,
+    visual: true,
+  })
   .extend({
     base: nonEmpty
       .optional()
@@ -44,6 +65,7 @@ export const verifyRequestSchema = runRequestSchema
     commit: nonEmpty.optional().describe('The commit to check; the working tree by default.'),
     baseUrl: nonEmpty.optional().describe('With `headUrl`: a running app to compare with.'),
     headUrl: nonEmpty.optional().describe('With `baseUrl`: a running app to check.'),
+    intentTranscript: nonEmpty.optional().describe('A transcript, or plain text, that says what the user asked for.'),
     failOnChange: z.boolean().optional().describe('Fail when text or pixels moved.'),
     video: z.boolean().optional().describe('Record each flow as WebM; it needs ffmpeg.'),
   });

@@ -4,6 +4,8 @@ import type { Comparison } from './comparison.ts';
 import type { Mode } from './config.ts';
 import type { Defect } from './defect.ts';
 import type { Finding } from './finding.ts';
+import type { HealedSelector } from './healing.ts';
+import type { AiSummary, Intent, Judgement, ModelUsage, VisualChoice } from './judgement.ts';
 import type { Verdict } from './verdict.ts';
 
 export const RUN_FORMAT_VERSION = 1;
@@ -15,6 +17,7 @@ export interface Cell {
   flow: string;
   flowId?: string;
   viewport: string;
+  criteria?: string[];
   captures: Capture[];
   /** Set for the base's version of a flow that the change edits or removes. It is judged apart. */
   retired?: boolean;
@@ -53,6 +56,15 @@ export interface Run {
   defects: Defect[];
   warnings: string[];
   sourceChanges?: SourceChanges;
+  /** Whether criteria are judged, as it was decided when the run was made. */
+  visual?: VisualChoice;
+  judgements?: Judgement[];
+  intent?: Intent;
+  healed?: HealedSelector[];
+  /** The id under which an exploration was stored as a flow. */
+  savedFlow?: string;
+  aiSummary?: AiSummary;
+  modelUsage?: ModelUsage;
   /** The apps that Looksee started or compared; absent for a run against one given address. */
   targets?: TargetRecord[];
   /** The file in which this run recorded acceptances, if it did. */

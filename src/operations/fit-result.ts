@@ -43,6 +43,9 @@ function within(result: RunResult, { detailed, failures, others, text }: (typeof
     failures: leading(result.failures, failures).map((failure, index) => (index < detailed ? failure : brief(failure))),
     flows: listsAll ? result.flows : unpassed.slice(0, failures),
     defects: result.defects.slice(0, others),
+    findings: result.findings?.slice(0, others),
+    criteria: result.criteria?.slice(0, Math.max(others, failures)),
+    healed: result.healed?.slice(0, Math.max(others, failures)),
     warnings: result.warnings?.slice(0, others),
     skipped_optional_steps: result.skipped_optional_steps?.slice(0, others),
   };

@@ -69,8 +69,7 @@ export const init = defineOperation({
     }
 
     const warnings = dryRun || skipRuntime ? [] : await browserWarnings(services);
-    if (choice) warnings.push(`The ${choice.provider} settings are only recorded: Looksee calls no model.`);
-    if (settings.mode === 'exploratory') warnings.push('Runs in exploratory mode are refused: it needs a model.');
+    if (settings.mode === 'exploratory' && !choice) warnings.push('Exploratory mode needs a model: pass --ai-key.');
     const files = changes.map(({ file, action, note }) => ({ path: path.relative(project.root, file), action, note }));
     return { dry_run: dryRun, executable, files, warnings };
   },

@@ -61,7 +61,7 @@ export const lookOperation = defineOperation({
       outline = await outlinePage(scene);
     };
     const conduct = (runner: Runner) =>
-      conductOnOneTarget(runner, { plan, inspect, config: isPath ? settings : undefined });
+      conductOnOneTarget(runner, { plan, inspect, config: settings, env, mayStart: isPath });
     const run = await runPipeline({ kind: 'look', project, plan, rounds: 1, conduct }, services);
     const [defect] = run.defects;
     if (defect) throw new DefectError(defect.code, defect.message, defect.hint);

@@ -1,10 +1,12 @@
 import type { Defect } from '../core/defect.ts';
 import type { Cause, Finding, FindingCode, SuggestedSelector } from '../core/finding.ts';
+import type { AiSummary } from '../core/judgement.ts';
 import { DEFAULTS } from '../core/limits.ts';
 import { cellVerdict, finalAttempts, type SourceChanges } from '../core/run.ts';
 import { EXIT_CODES, type Verdict } from '../core/verdict.ts';
 import { type VerfixRecord, verfixArtifactPaths, verfixPageState, verfixRecord } from '../store/verfix-record.ts';
 import { fitResult } from './fit-result.ts';
+import { type ModelResults, modelResults } from './model-results.ts';
 import type { StoredRun } from './stored-run.ts';
 
 export interface RunFailure {
@@ -25,7 +27,7 @@ export interface RunFailure {
 }
 
 /** What `run` answers: Verfix's summary, with the verdict and the defects. */
-export interface RunResult {
+export interface RunResult extends ModelResults {
   passed: boolean;
   verdict: Verdict;
   /** With an unverified verdict: the code, message and hint of the first defect. */
@@ -35,6 +37,11 @@ export interface RunResult {
   failures: RunFailure[];
   defects: Defect[];
   flows: { flow: string; viewport?: string; verdict: Verdict | 'flaky' }[];
+  /** What needs a person's look, and fails nothing. */
+  findings?: Pick<Finding, 'code' | 'blocking' | 'flow' | 'summary'>[];
+  ai_summary?: AiSummary;
+  /** The id under which `--save-flow` stored the path. */
+  saved_flow?: string;
   warnings?: string[];
   skipped_optional_steps?: { flow: string; action: string; target: string; reason?: string }[];
   source_changes?: SourceChanges;
@@ -79,7 +86,8 @@ const unlessEmpty = <Item>(list: Item[]): Item[] | undefined => (list.length ? l
 export function wholeResult({ run, runsRoot, command }: StoredRun): RunResult {
   const defect = run.verdict === 'unverified' ? run.defects[0] : undefined;
   const show = `${command} show ${run.id}`;
-  const notes = run.findings.filter((finding) => !isListedAsFailure(finding));
+  const reviews = run.findings.filter(({ code }) => code === 'needs_human_review');
+  const notes = run.findings.filter((finding) => !isListedAsFailure(finding) && !reviews.includes(finding));
   const skipped = run.cells.flatMap((cell) =>
     (finalAttempts(cell)[0]?.steps ?? [])
       .filter(({ status }) => status === 'skipped')
@@ -100,6 +108,10 @@ export function wholeResult({ run, runsRoot, command }: StoredRun): RunResult {
       ...run.warnings,
       ...notes.map(({ flow, summary, hint }) => `${flow}: ${summary} (${hint})`),
     ]),
+    findings: unlessEmpty(reviews.map(({ code, blocking, flow, summary }) => ({ code, blocking, flow, summary }))),
+    ...modelResults(run),
+    ai_summary: run.aiSummary,
+    saved_flow: run.savedFlow,
     skipped_optional_steps: unlessEmpty(skipped),
     source_changes: run.sourceChanges,
     timeline_url: null,

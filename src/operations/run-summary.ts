@@ -60,6 +60,11 @@ export async function summarizeRun(found: FoundRun) {
     findings: run?.findings ?? verfixFindings(record),
     defects: record.defects,
     warnings: run?.warnings ?? [],
+    visual: run?.visual,
+    criteria: run?.judgements,
+    intent: run?.intent,
+    healed: run?.healed,
+    ai_usage: run?.modelUsage,
     source_changes: run?.sourceChanges,
     artifacts: await existingArtifacts(record, run),
   };

@@ -1,6 +1,9 @@
 import { refreshInstructions } from '../config/agent-files/refresh.ts';
 import { makePlan } from '../config/make-plan.ts';
+import { chooseVisual } from '../config/user-settings.ts';
+import { DefectError } from '../core/defect.ts';
 import { runRequestSchema } from '../core/request.ts';
+import { Exploration } from '../pipeline/assist/exploration.ts';
 import { conductOnOneTarget } from '../pipeline/one-target.ts';
 import { runPipeline } from '../pipeline/pipeline.ts';
 import type { Runner } from '../pipeline/runner.ts';
@@ -17,7 +20,17 @@ export const runOperation = defineOperation({
     const hasOwnUrl = Boolean(request.url ?? request.baseUrl);
     const { project, config, warnings, env } = await loadProject(services, request.config, { optional: hasOwnUrl });
     for (const text of warnings) services.emit({ type: 'warning', text });
-    const plan = makePlan(project, config, request, env);
+    const explores = (request.mode ?? config.mode) === 'exploratory';
+    if (request.saveFlow && !explores) {
+      throw new DefectError(
+        'invalid_arguments',
+        '--save-flow stores the path of an exploration.',
+        'Add --mode exploratory.',
+      );
+    }
+    const exploration = explores ? new Exploration(project, config, request, env) : undefined;
+    const plan = exploration?.plan ?? makePlan(project, config, request, env);
+    const visual = await chooseVisual(request, config, env);
     plan.warnings.unshift(...warnings);
 
     if (request.freshState) {
@@ -31,9 +44,21 @@ export const runOperation = defineOperation({
       reset: request.resetBaseline ?? false,
       outputs: request.junit ? [request.junit] : [],
     };
-    const target = { plan, guard, config: hasOwnUrl ? undefined : config };
+    const target = {
+      plan,
+      guard,
+      config,
+      env,
+      exploration,
+      mayStart: !hasOwnUrl,
+      criteria: request.criteria,
+      write: request.write,
+    };
     const conduct = (runner: Runner) => conductOnOneTarget(runner, target);
-    const run = await runPipeline({ kind: 'run', project, plan, rounds: request.repeat ?? 1, conduct }, services);
+    const run = await runPipeline(
+      { kind: 'run', project, plan, visual, rounds: request.repeat ?? 1, conduct },
+      services,
+    );
     return deliver(run, project, services, request.junit);
   },
 });

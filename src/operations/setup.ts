@@ -1,15 +1,20 @@
 import jsonc from 'jsonc-parser';
 import { z } from 'zod';
+import { draftRunbook } from '../ai/draft-runbook.ts';
+import { Model } from '../ai/model.ts';
+import { chooseEndpoint } from '../ai/provider.ts';
 import { firstPresent } from '../app/derive/folder.ts';
 import { digest } from '../app/proof-inputs.ts';
 import { openRepository } from '../app/repository.ts';
 import { snapshotWorkingTree } from '../app/snapshot.ts';
 import { readEditable, splitByteOrderMark } from '../config/editable-text.ts';
 import type { Project } from '../config/project.ts';
-import type { Context } from '../core/context.ts';
+import type { Config } from '../core/config.ts';
+import type { Context, Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import { type Runbook, runbookSchema } from '../core/runbook.ts';
 import { EXIT_CODES } from '../core/verdict.ts';
+import { environmentRedactor } from '../pipeline/assist/environment-secrets.ts';
 import { removeRecord } from '../pipeline/bootstrap-record.ts';
 import { StartableSide, stampProof } from '../pipeline/bootstrap-side.ts';
 import { loadProject } from './load-project.ts';
@@ -40,6 +45,24 @@ const REJECTED = {
   files: [],
 } satisfies Partial<SetupResult>;
 const UNANSWERED = 'There is no terminal to ask at, so nothing was run. `looksee setup --yes` approves this proposal.';
+const UNAPPROVED =
+  "A model drafted these commands, so nothing was run. Approve them with `looksee setup` at a terminal, or copy them into the configuration's run-book.";
+
+/** Where the rules find no app, a model that is configured may guess. */
+async function modelsDraft(
+  { signal }: Context,
+  config: Config,
+  env: Environment,
+  folder: string,
+): Promise<Draft | undefined> {
+  const endpoint = chooseEndpoint(env, config.ai);
+  if (endpoint instanceof DefectError) return undefined;
+  const secrets = environmentRedactor(env);
+  const draft = await draftRunbook(new Model(endpoint, { env, signal, secrets, judgings: 0 }), folder, (text) =>
+    secrets.redact(text),
+  );
+  return draft && { ...draft, byModel: true };
+}
 
 async function configuredDraft(context: Context, project: Project, runbook: Runbook): Promise<Draft> {
   const [, text] = splitByteOrderMark((await storedText(context, 'HEAD', configName(project))) ?? '');
@@ -66,7 +89,9 @@ async function conclude(
 ): Promise<Omit<SetupResult, 'exit_code' | 'rounds'>> {
   const { status, rounds } = outcome;
   if ('proposal' in outcome) {
-    return status === 'rejected' ? REJECTED : { status, message: UNANSWERED, proposal: outcome.proposal, files: [] };
+    return status === 'rejected'
+      ? REJECTED
+      : { status, message: outcome.proposal.byModel ? UNAPPROVED : UNANSWERED, proposal: outcome.proposal, files: [] };
   }
   const { runbook } = outcome.draft;
   const file = configName(project);
@@ -98,7 +123,7 @@ export const setupOperation = (gates: SetupGates) =>
     description: 'Propose a run-book, prove it in a clean checkout, and commit it.',
     input: z.object({ config: z.string().optional(), note: z.array(z.string()).default([]) }),
     async handler(input, context): Promise<SetupResult> {
-      const { project, config } = await loadProject(context, input.config, { optional: true });
+      const { project, config, env } = await loadProject(context, input.config, { optional: true });
       const repository = await openRepository(context);
       const revision = { tree: await snapshotWorkingTree(context, repository), label: 'working tree' };
       await using side = new StartableSide(context, { project, change: repository, revision, label: 'proof' });
@@ -109,6 +134,8 @@ export const setupOperation = (gates: SetupGates) =>
         const complaint = proposer.follow(note);
         if (complaint) throw new DefectError('invalid_arguments', complaint, 'Give each note its own --note.');
       }
+      if (!proposer.current && proposer.proposal([], []).apps.length === 0)
+        proposer.current = await modelsDraft(context, config, env, folder);
       const outcome = await proposeAndProve(context, {
         proposer,
         gates,

@@ -1,42 +1,86 @@
+import { summarizeFailures } from '../ai/summary.ts';
 import { retarget } from '../config/retarget.ts';
 import type { Config } from '../core/config.ts';
+import type { Environment } from '../core/context.ts';
 import type { Plan } from '../core/plan.ts';
+import type { RunRequest } from '../core/request.ts';
 import { isRefused } from '../host/answers.ts';
+import { Assistance } from './assist/assistance.ts';
+import { judgeAllCriteria } from './assist/criteria.ts';
+import type { Exploration } from './assist/exploration.ts';
+import { healerFor } from './assist/healer.ts';
+import { settleHealings } from './assist/healing-edits.ts';
 import { loginsAt } from './logins.ts';
 import { findingsOf } from './rule.ts';
 import type { Pass, Runner } from './runner.ts';
 import type { GuardOptions } from './source-guard.ts';
 import { readWorkingTree } from './working-tree.ts';
 
-export interface OneTarget extends Pick<Pass, 'inspect'> {
+export interface OneTarget extends Pick<Pass, 'inspect'>, Pick<RunRequest, 'criteria' | 'write'> {
   plan: Plan;
-  /** With it, the app is started by its run-book if nothing answers at `baseUrl`. */
-  config?: Config;
+  config: Config;
+  env: Environment;
+  /** Whether the app is started by its run-book if nothing answers at `baseUrl`. */
+  mayStart: boolean;
   /** Without it, the run neither reads the working tree nor guards it. */
   guard?: GuardOptions;
+  exploration?: Exploration;
 }
 
-async function playAll(runner: Runner, { plan, config, inspect }: OneTarget): Promise<void> {
+async function playAll(assistance: Assistance, target: OneTarget): Promise<void> {
+  const { plan, config, inspect, exploration } = target;
+  const { runner } = assistance;
   const { run, services, project } = runner;
-  const isDown = config && (await isRefused(plan.baseUrl));
+  const isDown = target.mayStart && (await isRefused(plan.baseUrl));
   await using app = isDown
     ? await (await import('./deployments.ts')).serveInPlace(services, project, config)
     : undefined;
-  const served = app ? retarget(plan, app.url) : plan;
   const logins = app && loginsAt(project, plan.baseUrl, app.url, { keep: true });
-  runner.record(await runner.play(served, { rounds: run.rounds, inspect, logins }));
+  const served = (one: Plan) => (app ? retarget(one, app.url) : one);
+  const isJudged = run.visual?.enabled && (target.criteria?.length || run.cells.some(({ criteria }) => criteria));
+  const pass: Pass = {
+    rounds: run.rounds,
+    inspect,
+    logins,
+    camera: isJudged ? {} : undefined,
+    healer: healerFor(assistance, config),
+    explorer: exploration?.explorer(assistance, served(plan).baseUrl),
+  };
+  runner.record(await runner.play(served(plan), pass));
+  await exploration?.save(assistance, async (path, more) => {
+    const captures = await runner.play(served(path), { logins, ...more });
+    return captures.length > 0 && captures.every(([, { outcome }]) => outcome === 'passed');
+  });
+}
+
+/** Outside strict mode, a model that is there says what it makes of a red run. */
+async function summarize(assistance: Assistance, { mode, chains }: Plan): Promise<void> {
+  const { run } = assistance.runner;
+  const failures = run.findings.filter(({ blocking, flow }) => blocking && flow);
+  const isStrict = mode === 'strict' && !chains.some(({ cells }) => cells.some(({ flow }) => flow.heals));
+  if (isStrict || failures.length === 0 || !assistance.hasModel) return;
+  run.aiSummary = await assistance.attempt((model) => summarizeFailures(model, failures));
 }
 
 /** Checks one app: what `run` and `look` do. */
 export async function conductOnOneTarget(runner: Runner, target: OneTarget): Promise<void> {
   const { run, services, project } = runner;
-  const cells = runner.promise(target.plan);
+  const { plan, config, env, guard } = target;
+  const assistance = new Assistance(runner, config, env);
+  const cells = runner.promise(plan);
   const [played, read] = await Promise.allSettled([
-    playAll(runner, target),
-    target.guard && readWorkingTree(services, project, target.guard),
+    playAll(assistance, target),
+    guard && readWorkingTree(services, project, guard),
   ]);
   const { tree, changes, finding } = (read.status === 'fulfilled' && read.value) || {};
   Object.assign(run, { tree, sourceChanges: changes });
-  run.findings.push(...cells.flatMap(findingsOf), ...(finding ? [finding] : []));
-  for (const outcome of [played, read]) if (outcome.status === 'rejected') throw outcome.reason;
+  run.findings.push(...cells.flatMap(findingsOf));
+  try {
+    for (const outcome of [played, read]) if (outcome.status === 'rejected') throw outcome.reason;
+    await settleHealings(runner, plan, config, target.write ?? false);
+    await judgeAllCriteria(assistance, target.criteria);
+    await summarize(assistance, plan);
+  } finally {
+    if (finding) run.findings.push(finding);
+  }
 }

@@ -11,7 +11,7 @@ import { Runner } from './runner.ts';
 import type { Services } from './services.ts';
 import { clearBaseline } from './source-guard.ts';
 
-export interface Job {
+export interface Job extends Pick<Run, 'visual' | 'intent'> {
   kind: Run['kind'];
   project: Project;
   plan: Plan;
@@ -20,7 +20,7 @@ export interface Job {
   conduct(runner: Runner): Promise<void>;
 }
 
-function newRun({ kind, plan, rounds }: Job): Run {
+function newRun({ kind, plan, rounds, visual, intent }: Job): Run {
   return {
     formatVersion: RUN_FORMAT_VERSION,
     id: `exec_${Date.now()}_${randomId(6)}`,
@@ -32,6 +32,8 @@ function newRun({ kind, plan, rounds }: Job): Run {
     task: plan.task,
     url: plan.baseUrl,
     mode: plan.mode,
+    visual,
+    intent,
     rounds,
     retryCount: 0,
     cells: [],

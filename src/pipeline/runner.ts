@@ -11,7 +11,9 @@ import { play } from './play.ts';
 import type { Services } from './services.ts';
 
 export interface Pass
-  extends Partial<Pick<ChainOptions, 'side' | 'folder' | 'logins' | 'inspect' | 'camera' | 'ffmpeg'>> {
+  extends Partial<
+    Pick<ChainOptions, 'side' | 'folder' | 'logins' | 'inspect' | 'camera' | 'ffmpeg' | 'healer' | 'explorer'>
+  > {
   rounds?: number;
   /** Where the served files are, if not in the project's own folder. */
   cwd?: string;
@@ -59,6 +61,7 @@ export class Runner implements AsyncDisposable {
           flow: flow.label,
           flowId: flow.id,
           viewport: viewport.name,
+          criteria: flow.criteria.length ? flow.criteria : undefined,
           captures: [],
           ...more,
         }),

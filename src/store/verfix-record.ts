@@ -85,6 +85,7 @@ export function verfixRecord(run: Run, runsRoot: string) {
     console_logs: captures.flatMap(({ capture }) => capture.console.map(verfixConsoleEntry)),
     network_requests: captures.flatMap(({ capture }) => capture.requests.map(verfixRequestEntry)),
     error: run.defects[0]?.message ?? run.findings.find(({ step }) => step)?.summary,
+    ai_summary: run.aiSummary,
     created_at: run.createdAt,
     completed_at: run.completedAt,
   };

@@ -42,9 +42,9 @@ export class Judge {
   readonly #documents = new Set<number | undefined>();
   #startedAt = 0;
 
-  constructor(scene: Scene) {
+  constructor(scene: Scene, assertions: Assertion[] = scene.flow.assertions) {
     this.#scene = scene;
-    this.#checks = scene.flow.assertions.map((assertion) => ({
+    this.#checks = assertions.map((assertion) => ({
       assertion,
       watch: natureOf(assertion) === 'message' ? new MessageWatch(scene) : undefined,
       latest: HOLDS,

@@ -1,28 +1,11 @@
 import type { SuggestedSelector } from '../../core/finding.ts';
+import { namesIn, wordsOf } from '../../core/names.ts';
 import type { ElementTarget } from '../../core/target.ts';
 import { likeness } from '../../core/text.ts';
 import { askAbout } from '../locate.ts';
 import type { Scene } from '../scene.ts';
 
 const LOWEST_SCORE = 0.45;
-const ABBREVIATIONS: Record<string, string> = { btn: 'button', msg: 'message', img: 'image', pwd: 'password' };
-
-function wordsOf(text: string): string[] {
-  const words =
-    text
-      .replace(/([a-z])([A-Z])/g, '$1 $2')
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu) ?? [];
-  return words.map((word) => ABBREVIATIONS[word] ?? word);
-}
-
-/** The names in a target: its ids, classes and quoted strings. */
-function soughtNames({ testId, selector, name, label, text }: ElementTarget): string[] {
-  if (testId || !selector) return [testId ?? name ?? label ?? text ?? ''].filter(Boolean);
-  const names = selector.matchAll(/["']([^"']+)["']|[#.]([\w-]+)|=([^\]"'[]+)(?:\]|$)/g);
-  const found = [...names].map(([, quoted, simple, bare]) => quoted ?? simple ?? bare ?? '');
-  return found.length ? found : [selector];
-}
 
 function score(sought: string, word: string): number {
   const [wanted, offered] = [wordsOf(sought), wordsOf(word)];
@@ -34,7 +17,7 @@ function score(sought: string, word: string): number {
 /** The selectors on the page that are nearest to a target that matched nothing. */
 export async function suggestSelectors(scene: Scene, lost: ElementTarget): Promise<SuggestedSelector[]> {
   const asked = await askAbout(scene, { frame: lost.frame }, 'candidates');
-  const names = soughtNames(lost);
+  const names = namesIn(lost);
   const scored = (asked.holds ? asked.value.answer : [])
     .map((candidate) => ({ ...candidate, score: Math.max(0, ...names.map((name) => score(name, candidate.word))) }))
     .filter((one) => one.score >= LOWEST_SCORE)

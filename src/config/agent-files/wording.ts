@@ -28,6 +28,8 @@ const REMEDIES: Record<RunFindingCode, string> = {
   timeout: 'The page did not get there in time. Find what it waits for before you raise a timeout.',
   assertion_failed: 'Read `detail`, then run `show_command`.',
   flaky: 'The flow both passed and failed. Find the race.',
+  criterion_failed: 'A model found that the screens do not meet a criterion. `fix_hint` has its feedback.',
+  needs_human_review: 'A model could not tell whether a criterion is met. Ask a person to look.',
   unasserted_error: 'The page had an error that no assertion asked about.',
   source_edit_warning: 'Project files changed since the first red run. Keep only the edits that repair the app.',
   source_edit_blocked: 'The same, under `"sourceCodePolicy": "block"`. Undo the edits, or ask a person.',

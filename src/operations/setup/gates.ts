@@ -27,6 +27,8 @@ export interface Proposal {
   rounds: Round[];
   /** Whether this very run-book has failed already, there being no other to propose. */
   hasFailed: boolean;
+  /** A model wrote the commands, so only a person who has read them can approve them. */
+  byModel?: boolean;
 }
 
 export type ProposalAnswer =
@@ -54,7 +56,7 @@ export interface SetupGates {
 }
 
 export const APPROVING_GATES: SetupGates = {
-  proposal: async ({ hasFailed }) => ({ decision: hasFailed ? 'draft' : 'approve' }),
+  proposal: async ({ hasFailed, byModel }) => ({ decision: byModel ? 'unanswered' : hasFailed ? 'draft' : 'approve' }),
   review: async () => true,
 };
 

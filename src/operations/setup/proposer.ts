@@ -18,6 +18,7 @@ export interface Draft {
   reason: string;
   /** Whether it holds the user's own work, which no guess may replace unasked. */
   isUsers?: boolean;
+  byModel?: boolean;
 }
 
 interface Inspection {
@@ -72,6 +73,7 @@ export class Proposer {
       apps: this.#inspection.apps.map((app) => this.#placeOf(app)),
       remarks,
       rounds,
+      byModel: this.current?.byModel,
       hasFailed: runbook !== undefined && rounds.some((round) => digest(round.runbook) === digest(runbook)),
     };
   }

@@ -51,7 +51,7 @@ function lineSelectors(element: Element): string[] {
   return telling.slice(0, 3).map((line) => `${element.localName}:has-text(${JSON.stringify(line)})`);
 }
 
-function selectorsFor(element: Element, role: string, name: string): string[] {
+export function selectorsFor(element: Element, role: string, name: string): string[] {
   const { localName } = element;
   const byName = role && name && name.length <= 60 ? [`role=${role}[name=${JSON.stringify(name)}]`] : [];
   const byLine = lineSelectors(element);

@@ -29,7 +29,7 @@ export function isOpaque(element: Element): boolean {
   return isSolid && mixBlendMode === 'normal' && maskImage === 'none' && opacityOf(element) >= SOLID;
 }
 
-function hasArtwork(element: Element): boolean {
+export function hasArtwork(element: Element): boolean {
   const { backgroundImage, boxShadow } = getComputedStyle(element);
   const decorated = ['::before', '::after'].some((part) => getComputedStyle(element, part).content !== 'none');
   return backgroundImage !== 'none' || boxShadow.includes('inset') || decorated || element.matches(PICTURES);
@@ -56,6 +56,13 @@ function sameColor(one: string, other: string): boolean {
   return first.every((channel, index) => Math.abs(channel - (second[index] ?? 0)) <= 4);
 }
 
+/** Whether anything outside a lineage is painted at `box`: white text on a white page is readable over a picture. */
+export function isBacked(line: Element[], box: Box): boolean {
+  return allElements().some(
+    (other) => !line.includes(other) && !isEmpty(overlap(other.getBoundingClientRect(), box)) && paintsItself(other),
+  );
+}
+
 /** Why the text of an element leaves no mark at `box`. */
 export function whyInkless(element: Element, box: Box): string | undefined {
   if (element instanceof SVGElement) return undefined;
@@ -76,11 +83,6 @@ export function whyInkless(element: Element, box: Box): string | undefined {
   if (!ground && getComputedStyle(document.documentElement).colorScheme.includes('dark')) return undefined;
   const solidInk = ink.replace(/^rgba(.*),.*$/, 'rgb$1)');
   if (!sameColor(solidInk, ground ? getComputedStyle(ground).backgroundColor : 'rgb(255, 255, 255)')) return undefined;
-  // White text on a white page is readable over a picture, so look for anything else painted there.
-  const backed =
-    line.slice(0, ground ? groundAt + 1 : undefined).some(hasArtwork) ||
-    allElements().some(
-      (other) => !line.includes(other) && !isEmpty(overlap(other.getBoundingClientRect(), box)) && paintsItself(other),
-    );
+  const backed = line.slice(0, ground ? groundAt + 1 : undefined).some(hasArtwork) || isBacked(line, box);
   return backed ? undefined : `its text has the colour of its background, ${ink}`;
 }

@@ -1,6 +1,8 @@
 import { activity } from './activity.ts';
 import { examine } from './examine.ts';
 import { findText } from './find-text.ts';
+import { flaws } from './flaws.ts';
+import { healables } from './healables.ts';
 import { excerptOf } from './naming.ts';
 import { candidates, findOutlined, outline, readableLines } from './outline.ts';
 import { facts, reading } from './page-facts.ts';
@@ -34,6 +36,8 @@ export const QUESTIONS = {
   findOutlined,
   candidates,
   survey,
+  flaws,
+  healables,
   loadLazyParts,
   count: (matches: Element[]): number => matches.length,
   title: (): string => document.title,

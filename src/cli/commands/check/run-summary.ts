@@ -2,6 +2,7 @@ import type { Defect } from '../../../core/defect.ts';
 import { oneLine, plainText, plural } from '../../../core/text.ts';
 import type { Verdict } from '../../../core/verdict.ts';
 import type { RunFailure, RunResult } from '../../../operations/run-result.ts';
+import { modelLines } from '../../model-lines.ts';
 import type { Colors } from '../../output.ts';
 
 const MOST_FAILURES = 20;
@@ -45,6 +46,10 @@ export function runSummary(result: RunResult, colors: Colors): string[] {
   return [
     ...failures.slice(0, MOST_FAILURES).flatMap((failure) => failureLines(failure, colors)),
     ...(unlisted > 0 ? ['', dim(`… and ${plural(unlisted, 'more failure')}`)] : []),
+    ...modelLines(result, colors),
+    ...(result.findings ?? []).map(({ summary }) => yellow(`? ${oneLine(summary)}`)),
+    ...(result.ai_summary ? [`${dim('The model thinks:')} ${result.ai_summary.likely_root_cause}`] : []),
+    ...(result.saved_flow ? [`Saved as the flow "${oneLine(result.saved_flow)}".`] : []),
     ...defectLines(defects, colors),
     ...warnings.map((warning) => yellow(`! ${oneLine(warning)}`)),
     ...skipped.map(({ flow, action, target }) => dim(oneLine(`- ${flow}: skipped the optional ${action} ${target}`))),

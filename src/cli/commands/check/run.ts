@@ -2,7 +2,15 @@ import { toDefect } from '../../../core/defect.ts';
 import type { RunRequest } from '../../../core/request.ts';
 import { clip } from '../../../core/text.ts';
 import { EXIT_CODES } from '../../../core/verdict.ts';
-import { type CliCommand, CONFIG_FLAG, FLOW_FLAG, type Invocation, numberFlag } from '../../command.ts';
+import {
+  type CliCommand,
+  CONFIG_FLAG,
+  CRITERIA_FLAG,
+  FLOW_FLAG,
+  type Invocation,
+  numberFlag,
+  VISUAL_FLAG,
+} from '../../command.ts';
 import { runSummary } from './run-summary.ts';
 
 interface RunFlags extends RunRequest {
@@ -50,13 +58,17 @@ export const runCommand: CliCommand<RunFlags> = {
       .option(...FLOW_FLAG)
       .option('-u, --url <url>', "the app's address, in place of baseUrl; it needs no configuration")
       .option('--base-url <url>', 'the same as --url')
-      .option('-t, --task <text>', 'a label for the run')
+      .option('-t, --task <text>', 'a label for the run; in exploratory mode, the goal')
       .option('-m, --mode <mode>', "the mode, in place of the configuration's")
       .option('--timeout <ms>', 'the limit for each step', numberFlag)
       .option('--retries <n>', 'attempts to launch the browser', numberFlag)
       .option('--repeat <n>', 'run everything n times; a flow that both passes and fails is flaky', numberFlag)
       .option('--workers <n>', 'how many flows run at once, with "parallel": true', numberFlag)
       .option('--watch', 'run again whenever a file changes; JSON comes one document a line')
+      .option(...CRITERIA_FLAG)
+      .option(...VISUAL_FLAG)
+      .option('--write', 'in assisted mode: write healed selectors into the configuration')
+      .option('--save-flow <id>', 'in exploratory mode: store the path as a strict flow')
       .option('--junit <file>', 'write a JUnit XML report')
       .option('--full', 'add the whole record as "raw", with no size limit')
       .option('--show-browser', 'show the browser window')

@@ -5,6 +5,7 @@ import { clip, oneLine, plainText } from '../../../core/text.ts';
 import type { RunHeading } from '../../../operations/list.ts';
 import type { RunSummary } from '../../../operations/run-summary.ts';
 import { levelMark, verdictMark } from '../../marks.ts';
+import { modelLines } from '../../model-lines.ts';
 import type { Colors } from '../../output.ts';
 
 const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
@@ -43,6 +44,7 @@ export function summaryLines(summary: RunSummary, colors: Colors): string[] {
       `${verdictMark('unverified', colors)} ${colors.bold(code)} ${colors.dim(oneLine(flow))}`.trimEnd(),
       ...indented([oneLine(message), `hint: ${oneLine(hint)}`]),
     ]),
+    modelLines({ ...summary, visual: undefined }, colors).slice(1),
     summary.warnings.map((text) => `${levelMark('warning', colors)} ${oneLine(text)}`),
     Object.entries(summary.artifacts).map(
       ([name, file]) => `${colors.dim(oneLine(name).padEnd(17))} ${plainText(file)}`,

@@ -1,0 +1,102 @@
+import fs from 'node:fs';
+import { DefectError } from '../core/defect.ts';
+import type { Intent } from '../core/judgement.ts';
+import { LIMITS } from '../core/limits.ts';
+import { clip, plainText } from '../core/text.ts';
+import { errorCode } from '../host/files.ts';
+
+/** A line longer than this is a tool's output or a picture; only its start is held in memory. */
+const LONGEST_LINE = 16_000_000;
+const LONGEST_REQUEST = 4000;
+/** What the agents' own programs put into a user's turn. */
+const INJECTED =
+  /<(system-reminder|environment_context|user_instructions|local-command-\w+|command-(?:name|message)|bash-\w+|task-notification|ide_\w+|turn_aborted|user_shell_command)>.*?<\/\1>|<\/?command-args>/gs;
+const NOT_A_REQUEST =
+  /^(?:# AGENTS\.md instructions|\[Request interrupted|Stop hook feedback|This session is being continued|Another language model started)/;
+const SPEAKER = /^\W{0,4}(?:(user|human|me)|assistant|agent|ai|claude|codex|system)\W{0,2}:\W{0,2}?\s*/i;
+
+// biome-ignore lint/suspicious/noExplicitAny: a line of another program's log, of any shape
+type Entry = Record<string, any>;
+
+async function* linesOf(file: string): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  let partial = '';
+  for await (const chunk of fs.createReadStream(file)) {
+    const [first = '', ...rest] = decoder.decode(chunk, { stream: true }).split('\n');
+    if (partial.length < LONGEST_LINE) partial += first;
+    for (const next of rest) {
+      yield partial;
+      partial = next;
+    }
+  }
+  yield partial;
+}
+
+function parseEntry(line: string): Entry | undefined {
+  try {
+    return JSON.parse(line);
+  } catch {
+    // A transcript that is still being written ends in half a line.
+    return undefined;
+  }
+}
+
+/** What the person typed, if this entry of Claude Code's or Codex's is that. Tool results come as user turns too. */
+function typedIn(entry: Entry | undefined): string {
+  if (!entry || entry.isMeta || entry.isSidechain || entry.isCompactSummary || entry.parent_tool_use_id) return '';
+  const message = entry.payload ?? entry.message ?? entry;
+  const content =
+    message.type === 'user_message' ? message.message : (message.role ?? entry.type) === 'user' && message.content;
+  const blocks: unknown[] = Array.isArray(content)
+    ? content.map((block) => /^(?:input_)?text$/.test(block?.type) && block.text)
+    : [content];
+  const texts = blocks.flatMap((text) => (typeof text === 'string' ? text.replace(INJECTED, '').trim() : []));
+  return texts.filter((text) => text && !NOT_A_REQUEST.test(text)).join('\n');
+}
+
+async function* requestsIn(file: string): AsyncGenerator<string> {
+  let isLog: boolean | undefined;
+  let isUserSpeaking = true;
+  for await (const whole of linesOf(file)) {
+    const line = whole.trim();
+    if (!line) continue;
+    isLog ??= /^\{\s*"/.test(line);
+    if (isLog) yield line.includes('user') ? typedIn(parseEntry(line)) : '';
+    else {
+      const speaker = SPEAKER.exec(line.slice(0, 30));
+      if (speaker) isUserSpeaking = speaker[1] !== undefined;
+      if (isUserSpeaking) yield line.slice(speaker?.[0].length ?? 0);
+    }
+  }
+}
+
+/** What the user asked for: the first requests and the latest. The agent's own words are no evidence, and are left out. */
+export async function readIntent(file: string, redact: (text: string) => string): Promise<Intent> {
+  const [first, latest] = [[], []] as [string[], string[]];
+  const sizeOf = (requests: string[]) => requests.reduce((sum, { length }) => sum + length + 20, 0);
+  let [omitted, previous] = [0, ''];
+  try {
+    for await (const request of requestsIn(file)) {
+      // Codex logs each request twice.
+      if (!request || request === previous) continue;
+      previous = request;
+      const kept = clip(plainText(redact(request.slice(0, 2 * LONGEST_REQUEST))), LONGEST_REQUEST);
+      (latest.length === 0 && sizeOf(first) + kept.length <= LIMITS.intentText.value / 3 + 20 ? first : latest).push(
+        kept,
+      );
+      for (; sizeOf(latest) > (LIMITS.intentText.value * 2) / 3; omitted++) latest.shift();
+    }
+  } catch (error) {
+    throw new DefectError(
+      'invalid_arguments',
+      `The transcript ${file} cannot be read (${errorCode(error)}).`,
+      'Check its path.',
+    );
+  }
+  if (first.length + latest.length > 0) return { asked: [...first, ...latest], omitted: omitted || undefined };
+  throw new DefectError(
+    'invalid_arguments',
+    `${file} holds no request of a user.`,
+    'Give a Claude Code or Codex transcript, or plain text.',
+  );
+}

@@ -1,0 +1,48 @@
+import type { Fingerprint } from './capture.ts';
+import type { PlannedFlow } from './plan.ts';
+import type { ElementTarget } from './target.ts';
+
+/** An element on show that a lost selector might have meant. */
+export interface Candidate {
+  fingerprint: Fingerprint;
+  /** Its id, test id and form name. */
+  handles: string[];
+  /** An input's type, `textarea`, `select` or `editable`. */
+  fieldType?: string;
+  isControl: boolean;
+}
+
+/** A step or an assertion whose target matches nothing. */
+export interface LostTarget {
+  flow: PlannedFlow;
+  list: 'steps' | 'assertions';
+  index: number;
+  /** The step's action, or the assertion's type. */
+  use: string;
+  target: ElementTarget;
+  candidates: Candidate[];
+}
+
+export interface Match {
+  /** Among the lost target's candidates. */
+  index: number;
+  by: 'rule' | 'model';
+  reason: string;
+}
+
+export interface Healer {
+  /** Undefined unless exactly one candidate is of the same kind and meaning. */
+  match(lost: LostTarget): Promise<Match | undefined>;
+}
+
+export interface Healing extends Pick<LostTarget, 'list' | 'index'>, Omit<Match, 'index'> {
+  from: string;
+  to: string;
+}
+
+/** A healing as results show it, with the edit that makes it permanent. */
+export interface HealedSelector extends Omit<Healing, 'list' | 'index'> {
+  flow: string;
+  edit: { path: string; value: string; remove?: string[] };
+  written?: boolean;
+}

@@ -1,0 +1,102 @@
+import { judgeCriteria } from '../../ai/judge.ts';
+import { digestOf } from '../../compare/digest.ts';
+import type { Finding } from '../../core/finding.ts';
+import { type Judgement, LEAST_CONFIDENCE } from '../../core/judgement.ts';
+import { type Cell, finalAttempts } from '../../core/run.ts';
+import { clip } from '../../core/text.ts';
+import { StoredAnswers } from '../../store/answers.ts';
+import { placeOf } from '../rule.ts';
+import type { Assistance } from './assistance.ts';
+import { evidenceOfAll } from './evidence.ts';
+
+/** Criteria, and the cells whose screens are to meet them. */
+interface Brief {
+  criteria: string[];
+  cells: Cell[];
+  place: Pick<Judgement, 'flow' | 'viewport'>;
+  /** They are the base's, and the change takes them out. */
+  dropped?: boolean;
+}
+
+function briefsOf(cells: Cell[], runWide: string[]): Brief[] {
+  const current = cells.filter(({ retired }) => !retired);
+  const kept = (cell: Cell) => current.flatMap((one) => (one.viewport === cell.viewport ? (one.criteria ?? []) : []));
+  const briefs = cells.map((cell) => ({
+    criteria: (cell.criteria ?? []).filter((criterion) => !cell.retired || !kept(cell).includes(criterion)),
+    cells: [cell],
+    place: placeOf(cell),
+    dropped: cell.retired,
+  }));
+  return [...briefs, { criteria: runWide, cells: current, place: {} }].filter(({ criteria }) => criteria.length > 0);
+}
+
+const isSure = ({ verdict, confidence = 0 }: Judgement): boolean =>
+  (verdict === 'pass' || verdict === 'fail') && confidence >= LEAST_CONFIDENCE;
+
+function findingOf(judgement: Judgement, dropped = false): Finding[] {
+  const { criterion, verdict, confidence, reasoning, feedback, flow, viewport } = judgement;
+  const about = `"${clip(criterion, 200)}"`;
+  if (verdict === 'unjudged' || (verdict === 'pass' && isSure(judgement))) return [];
+  if (!isSure(judgement)) {
+    const doubt =
+      verdict === 'not_testable'
+        ? 'cannot be told from the screens'
+        : `got "${verdict}" with a confidence of only ${confidence}`;
+    const hint = 'Have a person look at the screens, or make the criterion something that they show.';
+    return [
+      { code: 'needs_human_review', blocking: false, flow, viewport, summary: `${about} ${doubt}: ${reasoning}`, hint },
+    ];
+  }
+  const failure = {
+    blocking: true,
+    flow,
+    viewport,
+    assertion: 'criteria',
+    hint: feedback ?? 'Make the screens meet it.',
+  };
+  if (!dropped) return [{ ...failure, code: 'criterion_failed', summary: `${about} is not met: ${reasoning}` }];
+  const summary = `The change takes out the criterion ${about}, which is not met: ${reasoning}`;
+  return [{ ...failure, code: 'flow_weakened', summary, digest: digestOf('flow_weakened', flow, viewport, criterion) }];
+}
+
+async function judgeBrief(assistance: Assistance, { criteria, cells }: Brief): Promise<Judgement[] | undefined> {
+  const { scratch, project, redactor } = assistance.runner;
+  // A flow that failed is red already, and its screens are not those that the criteria speak of.
+  const sound = cells.filter((cell) => finalAttempts(cell).every(({ outcome }) => outcome === 'passed'));
+  const evidence = await evidenceOfAll(sound, scratch);
+  if (evidence.length === 0) return undefined;
+  return assistance.attempt((model) =>
+    judgeCriteria(model, new StoredAnswers(project.workDir, redactor), criteria, evidence),
+  );
+}
+
+/** Has a model judge the flows' criteria and the run's. It can only add findings and defects, never take one away. */
+export async function judgeAllCriteria(assistance: Assistance, runWide: string[] = []): Promise<void> {
+  const { run } = assistance.runner;
+  const { enabled = false, decidedBy } = run.visual ?? {};
+  const briefs = briefsOf(run.cells, runWide).filter(({ dropped }) => enabled || !dropped);
+  if (briefs.length === 0) return;
+  const judgements: Judgement[] = [];
+  run.judgements = judgements;
+  for (const brief of briefs) {
+    const judged = enabled ? await judgeBrief(assistance, brief) : undefined;
+    const all = judged ?? brief.criteria.map((criterion): Judgement => ({ criterion, verdict: 'unjudged' }));
+    const placed = all.map((judgement) => ({ ...judgement, ...brief.place }));
+    if (judged || !brief.dropped) judgements.push(...placed);
+    run.findings.push(...placed.flatMap((judgement) => findingOf(judgement, brief.dropped)));
+  }
+
+  const unjudged = judgements.filter(({ verdict }) => verdict === 'unjudged').length;
+  const doubtful = judgements.filter((judgement) => judgement.verdict !== 'unjudged' && !isSure(judgement)).length;
+  const counted = (count: number) => (count === 1 ? '1 criterion' : `${count} criteria`);
+  if (doubtful) {
+    const hint = 'The needs_human_review findings say which, and why.';
+    run.defects.push({ code: 'needs_human_review', message: `The model could not settle ${counted(doubtful)}.`, hint });
+  }
+  if (unjudged && (enabled || decidedBy !== 'flag')) {
+    const hint = enabled
+      ? 'Mend what the other defects and failures name.'
+      : 'Pass --visual on, or set "visualVerification": true. With --visual off the run can pass without them.';
+    run.defects.push({ code: 'criteria_unjudged', message: `${counted(unjudged)} went unjudged.`, hint });
+  }
+}

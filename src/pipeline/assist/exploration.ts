@@ -1,0 +1,101 @@
+import { ModelExplorer } from '../../ai/explorer.ts';
+import { chooseEndpoint } from '../../ai/provider.ts';
+import { editConfig } from '../../config/edit-config.ts';
+import { makePlan } from '../../config/make-plan.ts';
+import type { Project } from '../../config/project.ts';
+import { Variables, withGenerated } from '../../config/variables.ts';
+import type { Config, Flow } from '../../core/config.ts';
+import type { Environment } from '../../core/context.ts';
+import { DefectError } from '../../core/defect.ts';
+import type { Plan } from '../../core/plan.ts';
+import type { RunRequest } from '../../core/request.ts';
+import type { Pass } from '../runner.ts';
+import type { Assistance } from './assistance.ts';
+
+/** Exploratory mode: a model pursues the task, in place of the flows. */
+export class Exploration {
+  readonly plan: Plan;
+  readonly #project: Project;
+  readonly #config: Config;
+  readonly #request: RunRequest;
+  readonly #env: Environment;
+  readonly #variables: Record<string, string>;
+  #explorer?: ModelExplorer;
+
+  /** Throws what would keep it from starting. */
+  constructor(project: Project, config: Config, request: RunRequest, env: Environment) {
+    const endpoint = chooseEndpoint(env, config.ai);
+    if (endpoint instanceof DefectError) throw endpoint;
+    const task = (request.task ?? config.task)?.trim();
+    if (!task)
+      throw new DefectError('nothing_to_check', 'Exploratory mode has no task.', 'Pass --task, or set "task".');
+    if (request.repeat)
+      throw new DefectError(
+        'invalid_arguments',
+        'An exploration cannot be repeated.',
+        'Save it with --save-flow, and repeat that.',
+      );
+    if (request.saveFlow && config.flows?.some(({ id }) => id === request.saveFlow)) {
+      throw new DefectError(
+        'invalid_arguments',
+        `There is already a flow "${request.saveFlow}".`,
+        'Give --save-flow another id.',
+      );
+    }
+    this.#project = project;
+    this.#config = config;
+    this.#request = request;
+    this.#env = env;
+    const variables = new Variables(withGenerated(env), 'the .env of the working folder');
+    const named = [...task.matchAll(/\$\{([A-Za-z_]\w*)\}/g)].map(([reference, name]) => [
+      name,
+      variables.expand(reference, 'The task'),
+    ]);
+    this.#variables = Object.fromEntries(named);
+    const plan = this.#planFor({ id: 'exploration', assertions: [{ type: 'page_loaded' }] });
+    this.plan = { ...plan, task, mode: 'exploratory', secrets: [...plan.secrets, ...variables.secrets] };
+  }
+
+  #planFor(flow: Flow): Plan {
+    const config = { ...this.#config, flows: [flow], assertions: [], viewports: this.#config.viewports?.slice(0, 1) };
+    return makePlan(this.#project, config, { ...this.#request, flow: undefined, mode: 'strict' }, this.#env);
+  }
+
+  explorer({ model }: Assistance, baseUrl: string): ModelExplorer {
+    this.#explorer = new ModelExplorer(model, { task: this.plan.task, baseUrl, variables: this.#variables });
+    return this.#explorer;
+  }
+
+  /** Stores the path as a flow, if it passes when `replay` plays it with no model. */
+  async save({ runner }: Assistance, replay: (plan: Plan, pass: Pass) => Promise<boolean>): Promise<void> {
+    const { saveFlow: id, url, baseUrl } = this.#request;
+    const { run, redactor } = runner;
+    if (!id || !this.#explorer?.path.assertions.length) return;
+    const { steps, assertions } = this.#explorer.path;
+    // The exploration began in a fresh session on the start page, so the flow must too, whatever runs before it.
+    const { pathname, search, hash } = new URL(this.plan.baseUrl);
+    const opening = { action: 'navigate' as const, url: pathname + search + hash };
+    const flow: Flow = {
+      id,
+      description: this.plan.task,
+      mode: 'strict',
+      clearState: true,
+      steps: [opening, ...steps],
+      assertions,
+    };
+    const holdsSecret = redactor.redact(JSON.stringify(flow)) !== JSON.stringify(flow);
+    if (holdsSecret || !(await replay(this.#planFor(flow), { folder: 'replay' }))) {
+      const reason = holdsSecret ? 'it spells a secret out' : 'it fails when it is played again without a model';
+      throw new DefectError(
+        'exploration_unfinished',
+        `The task was done, but its path was not saved: ${reason}.`,
+        'Write the flow by hand, from `show --timeline`.',
+      );
+    }
+    await editConfig(this.#project, (current) => [
+      ...(current.baseUrl || current.url ? [] : [{ path: ['baseUrl'], value: url ?? baseUrl }]),
+      current.flows ? { path: ['flows', -1], value: flow } : { path: ['flows'], value: [flow] },
+    ]);
+    run.savedFlow = id;
+  }
+}

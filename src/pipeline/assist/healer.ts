@@ -1,0 +1,43 @@
+import { matchByModel } from '../../ai/heal-model.ts';
+import { matchByRule } from '../../ai/heal-rules.ts';
+import type { Fingerprint } from '../../core/capture.ts';
+import type { Config } from '../../core/config.ts';
+import type { Healer, LostTarget } from '../../core/healing.ts';
+import { finalAttempts } from '../../core/run.ts';
+import { describeTarget } from '../../core/target.ts';
+import { RunStore } from '../../store/runs.ts';
+import type { Assistance } from './assistance.ts';
+import { writtenTarget } from './healing-edits.ts';
+
+/** The element that this step found in the newest stored run in which the flow passed with no healing. */
+async function remembered(
+  store: RunStore,
+  { flow, list, index, use, target }: LostTarget,
+  viewport: string,
+): Promise<Fingerprint | undefined> {
+  for (const id of list === 'steps' ? await store.ids() : []) {
+    const run = await store.read(id).catch(() => undefined);
+    const cell = run?.cells.find((one) => one.flow === flow.label && one.viewport === viewport && !one.retired);
+    const green = cell && finalAttempts(cell).find(({ outcome, healed }) => outcome === 'passed' && !healed);
+    const isSame = (step?: { action: string; target: string }) =>
+      step?.action === use && step.target === describeTarget(target);
+    const step = isSame(green?.steps[index]) ? green?.steps[index] : green?.steps.find(isSame);
+    if (step?.element) return step.element;
+  }
+  return undefined;
+}
+
+/** Heals by rule, and only then, if there is one, with a model. */
+export function healerFor(assistance: Assistance, config: Config): (viewport: string) => Healer {
+  const store = new RunStore(assistance.runner.project.workDir);
+  return (viewport) => ({
+    async match(lost) {
+      const clues = {
+        remembered: await remembered(store, lost, viewport),
+        alias: writtenTarget(config, lost.flow.place, lost).alias,
+      };
+      const byRule = matchByRule(lost, clues);
+      return byRule || !assistance.hasModel ? byRule : assistance.attempt((model) => matchByModel(model, lost, clues));
+    },
+  });
+}

@@ -1,0 +1,81 @@
+import { type ConfigEdit, editConfig } from '../../config/edit-config.ts';
+import { type JsonPath, placeName } from '../../config/problems.ts';
+import type { Config } from '../../core/config.ts';
+import type { HealedSelector, Healing } from '../../core/healing.ts';
+import type { Plan } from '../../core/plan.ts';
+import { finalAttempts } from '../../core/run.ts';
+import type { ElementTarget } from '../../core/target.ts';
+import type { Runner } from '../runner.ts';
+
+const TARGET_KEYS = ['testId', 'selector', 'role', 'name', 'label', 'text'] as const;
+
+/** A step or an assertion as the configuration has it. `place` is its flow's, or empty for the project's assertions. */
+export function writtenTarget(config: Config, place: string, { list, index }: Pick<Healing, 'list' | 'index'>) {
+  const flowIndex = place ? Number(/\d+/.exec(place)?.[0]) : undefined;
+  const items = flowIndex === undefined ? config.assertions : config.flows?.[flowIndex]?.[list];
+  const item = (items?.[index] ?? {}) as ElementTarget;
+  const path: JsonPath = flowIndex === undefined ? [list, index] : ['flows', flowIndex, list, index];
+  const isAlias = !item.testId && item.selector !== undefined && Object.hasOwn(config.selectors ?? {}, item.selector);
+  return { item, path, alias: isAlias ? item.selector : undefined };
+}
+
+function editsFor(config: Config, place: string, healing: Healing): [ConfigEdit, ...ConfigEdit[]] {
+  const { item, path, alias } = writtenTarget(config, place, healing);
+  if (alias) return [{ path: ['selectors', alias], value: healing.to }];
+  const [first = 'selector', ...others] = TARGET_KEYS.filter((key) => item[key] !== undefined);
+  const removals = others.map((key) => ({ path: [...path, key], value: undefined }));
+  return [{ path: [...path, first], value: healing.to, renameTo: 'selector' }, ...removals];
+}
+
+function shownEdit([{ path, value, renameTo }, ...removals]: [ConfigEdit, ...ConfigEdit[]]): HealedSelector['edit'] {
+  const old = renameTo ? [path, ...removals.map((one) => one.path)].map((one) => String(one.at(-1))) : [];
+  const remove = old.filter((key) => key !== renameTo);
+  return {
+    path: placeName(renameTo ? [...path.slice(0, -1), renameTo] : path),
+    value: String(value),
+    remove: remove.length ? remove : undefined,
+  };
+}
+
+/** Lists the run's healings with their edits and, with `write`, makes those of the flows that then passed. */
+export async function settleHealings(
+  { run, project, redactor }: Runner,
+  plan: Plan,
+  config: Config,
+  write: boolean,
+): Promise<void> {
+  const places = new Map(plan.chains.flatMap(({ cells }) => cells.map(({ key, flow }) => [key, flow.place])));
+  const all = run.cells.flatMap((cell) =>
+    finalAttempts(cell).flatMap(({ healed = [], outcome }) =>
+      healed.map((healing) => {
+        const place = places.get(cell.key) ?? '';
+        const edits = editsFor(config, place, healing);
+        const { from, to, by, reason } = healing;
+        const shown: HealedSelector = { flow: cell.flow, from, to, by, reason, edit: shownEdit(edits) };
+        return { healing, place, edits, shown, isSound: outcome === 'passed' && redactor.redact(to) === to };
+      }),
+    ),
+  );
+  const distinct = [...new Map(all.map((one) => [JSON.stringify(one.shown.edit), one])).values()];
+  if (distinct.length === 0) return;
+  run.healed = distinct.map(({ shown }) => shown);
+
+  const chosen = all.filter(({ shown }) => shown.by === 'model');
+  if (chosen.length > 0) {
+    const message = `A model chose ${chosen[0]?.shown.to} in place of ${chosen[0]?.shown.from}, and a model's choice cannot pass a flow.`;
+    const hint = `${write ? 'Review the edit' : 'Make the edit under "healed", or pass --write'}, then run with --mode strict.`;
+    run.defects.push({ code: 'healing_unconfirmed', message, hint });
+  }
+  if (!write) return;
+  await editConfig(project, (current) => {
+    const isUnchanged = ({ place, healing, edits }: (typeof all)[number]) =>
+      JSON.stringify([writtenTarget(current, place, healing), current.selectors]) ===
+        JSON.stringify([writtenTarget(config, place, healing), config.selectors]) &&
+      // Two viewports, or two users of one alias, may disagree.
+      distinct.filter((other) => String(other.edits[0].path) === String(edits[0].path)).length === 1;
+    const writable = distinct.filter((one) => one.isSound && isUnchanged(one));
+    for (const { shown } of writable) shown.written = true;
+    // The removals come first, because one of them may be of the key that another is renamed to.
+    return writable.flatMap(({ edits }) => edits.toReversed());
+  });
+}

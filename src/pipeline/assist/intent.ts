@@ -1,0 +1,56 @@
+import path from 'node:path';
+import { judgeIntent } from '../../ai/judge.ts';
+import { readIntent } from '../../ai/transcript.ts';
+import type { Environment } from '../../core/context.ts';
+import type { Intent } from '../../core/judgement.ts';
+import { StoredAnswers } from '../../store/answers.ts';
+import { REDACTED } from '../../store/redactor.ts';
+import type { Assistance } from './assistance.ts';
+import { environmentRedactor } from './environment-secrets.ts';
+import { evidenceOfAll, movedReadings } from './evidence.ts';
+
+/** People paste keys into their conversations with agents. */
+const KEY_SHAPED =
+  /\b(?:sk-[\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|AKIA\w{16}|AIza[\w-]{30,}|xox[abp]-[\w-]{10,}|eyJ[\w-]+\.[\w-]+\.[\w-]+)/g;
+const MOST_LABELLED = 30;
+
+export function intentFrom(root: string, transcript: string, env: Environment): Promise<Intent> {
+  const redactor = environmentRedactor(env);
+  return readIntent(path.resolve(root, transcript), (text) => redactor.redact(text).replace(KEY_SHAPED, REDACTED));
+}
+
+/** Has a model label each moved reading by what was asked for. Without a model the intent is only stored. */
+export async function judgeRunIntent(assistance: Assistance): Promise<void> {
+  const { run, scratch, project, redactor } = assistance.runner;
+  const { intent, visual } = run;
+  if (!intent || !assistance.hasModel || (visual?.decidedBy === 'flag' && !visual.enabled)) return;
+  const cells = run.cells.filter(({ retired }) => !retired);
+  const evidence = await evidenceOfAll(cells, scratch);
+  if (evidence.length === 0) return;
+  const all = [...new Set(cells.flatMap(movedReadings))];
+  const readings = all.slice(0, MOST_LABELLED);
+  if (all.length > readings.length)
+    run.warnings.push(`Of ${all.length} moved readings, the first ${MOST_LABELLED} were labelled.`);
+  const cache = new StoredAnswers(project.workDir, redactor);
+  Object.assign(intent, await assistance.attempt((model) => judgeIntent(model, cache, intent, readings, evidence)));
+
+  for (const { reading, reason } of intent.readings?.filter(({ intended }) => !intended) ?? []) {
+    const flow = cells.find((cell) => movedReadings(cell).includes(reading))?.flow;
+    const summary = `Nobody asked for this: ${reading}. ${reason}`;
+    run.findings.push({
+      code: 'unintended_change',
+      blocking: false,
+      flow,
+      summary,
+      hint: 'Undo it, or tell the user of it.',
+    });
+  }
+  for (const missing of intent.missing ?? []) {
+    run.findings.push({
+      code: 'intent_missing',
+      blocking: false,
+      summary: `Asked for, and not seen: ${missing}`,
+      hint: 'Build it, or add a flow that shows it.',
+    });
+  }
+}
