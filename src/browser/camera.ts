@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Locator } from 'playwright-core';
-import type { Capture, Screen } from '../core/capture.ts';
+import type { Capture, Flaw, Screen } from '../core/capture.ts';
 import type { Survey } from '../core/comparison.ts';
 import { DefectError } from '../core/defect.ts';
 import { LIMITS } from '../core/limits.ts';
@@ -18,15 +18,17 @@ import { pause } from './wait.ts';
 
 /** What makes the two sides of a comparison see the same world. */
 export interface CameraSettings {
-  /** The instant at which each session's clock starts. It is the random seed too. */
-  clock: number;
-  seedsCrypto: boolean;
+  /** The instant at which each session's clock starts. It is the random seed too. Without it, both are real. */
+  clock?: number;
+  seedsCrypto?: boolean;
 }
 
-export type Footage = Pick<Capture, 'screens' | 'problems' | 'assertedElements' | 'links'>;
+export type Footage = Pick<Capture, 'screens' | 'flaws' | 'problems' | 'assertedElements' | 'links'>;
 
 /** Drawn by development servers, at times of their own. */
 const HIDE_TOOLING = 'nextjs-portal, astro-dev-toolbar { display: none !important; }';
+
+const BLANK_SCREEN: Flaw = { kind: 'blank_screen', element: 'html', summary: 'The screen is blank' };
 
 let script: Promise<string> | undefined;
 const sessions = new WeakMap<Session, { offsetMs: number; seeds: number; installed?: AsyncDisposable }>();
@@ -36,6 +38,7 @@ export class Camera {
   readonly #scene: Scene;
   readonly #settings: CameraSettings;
   readonly #screens: Screen[] = [];
+  readonly #flaws = new Map<string, Flaw>();
   readonly #links = new Set<string>();
 
   constructor(scene: Scene, settings: CameraSettings) {
@@ -46,7 +49,8 @@ export class Camera {
   /** Gives the pages that load from now on a new seed: with one seed, a reloaded page would repeat its ids. */
   async reseed(): Promise<void> {
     const { session, page } = this.#scene;
-    const { clock, seedsCrypto } = this.#settings;
+    const { clock, seedsCrypto = false } = this.#settings;
+    if (clock === undefined) return;
     const state = sessions.get(session) ?? { offsetMs: clock - Date.now(), seeds: 0 };
     sessions.set(session, state);
     const seed = [...this.#scene.flow.label].reduce(
@@ -93,6 +97,9 @@ export class Camera {
     });
     const { links, ...survey } = await scene.ask('survey', { about: masked });
     await fs.writeFile(path.join(scene.stage.scratch, `${file}.json`), JSON.stringify(this.#neutral(survey)));
+    for (const { summary, ...flaw } of await scene.ask('flaws', { about: masked })) {
+      this.#flaws.set(summary, { ...flaw, summary: scene.quote(summary, 200) });
+    }
     this.#screens.push({ step, file });
     for (const link of links) this.#links.add(link);
   }
@@ -116,6 +123,7 @@ export class Camera {
   async finish(stepsDone: number): Promise<Footage> {
     const scene = this.#scene;
     if (this.#screens.at(-1)?.step !== stepsDone) await this.shoot(stepsDone);
+    const { blank } = await scene.ask('facts');
     const assertedElements = [];
     for (const assertion of scene.flow.assertions) {
       const target = assertion as ElementTarget;
@@ -125,6 +133,7 @@ export class Camera {
     }
     return {
       screens: this.#screens,
+      flaws: [...this.#flaws.values(), ...(blank ? [BLANK_SCREEN] : [])],
       problems: await problemsOf(scene),
       assertedElements,
       links: [...this.#links].slice(0, 500),

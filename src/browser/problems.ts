@@ -1,6 +1,6 @@
 import type { Problem, RequestEntry } from '../core/capture.ts';
 import { describeRequest, isAboutRequest, unexpectedErrors, unexpectedFailures } from './assertions/logs.ts';
-import { blankPage, errorScreen } from './assertions/page.ts';
+import { errorScreen } from './assertions/page.ts';
 import { refusalReason } from './diagnose/causes.ts';
 import { SourceLocator } from './diagnose/source-map.ts';
 import type { Scene } from './scene.ts';
@@ -64,7 +64,7 @@ async function requestProblems(scene: Scene): Promise<Problem[]> {
 /** All that went wrong in a flow, each once. What the flow expects or excludes is left out. */
 export async function problemsOf(scene: Scene): Promise<Problem[]> {
   const facts = await scene.ask('facts');
-  const screens = Object.entries({ 'error screen': errorScreen(scene, facts), blank: blankPage(facts) });
+  const screens = Object.entries({ 'error screen': errorScreen(scene, facts) });
   return [
     ...(await errorProblems(scene, true)),
     ...(await requestProblems(scene)),

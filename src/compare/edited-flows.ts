@@ -3,7 +3,7 @@ import type { PlannedFlow } from '../core/plan.ts';
 import { targetFields } from '../core/target.ts';
 
 /** Keys that do not change what a flow checks. */
-const INCIDENTAL = new Set(['id', 'label', 'place', 'description', 'variablesByStep', 'mask', 'requires']);
+const INCIDENTAL = new Set(['id', 'label', 'place', 'description', 'variablesByStep', 'mask', 'heals', 'requires']);
 const NEAR_PX = 24;
 
 function canonical(value: unknown, isLeftOut: (key: string, depth: number) => boolean, depth = 0): unknown {

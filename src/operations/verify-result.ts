@@ -3,6 +3,7 @@ import type { Finding, FindingCode } from '../core/finding.ts';
 import { LIMITS } from '../core/limits.ts';
 import { clip } from '../core/text.ts';
 import { EXIT_CODES, type Verdict } from '../core/verdict.ts';
+import { type ModelResults, modelResults } from './model-results.ts';
 import type { StoredRun } from './stored-run.ts';
 
 export interface VerifyFinding {
@@ -21,7 +22,7 @@ export interface VerifyFinding {
   files?: string[];
 }
 
-export interface VerifyResult {
+export interface VerifyResult extends ModelResults {
   run_id: string;
   verdict: Verdict;
   exit_code: 0 | 1 | 2;
@@ -101,6 +102,7 @@ export function wholeVerifyResult({ run, command }: StoredRun): VerifyResult {
     acceptances: findings
       .filter(({ accepted }) => accepted)
       .map(({ code, flow, summary }) => ({ code, flow, summary: clip(summary, 100) })),
+    ...modelResults(run),
     accepted_in: run.acceptedIn,
     warnings: run.warnings.length ? run.warnings : undefined,
     head: label('head'),
@@ -126,6 +128,7 @@ export function verifyResult(stored: StoredRun): VerifyResult {
     const shortened = {
       findings,
       acceptances,
+      criteria: whole.criteria?.slice(0, most),
       defects: whole.defects.slice(0, few),
       warnings: whole.warnings?.slice(0, few),
     };

@@ -8,10 +8,10 @@ import { defineOperation } from './operation.ts';
 import { deliver, type StoredRun } from './stored-run.ts';
 
 async function verify(request: VerifyRequest, accept: boolean, services: Services): Promise<StoredRun> {
-  const { project, plan, verification } = await prepareVerification(request, accept, services);
+  const { verification, ...job } = await prepareVerification(request, accept, services);
   const conduct = (runner: Runner) => conductVerification(runner, verification);
-  const run = await runPipeline({ kind: 'verify', project, plan, rounds: 1, conduct }, services);
-  return deliver(run, project, services, request.junit);
+  const run = await runPipeline({ kind: 'verify', ...job, rounds: 1, conduct }, services);
+  return deliver(run, job.project, services, request.junit);
 }
 
 export const verifyOperation = defineOperation({

@@ -8,6 +8,7 @@ import { type Accepting, applyAcceptances } from './accept.ts';
 import { findingsOfCells } from './cell-findings.ts';
 import { compareSides } from './compare-sides.ts';
 import { Frontier } from './crawl.ts';
+import { newFlaws } from './flaws.ts';
 import { rekeyed } from './plans.ts';
 import { SideDown, SidePlayer } from './side-player.ts';
 import type { Sides } from './sides.ts';
@@ -26,6 +27,8 @@ export interface Verification {
   failOnChange: boolean;
   ffmpeg?: string;
   accepting: Accepting;
+  /** Has a model look at what was captured. */
+  review(runner: Runner): Promise<void>;
 }
 
 /** One comparison of two apps, from their first flow to the findings. */
@@ -133,5 +136,7 @@ export async function conductVerification(runner: Runner, verification: Verifica
     const base = run.targets?.find(({ side }) => side === 'base');
     if (base && player.baseIsCached && !base.failure) base.cached = true;
   }
+  run.findings.push(...newFlaws(run.cells));
+  await verification.review(runner);
   await applyAcceptances(runner, accepting);
 }

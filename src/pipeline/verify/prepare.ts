@@ -5,6 +5,7 @@ import { digestOf } from '../../compare/digest.ts';
 import { appAddress } from '../../config/address.ts';
 import { CONFIG_NAME, locateProject, type Project, VERFIX_CONFIG_NAME } from '../../config/project.ts';
 import { checkConfig, checkConfigText, configNotFound, validConfig } from '../../config/read-config.ts';
+import { chooseVisual } from '../../config/user-settings.ts';
 import { projectEnvironment } from '../../config/variables.ts';
 import type { Change, Revision } from '../../core/change.ts';
 import type { Config } from '../../core/config.ts';
@@ -14,6 +15,9 @@ import type { VerifyRequest } from '../../core/request.ts';
 import { readText } from '../../host/files.ts';
 import { git } from '../../host/git.ts';
 import { ACCEPTANCES_NAME, parseAcceptances } from '../../store/acceptances.ts';
+import { Assistance } from '../assist/assistance.ts';
+import { judgeAllCriteria } from '../assist/criteria.ts';
+import { intentFrom, judgeRunIntent } from '../assist/intent.ts';
 import type { Verification } from './conduct.ts';
 import { routesOfFiles } from './crawl.ts';
 import { checksSomething, hasFlows, Planner } from './planner.ts';
@@ -76,7 +80,10 @@ export async function prepareVerification(request: VerifyRequest, accept: boolea
   if (baseReport && !baseReport.config)
     warnings.push("The base's configuration is invalid, so its flows were not played.");
 
-  const planner = new Planner(project, request, await projectEnvironment(project, context.env));
+  const env = await projectEnvironment(project, context.env);
+  const visual = await chooseVisual(request, config, env);
+  const intent = request.intentTranscript ? await intentFrom(project.root, request.intentTranscript, env) : undefined;
+  const planner = new Planner(project, request, env);
   const plan = checksSomething(config) || request.flow ? planner.plan(config, request.flow) : undefined;
   const first = plan ?? planner.routes(config, ['/']);
   const crawls = !hasFlows(config) && !request.flow;
@@ -95,6 +102,11 @@ export async function prepareVerification(request: VerifyRequest, accept: boolea
     identical: change?.identical ?? false,
     failOnChange: request.failOnChange ?? false,
     ffmpeg: request.video ? findFfmpeg(context) : undefined,
+    async review(runner) {
+      const assistance = new Assistance(runner, config, env);
+      await judgeAllCriteria(assistance, request.criteria);
+      await judgeRunIntent(assistance);
+    },
     accepting: {
       known: await parseAcceptances(await acceptances),
       source: change && (await sourceDigest(context, change)),
@@ -104,5 +116,11 @@ export async function prepareVerification(request: VerifyRequest, accept: boolea
   const task = urls
     ? `${urls.head} against ${urls.base}`
     : [change?.head.label, change?.base?.label].filter(Boolean).join(' against ');
-  return { project, verification, plan: { ...first, task, warnings: [...warnings, ...(plan?.warnings ?? [])] } };
+  return {
+    project,
+    verification,
+    visual,
+    intent,
+    plan: { ...first, task, warnings: [...warnings, ...(plan?.warnings ?? [])] },
+  };
 }

@@ -1,6 +1,7 @@
 import { oneLine, plainText, plural } from '../../../core/text.ts';
 import type { VerifyFinding, VerifyResult } from '../../../operations/verify-result.ts';
-import { type CliCommand, CONFIG_FLAG, FLOW_FLAG, numberFlag } from '../../command.ts';
+import { type CliCommand, CONFIG_FLAG, CRITERIA_FLAG, FLOW_FLAG, numberFlag, VISUAL_FLAG } from '../../command.ts';
+import { modelLines } from '../../model-lines.ts';
 import type { Colors } from '../../output.ts';
 import { defectLines, verdictWord } from './run-summary.ts';
 
@@ -31,6 +32,7 @@ function summary(result: VerifyResult, colors: Colors): string[] {
   const compared = head ? `: ${oneLine([head, base].filter(Boolean).join(' against '))}` : '';
   return [
     ...findings.flatMap((finding) => findingLines(finding, colors)),
+    ...modelLines(result, colors),
     ...defectLines(defects, colors),
     ...warnings.map((warning) => yellow(`! ${oneLine(warning)}`)),
     '',
@@ -54,6 +56,12 @@ export const verifyCommand: CliCommand = {
       .option(...FLOW_FLAG)
       .option('--fail-on-change', 'fail when text or pixels moved')
       .option('--accept', 'record the present changes as intended, in a file to commit')
+      .option(...CRITERIA_FLAG)
+      .option(...VISUAL_FLAG)
+      .option(
+        '--intent-transcript <file>',
+        'a Claude Code or Codex transcript, or plain text, with what the user asked for',
+      )
       .option('--video', 'record each flow as WebM; it needs ffmpeg')
       .option('--timeout <ms>', 'the limit for each step', numberFlag)
       .option('--workers <n>', 'how many parallel flows or routes run at once', numberFlag)
