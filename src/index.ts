@@ -2,10 +2,12 @@ import path from 'node:path';
 import { BrowserPool } from './browser/pool.ts';
 import type { Environment, RunEvent } from './core/context.ts';
 import { INTERRUPTED, toDefect } from './core/defect.ts';
-import type { RunRequest } from './core/request.ts';
+import type { RunRequest, VerifyRequest } from './core/request.ts';
 import { type Refusal, refusalOf } from './core/verdict.ts';
 import { runOperation } from './operations/run.ts';
 import { type RunResult, runResult } from './operations/run-result.ts';
+import { type VerifyResult, verifyResult } from './operations/verify-result.ts';
+import type { Services } from './pipeline/services.ts';
 
 export type { Assertion } from './core/assertions.ts';
 export type { Config, Flow, Mock } from './core/config.ts';
@@ -15,26 +17,48 @@ export type { Cause, FailureType } from './core/finding.ts';
 export type { Step } from './core/steps.ts';
 export type { Refusal, Verdict } from './core/verdict.ts';
 export type { RunFailure, RunResult } from './operations/run-result.ts';
+export type { VerifyFinding, VerifyResult } from './operations/verify-result.ts';
 
-export interface RunOptions extends RunRequest {
+export interface CallOptions {
   /** The project's folder; the process's own by default. */
   cwd?: string;
   env?: Environment;
   /** Aborting it ends the run as unverified. */
   signal?: AbortSignal;
   onEvent?(event: RunEvent): void;
+}
+
+export interface RunOptions extends RunRequest, CallOptions {
   /** Adds the whole record as `raw`, with no size limit. */
   full?: boolean;
 }
 
-/** Does what `looksee run` does, and resolves to the same document. It prints nothing and does not reject. */
-export async function run(options: RunOptions = {}): Promise<RunResult | Refusal> {
-  const { cwd = '.', env = process.env, signal = new AbortController().signal, onEvent, full, ...request } = options;
+export interface VerifyOptions extends VerifyRequest, CallOptions {}
+
+async function call<Request, Result>(
+  options: Request & CallOptions,
+  operate: (request: Omit<Request, keyof CallOptions>, services: Services) => Promise<Result>,
+): Promise<Result | Refusal> {
+  const { cwd = '.', env = process.env, signal = new AbortController().signal, onEvent, ...request } = options;
   await using browsers = new BrowserPool();
   try {
-    const services = { cwd: path.resolve(cwd), env, signal, browsers, emit: onEvent ?? (() => {}) };
-    return runResult(await runOperation.call(request, services), { full });
+    return await operate(request, { cwd: path.resolve(cwd), env, signal, browsers, emit: onEvent ?? (() => {}) });
   } catch (error) {
     return refusalOf(signal.aborted ? INTERRUPTED : toDefect(error));
   }
+}
+
+/** Does what `looksee run` does, and resolves to the same document. It prints nothing and does not reject. */
+export function run(options: RunOptions = {}): Promise<RunResult | Refusal> {
+  return call(options, async ({ full, ...request }, services) =>
+    runResult(await runOperation.call(request, services), { full }),
+  );
+}
+
+/** The same for `looksee verify`. */
+export function verify(options: VerifyOptions = {}): Promise<VerifyResult | Refusal> {
+  return call(options, async (request, services) => {
+    const { verifyOperation } = await import('./operations/verify.ts');
+    return verifyResult(await verifyOperation.call(request, services));
+  });
 }
