@@ -13,7 +13,7 @@ const SUBJECTS = [
 
 const RULES = [
   ['hidden', 'fail', 'visibility: hidden'],
-  ['rounder', 'pass', 'border-radius: 20px; font-weight: 900'],
+  ['restyled', 'pass', 'border-radius: 20px; font-style: italic'],
   ['cut off', 'fail', 'width: 1.6em; padding-inline: 0; overflow: hidden; white-space: nowrap'],
   ['larger', 'pass', 'font-size: 1.1em; letter-spacing: 0.03em'],
   ['without contrast', 'fail', 'color: #fdfdfd; background: #fff'],

@@ -1,6 +1,7 @@
 import type { Fingerprint } from '../core/capture.ts';
 import type { Candidate, LostTarget, Match } from '../core/healing.ts';
 import { namesIn, wordsOf } from '../core/names.ts';
+import { likeness } from '../core/text.ts';
 
 /** What is known of the element that a lost target meant. */
 export interface Clues {
@@ -68,9 +69,9 @@ export function eligible(lost: LostTarget, clues: Clues): number[] {
 /** A namesake elsewhere on the page, or in another row, is not the element that went. */
 function isInPlace(one: Fingerprint, remembered: Fingerprint): boolean {
   const isNear = Math.abs(one.box.x - remembered.box.x) <= NEAR_PX && Math.abs(one.box.y - remembered.box.y) <= NEAR_PX;
-  // A place that was renamed together with the element still has the same shape.
-  const shape = ({ path }: Fingerprint) => path.replace(/[#.[]\S*/g, '');
-  return one.twin === remembered.twin && (one.path === remembered.path || (isNear && shape(one) === shape(remembered)));
+  // With one twin fewer, the next one has slid into the gap. Fields all have the same text, and differ by their labels.
+  const isSameTwin = remembered.role === 'textbox' || (one.twin === remembered.twin && one.twins === remembered.twins);
+  return isSameTwin && (one.path === remembered.path || (isNear && likeness(one.path, remembered.path) >= 0.6));
 }
 
 /** The one candidate that is plainly the same element, found without a model. */

@@ -40,8 +40,9 @@ export interface Fingerprint {
   name: string;
   /** The ancestors that say where it is, outermost first. */
   path: string;
-  /** How many elements that look the same come before it. */
+  /** How many elements that look the same come before it, and how many there are with it. */
   twin: number;
+  twins: number;
   box: { x: number; y: number; width: number; height: number };
 }
 

@@ -16,7 +16,7 @@ const chat = (env) => ({
   path: '/v1/chat/completions',
   keyOf: (headers) => headers.authorization?.replace('Bearer ', ''),
   schemaOf: (body) => body.response_format.json_schema.schema,
-  imagesOf: (body) => body.messages.at(-1).content.flatMap((part) => part.image_url?.url.split(',')[1] ?? []),
+  imagesOf: (body) => [body.messages.at(-1).content].flat().flatMap((part) => part.image_url?.url.split(',')[1] ?? []),
   answer: chatCompletion,
 });
 

@@ -31,13 +31,13 @@ export function excerptOf(element: Element): string {
   return element.childElementCount > 20 ? shell : element.outerHTML;
 }
 
-/** How many elements of the same tag and text come before it, such as the "Delete" buttons of earlier rows. */
-function twinIndex(element: Element): number {
-  if (element.childElementCount >= 5) return 0;
-  const wording = (one: Element) => (one.childElementCount < 5 ? one.textContent : undefined);
+/** Its place among the elements of the same tag and text, such as the "Delete" buttons of a list's rows. */
+function amongTwins(element: Element): Pick<Fingerprint, 'twin' | 'twins'> {
+  if (element.childElementCount >= 5) return { twin: 0, twins: 1 };
+  const { textContent } = element;
   const alike = [...(element.getRootNode() as ParentNode).querySelectorAll(CSS.escape(element.localName))];
-  const own = wording(element);
-  return alike.slice(0, alike.indexOf(element)).filter((other) => wording(other) === own).length;
+  const twins = alike.filter((other) => other.childElementCount < 5 && other.textContent === textContent);
+  return { twin: twins.indexOf(element), twins: twins.length };
 }
 
 export function fingerprintOf(element: Element): Fingerprint {
@@ -52,7 +52,7 @@ export function fingerprintOf(element: Element): Fingerprint {
     role: roleOf(element),
     name: nameOf(element) || (element.childElementCount < 5 ? squeeze(element.textContent ?? '') : ''),
     path: places.slice(0, 4).reverse().map(handleOf).join(' '),
-    twin: twinIndex(element),
+    ...amongTwins(element),
     box: {
       x: Math.round(x + scrollX),
       y: Math.round(y + scrollY),
