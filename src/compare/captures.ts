@@ -9,10 +9,15 @@ export interface CapturePair {
   headAgain?: Capture;
 }
 
-/** The problems of `one` that `other` does not have. */
-export function problemsOnlyIn(one: Capture, other: Capture | undefined): Problem[] {
-  const known = new Set(other?.problems?.map(({ key }) => key));
+/** The problems of `one` that none of the `others` has. */
+export function problemsOnlyIn(one: Capture, ...others: (Capture | undefined)[]): Problem[] {
+  const known = new Set(others.flatMap((other) => other?.problems ?? []).map(({ key }) => key));
   return (one.problems ?? []).filter(({ key }) => !known.has(key));
+}
+
+export function isMissingPage(capture: Capture | undefined): boolean {
+  const isMissing = ({ kind, status }: Problem) => kind === 'page' && status === 404;
+  return capture?.outcome === 'failed' && Boolean(capture.problems?.some(isMissing));
 }
 
 function movedPixels({ step, regions }: ScreenComparison, unstable: boolean): Moved[] {

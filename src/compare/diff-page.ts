@@ -29,7 +29,13 @@ export async function renderDiffPage(run: Run, cells: DiffCell[], folder: string
     for (const screen of own)
       screens.push({ ...cell, ...screen, base: await embed(screen.base), head: await embed(screen.head) });
   }
-  const findings = run.findings.map(({ blocking, accepted, flow, summary }) => ({ blocking, accepted, flow, summary }));
+  const findings = run.findings.map(({ blocking, accepted, flow, summary, causes = [] }) => ({
+    blocking,
+    accepted,
+    flow,
+    summary,
+    causes: causes.map((cause) => cause.summary),
+  }));
   const { id, task, verdict, defects } = run;
   const data = JSON.stringify({ id, task, verdict, findings, defects, screens, pictures: [...pictures.keys()] });
 

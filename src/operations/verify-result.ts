@@ -15,6 +15,8 @@ export interface VerifyFinding {
   summary: string;
   /** How many more flows have the very same finding. */
   also_in?: number;
+  /** The first few of them. */
+  other_flows?: string[];
   hint?: string;
   preexisting?: boolean;
   accepted?: boolean;
@@ -44,6 +46,9 @@ export interface VerifyResult extends ModelResults {
   show_command: string;
   duration_ms: number;
 }
+
+const TYPICAL_BYTES = 2500;
+const MOST_OTHER_FLOWS = 4;
 
 function present(finding: Finding): VerifyFinding {
   const { code, blocking, flow = null, viewport, step, summary, hint, causes = [], suggestions = [] } = finding;
@@ -80,7 +85,15 @@ function merged(findings: VerifyFinding[]): VerifyFinding[] {
       isShared || [finding.flow, finding.viewport],
     ]);
     const known = first.get(key);
-    first.set(key, known ? { ...known, also_in: (known.also_in ?? 0) + 1 } : finding);
+    if (!known) {
+      first.set(key, finding);
+      continue;
+    }
+    const others = [...new Set([...(known.other_flows ?? []), finding.flow ?? ''])].filter(
+      (flow) => flow !== known.flow,
+    );
+    known.also_in = (known.also_in ?? 0) + 1;
+    known.other_flows = others.length ? others.slice(0, MOST_OTHER_FLOWS) : undefined;
   }
   return [...first.values()].sort((one, other) => Number(other.blocking) - Number(one.blocking));
 }
@@ -114,12 +127,11 @@ export function wholeVerifyResult({ run, command }: StoredRun): VerifyResult {
   };
 }
 
-/** The result within the size limit. `show` gives the findings that `omitted` counts. */
-export function verifyResult(stored: StoredRun): VerifyResult {
-  const whole = wholeVerifyResult(stored);
-  const blocking = whole.findings.filter((finding) => finding.blocking).length;
-  for (let most = Math.min(blocking, 40) + 8; ; most--) {
-    const [findings, acceptances] = [whole.findings.slice(0, most), whole.acceptances.slice(0, 3 * most)];
+const bytesOf = (result: VerifyResult): number => Buffer.byteLength(JSON.stringify(result));
+
+function fitted(whole: VerifyResult, chosen: VerifyFinding[]): VerifyResult {
+  for (let most = Math.min(chosen.length, 40) + 8; ; most--) {
+    const [findings, acceptances] = [chosen.slice(0, most), whole.acceptances.slice(0, 3 * most)];
     const omitted = {
       findings: whole.findings.length - findings.length,
       acceptances: whole.acceptances.length - acceptances.length,
@@ -133,6 +145,19 @@ export function verifyResult(stored: StoredRun): VerifyResult {
       warnings: whole.warnings?.slice(0, few),
     };
     const result = { ...whole, ...shortened, omitted: omitted.findings || omitted.acceptances ? omitted : undefined };
-    if (most === 1 || Buffer.byteLength(JSON.stringify(result)) < LIMITS.resultBytes.value) return result;
+    if (most === 1 || bytesOf(result) < LIMITS.resultBytes.value) return result;
+  }
+}
+
+/** The result within the size limit, and short where only notes would make it long. `show` gives what it omits. */
+export function verifyResult(stored: StoredRun): VerifyResult {
+  const whole = wholeVerifyResult(stored);
+  const notes = whole.findings.filter(({ blocking }) => !blocking);
+  const repeats = notes.filter((note) => note !== notes.find(({ code }) => code === note.code));
+  for (let kept = Math.min(repeats.length, 12); ; kept--) {
+    const dropped = new Set(repeats.slice(kept));
+    const chosen = whole.findings.filter((finding) => !dropped.has(finding));
+    const result = fitted(whole, chosen);
+    if (kept === 0 || bytesOf(result) < TYPICAL_BYTES) return result;
   }
 }

@@ -125,9 +125,16 @@ byId('task').textContent = `${run.task} · ${run.id}`;
 byId('findings').append(
   ...run.findings
     .filter(({ blocking, accepted }) => blocking || accepted)
-    .map(({ blocking, flow, summary }) =>
-      make('li', {}, blocking ? pill(flow ?? 'failed', 'failed') : pill('accepted', 'passed'), summary),
-    ),
+    .map(({ blocking, flow, summary, causes }) => {
+      const label = blocking ? pill(flow ?? 'failed', 'failed') : pill('accepted', 'passed');
+      return make(
+        'li',
+        {},
+        label,
+        summary,
+        ...causes.map((cause) => make('p', { className: 'cause' }, `Cause: ${cause}`)),
+      );
+    }),
   ...run.defects.map(({ message }) => make('li', {}, pill('unverified'), message)),
 );
 byId('steps').append(

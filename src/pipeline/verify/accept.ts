@@ -7,6 +7,8 @@ import type { Runner } from '../runner.ts';
 export interface Accepting {
   /** Those in the head's file. */
   known: Acceptance[];
+  /** Those in the base's file. They were given for an earlier change, and do not excuse one that looks the same. */
+  merged: Acceptance[];
   /** A hash of the edit to the source; absent for running apps. */
   source?: string;
   /** Whether a person asked to accept what this run finds. */
@@ -22,10 +24,13 @@ function covers(acceptance: Acceptance, finding: Finding, source: string | undef
 /** Marks the findings that were accepted as intended, which then block nothing. */
 export async function applyAcceptances(
   { run, project, redactor }: Runner,
-  { known, source, record }: Accepting,
+  { known, merged, source, record }: Accepting,
 ): Promise<void> {
   const acceptable = run.findings.filter((finding) => finding.digest !== undefined);
-  const isKnown = (finding: Finding) => known.some((acceptance) => covers(acceptance, finding, source));
+  const isSpent = (one: Acceptance) =>
+    one.source !== source && merged.some((old) => old.digest === one.digest && old.source === one.source);
+  const inForce = known.filter((acceptance) => !isSpent(acceptance));
+  const isKnown = (finding: Finding) => inForce.some((acceptance) => covers(acceptance, finding, source));
   const added = (record ? acceptable.filter((finding) => !isKnown(finding)) : []).map(
     ({ code, flow, viewport, summary, digest = '' }): Acceptance => ({
       code,

@@ -1,12 +1,13 @@
 import path from 'node:path';
-import { problemsOnlyIn } from '../../compare/captures.ts';
+import { isMissingPage, problemsOnlyIn } from '../../compare/captures.ts';
 import { digestOf } from '../../compare/digest.ts';
-import type { Capture, Problem } from '../../core/capture.ts';
+import type { Capture, Problem, Side } from '../../core/capture.ts';
 import type { Cause, Finding } from '../../core/finding.ts';
 import { type Cell, finalAttempts } from '../../core/run.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { readText } from '../../host/files.ts';
 import { findingsOf, placeOf } from '../rule.ts';
+import { routeIdentity } from './crawl.ts';
 import { movedFindings } from './moved-findings.ts';
 
 export interface Circumstances {
@@ -15,7 +16,15 @@ export interface Circumstances {
   crawled: boolean;
   /** The head is the base, so whatever is wrong with it was wrong before. */
   identical: boolean;
+  /** There is a base that starts, so each cell should have a capture of it. */
+  hasBase: boolean;
   failOnChange: boolean;
+}
+
+/** What a cell's neighbours say about it. */
+interface Surroundings {
+  isLinked: Record<Side, boolean>;
+  baseCaptures: Capture[];
 }
 
 const NEW_PROBLEMS = {
@@ -23,10 +32,6 @@ const NEW_PROBLEMS = {
   request: ['new_failed_request', 'New failed request'],
   page: ['new_error_page', 'New error page'],
 } as const;
-
-const isMissingPage = (capture?: Capture): boolean =>
-  capture?.outcome === 'failed' &&
-  Boolean(capture.problems?.some(({ kind, status }) => kind === 'page' && status === 404));
 
 function problemFinding({ kind, key, summary, status = 0 }: Problem): Finding {
   const [code, title] = NEW_PROBLEMS[kind as keyof typeof NEW_PROBLEMS];
@@ -85,16 +90,34 @@ function passedFindings(cell: Cell, head: Capture, base: Capture | undefined, ci
   ];
 }
 
-async function judge(cell: Cell, circumstances: Circumstances, isLinked: boolean): Promise<Finding[]> {
-  const { crawled, identical, scratch } = circumstances;
+/** The problems that the change brought. */
+function freshProblems(head: Capture, base: Capture | undefined, { isLinked, baseCaptures }: Surroundings): Problem[] {
+  // Where the base did not get as far, a fault that it has on its other pages is still not the change's.
+  const elsewhere = base?.outcome === 'failed' ? baseCaptures : [];
+  const [unseenHere, unseenAnywhere] = [problemsOnlyIn(head, base), problemsOnlyIn(head, base, ...elsewhere)];
+  const isNewLink = isLinked.head && !isLinked.base;
+  return (head.problems ?? []).filter((problem) => {
+    const { kind, status = 0 } = problem;
+    if (kind !== 'page') return kind !== 'console' && unseenAnywhere.includes(problem);
+    // The base lacks the page too, but sent nobody to it.
+    return unseenHere.includes(problem) || (isNewLink && (status === 404 || status >= 500));
+  });
+}
+
+async function judge(cell: Cell, circumstances: Circumstances, surroundings: Surroundings): Promise<Finding[]> {
+  const { crawled, identical, hasBase, scratch } = circumstances;
   const [head] = finalAttempts(cell);
   if (!head || head.outcome === 'unverified') return [];
   const base = identical ? head : finalAttempts(cell, 'base')[0];
+  // A defect tells why the base was not captured. Without it, nothing can be called new.
+  if (hasBase && (!base || base.outcome === 'unverified')) {
+    return crawled ? [] : findingsOf(cell).filter(({ blocking }) => blocking);
+  }
   // The crawl also takes in the base's links, and guesses from the names of changed files.
-  if (crawled && !isLinked && isMissingPage(head)) {
+  if (crawled && !surroundings.isLinked.head && isMissingPage(head)) {
     return base?.outcome === 'passed' ? [note('route_removed', `${cell.flow} is gone, and no page links to it.`)] : [];
   }
-  const fresh = problemsOnlyIn(head, base).filter(({ kind }) => kind !== 'console');
+  const fresh = freshProblems(head, base, surroundings);
   const [first, ...rest] =
     head.outcome === 'failed'
       ? failedFindings(cell, base, fresh, crawled)
@@ -105,10 +128,18 @@ async function judge(cell: Cell, circumstances: Circumstances, isLinked: boolean
 
 /** What the cells say about the change. */
 export async function findingsOfCells(cells: Cell[], circumstances: Circumstances): Promise<Finding[]> {
-  const linked = new Set(cells.flatMap((cell) => finalAttempts(cell)[0]?.links ?? []));
+  const capturesOn = (side: Side) =>
+    cells.flatMap((cell) => finalAttempts(cell, circumstances.identical ? 'head' : side));
+  const linksOn = (side: Side) => new Set(capturesOn(side).flatMap(({ links = [] }) => links.map(routeIdentity)));
+  const [headLinks, baseLinks, baseCaptures] = [linksOn('head'), linksOn('base'), capturesOn('base')];
   const findings: Finding[] = [];
   for (const cell of cells) {
-    const own = await judge(cell, circumstances, cell.flow === cells[0]?.flow || linked.has(cell.flow));
+    const isAskedFor = !circumstances.crawled || cell.flow === cells[0]?.flow;
+    const isIn = (links: Set<string>) => isAskedFor || links.has(routeIdentity(cell.flow));
+    const own = await judge(cell, circumstances, {
+      isLinked: { head: isIn(headLinks), base: isIn(baseLinks) },
+      baseCaptures,
+    });
     findings.push(...own.map((finding) => ({ ...finding, ...placeOf(cell) })));
   }
   // If no route loads on either side, a pass would vouch for nothing.

@@ -51,8 +51,8 @@ class Comparer {
       if (this.#hasBase) this.#runner.record(await this.#player.playBase(plan));
     } catch (error) {
       if (!(error instanceof SideDown)) throw error;
-      this.#hasBase = false;
       this.#runner.run.findings.push(baseFailure(error.failure));
+      this.#hasBase = false;
     }
   }
 
@@ -93,9 +93,8 @@ class Comparer {
     const findings = headCrash === undefined ? [] : [crashFinding(headCrash)];
     for (const crawled of [false, true]) {
       const cells = this.#played.filter((one) => one.crawled === crawled).flatMap((one) => one.cells);
-      findings.push(
-        ...(await findingsOfCells(cells, { scratch: this.#runner.scratch, crawled, identical, failOnChange })),
-      );
+      const circumstances = { scratch: this.#runner.scratch, crawled, identical, hasBase: this.#hasBase, failOnChange };
+      findings.push(...(await findingsOfCells(cells, circumstances)));
     }
     return findings;
   }
@@ -135,6 +134,8 @@ export async function conductVerification(runner: Runner, verification: Verifica
     run.findings.unshift(...(await comparer.findings(verification)), ...weakened);
     const base = run.targets?.find(({ side }) => side === 'base');
     if (base && player.baseIsCached && !base.failure) base.cached = true;
+    // What was accepted must not fail a run that stops here.
+    await applyAcceptances(runner, { ...accepting, record: false });
   }
   run.findings.push(...newFlaws(run.cells));
   await verification.review(runner);

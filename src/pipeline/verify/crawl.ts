@@ -2,8 +2,8 @@ import { LIMITS } from '../../core/limits.ts';
 
 /** Following these may change something, or leads to a file and not a page. */
 const UNSAFE =
-  /(?:^|[/_-])(?:log-?out|log_out|sign-?out|sign_out|delete|destroy|remove|unsubscribe|revoke)(?:$|[/_-])/i;
-const NOT_A_PAGE = /\.(?!html?$|php$|aspx?$|jsp$)[a-z][a-z\d]{1,4}$/i;
+  /(?:^|[/_?&=-])(?:log-?out|log_out|sign-?out|sign_out|delete|destroy|remove|unsubscribe|revoke)(?:$|[/_?&=.-])/i;
+const NOT_A_PAGE = /^[^?]*\.(?!(?:html?|php|aspx?|jsp)\b)[a-z][a-z\d]{1,4}(?:$|\?)/i;
 /** A list of a hundred products is one kind of page. */
 const MOST_OF_A_KIND = 3;
 
@@ -23,6 +23,9 @@ export function routesOfFiles(files: string[]): string[] {
   });
 }
 
+/** The same for the ways of writing one route. */
+export const routeIdentity = (link: string): string => link.replace(/\/(?:index\.html)?(?=$|\?)/, '');
+
 /** Which routes to check next, within the bounds. */
 export class Frontier {
   /** How many routes were found beyond the bounds. */
@@ -37,10 +40,10 @@ export class Frontier {
     const wave: string[] = [];
     const isTooDeep = this.#depth++ > LIMITS.crawlDepth.value;
     for (const link of links) {
-      const identity = link.replace(/\/(?:index\.html)?$/, '');
+      const identity = routeIdentity(link);
       if (this.#seen.has(identity) || link.startsWith('//') || UNSAFE.test(link) || NOT_A_PAGE.test(link)) continue;
       this.#seen.add(identity);
-      const kind = identity.replace(/\/[^/]*\d[^/]*/g, '/*');
+      const kind = identity.replace(/=[^&]*/g, '').replace(/\/[^/]*\d[^/]*/g, '/*');
       const alike = this.#kinds.get(kind) ?? 0;
       this.#kinds.set(kind, alike + 1);
       if (isTooDeep || alike >= MOST_OF_A_KIND || this.#taken + wave.length >= LIMITS.crawledRoutes.value)

@@ -93,6 +93,12 @@ export async function prepareVerification(request: VerifyRequest, accept: boolea
   const acceptances =
     commit && !accept ? readFileAt(context, change as Change, commit, ACCEPTANCES_NAME) : workingAcceptances();
 
+  const source = change && (await sourceDigest(context, change));
+  const known = await parseAcceptances(await acceptances);
+  const baseAcceptances = change?.base && (await readFileAt(context, change, change.base, ACCEPTANCES_NAME));
+  // A change may be what mends the base's file.
+  const merged = await parseAcceptances(baseAcceptances).catch(() => []);
+
   const verification: Verification = {
     openSides: async (runner) =>
       urls ? givenSides(runner, urls) : builtSides(runner, change as Change, config, baseReport?.config),
@@ -107,11 +113,7 @@ export async function prepareVerification(request: VerifyRequest, accept: boolea
       await judgeAllCriteria(assistance, request.criteria);
       await judgeRunIntent(assistance);
     },
-    accepting: {
-      known: await parseAcceptances(await acceptances),
-      source: change && (await sourceDigest(context, change)),
-      record: accept,
-    },
+    accepting: { known, merged, source, record: accept },
   };
   const task = urls
     ? `${urls.head} against ${urls.base}`

@@ -1,5 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { isMissingPage } from '../../compare/captures.ts';
 import { digestOf } from '../../compare/digest.ts';
 import { retarget } from '../../config/retarget.ts';
 import type { Side } from '../../core/capture.ts';
@@ -105,8 +106,10 @@ export class SidePlayer {
     const cached = await this.#cache?.read(key, scratch);
     if (cached) return cached;
     const captures = await this.play('base', plan, folder);
-    // A failure may be a fluke, and a cached one would excuse the same failure on the head for an hour.
-    const isSound = captures.length >= flows.length && captures.every(([, { outcome }]) => outcome === 'passed');
+    // A failure may be a fluke, and a cached one would excuse the same failure on the head for an hour. A page
+    // that the change adds is missing from the base every time.
+    const isSound =
+      captures.length >= flows.length && captures.every(([, one]) => one.outcome === 'passed' || isMissingPage(one));
     if (isSound) await this.#cache?.write(key, captures, scratch, redactor).catch(() => {});
     return captures;
   }

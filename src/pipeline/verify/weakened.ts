@@ -1,5 +1,7 @@
+import { problemsOnlyIn } from '../../compare/captures.ts';
 import { digestOf } from '../../compare/digest.ts';
 import { isRetargeted, substanceOf } from '../../compare/edited-flows.ts';
+import type { Capture } from '../../core/capture.ts';
 import type { Finding } from '../../core/finding.ts';
 import type { Plan, PlannedFlow } from '../../core/plan.ts';
 import { type Cell, finalAttempts } from '../../core/run.ts';
@@ -16,6 +18,8 @@ interface Edit {
   before: PlannedFlow;
   after?: { key: string; flow: PlannedFlow };
 }
+
+type Failure = Omit<Finding, 'code' | 'blocking' | 'hint'>;
 
 const cellsOf = (plan?: Plan) =>
   (plan?.chains ?? []).flatMap(({ viewport, cells }) =>
@@ -39,7 +43,7 @@ function editsBetween(basePlan: Plan, headPlan?: Plan): Edit[] {
 function weakenedFinding(
   cell: Cell,
   { before, after }: Edit,
-  failure: Finding,
+  failure: Failure,
   mask: (text: string) => string,
 ): Finding {
   return {
@@ -55,6 +59,14 @@ function weakenedFinding(
       ...[before, after?.flow].map((flow) => flow && mask(substanceOf(flow))),
     ),
   };
+}
+
+/** A new mock or `exclude` can hide an error that the old version meets and never asserted on. */
+function failureOf(cell: Cell, reported: Capture[]): Failure | undefined {
+  const [[onBase], [onHead]] = [finalAttempts(cell, 'base'), finalAttempts(cell)];
+  if (onHead?.outcome === 'failed') return onHead.findings[0];
+  const hidden = onHead && problemsOnlyIn(onHead, onBase, ...reported).find(({ kind }) => kind !== 'console');
+  return hidden && { summary: hidden.summary };
 }
 
 export interface FlowVersions {
@@ -75,9 +87,10 @@ export async function findWeakened(runner: Runner, player: SidePlayer, versions:
   const cells = runner.promise(promised, { retired: true });
   runner.record(await player.play('head', plan, 'head-old-flows'));
 
-  const failing = cells.filter((cell) => finalAttempts(cell)[0]?.outcome === 'failed');
+  const reported = runner.run.cells.flatMap((cell) => (cell.retired ? [] : finalAttempts(cell)));
+  const suspects = cells.filter((cell) => failureOf(cell, reported));
   const editOf = (cell: Cell) => edits.find(({ key }) => key === cell.key) as Edit;
-  if (failing.some((cell) => editOf(cell).after)) {
+  if (suspects.some((cell) => editOf(cell).after || finalAttempts(cell)[0]?.outcome === 'passed')) {
     await player.playBase(plan, 'base-old-flows').then(
       (captures) => runner.record(captures),
       (error) => {
@@ -85,13 +98,14 @@ export async function findWeakened(runner: Runner, player: SidePlayer, versions:
       },
     );
   }
-  return failing.map((cell): Finding => {
+  return suspects.flatMap((cell): Finding | [] => {
+    const failure = failureOf(cell, reported);
+    if (!failure) return [];
     const edit = editOf(cell);
     const current = runner.run.cells.find(({ key }) => key === edit.after?.key);
     const [[onBase], [onHead]] = [finalAttempts(cell, 'base'), finalAttempts(cell)];
-    const failure = onHead?.findings[0] as Finding;
     const head = edit.after && current && { flow: edit.after.flow, capture: finalAttempts(current)[0] };
-    if (!head || !isRetargeted({ flow: edit.before, capture: onBase }, head)) {
+    if (!head || onHead?.outcome !== 'failed' || !isRetargeted({ flow: edit.before, capture: onBase }, head)) {
       return weakenedFinding(cell, edit, failure, versions.unexpand);
     }
     // The new selectors cannot work on the base, so the screens to compare with are those of the old ones.

@@ -36,6 +36,11 @@ function describeControl(element: Element): string {
     .join(' ');
 }
 
+function routeOf({ pathname, search, hash }: HTMLAnchorElement): string {
+  // In a step's address, a brace could start a variable.
+  return (pathname + search + (/^#!?\//.test(hash) ? hash : '')).replaceAll('{', '%7B');
+}
+
 /** Starts the loading of pictures that would wait for a scroll. Returns the size of the whole page. */
 export function loadLazyParts(): { width: number; height: number } {
   for (const element of allElements())
@@ -71,6 +76,6 @@ export function survey(masked: Element[]): Survey & { links: string[] } {
       return [{ name: handleOf(element) + (text && ` "${text}"`), box: boxOf(element) }];
     }),
     masks: masked.map(boxOf),
-    links: elements.filter(isOwnLink).map(({ pathname, hash }) => pathname + (/^#!?\//.test(hash) ? hash : '')),
+    links: elements.filter(isOwnLink).map(routeOf),
   };
 }
