@@ -13,14 +13,12 @@ describe.each([
   test.each([
     ['an uncaught error', shop('throw new Error("boom")'), ['new_error', 'boom']],
     ['a failed request', { '/': shop('fetch("/api")'), '/api': { status: 500 } }, ['new_failed_request', /api.*500/]],
-    ['an error page', { '/': { status: 500, text: shop() } }, ['new_error_page', '500']],
+    ['an error page', { '/': { status: 500, text: shop() } }, [config ? 'assertion_failed' : 'new_error_page', '500']],
     ['a blank page', html(''), ['new_error_page', 'blank']],
   ])('%s fails', async (_, head, [code, summary]) => {
     const { verdict, findings } = await verify(shop(), head, config);
     expect(verdict).toBe('failed');
-    expect(findings[0].summary).toMatch(summary);
-    // A navigation to an error page fails as a step.
-    if (!(config && summary === '500')) expect(findings[0]).toMatchObject({ code, blocking: true });
+    expect(findings[0]).toMatchObject({ code, blocking: true, summary: expect.stringMatching(summary) });
   });
 });
 

@@ -106,7 +106,8 @@ export async function findWeakened(runner: Runner, player: SidePlayer, versions:
     const [[onBase], [onHead]] = [finalAttempts(cell, 'base'), finalAttempts(cell)];
     const head = edit.after && current && { flow: edit.after.flow, capture: finalAttempts(current)[0] };
     if (!head || onHead?.outcome !== 'failed' || !isRetargeted({ flow: edit.before, capture: onBase }, head)) {
-      return weakenedFinding(cell, edit, failure, versions.unexpand);
+      // The digest is committed, and a password could be guessed from a hash of it.
+      return weakenedFinding(cell, edit, failure, (text) => versions.unexpand(runner.redactor.redact(text)));
     }
     // The new selectors cannot work on the base, so the screens to compare with are those of the old ones.
     current.captures = [...current.captures.filter(({ side }) => side === 'head'), ...(onBase ? [onBase] : [])];
