@@ -59,6 +59,11 @@ async function peakMemory(contender) {
   return peak;
 }
 
+export function median(values) {
+  const sorted = values.toSorted((one, other) => one - other);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
 /** Runs the contenders in turn, `rounds` times, after a run each that warms up and measures memory. */
 export async function compare(contenders, rounds) {
   const results = [];
@@ -72,7 +77,7 @@ export async function compare(contenders, rounds) {
   }
   return results.map(({ name, mb, times }) => {
     const sorted = times.toSorted((one, other) => one - other);
-    const ms = (sorted[(rounds - 1) >> 1] + sorted[rounds >> 1]) / 2;
+    const ms = median(times);
     const range = `${Math.round(sorted[0])}–${Math.round(sorted.at(-1))}`;
     console.log(
       `${name.padEnd(40)} ${String(Math.round(ms)).padStart(7)} ms  (${range}, n=${rounds})  ${Math.round(mb)} MB`,

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { APPS, startDevServer } from './apps.js';
 import { bareScript, loginProject, playwrightTest } from './login.js';
 import { compare, memoryOf, report, runOnce } from './measure.js';
+import { verify } from './verify.js';
 
 async function login(workspace) {
   const project = loginProject(workspace, 1);
@@ -88,4 +89,4 @@ async function endurance(workspace) {
   report('memory after 500 runs, against after 20', sizes[1] / sizes[0], 1.2);
 }
 
-export const SECTIONS = { login, red, parallel, scale, endurance };
+export const SECTIONS = { login, red, parallel, scale, endurance, verify };

@@ -49,7 +49,11 @@ export class Workspace {
   }
 
   looksee(name, cwd, { args = ['run'], daemon = true, exit } = {}) {
-    const env = { XDG_RUNTIME_DIR: this.folder, LOOKSEE_DAEMON: daemon ? '1' : '0' };
+    const env = {
+      XDG_RUNTIME_DIR: this.folder,
+      XDG_CACHE_HOME: path.join(this.folder, 'cache'),
+      LOOKSEE_DAEMON: daemon ? '1' : '0',
+    };
     const contender = { name, args: [BIN, ...args], cwd, env, exit };
     const daemonPid = async () => {
       await runOnce(this.looksee('look', this.folder, { args: ['look', this.shopUrl] }));

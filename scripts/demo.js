@@ -1,5 +1,5 @@
-// Checks the example shop, breaks a copy of it as a careless edit would, and checks it again.
-import { spawn, spawnSync } from 'node:child_process';
+// Checks the example shop, breaks a copy of it as a careless edit would, checks it again, and compares a last edit with its base.
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -22,13 +22,26 @@ function edit(file, before, after) {
   fs.writeFileSync(target, fs.readFileSync(target, 'utf8').replace(before, after));
 }
 
+function git(...args) {
+  const identity = ['-c', 'user.name=Demo', '-c', 'user.email=demo@example.com', '-c', 'commit.gpgSign=false'];
+  execFileSync('git', [...identity, ...args], { cwd: shop, stdio: 'ignore' });
+}
+
+git('init');
+git('add', '--all');
+git('commit', '--no-verify', '--message', 'Open the shop');
+
 const server = spawn(process.execPath, ['server.js'], { cwd: shop, env: { ...process.env, PORT: '0' } });
 try {
   const url = String(await once(server.stdout, 'data')).trim();
   looksee('The shop as it is', ['run', '--url', url], 0);
   edit('public/app.js', 'sum + item.price', 'sum + item.plant.price');
   looksee('After a careless edit to the basket', ['run', '--url', url], 1);
-  console.log(`\nThe broken copy and its runs are in ${shop}`);
 } finally {
   server.kill();
 }
+
+edit('public/app.js', 'sum + item.plant.price', 'sum + item.price');
+edit('server.js', 'price: 14.5', 'price: 14.9');
+looksee('With that mended, a price changed, and no server running', ['verify'], 0);
+looksee('What moved', ['diff'], 0);
