@@ -1,7 +1,9 @@
 import type { Fingerprint } from '../core/capture.ts';
+import { TAKES_KEYS, TAKES_VALUE } from '../core/field-types.ts';
 import type { Candidate, LostTarget, Match } from '../core/healing.ts';
 import { namesIn, wordsOf } from '../core/names.ts';
 import { likeness } from '../core/text.ts';
+import { selectorParts } from './selector-parts.ts';
 
 /** What is known of the element that a lost target meant. */
 export interface Clues {
@@ -11,10 +13,10 @@ export interface Clues {
 }
 
 const NEAR_PX = 120;
-const TEXT_FIELD =
-  /^(?:text|search|email|url|tel|password|number|textarea|editable|date|time|datetime-local|month|week|color|range)$/;
+const ROW = /(?:^| )(?:li|tr)(?![\w-])/;
 
-const isTextField = ({ fieldType = '' }: Candidate) => TEXT_FIELD.test(fieldType);
+const isTextField = ({ fieldType = '' }: Candidate) => TAKES_KEYS.test(fieldType) || TAKES_VALUE.test(fieldType);
+const isCheck = ({ use }: LostTarget) => use === 'wait_for_selector' || use === 'selector_visible';
 const isTickable = ({ fingerprint }: Candidate) => /^(?:checkbox|radio|switch)$/.test(fingerprint.role);
 const hasRole = (role: string) => (candidate: Candidate) => candidate.fingerprint.role === role;
 
@@ -45,12 +47,13 @@ const meaningOf = (text: string): string[] => wordsOf(text).filter((word) => !Ob
 const sameWords = (one: string[], other: string[]): boolean => one.length > 0 && one.join('') === other.join('');
 
 function soughtNames({ target }: LostTarget, { alias }: Clues): string[] {
-  // In `#cart .remove`, only the last name is the element's own.
-  return [...namesIn(target).slice(-1), ...(alias ? [alias] : [])];
+  return [selectorParts(target).name, alias].filter((name) => name !== undefined);
 }
 
 /** The candidates that are of the right kind, and whose names do not say something graver or opposite. */
 export function eligible(lost: LostTarget, clues: Clues): number[] {
+  // A check of `#list li`, `#tab.active` or `text=Saved` is about content, and its failure is the news.
+  if (isCheck(lost) && /other|text/.test(selectorParts(lost.target).namedBy)) return [];
   const sought = soughtNames(lost, clues).flatMap(wordsOf);
   const meant = clues.remembered?.name ? wordsOf(clues.remembered.name) : sought;
   const role = clues.remembered?.role ?? lost.target.role;
@@ -70,22 +73,43 @@ export function eligible(lost: LostTarget, clues: Clues): number[] {
 function isInPlace(one: Fingerprint, remembered: Fingerprint): boolean {
   const isNear = Math.abs(one.box.x - remembered.box.x) <= NEAR_PX && Math.abs(one.box.y - remembered.box.y) <= NEAR_PX;
   // With one twin fewer, the next one has slid into the gap. Fields all have the same text, and differ by their labels.
-  const isSameTwin = remembered.role === 'textbox' || (one.twin === remembered.twin && one.twins === remembered.twins);
+  const isSameTwin =
+    remembered.tag === 'input' || remembered.tag === 'textarea'
+      ? one.twins >= remembered.twins
+      : one.twin === remembered.twin && one.twins === remembered.twins;
+  // A list refills itself, so a row's place does not say which row it is.
+  if (remembered.twins > 1 && ROW.test(remembered.path)) return false;
   return isSameTwin && (one.path === remembered.path || (isNear && likeness(one.path, remembered.path) >= 0.6));
+}
+
+/** Whether the element is still inside all that its selector names. A row picked by its text or position never is. */
+function isInScope({ path }: Fingerprint, scopes: string[]): boolean {
+  const around = path.split(' ').flatMap((selector) => namesIn({ selector }));
+  return scopes.every((selector) => {
+    const { name, namedBy } = selectorParts({ selector });
+    return name === undefined || (namedBy !== 'other' && namedBy !== 'text' && around.includes(name));
+  });
 }
 
 /** The one candidate that is plainly the same element, found without a model. */
 export function matchByRule(lost: LostTarget, clues: Clues): Match | undefined {
-  const { remembered } = clues;
+  const { scopes, tag, namedBy } = selectorParts(lost.target);
+  // A class may be a state, as in `.selected`: the same element without it is what the check is there to catch.
+  const remembered = isCheck(lost) && namedBy === 'class' ? undefined : clues.remembered;
   const sought = soughtNames(lost, clues).map(meaningOf);
   const isSought = (text: string) => sought.some((words) => sameWords(words, meaningOf(text)));
   const isMeant = ({ fingerprint, handles, isControl }: Candidate): boolean => {
     if (remembered) {
+      // What lies around it may have been renamed too, unless that is what told it from the other rows.
+      const isPicked = ROW.test(remembered.path) || scopes.some((scope) => /[\d:=]/.test(scope));
+      if (isPicked && !isInScope(fingerprint, scopes)) return false;
       const isNamed = remembered.name
         ? fingerprint.name === remembered.name
         : !fingerprint.name && handles.some(isSought);
       return isNamed && isInPlace(fingerprint, remembered);
     }
+    const isSameTag = tag === undefined || tag === fingerprint.tag || tag === fingerprint.role;
+    if (!isSameTag || !isInScope(fingerprint, scopes) || namedBy === 'other') return false;
     // A heading that happens to say the word is not the element that a check looks for.
     return handles.some(isSought) || (isControl && isSought(fingerprint.name));
   };

@@ -77,6 +77,17 @@ describe.concurrent('without a model', () => {
   });
 });
 
+test('--write leaves an alias that another page still answers to', async (context) => {
+  const flow = (id, url) => ({ id, steps: [open(url), click('saver')], assertions: [reads('Saved')] });
+  const { run, cwd } = await assisted(context, '', {
+    app: { '/': editor('<button id="save">Save</button>'), '/new': editor('<button id="save-btn">Save</button>') },
+    config: { selectors: { saver: '#save' }, flows: [flow('old', '/'), flow('new', '/new')] },
+  });
+  const { verdict, healed, warnings } = await run({ write: true });
+  expect([verdict, healed[0].written, warnings[0]]).toEqual(['passed', undefined, expect.stringContaining('left out')]);
+  expect(fs.readFileSync(path.join(cwd, 'looksee.config.json'), 'utf8')).not.toContain('#save-btn');
+});
+
 describe.concurrent('with a model', () => {
   const choosing = (choice) => ({ answer: { reason: 'It stores the form.', choice, confidence: 0.9 } });
   const SUMMARY = {

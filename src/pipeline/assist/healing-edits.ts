@@ -3,8 +3,9 @@ import { type JsonPath, placeName } from '../../config/problems.ts';
 import type { Config } from '../../core/config.ts';
 import type { HealedSelector, Healing } from '../../core/healing.ts';
 import type { Plan } from '../../core/plan.ts';
-import { finalAttempts } from '../../core/run.ts';
+import { finalAttempts, type Run } from '../../core/run.ts';
 import type { ElementTarget } from '../../core/target.ts';
+import { plural } from '../../core/text.ts';
 import type { Runner } from '../runner.ts';
 
 const TARGET_KEYS = ['testId', 'selector', 'role', 'name', 'label', 'text'] as const;
@@ -19,7 +20,26 @@ export function writtenTarget(config: Config, place: string, { list, index }: Pi
   return { item, path, alias: isAlias ? item.selector : undefined };
 }
 
-function editsFor(config: Config, place: string, healing: Healing): [ConfigEdit, ...ConfigEdit[]] {
+/** The places in the configuration whose selectors did their work unhealed: an edit there would break what passes. */
+function placesInUse({ cells }: Run, plan: Plan, config: Config): Set<string> {
+  const planned = plan.chains.flatMap((chain) => chain.cells);
+  const places = planned.flatMap(({ key, flow }) => {
+    const cell = cells.find((one) => one.key === key);
+    const green = cell && finalAttempts(cell).find(({ outcome }) => outcome === 'passed');
+    return (green ? (['steps', 'assertions'] as const) : []).flatMap((list) =>
+      [...flow[list].keys()]
+        .filter((index) => !green?.healed?.some((one) => one.list === list && one.index === index))
+        .map((index) => String(editsFor(config, flow.place, { list, index, to: '' })[0].path)),
+    );
+  });
+  return new Set(places);
+}
+
+function editsFor(
+  config: Config,
+  place: string,
+  healing: Pick<Healing, 'list' | 'index' | 'to'>,
+): [ConfigEdit, ...ConfigEdit[]] {
   const { item, path, alias } = writtenTarget(config, place, healing);
   if (alias) return [{ path: ['selectors', alias], value: healing.to }];
   const [first = 'selector', ...others] = TARGET_KEYS.filter((key) => item[key] !== undefined);
@@ -67,15 +87,23 @@ export async function settleHealings(
     run.defects.push({ code: 'healing_unconfirmed', message, hint });
   }
   if (!write) return;
+  const inUse = placesInUse(run, plan, config);
+  let writable: typeof all = [];
   await editConfig(project, (current) => {
     const isUnchanged = ({ place, healing, edits }: (typeof all)[number]) =>
       JSON.stringify([writtenTarget(current, place, healing), current.selectors]) ===
         JSON.stringify([writtenTarget(config, place, healing), config.selectors]) &&
       // Two viewports, or two users of one alias, may disagree.
+      !inUse.has(String(edits[0].path)) &&
       distinct.filter((other) => String(other.edits[0].path) === String(edits[0].path)).length === 1;
-    const writable = distinct.filter((one) => one.isSound && isUnchanged(one));
-    for (const { shown } of writable) shown.written = true;
+    writable = distinct.filter((one) => one.isSound && isUnchanged(one));
     // The removals come first, because one of them may be of the key that another is renamed to.
     return writable.flatMap(({ edits }) => edits.toReversed());
   });
+  for (const { shown } of writable) shown.written = true;
+  const left = distinct.length - writable.length;
+  if (left > 0) {
+    const why = 'its flow did not pass, its selector is still in use elsewhere, or the file has changed';
+    run.warnings.push(`--write left out ${plural(left, 'edit')}. An edit is left out where ${why}.`);
+  }
 }
