@@ -19,6 +19,12 @@ function luminance(pixel: Uint8ClampedArray): number {
   return 0.2126 * linear(pixel[0]) + 0.7152 * linear(pixel[1]) + 0.0722 * linear(pixel[2]);
 }
 
+/** A page that paints no background gets the browser's, which the colour scheme may make dark. */
+function mayBeDark(): boolean {
+  const declared = document.querySelector('meta[name=color-scheme]')?.getAttribute('content') ?? '';
+  return (getComputedStyle(document.documentElement).colorScheme + declared).includes('dark');
+}
+
 /** The WCAG contrast ratio of an element's text; undefined where a picture or an effect makes it unknowable. */
 export function contrastOf(element: Element, box: Box): number | undefined {
   const { webkitTextFillColor: ink, textShadow, mixBlendMode } = getComputedStyle(element);
@@ -27,10 +33,7 @@ export function contrastOf(element: Element, box: Box): number | undefined {
   const line = lineage(element);
   const groundAt = line.findIndex((one) => alphaOf(getComputedStyle(one).backgroundColor) === 1);
   const layers = line.slice(0, groundAt < 0 ? undefined : groundAt + 1);
-  if (
-    layers.some(hasArtwork) ||
-    (groundAt < 0 && getComputedStyle(document.documentElement).colorScheme.includes('dark'))
-  ) {
+  if (layers.some(hasArtwork) || (groundAt < 0 && mayBeDark())) {
     return undefined;
   }
   const ground = layers.toReversed().map((one): [string, number] => [getComputedStyle(one).backgroundColor, 1]);

@@ -110,6 +110,8 @@ function brokenImages(elements: Element[]): Flaw[] {
     one.complete &&
     one.naturalWidth === 0 &&
     one.currentSrc !== '' &&
+    // A tracking pixel often answers with no picture, and is not there to be seen.
+    !/^[01]$/.test(one.getAttribute('width') ?? '') &&
     one.checkVisibility();
   return elements.filter(isBroken).map((image) => {
     const { pathname } = new URL(image.currentSrc);
