@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { NO_MODEL } from './support/model.js';
 import { looksee, makeProject } from './support/project.js';
 
 const baseUrl = 'http://localhost:3000';
@@ -36,7 +37,7 @@ test.each(['flows', 'validate'])('%s without a configuration exits 2', async (co
 });
 
 describe('validate', () => {
-  const validate = (config, files) => looksee(projectWith(config, files), ['validate', '--json']);
+  const validate = (config, files) => looksee(projectWith(config, files), ['validate', '--json'], NO_MODEL);
 
   test.each([
     ['{"flows": [', /not valid JSON/],
@@ -53,7 +54,7 @@ describe('validate', () => {
     [{ baseUrl, flows: [] }, /nothing to check/],
     [{ assertions }, /No address/],
     [{ baseUrl, assertions, timout: 1 }, /did you mean "timeout"/],
-    [{ baseUrl, mode: 'exploratory', task: 'Buy' }, /needs a model/],
+    [{ baseUrl, mode: 'exploratory', task: 'Buy' }, /A model is needed/],
   ])('warns of %j', async (config, message) => {
     const { exit, json } = await validate(config);
     expect([exit, json.valid, json.warnings]).toEqual([0, true, [expect.stringMatching(message)]]);

@@ -1,8 +1,8 @@
 // The only file that knows the AI SDK. It is loaded with the first call, so a strict run never pays for it.
 import { APICallError, generateText, jsonSchema, type LanguageModel, NoObjectGeneratedError, Output } from 'ai';
 import { z } from 'zod';
+import type { Endpoint } from '../core/endpoint.ts';
 import type { Part } from './prompt.ts';
-import type { Endpoint } from './provider.ts';
 
 // Its warnings would go to stdout, into the middle of our JSON.
 Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });

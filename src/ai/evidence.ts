@@ -1,9 +1,9 @@
 import { intersects, type Rect, type Region } from '../core/comparison.ts';
+import type { Endpoint } from '../core/endpoint.ts';
 import { LIMITS } from '../core/limits.ts';
 import { clip } from '../core/text.ts';
 import { cutTile, sizeOfPicture, tilesFor } from './images.ts';
 import { type Part, untrusted } from './prompt.ts';
-import type { Endpoint } from './provider.ts';
 
 export interface ScreenEvidence {
   /** How many steps were done by then. */

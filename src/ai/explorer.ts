@@ -75,7 +75,8 @@ export class ModelExplorer implements Explorer {
   #step({ action, selector, value }: Answer): Move {
     const { baseUrl, variables } = this.#expedition;
     const url = action === 'navigate' && URL.canParse(value, baseUrl) ? new URL(value, baseUrl) : undefined;
-    if (action === 'navigate' && url?.origin !== new URL(baseUrl).origin)
+    // Every file, and every script given as an address, has the origin "null".
+    if (action === 'navigate' && (url?.origin !== new URL(baseUrl).origin || url.origin === 'null'))
       return { kind: 'refused', reason: `${value} is outside the app.` };
     const fields = url
       ? { url: url.pathname + url.search + url.hash }

@@ -1,11 +1,12 @@
 import type { Rect } from '../core/comparison.ts';
-import type { Endpoint } from './provider.ts';
+import type { Endpoint } from '../core/endpoint.ts';
 
 /** The largest image that each provider takes without scaling it down, which would blur small text. */
 const LARGEST: Record<Endpoint['protocol'], { edge: number; shortEdge: number; pixels: number }> = {
   anthropic: { edge: 1568, shortEdge: 1568, pixels: 1_150_000 },
   openai: { edge: 2048, shortEdge: 768, pixels: Infinity },
-  gemini: { edge: 1536, shortEdge: 1536, pixels: Infinity },
+  // It spends a fixed number of tokens on an image, however large, and takes 7 MB at most.
+  gemini: { edge: 1536, shortEdge: 1536, pixels: 1_150_000 },
   // It may be any model, so it gets what suits them all.
   compatible: { edge: 1568, shortEdge: 768, pixels: 1_150_000 },
 };

@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
+import type { Endpoint } from '../core/endpoint.ts';
 import type { ModelUsage } from '../core/judgement.ts';
 import type { Secrets } from '../core/secrets.ts';
 import { clip, oneLine } from '../core/text.ts';
 import type { Call } from './call.ts';
-import type { Endpoint } from './provider.ts';
 
 const TIME_BUDGET_MS = 20_000;
 const CALL_BUDGET = 30;

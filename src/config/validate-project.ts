@@ -2,6 +2,7 @@ import path from 'node:path';
 import { type Config, flowLabel } from '../core/config.ts';
 import type { Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
+import { chooseEndpoint } from '../core/endpoint.ts';
 import { DEFAULTS } from '../core/limits.ts';
 import { exists } from '../host/files.ts';
 import { appAddress } from './address.ts';
@@ -65,6 +66,13 @@ async function missingInputs(project: Project, config: Config, env: Environment)
   return [...variables.refusals, ...missingFiles];
 }
 
+/** An exploration needs a model, and has no flows to plan. */
+function rehearse(project: Project, config: Config, env: Environment): void {
+  if (config.mode !== 'exploratory') return void makePlan(project, config, {}, env);
+  const endpoint = chooseEndpoint(env, config.ai);
+  if (endpoint instanceof DefectError) throw endpoint;
+}
+
 /** Checks the configuration, and warns of what would stop a run here and now. Undefined if there is no file. */
 export async function validateProject(project: Project, outerEnv: Environment): Promise<ConfigReport | undefined> {
   const report = await checkConfig(project);
@@ -74,7 +82,7 @@ export async function validateProject(project: Project, outerEnv: Environment): 
   if (errors.length) return { errors, warnings: report.warnings };
 
   const env = await projectEnvironment(project, outerEnv);
-  const refusals = refusalOf(() => makePlan(project, config, {}, env));
+  const refusals = refusalOf(() => rehearse(project, config, env));
   const found = [...new Set([...refusals, ...(await missingInputs(project, config, env))])];
   const more = found.length > MOST_WARNINGS ? [`and ${found.length - MOST_WARNINGS} more`] : [];
   return { config, errors, warnings: [...report.warnings, ...found.slice(0, MOST_WARNINGS), ...more] };

@@ -2,15 +2,18 @@ import path from 'node:path';
 import { z } from 'zod';
 import { browserReadiness } from '../browser/readiness.ts';
 import { appAddress } from '../config/address.ts';
-import { locateProject } from '../config/project.ts';
+import { locateProject, type Project } from '../config/project.ts';
 import { validateProject } from '../config/validate-project.ts';
 import { projectEnvironment, Variables } from '../config/variables.ts';
 import type { Config } from '../core/config.ts';
-import type { Environment } from '../core/context.ts';
-import { asProvider, PROVIDERS, providerOfKey } from '../core/providers.ts';
+import type { Context, Environment } from '../core/context.ts';
+import { DefectError, toDefect } from '../core/defect.ts';
+import { chooseEndpoint, providerOf } from '../core/endpoint.ts';
+import { providerOfKey } from '../core/providers.ts';
 import { exists } from '../host/files.ts';
 import { packagePath, VERSION } from '../host/installation.ts';
 import { isReachable } from '../host/reachable.ts';
+import { RUNBOOK_STATES, runbookStatus } from '../pipeline/bootstrap-status.ts';
 import { defineOperation } from './operation.ts';
 
 const OLDEST_NODE = '20.19';
@@ -34,21 +37,42 @@ function configuredAddress({ baseUrl, url }: Config, env: Environment): string |
 }
 
 function modelChecks({ ai }: Config, env: Environment) {
-  const provider = asProvider(env.AI_PROVIDER || ai?.provider);
-  const key = (provider && env[PROVIDERS[provider].keyVariable]) || env.AI_API_KEY || '';
-  const keyProvider = providerOfKey(key);
+  const [provider, endpoint] = [providerOf(env, ai), chooseEndpoint(env, ai)];
+  const key = endpoint instanceof DefectError ? undefined : endpoint.key;
   return {
-    provider_configured: provider !== undefined,
-    key_found: key !== '',
-    key_format_valid: keyProvider !== undefined && keyProvider === (provider ?? keyProvider),
+    provider_configured: typeof provider === 'string',
+    key_found: key !== undefined,
+    // An address of the user's own takes keys of any shape.
+    key_format_valid: key !== undefined && (Boolean(env.AI_BASE_URL) || providerOfKey(key) === provider),
   };
+}
+
+/** Having no model is no fault, unless something asks for one. */
+function modelDiagnosis({ ai, mode, visualVerification }: Config, env: Environment): Diagnosis {
+  const endpoint = chooseEndpoint(env, ai);
+  if (!(endpoint instanceof DefectError))
+    return { level: 'ok', text: `Model: ${endpoint.model} at ${new URL(endpoint.baseUrl).host} (not called)` };
+  const isWanted = mode === 'exploratory' || visualVerification || providerOf(env, ai) !== undefined;
+  const { message, hint } = endpoint.defect;
+  return diagnosis(!isWanted, 'No model is set, and strict runs need none', 'warning', `${message} ${hint}`);
+}
+
+async function runbookDiagnosis(context: Context, project: Project, config: Config): Promise<Diagnosis> {
+  try {
+    const { state } = await runbookStatus(context, project, config);
+    const text = `Run-book: ${RUNBOOK_STATES[state]}`;
+    return diagnosis(state !== 'not_proven', text, 'warning', `${text}. Run \`looksee setup\`.`);
+  } catch (error) {
+    return { level: 'warning', text: `The run-book's status is unknown: ${toDefect(error).message}` };
+  }
 }
 
 export const doctor = defineOperation({
   name: 'doctor',
   description: 'Checks all that a run needs, and says how to repair what is missing.',
   input: z.strictObject({}),
-  async handler(_, { cwd, env: outerEnv, signal }) {
+  async handler(_, context) {
+    const { cwd, env: outerEnv, signal } = context;
     const project = await locateProject(cwd);
     const env = await projectEnvironment(project, outerEnv);
     const report = await validateProject(project, outerEnv);
@@ -82,6 +106,7 @@ export const doctor = defineOperation({
       const advice = `Nothing answers at ${where}. Start the app.`;
       details.push(diagnosis(checks.base_url_reachable, `The app answers at ${where}`, 'warning', advice));
     }
+    details.push(await runbookDiagnosis(context, project, config), modelDiagnosis(config, env));
     if (checks.key_found && !checks.key_format_valid) {
       details.push({ level: 'warning', text: "The model key does not begin as its provider's keys do." });
     }

@@ -15,23 +15,37 @@ export interface ModelResults {
 
 const SHOWN_REQUESTS = 3;
 
+/** The result's limit is in bytes, and a character takes up to four. */
+function clipBytes(text: string, most: number): string {
+  let length = most;
+  while (Buffer.byteLength(clip(text, length)) > most + 2) length = Math.floor(length * 0.9);
+  return clip(text, length);
+}
+
 /** `show` has the whole of what was asked. */
 function briefly({ asked, omitted = 0, readings, missing }: Intent): Intent {
   const shown = asked.length > SHOWN_REQUESTS ? [...asked.slice(0, 1), ...asked.slice(1 - SHOWN_REQUESTS)] : asked;
   return {
-    asked: shown.map((request) => clip(request, 200)),
+    asked: shown.map((request) => clipBytes(request, 200)),
     omitted: omitted + asked.length - shown.length || undefined,
-    readings: readings
-      ?.slice(0, 8)
-      .map(({ reading, intended, reason }) => ({ reading: clip(reading, 100), intended, reason: clip(reason, 100) })),
-    missing: missing?.slice(0, 5).map((one) => clip(one, 150)),
+    readings: readings?.slice(0, 8).map(({ reading, intended, reason }) => ({
+      reading: clipBytes(reading, 100),
+      intended,
+      reason: clipBytes(reason, 100),
+    })),
+    missing: missing?.slice(0, 5).map((one) => clipBytes(one, 150)),
   };
 }
 
 export function modelResults({ visual, judgements, intent, healed, modelUsage }: Run): ModelResults {
   return {
     visual: visual && (visual.enabled || judgements) ? (visual.enabled ? 'on' : 'off') : undefined,
-    criteria: judgements,
+    criteria: judgements?.map(({ reasoning, feedback, ...judgement }) => ({
+      ...judgement,
+      criterion: clipBytes(judgement.criterion, 400),
+      reasoning: reasoning && clipBytes(reasoning, 400),
+      feedback: feedback && clipBytes(feedback, 400),
+    })),
     intent: intent && briefly(intent),
     healed,
     ai_usage: modelUsage,

@@ -37,7 +37,7 @@ export interface VerifyResult extends ModelResults {
   /** The file that `--accept` wrote, to be committed. */
   accepted_in?: string;
   warnings?: string[];
-  omitted?: { findings: number; acceptances: number };
+  omitted?: { findings: number; acceptances: number; criteria?: number };
   head?: string;
   base?: string;
   /** How many flows or routes were checked, counting each viewport. */
@@ -130,11 +130,13 @@ export function wholeVerifyResult({ run, command }: StoredRun): VerifyResult {
 const bytesOf = (result: VerifyResult): number => Buffer.byteLength(JSON.stringify(result));
 
 function fitted(whole: VerifyResult, chosen: VerifyFinding[]): VerifyResult {
-  for (let most = Math.min(chosen.length, 40) + 8; ; most--) {
+  const criteria = whole.criteria?.length ?? 0;
+  for (let most = Math.min(Math.max(chosen.length, criteria), 40) + 8; ; most--) {
     const [findings, acceptances] = [chosen.slice(0, most), whole.acceptances.slice(0, 3 * most)];
     const omitted = {
       findings: whole.findings.length - findings.length,
       acceptances: whole.acceptances.length - acceptances.length,
+      criteria: criteria > most ? criteria - most : undefined,
     };
     const few = Math.min(most, 3);
     const shortened = {
@@ -144,7 +146,7 @@ function fitted(whole: VerifyResult, chosen: VerifyFinding[]): VerifyResult {
       defects: whole.defects.slice(0, few),
       warnings: whole.warnings?.slice(0, few),
     };
-    const result = { ...whole, ...shortened, omitted: omitted.findings || omitted.acceptances ? omitted : undefined };
+    const result = { ...whole, ...shortened, omitted: Object.values(omitted).some(Boolean) ? omitted : undefined };
     if (most === 1 || bytesOf(result) < LIMITS.resultBytes.value) return result;
   }
 }

@@ -109,6 +109,13 @@ describe.concurrent('verify', () => {
     expect(requests[0].text).toMatch(/Total 42.*→.*Total 47.*p#total/);
   });
 
+  test('criteria that do not fit in the result are counted', async (context) => {
+    const many = Array.from({ length: 20 }, (_, index) => `Row ${index} is shown. `.repeat(25));
+    const result = await (await judged(context, [])).verify(CART, { criteria: many, visual: 'off' });
+    expect(result.criteria.length).toBeGreaterThan(8);
+    expect(result.criteria.length + result.omitted.criteria).toBe(20);
+  });
+
   test('moved readings are labelled by what the user asked, not by what the agent claims', async (context) => {
     const label = { reason: 'Only the heading was asked for.', label: 'unintended' };
     const answer = ({ schema }) =>
@@ -162,6 +169,7 @@ describe.concurrent('verify', () => {
   test('old flaws, and layouts that are meant, are not told', async (context) => {
     const meant = `<p style="width: 60px; overflow: hidden; white-space: nowrap; text-overflow: ellipsis">A line far too long</p>
       <button disabled style="color: #ddd">Pay</button><p style="color: #fff; background: linear-gradient(#000, #333)">On a picture</p>
+      <img src="data:image/gif;base64,BBBB" width="1" height="1" alt="">
       <div style="position: fixed; top: 20px; background: #fff">A bar over the heading</div>`;
     const { findings } = await (await judged(context, [], { app: html(FLAWED) })).verify(html(FLAWED + meant));
     expect(findings.map(({ code }) => code)).toEqual(['changed']);

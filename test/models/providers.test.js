@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { tilesFor } from '../../src/ai/images.ts';
 import { Model } from '../../src/ai/model.ts';
 import { untrusted } from '../../src/ai/prompt.ts';
-import { chooseEndpoint } from '../../src/ai/provider.ts';
+import { chooseEndpoint } from '../../src/core/endpoint.ts';
 import { Redactor } from '../../src/store/redactor.ts';
 import { KEY, PROTOCOLS, scriptedModel } from '../support/model.js';
 

@@ -1,8 +1,8 @@
 import { Model } from '../../ai/model.ts';
-import { chooseEndpoint, type Endpoint } from '../../ai/provider.ts';
 import type { Config } from '../../core/config.ts';
 import type { Environment } from '../../core/context.ts';
 import { DefectError, toDefect } from '../../core/defect.ts';
+import { chooseEndpoint, type Endpoint } from '../../core/endpoint.ts';
 import type { Runner } from '../runner.ts';
 
 /** A run's access to a model. Nothing is loaded or sent until something is asked. */

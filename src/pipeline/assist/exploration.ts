@@ -1,5 +1,4 @@
 import { ModelExplorer } from '../../ai/explorer.ts';
-import { chooseEndpoint } from '../../ai/provider.ts';
 import { editConfig } from '../../config/edit-config.ts';
 import { makePlan } from '../../config/make-plan.ts';
 import type { Project } from '../../config/project.ts';
@@ -7,6 +6,7 @@ import { Variables, withGenerated } from '../../config/variables.ts';
 import type { Config, Flow } from '../../core/config.ts';
 import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
+import { chooseEndpoint } from '../../core/endpoint.ts';
 import type { Plan } from '../../core/plan.ts';
 import type { RunRequest } from '../../core/request.ts';
 import type { Pass } from '../runner.ts';

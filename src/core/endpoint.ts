@@ -1,7 +1,7 @@
-import type { Config } from '../core/config.ts';
-import type { Environment } from '../core/context.ts';
-import { DefectError } from '../core/defect.ts';
-import { asProvider, PROVIDERS, type Provider, providerOfKey, providerSchema } from '../core/providers.ts';
+import type { Config } from './config.ts';
+import type { Environment } from './context.ts';
+import { DefectError } from './defect.ts';
+import { asProvider, PROVIDERS, type Provider, providerOfKey, providerSchema } from './providers.ts';
 
 export interface Endpoint {
   protocol: 'anthropic' | 'gemini' | 'openai' | 'compatible';
@@ -22,12 +22,15 @@ function refusal(message: string): DefectError {
   return new DefectError('ai_key_required', message, hint);
 }
 
-function providerOf(env: Environment, recorded: Config['ai']): Provider | DefectError | undefined {
+export function providerOf(env: Environment, recorded: Config['ai']): Provider | DefectError | undefined {
   const name = (env.AI_PROVIDER || recorded?.provider)?.trim().toLowerCase();
   if (name)
     return asProvider(name) ?? refusal(`There is no provider "${name}": use ${providerSchema.options.join(', ')}.`);
   if (env.AI_BASE_URL) return 'openai';
-  if (env.AI_API_KEY) return providerOfKey(env.AI_API_KEY);
+  if (env.AI_API_KEY)
+    return (
+      providerOfKey(env.AI_API_KEY) ?? refusal('AI_API_KEY does not show whose key it is, and AI_PROVIDER is not set.')
+    );
   return providerSchema.options.find((provider) => env[PROVIDERS[provider].keyVariable]);
 }
 
@@ -46,6 +49,9 @@ export function chooseEndpoint(env: Environment, recorded: Config['ai']): Endpoi
   );
   if (!/^https?:\/\//.test(root) || !URL.canParse(root))
     return refusal("The model's address must begin with http:// or https://.");
+  // The error that fetch gives for such an address quotes it whole.
+  if (new URL(root).username || new URL(root).password)
+    return refusal("The model's address must hold no user name or password.");
   const version = provider === 'gemini' ? '/v1beta' : '/v1';
   const isCompatible = provider === 'openrouter' || (provider === 'openai' && Boolean(env.AI_BASE_URL));
   const recordedModel = (recorded?.provider ?? provider) === provider ? recorded?.model : undefined;
