@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import path from 'node:path';
 import { BrowserPool } from './browser/pool.ts';
 import type { Environment, RunEvent } from './core/context.ts';

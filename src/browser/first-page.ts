@@ -27,7 +27,7 @@ async function openApp(scene: Scene, url: string): Promise<void> {
     throw new DefectError(
       'app_unreachable',
       `The app at ${url} is not answering: ${error.message}`,
-      'Start or restart it.',
+      'Start or restart it. If it is still compiling its first page, run again or raise "timeout".',
     );
   }
 }

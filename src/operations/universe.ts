@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { locateProject, type Project } from '../config/project.ts';
+import { locateProject } from '../config/project.ts';
 import type { Side } from '../core/capture.ts';
 import { DefectError } from '../core/defect.ts';
 import type { Run } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
 import { clip, nearest } from '../core/text.ts';
 import type { UniverseHost } from '../core/universe.ts';
-import { findRun, finishedRuns } from './find-run.ts';
+import { findVerifyRun } from './find-run.ts';
 import { defineOperation } from './operation.ts';
 
 export interface OpenedUniverse {
@@ -14,17 +14,6 @@ export interface OpenedUniverse {
   side: Side;
   url: string;
   reused: boolean;
-}
-
-async function findVerifyRun(project: Project, id: string | undefined): Promise<Run> {
-  const hint = 'Run `looksee verify` first.';
-  if (id !== undefined) {
-    const { run } = await findRun(project, id);
-    if (run?.kind === 'verify') return run;
-    throw new DefectError('artifact_not_found', `${id} is not a run of \`verify\`, so it has no sides to serve.`, hint);
-  }
-  for await (const { run } of finishedRuns(project)) if (run?.kind === 'verify') return run;
-  throw new DefectError('artifact_not_found', 'No run of `verify` is stored in this project.', hint);
 }
 
 /** The addresses that a flow showed on one side, the last first. */

@@ -56,7 +56,7 @@ export class Diagnosis {
       code: type,
       blocking: true,
       summary: failure.summary + (source ? ` (${scene.quote(source)})` : '') + (reason ? ` It said: ${reason}` : ''),
-      hint: causes[0] ? `Start with the cause under "findings". ${hint}` : hint,
+      hint: causes[0] ? 'Start with the cause under "findings".' : hint,
       selector,
       domSnippet,
       sourceUrl: error?.sourceUrl && scene.quote(error.sourceUrl, 200),
