@@ -156,7 +156,9 @@ export class ChainPlayer {
     if (frozen) await session.replaceTabs();
     else await inspect?.(scene);
     const refreshed = login && flow.refreshState !== false ? flow.useState : undefined;
-    if ((flow.saveState || refreshed) && !performance.findings.some(({ blocking }) => blocking)) {
+    const { findings, healed = [] } = performance;
+    const hasPassed = !findings.some(({ blocking }) => blocking) && !healed.some(({ by }) => by === 'model');
+    if ((flow.saveState || refreshed) && hasPassed) {
       const saved = await session.login();
       if (refreshed) await logins.refresh(refreshed, saved);
       if (flow.saveState) await logins.write(flow.saveState, saved);

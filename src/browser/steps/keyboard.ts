@@ -1,4 +1,5 @@
 import { DefectError } from '../../core/defect.ts';
+import { TAKES_KEYS, TAKES_VALUE } from '../../core/field-types.ts';
 import { stepValue } from '../../core/steps.ts';
 import { describeTarget, hasTarget } from '../../core/target.ts';
 import { inspectorSelector } from '../ask.ts';
@@ -9,9 +10,6 @@ import type { Scene } from '../scene.ts';
 import { perform, reach } from './act.ts';
 import type { StepHandler } from './handler.ts';
 
-const TAKES_KEYS = /^(?:text|search|email|url|tel|password|number|textarea|editable)$/;
-/** What a person types into these depends on the locale, so their value is set whole. */
-const TAKES_VALUE = /^(?:date|time|datetime-local|month|week|color|range)$/;
 /** A person pastes anything longer; its end is still typed, for the key events. */
 const MOST_KEYS = 200;
 

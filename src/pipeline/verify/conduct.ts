@@ -118,7 +118,10 @@ export async function conductVerification(runner: Runner, verification: Verifica
   const { run } = runner;
   await using sides = await verification.openSides(runner);
   const head = await sides.start('head');
-  if ('failure' in head) return void run.findings.push(await headFailure(head.failure, sides));
+  if ('failure' in head) {
+    run.findings.push(await headFailure(head.failure, sides));
+    return await verification.review(runner);
+  }
   if (!sides.hasBase) run.findings.push(lackOfBase(identical));
 
   const player = await SidePlayer.open(runner, sides, ffmpeg);
