@@ -77,7 +77,7 @@ function present(finding: Finding): VerifyFinding {
 function merged(findings: VerifyFinding[]): VerifyFinding[] {
   const first = new Map<string, VerifyFinding>();
   for (const finding of findings) {
-    const isShared = /^(?:new_|changed|unstable|preexisting_error)/.test(finding.code);
+    const isShared = /^(?:new_|build_failed|changed|unstable|preexisting_error)/.test(finding.code);
     const key = JSON.stringify([
       finding.code,
       finding.blocking,

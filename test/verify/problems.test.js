@@ -22,6 +22,13 @@ describe.each([
   });
 });
 
+test("a development server's compile error is a failed build", async () => {
+  const overlay = `$('vite-error-overlay').attachShadow({ mode: 'open' }).innerHTML =
+    '<pre class="message-body">Failed to resolve import "./tea"</pre>'; fetch('/main.js');`;
+  const result = await verify(shop(), html('<vite-error-overlay></vite-error-overlay>', overlay));
+  expect(expectResult(result, 'failed', ['build_failed', './tea'])[0].class).toBe('deliverable');
+});
+
 test('an error that the base has too passes, and does not excuse another', async () => {
   const old = 'setTimeout(() => { throw new Error("old") }); fetch("/gone");';
   expectResult(await verify(shop(old), shop(`\n\n${old}`)), 'passed', ['preexisting_error', 'old']);

@@ -33,6 +33,21 @@ const NEW_PROBLEMS = {
   page: ['new_error_page', 'New error page'],
 } as const;
 
+/** A development server builds a page when it is asked for, and shows the compiler's lines on it. */
+function buildFailure(fresh: Problem[]): Finding | undefined {
+  const screen = fresh.find(({ key }) => key === 'error screen')?.summary ?? '';
+  const [lines] = /(?:Build Error|Failed to compile|Failed to resolve import|Transform failed).*/s.exec(screen) ?? [];
+  if (!lines) return undefined;
+  const hint = 'The base builds, so the change broke this: fix the error that is quoted.';
+  return {
+    code: 'build_failed',
+    blocking: true,
+    class: 'deliverable',
+    summary: `The head does not build: ${lines}`,
+    hint,
+  };
+}
+
 function problemFinding({ kind, key, summary, status = 0 }: Problem): Finding {
   const [code, title] = NEW_PROBLEMS[kind as keyof typeof NEW_PROBLEMS];
   // A refusal can be meant; a crash cannot.
@@ -46,7 +61,7 @@ async function serverCause(scratch: string, { artifacts, requests }: Capture): P
   const lines = ((await readText(path.join(scratch, artifacts.serverLog))) ?? '').split('\n').map(oneLine);
   const error = lines.find((line) => /^\W*[\w.]*(?:Error|Exception|NotFound)\b.*:/.test(line));
   const isOwnFrame = (line: string) =>
-    /^(?:at |File ")/.test(line) && !/node_modules|node:|-packages|\/lib\/python/.test(line);
+    /^(?:at |File ")/.test(line) && !/node_modules|node:|https?:|-packages|\/lib\/python/.test(line);
   const frame = lines.find((line) => line.startsWith('at ') && isOwnFrame(line)) ?? lines.findLast(isOwnFrame);
   return error
     ? [
@@ -118,6 +133,8 @@ async function judge(cell: Cell, circumstances: Circumstances, surroundings: Sur
     return base?.outcome === 'passed' ? [note('route_removed', `${cell.flow} is gone, and no page links to it.`)] : [];
   }
   const fresh = freshProblems(head, base, surroundings);
+  const unbuilt = hasBase && buildFailure(fresh);
+  if (unbuilt) return [unbuilt];
   const [first, ...rest] =
     head.outcome === 'failed'
       ? failedFindings(cell, base, fresh, crawled)
