@@ -14,7 +14,6 @@ describe.each([
     ['an uncaught error', shop('throw new Error("boom")'), ['new_error', 'boom']],
     ['a failed request', { '/': shop('fetch("/api")'), '/api': { status: 500 } }, ['new_failed_request', /api.*500/]],
     ['an error page', { '/': { status: 500, text: shop() } }, [config ? 'assertion_failed' : 'new_error_page', '500']],
-    ['a blank page', html(''), ['new_error_page', 'blank']],
   ])('%s fails', async (_, head, [code, summary]) => {
     const { verdict, findings } = await verify(shop(), head, config);
     expect(verdict).toBe('failed');
@@ -27,6 +26,13 @@ test("a development server's compile error is a failed build", async () => {
     '<pre class="message-body">Failed to resolve import "./tea"</pre>'; fetch('/main.js');`;
   const result = await verify(shop(), html('<vite-error-overlay></vite-error-overlay>', overlay));
   expect(expectResult(result, 'failed', ['build_failed', './tea'])[0].class).toBe('deliverable');
+});
+
+test('a blank page is noted in a flow that does not ask, and fails a crawl even on a new route', async () => {
+  const flows = [flow('home', [open()], { type: 'url_contains', value: '/' })];
+  expect((await verify(shop(), html(''), { flows })).findings.map(({ code }) => code)).toContain('blank_screen');
+  const result = await verify(shop(), { '/': linking('/new'), '/new': html('') });
+  expectResult(result, 'failed', ['assertion_failed', 'blank'], 'changed');
 });
 
 test('an error that the base has too passes, and does not excuse another', async () => {

@@ -81,7 +81,8 @@ function note(code: Finding['code'], summary: string): Finding {
 function failedFindings(cell: Cell, base: Capture | undefined, fresh: Problem[], crawled: boolean): Finding[] {
   // Nobody wrote a crawled route's assertion, so the problem itself is the finding.
   if (crawled && fresh.length > 0) return fresh.map(problemFinding);
-  const preexisting = base?.outcome === 'failed' || undefined;
+  const isNewRoute = crawled && isMissingPage(base) && !isMissingPage(finalAttempts(cell)[0]);
+  const preexisting = (base?.outcome === 'failed' && !isNewRoute) || undefined;
   const failures = findingsOf(cell).map((one) => ({ ...one, preexisting, blocking: !(crawled && preexisting) }));
   const told = failures
     .flatMap(({ summary, causes = [] }) => [summary, ...causes.map((cause) => cause.summary)])
