@@ -24,7 +24,7 @@ export function findingDetails(finding: Finding): string[] {
     ['page', pageState && `${pageState.url} ${JSON.stringify(pageState.title)}`],
     ...(pageState?.openDialogs ?? []).map((one): [string, string] => [one.kind, `${one.selector} ${one.name}`]),
     ['files', files?.join(', ')],
-    ['hint', hint],
+    finding.accepted ? ['accepted', 'as intended, with `verify --accept`'] : ['hint', hint],
   ];
   return labelled.flatMap(([label, text]) => (text ? plainText(`${label}: ${text}`).split('\n') : []));
 }

@@ -51,7 +51,8 @@ function judge(findings: Finding[], defects: Defect[]): Pick<TestCase, 'fault' |
 /** A cell that did not pass is never shown as passed, even when nothing says why. */
 function faultOfOutcome(run: Run, cell: Cell): Fault | undefined {
   const verdict = cellVerdict(run, cell);
-  if (verdict === 'passed') return undefined;
+  // In a comparison the findings decide: a route may be gone, or have failed on the base too.
+  if (verdict === 'passed' || (run.kind === 'verify' && verdict !== 'unverified')) return undefined;
   if (verdict !== 'unverified') return { tag: 'failure', type: verdict, message: 'The flow did not pass.' };
   const message = cell.captures.length ? 'The flow could not be checked.' : 'The flow did not run.';
   return { tag: 'error', type: verdict, message };
@@ -96,7 +97,8 @@ function caseElement({ name, durationMs, fault, text }: TestCase): string {
 }
 
 /** A run as JUnit XML: a test case for each flow at each viewport. */
-export function junitReport(run: Run): string {
+export function junitReport(whole: Run): string {
+  const run = { ...whole, cells: whole.cells.filter(({ retired }) => !retired) };
   const cases = [...run.cells.map((cell) => cellCase(cell, run)), ...runCases(run)];
   const count = (tag: Fault['tag']) => cases.filter(({ fault }) => fault?.tag === tag).length;
   const totals = {

@@ -8,7 +8,7 @@ import which from 'which';
 import { findBrowser } from '../../src/browser/executable.ts';
 import { html } from '../support/app.js';
 import { read } from '../support/files.js';
-import { expectResult, flow, open, reads, twoApps } from './support.js';
+import { expectResult, flow, open, reads, repository, twoApps } from './support.js';
 
 const shop = (markup = '', script = '') => html(`<h1>Shop</h1>${markup}`, script);
 
@@ -18,6 +18,20 @@ test('JUnit has a case for each route, and fails only those that block', async (
   const result = await verify({ junit: 'report.xml' });
   expect(read(cwd, 'report.xml')).toMatch(/tests="2" failures="1".*name="\/cart"[^>]*><failure type="new_error"/s);
   expect(Buffer.byteLength(JSON.stringify(result))).toBeLessThan(2500);
+});
+
+test('JUnit agrees with a pass in which a route has gone and a removed flow was accepted', async () => {
+  const gone = await twoApps({ '/': shop('<a href="/old">Old</a>'), '/old': shop() }, shop());
+  await gone.verify({ junit: 'report.xml' });
+  expect(read(gone.cwd, 'report.xml')).toContain('tests="2" failures="0"');
+  const { accept, write, configure, cwd } = repository(
+    { 'index.page': shop('Tea') },
+    { flows: [flow('tea', [open()], reads('Tea'))] },
+  );
+  write({ 'index.page': shop() });
+  configure({});
+  await accept({ junit: 'report.xml' });
+  expect(read(cwd, 'report.xml')).toMatch(/failures="0".*flow_weakened.*accepted: as intended/s);
 });
 
 test.skipIf(!which.sync('ffmpeg', { nothrow: true }))('--video records each side as WebM', async () => {
