@@ -21,6 +21,8 @@ export interface Outlook {
 /** A page must do nothing for this long, and for this many paints, before it counts as unable to do more. */
 const STALL_MS = 200;
 const STALL_PAINTS = 4;
+/** Longer than an input takes. */
+const STILL_FOR_MS = 1000;
 /** The browser compiles a script out of sight, between its arrival and its first line. */
 const COMPILE_MS = { usual: 25, longest: 350 };
 const OTHER_FRAME_SILENCE_MS = 1000;
@@ -179,6 +181,12 @@ export class Activity {
       return false;
     }
     return latest.top.paints > since.top.paints || latest.at - since.at > STALL_MS;
+  }
+
+  /** Whether the latest snapshot found nothing at all under way, not even a timer in the background. */
+  isStill(): boolean {
+    const isIdle = this.#latest?.frames.every((frame) => !frameCouldWake(frame, STILL_FOR_MS));
+    return Boolean(this.#latest?.complete && isIdle) && this.#session.recorder.open.size === 0;
   }
 
   /** Whether the page cannot change within the time given, whatever it is waiting for. In doubt, it can. */

@@ -188,6 +188,7 @@ export class ChainPlayer {
       // A browser that died or was interrupted leaves no trace, and the captures already say so.
     }
     this.#session = undefined;
-    await within(SHORTEST_SILENCE_MS, session.context.close()).catch(() => {});
+    // Nothing more is needed of it, so neither the next flow nor the answer waits for it to go.
+    session.context.close().catch(() => {});
   }
 }

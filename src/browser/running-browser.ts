@@ -1,5 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser, BrowserContext, BrowserContextOptions, CDPSession, Page } from 'playwright-core';
 import { packagePath } from '../host/installation.ts';
 import { removeFolder, type Scratch } from '../host/scratch.ts';
@@ -12,6 +13,8 @@ export interface Tab {
 }
 
 const PING_MS = 5000;
+/** The answer to the last request goes out first. */
+const HAND_OVER_MS = 40;
 const WARM_UP_MARKUP =
   '<h1>A</h1><p>a <b>a</b></p><input value="a"><input type="password" value="a"><button>a</button>';
 
@@ -99,6 +102,7 @@ export class RunningBrowser {
   async #newSpare(options: BrowserContextOptions, stale?: Promise<Tab | undefined>): Promise<Tab> {
     // Playwright keeps every trace's raw files, secrets included, until the browser ends.
     this.#cleaning = (async () => {
+      await sleep(HAND_OVER_MS);
       await (await stale)?.context.close();
       const { folder } = this.#scratch;
       await Promise.all((await fs.readdir(folder)).map((name) => removeFolder(path.join(folder, name))));

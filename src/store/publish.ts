@@ -39,7 +39,6 @@ export async function publishRun(raw: Run, scratch: string, store: RunStore, red
   const files = [...filesOf(run.cells.flatMap(({ captures }) => captures)), ...buildLogs];
   await copyRedacted(files, scratch, store.folder(run.id), redactor);
   await writeVerfixFiles(run, store);
-  await store.write(run);
-  await store.prune();
+  await Promise.all([store.write(run), store.prune()]);
   return run;
 }

@@ -40,10 +40,11 @@ export function reach(
 }
 
 export function pointerTarget({ locator, report }: Found, scene: Scene) {
+  // Playwright spends frames waiting for an element to hold still. A pulsing button never does, and on a still page all do.
+  const force = report.motion === 'endless' || (!report.motion && scene.activity.isStill());
   return {
     locator: report.viaLabel ? locator.locator(inspectorSelector('label')) : locator,
-    // Playwright waits for an element to hold still, which a pulsing button never does.
-    options: { position: report.position, force: report.motion === 'endless', timeout: scene.patienceMs() },
+    options: { position: report.position, force, timeout: scene.patienceMs() },
   };
 }
 
