@@ -16,7 +16,12 @@ const read = (file) => {
 };
 
 function family(pid) {
-  const tasks = fs.existsSync(`/proc/${pid}/task`) ? fs.readdirSync(`/proc/${pid}/task`) : [];
+  let tasks = [];
+  try {
+    tasks = fs.readdirSync(`/proc/${pid}/task`);
+  } catch {
+    // It has just ended.
+  }
   const children = tasks.flatMap((task) => read(`/proc/${pid}/task/${task}/children`).split(' ').filter(Boolean));
   return [pid, ...children.flatMap(family)];
 }
@@ -48,15 +53,14 @@ export function runOnce({ name, args, cwd, env, exit = 0 }, onStart = () => {}) 
   });
 }
 
-/** Sampling costs time, so memory gets a run of its own. */
-async function peakMemory(contender) {
+async function runWatched(contender, everyMs) {
   const helpers = contender.daemonPid ? [await contender.daemonPid()] : [];
-  let peak = 0;
+  let mb = 0;
   let timer;
-  await runOnce(contender, ({ pid }) => {
-    timer = setInterval(() => (peak = Math.max(peak, memoryOf(pid, ...helpers))), SAMPLE_MS);
+  const { ms } = await runOnce(contender, ({ pid }) => {
+    timer = setInterval(() => (mb = Math.max(mb, memoryOf(pid, ...helpers))), everyMs);
   }).finally(() => clearInterval(timer));
-  return peak;
+  return { ms, mb };
 }
 
 export function median(values) {
@@ -64,15 +68,20 @@ export function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-/** Runs the contenders in turn, `rounds` times, after a run each that warms up and measures memory. */
-export async function compare(contenders, rounds) {
+/**
+ * Runs the contenders in turn, `rounds` times. Short ones first get a run that warms up and measures memory, because
+ * sampling would show in their time. Long ones are sampled once a second as they are timed.
+ */
+export async function compare(contenders, rounds, { long = false } = {}) {
   const results = [];
-  for (const contender of contenders)
-    results.push({ name: contender.name, mb: await peakMemory(contender), times: [] });
+  for (const one of contenders)
+    results.push({ name: one.name, mb: long ? 0 : (await runWatched(one, SAMPLE_MS)).mb, times: [] });
   for (let round = 0; round < rounds; round++) {
     for (const [index, contender] of contenders.entries()) {
       await sleep(REST_MS);
-      results[index].times.push((await runOnce(contender)).ms);
+      const { ms, mb = 0 } = await (long ? runWatched(contender, 1000) : runOnce(contender));
+      results[index].times.push(ms);
+      results[index].mb = Math.max(results[index].mb, mb);
     }
   }
   return results.map(({ name, mb, times }) => {

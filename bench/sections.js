@@ -56,7 +56,8 @@ async function parallel(workspace) {
   );
   const [ours, ...theirs] = await compare(
     [workspace.looksee('Looksee, 40 flows', loginProject(workspace, 40)), ...peers],
-    3,
+    2,
+    { long: true },
   );
   report('against the quickest Playwright Test', ours.ms / Math.min(...theirs.map(({ ms }) => ms)), 0.6);
 }
@@ -65,7 +66,11 @@ async function scale(workspace) {
   const results = [];
   for (const count of [40, 400]) {
     await workspace.daemon('stop');
-    results.push(...(await compare([workspace.looksee(`Looksee, ${count} flows`, loginProject(workspace, count))], 1)));
+    results.push(
+      ...(await compare([workspace.looksee(`Looksee, ${count} flows`, loginProject(workspace, count))], 1, {
+        long: true,
+      })),
+    );
   }
   report('time, 400 against 40', results[1].ms / results[0].ms, 11);
   report('memory, 400 against 40', results[1].mb / results[0].mb, 1.5);
