@@ -38,10 +38,7 @@ export async function verify(workspace) {
   ]);
   const config = { '.gitignore': 'node_modules\ndist\n', 'looksee.config.json': { flows } };
   const project = workspace.project('verify', { ...APPS.Vite.files, ...Object.fromEntries(copied), ...config });
-  const git = (...args) =>
-    execFileSync('git', ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', ...args], { cwd: project });
-  git('add', '--all');
-  git('commit', '--quiet', '--no-gpg-sign', '--message', 'Count');
+  workspace.commit(project);
 
   const times = [];
   for (let round = 0; round <= ROUNDS; round++) {

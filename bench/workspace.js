@@ -48,6 +48,15 @@ export class Workspace {
     return folder;
   }
 
+  commit(cwd) {
+    const identity = ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'commit.gpgSign=false'];
+    for (const args of [
+      ['add', '--all'],
+      ['commit', '--quiet', '--message', 'Start'],
+    ])
+      execFileSync('git', [...identity, ...args], { cwd });
+  }
+
   looksee(name, cwd, { args = ['run'], daemon = true, exit } = {}) {
     const env = {
       XDG_RUNTIME_DIR: this.folder,

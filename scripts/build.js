@@ -20,7 +20,7 @@ const bundles = await Promise.all([
     platform: 'node',
     transform: { target: 'node20' },
     // The rest is bundled, because one file loads several times faster than a tree of them.
-    external: ['playwright-core', 'axe-core', 'sharp', 'ai', /^@ai-sdk\//, 'jsonc-parser'],
+    external: ['playwright-core', 'axe-core', 'sharp', /^@modelcontextprotocol\//, 'ai', /^@ai-sdk\//, 'jsonc-parser'],
     output: { format: 'esm', chunkFileNames: '[name]-[hash].js' },
     write: false,
   }),

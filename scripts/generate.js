@@ -15,7 +15,7 @@ async function generatedFiles() {
     platform: 'node',
     checks: { ineffectiveDynamicImport: false },
     transform: { target: 'node20' },
-    external: ['playwright-core', 'axe-core', 'jsonc-parser'],
+    external: (id) => /^[^./\0]/.test(id) && !path.isAbsolute(id) && !id.startsWith('@oxc-project/'),
     output: { format: 'esm', file: bundle, codeSplitting: false },
   });
   try {

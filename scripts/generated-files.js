@@ -5,6 +5,8 @@ import { code, table } from '../src/config/agent-files/markdown.ts';
 import { schemaReference } from '../src/config/agent-files/schema-reference.ts';
 import { configSchema } from '../src/core/config.ts';
 import { LIMITS } from '../src/core/limits.ts';
+import { llmsText } from '../src/mcp/llms-text.ts';
+import { toolsFor } from '../src/mcp/tools.ts';
 
 const FORMAT_FLAGS = ['--output', '--json'];
 
@@ -47,4 +49,8 @@ function jsonSchema() {
   return `${JSON.stringify({ ...about, ...schema }, null, 2)}\n`;
 }
 
-export default { 'looksee.schema.json': jsonSchema(), 'docs/reference.md': reference() };
+export default {
+  'looksee.schema.json': jsonSchema(),
+  'docs/reference.md': reference(),
+  'llms.txt': llmsText(toolsFor()),
+};

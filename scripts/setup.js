@@ -21,18 +21,20 @@ function versionIn(folder) {
 }
 
 /** Versions are compared, not file times, which every checkout changes. */
-function dependenciesAreCurrent() {
+function dependenciesAreCurrent(root) {
   // npm writes this file last, so an interrupted install has none.
-  if (!fs.existsSync('node_modules/.package-lock.json')) return false;
-  const { packages } = JSON.parse(fs.readFileSync('package-lock.json', 'utf8'));
+  if (!fs.existsSync(`${root}/node_modules/.package-lock.json`)) return false;
+  const { packages } = JSON.parse(fs.readFileSync(`${root}/package-lock.json`, 'utf8'));
   return Object.entries(packages).every(
-    ([folder, { version, optional }]) => folder === '' || optional || versionIn(folder) === version,
+    ([folder, { version, optional }]) => folder === '' || optional || versionIn(`${root}/${folder}`) === version,
   );
 }
 
-if (!dependenciesAreCurrent()) {
+// The peers that the tests talk to are large, so the demo and an install from git go without them.
+for (const cwd of process.argv.includes('--peers') ? ['.', 'test/peers'] : ['.']) {
+  if (dependenciesAreCurrent(cwd)) continue;
   // On Windows npm is a batch file, which only a shell can start.
-  run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund'], { shell: process.platform === 'win32' });
+  run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund'], { cwd, shell: process.platform === 'win32' });
 }
 run(process.execPath, ['scripts/build.js']);
 run(process.execPath, ['bin/looksee.js', 'install']);

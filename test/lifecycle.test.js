@@ -80,7 +80,7 @@ test('the library resolves to the result, or to a refusal', async () => {
   const events = [];
   const result = await run({ cwd, full: true, onEvent: ({ type }) => events.push(type) });
   expect([result.verdict, result.raw.assertions[0].passed]).toEqual(['passed', true]);
-  expect(events).toEqual(['flow_started', 'flow_finished']);
+  expect(events).toEqual(['run_started', 'flow_started', 'flow_finished']);
   expect(await run({ cwd, flow: 'missing' })).toMatchObject({ error: 'flow_not_found', exit_code: 2 });
 });
 

@@ -18,8 +18,9 @@ process.on('uncaughtException', (error) => {
   interruption.abort();
 });
 
+const args = process.argv.slice(2);
 const terminal: Terminal = {
-  args: process.argv.slice(2),
+  args: args[0] === 'verify' && args[1] === 'mcp' ? args.slice(1) : args,
   cwd: process.cwd(),
   env: process.env,
   stdout: outlet(process.stdout),

@@ -15,6 +15,8 @@ export interface UniverseSpec {
 /** Keeps universes alive after the command that asked for them. They belong to the project at `context.cwd`. */
 export interface UniverseHost {
   open(context: Context, spec: UniverseSpec): Promise<{ origin: string; reused: boolean }>;
+  /** Those that are being served. */
+  list(context: Context): Promise<{ id: string; origin: string }[]>;
   /** Ends those whose id starts with `idPrefix`, and resolves to their number. */
   stop(context: Context, idPrefix: string): Promise<number>;
 }

@@ -6,9 +6,17 @@ import { main } from '../cli/main.ts';
 import type { RunEvent } from '../core/context.ts';
 import { INTERRUPTED, toDefect } from '../core/defect.ts';
 import { VERSION } from '../host/installation.ts';
+import { startHere } from './detach.ts';
 import { Lifetime } from './lifetime.ts';
 import { claimSocket, retirePredecessors } from './listen.ts';
-import { type ClientMessage, type CommandRequest, receive, send, type UniverseRequest } from './protocol.ts';
+import {
+  type ClientMessage,
+  type CommandRequest,
+  type DetachedRequest,
+  receive,
+  send,
+  type UniverseRequest,
+} from './protocol.ts';
 import { Universes } from './universes.ts';
 
 const IDLE_MS = 10 * 60_000;
@@ -35,6 +43,21 @@ async function runCommand(socket: net.Socket, { args, cwd, env, isTTY }: Command
   served++;
   cancellers.delete(canceller);
   send(socket, { type: 'exit', code });
+}
+
+async function startVerify(socket: net.Socket, { cwd, env, request }: DetachedRequest) {
+  const [held, canceller] = [lifetime.hold(), new AbortController()];
+  const release = () => {
+    cancellers.delete(canceller);
+    held[Symbol.dispose]();
+  };
+  cancellers.add(canceller);
+  try {
+    const runId = await startHere(request, { cwd, env, browsers, signal: canceller.signal, emit() {} }, release);
+    send(socket, { type: 'started', runId });
+  } catch (error) {
+    send(socket, { type: 'defect', defect: toDefect(error) });
+  }
 }
 
 async function openUniverse(socket: net.Socket, { cwd, env, spec }: UniverseRequest, signal: AbortSignal) {
@@ -64,6 +87,10 @@ const server = net.createServer((socket) => {
   receive<ClientMessage>(socket, (message) => {
     if (message.type === 'command') return void runCommand(socket, message, canceller);
     if (message.type === 'open_universe') return void openUniverse(socket, message, canceller.signal);
+    if (message.type === 'start_verify') return void startVerify(socket, message);
+    if (message.type === 'list_universes') {
+      return void universes.list(message).then((live) => send(socket, { type: 'universes', universes: live }));
+    }
     if (message.type === 'stop_universes') {
       return void universes.stop(message, message.idPrefix).then((count) => send(socket, { type: 'stopped', count }));
     }

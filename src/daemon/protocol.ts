@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import type { Environment, RunEvent } from '../core/context.ts';
 import type { Defect } from '../core/defect.ts';
+import type { VerifyRequest } from '../core/request.ts';
 import type { UniverseSpec } from '../core/universe.ts';
 
 export interface CommandRequest {
@@ -18,10 +19,20 @@ export interface UniverseRequest {
   spec: UniverseSpec;
 }
 
+/** A `verify` that goes on when its client has gone. */
+export interface DetachedRequest {
+  type: 'start_verify';
+  cwd: string;
+  env: Environment;
+  request: VerifyRequest;
+}
+
 /** `retire` lets running work finish; `stop` cancels it. */
 export type ClientMessage =
   | CommandRequest
   | UniverseRequest
+  | DetachedRequest
+  | { type: 'list_universes'; cwd: string }
   | { type: 'stop_universes'; cwd: string; idPrefix: string }
   | { type: 'cancel' | 'status' | 'retire' | 'stop' };
 
@@ -41,6 +52,8 @@ export type DaemonMessage =
   | { type: 'exit'; code: number }
   | { type: 'event'; event: RunEvent }
   | { type: 'universe'; origin: string; reused: boolean }
+  | { type: 'started'; runId: string }
+  | { type: 'universes'; universes: { id: string; origin: string }[] }
   | { type: 'stopped'; count: number }
   | { type: 'defect'; defect: Defect }
   | { type: 'status'; status: DaemonStatus };

@@ -1,27 +1,19 @@
-import type { Socket } from 'node:net';
 import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import type { UniverseHost } from '../core/universe.ts';
 import { socketFolder, socketsIn } from './address.ts';
 import { connect, reachDaemon } from './connect.ts';
-import { type ClientMessage, type DaemonMessage, receive, send } from './protocol.ts';
+import type { ClientMessage, DaemonMessage } from './protocol.ts';
+import { ask } from './question.ts';
 
-/** Passes on the daemon's events, and resolves to its answer; to undefined if it hangs up without one. */
-async function ask(socket: Socket, request: ClientMessage, { signal, emit }: Context) {
-  let answer: DaemonMessage | undefined;
-  const hangUp = () => socket.destroy();
-  receive<DaemonMessage>(socket, (message) => {
-    if (message.type === 'event') return emit(message.event);
-    answer = message;
-    hangUp();
+/** Another shell's variables may have led to another daemon, so each one is asked. */
+function askAll(request: ClientMessage, context: Context): Promise<(DaemonMessage | undefined)[]> {
+  const folder = socketFolder(context.env);
+  const answers = (folder ? socketsIn(folder) : []).map(async (file) => {
+    const socket = await connect(file);
+    return socket && ask(socket, request, context);
   });
-  signal.addEventListener('abort', hangUp);
-  if (signal.aborted) hangUp();
-  else send(socket, request);
-  await new Promise((closed) => socket.on('close', closed));
-  signal.removeEventListener('abort', hangUp);
-  signal.throwIfAborted();
-  return answer;
+  return Promise.all(answers);
 }
 
 /** Universes need a process that stays, so they use the daemon even where other commands are told not to. */
@@ -40,13 +32,12 @@ export const daemonUniverses: UniverseHost = {
   },
 
   async stop(context, idPrefix) {
-    const folder = socketFolder(context.env);
-    // Another shell's variables may have led to another daemon.
-    const counts = (folder ? socketsIn(folder) : []).map(async (file) => {
-      const socket = await connect(file);
-      const answer = socket && (await ask(socket, { type: 'stop_universes', cwd: context.cwd, idPrefix }, context));
-      return answer?.type === 'stopped' ? answer.count : 0;
-    });
-    return (await Promise.all(counts)).reduce((sum, count) => sum + count, 0);
+    const answers = await askAll({ type: 'stop_universes', cwd: context.cwd, idPrefix }, context);
+    return answers.reduce((sum, answer) => sum + (answer?.type === 'stopped' ? answer.count : 0), 0);
+  },
+
+  async list(context) {
+    const answers = await askAll({ type: 'list_universes', cwd: context.cwd }, context);
+    return answers.flatMap((answer) => (answer?.type === 'universes' ? answer.universes : []));
   },
 };

@@ -12,6 +12,8 @@ class Tenancy {
   readonly #canceller = new AbortController();
   readonly #held: Disposable;
   readonly #onEnd: () => void;
+  /** Set once it is served. */
+  origin?: string;
   #idle?: NodeJS.Timeout;
   #ending?: Promise<void>;
 
@@ -32,6 +34,7 @@ class Tenancy {
       const given = Number(context.env.LOOKSEE_UNIVERSE_IDLE_MS);
       const idleMs = Math.min(given > 0 ? given : LIMITS.universeIdleMs.value, LONGEST_TIMER_MS);
       this.#idle = setTimeout(() => this.end(), idleMs);
+      this.origin = universe.origin;
       return universe;
     } finally {
       context.signal.removeEventListener('abort', cancel);
@@ -85,6 +88,12 @@ export class Universes implements UniverseHost {
     const tenancy: Tenancy = new Tenancy(context, spec, this.lifetime.hold(), () => this.#tenancies.delete(tenancy));
     this.#tenancies.set(tenancy, { project: context.cwd, id: spec.id });
     return { origin: (await tenancy.started).origin, reused: false };
+  }
+
+  async list({ cwd }: Pick<Context, 'cwd'>): Promise<{ id: string; origin: string }[]> {
+    return [...this.#tenancies].flatMap(([{ origin, isEnding }, { project, id }]) =>
+      origin && !isEnding && project === cwd ? [{ id, origin }] : [],
+    );
   }
 
   async stop({ cwd }: Pick<Context, 'cwd'>, idPrefix: string): Promise<number> {

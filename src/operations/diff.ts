@@ -23,6 +23,8 @@ export interface DiffStep {
   /** Set when the other side has no picture of this step. */
   only?: 'base' | 'head';
   regions?: Region[];
+  /** Where they differ: the two pictures, from the run's folder. */
+  screens?: { base?: string; head?: string };
 }
 
 /** A run with nothing to compare with still has the head's screens to show. */
@@ -56,6 +58,7 @@ function stepsOf(cell: Cell, screens: ScreenComparison[]): DiffStep[] {
       unstable: (regions.length > 0 && regions.every(({ unstable }) => unstable)) || undefined,
       only: base && head ? undefined : base ? ('base' as const) : ('head' as const),
       regions: regions.length ? regions : undefined,
+      screens: identical ? undefined : { base, head },
     }));
   });
 }

@@ -1,5 +1,6 @@
 import { ensureWorkDir, type Project } from '../config/project.ts';
 import { randomId } from '../config/variables.ts';
+import { describeEvent, type RunEvent } from '../core/context.ts';
 import { INTERRUPTED, toDefect } from '../core/defect.ts';
 import type { Plan } from '../core/plan.ts';
 import { cellVerdict, RUN_FORMAT_VERSION, type Run } from '../core/run.ts';
@@ -68,13 +69,19 @@ export async function runPipeline(job: Job, services: Services): Promise<Run> {
   const store = new RunStore(project.workDir);
   const run = newRun(job);
   await ensureWorkDir(project);
+  const emit = (event: RunEvent) => {
+    const stage = job.kind === 'verify' && describeEvent(event);
+    if (stage) store.writeStage(run.id, stage).catch(() => {});
+    services.emit(event);
+  };
   await using scratch = await makeScratch();
   // The browser is given back last, because the pool then readies it for the next run, which takes the CPU.
-  await using runner = new Runner(run, project, scratch.folder, services);
+  await using runner = new Runner(run, project, scratch.folder, { ...services, emit });
   for (const secret of plan.secrets) runner.redactor.add(secret);
   runner.lease(plan.browser);
   // Which variables are secret is known only once they have been typed, so the first record holds none.
   await store.write(runner.redactor.redactData({ ...run, url: '' }));
+  services.emit({ type: 'run_started', id: run.id });
   try {
     await job.conduct(runner);
   } catch (error) {

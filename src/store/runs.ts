@@ -10,6 +10,7 @@ import { removeFolder } from '../host/scratch.ts';
 const RUN_ID = /^exec_\d+_[a-z0-9]+/;
 /** Marks a run in progress, so that pruning need not read every record. */
 const OWNER_FILE = 'owner';
+const STAGE_FILE = 'stage';
 
 /** The runs of one project: a folder each, with `run.json` beside the artifacts. */
 export class RunStore {
@@ -28,6 +29,15 @@ export class RunStore {
     if (run.status === 'running') await writeWhole(owner, String(run.pid));
     await writeWhole(path.join(this.folder(run.id), 'run.json'), JSON.stringify(run));
     if (run.status !== 'running') await fs.rm(owner, { force: true });
+  }
+
+  /** Notes what a run in progress is doing, for another process to read. */
+  writeStage(id: string, stage: string): Promise<void> {
+    return writeWhole(path.join(this.folder(id), STAGE_FILE), stage);
+  }
+
+  readStage(id: string): Promise<string | undefined> {
+    return readText(path.join(this.folder(id), STAGE_FILE));
   }
 
   /** Undefined if there is no such run. A run whose process died reads as interrupted. */

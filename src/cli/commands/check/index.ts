@@ -1,4 +1,5 @@
 import type { CliCommand } from '../../command.ts';
+import { mcpCommand, toolsCommand } from './agents.ts';
 import { daemonCommand } from './daemon.ts';
 import { diffCommand } from './diff.ts';
 import { lookCommand } from './look.ts';
@@ -13,4 +14,6 @@ export const CHECK_COMMANDS: CliCommand[] = [
   lookCommand,
   probeCommand,
   daemonCommand,
+  mcpCommand,
+  toolsCommand,
 ];

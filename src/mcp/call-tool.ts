@@ -1,0 +1,59 @@
+import { DefectError, INTERRUPTED, toDefect } from '../core/defect.ts';
+import { clip, nearest } from '../core/text.ts';
+import type { Artifact } from '../operations/artifact.ts';
+import type { Services } from '../pipeline/services.ts';
+import { bounded } from './bounded.ts';
+import { inputSchemaOf, renamed, type Tool } from './tools.ts';
+
+type Block = { type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string };
+
+/** What to send instead, for a call that did not fit the tool. */
+function usageOf(tool: Tool): string {
+  const { properties, required = [] } = inputSchemaOf(tool);
+  const optional = Object.keys(properties).filter((name) => !required.includes(name));
+  const needs = required.length
+    ? `Send ${required.map((name) => `"${name}" (${properties[name]?.description})`).join(' and ')}`
+    : 'Send {}';
+  return optional.length ? `${needs}, with any of: ${optional.join(', ')}.` : `${needs}.`;
+}
+
+function howToGetMore(tool: Tool): string {
+  if ('offset' in tool.input.shape) return 'Call again with "offset" raised by the number of entries given.';
+  return tool.name === 'look'
+    ? 'Read the stored page with `looksee show --dom`.'
+    : 'verify_artifact gives the whole record as "run.json".';
+}
+
+/** Calls a tool. JSON comes first, and never as `structuredContent`, beside which some clients drop images. */
+export async function callTool(
+  tools: Tool[],
+  name: string,
+  input: Record<string, unknown>,
+  services: Services,
+): Promise<{ content: Block[]; isError?: boolean }> {
+  const tool = tools.find((one) => one.name === name);
+  const text = (document: object): Block => ({ type: 'text', text: JSON.stringify(document) });
+  try {
+    if (!tool) {
+      const hint = `Did you mean ${nearest(
+        name,
+        tools.map((one) => one.name),
+      )}?`;
+      throw new DefectError('unsupported', `There is no tool "${clip(name, 80)}".`, hint);
+    }
+    // Models send null for what they mean to leave out.
+    const given = Object.fromEntries(Object.entries(renamed(input)).filter(([, value]) => value !== null));
+    const { image, ...document } = (await tool.call(given, services)) as Partial<Artifact>;
+    const images: Block[] = image
+      ? [{ type: 'image', data: image.data.toString('base64'), mimeType: image.mimeType }]
+      : [];
+    return { content: [text(bounded(document, howToGetMore(tool))), ...images] };
+  } catch (error) {
+    const { code, message, hint } = services.signal.aborted ? INTERRUPTED : toDefect(error);
+    const isMisfit = tool && hint.includes('--help');
+    const advice = isMisfit
+      ? usageOf(tool)
+      : hint.replace('`looksee list`', 'verify_list').replace(' Without an id, the newest is used.', '');
+    return { isError: true, content: [text({ error: code, message: clip(message, 1500), hint: advice })] };
+  }
+}

@@ -1,0 +1,144 @@
+import path from 'node:path';
+import { z } from 'zod';
+import { describeMoved } from '../core/comparison.ts';
+import { DefectError } from '../core/defect.ts';
+import { findingDetails } from '../core/finding-text.ts';
+import { type Cell, cellVerdict, finalAttempts, type Run } from '../core/run.ts';
+import { nonEmpty } from '../core/target.ts';
+import { clip, nearest } from '../core/text.ts';
+import type { UniverseHost } from '../core/universe.ts';
+import { readText } from '../host/files.ts';
+import { filesOf } from '../store/artifacts.ts';
+import { readFinished, readVerification, runId } from './follow.ts';
+import { list } from './list.ts';
+import { defineOperation } from './operation.ts';
+import { wholeVerifyResult } from './verify-result.ts';
+
+const SERVER_LOG_LENGTH = 1500;
+export const offset = z.number().int().min(0).optional().describe('Skip this many.');
+
+const currentCells = ({ cells }: Run): Cell[] => cells.filter(({ retired }) => !retired);
+
+export const verifyStatusOperation = (universes: UniverseHost) =>
+  defineOperation({
+    name: 'verify_status',
+    description: "Each flow's verdict, counts, a digest of the findings, and live universes. Never poll it.",
+    input: z.strictObject({ run_id: runId, offset }),
+    async handler({ run_id, offset = 0 }, services) {
+      const { unfinished, run } = await readVerification(run_id, services);
+      if (unfinished) return unfinished;
+      const cells = currentCells(run).map((cell) => ({
+        flow: cell.flow,
+        viewport: cell.viewport,
+        verdict: cellVerdict(run, cell),
+      }));
+      const isBlocked = ({ flow }: { flow: string }) => run.findings.some((one) => one.blocking && one.flow === flow);
+      const verdicts = cells.map((cell) =>
+        cell.verdict === 'passed' && isBlocked(cell) ? { ...cell, verdict: 'failed' } : cell,
+      );
+      const tally = (names: string[]) =>
+        Object.fromEntries([...new Set(names)].map((name) => [name, names.filter((one) => one === name).length]));
+      return {
+        run_id,
+        status: run.status,
+        verdict: run.verdict,
+        counts: tally(verdicts.map(({ verdict }) => verdict)),
+        findings: tally(run.findings.map(({ code }) => code)),
+        defects: run.defects.slice(0, 3),
+        universes: (await universes.list(services))
+          .filter(({ id }) => id.includes(`/${run_id}/`))
+          .map(({ id, origin }) => ({ side: id.split('/')[0], url: origin })),
+        cells: verdicts.slice(offset),
+      };
+    },
+  });
+
+export const verifyFindingsOperation = defineOperation({
+  name: 'verify_findings',
+  description: "Only the problems: failures with causes, readings that moved, the judge's reasoning, and defects.",
+  input: z.strictObject({ run_id: runId, offset }),
+  async handler({ run_id, offset = 0 }, services) {
+    const { unfinished, ...stored } = await readVerification(run_id, services);
+    if (unfinished) return unfinished;
+    const { verdict, findings, defects, acceptances, criteria, intent } = wholeVerifyResult(stored);
+    return { run_id, verdict, defects, acceptances, criteria, intent, findings: findings.slice(offset) };
+  },
+});
+
+function cellNamed(run: Run, flow: string | undefined, viewport: string | undefined): Cell {
+  const cells = currentCells(run);
+  const first = run.findings.find((finding) => finding.flow)?.flow ?? cells[0]?.flow;
+  const cell = cells.find(
+    (one) => [one.flow, one.flowId].includes(flow ?? first) && one.viewport === (viewport ?? one.viewport),
+  );
+  if (cell) return cell;
+  const closest = nearest(
+    flow ?? '',
+    cells.map((one) => one.flow),
+  );
+  const hint = closest
+    ? `Send a flow and viewport that verify_status lists, such as "${closest}".`
+    : 'It played no flow: call verify_findings.';
+  throw new DefectError(
+    'flow_not_found',
+    `${run.id} has no flow "${clip(flow ?? '', 80)}"${viewport ? ` at "${viewport}"` : ''}.`,
+    hint,
+  );
+}
+
+export const verifyCellOperation = defineOperation({
+  name: 'verify_cell',
+  description: 'One flow in full: findings, moved readings, steps, console, requests, server log and artifact paths.',
+  input: z.strictObject({
+    run_id: runId,
+    flow: nonEmpty.optional().describe('The first with a finding by default.'),
+    viewport: nonEmpty.optional(),
+    side: z.enum(['base', 'head']).optional(),
+  }),
+  async handler({ run_id, flow, viewport, side = 'head' }, services) {
+    const { run, runsRoot } = await readFinished(run_id, services);
+    const cell = cellNamed(run, flow, viewport);
+    const [capture] = finalAttempts(cell, side);
+    const logFile = capture?.artifacts.serverLog;
+    const serverLog = logFile && (await readText(path.join(runsRoot, run_id, logFile)));
+    const since = (at: number) => at - (capture?.startedAt ?? at);
+    return {
+      run_id,
+      flow: cell.flow,
+      viewport: cell.viewport,
+      side,
+      outcome: capture?.outcome ?? 'not played',
+      findings: run.findings
+        .filter((one) => one.flow === cell.flow)
+        .map((one) => ({ code: one.code, summary: one.summary, details: findingDetails(one) })),
+      moved: cell.comparison?.moved.map(describeMoved),
+      steps: capture?.steps.map(({ action, target, status, at }) => `${since(at)} ms ${action} ${target}: ${status}`),
+      artifacts: capture && filesOf([capture]),
+      console: capture?.console
+        .toSorted((one, other) => Number(other.type === 'error') - Number(one.type === 'error'))
+        .map(({ type, text }) => `${type}: ${text}`),
+      requests: capture?.requests.map(
+        ({ at, method, url, status, error }) => `${since(at)} ms ${method} ${url} ${error ?? status}`,
+      ),
+      server_log: serverLog?.slice(-SERVER_LOG_LENGTH),
+    };
+  },
+});
+
+export const verifyListOperation = defineOperation({
+  name: 'verify_list',
+  description: 'The stored runs of verify, newest first.',
+  input: z.strictObject({}),
+  async handler(_, services) {
+    const runs = (await list.call({}, services)).runs.filter(({ kind }) => kind === 'verify');
+    return {
+      runs: runs.map(({ execution_id, status, verdict, task, created_at }) => ({
+        run_id: execution_id,
+        status,
+        verdict,
+        task,
+        created_at,
+      })),
+    };
+  },
+});
