@@ -33,7 +33,7 @@ async function measure(name, server, check, setBroken) {
 }
 
 export async function agentCost(workspace) {
-  const cwd = workspace.project('agent-cost', {});
+  const cwd = workspace.project('agent-cost', { '.gitignore': '' });
   fs.cpSync(path.join(ROOT, 'example'), cwd, { recursive: true });
   workspace.commit(cwd);
   const script = path.join(cwd, 'public/app.js');

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { html, serveApp } from '../support/app.js';
-import { commitAll } from '../support/git.js';
+import { git } from '../support/git.js';
 import { looksee, writeFiles } from '../support/project.js';
 import { shopRepository } from '../support/shop.js';
 
@@ -30,7 +30,8 @@ test('every example in llms.txt and in the instruction file works', { timeout: 1
   const flows = examplesIn(llms, 'json').map((example) => JSON.parse(example));
   const server = `import('node:http').then((http) => http.createServer((_, r) => r.end(${JSON.stringify(LOGIN)})).listen(process.env.PORT));`;
   writeFiles(cwd, { 'looksee.config.json': { baseUrl: url, flows }, 'server.js': server });
-  commitAll(cwd);
+  git(cwd, 'add', '--all');
+  git(cwd, 'commit', '--amend', '--no-edit');
   const inline = [...llms.matchAll(/`looksee (probe [^`]+)`/g)].map(([, command]) => command);
   const commands = [...commandsIn(llms), ...inline];
   expect(commands.length).toBeGreaterThan(5);
