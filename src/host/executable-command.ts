@@ -4,7 +4,7 @@ import which from 'which';
 import type { Environment } from '../core/context.ts';
 import { packagePath } from './installation.ts';
 
-function shellWord(file: string): string {
+export function shellWord(file: string): string {
   const word = file.replaceAll(path.sep, '/');
   if (/^[\p{L}\p{N}_@+=:,./-]+$/u.test(word)) return word;
   return process.platform === 'win32' ? `"${word}"` : `'${word.replaceAll("'", `'\\''`)}'`;
@@ -28,13 +28,18 @@ function isOnPath(script: string, env: Environment): boolean {
   return found !== null && leadsTo(found, script);
 }
 
-/** What to type in a shell, in the project's folder, to start the Looksee that is running now. */
-export function executableCommand(projectRoot: string, env: Environment): string {
+/** The program and arguments that start, from the project's folder, the Looksee that is running now. */
+export function executableWords(projectRoot: string, env: Environment): string[] {
+  const fromRoot = (file: string) => path.relative(projectRoot, file).replaceAll(path.sep, '/');
   const modules = installedModules(projectRoot);
   const linked = modules && path.join(modules, '.bin', 'looksee');
-  if (linked && fs.existsSync(linked)) return shellWord(path.relative(projectRoot, linked));
+  if (linked && fs.existsSync(linked)) return [fromRoot(linked)];
   const script = packagePath('bin', 'looksee.js');
-  if (isOnPath(script, env)) return 'looksee';
-  const isInside = script.startsWith(projectRoot + path.sep);
-  return `node ${shellWord(isInside ? path.relative(projectRoot, script) : script)}`;
+  if (isOnPath(script, env)) return ['looksee'];
+  return ['node', script.startsWith(projectRoot + path.sep) ? fromRoot(script) : script];
+}
+
+/** The same, as it is typed in a shell. */
+export function executableCommand(projectRoot: string, env: Environment): string {
+  return executableWords(projectRoot, env).map(shellWord).join(' ');
 }

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { installBrowser } from '../browser/install.ts';
 import { agentChanges } from '../config/init/agent-changes.ts';
+import { connectAgents } from '../config/init/agents/connect.ts';
 import { configChanges, existingConfig } from '../config/init/config-file.ts';
 import { envChanges } from '../config/init/env-file.ts';
 import { startingPoint } from '../config/init/framework.ts';
@@ -44,8 +45,10 @@ export const init = defineOperation({
     dryRun: z.boolean().optional().describe('Say what would change, and change nothing.'),
     skipRuntime: z.boolean().optional().describe('Do not look for a browser or download one.'),
     skipAgentFiles: z.boolean().optional().describe('Write no instructions for agents.'),
+    mcp: z.boolean().optional().describe("Add the MCP server to the agents' project settings."),
+    hook: z.boolean().optional().describe("Add the stop hook to the agents' project settings."),
   }),
-  async handler({ force, dryRun = false, skipRuntime, skipAgentFiles, ...given }, services) {
+  async handler({ force, dryRun = false, skipRuntime, skipAgentFiles, mcp, hook, ...given }, services) {
     const { cwd, env } = services;
     const settings = withFallbacks(given, env);
     const project = await locateProject(cwd);
@@ -58,10 +61,13 @@ export const init = defineOperation({
     }
 
     const executable = executableCommand(project.root, env);
+    const connected = mcp || hook ? await connectAgents(project.root, { mcp, hook }, services) : undefined;
+    const forClaude = connected?.agents.includes('Claude Code');
     const changes = [
       ...(await configChanges(project, settings, choice)),
       ...(await envChanges(project, choice)),
-      ...(skipAgentFiles ? [] : await agentChanges(project, executable, force)),
+      ...(skipAgentFiles ? [] : await agentChanges(project, executable, { force, forClaude })),
+      ...(connected?.changes ?? []),
     ];
     if (!dryRun) {
       await ensureWorkDir(project);
@@ -70,7 +76,8 @@ export const init = defineOperation({
 
     const warnings = dryRun || skipRuntime ? [] : await browserWarnings(services);
     if (settings.mode === 'exploratory' && !choice) warnings.push('Exploratory mode needs a model: pass --ai-key.');
+    warnings.push(...(connected?.warnings ?? []));
     const files = changes.map(({ file, action, note }) => ({ path: path.relative(project.root, file), action, note }));
-    return { dry_run: dryRun, executable, files, warnings };
+    return { dry_run: dryRun, executable, agents: connected?.agents, files, warnings };
   },
 });

@@ -8,24 +8,16 @@ import { agentSection, instructions } from '../agent-files/wording.ts';
 import { readEditable } from '../editable-text.ts';
 import type { Project } from '../project.ts';
 import { type Change, changeTo } from './change.ts';
+import { LEADS_OUT, realFileWithin } from './real-file.ts';
 
 const VERFIX_TEXT = /^## Verfix — Browser Verification|<!-- verfix-instructions-version:/m;
 
-/** Where a file's content is, even if it is a link to a file that does not exist yet. */
-async function realFile(file: string): Promise<string> {
-  const real = await unlessMissing(fs.realpath(file));
-  if (real) return real;
-  const folder = await realFile(path.dirname(file));
-  const target = await unlessMissing(fs.readlink(file));
-  return target ? realFile(path.resolve(folder, target)) : path.join(folder, path.basename(file));
-}
-
 /** `AGENTS.md`, and the files of the agents that the project shows signs of. */
-async function sectionFiles(root: string): Promise<string[]> {
+async function sectionFiles(root: string, forClaude?: boolean): Promise<string[]> {
   const has = (name: string) => unlessMissing(fs.lstat(path.join(root, name)));
   const names = [
     'AGENTS.md',
-    ((await has('CLAUDE.md')) ?? (await has('.claude'))) && 'CLAUDE.md',
+    (forClaude || (await has('CLAUDE.md')) || (await has('.claude'))) && 'CLAUDE.md',
     (await has('.github/copilot-instructions.md')) && '.github/copilot-instructions.md',
     (await exists(path.join(root, '.clinerules', path.sep))) && '.clinerules/looksee.md',
   ];
@@ -44,20 +36,19 @@ async function sectionChange(file: string, body: string, placement: Placement): 
 }
 
 /** The agent files. One that cannot be edited safely is kept as it is, with the reason. */
-export async function agentChanges(project: Project, executable: string, force?: boolean): Promise<Change[]> {
-  const realRoot = await fs.realpath(project.root);
+export async function agentChanges(
+  project: Project,
+  executable: string,
+  { force, forClaude }: { force?: boolean; forClaude?: boolean },
+): Promise<Change[]> {
   const changes = new Map<string, Change>();
-  for (const file of await sectionFiles(project.root)) {
+  for (const file of await sectionFiles(project.root, forClaude)) {
     try {
       // CLAUDE.md is often a link to AGENTS.md: the link stays, and the file gets one section.
-      const inside = path.relative(realRoot, await realFile(file));
-      const change: Change =
-        inside.startsWith(`..${path.sep}`) || path.isAbsolute(inside)
-          ? { file, action: 'kept', note: 'It is a link that leads out of the project.' }
-          : await sectionChange(path.join(project.root, inside), agentSection(project, executable), {
-              at: 'end',
-              force,
-            });
+      const real = await realFileWithin(project.root, file);
+      const change: Change = real
+        ? await sectionChange(real, agentSection(project, executable), { at: 'end', force })
+        : { file, action: 'kept', note: LEADS_OUT };
       changes.set(change.file, change);
     } catch (error) {
       changes.set(file, { file, action: 'kept', note: toDefect(error).message });

@@ -1,4 +1,6 @@
+import { INTERRUPTED, toDefect } from '../../../core/defect.ts';
 import { oneLine, plainText, plural } from '../../../core/text.ts';
+import type { Reportable } from '../../../operations/report/markdown.ts';
 import type { VerifyFinding, VerifyResult } from '../../../operations/verify-result.ts';
 import { type CliCommand, CONFIG_FLAG, CRITERIA_FLAG, FLOW_FLAG, numberFlag, VISUAL_FLAG } from '../../command.ts';
 import { modelLines } from '../../model-lines.ts';
@@ -66,12 +68,23 @@ export const verifyCommand: CliCommand = {
       .option('--timeout <ms>', 'the limit for each step', numberFlag)
       .option('--workers <n>', 'how many parallel flows or routes run at once', numberFlag)
       .option('--junit <file>', 'write a JUnit XML report')
+      .option('--markdown <file>', 'write a Markdown report')
+      .option('--comment', 'keep that report in one comment on the pull request; it needs GITHUB_TOKEN')
       .option('--show-browser', 'show the browser window')
       .option('--skip-download', 'never download a browser'),
-  async run({ options: { accept, ...request }, output, services }) {
+  async run({ options: { accept, markdown, comment, ...request }, output, services }) {
     const { acceptOperation, verifyOperation } = await import('../../../operations/verify.ts');
     const { verifyResult, wholeVerifyResult } = await import('../../../operations/verify-result.ts');
-    const stored = await (accept ? acceptOperation : verifyOperation).call(request, services);
+    const report = async (outcome: Reportable) => {
+      if (markdown === undefined && !comment) return;
+      const { publishReport } = await import('../../../operations/report/publish.ts');
+      await publishReport(outcome, { markdown, comment }, services);
+    };
+    const stored = await (accept ? acceptOperation : verifyOperation).call(request, services).catch(async (error) => {
+      await report({ refusal: services.signal.aborted ? INTERRUPTED : toDefect(error) });
+      throw error;
+    });
+    await report(wholeVerifyResult(stored));
     const result = verifyResult(stored);
     output.answer(result, (colors) => summary(wholeVerifyResult(stored), colors));
     return result.exit_code;

@@ -3,6 +3,7 @@ import { ADVICE_COMMANDS } from './advice.ts';
 import { agentSetupCommand } from './agent-setup.ts';
 import { doctorCommand } from './doctor.ts';
 import { flowsCommand } from './flows.ts';
+import { hookCommand } from './hook.ts';
 import { initCommand } from './init.ts';
 import { installCommand } from './install.ts';
 import { setupCommand } from './setup.ts';
@@ -12,6 +13,7 @@ export const PROJECT_COMMANDS: CliCommand[] = [
   initCommand,
   setupCommand,
   agentSetupCommand,
+  hookCommand,
   flowsCommand,
   validateCommand,
   doctorCommand,

@@ -17,6 +17,8 @@ export const initCommand: CliCommand = {
       .option('--dry-run', 'say what would change, and change nothing')
       .option('--skip-runtime', 'do not look for a browser or download one')
       .option('--skip-agent-files', 'write no instructions for agents')
+      .option('--mcp', "add the MCP server to the coding agents' project settings")
+      .option('--hook', 'add a stop hook, which keeps an agent from finishing while its change is red')
       .option('--base-url <url>', 'where the app is served (else LOOKSEE_BASE_URL or VERFIX_BASE_URL)')
       .option('--mode <mode>', 'the mode to record (else LOOKSEE_MODE or VERFIX_MODE)')
       .option('--ai-provider <name>', 'the model provider to record (else LOOKSEE_AI_PROVIDER or VERFIX_AI_PROVIDER)')

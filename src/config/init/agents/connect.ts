@@ -1,0 +1,57 @@
+import path from 'node:path';
+import type { Context } from '../../../core/context.ts';
+import { toDefect } from '../../../core/defect.ts';
+import { executableWords } from '../../../host/executable-command.ts';
+import { exists } from '../../../host/files.ts';
+import { git } from '../../../host/git.ts';
+import { readEditable, splitByteOrderMark } from '../../editable-text.ts';
+import { type Change, changeTo } from '../change.ts';
+import { LEADS_OUT, realFileWithin } from '../real-file.ts';
+import type { Add } from './addition.ts';
+import { AGENTS, type Agent, CLAUDE_CODE } from './known-agents.ts';
+
+async function findAgents(root: string): Promise<Agent[]> {
+  const found = [];
+  for (const agent of AGENTS) {
+    const signs = await Promise.all(agent.signs.map((sign) => exists(path.join(root, sign)).catch(() => true)));
+    if (signs.includes(true)) found.push(agent);
+  }
+  return found.length > 0 ? found : [CLAUDE_CODE];
+}
+
+async function settingsChange(root: string, file: string, add: Add): Promise<Change> {
+  try {
+    const real = await realFileWithin(root, file);
+    if (!real) return { file, action: 'kept', note: LEADS_OUT };
+    const before = await readEditable(real);
+    const [mark, text] = splitByteOrderMark(before ?? '');
+    const added = add(before && text);
+    return 'text' in added ? changeTo(real, before, mark + added.text) : { file, action: 'kept', note: added.refusal };
+  } catch (error) {
+    return { file, action: 'kept', note: toDefect(error).message };
+  }
+}
+
+/** What gives the project's coding agents the MCP server, the stop hook or both. */
+export async function connectAgents(root: string, wanted: { mcp?: boolean; hook?: boolean }, context: Context) {
+  const prefix = await git({ ...context, cwd: root }, 'rev-parse', '--show-prefix').catch(() => '');
+  const installation = { root, words: executableWords(root, context.env), projectPath: prefix.replace(/\/?\n$/, '') };
+  const agents = await findAgents(root);
+  const changes: Change[] = [];
+  const warnings: string[] = [];
+  for (const agent of agents) {
+    for (const part of (['mcp', 'hook'] as const).filter((name) => wanted[name])) {
+      const setting = agent[part](installation);
+      if ('advice' in setting) {
+        warnings.push(setting.advice);
+        continue;
+      }
+      const change = await settingsChange(root, path.join(root, setting.file), setting.add);
+      changes.push(change.content === undefined ? change : { ...change, note: setting.note });
+      if (change.action === 'kept') {
+        warnings.push(`The ${part === 'mcp' ? 'server' : 'stop hook'} was not added to ${setting.file}.`);
+      }
+    }
+  }
+  return { agents: agents.map(({ name }) => name), changes, warnings };
+}

@@ -1,0 +1,60 @@
+import { isDeepStrictEqual } from 'node:util';
+import jsonc from 'jsonc-parser';
+import { lineEnding } from '../../editable-text.ts';
+import { type Add, type Addition, OWN_SERVER } from './addition.ts';
+
+const STOP_COMMAND = /looksee.*\bhook\s+stop\b/i;
+
+function parse(text: string): jsonc.Node | undefined {
+  const errors: jsonc.ParseError[] = [];
+  const tree = jsonc.parseTree(text, errors, { allowTrailingComma: true });
+  return errors.length === 0 && tree?.type === 'object' ? tree : undefined;
+}
+
+function insert(text: string, place: jsonc.JSONPath, value: unknown): string {
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length, eol: lineEnding(text) };
+  // A key put last would come between the key before it and that key's comment.
+  const options = { formattingOptions, getInsertionIndex: () => 0, isArrayInsertion: place.at(-1) === -1 };
+  return jsonc.applyEdits(text, jsonc.modify(text, place, value, options));
+}
+
+/** Readers of JSON take the last of two equal keys, and the editor takes the first. */
+function repeats(node: jsonc.Node | undefined, key: string): boolean {
+  return (node?.children ?? []).filter(({ children }) => children?.[0]?.value === key).length > 1;
+}
+
+/** Edits `section.key` of a JSON file. `edit` is given what is there now. */
+function editing(section: string, key: string, edit: (text: string, found: unknown) => Addition): Add {
+  return (before) => {
+    const text = before?.trim() ? before : '{}\n';
+    const tree = parse(text);
+    if (!tree) return { refusal: 'It is not a valid JSON object.' };
+    const parent = jsonc.findNodeAtLocation(tree, [section]);
+    if (parent && parent.type !== 'object') return { refusal: `Its "${section}" is not an object.` };
+    if (repeats(tree, section) || repeats(parent, key)) return { refusal: `It has "${section}" or "${key}" twice.` };
+    const edited = edit(text, jsonc.parse(text)[section]?.[key]);
+    return 'text' in edited && !parse(edited.text) ? { refusal: 'It would not be valid after the edit.' } : edited;
+  };
+}
+
+export function addJsonServer(section: string, server: object): Add {
+  return editing(section, 'looksee', (text, found) => {
+    if (found === undefined) return { text: insert(text, [section, 'looksee'], server) };
+    return isDeepStrictEqual(found, server) ? { text } : { refusal: OWN_SERVER };
+  });
+}
+
+function runsStopHook(value: unknown): boolean {
+  if (typeof value === 'string') return STOP_COMMAND.test(value);
+  return typeof value === 'object' && value !== null && Object.values(value).some(runsStopHook);
+}
+
+export function addJsonHook(event: string, hook: object, version?: number): Add {
+  return editing('hooks', event, (text, found) => {
+    if (found !== undefined && !Array.isArray(found)) return { refusal: `Its "hooks.${event}" is not a list.` };
+    if (runsStopHook(found)) return { text };
+    const added = found ? insert(text, ['hooks', event, -1], hook) : insert(text, ['hooks', event], [hook]);
+    return { text: version && !('version' in jsonc.parse(text)) ? insert(added, ['version'], version) : added };
+  });
+}

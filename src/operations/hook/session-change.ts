@@ -1,0 +1,55 @@
+import fs from 'node:fs/promises';
+import { resolveChange } from '../../app/change.ts';
+import type { Change } from '../../core/change.ts';
+import type { Context } from '../../core/context.ts';
+import { git } from '../../host/git.ts';
+import { gitIn, resolveNames } from '../../host/git-objects.ts';
+
+const TRANSCRIPT_START_BYTES = 256 * 1024;
+
+/** The commit that was checked out when a transcript began, going by the reflog. */
+export async function commitAtStart(context: Context, transcript: string): Promise<string | undefined> {
+  try {
+    if (!(await fs.stat(transcript)).isFile()) return undefined;
+    await using file = await fs.open(transcript);
+    const { buffer } = await file.read(Buffer.alloc(TRANSCRIPT_START_BYTES));
+    const began = Date.parse(/"timestamp": ?"([^"]+)"/.exec(buffer.toString())?.[1] ?? '');
+    // The reflog counts whole seconds, and a commit in the first one may be the agent's.
+    const before = new Date(began - 1000).toISOString().replace(/\.\d+/, '');
+    return (await git(gitIn(context, context.cwd), 'rev-parse', '--verify', '--quiet', `HEAD@{${before}}`)).trim();
+  } catch {
+    return undefined;
+  }
+}
+
+export interface SessionChange {
+  change: Change;
+  /** The commit under the working tree. */
+  tip?: string;
+  /** Whether the session left the files as it found them. */
+  isUntouched: boolean;
+}
+
+/**
+ * The change as `verify` sees it, reaching back to `since` where that is earlier. On the default branch the usual
+ * base is one step back, so two commits would otherwise make a fault part of the base.
+ */
+export async function sessionChange(context: Context, since: string | undefined): Promise<SessionChange> {
+  const inRepository = gitIn(context, context.cwd);
+  const [usual, [tip, sinceTree]] = await Promise.all([
+    resolveChange(context, {}),
+    resolveNames(inRepository, since ? ['HEAD', `${since}^{tree}`] : ['HEAD']).catch(() => []),
+  ]);
+  if (sinceTree === usual.head.tree) return { change: usual, tip, isUntouched: true };
+  const usualBase = usual.base?.commit ?? tip;
+  const reachesBack =
+    since &&
+    usualBase &&
+    since !== usual.base?.commit &&
+    (await git(inRepository, 'merge-base', '--is-ancestor', since, usualBase).then(
+      () => true,
+      () => false,
+    ));
+  const change = reachesBack ? await resolveChange(context, { base: since }) : usual;
+  return { change, tip, isUntouched: change.identical };
+}
