@@ -71,6 +71,17 @@ test('neither commits nor deleting the configuration get past it', async () => {
   expect(await stop({ session_id: 'new' })).toMatchObject({ decision: 'block' });
 });
 
+test('a pass that needed an uncommitted fix does not cover the commit under it', async () => {
+  const { cwd, stop, write } = hooked(makeShop());
+  git(cwd, 'switch', '--create', 'work');
+  write({ 'page.html': BROKEN });
+  commitAll(cwd);
+  write({ 'page.html': `${GOOD}<p>Coffee</p>` });
+  expect(await stop()).toEqual({});
+  git(cwd, 'restore', '.');
+  expect(await stop()).toEqual(held('text_mismatch'));
+});
+
 test('an agent that changed nothing is let go without a run', async () => {
   const { cwd, stop, write, runCount } = hooked(makeShop());
   write({ 'page.html': BROKEN });

@@ -24,8 +24,8 @@ export async function commitAtStart(context: Context, transcript: string): Promi
 
 export interface SessionChange {
   change: Change;
-  /** The commit under the working tree. */
-  tip?: string;
+  /** The commit that holds exactly the working files; absent while some are uncommitted. */
+  committed?: string;
   /** Whether the session left the files as it found them. */
   isUntouched: boolean;
 }
@@ -36,11 +36,12 @@ export interface SessionChange {
  */
 export async function sessionChange(context: Context, since: string | undefined): Promise<SessionChange> {
   const inRepository = gitIn(context, context.cwd);
-  const [usual, [tip, sinceTree]] = await Promise.all([
+  const [usual, [tip, tipTree, sinceTree]] = await Promise.all([
     resolveChange(context, {}),
-    resolveNames(inRepository, since ? ['HEAD', `${since}^{tree}`] : ['HEAD']).catch(() => []),
+    resolveNames(inRepository, ['HEAD', 'HEAD^{tree}', ...(since ? [`${since}^{tree}`] : [])]).catch(() => []),
   ]);
-  if (sinceTree === usual.head.tree) return { change: usual, tip, isUntouched: true };
+  const committed = tipTree === usual.head.tree ? tip : undefined;
+  if (sinceTree === usual.head.tree) return { change: usual, committed, isUntouched: true };
   const usualBase = usual.base?.commit ?? tip;
   const reachesBack =
     since &&
@@ -51,5 +52,5 @@ export async function sessionChange(context: Context, since: string | undefined)
       () => false,
     ));
   const change = reachesBack ? await resolveChange(context, { base: since }) : usual;
-  return { change, tip, isUntouched: change.identical };
+  return { change, committed, isUntouched: change.identical };
 }

@@ -48,21 +48,22 @@ async function examine(
   const { since } = session;
   const command = `${executableCommand(project.root, services.env)} verify`;
   try {
-    const { change, tip, isUntouched } = await sessionChange(services, since);
+    const { change, committed, isUntouched } = await sessionChange(services, since);
     const key = await keyOf(project, change);
     // Without its configuration a project is only crawled, and git cannot miss one that was never committed.
     if (session.wasConfigured && !isUntouched && !(await exists(project.configFile))) {
       const defect = { ...configNotFound(project).defect, hint: 'It was there when the change failed: restore it.' };
       return { ruling: unverifiedRuling([defect], true, command), key, since };
     }
-    if (isUntouched) return { key, since: tip };
+    if (isUntouched) return { key, since: committed ?? since };
     let ruling = await records.ruling(key);
     if (!ruling) {
       const fresh = await rule(services, project, change);
       ruling = fresh.ruling;
       if (fresh.lasts) await records.keepRuling(key, ruling);
     }
-    return { ruling, key, since: ruling.passed ? tip : (change.base?.commit ?? since) };
+    // A pass speaks for the commit under it only if no uncommitted edit had a part in it.
+    return { ruling, key, since: (ruling.passed ? committed : undefined) ?? change.base?.commit ?? since };
   } catch (error) {
     const defect = toDefect(error);
     const isConflicted = defect.code === 'git_failed' && (await git(services, 'ls-files', '-u').catch(() => '')) !== '';
