@@ -1,0 +1,100 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import path from 'node:path';
+import { json } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
+import { findBrowser } from '../../src/browser/executable.ts';
+import { read } from '../support/files.js';
+import { commitAll } from '../support/git.js';
+import { importPeer } from '../support/peers.js';
+import { looksee, makeProject } from '../support/project.js';
+import { privateFolders } from '../support/servers.js';
+import { BROKEN, GOOD, makeShop } from './shop.js';
+
+function streamOf(block, id) {
+  const isTool = Boolean(block.name);
+  const usage = { input_tokens: 1, output_tokens: 1 };
+  const message = { id: `msg_${id}`, type: 'message', role: 'assistant', model: 'scripted', content: [], usage };
+  const [content_block, delta] = isTool
+    ? [
+        { type: 'tool_use', id: `toolu_${id}`, name: block.name, input: {} },
+        { type: 'input_json_delta', partial_json: JSON.stringify(block.input) },
+      ]
+    : [
+        { type: 'text', text: '' },
+        { type: 'text_delta', text: block.text },
+      ];
+  const events = [
+    { type: 'message_start', message },
+    { type: 'content_block_start', index: 0, content_block },
+    { type: 'content_block_delta', index: 0, delta },
+    { type: 'content_block_stop', index: 0 },
+    { type: 'message_delta', delta: { stop_reason: isTool ? 'tool_use' : 'end_turn' }, usage },
+    { type: 'message_stop' },
+  ];
+  return events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
+}
+
+/** Answers the agent's turns with one block each, and keeps its requests. */
+async function serveModel(turns) {
+  const requests = [];
+  const server = http.createServer(async (request, response) => {
+    if (!/^\/v1\/messages(?:\?|$)/.test(request.url)) return response.writeHead(404).end();
+    const body = await json(request);
+    const block = body.tools?.length ? turns[requests.push(body) - 1] : undefined;
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.end(streamOf(block ?? { text: 'Nothing more.' }, requests.length));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+}
+
+test('the Claude Agent SDK loads the server, and the stop hook holds it until its change is green', async () => {
+  const { query } = await importPeer('@anthropic-ai/claude-agent-sdk');
+  const cwd = makeShop();
+  await looksee(cwd, ['init', '--yes', '--skip-runtime', '--mcp', '--hook']);
+  commitAll(cwd);
+  const file_path = path.join(cwd, 'page.html');
+  const mended = `${GOOD}<p>Coffee</p>`;
+  const { url, requests } = await serveModel([
+    { name: 'Read', input: { file_path } },
+    { name: 'Write', input: { file_path, content: BROKEN } },
+    { text: 'All done.' },
+    { name: 'Write', input: { file_path, content: mended } },
+    { text: 'Mended.' },
+  ]);
+
+  const home = makeProject();
+  const abortController = new AbortController();
+  onTestFinished(() => abortController.abort());
+  const env = {
+    ...privateFolders(),
+    LOOKSEE_BROWSER: await findBrowser({ headless: true }, process.env),
+    PATH: process.env.PATH,
+    HOME: home,
+    CLAUDE_CONFIG_DIR: home,
+    ANTHROPIC_BASE_URL: url,
+    ANTHROPIC_API_KEY: 'made-up',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    // Otherwise a request only names the server's tools, and the model must search for them.
+    ENABLE_TOOL_SEARCH: 'false',
+    LOOKSEE_DAEMON: '0',
+  };
+  const options = {
+    cwd,
+    env,
+    abortController,
+    settingSources: ['project'],
+    permissionMode: 'acceptEdits',
+    maxTurns: 9,
+  };
+  const messages = [];
+  for await (const message of query({ prompt: 'Add coffee.', options })) messages.push(message);
+
+  expect(requests.at(-1).tools.map(({ name }) => name)).toContain('mcp__looksee__verify_start');
+  const wasTold = ({ messages: sent }) => JSON.stringify(sent).includes('text_mismatch in home');
+  expect(requests.map(wasTold)).toEqual([false, false, false, true, true]);
+  expect(messages.findLast(({ type }) => type === 'result')).toMatchObject({ is_error: false, result: 'Mended.' });
+  expect(read(cwd, 'page.html')).toBe(mended);
+});
