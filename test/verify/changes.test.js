@@ -161,3 +161,10 @@ test('a login is saved and used on each side, and its password is written nowher
   expect(fs.existsSync(path.join(cwd, '.looksee/state'))).toBe(false);
   expect(JSON.stringify(result)).not.toContain(password);
 });
+
+test('a mask that the change itself adds is said aloud', async () => {
+  const { verify, write, configure } = repository(priced(19), HOME);
+  write(priced(18));
+  configure({ ...HOME, mask: ['p'] });
+  expect((await verify()).warnings).toEqual(['The change adds masks, under which nothing was compared: p']);
+});

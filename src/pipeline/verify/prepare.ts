@@ -80,6 +80,12 @@ export async function prepareVerification(request: VerifyRequest, accept: boolea
   if (baseReport && !baseReport.config)
     warnings.push("The base's configuration is invalid, so its flows were not played.");
 
+  const masksOf = ({ mask = [], flows = [] }: Config) => [...mask, ...flows.flatMap((flow) => flow.mask ?? [])];
+  const newMasks = change?.base
+    ? masksOf(config).filter((one) => !masksOf(baseReport?.config ?? {}).includes(one))
+    : [];
+  if (newMasks.length) warnings.push(`The change adds masks, under which nothing was compared: ${newMasks.join(', ')}`);
+
   const env = await projectEnvironment(project, context.env);
   const visual = await chooseVisual(request, config, env);
   const intent = request.intentTranscript ? await intentFrom(project.root, request.intentTranscript, env) : undefined;
