@@ -5,7 +5,7 @@ import { DefectError } from '../core/defect.ts';
 import { LIMITS } from '../core/limits.ts';
 import { ask, PageSilent } from './ask.ts';
 import type { FrameActivity } from './inpage/inspector/activity.ts';
-import type { ProbeReport, TimerReport } from './inpage/protocol.ts';
+import { FETCH_WORK, type ProbeReport, type TimerReport } from './inpage/protocol.ts';
 import type { Session } from './session.ts';
 
 /** How far ahead to look, and at what. */
@@ -149,6 +149,17 @@ export class Activity {
     return this.awaitedRequests().some(({ resourceType }) => PAGE_PARTS.test(resourceType));
   }
 
+  /** The network can be done with an answer a moment before the page's code gets it. */
+  #isHandingOver({ patienceMs }: Outlook): boolean {
+    const young = (this.#latest?.frames ?? []).flatMap(
+      ({ probe, now }) => probe?.work.filter(({ startedAt }) => now - startedAt < patienceMs) ?? [],
+    );
+    const awaiting = (half: string) => young.filter(({ label }) => label === half).length;
+    const open = [...this.#session.recorder.open.values()].filter(({ resourceType }) => resourceType === 'fetch');
+    const unanswered = open.filter(({ status }) => status === 0).length;
+    return awaiting(FETCH_WORK.head) > unanswered || awaiting(FETCH_WORK.body) > open.length - unanswered;
+  }
+
   /** Some work that the page has begun and will finish, by the latest snapshot; undefined if there is none. */
   work(outlook: Outlook): string | undefined {
     const { recorder } = this.#session;
@@ -157,6 +168,7 @@ export class Activity {
       !(outlook.beforeInput && /^(?:image|font|other)$/.test(resourceType)) &&
       (now - at < outlook.patienceMs || (method !== 'GET' && recorder.log.requests.some((own) => own.at === at)));
     if (this.awaitedRequests().some(matters)) return 'a request';
+    if (this.#isHandingOver(outlook)) return 'an answer';
     if (now - recorder.lastScriptAt < COMPILE_MS.usual) return 'a script';
     if (recorder.refreshAt > now - 500 && recorder.refreshAt - now <= outlook.horizonMs) return 'a refresh';
     if (recorder.log.downloads.some(({ file, error }) => !file && !error)) return 'a download';

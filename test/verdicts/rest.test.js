@@ -156,6 +156,19 @@ verdicts('short-lived messages', {
     saved,
     inTime,
   ),
+  'a toast whose slow timer removes it, on a page that polls': afterClick(
+    {
+      '/': button(
+        `say('<p class="toast">Saved</p>');
+         setTimeout(() => { for (const end = Date.now() + 20; Date.now() < end; ); say(''); fetch('/poll'); }, 900)`,
+        '',
+        `setInterval(() => fetch('/poll'), 60)`,
+      ),
+      '/poll': 'ok',
+    },
+    saved,
+    inTime,
+  ),
   'a message beside a clock': afterClick(
     button(
       `say('Saved'); await sleep(400); say('')`,

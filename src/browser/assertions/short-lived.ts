@@ -79,7 +79,8 @@ export class MessageWatch {
     const { now, probe, reshapedAt } = await scene.ask('activity');
     if (animated || !probe) return animated;
     // On a page that polls, an unrelated answer may come between the timer and this look.
-    if (reshapedAt >= probe.lastExpiryAt && reshapedAt - probe.lastExpiryAt < SAME_TASK_MS) return true;
+    const doneAt = Math.max(probe.lastExpiryAt, probe.expiryDoneAt);
+    if (reshapedAt >= probe.lastExpiryAt && reshapedAt - doneAt < SAME_TASK_MS) return true;
     const sinceExpiry = now - probe.lastExpiryAt;
     const sinceAnswer = Math.min(Date.now() - scene.session.recorder.lastAnswerAt, now - probe.lastMessageAt);
     return probe.lastExpiryAt >= 0 && sinceExpiry < EXIT_MS && sinceExpiry <= sinceAnswer;

@@ -15,6 +15,9 @@ export interface TimerReport {
   ofTools: boolean;
 }
 
+/** The labels of the two halves of a `fetch`, which are matched with the requests seen from outside. */
+export const FETCH_WORK = { head: 'a request', body: 'a response' };
+
 export interface WorkReport {
   label: string;
   startedAt: number;
@@ -30,6 +33,8 @@ export interface ProbeReport {
   lastInputAt: number;
   /** When a timeout or an animation last ran out, and when a message last arrived. */
   lastExpiryAt: number;
+  /** When the code that the latest such timer ran was done. */
+  expiryDoneAt: number;
   lastMessageAt: number;
   /** The latest unhandled rejection whose reason was a plain object, as JSON. The browser reports only "Object". */
   rejectedWith: string;

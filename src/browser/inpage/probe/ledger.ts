@@ -5,6 +5,7 @@ export const moments = {
   pulse: 0,
   lastInputAt: -1,
   lastExpiryAt: -1,
+  expiryDoneAt: -1,
   lastMessageAt: -1,
   rejectedWith: '',
   hotReload: false,

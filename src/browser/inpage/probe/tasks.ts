@@ -1,4 +1,4 @@
-import type { WorkReport } from '../protocol.ts';
+import { FETCH_WORK, type WorkReport } from '../protocol.ts';
 import { begin } from './ledger.ts';
 import { after, afterNew, afterSet, apply, type Loose, listen, page, wrap } from './natives.ts';
 
@@ -126,8 +126,8 @@ export function trackTasks(): void {
   trackPromises('an image', page, ['createImageBitmap']);
   trackPromises('a permission', page.Notification, ['requestPermission']);
   trackPromises('a lock', methodsOf('LockManager'), undefined, 'listener');
-  trackPromises('a request', page, ['fetch'], 'listener');
-  trackPromises('a response', methodsOf('Response'), BODY_READERS, 'read');
+  trackPromises(FETCH_WORK.head, page, ['fetch'], 'listener');
+  trackPromises(FETCH_WORK.body, methodsOf('Response'), BODY_READERS, 'read');
   trackPromises('a stream', methodsOf('ReadableStreamDefaultReader'), ['read'], 'read');
   trackPromises('a stream', methodsOf('ReadableStreamBYOBReader'), ['read'], 'read');
   trackPromises('a stream', methodsOf('ReadableStream'), ['pipeTo'], 'read');

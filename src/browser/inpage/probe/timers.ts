@@ -19,6 +19,7 @@ const MOST_SERIES = 5000;
 /** A stack whose first served script is Next's development tools. */
 const CALLED_BY_TOOLS = /^(?:(?!:\/\/).)*:\/\/\S*\/_next\/\S*next-devtools/s;
 const NativeError = Error;
+const { queueMicrotask } = page;
 
 const timers = table<Timer>();
 let seriesByCode = table<Series>();
@@ -43,6 +44,10 @@ function isCalledByTools(): boolean {
   return matches(CALLED_BY_TOOLS, new NativeError().stack);
 }
 
+function noteExpiryDone(): void {
+  moments.expiryDoneAt = now();
+}
+
 function trackScheduler(name: string, kind: Timer['kind'], idSpace: string): void {
   wrap(page, name, (native, self, args) => {
     const callback = args[0];
@@ -58,14 +63,19 @@ function trackScheduler(name: string, kind: Timer['kind'], idSpace: string): voi
       timer.series.ticks++;
       timer.series.lastTickAt = now();
       const isBackground = timer.series.ticks > 1 && timer.series.startedAt < moments.lastInputAt;
-      if (delay >= NOTICEABLE_MS && !isBackground && !ofTools) moments.lastExpiryAt = now();
+      const isExpiry = delay >= NOTICEABLE_MS && !isBackground && !ofTools;
+      if (isExpiry) moments.lastExpiryAt = now();
       if (kind === 'interval') timer.dueAt = now() + delay;
       else delete timers[key];
+      return isExpiry;
     };
     if (code) {
       args[0] = function (this: unknown, ...given: Loose[]) {
-        tick();
-        return apply(callback, this, given);
+        const isExpiry = tick();
+        const result = apply(callback, this, given);
+        // Queued last, so that it follows the observers of what the callback changed.
+        if (isExpiry) apply(queueMicrotask, page, [noteExpiryDone]);
+        return result;
       };
     }
     const id = apply(native, self, args);
