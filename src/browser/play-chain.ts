@@ -180,9 +180,11 @@ export class ChainPlayer {
     this.#traced = [];
     if (!session) return;
     const trace = path.posix.join(this.#traceFolder, 'trace.zip');
+    const { scratch, signal } = this.#options.stage;
     try {
-      const stopping = session.context.tracing.stop({ path: path.join(this.#options.stage.scratch, trace) });
-      await within(15 * SHORTEST_SILENCE_MS, stopping);
+      signal.throwIfAborted();
+      const stopping = session.context.tracing.stop({ path: path.join(scratch, trace) });
+      await within(15 * SHORTEST_SILENCE_MS, session.whileOpen(stopping));
       for (const { artifacts } of captures) artifacts.trace = trace;
     } catch {
       // A browser that died or was interrupted leaves no trace, and the captures already say so.
