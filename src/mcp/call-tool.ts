@@ -17,11 +17,24 @@ function usageOf(tool: Tool): string {
   return optional.length ? `${needs}, with any of: ${optional.join(', ')}.` : `${needs}.`;
 }
 
+const PAGED_LISTS: Record<string, string> = {
+  verify_status: 'cells',
+  verify_findings: 'findings',
+  verify_diff: 'steps',
+};
+
 function howToGetMore(tool: Tool): string {
-  if ('offset' in tool.input.shape) return 'Call again with "offset" raised by the number of entries given.';
   return tool.name === 'look'
     ? 'Read the stored page with `looksee show --dom`.'
     : 'verify_artifact gives the whole record as "run.json".';
+}
+
+/** The operations speak of flags, which a tool knows by other names. */
+function inTermsOf(tool: Tool | undefined, told: string): string {
+  return told.replace(/(?<=^| )--([a-z-]+)/g, (flag, name: string) => {
+    const field = name.replaceAll('-', '_');
+    return tool && field in tool.input.shape ? `"${field}"` : flag;
+  });
 }
 
 /** Calls a tool. JSON comes first, and never as `structuredContent`, beside which some clients drop images. */
@@ -47,13 +60,16 @@ export async function callTool(
     const images: Block[] = image
       ? [{ type: 'image', data: image.data.toString('base64'), mimeType: image.mimeType }]
       : [];
-    return { content: [text(bounded(document, howToGetMore(tool))), ...images] };
+    const list = PAGED_LISTS[name];
+    const page = list ? { list, offset: Number(given.offset ?? 0) } : undefined;
+    return { content: [text(bounded(document, howToGetMore(tool), page)), ...images] };
   } catch (error) {
     const { code, message, hint } = services.signal.aborted ? INTERRUPTED : toDefect(error);
     const isMisfit = tool && hint.includes('--help');
     const advice = isMisfit
       ? usageOf(tool)
       : hint.replace('`looksee list`', 'verify_list').replace(' Without an id, the newest is used.', '');
-    return { isError: true, content: [text({ error: code, message: clip(message, 1500), hint: advice })] };
+    const told = { message: clip(inTermsOf(tool, message), 900), hint: clip(inTermsOf(tool, advice), 400) };
+    return { isError: true, content: [text({ error: code, ...told })] };
   }
 }

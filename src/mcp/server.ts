@@ -10,8 +10,8 @@ import { INSTRUCTIONS, inputSchemaOf, toolsFor } from './tools.ts';
 /** Some clients restart their time limit at each notification, so a long silent build still gets one. */
 const HEARTBEAT_MS = 5000;
 
-function buildServer(services: Services): Server {
-  const tools = toolsFor((request, own) => startDetached(request, own, services.signal));
+function buildServer(services: Services, config?: string): Server {
+  const tools = toolsFor((request, own) => startDetached(request, own, services.signal), config);
   const server = new Server(
     { name: 'looksee', version: VERSION },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
@@ -45,14 +45,15 @@ function buildServer(services: Services): Server {
 }
 
 /** Serves the tools on stdio until the client hangs up. */
-export async function serveMcp(services: Services): Promise<void> {
+export async function serveMcp(services: Services, config?: string): Promise<void> {
   const over = new AbortController();
   const signal = AbortSignal.any([services.signal, over.signal]);
   services.browsers.keepWarm = true;
-  const handle = serveStdio(() => buildServer({ ...services, signal }));
+  const handle = serveStdio(() => buildServer({ ...services, signal }, config));
   await new Promise((ended) => {
     process.stdin.on('end', ended).on('close', ended);
     services.signal.addEventListener('abort', ended);
+    if (services.signal.aborted) ended(undefined);
   });
   over.abort();
   await handle.close();

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DefectError } from '../core/defect.ts';
 import { runRequestSchema, type VerifyRequest, verifyRequestSchema } from '../core/request.ts';
 import { daemonUniverses } from '../daemon/universe-client.ts';
 import { artifactOperation } from '../operations/artifact.ts';
@@ -17,6 +18,7 @@ import { runOperation } from '../operations/run.ts';
 import { runResult } from '../operations/run-result.ts';
 import { universeOperation } from '../operations/universe.ts';
 import type { Services } from '../pipeline/services.ts';
+import { sameness } from './sameness.ts';
 
 export type Tool = Operation<z.ZodObject, object>;
 export type Detach = (request: VerifyRequest, services: Services) => Promise<string>;
@@ -39,8 +41,15 @@ function optionsOf<Shape extends z.ZodRawShape>(schema: z.ZodObject<Shape>, ...n
   return z.strictObject(renamed(Object.fromEntries(names.map((name) => [name, schema.shape[name] as z.ZodType]))));
 }
 
-/** The tools for agents. None accepts a change or edits the configuration. */
-export function toolsFor(detach: Detach): Tool[] {
+/** With the judge off by request, a run passes without the project's criteria. */
+function keepJudge(visual: unknown): void {
+  if (visual !== 'off') return;
+  const hint = 'Send no "visual". If criteria go unjudged, tell the user: `looksee verify` has the switch.';
+  throw new DefectError('invalid_arguments', 'Only a person turns the judge off.', hint);
+}
+
+/** The tools for agents. None accepts a change, or edits or chooses the configuration: another file has other checks. */
+export function toolsFor(detach: Detach, config?: string): Tool[] {
   const tools = [
     defineOperation({
       name: 'verify_start',
@@ -53,19 +62,21 @@ export function toolsFor(detach: Detach): Tool[] {
         'baseUrl',
         'headUrl',
         'flow',
-        'config',
         'failOnChange',
         'criteria',
-        'visual',
         'intentTranscript',
         'video',
         'timeout',
         'workers',
-      ),
-      handler: async (options, services) => ({
-        run_id: await detach(renamed(options, camelCase), services),
-        next: 'Call verify_wait.',
+      ).extend({
+        // "off" gets through, to be refused with a reason.
+        visual: verifyRequestSchema.shape.visual.describe('Have a model judge criteria; "off" is refused.'),
       }),
+      async handler(options, services) {
+        keepJudge(options.visual);
+        const run_id = await detach({ ...(renamed(options, camelCase) as VerifyRequest), config }, services);
+        return { run_id, next: 'Call verify_wait.' };
+      },
     }),
     waitOperation,
     verifyStatusOperation(daemonUniverses),
@@ -78,10 +89,10 @@ export function toolsFor(detach: Detach): Tool[] {
         "Per step, whether the base's and the head's screens are byte-identical, changed ones first, and a page for a person.",
       input: z.strictObject({ run_id: runId, offset }),
       async handler({ run_id, offset = 0 }, services) {
-        await readFinished(run_id, services);
+        const { run } = await readFinished(run_id, services);
         const { steps, ...rest } = await diffOperation.call({ id: run_id }, services);
         const ordered = steps.toSorted((one, other) => Number(one.identical) - Number(other.identical));
-        return { ...rest, identical: steps.every(({ identical }) => identical), steps: ordered.slice(offset) };
+        return { ...rest, verdict: run.verdict, ...sameness(run), steps: ordered.slice(offset) };
       },
     }),
     defineOperation({
@@ -96,8 +107,9 @@ export function toolsFor(detach: Detach): Tool[] {
       name: 'run_flows',
       description:
         'Play the configured flows against the running app. Gives the verdict and each failure with its cause.',
-      input: optionsOf(runRequestSchema, 'flow', 'url', 'config', 'mode', 'task', 'timeout', 'repeat', 'criteria'),
-      handler: async (options, services) => runResult(await runOperation.call(renamed(options, camelCase), services)),
+      input: optionsOf(runRequestSchema, 'flow', 'url', 'mode', 'task', 'timeout', 'repeat', 'criteria'),
+      handler: async (options, services) =>
+        runResult(await runOperation.call({ ...renamed(options, camelCase), config }, services)),
     }),
     defineOperation({
       name: 'look',
@@ -107,9 +119,10 @@ export function toolsFor(detach: Detach): Tool[] {
         image: z.boolean().optional().describe('Add the screenshot.'),
       }),
       async handler({ image, ...options }, services) {
-        const result = await lookOperation.call(renamed(options, camelCase), services);
+        const result = await lookOperation.call({ ...renamed(options, camelCase), config }, services);
         if (!image || !result.screenshot) return result;
-        return { ...result, image: (await artifactOperation.call({ run_id: result.execution_id }, services)).image };
+        const picture = await artifactOperation.call({ run_id: result.execution_id }, services);
+        return { ...result, parts: picture.parts, image: picture.image };
       },
     }),
   ];

@@ -13,7 +13,8 @@ import { findRun } from './find-run.ts';
 import { runId } from './follow.ts';
 import { defineOperation } from './operation.ts';
 
-const TEXT_BYTES = 5000;
+/** As JSON, in which a quote takes two bytes and a control character six. */
+const TEXT_BYTES = 6000;
 /** Clients refuse a result over 1 MB, and base64 adds a third. */
 const IMAGE_BYTES = 700_000;
 
@@ -48,11 +49,24 @@ async function pictureOf(file: string, part: number): Promise<Pick<Artifact, 'pa
   return { parts: tiles.length, image };
 }
 
-async function textOf(file: string, bytes: number, part: number): Promise<Pick<Artifact, 'parts' | 'text'>> {
-  const handle = await fs.open(file);
-  const read = handle.read(Buffer.alloc(TEXT_BYTES), 0, TEXT_BYTES, (part - 1) * TEXT_BYTES);
-  const { buffer, bytesRead } = await read.finally(() => handle.close());
-  return { parts: Math.max(1, Math.ceil(bytes / TEXT_BYTES)), text: buffer.toString('utf8', 0, bytesRead) };
+/** Pieces that each fit a result whole, and that split no character. */
+export function partsOf(text: string): string[] {
+  const parts: string[] = [];
+  let start = 0;
+  do {
+    let piece = text.slice(start, start + TEXT_BYTES);
+    while (Buffer.byteLength(JSON.stringify(piece)) > TEXT_BYTES)
+      piece = piece.slice(0, Math.floor(piece.length * 0.9));
+    if (piece.length > 1) piece = piece.replace(/[\ud800-\udbff]$/, '');
+    parts.push(piece);
+    start += piece.length;
+  } while (start < text.length);
+  return parts;
+}
+
+async function textOf(file: string, part: number): Promise<Pick<Artifact, 'parts' | 'text'>> {
+  const parts = partsOf(await fs.readFile(file, 'utf8'));
+  return { parts: parts.length, text: parts[part - 1] };
 }
 
 export const artifactOperation = defineOperation({
@@ -66,6 +80,9 @@ export const artifactOperation = defineOperation({
   async handler({ run_id, path: asked, part = 1 }, { cwd }): Promise<Artifact> {
     const project = await locateProject(cwd);
     const { run } = await findRun(project, run_id);
+    if (run?.status === 'running') {
+      throw new DefectError('artifact_not_found', `${run_id} is still running.`, 'Call verify_wait first.');
+    }
     const folder = new RunStore(project.workDir).folder(run_id);
     const names = run ? namesIn(run) : [];
     const capture = run && leadingCapture(run);
@@ -74,13 +91,17 @@ export const artifactOperation = defineOperation({
     const file = path.join(folder, name ?? '');
     const real = name && (await fs.realpath(file).catch(() => undefined));
     if (!name || !real?.startsWith((await fs.realpath(folder)) + path.sep)) {
-      const hint = `Send a path that verify_cell or verify_diff gives, such as "${nearest(wanted, names) ?? 'run.json'}".`;
+      const others = names.filter((one) => one !== name && one !== 'diff.html');
+      const hint =
+        name === 'diff.html'
+          ? 'Call verify_diff first: it writes the page.'
+          : `Send a path that verify_cell or verify_diff gives, such as "${nearest(wanted, others) ?? 'run.json'}".`;
       throw new DefectError('artifact_not_found', `${run_id} has no file "${clip(wanted, 120)}".`, hint);
     }
     const about = { run_id, path: name, file, bytes: (await fs.stat(file)).size };
     const isText = /\.(?:html|json|log|txt|csv)$/.test(name);
     if (!isText && !name.endsWith('.png')) return about;
-    const content = await (isText ? textOf(file, about.bytes, part) : pictureOf(file, part));
+    const content = await (isText ? textOf(file, part) : pictureOf(file, part));
     if (part > (content.parts ?? 1)) {
       throw new DefectError(
         'invalid_arguments',

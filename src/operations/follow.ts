@@ -48,11 +48,18 @@ export const waitOperation = defineOperation({
   async handler(
     { run_id, seconds = LONGEST_WAIT_S },
     services,
-  ): Promise<(VerifyResult & { status: string }) | Unfinished> {
+  ): Promise<(VerifyResult & { status: string; next?: string }) | Unfinished> {
     const deadline = Date.now() + Math.min(seconds, LONGEST_WAIT_S) * 1000;
     for (let told = ''; ; await sleep(POLL_MS, undefined, { signal: services.signal })) {
       const { unfinished, ...stored } = await readVerification(run_id, services);
-      if (!unfinished) return { status: stored.run.status, ...verifyResult(stored) };
+      if (!unfinished) {
+        const result = verifyResult(stored);
+        return {
+          status: stored.run.status,
+          ...result,
+          next: result.omitted && 'verify_findings gives what is omitted.',
+        };
+      }
       if (Date.now() >= deadline) return unfinished;
       if (unfinished.stage !== told) services.emit({ type: 'progress', text: unfinished.stage });
       told = unfinished.stage;

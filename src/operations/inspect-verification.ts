@@ -2,6 +2,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { describeMoved } from '../core/comparison.ts';
 import { DefectError } from '../core/defect.ts';
+import type { Finding } from '../core/finding.ts';
 import { findingDetails } from '../core/finding-text.ts';
 import { type Cell, cellVerdict, finalAttempts, type Run } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
@@ -19,6 +20,17 @@ export const offset = z.number().int().min(0).optional().describe('Skip this man
 
 const currentCells = ({ cells }: Run): Cell[] => cells.filter(({ retired }) => !retired);
 
+const isAbout = (cell: Cell, { flow, viewport = cell.viewport }: Finding): boolean =>
+  flow === cell.flow && viewport === cell.viewport;
+
+/** A flow whose own assertions hold still fails on a new error, and has not passed while its base is unchecked. */
+export function verdictOfCell(run: Run, cell: Cell): ReturnType<typeof cellVerdict> {
+  if (run.findings.some((one) => one.blocking && isAbout(cell, one))) return 'failed';
+  const own = cellVerdict(run, cell);
+  const isCutShort = run.status !== 'done' || finalAttempts(cell, 'base')[0]?.outcome === 'unverified';
+  return own === 'passed' && isCutShort ? 'unverified' : own;
+}
+
 export const verifyStatusOperation = (universes: UniverseHost) =>
   defineOperation({
     name: 'verify_status',
@@ -27,24 +39,24 @@ export const verifyStatusOperation = (universes: UniverseHost) =>
     async handler({ run_id, offset = 0 }, services) {
       const { unfinished, run } = await readVerification(run_id, services);
       if (unfinished) return unfinished;
-      const cells = currentCells(run).map((cell) => ({
+      const verdicts = currentCells(run).map((cell) => ({
         flow: cell.flow,
         viewport: cell.viewport,
-        verdict: cellVerdict(run, cell),
+        verdict: verdictOfCell(run, cell),
       }));
-      const isBlocked = ({ flow }: { flow: string }) => run.findings.some((one) => one.blocking && one.flow === flow);
-      const verdicts = cells.map((cell) =>
-        cell.verdict === 'passed' && isBlocked(cell) ? { ...cell, verdict: 'failed' } : cell,
-      );
+      const looksClean = run.verdict !== 'passed' && verdicts.every(({ verdict }) => verdict === 'passed');
       const tally = (names: string[]) =>
         Object.fromEntries([...new Set(names)].map((name) => [name, names.filter((one) => one === name).length]));
       return {
         run_id,
         status: run.status,
         verdict: run.verdict,
+        next: looksClean
+          ? 'The run has not passed, for a reason outside these counts: call verify_findings.'
+          : undefined,
         counts: tally(verdicts.map(({ verdict }) => verdict)),
         findings: tally(run.findings.map(({ code }) => code)),
-        defects: run.defects.slice(0, 3),
+        defects: run.defects,
         universes: (await universes.list(services))
           .filter(({ id }) => id.includes(`/${run_id}/`))
           .map(({ id, origin }) => ({ side: id.split('/')[0], url: origin })),
@@ -67,10 +79,13 @@ export const verifyFindingsOperation = defineOperation({
 
 function cellNamed(run: Run, flow: string | undefined, viewport: string | undefined): Cell {
   const cells = currentCells(run);
-  const first = run.findings.find((finding) => finding.flow)?.flow ?? cells[0]?.flow;
-  const cell = cells.find(
-    (one) => [one.flow, one.flowId].includes(flow ?? first) && one.viewport === (viewport ?? one.viewport),
+  const fitting = cells.filter(
+    (one) => [one.flow, one.flowId].includes(flow ?? one.flow) && one.viewport === (viewport ?? one.viewport),
   );
+  const cell =
+    fitting.find((one) => verdictOfCell(run, one) === 'failed') ??
+    fitting.find((one) => run.findings.some((finding) => isAbout(one, finding))) ??
+    fitting[0];
   if (cell) return cell;
   const closest = nearest(
     flow ?? '',
@@ -107,10 +122,11 @@ export const verifyCellOperation = defineOperation({
       flow: cell.flow,
       viewport: cell.viewport,
       side,
+      verdict: verdictOfCell(run, cell),
       outcome: capture?.outcome ?? 'not played',
       findings: run.findings
-        .filter((one) => one.flow === cell.flow)
-        .map((one) => ({ code: one.code, summary: one.summary, details: findingDetails(one) })),
+        .filter((one) => isAbout(cell, one))
+        .map((one) => ({ code: one.code, blocking: one.blocking, summary: one.summary, details: findingDetails(one) })),
       moved: cell.comparison?.moved.map(describeMoved),
       steps: capture?.steps.map(({ action, target, status, at }) => `${since(at)} ms ${action} ${target}: ${status}`),
       artifacts: capture && filesOf([capture]),

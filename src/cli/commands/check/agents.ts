@@ -1,13 +1,14 @@
 import { Option } from 'commander';
 import { DefectError } from '../../../core/defect.ts';
-import type { CliCommand } from '../../command.ts';
+import { type CliCommand, CONFIG_FLAG } from '../../command.ts';
 import { Output } from '../../output.ts';
 
 export const mcpCommand: CliCommand = {
   usage: 'mcp',
   description: 'serve the tools for coding agents over MCP, on stdio; also `verify mcp`',
-  async run({ services }) {
-    await (await import('../../../mcp/server.ts')).serveMcp(services);
+  flags: (command) => command.option(...CONFIG_FLAG),
+  async run({ options, services }) {
+    await (await import('../../../mcp/server.ts')).serveMcp(services, options.config as string | undefined);
     return 0;
   },
 };
