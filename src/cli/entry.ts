@@ -1,4 +1,5 @@
 // The thin client. It loads the rest of Looksee only when no daemon runs the command.
+import { isLateAnswer } from '../browser/late-answer.ts';
 import { runInDaemon, wantsDaemon } from '../daemon/client.ts';
 import type { Outlet, Terminal } from './terminal.ts';
 
@@ -13,6 +14,7 @@ const interrupt = () => (interruption.signal.aborted ? process.exit(2) : interru
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
 // Node would exit with 1, which means that the app failed.
 process.on('uncaughtException', (error) => {
+  if (isLateAnswer(error)) return;
   console.error(error);
   process.exitCode = 2;
   interruption.abort();

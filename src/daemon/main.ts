@@ -1,6 +1,7 @@
 // The warm process. It runs command lines for thin clients, each with the client's own folder and environment.
 import fs from 'node:fs';
 import net from 'node:net';
+import { isLateAnswer } from '../browser/late-answer.ts';
 import { BrowserPool } from '../browser/pool.ts';
 import { main } from '../cli/main.ts';
 import type { RunEvent } from '../core/context.ts';
@@ -108,7 +109,7 @@ if (await claimSocket(server, file)) {
   process.title = 'looksee daemon';
   process.on('SIGTERM', stop).on('SIGINT', stop);
   // One request's accident must not end the others, but the next client gets a fresh process.
-  process.on('uncaughtException', retire);
+  process.on('uncaughtException', (error) => isLateAnswer(error) || retire());
   retirePredecessors(file).catch(() => {});
   // A daemon whose socket was removed can never be reached again. Closing it would remove a successor's socket.
   const inode = () => fs.statSync(file, { throwIfNoEntry: false })?.ino;
