@@ -68,6 +68,12 @@ export const verifyRequestSchema = runRequestSchema
     intentTranscript: nonEmpty.optional().describe('A transcript, or plain text, that says what the user asked for.'),
     failOnChange: z.boolean().optional().describe('Fail when text or pixels moved.'),
     video: z.boolean().optional().describe('Record each flow as WebM; it needs ffmpeg.'),
+    requireCoverage: z.boolean().optional().describe('Leave the run unverified if changed code never ran.'),
+    reach: z
+      .enum(['on', 'off'])
+      .optional()
+      .describe('Whether to try controls that lead to changed code; on by default, and off for given addresses.'),
+    saveFlow: nonEmpty.optional().describe('Store a path that found something as a flow with this id.'),
   });
 
 export type VerifyRequest = z.infer<typeof verifyRequestSchema>;

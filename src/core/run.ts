@@ -6,6 +6,8 @@ import type { Defect } from './defect.ts';
 import type { Finding } from './finding.ts';
 import type { HealedSelector } from './healing.ts';
 import type { AiSummary, Intent, Judgement, ModelUsage, VisualChoice } from './judgement.ts';
+import type { Origin } from './order.ts';
+import type { RunRequest, VerifyRequest } from './request.ts';
 import type { Verdict } from './verdict.ts';
 
 export const RUN_FORMAT_VERSION = 1;
@@ -37,7 +39,7 @@ export interface Run {
   formatVersion: typeof RUN_FORMAT_VERSION;
   id: string;
   kind: 'run' | 'look' | 'verify';
-  status: 'running' | 'done' | 'interrupted';
+  status: 'queued' | 'running' | 'done' | 'interrupted' | 'cancelled';
   /** The process that owns the run while it is running. */
   pid: number;
   createdAt: string;
@@ -69,7 +71,15 @@ export interface Run {
   targets?: TargetRecord[];
   /** The file in which this run recorded acceptances, if it did. */
   acceptedIn?: string;
+  /** Who asked, and where it ran. Runs of earlier releases have none. */
+  origin?: Origin;
+  /** What was asked for, so that it can be asked again. */
+  request?: RunRequest | VerifyRequest;
   verdict: Verdict;
+}
+
+export function isInFlight({ status }: { status: string }): boolean {
+  return status === 'queued' || status === 'running';
 }
 
 /** What the flows did on the head, in the order in which they did it. */
