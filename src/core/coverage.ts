@@ -1,0 +1,59 @@
+/** A line of the change's diff. */
+export interface DiffLine {
+  mark: '+' | '-' | ' ';
+  /** Its number on the head; a removed line has that of the line after it. */
+  number: number;
+  text: string;
+}
+
+/** How one changed file fared. A changed line that is in none of the three lists does not count. */
+export interface FileCoverage {
+  /** From the project's folder. */
+  file: string;
+  executed: number[];
+  unexercised: number[];
+  unmeasured: number[];
+  /** Why some lines could not be measured. */
+  reason?: string;
+  /** The diff, for showing. It is cut short in a large change. */
+  hunks: DiffLine[][];
+}
+
+/** Which of the changed lines ran. */
+export interface ChangeCoverage {
+  files: FileCoverage[];
+}
+
+/** A stretch of a text, by offsets. The end is outside it. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** What V8 says of one function since it was last asked. Its first range is the whole function. */
+export interface FunctionCounts {
+  isBlockCoverage: boolean;
+  ranges: { startOffset: number; endOffset: number; count: number }[];
+}
+
+/** A script or a style sheet, as the browser or a server had it. */
+export interface Served {
+  url: string;
+  text: string;
+  /** The line of its page on which an inline one starts, from 0. */
+  line?: number;
+  /** Reads its source map, if it names one. */
+  map?(): Promise<string | undefined>;
+}
+
+/** Is told what ran. It is given the same `Served` each time for the same code. */
+export interface Witness {
+  /** What the change has. The rest is not worth the time that watching takes. */
+  wants: { scripts: boolean; styles: boolean; pages: boolean };
+  script(script: Served, counts: FunctionCounts[], runtime: 'browser' | 'server'): void;
+  sheet(sheet: Served, usedRules: Span[]): void;
+  /** A page or a file of data that the browser fetched. */
+  fetched(file: Served): void;
+  /** Code ran where it cannot be watched. */
+  blind(reason: string): void;
+}
