@@ -1,4 +1,4 @@
-// Builds dist/: the program, the scripts that run inside pages and, with --types, the declarations.
+// Builds dist/: the program, the scripts that run inside pages, the dashboard and, with --types, the declarations.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
@@ -42,12 +42,23 @@ const bundles = await Promise.all([
       write: false,
     }),
   ),
+  build({
+    input: 'web/dashboard/main.tsx',
+    output: { format: 'esm', minify: true, entryFileNames: 'dashboard/app.js' },
+    write: false,
+  }),
 ]);
 
-const chunks = bundles.flatMap(({ output }) => output);
-const written = new Set(['build-id', 'inpage', 'types', ...chunks.map(({ fileName }) => fileName)]);
+const pageFile = (name) => fs.readFileSync(path.join('web/dashboard', name), 'utf8');
+const styles = fs.readdirSync('web/dashboard/styles').sort();
+const chunks = [
+  ...bundles.flatMap(({ output }) => output),
+  ...['index.html', 'icon.svg'].map((name) => ({ fileName: `dashboard/${name}`, code: pageFile(name) })),
+  { fileName: 'dashboard/app.css', code: styles.map((name) => pageFile(`styles/${name}`)).join('') },
+];
+const written = new Set(['build-id', 'inpage', 'dashboard', 'types', ...chunks.map(({ fileName }) => fileName)]);
 const buildId = createHash('sha256');
-fs.mkdirSync('dist/inpage', { recursive: true });
+for (const folder of ['dist/inpage', 'dist/dashboard']) fs.mkdirSync(folder, { recursive: true });
 for (const { fileName, code } of chunks) {
   fs.writeFileSync(path.join('dist', fileName), code);
   buildId.update(code);
@@ -56,5 +67,7 @@ fs.writeFileSync('dist/build-id', buildId.digest('hex').slice(0, 12));
 for (const name of fs.readdirSync('dist')) if (!written.has(name)) fs.rmSync(path.join('dist', name));
 
 if (process.argv.includes('--types')) {
-  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--emitDeclarationOnly'], { stdio: 'inherit' });
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.types.json'], {
+    stdio: 'inherit',
+  });
 }

@@ -83,7 +83,7 @@ const isListedAsFailure = ({ blocking, code }: Finding): boolean => blocking || 
 
 const unlessEmpty = <Item>(list: Item[]): Item[] | undefined => (list.length ? list : undefined);
 
-export function wholeResult({ run, runsRoot, command }: StoredRun): RunResult {
+export function wholeResult({ run, runsRoot, command, link }: StoredRun): RunResult {
   const defect = run.verdict === 'unverified' ? run.defects[0] : undefined;
   const show = `${command} show ${run.id}`;
   const reviews = run.findings.filter(({ code }) => code === 'needs_human_review');
@@ -114,7 +114,7 @@ export function wholeResult({ run, runsRoot, command }: StoredRun): RunResult {
     saved_flow: run.savedFlow,
     skipped_optional_steps: unlessEmpty(skipped),
     source_changes: run.sourceChanges,
-    timeline_url: null,
+    timeline_url: link ?? null,
     trace_path: verfixArtifactPaths(run, runsRoot).trace ?? null,
     show_command: show,
     detail_commands: { console: `${show} --console`, network: `${show} --network`, dom: `${show} --dom` },

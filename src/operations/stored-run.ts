@@ -5,6 +5,7 @@ import { DefectError } from '../core/defect.ts';
 import type { Run } from '../core/run.ts';
 import { executableCommand } from '../host/executable-command.ts';
 import { writeWhole } from '../host/files.ts';
+import { runLink } from '../store/dashboard-link.ts';
 import { junitReport } from '../store/junit.ts';
 import { RunStore } from '../store/runs.ts';
 
@@ -13,6 +14,8 @@ export interface StoredRun {
   runsRoot: string;
   /** How a shell starts Looksee in this project. */
   command: string;
+  /** The run's page, while a dashboard is up. */
+  link?: string;
 }
 
 async function writeJunit(file: string, run: Run): Promise<void> {
@@ -27,5 +30,6 @@ async function writeJunit(file: string, run: Run): Promise<void> {
 /** Writes the report that was asked for, and gives the run with what a presenter needs. */
 export async function deliver(run: Run, project: Project, { env }: Context, junit?: string): Promise<StoredRun> {
   if (junit) await writeJunit(path.resolve(project.root, junit), run);
-  return { run, runsRoot: new RunStore(project.workDir).root, command: executableCommand(project.root, env) };
+  const link = await runLink(project.root, run.id, env);
+  return { run, runsRoot: new RunStore(project.workDir).root, command: executableCommand(project.root, env), link };
 }

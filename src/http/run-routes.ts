@@ -1,0 +1,86 @@
+import { type Context, Hono } from 'hono';
+import { z } from 'zod';
+import { DefectError } from '../core/defect.ts';
+import { listRuns, runQuerySchema } from '../operations/dashboard/list-runs.ts';
+import { acceptOrder, launchOrder, launchSchema, repeatOrder } from '../operations/dashboard/orders.ts';
+import { runDetail } from '../operations/dashboard/run-detail.ts';
+import { framedDiffPage } from '../operations/dashboard/run-diff.ts';
+import { openRun, runFile } from '../operations/dashboard/run-files.ts';
+import { runTimeline, timelineQuerySchema } from '../operations/dashboard/run-timeline.ts';
+import { universeOperation } from '../operations/universe.ts';
+import type { Receipt } from '../queue/queue.ts';
+import { isLoopback } from './guard.ts';
+import { sendFile } from './send-file.ts';
+import { bodyOf, parsed, type Site } from './site.ts';
+import { TraceViewer } from './trace-viewer.ts';
+
+/** The diff page runs its one script in an origin of its own, which has no cookie and can ask for nothing. */
+const DIFF_POLICY = "sandbox allow-scripts; connect-src 'none'; frame-ancestors 'self'";
+
+export function runRoutes(site: Site): Hono {
+  const { queue, universes, signal } = site.options;
+  const viewer = new TraceViewer(signal);
+  const about = async (context: Context) => {
+    const { index, services } = await site.scopeOf(context);
+    return { store: index.store, services, id: context.req.param('id') ?? '' };
+  };
+  const taken = (context: Context, { id, joined }: Receipt) => context.json({ run_id: id, joined }, 202);
+
+  return new Hono()
+    .get('/', async (context) => {
+      const { index, project } = await site.scopeOf(context);
+      return context.json({
+        project: project.id,
+        ...(await listRuns(index, parsed(runQuerySchema, context.req.query()))),
+      });
+    })
+    .post('/', async (context) => {
+      site.requireCheckout();
+      const { services } = await site.scopeOf(context);
+      return taken(context, await queue.submit(launchOrder(await bodyOf(context, launchSchema)), services));
+    })
+    .get('/:id', async (context) => {
+      const { store, id } = await about(context);
+      return context.json(await runDetail(store, id));
+    })
+    .get('/:id/timeline', async (context) => {
+      const { store, id } = await about(context);
+      return context.json(await runTimeline(store, id, parsed(timelineQuerySchema, context.req.query())));
+    })
+    .get('/:id/file', async (context) => {
+      const { store, id } = await about(context);
+      return sendFile(context, await runFile(store, id, context.req.query('name') ?? ''));
+    })
+    .get('/:id/diff', async (context) => {
+      const { store, id, services } = await about(context);
+      return context.html(await framedDiffPage(store, id, services), 200, { 'Content-Security-Policy': DIFF_POLICY });
+    })
+    .get('/:id/trace', async (context) => {
+      const { store, id } = await about(context);
+      const trace = await runFile(store, id, context.req.query('name') ?? '');
+      if (isLoopback(context)) return context.json({ url: await viewer.addressOf(trace) });
+      const message = 'The viewer is served only to the machine that the dashboard runs on.';
+      throw new DefectError('unsupported', message, "Download the trace, and open it in Playwright's trace viewer.");
+    })
+    .post('/:id/again', async (context) => {
+      const { store, id, services } = await about(context);
+      return taken(context, await queue.submit(repeatOrder((await openRun(store, id)).run), services));
+    })
+    .post('/:id/cancel', async (context) => {
+      const { store, id, services } = await about(context);
+      await openRun(store, id);
+      return context.json({ cancelled: await queue.cancel(id, services) });
+    })
+    .post('/:id/accept', async (context) => {
+      site.requireCheckout();
+      const { store, id, services } = await about(context);
+      return taken(context, await queue.submit(await acceptOrder((await openRun(store, id)).run, services), services));
+    })
+    .post('/:id/universe', async (context) => {
+      site.requireCheckout();
+      if (!universes) return context.notFound();
+      const { id, services } = await about(context);
+      const { side } = await bodyOf(context, z.strictObject({ side: z.enum(['base', 'head']) }));
+      return context.json(await universeOperation(universes).call({ id, side }, services));
+    });
+}

@@ -1,0 +1,82 @@
+import type { Context as Exchange } from 'hono';
+import type { z } from 'zod';
+import { BrowserPool } from '../browser/pool.ts';
+import { explainIssue, placeName } from '../config/problems.ts';
+import type { Environment } from '../core/context.ts';
+import { DefectError } from '../core/defect.ts';
+import type { UniverseHost } from '../core/universe.ts';
+import type { ShownProject } from '../operations/dashboard/project.ts';
+import { RunIndex } from '../operations/dashboard/run-index.ts';
+import type { Services } from '../pipeline/services.ts';
+import type { Queue } from '../queue/queue.ts';
+
+export interface DashboardOptions {
+  token: string;
+  /** The first is shown where a request names none. */
+  projects(): Promise<ShownProject[]>;
+  queue: Queue;
+  /** Whether the projects are checkouts on this machine. Without one, nothing is launched, accepted or set up. */
+  local: boolean;
+  universes?: UniverseHost;
+  /** Host names that are answered besides loopback's; `*` stands for any. */
+  allowedHosts?: string[];
+  env: Environment;
+  /** Ends the event streams, the trace viewer and all work in the background. */
+  signal: AbortSignal;
+}
+
+/** What one request is about. */
+export interface Scope {
+  project: ShownProject;
+  index: RunIndex;
+  services: Services;
+}
+
+/** What all of a dashboard's routes share. */
+export class Site {
+  readonly options: DashboardOptions;
+  readonly #scopes = new Map<string, Scope>();
+  readonly #browsers = new BrowserPool();
+
+  constructor(options: DashboardOptions) {
+    this.options = options;
+  }
+
+  servicesIn(cwd: string): Services {
+    const { env, signal } = this.options;
+    return { cwd, env, signal, browsers: this.#browsers, emit() {} };
+  }
+
+  async scopeOf({ req }: Exchange): Promise<Scope> {
+    const id = req.query('project');
+    const project = (await this.options.projects()).find((one) => !id || one.id === id);
+    if (!project) throw new DefectError('artifact_not_found', 'There is no such project.', 'Pick one from the list.');
+    const scope = this.#scopes.get(project.workDir) ?? {
+      project,
+      index: new RunIndex(project.workDir, this.options.signal),
+      services: this.servicesIn(project.root),
+    };
+    this.#scopes.set(project.workDir, scope);
+    return scope;
+  }
+
+  requireCheckout(): void {
+    if (this.options.local) return;
+    throw new DefectError('unsupported', 'A server has no checkout to do this in.', 'Use `looksee ui` in the project.');
+  }
+}
+
+export function parsed<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  const result = schema.safeParse(input, { reportInput: true });
+  if (result.success) return result.data;
+  const problems = result.error.issues.map(explainIssue);
+  const message = problems.map(({ path, message }) => `${path.length ? placeName(path) : 'The input'} ${message}`);
+  throw new DefectError('invalid_arguments', message.join('; '), 'Correct it, and try again.');
+}
+
+export async function bodyOf<Schema extends z.ZodType>({ req }: Exchange, schema: Schema): Promise<z.output<Schema>> {
+  const body = await req.json().catch(() => {
+    throw new DefectError('invalid_arguments', 'The body is not JSON.', 'Send a JSON object.');
+  });
+  return parsed(schema, body);
+}

@@ -1,0 +1,22 @@
+import fs from 'node:fs/promises';
+import type { Services } from '../../pipeline/services.ts';
+import { filesOf } from '../../store/artifacts.ts';
+import type { RunStore } from '../../store/runs.ts';
+import { diffOperation } from '../diff.ts';
+import { openRun, runFile } from './run-files.ts';
+
+/** The run's page says these already, around the frame. */
+const FRAMED_STYLE = '<style>body > header, #findings { display: none }</style>';
+
+/** The diff page, for a frame in the run's page. */
+export async function framedDiffPage(store: RunStore, id: string, services: Services): Promise<string> {
+  const cells = (await openRun(store, id)).run?.cells ?? [];
+  const pictures = [
+    ...cells.flatMap(({ comparison }) => comparison?.screens ?? []).flatMap(({ base, head }) => [base, head]),
+    ...filesOf(cells.flatMap(({ captures }) => captures.map((one) => ({ ...one, steps: [], artifacts: {} })))),
+  ];
+  // The page embeds what the record names, which must not lie outside the run.
+  for (const file of new Set(pictures)) if (file) await runFile(store, id, `${id}/${file}`);
+  const { page } = await diffOperation.call({ id }, services);
+  return (await fs.readFile(page, 'utf8')).replace('</head>', `${FRAMED_STYLE}</head>`);
+}

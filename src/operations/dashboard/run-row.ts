@@ -1,0 +1,81 @@
+import { isInFlight, type Run } from '../../core/run.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import type { FoundRun } from '../find-run.ts';
+
+/** What a run's pill says: its status until it has a verdict of its own. */
+export type RunState = Verdict | Exclude<Run['status'], 'done'>;
+
+export interface RunRow {
+  run_id: string;
+  kind: Run['kind'];
+  status: Run['status'];
+  state: RunState;
+  task: string;
+  session?: string;
+  lane?: string;
+  backend: string;
+  attempt: number;
+  created_at: string;
+  deadline?: string;
+  duration_ms?: number;
+  /** Why it did not pass, in a line. */
+  reason?: string;
+  /** What a run in flight is doing. */
+  stage?: string;
+}
+
+const line = (text: string | undefined) => text && clip(oneLine(text.slice(0, 1000)), 200);
+
+export function rowOf(run: Run): RunRow {
+  const { id, kind, status, verdict, origin } = run;
+  const reason = run.findings.find(({ blocking }) => blocking)?.summary ?? run.defects[0]?.message;
+  return {
+    run_id: id,
+    kind,
+    status,
+    state: status === 'done' ? verdict : status,
+    task: line(run.task) ?? '',
+    session: origin?.session,
+    lane: origin?.lane,
+    backend: origin?.backend ?? 'direct',
+    attempt: origin?.attempt ?? 1,
+    created_at: run.createdAt,
+    deadline: origin?.deadline,
+    duration_ms: isInFlight(run) || !run.completedAt ? undefined : run.durationMs,
+    reason: line(reason),
+  };
+}
+
+export function verfixRowOf(record: FoundRun['record']): RunRow {
+  // Verfix does not say which process owns a run, so one that never ended cannot be told from one that died.
+  const status = record.status === 'running' ? 'interrupted' : 'done';
+  return {
+    run_id: record.executionId,
+    kind: 'run',
+    status,
+    state: status === 'done' ? record.verdict : status,
+    task: line(record.task) ?? '',
+    backend: 'verfix',
+    attempt: 1,
+    created_at: record.created_at,
+    duration_ms: record.duration_ms,
+    reason: line(record.error ?? record.assertions.find(({ passed }) => !passed)?.error),
+  };
+}
+
+/** A record that cannot be read still has a row, or an older pass would seem to be the latest word. */
+export function unreadableRow(id: string, reason: string): RunRow {
+  const created = new Date(Number(id.split('_')[1]));
+  return {
+    run_id: id,
+    kind: 'run',
+    status: 'done',
+    state: 'unverified',
+    task: 'Unreadable record',
+    backend: 'unknown',
+    attempt: 1,
+    created_at: created.toJSON() ?? '',
+    reason: line(reason),
+  };
+}
