@@ -1,0 +1,45 @@
+export const CAUSE_TYPES = [
+  'selector_changed',
+  'timing_issue',
+  'page_flow_change',
+  'element_state',
+  'api_change',
+  'unknown',
+] as const;
+
+export type CauseType = (typeof CAUSE_TYPES)[number];
+
+export interface FailureAnalysis {
+  causeType: CauseType;
+  explanation: string;
+}
+
+/** What an agent has used up. */
+export interface Spending {
+  turns: number;
+  costUsd: number;
+  durationMs: number;
+}
+
+/** What the check made of an attempt. `advanced`: it could not tell, and the work goes on regardless. */
+export type Outcome = 'success' | 'flaky' | 'advanced' | 'failed' | 'regression' | 'cheat' | 'conflict';
+
+/** One try at a fix, or at a lane's task. It is stored at every step, so that a restart takes it up where it was. */
+export interface Attempt extends Spending {
+  /** From 1. */
+  number: number;
+  by: 'agent' | 'rule';
+  /** Set once the work is over, and only the check is left. */
+  commit?: string;
+  /** The agent's own account, which proves nothing. */
+  analysis?: FailureAnalysis;
+  summary?: string;
+  /** Why the agent stopped early, if it did. */
+  error?: string;
+  /** Absent while it is under way. */
+  outcome?: Outcome;
+  /** What the check said, in the words that the next attempt is given. */
+  feedback?: string;
+  /** The run that checked it. */
+  runId?: string;
+}
