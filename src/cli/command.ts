@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Services } from '../pipeline/services.ts';
+import type { EmbeddedQueue } from '../queue/embedded.ts';
 import type { Output } from './output.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -10,6 +11,8 @@ export interface Invocation<Options> {
   output: Output;
   services: Services;
   terminal: Terminal;
+  /** This process's own queue, where it is the daemon. */
+  queue?: EmbeddedQueue;
 }
 
 // biome-ignore lint/suspicious/noExplicitAny: commander's options are untyped; each operation checks its own input

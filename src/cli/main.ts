@@ -1,8 +1,10 @@
 import { Command, CommanderError, Option } from 'commander';
 import type { BrowserPool } from '../browser/pool.ts';
+import type { Context } from '../core/context.ts';
 import { INTERRUPTED, toDefect } from '../core/defect.ts';
 import { EXIT_CODES } from '../core/verdict.ts';
 import { VERSION } from '../host/installation.ts';
+import type { EmbeddedQueue } from '../queue/embedded.ts';
 import type { CliCommand } from './command.ts';
 import { COMMANDS } from './commands/index.ts';
 import { Output } from './output.ts';
@@ -54,16 +56,18 @@ function refuseArguments(error: CommanderError, terminal: Terminal): number {
   return exitCode;
 }
 
+const proofTurn = async (context: Context) => (await import('../daemon/queue-client.ts')).proofTurn(context);
+
 /** Runs one command line and resolves to its exit code. */
-export async function main(terminal: Terminal, browsers: BrowserPool): Promise<number> {
+export async function main(terminal: Terminal, browsers: BrowserPool, queue?: EmbeddedQueue): Promise<number> {
   let exitCode = 0;
   const program = buildProgram(async (command, parsed) => {
     const { json, output: format, ...options } = parsed.opts();
     const output = outputFor(command, { json, output: format }, terminal);
     const { cwd, env, signal } = terminal;
-    const services = { cwd, env, signal, browsers, emit: progressPrinter(terminal) };
+    const services = { cwd, env, signal, browsers, emit: progressPrinter(terminal), proofTurn };
     try {
-      exitCode = await command.run({ options, args: parsed.args, output, services, terminal });
+      exitCode = await command.run({ options, args: parsed.args, output, services, terminal, queue });
     } catch (error) {
       exitCode = command.errorExitCode ?? EXIT_CODES.unverified;
       output.refuse(signal.aborted ? INTERRUPTED : toDefect(error), exitCode);

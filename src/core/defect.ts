@@ -71,6 +71,18 @@ export const INTERRUPTED: Defect = {
   hint: 'Run it again.',
 };
 
+export const CANCELLED: Defect = { code: 'cancelled', message: 'The run was cancelled.', hint: 'Run it again.' };
+
+export const TIMED_OUT: Defect = {
+  code: 'timed_out',
+  message: 'The request had no verdict by its deadline.',
+  hint: 'Ask again, with a longer --deadline if it waited or built for long.',
+};
+
+export function fromDefect({ code, message, hint }: Defect): DefectError {
+  return new DefectError(code, message, hint);
+}
+
 export function toDefect(error: unknown): Defect {
   if (error instanceof DefectError) return error.defect;
   return {

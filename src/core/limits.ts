@@ -51,7 +51,17 @@ export const LIMITS = {
     value: 900_000,
     about: 'Time that a universe lives without a request, in ms (`LOOKSEE_UNIVERSE_IDLE_MS`).',
   },
-  keptRuns: { value: 20, about: 'Finished runs kept on disk. Older ones are removed.' },
+  keptRuns: { value: 20, about: 'Finished runs kept on disk (`LOOKSEE_KEPT_RUNS`). Older ones are removed.' },
+  keptServerRuns: { value: 10_000, about: 'The same, for each project of a server.' },
+  heldRunMs: { value: 172_800_000, about: 'Time for which a detached run is kept besides those, in ms.' },
+  queuedRequests: { value: 1000, about: "Requests in a daemon's queue, or in a server's. More are refused." },
+  defaultDeadlineMs: { value: 3_600_000, about: 'Time for a queued request, waiting included, in ms (`--deadline`).' },
+  deadlineMs: { value: 86_400_000, about: 'The longest `--deadline`. A longer one is refused.' },
+  transferBytes: {
+    value: 300_000_000,
+    about: "Size of a change's bundle, and of a run's files, in server mode. More is refused.",
+  },
+  workerDeaths: { value: 3, about: 'Workers that may die on one request. Then it reads as interrupted.' },
   keptProofs: { value: 50, about: 'Proofs of run-books kept on disk. Those used longest ago are removed.' },
 } as const;
 

@@ -1,18 +1,43 @@
-import type { RunRequest, VerifyRequest } from './request.ts';
+import { z } from 'zod';
+import type { Change } from './change.ts';
+import type { Config } from './config.ts';
+import type { Intent, VisualChoice } from './judgement.ts';
+import { LIMITS } from './limits.ts';
+import { runRequestSchema, verifyRequestSchema } from './request.ts';
+import { nonEmpty } from './target.ts';
+
+const name = nonEmpty.max(80, 'must be at most 80 characters');
+
+export const labelsSchema = z.strictObject({
+  session: name.optional().describe('The name of whoever asks.'),
+  lane: name.optional(),
+  attempt: z.number().int().min(1).optional().describe('Which try at the same work this is.'),
+  deadline: z
+    .number()
+    .int()
+    .min(1)
+    .max(LIMITS.deadlineMs.value)
+    .optional()
+    .describe('The time within which it must have a verdict, in ms, waiting included.'),
+});
+
+export const orderSchema = z.discriminatedUnion('kind', [
+  labelsSchema.extend({ kind: z.literal('run'), request: runRequestSchema }),
+  labelsSchema.extend({ kind: z.literal('verify'), request: verifyRequestSchema, accept: z.boolean().optional() }),
+]);
 
 /** A request as a queue takes it. */
-export type Order = (
-  | { kind: 'run'; request: RunRequest }
-  | { kind: 'verify'; request: VerifyRequest; accept?: boolean }
-) & {
-  /** The name of whoever asks. */
-  session?: string;
-  lane?: string;
-  /** Which try at the same work this is, from 1. */
-  attempt?: number;
-  /** The time within which it must have a verdict, waiting included. */
-  deadlineMs?: number;
-};
+export type Order = z.infer<typeof orderSchema>;
+
+/** What a request read from the project when it was made. Edits while it waits change nothing of it. */
+export interface Pin {
+  config: Config;
+  warnings: string[];
+  visual: VisualChoice;
+  change?: Change;
+  baseConfig?: Config;
+  intent?: Intent;
+}
 
 /** Who asked for a run, and where it ran. */
 export interface Origin {
@@ -25,4 +50,30 @@ export interface Origin {
   worker?: string;
   queuedAt?: string;
   deadline?: string;
+}
+
+export const TICKET_FORMAT_VERSION = 1;
+
+/** All that a waiting request needs to be run by another process, but for its environment, which holds secrets. */
+export interface Ticket {
+  formatVersion: typeof TICKET_FORMAT_VERSION;
+  id: string;
+  order: Order;
+  pin: Pin;
+  origin: Origin;
+}
+
+export function originOf(order: Order, backend: Origin['backend']): Origin {
+  const { session, lane, attempt = 1 } = order;
+  const isQueued = backend !== 'direct';
+  const limit = order.deadline ?? (isQueued ? LIMITS.defaultDeadlineMs.value : undefined);
+  const iso = (inMs: number) => new Date(Date.now() + inMs).toISOString();
+  return {
+    session,
+    lane,
+    attempt,
+    backend,
+    queuedAt: isQueued ? iso(0) : undefined,
+    deadline: limit === undefined ? undefined : iso(limit),
+  };
 }

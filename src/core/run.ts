@@ -78,6 +78,19 @@ export interface Run {
   verdict: Verdict;
 }
 
+/** The status of a run that has ended with these defects. */
+export function endStatus(defects: Defect[]): Run['status'] {
+  return (
+    (['cancelled', 'interrupted'] as const).find((status) => defects.some(({ code }) => code === status)) ?? 'done'
+  );
+}
+
+/** A run that ends without a verdict of its own. */
+export function cutShort(run: Run, defect: Defect): Run {
+  const defects = [...run.defects, defect];
+  return { ...run, status: endStatus(defects), verdict: 'unverified', defects };
+}
+
 export function isInFlight({ status }: { status: string }): boolean {
   return status === 'queued' || status === 'running';
 }

@@ -5,10 +5,11 @@ import { type DaemonMessage, receive, send } from './protocol.ts';
 
 /** The commands that need a browser, and so gain from a warm one. */
 const SERVED = new Set(['run', 'verify', 'look', 'probe']);
+const NOT_SERVED = new Set(['--watch', '--server', '--help']);
 const ACCEPT_MS = 10_000;
 
 export function wantsDaemon({ args, env }: Terminal): boolean {
-  if (!SERVED.has(args[0] ?? '') || args.includes('--watch') || args.includes('--help')) return false;
+  if (!SERVED.has(args[0] ?? '') || args.some((one) => NOT_SERVED.has(one))) return false;
   if (env.LOOKSEE_DAEMON === '0' || env.LOOKSEE_DAEMON === '1') return env.LOOKSEE_DAEMON === '1';
   return !env.CI;
 }

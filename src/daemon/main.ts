@@ -7,13 +7,14 @@ import { main } from '../cli/main.ts';
 import type { RunEvent } from '../core/context.ts';
 import { INTERRUPTED, toDefect } from '../core/defect.ts';
 import { VERSION } from '../host/installation.ts';
-import { startHere } from './detach.ts';
+import { preparer } from '../operations/queue/prepare-order.ts';
+import { EmbeddedQueue } from '../queue/embedded.ts';
 import { Lifetime } from './lifetime.ts';
 import { claimSocket, retirePredecessors } from './listen.ts';
 import {
   type ClientMessage,
   type CommandRequest,
-  type DetachedRequest,
+  type QueueRequest,
   receive,
   send,
   type UniverseRequest,
@@ -28,6 +29,7 @@ const file = process.argv[2] as string;
 const lifetime = new Lifetime(Number(process.env.LOOKSEE_DAEMON_IDLE_MS) || IDLE_MS);
 const browsers = new BrowserPool({ keepWarm: true });
 const universes = new Universes(lifetime);
+const queue = new EmbeddedQueue(preparer, browsers, () => lifetime.hold());
 const cancellers = new Set<AbortController>();
 let served = 0;
 
@@ -40,22 +42,20 @@ async function runCommand(socket: net.Socket, { args, cwd, env, isTTY }: Command
   const terminal = { args, cwd, env, stdout: outlet('stdout'), stderr: outlet('stderr'), interactive: false };
   cancellers.add(canceller);
   send(socket, { type: 'accepted' });
-  const code = await main({ ...terminal, signal: canceller.signal }, browsers);
+  const code = await main({ ...terminal, signal: canceller.signal }, browsers, queue);
   served++;
   cancellers.delete(canceller);
   send(socket, { type: 'exit', code });
 }
 
-async function startVerify(socket: net.Socket, { cwd, env, request }: DetachedRequest) {
-  const [held, canceller] = [lifetime.hold(), new AbortController()];
-  const release = () => {
-    cancellers.delete(canceller);
-    held[Symbol.dispose]();
-  };
-  cancellers.add(canceller);
+async function serveQueue(socket: net.Socket, message: QueueRequest, signal: AbortSignal) {
+  using _held = lifetime.hold();
+  const context = { cwd: message.cwd, env: message.env, signal, emit() {} };
   try {
-    const runId = await startHere(request, { cwd, env, browsers, signal: canceller.signal, emit() {} }, release);
-    send(socket, { type: 'started', runId });
+    if (message.type === 'submit')
+      return send(socket, { type: 'taken', receipt: await queue.submit(message.order, context) });
+    await queue.resume(context);
+    send(socket, { type: 'accepted' });
   } catch (error) {
     send(socket, { type: 'defect', defect: toDefect(error) });
   }
@@ -79,6 +79,7 @@ function retire(): void {
 
 function stop(): void {
   for (const canceller of cancellers) canceller.abort();
+  queue.stop();
   retire();
 }
 
@@ -88,7 +89,11 @@ const server = net.createServer((socket) => {
   receive<ClientMessage>(socket, (message) => {
     if (message.type === 'command') return void runCommand(socket, message, canceller);
     if (message.type === 'open_universe') return void openUniverse(socket, message, canceller.signal);
-    if (message.type === 'start_verify') return void startVerify(socket, message);
+    if (message.type === 'submit' || message.type === 'resume')
+      return void serveQueue(socket, message, canceller.signal);
+    if (message.type === 'proof_turn') {
+      return void queue.proofTurn(message.env, canceller.signal).then(() => send(socket, { type: 'accepted' }));
+    }
     if (message.type === 'list_universes') {
       return void universes.list(message).then((live) => send(socket, { type: 'universes', universes: live }));
     }

@@ -1,8 +1,9 @@
 import type { Socket } from 'node:net';
 import type { Environment, RunEvent } from '../core/context.ts';
 import type { Defect } from '../core/defect.ts';
-import type { VerifyRequest } from '../core/request.ts';
+import type { Order } from '../core/order.ts';
 import type { UniverseSpec } from '../core/universe.ts';
+import type { Receipt } from '../queue/queue.ts';
 
 export interface CommandRequest {
   type: 'command';
@@ -19,19 +20,15 @@ export interface UniverseRequest {
   spec: UniverseSpec;
 }
 
-/** A `verify` that goes on when its client has gone. */
-export interface DetachedRequest {
-  type: 'start_verify';
-  cwd: string;
-  env: Environment;
-  request: VerifyRequest;
-}
+/** `submit`: a request that goes on when its client has gone. */
+export type QueueRequest = { cwd: string; env: Environment } & ({ type: 'submit'; order: Order } | { type: 'resume' });
 
 /** `retire` lets running work finish; `stop` cancels it. */
 export type ClientMessage =
   | CommandRequest
   | UniverseRequest
-  | DetachedRequest
+  | QueueRequest
+  | { type: 'proof_turn'; env: Environment }
   | { type: 'list_universes'; cwd: string }
   | { type: 'stop_universes'; cwd: string; idPrefix: string }
   | { type: 'cancel' | 'status' | 'retire' | 'stop' };
@@ -52,7 +49,7 @@ export type DaemonMessage =
   | { type: 'exit'; code: number }
   | { type: 'event'; event: RunEvent }
   | { type: 'universe'; origin: string; reused: boolean }
-  | { type: 'started'; runId: string }
+  | { type: 'taken'; receipt: Receipt }
   | { type: 'universes'; universes: { id: string; origin: string }[] }
   | { type: 'stopped'; count: number }
   | { type: 'defect'; defect: Defect }

@@ -1,5 +1,5 @@
 import type { Context } from '../core/context.ts';
-import { DefectError } from '../core/defect.ts';
+import { DefectError, fromDefect } from '../core/defect.ts';
 import type { UniverseHost } from '../core/universe.ts';
 import { socketFolder, socketsIn } from './address.ts';
 import { connect, reachDaemon } from './connect.ts';
@@ -27,7 +27,7 @@ export const daemonUniverses: UniverseHost = {
     }
     const answer = await ask(socket, { type: 'open_universe', cwd, env, spec }, context);
     if (answer?.type === 'universe') return { origin: answer.origin, reused: answer.reused };
-    if (answer?.type === 'defect') throw new DefectError(answer.defect.code, answer.defect.message, answer.defect.hint);
+    if (answer?.type === 'defect') throw fromDefect(answer.defect);
     throw new DefectError('interrupted', 'The daemon ended before the universe had started.', 'Run it again.');
   },
 

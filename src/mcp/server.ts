@@ -1,17 +1,17 @@
 import { Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { describeEvent, type RunEvent } from '../core/context.ts';
-import { startDetached } from '../daemon/detach.ts';
 import { VERSION } from '../host/installation.ts';
 import type { Services } from '../pipeline/services.ts';
 import { callTool } from './call-tool.ts';
+import { queueForTools } from './queue.ts';
 import { INSTRUCTIONS, inputSchemaOf, toolsFor } from './tools.ts';
 
 /** Some clients restart their time limit at each notification, so a long silent build still gets one. */
 const HEARTBEAT_MS = 5000;
 
 function buildServer(services: Services, config?: string): Server {
-  const tools = toolsFor((request, own) => startDetached(request, own, services.signal), config);
+  const tools = toolsFor(queueForTools(services), config);
   const server = new Server(
     { name: 'looksee', version: VERSION },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },

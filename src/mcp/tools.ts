@@ -4,7 +4,7 @@ import { runRequestSchema, type VerifyRequest, verifyRequestSchema } from '../co
 import { daemonUniverses } from '../daemon/universe-client.ts';
 import { artifactOperation } from '../operations/artifact.ts';
 import { diffOperation } from '../operations/diff.ts';
-import { readFinished, runId, waitOperation } from '../operations/follow.ts';
+import { readFinished, runId, verifyWaitOperation } from '../operations/follow.ts';
 import {
   offset,
   verifyCellOperation,
@@ -14,14 +14,14 @@ import {
 } from '../operations/inspect-verification.ts';
 import { lookOperation } from '../operations/look.ts';
 import { defineOperation, type Operation } from '../operations/operation.ts';
+import { checkOrder } from '../operations/queue/run-order.ts';
 import { runOperation } from '../operations/run.ts';
 import { runResult } from '../operations/run-result.ts';
 import { universeOperation } from '../operations/universe.ts';
-import type { Services } from '../pipeline/services.ts';
+import type { Queue } from '../queue/queue.ts';
 import { sameness } from './sameness.ts';
 
 export type Tool = Operation<z.ZodObject, object>;
-export type Detach = (request: VerifyRequest, services: Services) => Promise<string>;
 
 export const INSTRUCTIONS = `Looksee checks a change to a web app in a real browser. After you edit anything that a user sees, call verify_start, then verify_wait, and repair each blocking finding before you say that the work is done.
 1. Wait, never poll. Installing and building can take minutes without anything being wrong: call verify_wait until it gives a verdict.
@@ -49,7 +49,7 @@ function keepJudge(visual: unknown): void {
 }
 
 /** The tools for agents. None accepts a change, or edits or chooses the configuration: another file has other checks. */
-export function toolsFor(detach: Detach, config?: string): Tool[] {
+export function toolsFor(queue: Queue, config?: string): Tool[] {
   const tools = [
     defineOperation({
       name: 'verify_start',
@@ -74,11 +74,13 @@ export function toolsFor(detach: Detach, config?: string): Tool[] {
       }),
       async handler(options, services) {
         keepJudge(options.visual);
-        const run_id = await detach({ ...(renamed(options, camelCase) as VerifyRequest), config }, services);
-        return { run_id, next: 'Call verify_wait.' };
+        const request = { ...(renamed(options, camelCase) as VerifyRequest), config };
+        const session = services.env.LOOKSEE_SESSION || undefined;
+        const { id } = await queue.submit(checkOrder({ kind: 'verify', request, session }), services);
+        return { run_id: id, next: 'Call verify_wait.' };
       },
     }),
-    waitOperation,
+    verifyWaitOperation(queue),
     verifyStatusOperation(daemonUniverses),
     verifyFindingsOperation,
     verifyCellOperation,

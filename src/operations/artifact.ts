@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { cutTile, sizeOfPicture, tilesFor } from '../ai/images.ts';
 import { locateProject } from '../config/project.ts';
 import { DefectError } from '../core/defect.ts';
-import { leadingCapture, type Run } from '../core/run.ts';
+import { isInFlight, leadingCapture, type Run } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
 import { clip, nearest } from '../core/text.ts';
 import { filesOf } from '../store/artifacts.ts';
@@ -80,7 +80,7 @@ export const artifactOperation = defineOperation({
   async handler({ run_id, path: asked, part = 1 }, { cwd }): Promise<Artifact> {
     const project = await locateProject(cwd);
     const { run } = await findRun(project, run_id);
-    if (run?.status === 'running') {
+    if (run && isInFlight(run)) {
       throw new DefectError('artifact_not_found', `${run_id} is still running.`, 'Call verify_wait first.');
     }
     const folder = new RunStore(project.workDir).folder(run_id);

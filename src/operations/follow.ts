@@ -1,9 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { locateProject } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
+import { isInFlight } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
+import { followRun, stageOf } from '../queue/follow.ts';
+import type { Queue } from '../queue/queue.ts';
 import { RunStore } from '../store/runs.ts';
 import { findVerifyRun } from './find-run.ts';
 import { defineOperation } from './operation.ts';
@@ -12,27 +14,27 @@ import { type VerifyResult, verifyResult } from './verify-result.ts';
 
 /** Clients give up on a call after 60 s. */
 const LONGEST_WAIT_S = 48;
-const POLL_MS = 150;
 
 export const runId = nonEmpty.describe('From verify_start or verify_list.');
 
 export interface Unfinished {
   run_id: string;
+  /** Also while it is queued, which `stage` tells. */
   status: 'running';
   stage: string;
   next: string;
+}
+
+function unfinishedAt(run_id: string, stage: string): Unfinished {
+  return { run_id, status: 'running', stage, next: 'No verdict yet: call again with verify_wait.' };
 }
 
 /** A `verify` run as it stands now, and what to answer if it has not ended. */
 export async function readVerification(id: string, context: Context): Promise<StoredRun & { unfinished?: Unfinished }> {
   const project = await locateProject(context.cwd);
   const stored = await deliver(await findVerifyRun(project, id), project, context);
-  if (stored.run.status !== 'running') return stored;
-  const stage = (await new RunStore(project.workDir).readStage(id)) ?? 'starting';
-  return {
-    ...stored,
-    unfinished: { run_id: id, status: 'running', stage, next: 'No verdict yet: call again with verify_wait.' },
-  };
+  if (!isInFlight(stored.run)) return stored;
+  return { ...stored, unfinished: unfinishedAt(id, await stageOf(new RunStore(project.workDir), stored.run)) };
 }
 
 export async function readFinished(id: string, context: Context): Promise<StoredRun> {
@@ -41,28 +43,19 @@ export async function readFinished(id: string, context: Context): Promise<Stored
   return stored;
 }
 
-export const waitOperation = defineOperation({
-  name: 'verify_wait',
-  description: 'Wait for the verdict and findings. After 48 s it gives the stage instead: call it again.',
-  input: z.strictObject({ run_id: runId, seconds: z.number().min(0).optional().describe('Wait less long.') }),
-  async handler(
-    { run_id, seconds = LONGEST_WAIT_S },
-    services,
-  ): Promise<(VerifyResult & { status: string; next?: string }) | Unfinished> {
-    const deadline = Date.now() + Math.min(seconds, LONGEST_WAIT_S) * 1000;
-    for (let told = ''; ; await sleep(POLL_MS, undefined, { signal: services.signal })) {
-      const { unfinished, ...stored } = await readVerification(run_id, services);
-      if (!unfinished) {
-        const result = verifyResult(stored);
-        return {
-          status: stored.run.status,
-          ...result,
-          next: result.omitted && 'verify_findings gives what is omitted.',
-        };
-      }
-      if (Date.now() >= deadline) return unfinished;
-      if (unfinished.stage !== told) services.emit({ type: 'progress', text: unfinished.stage });
-      told = unfinished.stage;
-    }
-  },
-});
+export const verifyWaitOperation = (queue: Queue) =>
+  defineOperation({
+    name: 'verify_wait',
+    description: 'Wait for the verdict and findings. After 48 s it gives the stage instead: call it again.',
+    input: z.strictObject({ run_id: runId, seconds: z.number().min(0).optional().describe('Wait less long.') }),
+    async handler(
+      { run_id, seconds = LONGEST_WAIT_S },
+      services,
+    ): Promise<(VerifyResult & { status: string; next?: string }) | Unfinished> {
+      const stored = await readVerification(run_id, services);
+      const { run, stage } = await followRun(run_id, queue, services, Math.min(seconds, LONGEST_WAIT_S) * 1000);
+      if (stage) return unfinishedAt(run_id, stage);
+      const result = verifyResult({ ...stored, run });
+      return { status: run.status, ...result, next: result.omitted && 'verify_findings gives what is omitted.' };
+    },
+  });

@@ -12,6 +12,17 @@ export interface Operation<Input extends z.ZodType, Output> {
   call(input: z.input<Input>, services: Services): Promise<Output>;
 }
 
+export function checkInput<Input extends z.ZodType>(name: string, schema: Input, input: unknown): z.output<Input> {
+  const parsed = schema.safeParse(input, { reportInput: true });
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map(explainIssue);
+  throw new DefectError(
+    'invalid_arguments',
+    problems.map(({ path, message }) => `${path.length ? placeName(path) : 'The input'} ${message}`).join('; '),
+    `\`looksee ${name} --help\` lists the options.`,
+  );
+}
+
 export function defineOperation<Input extends z.ZodType, Output>(definition: {
   name: string;
   description: string;
@@ -22,14 +33,7 @@ export function defineOperation<Input extends z.ZodType, Output>(definition: {
   return {
     ...about,
     async call(input, services) {
-      const parsed = about.input.safeParse(input, { reportInput: true });
-      if (parsed.success) return handler(parsed.data, services);
-      const problems = parsed.error.issues.map(explainIssue);
-      throw new DefectError(
-        'invalid_arguments',
-        problems.map(({ path, message }) => `${path.length ? placeName(path) : 'The input'} ${message}`).join('; '),
-        `\`looksee ${about.name} --help\` lists the options.`,
-      );
+      return handler(checkInput(about.name, about.input, input), services);
     },
   };
 }

@@ -1,18 +1,20 @@
 import { ensureWorkDir, type Project } from '../config/project.ts';
-import { randomId } from '../config/variables.ts';
 import { describeEvent, type RunEvent } from '../core/context.ts';
-import { INTERRUPTED, toDefect } from '../core/defect.ts';
+import { type Defect, toDefect } from '../core/defect.ts';
 import type { Plan } from '../core/plan.ts';
-import { cellVerdict, RUN_FORMAT_VERSION, type Run } from '../core/run.ts';
+import { cellVerdict, endStatus, type Run } from '../core/run.ts';
 import { decideVerdict } from '../core/verdict.ts';
 import { makeScratch } from '../host/scratch.ts';
+import { rememberProject } from '../store/known-projects.ts';
 import { publishRun } from '../store/publish.ts';
-import { RunStore } from '../store/runs.ts';
+import { keptRuns, RunStore } from '../store/runs.ts';
+import { emptyRun, newRunId, type Placement } from './new-run.ts';
 import { Runner } from './runner.ts';
 import type { Services } from './services.ts';
 import { clearBaseline } from './source-guard.ts';
+import { Stopping } from './stopping.ts';
 
-export interface Job extends Pick<Run, 'visual' | 'intent'> {
+export interface Job extends Pick<Run, 'visual' | 'intent' | 'request'> {
   kind: Run['kind'];
   project: Project;
   plan: Plan;
@@ -21,40 +23,23 @@ export interface Job extends Pick<Run, 'visual' | 'intent'> {
   conduct(runner: Runner): Promise<void>;
 }
 
-function newRun({ kind, plan, rounds, visual, intent }: Job): Run {
-  return {
-    formatVersion: RUN_FORMAT_VERSION,
-    id: `exec_${Date.now()}_${randomId(6)}`,
-    kind,
-    status: 'running',
-    pid: process.pid,
-    createdAt: new Date().toISOString(),
-    durationMs: 0,
-    task: plan.task,
-    url: plan.baseUrl,
-    mode: plan.mode,
-    visual,
-    intent,
-    rounds,
-    retryCount: 0,
-    cells: [],
-    findings: [],
-    defects: [],
-    warnings: plan.warnings,
-    verdict: 'unverified',
-  };
+function newRun({ kind, plan, rounds, visual, intent, request }: Job, placement: Placement): Run {
+  const { task, baseUrl: url, mode, warnings } = plan;
+  return emptyRun({ ...placement, kind, task, url, mode, warnings, visual, intent, rounds, request });
 }
 
-function conclude(run: Run): Run {
+function conclude(run: Run, stoppedBy?: Defect): Run {
   const { findings } = run;
   const captures = run.cells.flatMap((cell) => cell.captures).filter(({ recheck }) => !recheck);
-  const defects = [
-    ...new Map([...run.defects, ...captures.flatMap((one) => one.defects)].map((one) => [one.message, one])).values(),
-  ];
+  // A stage knows only that it was told to stop, not why.
+  const met = [...run.defects, ...captures.flatMap((one) => one.defects)].map((one) =>
+    one.code === 'interrupted' ? (stoppedBy ?? one) : one,
+  );
+  const defects = [...new Map(met.map((one) => [one.message, one])).values()];
   const checked = run.cells.filter((cell) => cellVerdict(run, cell) !== 'unverified').length;
   return {
     ...run,
-    status: defects.some(({ code }) => code === 'interrupted') ? 'interrupted' : 'done',
+    status: endStatus(defects),
     completedAt: new Date().toISOString(),
     durationMs: Date.now() - Date.parse(run.createdAt),
     retryCount: run.retryCount + captures.filter(({ attempt, side }) => attempt > 1 && side === 'head').length,
@@ -64,11 +49,18 @@ function conclude(run: Run): Run {
 }
 
 /** Takes a job through every stage, and resolves to the run as it was stored. */
-export async function runPipeline(job: Job, services: Services): Promise<Run> {
+export async function runPipeline(
+  job: Job,
+  services: Services,
+  placement: Placement = { id: newRunId(), origin: { attempt: 1, backend: 'direct' } },
+): Promise<Run> {
   const { project, plan } = job;
-  const store = new RunStore(project.workDir);
-  const run = newRun(job);
+  const store = new RunStore(project.workDir, keptRuns(services.env));
+  const run = newRun(job, placement);
   await ensureWorkDir(project);
+  // The dashboard's picker is not worth a run, and a worker's folders are no one's projects.
+  if (placement.origin.backend !== 'redis') rememberProject(project.root, services.env).catch(() => {});
+  using stopping = new Stopping(run, project.workDir, services.signal);
   const emit = (event: RunEvent) => {
     const stage = job.kind === 'verify' && describeEvent(event);
     if (stage) store.writeStage(run.id, stage).catch(() => {});
@@ -76,7 +68,7 @@ export async function runPipeline(job: Job, services: Services): Promise<Run> {
   };
   await using scratch = await makeScratch();
   // The browser is given back last, because the pool then readies it for the next run, which takes the CPU.
-  await using runner = new Runner(run, project, scratch.folder, { ...services, emit });
+  await using runner = new Runner(run, project, scratch.folder, { ...services, emit, signal: stopping.signal });
   for (const secret of plan.secrets) runner.redactor.add(secret);
   runner.lease(plan.browser);
   // Which variables are secret is known only once they have been typed, so the first record holds none.
@@ -85,9 +77,9 @@ export async function runPipeline(job: Job, services: Services): Promise<Run> {
   try {
     await job.conduct(runner);
   } catch (error) {
-    run.defects.push(services.signal.aborted ? INTERRUPTED : toDefect(error));
+    run.defects.push(stopping.defect ?? toDefect(error));
   }
-  const finished = conclude(run);
+  const finished = conclude(run, stopping.defect);
   if (finished.sourceChanges && finished.verdict === 'passed') await clearBaseline(project);
   return await publishRun(finished, scratch.folder, store, runner.redactor);
 }

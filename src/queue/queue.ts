@@ -1,5 +1,6 @@
 import type { Context } from '../core/context.ts';
-import type { Order } from '../core/order.ts';
+import type { Order, Pin } from '../core/order.ts';
+import type { Job } from '../pipeline/pipeline.ts';
 
 export interface Receipt {
   id: string;
@@ -13,6 +14,14 @@ export interface Receipt {
  */
 export interface Queue {
   submit(order: Order, context: Context): Promise<Receipt>;
+  /** Takes up the project's requests that a process left waiting when it ended. */
+  resume(context: Context): Promise<void>;
   /** Resolves to false if the request had ended already. */
   cancel(id: string, context: Context): Promise<boolean>;
+}
+
+/** Turns a request into work for the pipeline, in two steps, between which it may wait or travel. */
+export interface Preparer {
+  pin(order: Order, context: Context): Promise<Pin>;
+  job(order: Order, pin: Pin, context: Context): Promise<Job>;
 }

@@ -38,7 +38,12 @@ export async function publishRun(raw: Run, scratch: string, store: RunStore, red
   const buildLogs = (run.targets ?? []).flatMap(({ buildLog }) => buildLog ?? []);
   const files = [...filesOf(run.cells.flatMap(({ captures }) => captures)), ...buildLogs];
   await copyRedacted(files, scratch, store.folder(run.id), redactor);
-  await writeVerfixFiles(run, store);
-  await Promise.all([store.write(run), store.prune()]);
+  await storeEnded(run, store);
   return run;
+}
+
+/** Stores the record of a run that has ended, whose artifacts are in its folder. */
+export async function storeEnded(run: Run, store: RunStore): Promise<void> {
+  await writeVerfixFiles(run, store);
+  await Promise.all([store.write(run), store.prune(run.id)]);
 }

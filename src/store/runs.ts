@@ -1,23 +1,38 @@
 import fs from 'node:fs/promises';
+import os from 'node:os';
 import path from 'node:path';
-import { DefectError, INTERRUPTED } from '../core/defect.ts';
+import type { Environment } from '../core/context.ts';
+import { CANCELLED, DefectError, INTERRUPTED } from '../core/defect.ts';
 import { LIMITS } from '../core/limits.ts';
-import { RUN_FORMAT_VERSION, type Run } from '../core/run.ts';
-import { readText, unlessMissing, writeWhole } from '../host/files.ts';
+import { cutShort, isInFlight, RUN_FORMAT_VERSION, type Run } from '../core/run.ts';
+import { exists, readText, unlessMissing, writeWhole } from '../host/files.ts';
 import { isAlive } from '../host/processes.ts';
 import { removeFolder } from '../host/scratch.ts';
+import { QueueFolder } from './queue-folder.ts';
 
 const RUN_ID = /^exec_\d+_[a-z0-9]+/;
 /** Marks a run in progress, so that pruning need not read every record. */
 const OWNER_FILE = 'owner';
 const STAGE_FILE = 'stage';
+const CLOCK_SLACK_MS = 5000;
+
+export const isRunId = (text: string): boolean => RUN_ID.exec(text)?.[0] === text;
+
+export function keptRuns(env: Environment, usual: number = LIMITS.keptRuns.value): number {
+  const asked = Number(env.LOOKSEE_KEPT_RUNS);
+  return Number.isInteger(asked) && asked > 0 ? asked : usual;
+}
 
 /** The runs of one project: a folder each, with `run.json` beside the artifacts. */
 export class RunStore {
   readonly root: string;
+  readonly queue: QueueFolder;
+  readonly #kept: number;
 
-  constructor(workDir: string) {
+  constructor(workDir: string, kept: number = LIMITS.keptRuns.value) {
     this.root = path.join(workDir, 'runs');
+    this.queue = new QueueFolder(workDir);
+    this.#kept = kept;
   }
 
   folder(id: string): string {
@@ -26,9 +41,9 @@ export class RunStore {
 
   async write(run: Run): Promise<void> {
     const owner = path.join(this.folder(run.id), OWNER_FILE);
-    if (run.status === 'running') await writeWhole(owner, String(run.pid));
+    if (isInFlight(run)) await writeWhole(owner, String(run.pid));
     await writeWhole(path.join(this.folder(run.id), 'run.json'), JSON.stringify(run));
-    if (run.status !== 'running') await fs.rm(owner, { force: true });
+    if (!isInFlight(run)) await Promise.all([fs.rm(owner, { force: true }), this.queue.remove(run.id, 'cancel')]);
   }
 
   /** Notes what a run in progress is doing, for another process to read. */
@@ -40,14 +55,17 @@ export class RunStore {
     return readText(path.join(this.folder(id), STAGE_FILE));
   }
 
-  /** Undefined if there is no such run. A run whose process died reads as interrupted. */
+  /** Undefined if there is no such run. A run whose process died reads as interrupted, unless a ticket lets another take it up. */
   async read(id: string): Promise<Run | undefined> {
-    if (RUN_ID.exec(id)?.[0] !== id) return undefined;
+    if (!isRunId(id)) return undefined;
     const text = await readText(path.join(this.folder(id), 'run.json'));
     if (text === undefined) return undefined;
     const run = parseRun(id, text);
-    if (run.status !== 'running' || isAlive(run.pid)) return run;
-    return { ...run, status: 'interrupted', verdict: 'unverified', defects: [...run.defects, INTERRUPTED] };
+    if (!isInFlight(run) || hasOwner(run) || (await this.queue.has(id, 'json'))) return run;
+    // Its process may have finished it, and left, since it was read.
+    const again = await readText(path.join(this.folder(id), 'run.json'));
+    if (again !== text) return this.read(id);
+    return cutShort(run, (await this.queue.has(id, 'cancel')) ? CANCELLED : INTERRUPTED);
   }
 
   /** The ids of everything in the folder, Verfix's own runs included, newest first. */
@@ -56,18 +74,27 @@ export class RunStore {
     return [...new Set(names.flatMap((name) => RUN_ID.exec(name) ?? []))].sort().reverse();
   }
 
-  /** Removes our oldest finished runs. Verfix's runs, and runs in progress, stay. */
-  async prune(): Promise<void> {
+  /** Removes our oldest finished runs. Verfix's runs stay, as do runs in flight, held ones and the one just `stored`. */
+  async prune(stored: string): Promise<void> {
     const names = (await unlessMissing(fs.readdir(this.root))) ?? [];
-    const folders = names.filter((name) => RUN_ID.exec(name)?.[0] === name).sort();
-    for (const id of folders.slice(0, -LIMITS.keptRuns.value)) {
+    const held = new Set(await this.queue.ids('held'));
+    const isStale = (id: string) => Date.now() - Number(id.split('_')[1]) > LIMITS.heldRunMs.value;
+    for (const id of [...held].filter(isStale)) await this.queue.remove(id, 'held');
+    const folders = names.filter((name) => isRunId(name) && !held.has(name)).sort();
+    const doomed = new Set<string>();
+    for (const id of folders.slice(0, -this.#kept)) {
       const owner = await readText(path.join(this.folder(id), OWNER_FILE));
-      if (owner && isAlive(Number(owner))) continue;
-      if (!(await unlessMissing(fs.stat(path.join(this.folder(id), 'run.json'))))) continue;
-      const files = names.filter((name) => name.startsWith(id));
-      await Promise.all(files.map((name) => removeFolder(path.join(this.root, name))));
+      if (id === stored || (owner && isAlive(Number(owner))) || (await this.queue.has(id, 'json'))) continue;
+      if (await exists(path.join(this.folder(id), 'run.json'))) doomed.add(id);
     }
+    const files = names.filter((name) => doomed.has(RUN_ID.exec(name)?.[0] ?? ''));
+    await Promise.all(files.map((name) => removeFolder(path.join(this.root, name))));
   }
+}
+
+/** After a reboot, the number may be another process's. */
+export function hasOwner({ pid, createdAt }: Run): boolean {
+  return isAlive(pid) && Date.parse(createdAt) > Date.now() - os.uptime() * 1000 - CLOCK_SLACK_MS;
 }
 
 function parseRun(id: string, text: string): Run {

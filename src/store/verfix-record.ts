@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { ConsoleEntry, RequestEntry } from '../core/capture.ts';
 import type { PageState } from '../core/finding.ts';
-import { capturesOf, leadingCapture, type Run } from '../core/run.ts';
+import { capturesOf, isInFlight, leadingCapture, type Run } from '../core/run.ts';
 
 const iso = (at: number): string => new Date(at).toISOString();
 
@@ -49,7 +49,7 @@ export function verfixRecord(run: Run, runsRoot: string) {
   const captures = capturesOf(run);
   return {
     executionId: run.id,
-    status: run.status === 'running' ? 'running' : run.verdict === 'unverified' ? 'failed' : 'completed',
+    status: isInFlight(run) ? 'running' : run.verdict === 'unverified' ? 'failed' : 'completed',
     task: run.task,
     url: run.url,
     mode: run.mode,

@@ -3,7 +3,8 @@ import path from 'node:path';
 import { afterAll, expect } from 'vitest';
 import { BrowserPool } from '../../src/browser/pool.ts';
 import { diffOperation } from '../../src/operations/diff.ts';
-import { acceptOperation, verifyOperation } from '../../src/operations/verify.ts';
+import { runOrder } from '../../src/operations/queue/run-order.ts';
+import { verifyOperation } from '../../src/operations/verify.ts';
 import { verifyResult } from '../../src/operations/verify-result.ts';
 import { serveApp } from '../support/app.js';
 import { makeProject, writeFiles } from '../support/project.js';
@@ -29,7 +30,7 @@ function checker(cwd, env, always) {
     cwd,
     services,
     verify: through(verifyOperation),
-    accept: through(acceptOperation),
+    accept: through({ call: (request) => runOrder({ kind: 'verify', request, accept: true }, services) }),
     diff: (id) => diffOperation.call({ id }, services),
     write: (files) => writeFiles(cwd, files),
   };

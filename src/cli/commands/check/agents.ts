@@ -22,11 +22,11 @@ export const toolsCommand: CliCommand = {
       new Option('--format <api>', 'whose shape to print').choices(['openai', 'anthropic']).default('openai'),
     ),
   async run({ options, args: [name, input = '{}'], services, terminal }) {
-    const [{ inputSchemaOf, toolsFor }, { startDetached }] = await Promise.all([
+    const [{ inputSchemaOf, toolsFor }, { queueForTools }] = await Promise.all([
       import('../../../mcp/tools.ts'),
-      import('../../../daemon/detach.ts'),
+      import('../../../mcp/queue.ts'),
     ]);
-    const tools = toolsFor((request, own) => startDetached(request, own, services.signal));
+    const tools = toolsFor(queueForTools(services));
     const output = new Output(terminal, true);
     if (name === undefined) {
       const definitions = tools.map((tool) => {

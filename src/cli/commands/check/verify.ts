@@ -76,14 +76,14 @@ export const verifyCommand: CliCommand = {
       .option('--show-browser', 'show the browser window')
       .option('--skip-download', 'never download a browser'),
   async run({ options: { accept, markdown, comment, ...request }, output, services }) {
-    const { acceptOperation, verifyOperation } = await import('../../../operations/verify.ts');
+    const { runOrder } = await import('../../../operations/queue/run-order.ts');
     const { verifyResult, wholeVerifyResult } = await import('../../../operations/verify-result.ts');
     const report = async (outcome: Reportable) => {
       if (markdown === undefined && !comment) return;
       const { publishReport } = await import('../../../operations/report/publish.ts');
       await publishReport(outcome, { markdown, comment }, services);
     };
-    const stored = await (accept ? acceptOperation : verifyOperation).call(request, services).catch(async (error) => {
+    const stored = await runOrder({ kind: 'verify', request, accept }, services).catch(async (error) => {
       await report({ refusal: services.signal.aborted ? INTERRUPTED : toDefect(error) });
       throw error;
     });

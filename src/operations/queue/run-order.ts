@@ -1,0 +1,25 @@
+import { labelsSchema, type Order, originOf } from '../../core/order.ts';
+import { runRequestSchema, verifyRequestSchema } from '../../core/request.ts';
+import { newRunId } from '../../pipeline/new-run.ts';
+import { runPipeline } from '../../pipeline/pipeline.ts';
+import type { Services } from '../../pipeline/services.ts';
+import { checkInput } from '../operation.ts';
+import { deliver, type StoredRun } from '../stored-run.ts';
+import { preparer } from './prepare-order.ts';
+
+/** The order, or a defect that names the option at fault. */
+export function checkOrder(order: Order): Order {
+  const { session, lane, attempt, deadline, kind } = order;
+  checkInput(kind, labelsSchema, { session, lane, attempt, deadline });
+  return order.kind === 'run'
+    ? { ...order, request: checkInput(kind, runRequestSchema, order.request) }
+    : { ...order, request: checkInput(kind, verifyRequestSchema, order.request) };
+}
+
+/** Runs a request in this process, now, and resolves when it has ended. */
+export async function runOrder(given: Order, services: Services): Promise<StoredRun> {
+  const order = checkOrder(given);
+  const job = await preparer.job(order, await preparer.pin(order, services), services);
+  const run = await runPipeline(job, services, { id: newRunId(), origin: originOf(order, 'direct') });
+  return deliver(run, job.project, services, order.request.junit);
+}

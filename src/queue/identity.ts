@@ -1,0 +1,38 @@
+import { createHash } from 'node:crypto';
+import path from 'node:path';
+import { includedFilesDigest } from '../app/included-files.ts';
+import type { Project } from '../config/project.ts';
+import { projectEnvironment } from '../config/variables.ts';
+import type { Context } from '../core/context.ts';
+import type { Order, Pin } from '../core/order.ts';
+import { readText } from '../host/files.ts';
+import { ACCEPTANCES_NAME } from '../store/acceptances.ts';
+
+/** These tell one shell or agent from another, and no app reads them. Any other variable may change a verdict. */
+const OF_THE_CALLER =
+  /^(?:_|SHLVL|PWD|OLDPWD|LINES|COLUMNS|(?:COLOR)?TERM\w*|\w*_SESSION_ID|WINDOW(?:ID)?|STY|GPG_TTY|LOOKSEE_SESSION|(?:TMUX|SSH|KITTY|WEZTERM|ITERM|VSCODE|CLAUDE|CODEX|CURSOR|GNOME_TERMINAL|npm)\w*)$/;
+
+/** Equal for two requests that must get the same verdict. `besides` is whatever else decides it. */
+export function identityOf({ session, attempt, deadline, ...asked }: Order, pin: Pin, besides: unknown): string {
+  const sorted = (_: string, value: unknown) =>
+    value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort()) : value;
+  return createHash('sha256')
+    .update(JSON.stringify([asked, pin, besides], sorted))
+    .digest('hex');
+}
+
+/** What decides a verdict on this machine and is in no tree. */
+export async function circumstancesOf(project: Project, pin: Pin, context: Context): Promise<unknown> {
+  const env = Object.entries(await projectEnvironment(project, context.env));
+  return [
+    project.root,
+    Object.fromEntries(env.filter(([name]) => !OF_THE_CALLER.test(name))),
+    await readText(path.join(project.root, ACCEPTANCES_NAME)),
+    pin.change && (await includedFilesDigest(context)),
+  ];
+}
+
+/** A running app may have changed since a request began to look at it, so only one that still waits speaks for it. */
+export function isJoinable({ change }: Pin, order: Order, hasStarted: boolean): boolean {
+  return !hasStarted || (order.kind === 'verify' && change !== undefined);
+}
