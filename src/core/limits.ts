@@ -30,6 +30,13 @@ export const LIMITS = {
     about: 'Routes that `verify` checks when there are no flows. It says how many it left out.',
   },
   crawlDepth: { value: 3, about: 'Links that `verify` follows in a row from the start page.' },
+  reachTries: { value: 24, about: 'Paths that `verify` tries towards changed code that has not run.' },
+  reachDepth: { value: 4, about: 'Controls in a row on such a path.' },
+  reachMs: { value: 45_000, about: 'Time for trying those paths, in ms.' },
+  coveredFileBytes: {
+    value: 1_000_000,
+    about: 'Size of a changed file whose coverage is measured, in bytes. A larger one is unmeasured.',
+  },
   screenHeight: {
     value: 12_000,
     about: 'Pixels of a page, from the top, that `verify` compares. Text is compared in full.',
@@ -62,6 +69,11 @@ export const LIMITS = {
     about: "Size of a change's bundle, and of a run's files, in server mode. More is refused.",
   },
   workerDeaths: { value: 3, about: 'Workers that may die on one request. Then it reads as interrupted.' },
+  sprintTasks: { value: 100, about: 'Tasks in a sprint plan. More are refused.' },
+  failureCaseBytes: {
+    value: 20_000_000,
+    about: 'Size of a failure-case file, a sprint plan or an artifact of a case, in bytes. A larger one is refused.',
+  },
   keptProofs: { value: 50, about: 'Proofs of run-books kept on disk. Those used longest ago are removed.' },
 } as const;
 

@@ -12,6 +12,7 @@ export const labelsSchema = z.strictObject({
   session: name.optional().describe('The name of whoever asks.'),
   lane: name.optional(),
   attempt: z.number().int().min(1).optional().describe('Which try at the same work this is.'),
+  repeats: nonEmpty.optional().describe('The run that this asks for again.'),
   deadline: z
     .number()
     .int()

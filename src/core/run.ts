@@ -2,6 +2,7 @@ import type { Capture, Side } from './capture.ts';
 import type { TargetRecord } from './change.ts';
 import type { Comparison } from './comparison.ts';
 import type { Mode } from './config.ts';
+import type { ChangeCoverage } from './coverage.ts';
 import type { Defect } from './defect.ts';
 import type { Finding } from './finding.ts';
 import type { HealedSelector } from './healing.ts';
@@ -23,6 +24,8 @@ export interface Cell {
   captures: Capture[];
   /** Set for the base's version of a flow that the change edits or removes. It is judged apart. */
   retired?: boolean;
+  /** Set for a path that `verify` tried by itself. */
+  reached?: boolean;
   comparison?: Comparison;
 }
 
@@ -71,6 +74,8 @@ export interface Run {
   targets?: TargetRecord[];
   /** The file in which this run recorded acceptances, if it did. */
   acceptedIn?: string;
+  /** Which of the changed lines ran; absent where the change is not known. */
+  coverage?: ChangeCoverage;
   /** Who asked, and where it ran. Runs of earlier releases have none. */
   origin?: Origin;
   /** What was asked for, so that it can be asked again. */

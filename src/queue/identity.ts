@@ -13,7 +13,11 @@ const OF_THE_CALLER =
   /^(?:_|SHLVL|PWD|OLDPWD|LINES|COLUMNS|(?:COLOR)?TERM\w*|\w*_SESSION_ID|WINDOW(?:ID)?|STY|GPG_TTY|LOOKSEE_SESSION|(?:TMUX|SSH|KITTY|WEZTERM|ITERM|VSCODE|CLAUDE|CODEX|CURSOR|GNOME_TERMINAL|npm)\w*)$/;
 
 /** Equal for two requests that must get the same verdict. `besides` is whatever else decides it. */
-export function identityOf({ session, attempt, deadline, ...asked }: Order, pin: Pin, besides: unknown): string {
+export function identityOf(
+  { session, attempt, deadline, repeats, ...asked }: Order,
+  pin: Pin,
+  besides: unknown,
+): string {
   const sorted = (_: string, value: unknown) =>
     value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort()) : value;
   return createHash('sha256')
