@@ -15,7 +15,7 @@ export interface ConfigEdit {
   renameTo?: string;
 }
 
-function applyEdit(text: string, { path, value, renameTo }: ConfigEdit): string {
+export function applyEdit(text: string, { path, value, renameTo }: ConfigEdit): string {
   const node = jsonc.findNodeAtLocation(jsonc.parseTree(text, [], { allowTrailingComma: true }) as jsonc.Node, path);
   const key = node?.parent?.children?.[0];
   // A value that is replaced where it stands leaves the line, and its comments, as the user laid them out.

@@ -7,11 +7,13 @@ import type { Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import type { VisualChoice } from '../core/judgement.ts';
 import type { RunRequest } from '../core/request.ts';
-import { errorCode, readText } from '../host/files.ts';
+import { errorCode, readText, writeWhole } from '../host/files.ts';
+import { applyEdit } from './edit-config.ts';
+import { readEditable, splitByteOrderMark } from './editable-text.ts';
 import { explainIssue, placeName } from './problems.ts';
 
 /** The switches that have a user-wide default, which a project's configuration overrides. */
-const settingsSchema = configSchema.pick({ runbookBootstrap: true, visualVerification: true });
+export const settingsSchema = configSchema.pick({ runbookBootstrap: true, visualVerification: true });
 
 export type UserSettings = z.infer<typeof settingsSchema>;
 
@@ -33,6 +35,16 @@ export async function readUserSettings(env: Environment): Promise<UserSettings> 
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map(explainIssue);
   return refuse(`: ${problems.map(({ path: place, message }) => `${placeName(place)} ${message}`).join('; ')}`);
+}
+
+/** Sets these switches, and keeps the rest of the file, comments included. A file that is not valid is left alone. */
+export async function changeUserSettings(changes: UserSettings, env: Environment): Promise<void> {
+  await readUserSettings(env);
+  const file = userSettingsFile(env);
+  const [mark, text] = splitByteOrderMark((await readEditable(file)) ?? '');
+  const start = jsonc.stripComments(text).trim() ? text : `${text && `${text}\n`}{}\n`;
+  const edits = Object.entries(changes).map(([name, value]) => ({ path: [name], value }));
+  await writeWhole(file, mark + edits.reduce(applyEdit, start));
 }
 
 /** What has turned the run-book bootstrap off; undefined while it is on. */

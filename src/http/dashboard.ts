@@ -7,8 +7,11 @@ import { type DefectCode, toDefect } from '../core/defect.ts';
 import { packagePath, VERSION } from '../host/installation.ts';
 import { streamChanges } from './events.ts';
 import { admits, ownSiteOnly, refusal, tokenOnly } from './guard.ts';
+import { insightRoutes } from './insight-routes.ts';
+import { machineRoutes } from './machine-routes.ts';
 import { runRoutes } from './run-routes.ts';
 import { type DashboardOptions, Site } from './site.ts';
+import { sprintRoutes } from './sprint-routes.ts';
 
 const LARGEST_BODY = 100_000;
 const PAGES = ['/', '/runs/:id', '/sprints', '/sprints/:id', '/insights', '/health', '/settings'];
@@ -57,6 +60,9 @@ export function createDashboard(options: DashboardOptions): Hono {
   });
   app.get('/api/events', (context) => streamChanges(context, site));
   app.route('/api/runs', runRoutes(site));
+  app.route('/api/insights', insightRoutes(site));
+  app.route('/api/sprints', sprintRoutes(site));
+  app.route('/api', machineRoutes(site));
 
   // The page holds no data. Without the token it loads all the same, and says how to get in.
   app.on('GET', PAGES, async (context) => {

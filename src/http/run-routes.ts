@@ -1,11 +1,11 @@
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import { DefectError } from '../core/defect.ts';
-import { listRuns, runQuerySchema } from '../operations/dashboard/list-runs.ts';
+import { listRuns, NO_RUNS, runQuerySchema } from '../operations/dashboard/list-runs.ts';
 import { acceptOrder, launchOrder, launchSchema, repeatOrder } from '../operations/dashboard/orders.ts';
 import { runDetail } from '../operations/dashboard/run-detail.ts';
 import { framedDiffPage } from '../operations/dashboard/run-diff.ts';
-import { openRun, runFile } from '../operations/dashboard/run-files.ts';
+import { artifactOf, openRun } from '../operations/dashboard/run-files.ts';
 import { runTimeline, timelineQuerySchema } from '../operations/dashboard/run-timeline.ts';
 import { universeOperation } from '../operations/universe.ts';
 import type { Receipt } from '../queue/queue.ts';
@@ -28,6 +28,8 @@ export function runRoutes(site: Site): Hono {
 
   return new Hono()
     .get('/', async (context) => {
+      // A new server has no project until it gets its first request.
+      if ((await site.options.projects()).length === 0) return context.json(NO_RUNS);
       const { index, project } = await site.scopeOf(context);
       return context.json({
         project: project.id,
@@ -49,15 +51,18 @@ export function runRoutes(site: Site): Hono {
     })
     .get('/:id/file', async (context) => {
       const { store, id } = await about(context);
-      return sendFile(context, await runFile(store, id, context.req.query('name') ?? ''));
+      return sendFile(context, await artifactOf(store, id, context.req.query('name') ?? ''));
     })
     .get('/:id/diff', async (context) => {
       const { store, id, services } = await about(context);
-      return context.html(await framedDiffPage(store, id, services), 200, { 'Content-Security-Policy': DIFF_POLICY });
+      const theme = parsed(z.enum(['light', 'dark']).optional(), context.req.query('theme'));
+      return context.html(await framedDiffPage(store, id, theme, services), 200, {
+        'Content-Security-Policy': DIFF_POLICY,
+      });
     })
     .get('/:id/trace', async (context) => {
       const { store, id } = await about(context);
-      const trace = await runFile(store, id, context.req.query('name') ?? '');
+      const trace = await artifactOf(store, id, context.req.query('name') ?? '');
       if (isLoopback(context)) return context.json({ url: await viewer.addressOf(trace) });
       const message = 'The viewer is served only to the machine that the dashboard runs on.';
       throw new DefectError('unsupported', message, "Download the trace, and open it in Playwright's trace viewer.");

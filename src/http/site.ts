@@ -5,8 +5,10 @@ import { explainIssue, placeName } from '../config/problems.ts';
 import type { Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import type { UniverseHost } from '../core/universe.ts';
+import { Insights } from '../operations/dashboard/insights.ts';
 import type { ShownProject } from '../operations/dashboard/project.ts';
 import { RunIndex } from '../operations/dashboard/run-index.ts';
+import type { SetupSession } from '../operations/dashboard/setup-session.ts';
 import type { Services } from '../pipeline/services.ts';
 import type { Queue } from '../queue/queue.ts';
 
@@ -18,6 +20,7 @@ export interface DashboardOptions {
   /** Whether the projects are checkouts on this machine. Without one, nothing is launched, accepted or set up. */
   local: boolean;
   universes?: UniverseHost;
+  proofTurn?: Services['proofTurn'];
   /** Host names that are answered besides loopback's; `*` stands for any. */
   allowedHosts?: string[];
   env: Environment;
@@ -29,6 +32,8 @@ export interface DashboardOptions {
 export interface Scope {
   project: ShownProject;
   index: RunIndex;
+  insights: Insights;
+  setup?: SetupSession;
   services: Services;
 }
 
@@ -42,22 +47,20 @@ export class Site {
     this.options = options;
   }
 
-  servicesIn(cwd: string): Services {
-    const { env, signal } = this.options;
-    return { cwd, env, signal, browsers: this.#browsers, emit() {} };
+  #open(project: ShownProject): Scope {
+    const { env, signal, queue, proofTurn } = this.options;
+    const services = { cwd: project.root, env, signal, proofTurn, browsers: this.#browsers, emit() {} };
+    const index = new RunIndex(project.workDir, signal, () => queue.resume(services));
+    const scope = { project, index, insights: new Insights(index, project.workDir), services };
+    this.#scopes.set(project.workDir, scope);
+    return scope;
   }
 
   async scopeOf({ req }: Exchange): Promise<Scope> {
     const id = req.query('project');
     const project = (await this.options.projects()).find((one) => !id || one.id === id);
     if (!project) throw new DefectError('artifact_not_found', 'There is no such project.', 'Pick one from the list.');
-    const scope = this.#scopes.get(project.workDir) ?? {
-      project,
-      index: new RunIndex(project.workDir, this.options.signal),
-      services: this.servicesIn(project.root),
-    };
-    this.#scopes.set(project.workDir, scope);
-    return scope;
+    return this.#scopes.get(project.workDir) ?? this.#open(project);
   }
 
   requireCheckout(): void {

@@ -15,6 +15,8 @@ import { packagePath, VERSION } from '../host/installation.ts';
 import { isReachable } from '../host/reachable.ts';
 import { RUNBOOK_STATES, runbookStatus } from '../pipeline/bootstrap-status.ts';
 import { defineOperation } from './operation.ts';
+import { probeHost } from './probes/host.ts';
+import { PROBE_STATES, type Probe } from './probes/probe.ts';
 
 const OLDEST_NODE = '20.19';
 
@@ -67,6 +69,20 @@ async function runbookDiagnosis(context: Context, project: Project, config: Conf
   }
 }
 
+function probeDiagnosis({ name, state, detail, command }: Probe): Diagnosis {
+  const levels = {
+    healthy: 'ok',
+    not_applicable: 'ok',
+    unknown: 'warning',
+    pending_action: 'failure',
+    unhealthy: 'failure',
+  } as const;
+  return {
+    level: levels[state],
+    text: `${name}: ${PROBE_STATES[state]}. ${detail}${command ? ` Run \`${command}\`.` : ''}`,
+  };
+}
+
 export const doctor = defineOperation({
   name: 'doctor',
   description: 'Checks all that a run needs, and says how to repair what is missing.',
@@ -111,10 +127,15 @@ export const doctor = defineOperation({
       details.push({ level: 'warning', text: "The model key does not begin as its provider's keys do." });
     }
 
+    const probes = await probeHost(context, [config.runbook]);
+    // That there is no browser has been said already.
+    details.push(...probes.filter(({ id }) => browser || id !== 'browser').map(probeDiagnosis));
+
     const count = (wanted: Diagnosis['level']) => details.filter(({ level }) => level === wanted).length;
     return {
       runner: 'local',
       checks,
+      probes,
       version: { current: VERSION, latest: null, up_to_date: null, binary_path: packagePath('bin', 'looksee.js') },
       mode: config.mode ?? 'strict',
       failures: count('failure'),

@@ -1,3 +1,7 @@
 import { render } from 'preact';
+import { App } from './app.tsx';
+import { setParams } from './state/route.ts';
 
-render(<h1>Looksee</h1>, document.body);
+// The cookie holds the token from here on, and an address gets copied and shared.
+setParams({ token: undefined });
+render(<App />, document.body.appendChild(document.createElement('div')));

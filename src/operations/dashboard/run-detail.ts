@@ -1,8 +1,9 @@
 import path from 'node:path';
 import type { Side } from '../../core/capture.ts';
 import type { FailureClass } from '../../core/change.ts';
-import { attemptsOn, type Cell, cellVerdict, finalAttempts, type Run } from '../../core/run.ts';
+import { attemptsOn, type Cell, cellVerdict, finalAttempts, isInFlight, type Run } from '../../core/run.ts';
 import type { Verdict } from '../../core/verdict.ts';
+import { stageOf } from '../../queue/follow.ts';
 import type { RunStore } from '../../store/runs.ts';
 import type { VerfixRecord } from '../../store/verfix-record.ts';
 import { openRun } from './run-files.ts';
@@ -29,13 +30,15 @@ export interface Behaviour {
 export interface RunDetail {
   row: RunRow;
   /** The record without its captures. Absent for a run that Verfix stored. */
-  run?: Omit<Run, 'cells'>;
+  run?: Omit<Run, 'cells' | 'coverage'>;
   url: string;
   behaviours: Behaviour[];
   criteria: NonNullable<Run['judgements']>;
   failure_class?: FailureClass;
   /** Verfix's own word on why its run failed. */
   error?: string;
+  /** How many of the changed lines ran, and how many did not. */
+  lines?: Record<'executed' | 'unexercised' | 'unmeasured', number>;
   has_diff: boolean;
 }
 
@@ -113,15 +116,22 @@ function verfixDetail(record: VerfixRecord): RunDetail {
 export async function runDetail(store: RunStore, id: string): Promise<RunDetail> {
   const { run, record } = await openRun(store, id);
   if (!run) return verfixDetail(record);
-  const { cells, ...rest } = run;
+  const { cells, coverage, ...rest } = run;
+  const count = (kind: keyof NonNullable<RunDetail['lines']>) =>
+    (coverage?.files ?? []).reduce((sum, file) => sum + file[kind].length, 0);
   const current = cells.filter(({ retired }) => !retired);
   return {
-    row: { ...rowOf(run), stage: run.status === 'running' ? await store.readStage(id) : undefined },
+    row: { ...rowOf(run), stage: isInFlight(run) ? await stageOf(store, run) : undefined },
     run: rest,
     url: run.url,
     behaviours: current.map((cell) => behaviourOf(run, cell)),
     criteria: criteriaOf(run),
     failure_class: failureClassOf(run),
+    lines: coverage && {
+      executed: count('executed'),
+      unexercised: count('unexercised'),
+      unmeasured: count('unmeasured'),
+    },
     has_diff: run.kind === 'verify' && current.some(({ comparison }) => comparison?.screens.length),
   };
 }

@@ -2,10 +2,9 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { DefectError } from '../../core/defect.ts';
 import { clip } from '../../core/text.ts';
-import type { RunStore } from '../../store/runs.ts';
+import { isRunId, type RunStore } from '../../store/runs.ts';
 import { type FoundRun, readStoredRun } from '../find-run.ts';
 
-const WHOLE_ID = /^exec_\d+_[a-z0-9]+$/;
 const TEXT = 'text/plain; charset=utf-8';
 /** The kinds of artifact that are served. A captured page goes out as text, so that no browser runs it. */
 const MEDIA_TYPES = new Map([
@@ -27,24 +26,20 @@ export interface RunFile {
 }
 
 export async function openRun(store: RunStore, id: string): Promise<FoundRun> {
-  const found = WHOLE_ID.test(id) ? await readStoredRun(store, id) : undefined;
+  const found = isRunId(id) ? await readStoredRun(store, id) : undefined;
   if (found) return found;
   const hint = 'It may belong to another project, or have been removed to make room for newer runs.';
   throw new DefectError('artifact_not_found', `No stored run has the id "${clip(id, 80)}".`, hint);
 }
 
-/** An artifact of this run, named from the folder of all runs. Where its links lead decides, not how it is spelled. */
-export async function runFile(store: RunStore, id: string, name: string): Promise<RunFile> {
-  const file = await fs.realpath(path.join(store.root, name)).catch(() => undefined);
-  if (file && WHOLE_ID.test(id)) {
-    const stem = path.join(await fs.realpath(store.root), id);
-    const isOwn = [path.sep, '.', '_'].some((next) => file.startsWith(stem + next));
+/** An artifact in the folder `id` of `root`, or beside it and named after it. Where links lead decides, not the name. */
+export async function artifactOf({ root }: { root: string }, id: string, name: string): Promise<RunFile> {
+  const file = await fs.realpath(path.join(root, name)).catch(() => undefined);
+  if (file && /^[\p{L}\p{N}_-]+$/u.test(id)) {
+    const stem = path.join(await fs.realpath(root), id);
+    const isOwn = (isRunId(id) ? [path.sep, '.', '_'] : [path.sep]).some((next) => file.startsWith(stem + next));
     const [mediaType, stats] = [MEDIA_TYPES.get(path.extname(file)), await fs.stat(file)];
     if (isOwn && mediaType && stats.isFile()) return { file, mediaType, bytes: stats.size };
   }
-  throw new DefectError(
-    'artifact_not_found',
-    'The run has no such artifact.',
-    "The run's page lists those that it has.",
-  );
+  throw new DefectError('artifact_not_found', 'The run has no such artifact.', 'Its page lists those that it has.');
 }

@@ -2,13 +2,15 @@ import fs from 'node:fs/promises';
 import { toDefect } from '../../core/defect.ts';
 import { isInFlight } from '../../core/run.ts';
 import { unlessMissing } from '../../host/files.ts';
-import { RunStore } from '../../store/runs.ts';
+import { stageOf } from '../../queue/follow.ts';
+import { hasOwner, RunStore } from '../../store/runs.ts';
 import { readVerfixRun } from '../../store/verfix-runs.ts';
 import { type RunRow, rowOf, unreadableRow, verfixRowOf } from './run-row.ts';
 
 /** How many of the newest runs an answer waits for. Older ones are read meanwhile. */
 const READ_AT_ONCE = 120;
 const BATCH = 20;
+const RESUME_EVERY_MS = 10_000;
 /** A file system's clock is coarse: a folder listed this soon after a change may change again under the same time. */
 const CLOCK_STEP_MS = 2000;
 
@@ -24,12 +26,16 @@ export class RunIndex {
   /** Null where an id has files but no record, or none yet. */
   readonly #rows = new Map<string, RunRow | null>();
   readonly #signal: AbortSignal;
+  readonly #resume: () => Promise<void>;
+  #resumedAt = 0;
   #listedChange?: number;
   #isFilling = false;
   #current: Promise<void> = Promise.resolve();
   #next?: Promise<void>;
 
-  constructor(workDir: string, signal: AbortSignal) {
+  /** `resume` has the queue take up requests that wait for a process which has died. */
+  constructor(workDir: string, signal: AbortSignal, resume: () => Promise<void>) {
+    this.#resume = resume;
     this.store = new RunStore(workDir);
     this.#signal = signal;
   }
@@ -102,8 +108,11 @@ export class RunIndex {
   async #read(id: string): Promise<RunRow | null> {
     const run = await this.store.read(id);
     if (run) {
-      const stage = run.status === 'running' ? await this.store.readStage(id) : undefined;
-      return { ...rowOf(run), run_id: id, stage };
+      if (isInFlight(run) && !hasOwner(run) && Date.now() - this.#resumedAt > RESUME_EVERY_MS) {
+        this.#resumedAt = Date.now();
+        this.#resume().catch(() => {});
+      }
+      return { ...rowOf(run), run_id: id, stage: isInFlight(run) ? await stageOf(this.store, run) : undefined };
     }
     const record = await readVerfixRun(this.store.root, id);
     return record ? { ...verfixRowOf(record), run_id: id } : null;

@@ -1,6 +1,8 @@
-import type { Context } from '../../core/context.ts';
+import type { Deployment } from '../../core/change.ts';
+import type { Runbook } from '../../core/runbook.ts';
 import { remedyFor, tellingLines } from '../../pipeline/bootstrap-failure.ts';
 import type { StartableSide } from '../../pipeline/bootstrap-side.ts';
+import type { Services } from '../../pipeline/services.ts';
 import type { Proposal, Round, SetupGates } from './gates.ts';
 import type { Draft, Proposer } from './proposer.ts';
 
@@ -11,9 +13,16 @@ export type Outcome = { rounds: Round[] } & (
   | { status: 'rejected' | 'unanswered'; proposal: Proposal }
 );
 
+async function prove(services: Services, side: StartableSide, runbook: Runbook): Promise<Deployment> {
+  using _turn = await services.proofTurn?.(services);
+  const deployment = await side.start(runbook);
+  await side.stop();
+  return deployment;
+}
+
 /** Proposes and proves until a run-book starts. Each round passes the gate, so that no command runs unapproved. */
 export async function proposeAndProve(
-  context: Context,
+  context: Services,
   { proposer, gates, side, remarks }: { proposer: Proposer; gates: SetupGates; side: StartableSide; remarks: string[] },
 ): Promise<Outcome> {
   const rounds: Round[] = [];
@@ -35,8 +44,7 @@ export async function proposeAndProve(
     if (answer.decision === 'draft') return { status: 'draft', draft: best, rounds };
 
     const { runbook, reason } = draft;
-    const deployment = await side.start(runbook);
-    await side.stop();
+    const deployment = await prove(context, side, runbook);
     if ('app' in deployment) return { status: 'proven', draft, rounds: [...rounds, { runbook, reason }] };
     const { failure } = deployment;
     const told = { ...failure, lines: tellingLines(failure, context.env), hint: remedyFor(failure) };

@@ -1,3 +1,4 @@
 import type { CliCommand } from '../../command.ts';
+import { uiCommand } from './ui.ts';
 
-export const DASHBOARD_COMMANDS: CliCommand[] = [];
+export const DASHBOARD_COMMANDS: CliCommand[] = [uiCommand];

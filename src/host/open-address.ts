@@ -1,0 +1,16 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Environment } from '../core/context.ts';
+
+const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
+  darwin: ['open'],
+  win32: ['rundll32', 'url.dll,FileProtocolHandler'],
+};
+
+/** Hands an address to the user's desktop, and resolves to whether there was a program to take it. */
+export function openAddress(address: string, env: Environment): Promise<boolean> {
+  const [program = 'xdg-open', ...args] = OPENERS[process.platform] ?? [];
+  const opener = spawn(program, [...args, address], { env, detached: true, stdio: 'ignore' });
+  opener.unref();
+  return once(opener, 'spawn').then(Boolean, () => false);
+}

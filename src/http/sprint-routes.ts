@@ -1,0 +1,17 @@
+import { type Context, Hono } from 'hono';
+import { artifactOf } from '../operations/dashboard/run-files.ts';
+import { listSprints, sprintDetail } from '../operations/dashboard/sprints.ts';
+import { SprintStore } from '../store/sprints.ts';
+import { sendFile } from './send-file.ts';
+import type { Site } from './site.ts';
+
+export function sprintRoutes(site: Site): Hono {
+  const storeOf = async (context: Context) => new SprintStore((await site.scopeOf(context)).project.workDir);
+  return new Hono()
+    .get('/', async (context) => context.json({ sprints: await listSprints(await storeOf(context)) }))
+    .get('/:id', async (context) => context.json(await sprintDetail(await storeOf(context), context.req.param('id'))))
+    .get('/:id/file', async (context) => {
+      const { req } = context;
+      return sendFile(context, await artifactOf(await storeOf(context), req.param('id'), req.query('name') ?? ''));
+    });
+}

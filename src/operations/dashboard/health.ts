@@ -1,0 +1,43 @@
+import { toDefect } from '../../core/defect.ts';
+import type { Runbook } from '../../core/runbook.ts';
+import { RUNBOOK_STATES, type RunbookStatus, runbookStatus } from '../../pipeline/bootstrap-status.ts';
+import type { Services } from '../../pipeline/services.ts';
+import { loadProject } from '../load-project.ts';
+import { probeHost } from '../probes/host.ts';
+import type { Probe } from '../probes/probe.ts';
+import type { ShownProject } from './project.ts';
+
+export interface ProjectHealth extends Pick<ShownProject, 'id' | 'name'> {
+  state: RunbookStatus['state'];
+  label: string;
+  /** The command that serves the app. */
+  serve?: string;
+  /** Why the status could not be read. */
+  problem?: string;
+}
+
+async function healthOf({ id, name, root }: ShownProject, services: Services): Promise<ProjectHealth> {
+  const context = { ...services, cwd: root };
+  try {
+    const { project, config } = await loadProject(context, undefined, { optional: true });
+    const { state, runbook } = await runbookStatus(context, project, config);
+    return { id, name, state, label: RUNBOOK_STATES[state], serve: runbook?.serve.cmd };
+  } catch (error) {
+    return { id, name, state: 'not_proven', label: RUNBOOK_STATES.not_proven, problem: toDefect(error).message };
+  }
+}
+
+export async function projectsHealth(projects: ShownProject[], services: Services): Promise<ProjectHealth[]> {
+  const all = [];
+  for (const project of projects) all.push(await healthOf(project, services));
+  return all;
+}
+
+export async function probeFor(projects: ShownProject[], services: Services): Promise<Probe[]> {
+  const runbookOf = ({ root }: ShownProject): Promise<Runbook | undefined> =>
+    loadProject({ ...services, cwd: root }, undefined, { optional: true }).then(
+      ({ config }) => config.runbook,
+      () => undefined,
+    );
+  return probeHost(services, await Promise.all(projects.map(runbookOf)));
+}

@@ -1,0 +1,92 @@
+import { createHash } from 'node:crypto';
+import { SprintStore } from '../../store/sprints.ts';
+import { Triage, type Triaged } from '../../store/triage.ts';
+import type { RunIndex } from './run-index.ts';
+import { digestOf, flakyAcrossRuns, type RunDigest, type Sighting, sprintSightings } from './sightings.ts';
+
+const RUNS_LOOKED_AT = 200;
+const MOST_LISTED = 1000;
+
+/** All sightings of one thing, told by the latest. */
+export interface Insight extends Sighting {
+  key: string;
+  /** In how many runs it was seen, and in which flows. */
+  count: number;
+  flows: string[];
+  status: 'open' | Triaged['decision'];
+}
+
+export interface InsightList {
+  /** Open ones first, then the latest first. */
+  insights: Insight[];
+  total: number;
+  runs: number;
+}
+
+function keyOf({ group, code, flow, summary }: Sighting): string {
+  // A fault in a shared header is one insight, however many flows meet it.
+  const identity = group === 'flaky' ? [flow] : [code, summary];
+  return createHash('sha256')
+    .update(JSON.stringify([group, identity]))
+    .digest('hex')
+    .slice(0, 16);
+}
+
+/** What the latest runs of one project noticed without failing. Each run is read once. */
+export class Insights {
+  readonly triage: Triage;
+  readonly #index: RunIndex;
+  readonly #sprints: SprintStore;
+  #digests = new Map<string, RunDigest>();
+
+  constructor(index: RunIndex, workDir: string) {
+    this.#index = index;
+    this.#sprints = new SprintStore(workDir);
+    this.triage = new Triage(workDir);
+  }
+
+  async #latestDigests(): Promise<RunDigest[]> {
+    const index = this.#index;
+    await index.refresh();
+    const unread = new Set(index.unread);
+    await index.load(index.ids.slice(0, RUNS_LOOKED_AT).filter((id) => unread.has(id)));
+    const digests = new Map<string, RunDigest>();
+    for (const { run_id: id } of index.rows.filter(({ status }) => status === 'done').slice(0, RUNS_LOOKED_AT)) {
+      const run = this.#digests.has(id) ? undefined : await index.store.read(id).catch(() => undefined);
+      digests.set(id, this.#digests.get(id) ?? (run ? digestOf(run) : { sightings: [], outcomes: [] }));
+    }
+    this.#digests = digests;
+    return [...digests.values()];
+  }
+
+  async list(): Promise<InsightList> {
+    const digests = await this.#latestDigests();
+    const sightings = [
+      ...digests.flatMap((digest) => digest.sightings),
+      ...flakyAcrossRuns(digests),
+      ...(await this.#sprints.list()).flatMap(sprintSightings),
+    ];
+    const grouped = new Map<string, { latest: Sighting; sources: Set<string>; flows: Set<string> }>();
+    for (const sighting of sightings.sort((one, other) => other.at.localeCompare(one.at))) {
+      const key = keyOf(sighting);
+      const group = grouped.get(key) ?? { latest: sighting, sources: new Set(), flows: new Set() };
+      group.sources.add(sighting.source.id);
+      if (sighting.flow) group.flows.add(sighting.flow);
+      grouped.set(key, group);
+    }
+    const decided = await this.triage.read(new Set(grouped.keys()));
+    const insights = [...grouped].map(([key, { latest, sources, flows }]): Insight => {
+      const triaged = decided.get(key);
+      const isBack = triaged?.decision === 'resolved' && latest.at > triaged.at;
+      return {
+        ...latest,
+        key,
+        count: sources.size,
+        flows: [...flows],
+        status: !triaged || isBack ? 'open' : triaged.decision,
+      };
+    });
+    insights.sort((one, other) => Number(other.status === 'open') - Number(one.status === 'open'));
+    return { insights: insights.slice(0, MOST_LISTED), total: insights.length, runs: digests.length };
+  }
+}

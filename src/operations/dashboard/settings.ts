@@ -1,0 +1,34 @@
+import { bootstrapTurnedOffBy, readUserSettings, userSettingsFile } from '../../config/user-settings.ts';
+import type { Config } from '../../core/config.ts';
+import type { Context } from '../../core/context.ts';
+import { loadProject } from '../load-project.ts';
+
+interface Switch {
+  on: boolean;
+  /** What decides in its place for this project, and how. */
+  overridden?: { by: string; on: boolean };
+}
+
+export interface Settings {
+  file: string;
+  visualVerification: Switch;
+  runbookBootstrap: Switch;
+}
+
+export async function readSettings(context: Context): Promise<Settings> {
+  const file = userSettingsFile(context.env);
+  const { visualVerification = false, runbookBootstrap = true } = await readUserSettings(context.env);
+  // The switches are the user's, and work whatever state the project is in.
+  const config: Config =
+    (await loadProject(context, undefined, { optional: true }).catch(() => undefined))?.config ?? {};
+  const byProject = (on?: boolean) => (on === undefined ? undefined : { by: "the project's configuration", on });
+  const offBy = await bootstrapTurnedOffBy(config, context.env);
+  return {
+    file,
+    visualVerification: { on: visualVerification, overridden: byProject(config.visualVerification) },
+    runbookBootstrap: {
+      on: runbookBootstrap,
+      overridden: offBy && offBy !== file ? { by: offBy, on: false } : byProject(config.runbookBootstrap),
+    },
+  };
+}

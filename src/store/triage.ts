@@ -1,0 +1,42 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { z } from 'zod';
+import { unlessMissing, writeWhole } from '../host/files.ts';
+
+export const decisionSchema = z.enum(['resolved', 'dismissed']);
+export const insightKeySchema = z.string().regex(/^[0-9a-f]{16}$/, 'is not the key of an insight');
+const recordSchema = z.object({ formatVersion: z.literal(1), decision: decisionSchema, at: z.string() });
+
+export type Triaged = z.infer<typeof recordSchema>;
+
+/** What people have decided about insights. Each is a file, so that two dashboards cannot undo each other's. */
+export class Triage {
+  readonly #folder: string;
+
+  constructor(workDir: string) {
+    this.#folder = path.join(workDir, 'triage');
+  }
+
+  /** Those of these insights that were decided. One whose record is damaged is open again. */
+  async read(keys: Set<string>): Promise<Map<string, Triaged>> {
+    const decided = new Map<string, Triaged>();
+    for (const name of (await unlessMissing(fs.readdir(this.#folder))) ?? []) {
+      const key = path.basename(name, '.json');
+      if (!keys.has(key)) continue;
+      const stored = await fs
+        .readFile(path.join(this.#folder, name), 'utf8')
+        .then(JSON.parse)
+        .catch(() => undefined);
+      const { data } = recordSchema.safeParse(stored);
+      if (data) decided.set(key, data);
+    }
+    return decided;
+  }
+
+  /** Without a decision, it is open again. */
+  decide(key: string, decision: Triaged['decision'] | undefined): Promise<void> {
+    const file = path.join(this.#folder, `${key}.json`);
+    if (!decision) return fs.rm(file, { force: true });
+    return writeWhole(file, JSON.stringify({ formatVersion: 1, decision, at: new Date().toISOString() }));
+  }
+}
