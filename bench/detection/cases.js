@@ -1,0 +1,56 @@
+// Lists every change that the rules can make to an app, and draws a sample of them.
+import { createHash } from 'node:crypto';
+import { applyEdits } from './edits.js';
+import { requests, routes } from './rules/addresses.js';
+import { styles, text } from './rules/appearance.js';
+import { conditions } from './rules/conditions.js';
+import { formatting } from './rules/formatting.js';
+import { handlers } from './rules/handlers.js';
+import { refactors } from './rules/refactors.js';
+import { renames } from './rules/renames.js';
+import { parseSource } from './source.js';
+
+/** A rule takes a parsed file and all of the app's. It gives its changes, each an edit or a list of edits. */
+export const FAULTS = { handlers, conditions, routes, requests, styles, text };
+export const HARMLESS = { renames, formatting, refactors };
+
+/** `files` maps each of the app's own source files to its text. */
+export function casesOf(app, files) {
+  const sources = Object.entries(files).map(([file, content]) => parseSource(file, content));
+  const rules = Object.entries({ ...FAULTS, ...HARMLESS }).flatMap(([kind, table]) =>
+    Object.entries(table).map(([rule, changesOf]) => ({ kind, rule, changesOf })),
+  );
+  const cases = new Map();
+  for (const source of sources) {
+    for (const { kind, rule, changesOf } of rules) {
+      for (const edits of changesOf(source, sources).map((change) => [change].flat())) {
+        const edited = applyEdits(source.text, edits);
+        const lines = source.text.slice(0, edits[0].start).split('\n');
+        const id = `${app}/${source.file}:${lines.length}:${lines.at(-1).length + 1}/${rule}`;
+        if (edited !== source.text) cases.set(id, { id, app, kind, rule, file: source.file, edited });
+      }
+    }
+  }
+  return [...cases.values()];
+}
+
+function groups(items, key) {
+  return [...new Set(items.map((item) => item[key]))].map((value) => items.filter((item) => item[key] === value));
+}
+
+/** The first of each list, then the second of each, and so on. */
+function inTurn(lists) {
+  const longest = Math.max(...lists.map(({ length }) => length));
+  return Array.from({ length: longest }, (_, index) => lists.flatMap((list) => list[index] ?? [])).flat();
+}
+
+/** Up to `perKind` cases of each kind. Apps take turns, as do the rules within an app, so that none crowds out another. */
+export function sample(cases, seed, perKind) {
+  const shuffled = cases
+    .map((one) => [createHash('sha256').update(`${seed} ${one.id}`).digest('hex'), one])
+    .sort(([one], [other]) => (one < other ? -1 : 1))
+    .map(([, one]) => one);
+  return groups(shuffled, 'kind').flatMap((ofKind) =>
+    inTurn(groups(ofKind, 'app').map((ofApp) => inTurn(groups(ofApp, 'rule')))).slice(0, perKind),
+  );
+}

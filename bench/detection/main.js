@@ -1,0 +1,91 @@
+// Applies generated changes to real apps, and counts what `verify` says of them. docs/detection.md has the method.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { execa } from 'execa';
+import { ROOT } from '../workspace.js';
+import { APPS } from './apps/index.js';
+import { casesOf, FAULTS, HARMLESS, sample } from './cases.js';
+import { looksee, Project } from './project.js';
+import { report } from './report.js';
+import { CACHE, scaffold, sourcesOf } from './scaffold.js';
+
+const MODES = ['flows', 'bare'];
+const PUBLISHED_SEED = '1';
+
+function count(text) {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
+  return Number(text);
+}
+
+const some = (flags, meaning, all) => new Option(flags, meaning).choices(all).default(all, 'all');
+const program = new Command('npm run bench:detection --')
+  .addOption(some('--app <names...>', 'only these apps', Object.keys(APPS)))
+  .addOption(some('--kind <kinds...>', 'only these kinds of change', Object.keys({ ...FAULTS, ...HARMLESS })))
+  .addOption(some('--mode <modes...>', 'with flows, or bare of them', MODES))
+  .option('--only <ids...>', 'run these cases afresh, in the sample or not, and print their answers')
+  .option('--seed <text>', 'what draws the sample', PUBLISHED_SEED)
+  .option('--per-kind <n>', 'how many changes of each kind', count, 17)
+  .option('--jobs <n>', 'how many runs at once', count, 1)
+  .option('--results <file>', 'a JSON line for each run; a run that it holds is not repeated')
+  .parse();
+const options = program.opts();
+
+const folders = {};
+for (const app of Object.values(APPS)) folders[app.name] = await scaffold(app);
+const all = Object.values(APPS).flatMap((app) => casesOf(app.name, sourcesOf(app, folders[app.name])));
+const named = (id) => all.find((one) => one.id === id) ?? program.error(`There is no case ${id}.`);
+const runs = (options.only?.map(named) ?? sample(all, options.seed, options.perKind))
+  .filter(({ app, kind }) => options.app.includes(app) && options.kind.includes(kind))
+  .flatMap((change) => options.mode.map((mode) => ({ ...change, mode })));
+
+// Uncommitted edits get a commit of their own, so that their results never pass for those of HEAD.
+const git = async (...args) => (await execa('git', args, { cwd: ROOT })).stdout;
+const commit = ((await git('stash', 'create')) || (await git('rev-parse', 'HEAD'))).slice(0, 7);
+const file = options.results ?? path.join(CACHE, `results-${commit}.jsonl`);
+const keyOf = ({ id, mode }) => `${mode} ${id}`;
+const stored = options.only || !fs.existsSync(file) ? [] : fs.readFileSync(file, 'utf8').split('\n').filter(Boolean);
+const results = new Map(stored.map((line) => JSON.parse(line)).map((result) => [keyOf(result), result]));
+
+const pending = runs.filter((run) => !results.has(keyOf(run)));
+const batches = Object.keys(APPS)
+  .flatMap((app) => MODES.map((mode) => pending.filter((run) => run.app === app && run.mode === mode)))
+  .filter(({ length }) => length)
+  .sort((one, other) => other.length - one.length);
+
+let isStopping = false;
+process.on('SIGINT', () => (isStopping = true));
+
+async function runBatch(home, batch) {
+  const [{ app, mode }] = batch;
+  const project = await Project.create(home, APPS[app], folders[app], mode);
+  for (const { edited, ...run } of batch) {
+    const result = { formatVersion: 1, ...run, ...(await project.verify({ file: run.file, edited })) };
+    if (isStopping) return;
+    results.set(keyOf(run), result);
+    console.error(`${result.outcome.padEnd(11)} ${String(result.ms).padStart(6)} ms  ${keyOf(run)}`);
+    if (options.only) console.error(`${result.diff}\n${JSON.stringify(result.answer, null, 2)}`);
+    else fs.appendFileSync(file, `${JSON.stringify(result)}\n`);
+  }
+}
+
+/** Each job has a daemon of its own, so that no run's time includes a wait in the queue. */
+async function job() {
+  const home = fs.mkdtempSync(path.join(os.tmpdir(), 'looksee-detection-'));
+  try {
+    while (batches.length && !isStopping) await runBatch(home, batches.shift());
+  } catch (error) {
+    if (!isStopping) console.error(error.message);
+    isStopping = true;
+  }
+  await looksee(home, ['daemon', 'stop']);
+  fs.rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+}
+
+console.log(`${os.availableParallelism()} × ${os.cpus()[0].model}, Node ${process.version}, commit ${commit}`);
+console.log(`Seed ${options.seed}: ${runs.length} runs from ${all.length} possible changes; results in ${file}`);
+await Promise.all(Array.from({ length: options.jobs }, job));
+const done = runs.flatMap((run) => results.get(keyOf(run)) ?? []);
+console.log(`\n${report(done)}`);
+if (done.length < runs.length) program.error(`\n${runs.length - done.length} runs are left. Run it again to go on.`);

@@ -1,0 +1,24 @@
+/** Findings that say what a person would see differently. `unstable` and the notes about the run do not. */
+const VISIBLE = new Set([
+  'changed',
+  'clipped_text',
+  'overlapping_text',
+  'sideways_overflow',
+  'broken_image',
+  'blank_screen',
+  'low_contrast',
+  'route_added',
+  'route_removed',
+]);
+
+/** The strongest thing that an answer of `verify --json` says against the change. */
+export function outcomeOf({ verdict, findings = [], coverage }) {
+  if (verdict === 'failed') {
+    // A flow that fails on the base too would fail whatever the change.
+    return findings.some(({ blocking, preexisting }) => blocking && !preexisting) ? 'failed' : 'unverified';
+  }
+  if (verdict !== 'passed') return 'unverified';
+  if (findings.some(({ code }) => VISIBLE.has(code))) return 'changed';
+  if (coverage?.unexercised.length) return 'unexercised';
+  return coverage?.unmeasured.length ? 'unmeasured' : 'silent';
+}

@@ -1,0 +1,58 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { execa } from 'execa';
+import { ROOT } from '../workspace.js';
+import { outcomeOf } from './outcome.js';
+
+const IDENTITY = ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'commit.gpgSign=false'];
+
+/** Calls the executable with the daemon and the caches that live in `home`. */
+export function looksee(home, args, cwd = home) {
+  const env = { XDG_RUNTIME_DIR: home, XDG_CACHE_HOME: path.join(home, 'cache'), LOOKSEE_DAEMON: '1' };
+  return execa(process.execPath, [path.join(ROOT, 'bin/looksee.js'), ...args, '--json'], { cwd, env, reject: false });
+}
+
+/** A git repository that holds one app, with its flows or without. */
+export class Project {
+  constructor(home, app, mode) {
+    this.home = home;
+    this.folder = path.join(home, `${app.name}-${mode}`);
+  }
+
+  /** Commits the app, and has a change of nothing pass quietly, which also warms the daemon and the caches. */
+  static async create(home, app, scaffolded, mode) {
+    const project = new Project(home, app, mode);
+    fs.cpSync(scaffolded, project.folder, { recursive: true });
+    const config = { runbook: app.runbook, ...(mode === 'flows' && app.withFlows) };
+    project.write('.gitignore', 'node_modules\ndist\n.looksee\n');
+    if (Object.values(config).some(Boolean)) project.write('looksee.config.json', JSON.stringify(config, null, 2));
+    for (const [file, text] of Object.entries(app.fixtures ?? {})) project.write(file, text);
+    await project.git('init', '--initial-branch=main');
+    await project.git('add', '--all');
+    await project.git(...IDENTITY, 'commit', '--message', 'Start');
+
+    const control = await project.verify({ file: '.gitignore', edited: 'node_modules\ndist\n.looksee\n*.log\n' });
+    if (!['silent', 'unmeasured'].includes(control.outcome))
+      throw new Error(`${app.name} does not pass unchanged (${mode}): ${JSON.stringify(control.answer, null, 2)}`);
+    return project;
+  }
+
+  git(...args) {
+    return execa('git', args, { cwd: this.folder });
+  }
+
+  write(file, text) {
+    fs.mkdirSync(path.dirname(path.join(this.folder, file)), { recursive: true });
+    fs.writeFileSync(path.join(this.folder, file), text);
+  }
+
+  /** Verifies one edit of the working tree, and takes it back. */
+  async verify({ file, edited }) {
+    this.write(file, edited);
+    const { stdout: diff } = await this.git('diff', '--unified=0', '--no-color');
+    const { stdout, stderr, durationMs } = await looksee(this.home, ['verify'], this.folder);
+    await this.git('checkout', '--', file);
+    const answer = stdout.startsWith('{') ? JSON.parse(stdout) : { stderr };
+    return { outcome: outcomeOf(answer), ms: Math.round(durationMs), diff: diff.slice(diff.indexOf('@@')), answer };
+  }
+}
