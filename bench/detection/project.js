@@ -16,7 +16,7 @@ export function looksee(home, args, cwd = home) {
 export class Project {
   constructor(home, app, mode) {
     this.home = home;
-    this.folder = path.join(home, `${app.name}-${mode}`);
+    this.folder = fs.mkdtempSync(path.join(home, `${app.name}-${mode}-`));
   }
 
   /** Commits the app, and has a change of nothing pass quietly, which also warms the daemon and the caches. */

@@ -50,6 +50,8 @@ export const maildev = {
   },
   runbook: {
     install: 'npm ci',
+    // It lists mail in the order in which the files were read, which several threads would leave to chance.
+    env: { UV_THREADPOOL_SIZE: '1' },
     seed: 'cp inbox/*.eml ${DATA_DIR}',
     serve: { cmd: 'node bin/maildev --ip 127.0.0.1 --web ${PORT} --smtp 0 --mail-directory ${DATA_DIR}' },
     disposable: true,
