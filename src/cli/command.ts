@@ -51,3 +51,12 @@ export const VISUAL_FLAG = [
 export function numberFlag(text: string): number | string {
   return text.trim() && Number.isFinite(Number(text)) ? Number(text) : text;
 }
+
+export const queueFlags = (command: Command): Command =>
+  command
+    .option('--server', 'have a worker of the server at LOOKSEE_SERVER_URL run it')
+    .option('--session <name>', 'who asks, as the dashboard shows it; LOOKSEE_SESSION by default')
+    .option('--deadline <ms>', 'the time within which it must have a verdict, waiting included', numberFlag);
+
+export const sessionOf = (flag: string | undefined, { env }: Services): string | undefined =>
+  flag ?? (env.LOOKSEE_SESSION || undefined);

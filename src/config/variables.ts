@@ -16,6 +16,10 @@ export function isSecretName(name: string): boolean {
   return SECRET_WORD.test(words) && (!PUBLIC_ENDING.test(words) || /SECRET|PRIVATE/.test(words));
 }
 
+export function variablesIn(text: string): string[] {
+  return [...new Set([...text.matchAll(REFERENCE)].map(([, name]) => name as string))];
+}
+
 export function randomId(length: number): string {
   return Array.from({ length }, () => randomInt(36).toString(36)).join('');
 }

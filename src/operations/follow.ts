@@ -53,8 +53,9 @@ export const verifyWaitOperation = (queue: Queue) =>
       services,
     ): Promise<(VerifyResult & { status: string; next?: string }) | Unfinished> {
       const stored = await readVerification(run_id, services);
-      const { run, stage } = await followRun(run_id, queue, services, Math.min(seconds, LONGEST_WAIT_S) * 1000);
-      if (stage) return unfinishedAt(run_id, stage);
+      const followed = await followRun(run_id, queue, services, Math.min(seconds, LONGEST_WAIT_S) * 1000);
+      if (!('run' in followed)) return unfinishedAt(run_id, followed.stage);
+      const { run } = followed;
       const result = verifyResult({ ...stored, run });
       return { status: run.status, ...result, next: result.omitted && 'verify_findings gives what is omitted.' };
     },

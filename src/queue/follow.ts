@@ -18,13 +18,16 @@ export async function stageOf(store: RunStore, { id, status }: Run): Promise<str
   return ahead > 0 ? `queued behind ${plural(ahead, 'request')}` : 'queued';
 }
 
-/** Follows a run of this machine until it has ended or `withinMs` have passed; then `stage` says how it stands. */
+/** The ended run, or how one that is still in flight stands. */
+export type Followed = { run: Run } | { status: Run['status']; stage: string };
+
+/** Follows a run of this machine until it has ended or `withinMs` have passed. */
 export async function followRun(
   id: string,
   queue: Pick<Queue, 'resume'>,
   context: Context,
   withinMs = Number.POSITIVE_INFINITY,
-): Promise<{ run: Run; stage?: string }> {
+): Promise<Followed> {
   const store = await storeOf(context);
   const until = Date.now() + withinMs;
   for (let told = ''; ; await sleep(POLL_MS, undefined, { signal: context.signal })) {
@@ -34,7 +37,7 @@ export async function followRun(
     if (!hasOwner(run)) await queue.resume(context);
     else if (Date.now() > Date.parse(run.origin?.deadline ?? '') + OVERDUE_MS) return { run: cutShort(run, TIMED_OUT) };
     const stage = await stageOf(store, run);
-    if (Date.now() >= until) return { run, stage };
+    if (Date.now() >= until) return { status: run.status, stage };
     if (stage !== told) context.emit({ type: 'progress', text: stage });
     told = stage;
   }

@@ -32,12 +32,15 @@ async function writeVerfixFiles(run: Run, store: RunStore): Promise<void> {
   ]);
 }
 
+/** A run's artifacts, from its folder. */
+export function filesOfRun({ targets = [], cells }: Run): string[] {
+  return [...filesOf(cells.flatMap(({ captures }) => captures)), ...targets.flatMap(({ buildLog }) => buildLog ?? [])];
+}
+
 /** Stores a finished run, redacted, with its artifacts from the scratch folder, and returns it as stored. */
 export async function publishRun(raw: Run, scratch: string, store: RunStore, redactor: Redactor): Promise<Run> {
   const run = redactor.redactData(raw);
-  const buildLogs = (run.targets ?? []).flatMap(({ buildLog }) => buildLog ?? []);
-  const files = [...filesOf(run.cells.flatMap(({ captures }) => captures)), ...buildLogs];
-  await copyRedacted(files, scratch, store.folder(run.id), redactor);
+  await copyRedacted(filesOfRun(run), scratch, store.folder(run.id), redactor);
   await storeEnded(run, store);
   return run;
 }

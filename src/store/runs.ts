@@ -97,7 +97,7 @@ export function hasOwner({ pid, createdAt }: Run): boolean {
   return isAlive(pid) && Date.parse(createdAt) > Date.now() - os.uptime() * 1000 - CLOCK_SLACK_MS;
 }
 
-function parseRun(id: string, text: string): Run {
+export function parseRun(id: string, text: string): Run {
   let run: Run;
   try {
     run = JSON.parse(text);

@@ -55,6 +55,7 @@ export function runSummary(result: RunResult, colors: Colors): string[] {
     ...skipped.map(({ flow, action, target }) => dim(oneLine(`- ${flow}: skipped the optional ${action} ${target}`))),
     '',
     `${verdictWord(verdict, colors)} ${plural(flows.length, 'flow')} in ${(result.duration_ms / 1000).toFixed(1)} s: ${tally.join(', ')}`,
+    ...(result.timeline_url ? [dim(`Dashboard: ${result.timeline_url}`)] : []),
     ...(verdict === 'failed' ? [dim(`More: ${result.show_command}`)] : []),
   ];
 }

@@ -9,6 +9,8 @@ import {
   FLOW_FLAG,
   type Invocation,
   numberFlag,
+  queueFlags,
+  sessionOf,
   VISUAL_FLAG,
 } from '../../command.ts';
 import { runSummary } from './run-summary.ts';
@@ -18,13 +20,20 @@ interface RunFlags extends RunRequest {
   watch?: boolean;
   quiet?: boolean;
   dashboard?: boolean;
+  server?: boolean;
+  session?: string;
+  deadline?: number;
 }
 
 async function runOnce({ options, output, services }: Invocation<RunFlags>): Promise<number> {
-  const { full, quiet, dashboard, watch, ...request } = options;
-  const { runOperation } = await import('../../../operations/run.ts');
+  const { full, quiet, dashboard, watch, server, session, deadline, ...request } = options;
+  const { carryOut } = await import('../../../operations/queue/requests.ts');
   const { runResult, wholeResult } = await import('../../../operations/run-result.ts');
-  const stored = await runOperation.call(request, services);
+  const stored = await carryOut(
+    { kind: 'run', request, session: sessionOf(session, services), deadline },
+    { server },
+    services,
+  );
   const result = runResult(stored, { full });
   output.answer(result, (colors) => runSummary(wholeResult(stored), colors));
   return result.exit_code;
@@ -53,30 +62,32 @@ export const runCommand: CliCommand<RunFlags> = {
   description: 'play the flows against the running app, and give the verdict with its cause',
   format: 'auto',
   flags: (command) =>
-    command
-      .option(...CONFIG_FLAG)
-      .option(...FLOW_FLAG)
-      .option('-u, --url <url>', "the app's address, in place of baseUrl; it needs no configuration")
-      .option('--base-url <url>', 'the same as --url')
-      .option('-t, --task <text>', 'a label for the run; in exploratory mode, the goal')
-      .option('-m, --mode <mode>', "the mode, in place of the configuration's")
-      .option('--timeout <ms>', 'the limit for each step', numberFlag)
-      .option('--retries <n>', 'attempts to launch the browser', numberFlag)
-      .option('--repeat <n>', 'run everything n times; a flow that both passes and fails is flaky', numberFlag)
-      .option('--workers <n>', 'how many flows run at once, with "parallel": true', numberFlag)
-      .option('--watch', 'run again whenever a file changes; JSON comes one document a line')
-      .option(...CRITERIA_FLAG)
-      .option(...VISUAL_FLAG)
-      .option('--write', 'in assisted mode: write healed selectors into the configuration')
-      .option('--save-flow <id>', 'in exploratory mode: store the path as a strict flow')
-      .option('--junit <file>', 'write a JUnit XML report')
-      .option('--full', 'add the whole record as "raw", with no size limit')
-      .option('--show-browser', 'show the browser window')
-      .option('--source-policy <policy>', 'what a source edit between runs does: warn, block or off')
-      .option('--reset-baseline', "retake the source-edit guard's baseline")
-      .option('--fresh-state', 'delete the saved logins that the selected flows use')
-      .option('--skip-download', 'never download a browser')
-      .option('-q, --quiet', 'accepted for Verfix scripts; it does nothing')
-      .option('--dashboard', 'accepted for Verfix scripts; it does nothing'),
+    queueFlags(
+      command
+        .option(...CONFIG_FLAG)
+        .option(...FLOW_FLAG)
+        .option('-u, --url <url>', "the app's address, in place of baseUrl; it needs no configuration")
+        .option('--base-url <url>', 'the same as --url')
+        .option('-t, --task <text>', 'a label for the run; in exploratory mode, the goal')
+        .option('-m, --mode <mode>', "the mode, in place of the configuration's")
+        .option('--timeout <ms>', 'the limit for each step', numberFlag)
+        .option('--retries <n>', 'attempts to launch the browser', numberFlag)
+        .option('--repeat <n>', 'run everything n times; a flow that both passes and fails is flaky', numberFlag)
+        .option('--workers <n>', 'how many flows run at once, with "parallel": true', numberFlag)
+        .option('--watch', 'run again whenever a file changes; JSON comes one document a line')
+        .option(...CRITERIA_FLAG)
+        .option(...VISUAL_FLAG)
+        .option('--write', 'in assisted mode: write healed selectors into the configuration')
+        .option('--save-flow <id>', 'in exploratory mode: store the path as a strict flow')
+        .option('--junit <file>', 'write a JUnit XML report')
+        .option('--full', 'add the whole record as "raw", with no size limit')
+        .option('--show-browser', 'show the browser window')
+        .option('--source-policy <policy>', 'what a source edit between runs does: warn, block or off')
+        .option('--reset-baseline', "retake the source-edit guard's baseline")
+        .option('--fresh-state', 'delete the saved logins that the selected flows use')
+        .option('--skip-download', 'never download a browser')
+        .option('-q, --quiet', 'accepted for Verfix scripts; it does nothing')
+        .option('--dashboard', 'accepted for Verfix scripts; it does nothing'),
+    ),
   run: (invocation) => (invocation.options.watch ? runOnEachChange(invocation) : runOnce(invocation)),
 };

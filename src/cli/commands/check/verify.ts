@@ -1,54 +1,44 @@
-import { INTERRUPTED, toDefect } from '../../../core/defect.ts';
-import { oneLine, plainText, plural } from '../../../core/text.ts';
-import type { Reportable } from '../../../operations/report/markdown.ts';
-import type { VerifyFinding, VerifyResult } from '../../../operations/verify-result.ts';
-import { type CliCommand, CONFIG_FLAG, CRITERIA_FLAG, FLOW_FLAG, numberFlag, VISUAL_FLAG } from '../../command.ts';
-import { modelLines } from '../../model-lines.ts';
-import type { Colors } from '../../output.ts';
-import { defectLines, verdictWord } from './run-summary.ts';
+import { DefectError, INTERRUPTED, toDefect } from '../../../core/defect.ts';
+import type { Order } from '../../../core/order.ts';
+import {
+  type CliCommand,
+  CONFIG_FLAG,
+  CRITERIA_FLAG,
+  FLOW_FLAG,
+  type Invocation,
+  numberFlag,
+  queueFlags,
+  sessionOf,
+  VISUAL_FLAG,
+} from '../../command.ts';
+import { answerVerification, reporterFor, reportFlags } from './verify-answer.ts';
 
-function findingLines(finding: VerifyFinding, { bold, cyan, dim, red }: Colors): string[] {
-  const { code, blocking, flow, viewport, summary, also_in, hint, preexisting, accepted } = finding;
-  const notes = [
-    code,
-    viewport && `@${viewport}`,
-    also_in && `and ${also_in} more`,
-    preexisting && 'preexisting',
-    accepted && 'accepted',
-  ];
-  return [
-    '',
-    [blocking ? red('✗') : cyan('•'), flow && bold(oneLine(flow)), dim(notes.filter(Boolean).join(', '))]
-      .filter(Boolean)
-      .join(' '),
-    ...plainText(summary)
-      .split('\n')
-      .map((line) => `  ${line}`),
-    ...(hint ? [`  ${dim(oneLine(hint))}`] : []),
-  ];
-}
-
-function summary(result: VerifyResult, colors: Colors): string[] {
-  const { dim, yellow } = colors;
-  const { findings, defects, warnings = [], head, base, checked, accepted_in, diff_command, show_command } = result;
-  const compared = head ? `: ${oneLine([head, base].filter(Boolean).join(' against '))}` : '';
-  return [
-    ...findings.flatMap((finding) => findingLines(finding, colors)),
-    ...modelLines(result, colors),
-    ...defectLines(defects, colors),
-    ...warnings.map((warning) => yellow(`! ${oneLine(warning)}`)),
-    '',
-    `${verdictWord(result.verdict, colors)} ${plural(checked, 'flow')} in ${(result.duration_ms / 1000).toFixed(1)} s${compared}`,
-    ...(accepted_in ? [`The acceptances are in ${accepted_in}: commit it.`] : []),
-    dim(diff_command ? `Screens: ${diff_command}` : `More: ${show_command}`),
-  ];
+async function runDetached(
+  order: Order,
+  { options, output, services }: Invocation<{ server?: boolean; markdown?: string; comment?: boolean }>,
+) {
+  const { server, markdown, comment } = options;
+  if (markdown !== undefined || comment || (server && order.request.junit)) {
+    const hint = 'Give --markdown and --comment to `looksee wait`. For --junit on a server, leave --detach out.';
+    throw new DefectError('invalid_arguments', 'A detached request has no result yet to report.', hint);
+  }
+  const [{ detach }, { daemonQueue }] = await Promise.all([
+    import('../../../operations/queue/requests.ts'),
+    import('../../../daemon/queue-client.ts'),
+  ]);
+  const detached = await detach(order, { server, queue: daemonQueue }, services);
+  output.answer(detached, ({ dim }) => [
+    `${detached.joined ? 'Joined the identical request' : 'Queued'} ${detached.run_id}`,
+    dim(`For its verdict: ${detached.wait_command}`),
+  ]);
+  return 0;
 }
 
 export const verifyCommand: CliCommand = {
   usage: 'verify',
   description: 'start the app, compare the change with its base, and say what broke and what moved',
   format: 'auto',
-  flags: (command) =>
+  flags(command) {
     command
       .option(...CONFIG_FLAG)
       .option('--base <ref>', 'the commit to compare with; the merge-base with the default branch by default')
@@ -71,25 +61,34 @@ export const verifyCommand: CliCommand = {
       .option('--timeout <ms>', 'the limit for each step', numberFlag)
       .option('--workers <n>', 'how many parallel flows or routes run at once', numberFlag)
       .option('--junit <file>', 'write a JUnit XML report')
-      .option('--markdown <file>', 'write a Markdown report')
-      .option('--comment', 'keep that report in one comment on the pull request; it needs GITHUB_TOKEN')
       .option('--show-browser', 'show the browser window')
-      .option('--skip-download', 'never download a browser'),
-  async run({ options: { accept, markdown, comment, ...request }, output, services }) {
-    const { runOrder } = await import('../../../operations/queue/run-order.ts');
-    const { verifyResult, wholeVerifyResult } = await import('../../../operations/verify-result.ts');
-    const report = async (outcome: Reportable) => {
-      if (markdown === undefined && !comment) return;
-      const { publishReport } = await import('../../../operations/report/publish.ts');
-      await publishReport(outcome, { markdown, comment }, services);
+      .option('--skip-download', 'never download a browser')
+      .option('--lane <name>', 'count this as an attempt of that lane, and say what to do next')
+      .option('--detach', 'queue the request, and print its run_id at once');
+    reportFlags(queueFlags(command));
+  },
+  async run(invocation) {
+    const { output, services, queue } = invocation;
+    const { accept, markdown, comment, detach, server, session, deadline, lane, ...request } = invocation.options;
+    const attempt = lane
+      ? await (await import('../../../operations/repair/lane.ts')).nextLaneAttempt(services, lane)
+      : undefined;
+    const order: Order = {
+      kind: 'verify',
+      request,
+      accept,
+      session: sessionOf(session, services),
+      deadline,
+      lane,
+      attempt,
     };
-    const stored = await runOrder({ kind: 'verify', request, accept }, services).catch(async (error) => {
+    if (detach) return runDetached(order, invocation);
+    const { carryOut } = await import('../../../operations/queue/requests.ts');
+    const report = reporterFor({ markdown, comment }, services);
+    const stored = await carryOut(order, { server, queue }, services).catch(async (error) => {
       await report({ refusal: services.signal.aborted ? INTERRUPTED : toDefect(error) });
       throw error;
     });
-    await report(wholeVerifyResult(stored));
-    const result = verifyResult(stored);
-    output.answer(result, (colors) => summary(wholeVerifyResult(stored), colors));
-    return result.exit_code;
+    return answerVerification(stored, { output, services, report });
   },
 };

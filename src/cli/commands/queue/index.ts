@@ -1,3 +1,5 @@
 import type { CliCommand } from '../../command.ts';
+import { cancelCommand, waitCommand } from './follow.ts';
+import { serverCommand, workerCommand } from './team.ts';
 
-export const QUEUE_COMMANDS: CliCommand[] = [];
+export const QUEUE_COMMANDS: CliCommand[] = [waitCommand, cancelCommand, serverCommand, workerCommand];

@@ -1,0 +1,87 @@
+import { z } from 'zod';
+import { locateProject } from '../../config/project.ts';
+import { LIMITS } from '../../core/limits.ts';
+import type { Order } from '../../core/order.ts';
+import type { Run } from '../../core/run.ts';
+import { nonEmpty } from '../../core/target.ts';
+import { executableCommand } from '../../host/executable-command.ts';
+import type { Services } from '../../pipeline/services.ts';
+import type { EmbeddedQueue } from '../../queue/embedded.ts';
+import { type Followed, followRun } from '../../queue/follow.ts';
+import type { Queue } from '../../queue/queue.ts';
+import { defineOperation } from '../operation.ts';
+import { deliver, type StoredRun } from '../stored-run.ts';
+import { preparer } from './prepare-order.ts';
+import { checkOrder, runOrder } from './run-order.ts';
+
+const serverQueue = async (services: Services) =>
+  (await import('../../queue/team/client.ts')).ServerQueue.of(services, preparer);
+
+async function collect(run: Run, services: Services, request = run.request): Promise<StoredRun> {
+  return deliver(run, await locateProject(services.cwd, request?.config), services, request?.junit);
+}
+
+/** Has a request run, and waits: on a server, else in this process's queue, else at once. */
+export async function carryOut(
+  given: Order,
+  { server, queue }: { server?: boolean; queue?: EmbeddedQueue },
+  services: Services,
+): Promise<StoredRun> {
+  if (!server && !queue) return runOrder(given, services);
+  const order = checkOrder(given);
+  if (queue && !server) return collect(await queue.attend(order, services), services, order.request);
+  const remote = await serverQueue(services);
+  const { id } = await remote.submit(order, services);
+  const followed = await remote.follow(id, services).catch(async (error) => {
+    if (services.signal.aborted) await remote.leave(id);
+    else services.emit({ type: 'notice', text: `The request is ${id}.` });
+    throw error;
+  });
+  return collect((followed as { run: Run }).run, services, order.request);
+}
+
+export interface Detached {
+  run_id: string;
+  status: 'queued';
+  /** Whether an identical request was in flight, whose id this is. */
+  joined: boolean;
+  wait_command: string;
+}
+
+export async function detach(
+  order: Order,
+  { server, queue }: { server?: boolean; queue: Queue },
+  services: Services,
+): Promise<Detached> {
+  const { id, joined } = await (server ? await serverQueue(services) : queue).submit(checkOrder(order), services);
+  const wait_command = `${executableCommand(services.cwd, services.env)} wait ${id}${server ? ' --server' : ''}`;
+  return { run_id: id, status: 'queued', joined, wait_command };
+}
+
+const requestSchema = z.strictObject({ id: nonEmpty, server: z.boolean().optional() });
+
+export const waitOperation = (queue: Queue) =>
+  defineOperation({
+    name: 'wait',
+    description: 'Waits for a request to end, and gives its run.',
+    input: requestSchema.extend({ timeout: z.number().int().min(0).max(LIMITS.deadlineMs.value).optional() }),
+    async handler({ id, server, timeout }, services): Promise<StoredRun | Exclude<Followed, { run: Run }>> {
+      const followed = await (server
+        ? (await serverQueue(services)).follow(id, services, timeout)
+        : followRun(id, queue, services, timeout));
+      return 'run' in followed ? collect(followed.run, services) : followed;
+    },
+  });
+
+export const cancelOperation = (queue: Queue) =>
+  defineOperation({
+    name: 'cancel',
+    description: 'Ends a request that is queued or running.',
+    input: requestSchema,
+    async handler({ id, server }, services) {
+      const remote = server ? await serverQueue(services) : undefined;
+      const cancelled = await (remote ?? queue).cancel(id, services);
+      const followed = await (remote?.follow(id, services, 0) ?? followRun(id, queue, services, 0));
+      return { run_id: id, cancelled, status: 'run' in followed ? followed.run.status : followed.status };
+    },
+  });

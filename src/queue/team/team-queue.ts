@@ -1,0 +1,139 @@
+import { CANCELLED, type Defect, DefectError, toDefect } from '../../core/defect.ts';
+import type { Order } from '../../core/order.ts';
+import { isInFlight } from '../../core/run.ts';
+import { plural } from '../../core/text.ts';
+import { packRun } from '../../store/run-archive.ts';
+import { newTicket, refuseIfFull } from '../admission.ts';
+import { unknownRun } from '../ending.ts';
+import { isJoinable } from '../identity.ts';
+import type { Queue, Receipt } from '../queue.ts';
+import type { Dispatcher } from './dispatch.ts';
+import type { Dispatch, Standing, Submission, TeamTicket } from './protocol.ts';
+import type { Shelf } from './shelf.ts';
+import { identityOfSubmission, Work } from './work.ts';
+
+/** A server's queue. Its folder is the truth, so neither a worker's death nor Redis's loses a request. */
+export class TeamQueue implements Queue {
+  /** Oldest first. */
+  readonly #works = new Map<string, Work>();
+  readonly #shelf: Shelf;
+  readonly #dispatcher: Dispatcher;
+  readonly #dispatchOf: (id: string) => Dispatch;
+
+  constructor(shelf: Shelf, dispatcher: Dispatcher, dispatchOf: (id: string) => Dispatch) {
+    this.#shelf = shelf;
+    this.#dispatcher = dispatcher;
+    this.#dispatchOf = dispatchOf;
+  }
+
+  /** Takes up what was in flight when the server last ended. */
+  async load(): Promise<void> {
+    for (const id of await this.#shelf.tickets.ids('json')) {
+      const ticket = await this.#shelf.tickets.readTicket<TeamTicket>(id).catch(() => undefined);
+      if (!ticket) continue;
+      const run = await this.#shelf.store(ticket.project.key).read(id);
+      if (run?.completedAt) await this.#shelf.tickets.remove(id, 'json');
+      else await this.#add(ticket).save();
+    }
+  }
+
+  async resume(): Promise<void> {}
+
+  #add(ticket: TeamTicket): Work {
+    const work = new Work(ticket, this.#shelf);
+    this.#works.set(ticket.id, work);
+    return work;
+  }
+
+  async accept(submission: Omit<Submission, 'protocol'>, bundle?: Uint8Array): Promise<Receipt> {
+    await this.#dispatcher.ensureUp();
+    const { order, pin, project, trees, variables } = submission;
+    const identity = identityOfSubmission(submission);
+    const twin = this.#inFlight().find((one) => one.identity === identity && isJoinable(pin, order, one.hasWorker));
+    if (twin) {
+      twin.isJoined = true;
+      await twin.stored;
+      return { id: twin.ticket.id, joined: true };
+    }
+    refuseIfFull(this.#inFlight().length);
+    const work = this.#add({ ...newTicket(order, pin, 'redis'), project, trees, variables, claim: 0, deaths: 0 });
+    await work.save(bundle).catch(async (error) => {
+      await work.end(toDefect(error)).catch(() => {});
+      throw error;
+    });
+    await this.#offer([work]);
+    return { id: work.ticket.id, joined: false };
+  }
+
+  /** A server has no checkout, so all that it can be asked without a bundle is to run a request again. */
+  async submit({ repeats = '', attempt }: Order): Promise<Receipt> {
+    const earlier = await this.#shelf.earlier(repeats);
+    if (earlier)
+      return this.accept({ ...earlier, order: { ...earlier.order, attempt } }, await this.#shelf.bundle(repeats));
+    const hint = 'Send it again from the project, with --server.';
+    throw new DefectError('artifact_not_found', 'The server no longer has the files of that request.', hint);
+  }
+
+  async cancel(id: string): Promise<boolean> {
+    await this.standing(id);
+    return (await this.work(id)?.end(CANCELLED)) ?? false;
+  }
+
+  work(id: string): Work | undefined {
+    return this.#works.get(id);
+  }
+
+  async standing(id: string): Promise<Standing> {
+    const work = this.work(id);
+    if (work && !work.isOver) return work.hasWorker ? { status: 'running', stage: work.stage } : this.#waiting(work);
+    await work?.stored;
+    return { status: (await this.#stored(id)).run.status };
+  }
+
+  async archive(id: string): Promise<Uint8Array<ArrayBuffer>> {
+    const { run, store } = await this.#stored(id);
+    if (!isInFlight(run)) return packRun(run, store);
+    throw new DefectError('artifact_not_found', `${id} has not ended.`, 'Wait for it first.');
+  }
+
+  async #stored(id: string) {
+    const store = await this.#shelf.storeWith(id);
+    const run = await store?.read(id);
+    if (!store || !run) throw unknownRun(id);
+    return { run, store };
+  }
+
+  #inFlight(): Work[] {
+    return [...this.#works.values()].filter(({ isOver }) => !isOver);
+  }
+
+  #waiting(work: Work): Standing {
+    const { obstacle, workers }: { obstacle?: Defect; workers?: number } = this.#dispatcher;
+    const ahead = this.#inFlight()
+      .filter(({ hasWorker }) => !hasWorker)
+      .indexOf(work);
+    const stage =
+      workers === 0
+        ? 'queued: no worker is connected'
+        : ahead > 0
+          ? `queued behind ${plural(ahead, 'request')}`
+          : 'queued';
+    return { status: 'queued', stage, obstacle };
+  }
+
+  #offer(works: Work[]): Promise<void> {
+    const dispatches = works.map(({ ticket }) => ({ ...this.#dispatchOf(ticket.id), isOverdue: ticket.claim > 0 }));
+    return this.#dispatcher.offer(dispatches);
+  }
+
+  /** Called again and again: ends what is late, takes back what a dead worker had, and offers all that waits. */
+  async tend(): Promise<void> {
+    const works = [...this.#works.values()];
+    await Promise.allSettled(works.map((work) => work.tend()));
+    const ended = works.filter(({ isOver }) => isOver);
+    await Promise.all(works.map(({ stored }) => stored));
+    for (const { ticket } of ended) this.#works.delete(ticket.id);
+    await this.#offer(works.filter(({ isOver, hasWorker }) => !isOver && !hasWorker));
+    if (ended.length > 0) await this.#shelf.pruneChanges((id) => this.#works.has(id));
+  }
+}
