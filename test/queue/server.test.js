@@ -32,7 +32,10 @@ test('a worker checks uncommitted work that it gets as a bundle, and the artifac
   expect((await shop.ask('diff', json.run_id, '--json')).json.steps.some(({ identical }) => !identical)).toBe(true);
   expect(await (await team.get('/api/runs')).text()).toContain(json.run_id);
 
-  const { url } = await serveApp({ '/': html('<input type="password" oninput="out.textContent = this.value.length"><p id="out">') }, onTestFinished);
+  const { url } = await serveApp(
+    { '/': html('<input type="password" oninput="out.textContent = this.value.length"><p id="out">') },
+    onTestFinished,
+  );
   const login = reading('login', String(SECRET.length));
   login.steps.push({ action: 'type', selector: 'input', value: '${SHOP_PASSWORD}' });
   const plain = makeProject({ [CONFIG]: { baseUrl: url, flows: [login] } });
@@ -47,7 +50,12 @@ test('a worker checks uncommitted work that it gets as a bundle, and the artifac
     shop.ask('wait', 'exec_1_nosuch', '--server'),
     looksee(shop.cwd, ['verify', '--server'], { ...team.client.env, LOOKSEE_TOKEN: 'wrong' }),
   ]);
-  expect(refused.map(({ json }) => json.error)).toEqual(['flow_not_found', 'invalid_arguments', 'artifact_not_found', 'server_failed']);
+  expect(refused.map(({ json }) => json.error)).toEqual([
+    'flow_not_found',
+    'invalid_arguments',
+    'artifact_not_found',
+    'server_failed',
+  ]);
   const unkeyed = ['/api/runs', `/api/team/requests/${json.run_id}/run`, `/work/${json.run_id}/bundle`];
   for (const route of unkeyed) expect((await fetch(team.url + route)).status).toBe(401);
 });
@@ -90,7 +98,8 @@ test('Redis going away, or never being there, is a defect and no hang', async ()
     shop.ask('verify', '--server'),
     looksee(home, ['server', '--redis', nowhere, '--json'], env),
   ]);
-  for (const { exit, json } of answers) expect([exit, json.error, json.message]).toEqual([2, 'queue_unavailable', expect.stringContaining('Redis')]);
+  for (const { exit, json } of answers)
+    expect([exit, json.error, json.message]).toEqual([2, 'queue_unavailable', expect.stringContaining('Redis')]);
   expect(answers[2].stdout).not.toContain(SECRET);
 });
 
@@ -101,7 +110,8 @@ test('a run from another machine cannot name a file outside its folder', async (
     const run = emptyRun({ id, kind: 'verify', task: '', status: 'done', targets: [{ side: 'head', buildLog }] });
     return zipSync({ 'run.json': Buffer.from(JSON.stringify(run)), [buildLog]: Buffer.from('log') });
   };
-  for (const name of ['../outside', '/outside']) await expect(unpackRun(id, archiveWith(name), store)).rejects.toThrow('not that run');
+  for (const name of ['../outside', '/outside'])
+    await expect(unpackRun(id, archiveWith(name), store)).rejects.toThrow('not that run');
   await unpackRun(id, archiveWith('head.log'), store);
   expect(fs.readdirSync(store.folder(id))).toEqual(['head.log']);
 });
