@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DefectError } from './defect.ts';
 import { fileSafeName, milliseconds } from './steps.ts';
 import { nonEmpty } from './target.ts';
 
@@ -22,6 +23,10 @@ const serviceSchema = z.object({
 });
 
 export const runbookSchema = z.object({
+  modality: z
+    .enum(['web', 'native', 'mobile'])
+    .optional()
+    .describe('`native`: the command opens a window, which is only observed. `mobile` is refused. `web` by default.'),
   install: nonEmpty.optional().describe('The command that installs dependencies.'),
   build: z
     .union([nonEmpty, z.array(nonEmpty)])
@@ -41,3 +46,9 @@ export const runbookSchema = z.object({
 });
 
 export type Runbook = z.infer<typeof runbookSchema>;
+
+export function refuseMobile(runbook: Runbook | undefined): void {
+  if (runbook?.modality !== 'mobile') return;
+  const hint = 'For a web app on phones, remove "modality" and list device "viewports", such as "iPhone 15".';
+  throw new DefectError('unsupported', 'A mobile app is unverifiable: Looksee drives no phone and no emulator.', hint);
+}
