@@ -106,3 +106,35 @@ verdicts('errors of server components', {
     cause: /SyntaxError.*\(app\/about\/page\.tsx:5\)/,
   },
 });
+
+describe.concurrent('a message to a socket', () => {
+  const SOCKET_IO = '/socket.io/?EIO=4&transport=websocket';
+  const cases = [
+    ["Socket.IO's pong", SOCKET_IO, '3', false],
+    ["Socket.IO's event", SOCKET_IO, '42["save"]', true],
+    ['the same digit on another socket', '/game', '3', true],
+  ];
+  for (const [name, path, message, isAwaited] of cases) {
+    test(`${isAwaited ? 'is' : 'is not'} owed an answer: ${name}`, async (context) => {
+      const app = button(
+        `socket.send('${message}'); say('Sent')`,
+        '',
+        `${connect(path)} socket.onopen = () => say('Open'); socket.onmessage = () => say('Refused')`,
+      );
+      const steps = [{ action: 'wait_for_selector', text: 'Open' }, click('#go')];
+      const config = { settleTimeout: 60_000 };
+      const { server, run } = await setUp(context, {
+        app,
+        steps,
+        config,
+        assertions: [reads('Sent', { timeout: 500 })],
+      });
+      const accepted = acceptSockets(server, context);
+      // Only a run that waits for the answer gets it: a frame with the text "no".
+      const answerLater = () =>
+        setTimeout(() => accepted[0].write('\x81\x02no', 'latin1'), isAwaited ? 1000 : 30_000).unref();
+      server.on('upgrade', (_, socket) => socket.once('data', answerLater));
+      expect((await run()).passed).toBe(!isAwaited);
+    });
+  }
+});

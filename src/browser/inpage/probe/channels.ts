@@ -4,6 +4,9 @@ import { after, afterNew, apply, type Loose, listen, matches, now, page, sourceO
 const HOT_RELOAD_PROTOCOL = /^vite-(?:hmr|ping)$/;
 const HOT_RELOAD_ADDRESS =
   /\/_next\/(?:webpack-|turbopack-)?hmr|\/__webpack_hmr|\/rsbuild-hmr|\/ng-cli-ws|\/_bun\/hmr|\/livereload\b|\/__nuxt_devtools/;
+const SOCKET_IO_ADDRESS = /[?&]EIO=\d/;
+/** Socket.IO's pong and its change of transport, which nothing answers. */
+const SOCKET_IO_NOTICE = /^[35]$/;
 /** Classes that can call the page back at any time, for as long as it lives. */
 const STANDING_LISTENERS = ['SharedWorker', 'RTCPeerConnection', 'WebTransport', 'WebSocketStream', 'AudioContext'];
 
@@ -43,7 +46,10 @@ function isHotReload(args: Loose[]): boolean {
 
 export function trackChannels(): void {
   afterNew('WebSocket', (socket, args) => isHotReload(args) || trackChannel(socket, 'a WebSocket'));
-  after(page.WebSocket?.prototype, 'send', (socket) => senderOf(socket)?.sent());
+  after(page.WebSocket?.prototype, 'send', (socket, args) => {
+    const isNotice = typeof args[0] === 'string' && matches(SOCKET_IO_NOTICE, args[0]);
+    if (!(isNotice && matches(SOCKET_IO_ADDRESS, socket.url))) senderOf(socket)?.sent();
+  });
 
   afterNew('EventSource', (source, args) => {
     if (isHotReload(args)) return;
