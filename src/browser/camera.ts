@@ -96,6 +96,8 @@ export class Camera {
       mask: masked && [masked],
     });
     const { links, ...survey } = await scene.ask('survey', { about: masked });
+    // A dialog is gone by the time of the picture.
+    survey.text.push(...scene.log.dialogs.map(({ type, message }) => `[${type}] ${message}`));
     await fs.writeFile(path.join(scene.stage.scratch, `${file}.json`), JSON.stringify(this.#neutral(survey)));
     for (const { summary, ...flaw } of await scene.ask('flaws', { about: masked })) {
       this.#flaws.set(summary, { ...flaw, summary: scene.quote(summary, 200) });

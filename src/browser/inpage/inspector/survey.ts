@@ -9,6 +9,7 @@ const MOST_ELEMENTS = 10_000;
 const MOST_CONTROLS = 1000;
 /** Development servers draw these, and a build does not. */
 const TOOLING = 'nextjs-portal, astro-dev-toolbar';
+const UNDRAWN = ['alt', 'title', 'aria-label', 'placeholder'];
 
 function boxOf(element: Element): Rect {
   const { left, top, right, bottom } = element.getBoundingClientRect();
@@ -21,19 +22,28 @@ function ownText(element: Element): string {
 }
 
 function describeControl(element: Element): string {
-  const { origin, pathname, search } = element instanceof HTMLAnchorElement ? element : location;
+  const { origin, pathname, search, hash } = element instanceof HTMLAnchorElement ? element : location;
   const isSecret = element.matches('[type=password], [type=checkbox], [type=radio], [type=submit], [type=button]');
   const value = isSecret ? undefined : valuesOf(element)?.[0];
   return [
     roleOf(element) || element.localName,
     JSON.stringify(nameOf(element)),
-    element instanceof HTMLAnchorElement && `to ${origin === location.origin ? '' : origin}${pathname}${search}`,
+    element instanceof HTMLAnchorElement && `to ${origin === location.origin ? '' : origin}${pathname}${search}${hash}`,
     value && `= ${JSON.stringify(value)}`,
     whyDisabled(element) && 'disabled',
     checkedState(element) && 'checked',
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+/** Words that a person meets by hovering or through a screen reader. A control's name is told with the control. */
+function undrawnWords(element: Element): string[] {
+  const given = UNDRAWN.map((name) => ({ name, words: squeeze(element.getAttribute(name) ?? '') })).filter(
+    ({ words }) => words,
+  );
+  const told = given.length > 0 && element.matches(CONTROLS) && nameOf(element);
+  return given.filter(({ words }) => words !== told).map(({ name, words }) => `[${name}] ${words}`);
 }
 
 function routeOf({ pathname, search, hash }: HTMLAnchorElement): string {
@@ -65,7 +75,7 @@ export function survey(masked: Element[]): Survey & { links: string[] } {
     url: location.href,
     title: document.title,
     status: load?.responseStatus ?? 0,
-    text: textLines(document.body, leftOut),
+    text: [...textLines(document.body, leftOut), ...shown.flatMap(undrawnWords)],
     controls: shown
       .filter((one) => one.matches(CONTROLS))
       .slice(0, MOST_CONTROLS)
