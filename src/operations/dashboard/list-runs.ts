@@ -32,7 +32,13 @@ export interface RunList {
   sessions: string[];
 }
 
-export const NO_RUNS: RunList = { in_flight: [], history: [], counts: { in_flight: 0, history: 0, all: 0 }, unread: 0, sessions: [] };
+export const NO_RUNS: RunList = {
+  in_flight: [],
+  history: [],
+  counts: { in_flight: 0, history: 0, all: 0 },
+  unread: 0,
+  sessions: [],
+};
 
 function matches(row: RunRow, { q = '', state, kind, session }: RunQuery): boolean {
   if ((state && row.state !== state) || (kind && row.kind !== kind) || (session && row.session !== session))

@@ -19,7 +19,7 @@ export interface RunRow {
   created_at: string;
   deadline?: string;
   duration_ms?: number;
-  /** Why it did not pass, in a line. */
+  /** Why it did not pass, or else what changed, in a line. */
   reason?: string;
   /** What a run in flight is doing. */
   stage?: string;
@@ -29,7 +29,9 @@ const line = (text: string | undefined) => text && clip(oneLine(text.slice(0, 10
 
 export function rowOf(run: Run): RunRow {
   const { id, kind, status, verdict, origin } = run;
-  const reason = run.findings.find(({ blocking }) => blocking)?.summary ?? run.defects[0]?.message;
+  const failure = run.findings.find(({ blocking }) => blocking);
+  const change = run.findings.find(({ code }) => code === 'changed');
+  const reason = failure?.causes?.[0]?.summary ?? failure?.summary ?? run.defects[0]?.message ?? change?.summary;
   return {
     run_id: id,
     kind,

@@ -57,7 +57,7 @@ function Failure({ finding, places }: { finding: Finding; places: string }) {
           ['Element', mono(domSnippet)],
           ['Page', mono(pageState?.url)],
           ['Files', mono(files?.join('\n'))],
-          ['Hint', hint && <Prose text={hint} />],
+          ['Hint', causes.length === 0 && hint && <Prose text={hint} />],
         ]}
       />
     </li>

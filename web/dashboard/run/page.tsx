@@ -20,8 +20,21 @@ import { RunTimeline } from './timeline.tsx';
 import { Trace } from './trace.tsx';
 import { Verdict } from './verdict.tsx';
 
+const PARTS = { behaviours: 'Behaviours', captured: 'Captured', timeline: 'Timeline', trace: 'Trace', 'build-log': 'Build log' };
+
+function Contents() {
+  return (
+    <nav class="contents" aria-label="On this page">
+      {Object.entries(PARTS).map(([id, name]) => (
+        <a href={`#${id}`}>{name}</a>
+      ))}
+    </nav>
+  );
+}
+
 function Detail({ detail, access }: { detail: RunDetail; access: Access }) {
   const { row } = detail;
+  const hasPlayed = detail.behaviours.some(({ duration_ms }) => duration_ms !== undefined);
   useTitle(row.task);
   return (
     <>
@@ -36,6 +49,7 @@ function Detail({ detail, access }: { detail: RunDetail; access: Access }) {
         <Actions detail={detail} access={access} />
       </div>
       <Verdict detail={detail} />
+      {hasPlayed && <Contents />}
       <div class="columns">
         <div>
           <Errors detail={detail} />
@@ -52,8 +66,8 @@ function Detail({ detail, access }: { detail: RunDetail; access: Access }) {
       {!isInFlight(row) && (
         <>
           <Captures detail={detail} />
-          <RunTimeline id={row.run_id} />
-          <Trace detail={detail} />
+          {hasPlayed && <RunTimeline id={row.run_id} />}
+          {hasPlayed && <Trace detail={detail} />}
           <BuildLog detail={detail} />
         </>
       )}

@@ -43,7 +43,13 @@ export function Trace({ detail: { row, behaviours } }: { detail: RunDetail }) {
   );
   const [name, setName] = useState(traces[0]?.[0]);
   const [isOpen, setOpen] = useState(false);
-  if (!name) return null;
+  if (!name) {
+    return (
+      <Section id="trace" title="Trace">
+        <p class="card nothing">This run has no trace.</p>
+      </Section>
+    );
+  }
   return (
     <Section id="trace" title="Trace">
       <div class="filters">
