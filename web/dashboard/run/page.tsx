@@ -20,7 +20,13 @@ import { RunTimeline } from './timeline.tsx';
 import { Trace } from './trace.tsx';
 import { Verdict } from './verdict.tsx';
 
-const PARTS = { behaviours: 'Behaviours', captured: 'Captured', timeline: 'Timeline', trace: 'Trace', 'build-log': 'Build log' };
+const PARTS = {
+  behaviours: 'Behaviours',
+  captured: 'Captured',
+  timeline: 'Timeline',
+  trace: 'Trace',
+  'build-log': 'Build log',
+};
 
 function Contents() {
   return (
