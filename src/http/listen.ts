@@ -12,7 +12,7 @@ export async function listen(
   { port, host = '127.0.0.1', signal }: { port: number; host?: string; signal: AbortSignal },
 ): Promise<number> {
   signal.throwIfAborted();
-  const server = http.createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  const server = http.createServer(getRequestListener(app.fetch));
   await once(server.listen({ port, host, signal }), 'listening').catch((error) => {
     const why = errorCode(error) === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${errorCode(error)})`;
     throw new DefectError('start_failed', `Port ${port} ${why}.`, 'Give --port another, or 0 for any that is free.');

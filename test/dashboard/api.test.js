@@ -21,7 +21,10 @@ function dashboard({ root = makeProject(), env: more, ...options } = {}) {
   onTestFinished(() => ending.abort());
   const env = { ...process.env, ...privateFolders(), ...more };
   const orders = [];
-  const queue = { submit: async (order) => ({ id: runId(orders.push(order)), joined: false }), resume: vi.fn(async () => {}) };
+  const queue = {
+    submit: async (order) => ({ id: runId(orders.push(order)), joined: false }),
+    resume: vi.fn(async () => {}),
+  };
   const projects = async () => [{ id: 'p', name: 'p', root, workDir: path.join(root, '.looksee') }];
   const app = createDashboard({ token: TOKEN, projects, queue, local: true, env, signal: ending.signal, ...options });
   const ask = (address, init) => app.request(address, { headers: { authorization: `Bearer ${TOKEN}` }, ...init });
@@ -53,7 +56,15 @@ describe('the guards', () => {
     const status = async (address, method) => (await app.request(address + key, { method })).status;
     expect(await status(`/api/runs/${runId(10)}/timeline`)).toBe(200);
     expect(await status(`/api/runs/${runId(10)}/again`, 'POST')).toBe(401);
-    for (const address of [`/runs/${runId(11)}`, '/runs', '/session', '/events', '/insights', '/settings', '/sprints']) {
+    for (const address of [
+      `/runs/${runId(11)}`,
+      '/runs',
+      '/session',
+      '/events',
+      '/insights',
+      '/settings',
+      '/sprints',
+    ]) {
       expect(await status(`/api${address}`), address).toBe(401);
     }
   });
@@ -96,15 +107,21 @@ describe('the guards', () => {
 
   test('on a server, refuse all that needs a checkout', async () => {
     const { root, ask, post, orders } = dashboard({ local: false });
-    storeRuns(root, [makeRun(1, { kind: 'verify', request: { flow: 'home' }, findings: [note('changed', 'x', { digest: 'd' })] })]);
+    storeRuns(root, [
+      makeRun(1, { kind: 'verify', request: { flow: 'home' }, findings: [note('changed', 'x', { digest: 'd' })] }),
+    ]);
     const run = `/api/runs/${runId(1)}`;
     const answers = await Promise.all([
-      ...['/api/runs', `${run}/accept`, `${run}/universe`, '/api/setup', '/api/settings', '/api/probes/fix'].map((one) => post(one)),
+      ...['/api/runs', `${run}/accept`, `${run}/universe`, '/api/setup', '/api/settings', '/api/probes/fix'].map(
+        (one) => post(one),
+      ),
       ...['/api/settings', '/api/health', '/api/probes'].map((one) => ask(one)),
     ]);
     for (const answer of answers) expect((await answer.json()).message).toContain('no checkout');
     await post(`${run}/again`);
-    expect(orders).toEqual([{ kind: 'verify', request: { flow: 'home' }, session: 'dashboard', attempt: 2, repeats: runId(1) }]);
+    expect(orders).toEqual([
+      { kind: 'verify', request: { flow: 'home' }, session: 'dashboard', attempt: 2, repeats: runId(1) },
+    ]);
     expect((await dashboard({ projects: async () => [] }).get('/api/runs')).history).toEqual([]);
   });
 });
@@ -112,7 +129,10 @@ describe('the guards', () => {
 describe('the list', () => {
   test('reads each finished run once, and finds the oldest by a filter', async () => {
     const { root, get } = dashboard();
-    storeRuns(root, Array.from({ length: 400 }, (_, number) => makeRun(number, { task: `task ${number}.` })));
+    storeRuns(
+      root,
+      Array.from({ length: 400 }, (_, number) => makeRun(number, { task: `task ${number}.` })),
+    );
     const read = vi.spyOn(RunStore.prototype, 'read');
     onTestFinished(() => read.mockRestore());
     const first = await get('/api/runs');
@@ -155,7 +175,9 @@ describe('the list', () => {
 test('a change is accepted only while the files are those that were seen', async () => {
   const { root, post, orders } = dashboard({ root: makeRepository({ 'page.html': 'seen', '.gitignore': '.looksee' }) });
   const targets = [{ side: 'head', revision: { tree: git(root, 'rev-parse', 'HEAD^{tree}').trim() } }];
-  storeRuns(root, [makeRun(1, { kind: 'verify', request: {}, targets, findings: [note('changed', 'x', { digest: 'd' })] })]);
+  storeRuns(root, [
+    makeRun(1, { kind: 'verify', request: {}, targets, findings: [note('changed', 'x', { digest: 'd' })] }),
+  ]);
   expect((await post(`/api/runs/${runId(1)}/accept`)).status).toBe(202);
   writeFiles(root, { 'page.html': 'edited since' });
   expect((await (await post(`/api/runs/${runId(1)}/accept`)).json()).message).toContain('have changed since');
@@ -179,7 +201,10 @@ describe('insights', () => {
   test('a flow is flaky across runs only if the files were the same', async () => {
     const { root, get } = dashboard();
     const played = (number, flow, tree, outcome) =>
-      makeRun(number, { targets: [{ side: 'head', revision: { tree } }], cells: [makeCell(flow, [makeCapture({ outcome })])] });
+      makeRun(number, {
+        targets: [{ side: 'head', revision: { tree } }],
+        cells: [makeCell(flow, [makeCapture({ outcome })])],
+      });
     storeRuns(root, [
       played(1, 'mended', 'a', 'failed'),
       played(2, 'mended', 'b', 'passed'),
@@ -206,7 +231,10 @@ test("settings keep the user's comments, leave a broken file alone, and say what
     },
     written.replace('false', 'true'),
   ]);
-  expect(await turnOn('// none yet')).toMatchObject([{ visualVerification: { on: true } }, expect.stringMatching(/^\/\/ none yet/)]);
+  expect(await turnOn('// none yet')).toMatchObject([
+    { visualVerification: { on: true } },
+    expect.stringMatching(/^\/\/ none yet/),
+  ]);
   expect(await turnOn('{ broken')).toMatchObject([{ error: 'config_validation_failed' }, '{ broken']);
 });
 
@@ -214,7 +242,9 @@ test('set-up takes only the answer to the question on show, and stopping it chan
   const { root, get, post } = dashboard({ root: makeRepository({ 'index.html': '<h1>Tea</h1>' }) });
   await post('/api/setup');
   await expect.poll(async () => (await get('/api/setup')).state.at, { timeout: 60_000 }).toBe('proposal');
-  expect((await post('/api/setup/answer', { gate: 'an earlier one', answer: { decision: 'approve' } })).status).toBe(409);
+  expect((await post('/api/setup/answer', { gate: 'an earlier one', answer: { decision: 'approve' } })).status).toBe(
+    409,
+  );
   await post('/api/setup/stop');
   expect((await get('/api/setup')).state.result.status).toBe('rejected');
   expect(git(root, 'status', '--porcelain')).toBe('');

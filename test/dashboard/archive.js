@@ -14,7 +14,15 @@ export function storeRuns(root, runs) {
 }
 
 function sprintFiles() {
-  const lane = (id, status, check) => ({ id, prompt: `Work on the ${id}`, criteria: [], requires: [], attempts: [{ number: 1 }], status, check });
+  const lane = (id, status, check) => ({
+    id,
+    prompt: `Work on the ${id}`,
+    criteria: [],
+    requires: [],
+    attempts: [{ number: 1 }],
+    status,
+    check,
+  });
   const lanes = [
     lane('header', 'integrated', {
       verdict: 'passed',
@@ -29,7 +37,12 @@ function sprintFiles() {
       screens: [],
     }),
   ];
-  const about = { plan: 'plan.json', branch: 'looksee/spring', base: '1a2b3c4d', createdAt: new Date(START).toISOString() };
+  const about = {
+    plan: 'plan.json',
+    branch: 'looksee/spring',
+    base: '1a2b3c4d',
+    createdAt: new Date(START).toISOString(),
+  };
   return {
     '.looksee/sprints/spring/sprint.json': { formatVersion: 1, id: 'spring', status: 'done', ...about, lanes },
     '.looksee/sprints/spring/home.png': PIXEL,
@@ -39,7 +52,7 @@ function sprintFiles() {
 /** Stores runs of every sort: 2 in flight and 65 that have ended, of which 2 are unverified. And a sprint. */
 export function fillArchive(root) {
   const origin = { session: 'checkout-agent', attempt: 2, backend: 'embedded' };
-  const inFlight = { verdict: 'unverified', completedAt: undefined, cells: [], origin };
+  const inFlight = { verdict: 'unverified', createdAt: new Date().toISOString(), completedAt: undefined, cells: [], origin };
   const noise = [note('preexisting_error', 'The base logs this error too.', { flow: 'home' })];
   const flaky = [makeCapture({ outcome: 'failed' }), makeCapture({ round: 2 })];
   storeRuns(root, [

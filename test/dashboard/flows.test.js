@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { runLink } from '../../src/store/dashboard-link.ts';
 import { rememberProject } from '../../src/store/known-projects.ts';
 import { commitAll, git } from '../support/git.js';
 import { looksee, makeProject, writeFiles } from '../support/project.js';
@@ -43,7 +44,7 @@ test("Looksee's own flows pass on the dashboard", { timeout: 600_000 }, async ()
   const { url, token } = await startUi(shop, env);
   writeFiles(shop, { 'page.txt': page('Fresh') });
   const changed = (await looksee(shop, ['verify', '--fail-on-change', '--session', 'tea-agent', '--json'], env)).json;
-  const link = (await looksee(shop, ['wait', changed.run_id, '--json'], env)).json.timeline_url;
+  const link = await runLink(shop, changed.run_id, env);
 
   const variables = { DASHBOARD_TOKEN: token, CHANGED_RUN: changed.run_id, RESULT_LINK: link };
   const args = ['run', '--config', FLOWS, '--url', url.origin, '--workers', '2', '--json'];

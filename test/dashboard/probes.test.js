@@ -25,9 +25,17 @@ test('a browser that is there but does not start is unhealthy', async () => {
 });
 
 test.runIf(process.platform === 'linux').each([
-  [{ 'apt-get': '' }, 'unused', { state: 'pending_action', command: expect.stringMatching(/apt-get install .*ffmpeg/) }],
+  [
+    { 'apt-get': '' },
+    'unused',
+    { state: 'pending_action', command: expect.stringMatching(/apt-get install .*ffmpeg/) },
+  ],
   [{ ffmpeg: '', xwininfo: '' }, '', { state: 'pending_action', detail: expect.stringContaining('DISPLAY') }],
-  [{ ffmpeg: 'echo No display >&2; exit 1', xwininfo: '' }, 'unused', { state: 'unhealthy', detail: expect.stringContaining('No display') }],
+  [
+    { ffmpeg: 'echo No display >&2; exit 1', xwininfo: '' },
+    'unused',
+    { state: 'unhealthy', detail: expect.stringContaining('No display') },
+  ],
   [{ ffmpeg: '', xwininfo: '' }, 'unused', { state: 'healthy' }],
 ])('screen recording with %j and display "%s"', async (scripts, DISPLAY, expected) => {
   const PATH = programs(scripts);

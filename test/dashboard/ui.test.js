@@ -49,7 +49,7 @@ test('ui prints and opens its address, guards it, refuses a bad port, and ends c
 });
 
 test("a result links to its page while the dashboard is up, and a captured page stays out of the dashboard's origin", async () => {
-  const { url: baseUrl } = await serveApp({ '/': '<h1>Tea</h1><script>document.title = "ran"</script>' });
+  const { url: baseUrl } = await serveApp({ '/': '<h1>Tea</h1>' });
   const cwd = makeProject({ 'looksee.config.json': { baseUrl, assertions: [{ type: 'text_visible', value: 'Tea' }] } });
   const env = ownMachine();
   const { url, token, stop } = await startUi(cwd, env);
@@ -68,6 +68,9 @@ test("a result links to its page while the dashboard is up, and a captured page 
   const viewer = await page.locator('#trace iframe').getAttribute('src');
   expect(new URL(viewer).origin).not.toBe(url.origin);
 
+  // A stored page has lost its scripts, so one is put back.
+  const stored = path.join(cwd, '.looksee/runs', new URL(dom, url).searchParams.get('name'));
+  fs.writeFileSync(stored, '<script>document.title = "ran"</script>');
   await page.goto(url.origin + dom);
   expect(await page.innerText('body')).toContain('document.title = "ran"');
   expect(await page.title()).not.toBe('ran');
@@ -83,5 +86,8 @@ test("a result links to its page while the dashboard is up, and a captured page 
   expect((await fetch(new URL(`/api/runs?token=${token}`, viewer))).status).toBe(404);
 
   await stop();
-  expect((await looksee(cwd, ['wait', id, '--json'], env)).json).toMatchObject({ execution_id: id, timeline_url: null });
+  expect((await looksee(cwd, ['wait', id, '--json'], env)).json).toMatchObject({
+    execution_id: id,
+    timeline_url: null,
+  });
 });

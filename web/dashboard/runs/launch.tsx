@@ -63,7 +63,7 @@ export function LaunchDialog({ onClose }: { onClose(): void }) {
         </label>
         <label class="field">
           Visual verification
-          <select name="visual">
+          <select name="visual" aria-label="Visual verification">
             <option value="">Use global setting</option>
             <option value="on">On</option>
             <option value="off">Off</option>
