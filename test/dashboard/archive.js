@@ -52,7 +52,13 @@ function sprintFiles() {
 /** Stores runs of every sort: 2 in flight and 65 that have ended, of which 2 are unverified. And a sprint. */
 export function fillArchive(root) {
   const origin = { session: 'checkout-agent', attempt: 2, backend: 'embedded' };
-  const inFlight = { verdict: 'unverified', createdAt: new Date().toISOString(), completedAt: undefined, cells: [], origin };
+  const inFlight = {
+    verdict: 'unverified',
+    createdAt: new Date().toISOString(),
+    completedAt: undefined,
+    cells: [],
+    origin,
+  };
   const noise = [note('preexisting_error', 'The base logs this error too.', { flow: 'home' })];
   const flaky = [makeCapture({ outcome: 'failed' }), makeCapture({ round: 2 })];
   storeRuns(root, [
