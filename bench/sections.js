@@ -4,6 +4,7 @@ import { agentCost } from './agent-cost.js';
 import { APPS, startDevServer } from './apps.js';
 import { bareScript, loginProject, playwrightTest } from './login.js';
 import { compare, memoryOf, report, runOnce } from './measure.js';
+import { queue } from './queue.js';
 import { verify } from './verify.js';
 
 async function login(workspace) {
@@ -95,4 +96,4 @@ async function endurance(workspace) {
   report('memory after 500 runs, against after 20', sizes[1] / sizes[0], 1.2);
 }
 
-export const SECTIONS = { login, red, parallel, scale, endurance, verify, agentCost };
+export const SECTIONS = { login, red, parallel, scale, endurance, verify, agentCost, queue };

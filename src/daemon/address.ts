@@ -3,9 +3,9 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Environment } from '../core/context.ts';
 
-/** What Node and Playwright read once, as they start. Clients that differ in these get a daemon each. */
+/** What Node and the libraries read from the process itself. Clients that differ in these get a daemon each. */
 const PROCESS_VARIABLE =
-  /^(?:HOME|TMPDIR|XDG_CACHE_HOME|NODE_EXTRA_CA_CERTS|PLAYWRIGHT_\w+|LOOKSEE_DAEMON_IDLE_MS|(?:https?|all|no)_proxy)$/i;
+  /^(?:HOME|TMPDIR|XDG_CACHE_HOME|XAUTHORITY|NODE_EXTRA_CA_CERTS|PLAYWRIGHT_\w+|LOOKSEE_DAEMON_IDLE_MS|(?:https?|all|no)_proxy)$/i;
 /** The longest path that a Unix socket can have on every system. */
 const LONGEST_SOCKET_PATH = 103;
 

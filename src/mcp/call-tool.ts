@@ -17,17 +17,7 @@ function usageOf(tool: Tool): string {
   return optional.length ? `${needs}, with any of: ${optional.join(', ')}.` : `${needs}.`;
 }
 
-const PAGED_LISTS: Record<string, string> = {
-  verify_status: 'cells',
-  verify_findings: 'findings',
-  verify_diff: 'steps',
-};
-
-function howToGetMore(tool: Tool): string {
-  return tool.name === 'look'
-    ? 'Read the stored page with `looksee show --dom`.'
-    : 'verify_artifact gives the whole record as "run.json".';
-}
+const WHOLE_RECORD = 'verify_artifact gives the whole record as "run.json".';
 
 /** The operations speak of flags, which a tool knows by other names. */
 function inTermsOf(tool: Tool | undefined, told: string): string {
@@ -60,9 +50,9 @@ export async function callTool(
     const images: Block[] = image
       ? [{ type: 'image', data: image.data.toString('base64'), mimeType: image.mimeType }]
       : [];
-    const list = PAGED_LISTS[name];
+    const { list, more = WHOLE_RECORD } = tool;
     const page = list ? { list, offset: Number(given.offset ?? 0) } : undefined;
-    return { content: [text(bounded(document, howToGetMore(tool), page)), ...images] };
+    return { content: [text(bounded(document, more, page)), ...images] };
   } catch (error) {
     const { code, message, hint } = services.signal.aborted ? INTERRUPTED : toDefect(error);
     const isMisfit = tool && hint.includes('--help');

@@ -7,7 +7,7 @@ import { DefectError } from '../core/defect.ts';
 import { isInFlight, leadingCapture, type Run } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
 import { clip, nearest } from '../core/text.ts';
-import { filesOf } from '../store/artifacts.ts';
+import { filesOfRun } from '../store/publish.ts';
 import { RunStore } from '../store/runs.ts';
 import { findRun } from './find-run.ts';
 import { runId } from './follow.ts';
@@ -31,10 +31,7 @@ export interface Artifact {
 }
 
 /** Only what the run's record names can be asked for, so no path leads out of its folder. */
-function namesIn(run: Run): string[] {
-  const buildLogs = (run.targets ?? []).flatMap(({ buildLog }) => buildLog ?? []);
-  return [...filesOf(run.cells.flatMap(({ captures }) => captures)), ...buildLogs, 'run.json', 'diff.html'];
-}
+const namesIn = (run: Run): string[] => [...filesOfRun(run), 'run.json', 'diff.html'];
 
 async function pictureOf(file: string, part: number): Promise<Pick<Artifact, 'parts' | 'image'>> {
   const { width, height } = await sizeOfPicture(file);
@@ -64,8 +61,13 @@ export function partsOf(text: string): string[] {
   return parts;
 }
 
+/** The file that is being paged through, or each part would cost the whole. */
+let paged: { version: string; parts: string[] } | undefined;
+
 async function textOf(file: string, part: number): Promise<Pick<Artifact, 'parts' | 'text'>> {
-  const parts = partsOf(await fs.readFile(file, 'utf8'));
+  const version = `${file} ${(await fs.stat(file)).mtimeMs}`;
+  const parts = paged?.version === version ? paged.parts : partsOf(await fs.readFile(file, 'utf8'));
+  paged = { version, parts };
   return { parts: parts.length, text: parts[part - 1] };
 }
 

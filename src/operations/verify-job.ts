@@ -1,5 +1,7 @@
 import type { Context } from '../core/context.ts';
+import { DefectError } from '../core/defect.ts';
 import type { Order, Pin } from '../core/order.ts';
+import { refuseMobile } from '../core/runbook.ts';
 import type { Job } from '../pipeline/pipeline.ts';
 import { conductVerification } from '../pipeline/verify/conduct.ts';
 import { prepareVerification } from '../pipeline/verify/prepare.ts';
@@ -9,6 +11,16 @@ export async function verifyJob(
   pin: Pin,
   context: Context,
 ): Promise<Job> {
+  const runbook = pin.change && pin.config.runbook;
+  const isNative = runbook?.modality === 'native';
+  refuseMobile(runbook);
+  if (isNative && (request.requireCoverage || request.video)) {
+    const message = 'Neither coverage nor a video can be had of a native app.';
+    throw new DefectError('unsupported', message, 'Leave --require-coverage and --video out.');
+  }
+  const conduct = isNative
+    ? (await import('../pipeline/native/conduct.ts')).conductNativeVerification
+    : conductVerification;
   const { verification, ...job } = await prepareVerification(request, accept, pin, context);
-  return { kind: 'verify', ...job, request, rounds: 1, conduct: (runner) => conductVerification(runner, verification) };
+  return { kind: 'verify', ...job, request, rounds: 1, isNative, conduct: (runner) => conduct(runner, verification) };
 }

@@ -19,6 +19,8 @@ export interface Job extends Pick<Run, 'visual' | 'intent' | 'request'> {
   project: Project;
   plan: Plan;
   rounds: number;
+  /** Set for an app that has a window, and so needs no browser. */
+  isNative?: boolean;
   /** Gets the targets, plays and compares. It adds what it finds to the runner's run, and may throw a defect. */
   conduct(runner: Runner): Promise<void>;
 }
@@ -70,7 +72,7 @@ export async function runPipeline(
   // The browser is given back last, because the pool then readies it for the next run, which takes the CPU.
   await using runner = new Runner(run, project, scratch.folder, { ...services, emit, signal: stopping.signal });
   for (const secret of plan.secrets) runner.redactor.add(secret);
-  runner.lease(plan.browser);
+  if (!job.isNative) runner.lease(plan.browser);
   // Which variables are secret is known only once they have been typed, so the first record holds none.
   await store.write(runner.redactor.redactData({ ...run, url: '' }));
   services.emit({ type: 'run_started', id: run.id });

@@ -96,7 +96,7 @@ export async function judgeAllCriteria(assistance: Assistance, runWide: string[]
   if (unjudged && (enabled || decidedBy !== 'flag')) {
     const hint = enabled
       ? 'Mend what the other defects and failures name.'
-      : 'Pass --visual on, or set "visualVerification": true. With --visual off the run can pass without them.';
+      : 'Pass --visual on, or set "visualVerification": true. Only a person may let the run pass without them, with --visual off.';
     run.defects.push({ code: 'criteria_unjudged', message: `${counted(unjudged)} went unjudged.`, hint });
   }
 }

@@ -1,0 +1,66 @@
+import type { Side } from '../../core/capture.ts';
+import type { ServedApp } from '../../core/change.ts';
+import type { Finding } from '../../core/finding.ts';
+import { DEFAULTS } from '../../core/limits.ts';
+import type { Plan, PlannedFlow } from '../../core/plan.ts';
+import type { Cell } from '../../core/run.ts';
+import { findingsOf } from '../rule.ts';
+import type { Runner } from '../runner.ts';
+import { crashFinding } from '../verify/start-findings.ts';
+import { keepPhotograph, observe, type Sighting } from './observe.ts';
+
+export const WINDOW: Pick<PlannedFlow, 'label' | 'steps' | 'assertions'> = {
+  label: 'window',
+  steps: [],
+  assertions: [{ type: 'page_loaded' }],
+};
+
+/** Undefined if the app has exited, or closed its window. */
+export async function sight(
+  { scratch }: Runner,
+  app: ServedApp,
+  side: Side,
+  folder: string = side,
+): Promise<Sighting | undefined> {
+  const startedAt = Date.now();
+  const photograph = await app.photograph?.();
+  if (!photograph || !app.isRunning()) return undefined;
+  const file = `${folder}/window.png`;
+  await keepPhotograph(scratch, file, photograph);
+  return { ...photograph, side, file, startedAt };
+}
+
+/** A window has one size, so each flow has one cell, whatever the viewports. */
+export function cellsOf(plan: Plan | undefined, sighting: Sighting, retired?: boolean): Cell[] {
+  const flows = new Map(plan?.chains.flatMap(({ cells }) => cells.map(({ flow }) => [flow.label, flow] as const)));
+  return [...flows.values()].map((flow, index) => ({
+    key: `${retired ? 'retired' : 'flow'}-${index}`,
+    flow: flow.label,
+    flowId: flow.id,
+    viewport: DEFAULTS.viewport.name,
+    criteria: flow.criteria.length ? flow.criteria : undefined,
+    captures: [observe(flow, sighting)],
+    retired,
+  }));
+}
+
+/** Files what the head's window shows, and gives the cell of the window itself. */
+export function recordHead({ run }: Runner, plan: Plan | undefined, head: Sighting): Cell {
+  const window: Cell = {
+    key: 'window',
+    flow: WINDOW.label,
+    viewport: DEFAULTS.viewport.name,
+    captures: [observe(WINDOW, head)],
+  };
+  run.cells.push(window, ...cellsOf(plan, head));
+  run.findings.push(...run.cells.flatMap(findingsOf));
+  return window;
+}
+
+export function exitFinding(app: ServedApp): Finding {
+  const crash = crashFinding(app.log());
+  return {
+    ...crash,
+    summary: crash.summary.replace(/^.*?:/, 'The app exited, or closed its window, as it was watched:'),
+  };
+}

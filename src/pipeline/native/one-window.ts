@@ -1,0 +1,44 @@
+import type { Project } from '../../config/project.ts';
+import type { Environment } from '../../core/context.ts';
+import { DefectError } from '../../core/defect.ts';
+import type { Pin } from '../../core/order.ts';
+import type { RunRequest } from '../../core/request.ts';
+import { Assistance } from '../assist/assistance.ts';
+import { judgeAllCriteria } from '../assist/criteria.ts';
+import { serveInPlace } from '../deployments.ts';
+import type { Job } from '../pipeline.ts';
+import type { Runner } from '../runner.ts';
+import { checksSomething, Planner } from '../verify/planner.ts';
+import { exitFinding, recordHead, sight } from './cells.ts';
+
+/** What `run` does for a native app: it starts the working folder, and looks at the window once. */
+export function nativeJob({
+  project,
+  env,
+  request,
+  config,
+  warnings,
+  visual,
+}: Pin & { project: Project; env: Environment; request: RunRequest }): Job {
+  if (request.repeat || (request.mode ?? config.mode) === 'exploratory') {
+    const hint = 'Leave --repeat and the exploratory mode out.';
+    throw new DefectError('not_testable', 'A native window is only observed, and only once.', hint);
+  }
+  const planner = new Planner(project, {}, env);
+  const flows = checksSomething(config) || request.flow ? planner.plan(config, request.flow) : undefined;
+  const plan = {
+    ...(flows ?? planner.routes(config, ['/'])),
+    baseUrl: '',
+    task: request.task ?? 'the window',
+    warnings,
+  };
+  async function conduct(runner: Runner): Promise<void> {
+    await using app = await serveInPlace(runner.services, project, config);
+    if (!app) throw new DefectError('no_runbook', 'The run-book is not proven.', 'Run `looksee setup`.');
+    const head = await sight(runner, app, 'head');
+    if (head) recordHead(runner, flows, head);
+    else runner.run.findings.push(exitFinding(app));
+    await judgeAllCriteria(new Assistance(runner, config, env), request.criteria);
+  }
+  return { kind: 'run', project, plan, visual, request, rounds: 1, isNative: true, conduct };
+}
