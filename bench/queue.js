@@ -58,7 +58,9 @@ async function drain(workspace, name, way, { pids, onCount = () => {} }) {
   const each = (total) => (total / runs.length).toFixed(2);
   const seconds = (performance.now() - startedAt) / 1000;
   const moved = runs.filter(({ origin }) => origin.attempt > 1).length;
-  console.log(`${name}: ${new Set(runs.map(({ id }) => id)).size} right verdicts in ${Math.round(seconds)} s; ${moved} moved to another worker`);
+  console.log(
+    `${name}: ${new Set(runs.map(({ id }) => id)).size} right verdicts in ${Math.round(seconds)} s; ${moved} moved to another worker`,
+  );
   console.log(
     `  a request: ${each(seconds)} s of the pool, ${each(busySeconds() - busyAt)} s of CPU, ` +
       `${(median(runs.map(({ durationMs }) => durationMs)) / 1000).toFixed(2)} s in its place; peak of one process with its children ${Math.round(mb)} MB`,
@@ -73,7 +75,8 @@ async function embedded(workspace) {
 
 async function onRedis(workspace) {
   const port = await freePort();
-  const startRedis = () => spawn('redis-server', ['--port', String(port), '--bind', '127.0.0.1', '--save', ''], { stdio: 'ignore' });
+  const startRedis = () =>
+    spawn('redis-server', ['--port', String(port), '--bind', '127.0.0.1', '--save', ''], { stdio: 'ignore' });
   const start = (name, ...args) => {
     const env = { XDG_CACHE_HOME: path.join(workspace.folder, name), LOOKSEE_REDIS_URL: `redis://127.0.0.1:${port}` };
     return workspace.start([path.join(ROOT, 'bin/looksee.js'), ...args], { cwd: workspace.folder, env });
@@ -99,8 +102,12 @@ async function onRedis(workspace) {
     await drain(workspace, 'redis', way, { pids: () => workers.map(({ pid }) => pid), onCount });
     const files = fs.readdirSync(data, { recursive: true }).map((file) => path.join(data, file));
     const stored = files.filter((file) => file.endsWith('run.json')).length;
-    const bytes = [...new Map(files.map((file) => fs.statSync(file)).map(({ ino, size }) => [ino, size])).values()].reduce((sum, size) => sum + size);
-    console.log(`  the server stored ${stored} runs, ${Math.round(bytes / stored / 1000)} kB each, in ${Math.round(memoryOf(server.pid))} MB of memory`);
+    const bytes = [
+      ...new Map(files.map((file) => fs.statSync(file)).map(({ ino, size }) => [ino, size])).values(),
+    ].reduce((sum, size) => sum + size);
+    console.log(
+      `  the server stored ${stored} runs, ${Math.round(bytes / stored / 1000)} kB each, in ${Math.round(memoryOf(server.pid))} MB of memory`,
+    );
     if (stored !== CLIENTS * EACH) throw new Error('Each request must be stored once.');
   } finally {
     redis.kill('SIGKILL');

@@ -49,6 +49,7 @@ export type Runbook = z.infer<typeof runbookSchema>;
 
 export function refuseMobile(runbook: Runbook | undefined): void {
   if (runbook?.modality !== 'mobile') return;
-  const hint = 'For a web app on phones, remove "modality" and list device "viewports", such as {"width": 390, "height": 844, "mobile": true}.';
+  const hint =
+    'For a web app on phones, remove "modality" and list device "viewports", such as {"width": 390, "height": 844, "mobile": true}.';
   throw new DefectError('unsupported', 'A mobile app is unverifiable: Looksee drives no phone and no emulator.', hint);
 }

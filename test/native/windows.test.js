@@ -5,10 +5,10 @@ import { X11Screen } from '../../src/app/native/x11-screen.ts';
 import { privateScreen } from '../../src/app/native/xvfb.ts';
 import { startSupervised } from '../../src/host/supervised.ts';
 import { Teardown } from '../../src/host/teardown.ts';
+import { eventually } from '../queue/support.js';
 import { judging, NO_MODEL, scriptedModel } from '../support/model.js';
 import { looksee, makeProject, writeFiles } from '../support/project.js';
 import { makeContext, makeRepository } from '../support/starting.js';
-import { eventually } from '../queue/support.js';
 
 const CONFIG = 'looksee.config.json';
 const runbook = { modality: 'native', serve: { cmd: 'sh app.sh' } };
@@ -48,7 +48,10 @@ test('a step that needs input is not testable, and is no pass', async () => {
 
 test('an app that exits fails, and taking out a check that fails is no way to pass', async () => {
   const { ask } = till([titled]);
-  const exits = await ask({ 'app.sh': 'xmessage "Total $$" & until xwininfo -name xmessage; do sleep 0.1; done; sleep 0.7; exit 3' }, 'run');
+  const exits = await ask(
+    { 'app.sh': 'xmessage "Total $$" & until xwininfo -name xmessage; do sleep 0.1; done; sleep 0.7; exit 3' },
+    'run',
+  );
   expect(exits.failures.map(({ type }) => type)).toEqual(['server_crashed']);
   const weakened = await ask({ ...showing('Total 42', '-title Other'), [CONFIG]: { runbook } }, 'verify');
   expect([weakened.verdict, codes(weakened)]).toEqual(['failed', ['flow_weakened', 'changed']]);
@@ -59,12 +62,21 @@ test("on a shared display, only the app's own windows are seen", async () => {
   onTestFinished(() => teardown[Symbol.asyncDispose]());
   const { env } = teardown.use(await privateScreen(makeContext('.'), teardown));
   const open = async (title) => {
-    const command = { script: `xmessage -title ${title} text`, cwd: '/', env: { ...process.env, ...env }, onOutput() {} };
+    const command = {
+      script: `xmessage -title ${title} text`,
+      cwd: '/',
+      env: { ...process.env, ...env },
+      onOutput() {},
+    };
     return teardown.use(await startSupervised(command));
   };
   const [app] = await Promise.all(['app', 'private'].map(open));
   const auth = { name: 'MIT-MAGIC-COOKIE-1', data: fs.readFileSync(env.XAUTHORITY).subarray(-16).toString('latin1') };
-  const [whole, shared] = await Promise.all([false, true].map(async (isShared) => teardown.use(await X11Screen.open({ display: env.DISPLAY, auth }, {}, isShared))));
+  const [whole, shared] = await Promise.all(
+    [false, true].map(async (isShared) =>
+      teardown.use(await X11Screen.open({ display: env.DISPLAY, auth }, {}, isShared)),
+    ),
+  );
   await eventually(async () => expect(await whole.windowsOf([])).toHaveLength(2));
   expect(await shared.windowsOf((await app.members()).map(({ pid }) => pid))).toMatchObject([{ title: 'app' }]);
 });
