@@ -35,13 +35,21 @@ const bundles = await Promise.all([
     output: { format: 'esm', chunkFileNames: '[name]-[hash].js' },
     write: false,
   }),
-  ...['probe', 'inspector', 'sameness'].map((name) =>
+  ...['probe', 'inspector', 'sameness', 'restraint'].map((name) =>
     build({
       input: `src/browser/inpage/${name}/main.ts`,
       output: { format: 'iife', minify: true, name: 'exported', exports: 'auto', entryFileNames: `inpage/${name}.js` },
       write: false,
     }),
   ),
+  build({
+    input: 'src/app/coverage/preload.ts',
+    platform: 'node',
+    // It runs in the app's own Node, which may be older than ours.
+    transform: { target: 'node16' },
+    output: { format: 'cjs', entryFileNames: 'coverage-preload.cjs' },
+    write: false,
+  }),
   build({
     input: 'web/dashboard/main.tsx',
     output: { format: 'esm', minify: true, entryFileNames: 'dashboard/app.js' },

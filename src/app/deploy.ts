@@ -8,6 +8,7 @@ import { reservePort } from '../host/ports.ts';
 import { isAlive } from '../host/processes.ts';
 import { Teardown } from '../host/teardown.ts';
 import type { Checkout } from './checkout.ts';
+import { NodeCoverage } from './coverage/node-coverage.ts';
 import { hasDependencies, installWithCache } from './install/install.ts';
 import { type Command, Commands, StartError, type Started } from './start/commands.ts';
 import { inheritedEnvironment, portVariable, type Variables, withVariables } from './start/environment.ts';
@@ -20,6 +21,8 @@ export interface DeployOptions {
   label: string;
   /** Serves the user's own folder, with the dependencies and the data that it has. */
   inPlace?: boolean;
+  /** Has its Node processes count what they run. */
+  counts?: boolean;
 }
 
 interface Launch extends DeployOptions {
@@ -27,6 +30,7 @@ interface Launch extends DeployOptions {
   runbook: Runbook;
   own: Variables;
   commands: Commands;
+  coverage?: NodeCoverage;
   /** Outlasts the processes. */
   held: Teardown;
 }
@@ -53,11 +57,14 @@ async function livenessOf({ process }: Started): Promise<() => boolean> {
 }
 
 async function launch(context: Context, plan: Launch): Promise<Pick<ServedApp, 'url' | 'isRunning'>> {
-  const { place, runbook, own, commands, held, label, inPlace } = plan;
+  const { place, runbook, own, commands, held, label, inPlace, coverage } = plan;
   const say = (text: string) => context.emit({ type: 'notice', text: `${label}: ${text}` });
   const env = withVariables(inheritedEnvironment(context.env), runbook.env, own);
   const cwd = path.resolve(place.folder, runbook.cwd ?? '.');
-  const command = (stage: Command['stage'], text: string): Command => ({ stage, text, cwd, env });
+  const command = (stage: Command['stage'], text: string, given = env): Command => {
+    const counting = stage === 'build' || stage === 'serve' ? coverage?.counting(given, stage) : undefined;
+    return { stage, text, cwd, env: counting ?? given };
+  };
   const run = (stage: Command['stage'], text: string) => {
     say(text);
     return commands.run(command(stage, text));
@@ -76,9 +83,8 @@ async function launch(context: Context, plan: Launch): Promise<Pick<ServedApp, '
     const PORT = own[portVariable(name)] as string;
     say(`starting ${name}`);
     const service = await commands.start({
-      ...command('serve', cmd),
+      ...command('serve', cmd, withVariables(env, more, { ...own, PORT })),
       cwd: folder ? path.resolve(place.folder, folder) : cwd,
-      env: withVariables(env, more, { ...own, PORT }),
       prefix: `[${name}] `,
     });
     const urlPath = readyWhen && (readyWhen.urlPath ?? '/');
@@ -117,12 +123,17 @@ export async function deploy(
   const held = teardown.use(new Teardown());
   const own = await ownVariables(context, runbook, held);
   const commands = new Commands(context, place, Object.keys(own), teardown.use(new Teardown()));
+  const coverage = options.counts
+    ? new NodeCoverage(held.use(await makeWorkFolder(context.env)).folder, place.root)
+    : undefined;
   try {
-    const served = await launch(context, { ...options, place, runbook, own, commands, held });
+    const served = await launch(context, { ...options, place, runbook, own, commands, held, coverage });
     const lasting = teardown.move();
     const app: ServedApp = {
       ...served,
       folder: place.folder,
+      ports: Object.entries(own).flatMap(([name, value]) => (name.endsWith('_PORT') ? value : [])),
+      tellCoverage: coverage?.tell.bind(coverage),
       log: (since) => commands.serverLog.text(since),
       [Symbol.asyncDispose]: () => lasting[Symbol.asyncDispose](),
     };

@@ -32,6 +32,7 @@ export class FlowLog {
   requests: RequestEntry[] = [];
   readonly downloads: DownloadEntry[] = [];
   readonly dialogs: DialogEntry[] = [];
+  readonly held = new Set<string>();
   /** The first refusals, whose bodies often say why. */
   readonly refusals = new Map<RequestEntry, Response>();
   /** The request that each redirect led to. */
@@ -71,11 +72,11 @@ export class FlowLog {
     this.requests = navigation;
   }
 
-  stored(): Pick<Capture, 'console' | 'requests' | 'omitted'> {
+  stored(): Pick<Capture, 'console' | 'requests' | 'omitted' | 'held'> {
     const console = trim(this.errors, this.#chatter, this.#limits.maxConsoleEntries);
     const sound = this.requests.filter((one) => !requestFailed(one));
     const requests = trim(this.requests.filter(requestFailed), sound, this.#limits.maxRequestEntries);
     const omitted = { console: this.#consoleCount - console.length, requests: this.requests.length - requests.length };
-    return { console, requests, omitted };
+    return { console, requests, omitted, held: this.held.size > 0 ? [...this.held].slice(0, 50) : undefined };
   }
 }

@@ -11,10 +11,12 @@ import { type FlowStart, type Performance, playFlow } from './play-flow.ts';
 import type { Lease } from './pool.ts';
 import { addMocks } from './routes.ts';
 import { Scene, type Stage } from './scene.ts';
-import { Session } from './session.ts';
+import { Session, type SessionOptions } from './session.ts';
 import { within } from './silence.ts';
 
-export interface ChainOptions extends Pick<FlowStart, 'camera' | 'ffmpeg' | 'explorer'> {
+export interface ChainOptions
+  extends Pick<FlowStart, 'camera' | 'ffmpeg' | 'explorer'>,
+    Pick<SessionOptions, 'witness' | 'restraint'> {
   /** The healer for flows in assisted mode, at a viewport. */
   healer?(viewport: string): Healer;
   stage: Stage;
@@ -155,6 +157,7 @@ export class ChainPlayer {
 
     if (frozen) await session.replaceTabs();
     else await inspect?.(scene);
+    await session.coverage?.collect();
     const refreshed = login && flow.refreshState !== false ? flow.useState : undefined;
     const { findings, healed = [] } = performance;
     const hasPassed = !findings.some(({ blocking }) => blocking) && !healed.some(({ by }) => by === 'model');
@@ -167,10 +170,10 @@ export class ChainPlayer {
   }
 
   async #openSession(folder: string, login?: Login): Promise<Session> {
-    const { stage, lease } = this.#options;
+    const { stage, lease, witness, restraint } = this.#options;
     const { viewport, cells } = this.#chain;
-    const blockServiceWorkers = cells.some(({ flow }) => flow.mocks.length > 0);
-    this.#session = await Session.open(lease, { ...stage, viewport, login, blockServiceWorkers });
+    const blockServiceWorkers = Boolean(restraint) || cells.some(({ flow }) => flow.mocks.length > 0);
+    this.#session = await Session.open(lease, { ...stage, viewport, login, blockServiceWorkers, witness, restraint });
     this.#traceFolder = folder;
     return this.#session;
   }

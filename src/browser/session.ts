@@ -1,13 +1,17 @@
 import { addAbortListener } from 'node:events';
 import type { BrowserContext, BrowserContextOptions, CDPSession, Dialog, Page } from 'playwright-core';
 import type { Viewport } from '../core/config.ts';
+import type { Restraint } from '../core/control.ts';
+import type { Witness } from '../core/coverage.ts';
 import type { Login } from '../core/login.ts';
 import type { SessionSettings } from '../core/plan.ts';
 import type { Secrets } from '../core/secrets.ts';
 import { ask } from './ask.ts';
+import { CoverageWatch } from './coverage/coverage-watch.ts';
 import { FlowLog } from './flow-log.ts';
 import { untraced } from './playwright.ts';
 import type { Lease } from './pool.ts';
+import { restrain } from './reach/restrain.ts';
 import { Recorder } from './recorder.ts';
 import { addHeaders } from './routes.ts';
 
@@ -19,6 +23,9 @@ export interface SessionOptions {
   login?: Login;
   /** A service worker would answer requests before a mock or an extra header could. */
   blockServiceWorkers: boolean;
+  /** With it, the session tells what code it runs. */
+  witness?: Witness;
+  restraint?: Restraint;
 }
 
 function contextOptions({ baseUrl, viewport, settings, login, blockServiceWorkers }: SessionOptions) {
@@ -42,12 +49,15 @@ export class Session {
   readonly context: BrowserContext;
   readonly recorder: Recorder;
   dialogAnswer: { accept: boolean; text?: string } = { accept: false };
+  coverage?: CoverageWatch;
+  readonly isRestrained: boolean;
   readonly #ending = new AbortController();
   /** The tabs that the flows have been in; the last one that is open is current. */
   #visited: Page[];
   readonly #protocols = new WeakMap<Page, Promise<CDPSession>>();
 
-  private constructor(context: BrowserContext, page: Page, { settings, secrets }: SessionOptions) {
+  private constructor(context: BrowserContext, page: Page, { settings, secrets, restraint }: SessionOptions) {
+    this.isRestrained = restraint !== undefined;
     this.context = context;
     this.#visited = [page];
     this.recorder = new Recorder(context, new FlowLog(settings), secrets);
@@ -65,6 +75,8 @@ export class Session {
       const session = new Session(context, page, options);
       if (options.settings.headers)
         await addHeaders(context, new URL(options.baseUrl).origin, options.settings.headers);
+      if (options.restraint) await restrain(session, options.baseUrl, options.restraint);
+      if (options.witness) session.coverage = await CoverageWatch.start(page, options.witness, options);
       return session;
     } catch (error) {
       await context.close();

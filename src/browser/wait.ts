@@ -27,7 +27,8 @@ export async function waitUntil<Value>(
   { timeout }: { timeout?: number },
   observe: () => Promise<Observation<Value>>,
 ): Promise<Value> {
-  const mayEndEarly = scene.stage.settings.earlyFailure && timeout === undefined;
+  // A timeout that the user wrote is waited in full.
+  const mayEndEarly = scene.stage.settings.earlyFailure && (timeout === undefined || scene.session.isRestrained);
   const pace = pacer(scene.stage.signal);
   for (;;) {
     const isLastLook = scene.remainingMs() === 0;

@@ -1,5 +1,6 @@
 import type { Capture, Problem } from '../core/capture.ts';
 import type { Comparison, Moved, ScreenComparison } from '../core/comparison.ts';
+import { changedLines } from './lines.ts';
 import { comparePixels, compareReadings, type Shot, type Shots, shotAt } from './screens.ts';
 
 export interface CapturePair {
@@ -24,6 +25,14 @@ function movedPixels({ step, regions }: ScreenComparison, unstable: boolean): Mo
   const own = regions.filter((region) => region.unstable === unstable);
   const names = [...new Set(own.flatMap(({ elements }) => elements))].slice(0, 3);
   return own.length ? [{ kind: 'pixels', step, after: names.join(', ') || 'the background' }] : [];
+}
+
+/** What each side would have sent to the app. Other hosts are left out, as they mostly get statistics at times of their own. */
+function movedHeld({ base, head }: CapturePair): Moved[] {
+  const own = ({ held = [] }: Capture) => [
+    ...new Set(held.filter((one) => one.includes(' /')).map((one) => one.replace(/\/[^/]*\d[^/]*/g, '/*'))),
+  ];
+  return changedLines(own(base), own(head)).map((change) => ({ kind: 'held', ...change }));
 }
 
 /** What stays on screen through several steps is told for the first. */
@@ -62,7 +71,7 @@ export async function compareCaptures(folder: string, pair: CapturePair): Promis
   ];
   return {
     ...comparison,
-    moved: [...problems, ...firstTimes(comparison.moved)],
+    moved: [...problems, ...movedHeld(pair), ...firstTimes(comparison.moved)],
     unstable: firstTimes(comparison.unstable),
   };
 }

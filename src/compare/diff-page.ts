@@ -37,7 +37,16 @@ export async function renderDiffPage(run: Run, cells: DiffCell[], folder: string
     causes: causes.map((cause) => cause.summary),
   }));
   const { id, task, verdict, defects } = run;
-  const data = JSON.stringify({ id, task, verdict, findings, defects, screens, pictures: [...pictures.keys()] });
+  const data = JSON.stringify({
+    id,
+    task,
+    verdict,
+    findings,
+    defects,
+    screens,
+    files: run.coverage?.files ?? [],
+    pictures: [...pictures.keys()],
+  });
 
   const scriptHash = createHash('sha256').update(script.replaceAll('\r\n', '\n')).digest('base64');
   const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-${scriptHash}'`;

@@ -137,10 +137,14 @@ export interface Capture {
   assertedElements?: (Fingerprint | null)[];
   /** The paths that its pages link to within the app. */
   links?: string[];
+  /** The requests that could have written and were never sent, as method and address. */
+  held?: string[];
   findings: Finding[];
   defects: Defect[];
   artifacts: CaptureArtifacts;
 }
+
+export const couldWrite = ({ method }: RequestEntry): boolean => !/^(?:GET|HEAD|OPTIONS)$/.test(method);
 
 export function requestFailed({ outcome, status }: RequestEntry): boolean {
   return outcome === 'dropped' || status >= 400;

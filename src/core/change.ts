@@ -1,4 +1,5 @@
 import type { Side } from './capture.ts';
+import type { Witness } from './coverage.ts';
 import type { Runbook } from './runbook.ts';
 
 /** One state of the repository's files. */
@@ -42,6 +43,10 @@ export interface ServedApp extends AsyncDisposable {
   log(since?: number): string;
   /** False once its server has exited. */
   isRunning(): boolean;
+  /** Its own port, and those of its services. */
+  ports?: string[];
+  /** Tells what its Node processes have run since the last time, given the paths of the pages that were loaded. */
+  tellCoverage?(witness: Witness, pages: string[]): Promise<void>;
 }
 
 /** The outcome of starting one side. `buildLog` is the bounded output of every command up to then. */

@@ -22,7 +22,7 @@ export interface Survey {
 
 /** One reading that differs. Without `before` it is new, and without `after` it has gone. */
 export interface Moved {
-  kind: Problem['kind'] | 'status' | 'url' | 'title' | 'text' | 'control' | 'pixels';
+  kind: Problem['kind'] | 'status' | 'url' | 'title' | 'text' | 'control' | 'pixels' | 'held';
   step?: number;
   before?: string;
   after?: string;
@@ -61,7 +61,13 @@ export function intersects(one: Rect, other: Rect): boolean {
 
 export function describeMoved({ kind, before, after }: Moved): string {
   if (kind === 'pixels') return `pixels of ${after}`;
-  const noun = { uncaught: 'uncaught error', console: 'console error', request: 'failed request', page: 'error page' };
+  const noun = {
+    uncaught: 'uncaught error',
+    console: 'console error',
+    request: 'failed request',
+    page: 'error page',
+    held: 'attempt to send',
+  };
   const [name, quoted] = [
     noun[kind as Problem['kind']] ?? kind,
     (text: string) => (kind === 'control' ? text : `"${text}"`),

@@ -46,12 +46,27 @@ export interface Served {
   map?(): Promise<string | undefined>;
 }
 
+/** A file that the change adds or edits. */
+export interface EditedFile {
+  /** From the project's folder. */
+  file: string;
+  before: string;
+  after: string;
+  /** Another file of the tree has the same content. */
+  hasTwin: boolean;
+  /** Why its texts were not read. */
+  unread?: string;
+}
+
+export type Runtime = 'browser' | 'server';
+
 /** Is told what ran. It is given the same `Served` each time for the same code. */
 export interface Witness {
   /** What the change has. The rest is not worth the time that watching takes. */
   wants: { scripts: boolean; styles: boolean; pages: boolean };
-  script(script: Served, counts: FunctionCounts[], runtime: 'browser' | 'server'): void;
-  sheet(sheet: Served, usedRules: Span[]): void;
+  script(script: Served, counts: FunctionCounts[], runtime: Runtime): Promise<void>;
+  /** `usedRules` are the offsets at which the rules start that matched an element. */
+  sheet(sheet: Served, usedRules: number[]): Promise<void>;
   /** A page or a file of data that the browser fetched. */
   fetched(file: Served): void;
   /** Code ran where it cannot be watched. */

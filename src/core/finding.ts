@@ -33,6 +33,7 @@ export type VerifyFindingCode =
   | 'selector_changed'
   | 'changed'
   | 'unstable'
+  | 'change_not_exercised'
   | 'route_added'
   | 'route_removed'
   | 'unintended_change'

@@ -3,6 +3,7 @@ import type { Finding, FindingCode } from '../core/finding.ts';
 import { LIMITS } from '../core/limits.ts';
 import { clip } from '../core/text.ts';
 import { EXIT_CODES, type Verdict } from '../core/verdict.ts';
+import { type CoverageResult, coverageResult } from './coverage-result.ts';
 import { type ModelResults, modelResults } from './model-results.ts';
 import type { StoredRun } from './stored-run.ts';
 
@@ -34,6 +35,10 @@ export interface VerifyResult extends ModelResults {
   defects: Defect[];
   /** The acceptances in force. */
   acceptances: { code: FindingCode; flow: string | null; summary: string }[];
+  /** Which of the changed lines ran; absent where the change is not known, or the head did not start. */
+  coverage?: CoverageResult;
+  /** The id under which `--save-flow` stored a path. */
+  saved_flow?: string;
   /** The file that `--accept` wrote, to be committed. */
   accepted_in?: string;
   warnings?: string[];
@@ -44,6 +49,8 @@ export interface VerifyResult extends ModelResults {
   checked: number;
   diff_command?: string;
   show_command: string;
+  /** The run's page, while a dashboard is up. */
+  timeline_url?: string;
   duration_ms: number;
 }
 
@@ -65,7 +72,7 @@ function present(finding: Finding): VerifyFinding {
     flow,
     viewport,
     summary: clip(told.filter(Boolean).join(' '), 1000),
-    hint: blocking ? (causes[0]?.suggestion ?? hint) : undefined,
+    hint: blocking || hint.includes('--save-flow') ? (causes[0]?.suggestion ?? hint) : undefined,
     preexisting: finding.preexisting,
     accepted: finding.accepted,
     class: finding.class,
@@ -98,7 +105,7 @@ function merged(findings: VerifyFinding[]): VerifyFinding[] {
   return [...first.values()].sort((one, other) => Number(other.blocking) - Number(one.blocking));
 }
 
-export function wholeVerifyResult({ run, command }: StoredRun): VerifyResult {
+export function wholeVerifyResult({ run, command, link }: StoredRun): VerifyResult {
   const findings = merged(run.findings.map(present));
   const label = (side: string) => {
     const target = run.targets?.find((one) => one.side === side);
@@ -115,6 +122,8 @@ export function wholeVerifyResult({ run, command }: StoredRun): VerifyResult {
     acceptances: findings
       .filter(({ accepted }) => accepted)
       .map(({ code, flow, summary }) => ({ code, flow, summary: clip(summary, 100) })),
+    coverage: run.coverage && coverageResult(run.coverage),
+    saved_flow: run.savedFlow,
     ...modelResults(run),
     accepted_in: run.acceptedIn,
     warnings: run.warnings.length ? run.warnings : undefined,
@@ -123,6 +132,7 @@ export function wholeVerifyResult({ run, command }: StoredRun): VerifyResult {
     checked: run.cells.filter(({ retired, captures }) => !retired && captures.length > 0).length,
     diff_command: hasScreens ? `${command} diff ${run.id}` : undefined,
     show_command: `${command} show ${run.id}`,
+    timeline_url: link,
     duration_ms: run.durationMs,
   };
 }

@@ -14,6 +14,8 @@ export interface SideSource {
   revision: Revision;
   /** What progress calls it. */
   label: string;
+  /** Has its Node processes count what they run. */
+  counts?: boolean;
 }
 
 export async function stampProof(project: Project, fingerprint: string): Promise<void> {
@@ -43,7 +45,7 @@ export class StartableSide implements AsyncDisposable {
   }
 
   async start(runbook: Runbook): Promise<Deployment> {
-    const { project, label } = this.#source;
+    const { project, label, counts } = this.#source;
     const context = this.#context;
     if (this.#deployment) await this.stop();
     const checkout = await this.checkout();
@@ -52,7 +54,7 @@ export class StartableSide implements AsyncDisposable {
     this.runbook = runbook;
     this.variables = await suppliedVariables(runbook, { folder: checkout.folder, home: project.root }, context.env);
     const env = { ...context.env, ...this.variables };
-    this.#deployment = await deploy({ ...context, env }, checkout, runbook, { label });
+    this.#deployment = await deploy({ ...context, env }, checkout, runbook, { label, counts });
     context.signal.throwIfAborted();
     return this.#deployment;
   }

@@ -24,6 +24,8 @@ export interface DeploymentsInput {
   config: Config;
   baseConfig?: Config;
   change: Change;
+  /** Has the head's Node processes count what they run. */
+  counts?: boolean;
 }
 
 /** The two sides of a change, as running apps. */
@@ -40,11 +42,11 @@ export class Deployments implements AsyncDisposable {
   #findings: Finding[] = [];
 
   private constructor(context: Context, input: DeploymentsInput) {
-    const { project, change } = input;
+    const { project, change, counts } = input;
     this.#context = context;
     this.#input = input;
     this.#sides = {
-      head: new StartableSide(context, { project, change, revision: change.head, label: 'head' }),
+      head: new StartableSide(context, { project, change, revision: change.head, label: 'head', counts }),
       base: change.base && new StartableSide(context, { project, change, revision: change.base, label: 'base' }),
     };
   }

@@ -12,7 +12,10 @@ import type { Services } from './services.ts';
 
 export interface Pass
   extends Partial<
-    Pick<ChainOptions, 'side' | 'folder' | 'logins' | 'inspect' | 'camera' | 'ffmpeg' | 'healer' | 'explorer'>
+    Pick<
+      ChainOptions,
+      'side' | 'folder' | 'logins' | 'inspect' | 'camera' | 'ffmpeg' | 'healer' | 'explorer' | 'witness' | 'restraint'
+    >
   > {
   rounds?: number;
   /** Where the served files are, if not in the project's own folder. */
@@ -53,7 +56,7 @@ export class Runner implements AsyncDisposable {
   }
 
   /** Adds a plan's cells to the run. From then on each must be checked, or the run cannot pass. */
-  promise(plan: Plan, more?: Pick<Cell, 'retired'>): Cell[] {
+  promise(plan: Plan, more?: Pick<Cell, 'retired' | 'reached'>): Cell[] {
     const cells = plan.chains.flatMap(({ viewport, cells }) =>
       cells.map(
         ({ key, flow }): Cell => ({

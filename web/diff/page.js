@@ -64,8 +64,38 @@ function blend(amount = byId('amount').value) {
   byId('stage').style.setProperty('--amount', `${byId('amount').value}%`);
 }
 
+const entries = () => [...byId('steps').children, ...byId('files').children];
+const LINE_STATES = [
+  ['unexercised', 'idle', 'never ran'],
+  ['unmeasured', 'unknown', 'unmeasured'],
+  ['executed', 'ran', 'ran'],
+];
+const tallyOf = (files) =>
+  LINE_STATES.map(([list, , words]) => [files.reduce((sum, file) => sum + file[list].length, 0), words])
+    .flatMap(([count, words]) => (count ? `${count} ${words}` : []))
+    .join(' · ');
+
+function showFile(file) {
+  const states = new Map(LINE_STATES.flatMap(([list, ...state]) => file[list].map((line) => [line, state])));
+  const row = ({ mark, number, text }) => {
+    const [className = '', words = ''] = (mark !== '-' && states.get(number)) || [mark === '-' ? 'removed' : ''];
+    const cells = [mark === '-' ? '' : number, mark, make('code', {}, text), words];
+    return make('tr', { className }, ...cells.map((cell) => make('td', {}, cell)));
+  };
+  const hunks = file.hunks.map((lines) => make('tbody', {}, ...lines.map(row)));
+  byId('title').textContent = `${file.file} · ${tallyOf([file])}`;
+  byId('readings').replaceChildren(...(file.reason ? [make('li', {}, `Unmeasured: ${file.reason}`)] : []));
+  byId('code').replaceChildren(
+    hunks.length ? make('table', {}, ...hunks) : make('p', { className: 'missing' }, 'The diff is too large to show.'),
+  );
+}
+
 function show(change) {
   Object.assign(view, change);
+  const file = run.files[view.index - screens.length];
+  for (const [index, item] of entries().entries()) item.firstChild.ariaCurrent = String(index === view.index);
+  document.querySelector('main').className = file ? 'code' : '';
+  if (file) return showFile(file);
   const screen = screens[view.index];
   const mode = screen.state.endsWith('only') ? 'sides' : view.mode;
   const under = (unstable) => [
@@ -82,14 +112,12 @@ function show(change) {
     ...(mode === 'sides' ? [figure(screen, 'base'), figure(screen, 'head')] : [canvas(screen, ['base', 'head'])]),
   );
   for (const button of byId('modes').children) button.ariaPressed = String(button.value === mode);
-  for (const [index, item] of [...byId('steps').children].entries())
-    item.firstChild.ariaCurrent = String(index === view.index);
   blend();
 }
 
 function move(by) {
-  show({ index: Math.min(screens.length - 1, Math.max(0, view.index + by)) });
-  byId('steps').children[view.index].scrollIntoView({ block: 'nearest' });
+  show({ index: Math.min(entries().length - 1, Math.max(0, view.index + by)) });
+  entries()[view.index].scrollIntoView({ block: 'nearest' });
 }
 
 const KEYS = {
@@ -141,6 +169,14 @@ byId('steps').append(
   ...screens.map((screen, index) => {
     const parts = [make('b', {}, nameOf(screen)), pill(screen.state), make('small', {}, stepOf(screen))];
     return make('li', {}, make('button', { type: 'button', onclick: () => show({ index }) }, ...parts));
+  }),
+);
+byId('coverage').textContent = run.files.length ? `Changed lines: ${tallyOf(run.files)}` : '';
+byId('files').append(
+  ...run.files.map((file, at) => {
+    const [, className, words] = LINE_STATES.find(([list]) => file[list].length > 0);
+    const button = { type: 'button', title: file.file, onclick: () => show({ index: screens.length + at }) };
+    return make('li', {}, make('button', button, make('b', {}, file.file), pill(words, className)));
   }),
 );
 show();

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { AnyMap, originalPositionFor, type TraceMap } from '@jridgewell/trace-mapping';
 import type { ConsoleEntry } from '../../core/capture.ts';
-import { untraced } from '../playwright.ts';
+import { fetchFromApp } from '../fetch-from-app.ts';
 import type { Scene } from '../scene.ts';
 
 interface Place {
@@ -74,15 +74,8 @@ export class SourceLocator {
     }
   }
 
-  async #fetch(url: string): Promise<{ text: string; headers: Record<string, string> }> {
-    const { page, stage } = this.#scene;
-    // The page chose these addresses, so only the app's own host is asked.
-    if (new URL(url).hostname !== new URL(stage.baseUrl).hostname) return { text: '', headers: {} };
-    return untraced(page, async () => {
-      const headers = url.startsWith(`${new URL(stage.baseUrl).origin}/`) ? stage.settings.headers : undefined;
-      await using response = await page.request.get(url, { timeout: FETCH_MS, maxRedirects: 0, headers });
-      return { text: await response.text(), headers: response.headers() };
-    });
+  #fetch(url: string) {
+    return fetchFromApp(this.#scene.page, this.#scene.stage, url, FETCH_MS);
   }
 
   async #loadMap(url: string): Promise<TraceMap | undefined> {

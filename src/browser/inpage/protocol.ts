@@ -41,3 +41,6 @@ export interface ProbeReport {
   /** Whether a script listens for the rounds of repeating animations. */
   countsRounds: boolean;
 }
+
+/** Starts the line in the console by which a page tells of a request that was held back. */
+export const HELD_NOTICE = 'Looksee held back: ';

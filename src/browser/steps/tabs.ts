@@ -31,6 +31,7 @@ export const closeTab: StepHandler<'close_tab'> = async (_, scene) => {
   if (scene.session.context.pages().length < 2) {
     throw new StepFailed({ type: 'assertion_failed', summary: 'Only one tab is open.', hint: 'Remove the step.' });
   }
+  await scene.session.coverage?.collect();
   await scene.page.close();
   return {};
 };

@@ -1,5 +1,6 @@
 import type { Defect } from '../../core/defect.ts';
 import { clip, oneLine, plainText, plural } from '../../core/text.ts';
+import { coverageLines } from '../coverage-result.ts';
 import type { VerifyFinding, VerifyResult } from '../verify-result.ts';
 
 /** A run's result, or why there was no run. */
@@ -10,19 +11,21 @@ const SECTION_CHARACTERS = 8000;
 const MARKS = { passed: '✅', failed: '❌', unverified: '⚠️' };
 
 /** Only in code does GitHub leave mentions, addresses and issue numbers alone, so all outside text goes there. */
-function fenced(text: string): string {
-  const body = clip(plainText(text), 1500).replace(/`{20,}/g, '`…`');
+export function fenced(text: string, language = 'text', most = 1500): string {
+  const body = clip(plainText(text), most).replace(/`{20,}/g, '`…`');
   const fence = '`'.repeat(Math.max(2, ...(body.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
-  return `${fence}text\n${body}\n${fence}`;
+  return `${fence}${language}\n${body}\n${fence}`;
 }
 
 function section(title: string, entries: string[]): string[] {
   if (entries.length === 0) return [];
   let room = SECTION_CHARACTERS;
-  const shown = entries.map(fenced).filter((block) => {
-    room -= block.length + 2;
-    return room >= 0;
-  });
+  const shown = entries
+    .map((entry) => fenced(entry))
+    .filter((block) => {
+      room -= block.length + 2;
+      return room >= 0;
+    });
   const omitted = entries.length - shown.length;
   return [`### ${title} (${entries.length})`, ...shown, ...(omitted ? [`${omitted} more are left out.`] : [])];
 }
@@ -43,6 +46,7 @@ function blocksOf(outcome: Reportable): string[] {
   return [
     `## ${MARKS[verdict]} Looksee: ${verdict}`,
     `Checked ${plural(checked, 'flow')} in ${(duration_ms / 1000).toFixed(1)} s.`,
+    ...coverageLines(outcome.coverage),
     ...section(
       'Failures',
       texts(({ blocking }) => blocking),

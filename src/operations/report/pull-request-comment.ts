@@ -15,9 +15,9 @@ interface Comment {
   user?: { login?: string } | null;
 }
 
-type Send = (method: string, route: string, body?: object) => Promise<Response>;
+export type Send = (method: string, route: string, body?: object) => Promise<Response>;
 
-function sender({ env, signal }: Context): Send {
+export function sender({ env, signal }: Context): Send {
   const api = (env.GITHUB_API_URL || 'https://api.github.com').replace(/\/+$/, '');
   const token = env.GITHUB_TOKEN?.trim();
   // `fetch` would quote a malformed header in its error.
@@ -40,7 +40,7 @@ function sender({ env, signal }: Context): Send {
     });
 }
 
-async function answerOf<Answer>(response: Response): Promise<Answer> {
+export async function answerOf<Answer>(response: Response): Promise<Answer> {
   if (response.ok) return (await response.json()) as Answer;
   const why = [403, 404].includes(response.status)
     ? " The token needs `pull-requests: write`, which a fork's pull request never gets."

@@ -152,7 +152,7 @@ export async function findingsOfCells(cells: Cell[], circumstances: Circumstance
   const [headLinks, baseLinks, baseCaptures] = [linksOn('head'), linksOn('base'), capturesOn('base')];
   const findings: Finding[] = [];
   for (const cell of cells) {
-    const isAskedFor = !circumstances.crawled || cell.flow === cells[0]?.flow;
+    const isAskedFor = !circumstances.crawled || cell.reached || cell.flow === cells[0]?.flow;
     const isIn = (links: Set<string>) => isAskedFor || links.has(routeIdentity(cell.flow));
     const own = await judge(cell, circumstances, {
       isLinked: { head: isIn(headLinks), base: isIn(baseLinks) },
@@ -161,7 +161,7 @@ export async function findingsOfCells(cells: Cell[], circumstances: Circumstance
     findings.push(...own.map((finding) => ({ ...finding, ...placeOf(cell) })));
   }
   // If no route loads on either side, a pass would vouch for nothing.
-  const loadsNowhere = cells.every((cell) => finalAttempts(cell)[0]?.outcome === 'failed');
+  const loadsNowhere = cells.every((cell) => !cell.reached && finalAttempts(cell)[0]?.outcome === 'failed');
   return loadsNowhere
     ? findings.map((finding) => ({ ...finding, blocking: finding.blocking || finding.preexisting === true }))
     : findings;

@@ -5,7 +5,7 @@ import type { Plan } from '../../core/plan.ts';
 import { type Cell, finalAttempts } from '../../core/run.ts';
 import type { Runner } from '../runner.ts';
 import { planFor } from './plans.ts';
-import type { SidePlayer } from './side-player.ts';
+import type { Manner, SidePlayer } from './side-player.ts';
 
 const LOOKS_LIKE_TIME = /\d:\d\d|\bago\b|\d{4}-\d\d-\d\d|\d\/\d\d?\/\d\d/;
 const isOnScreen = ({ step }: Moved): boolean => step !== undefined;
@@ -21,7 +21,13 @@ function pairOf(cell: Cell): CapturePair | undefined {
 }
 
 /** Compares each cell's sides. Where the screens differ, it captures a side again to tell a change from noise. */
-export async function compareSides(runner: Runner, player: SidePlayer, plan: Plan, cells: Cell[]): Promise<void> {
+export async function compareSides(
+  runner: Runner,
+  player: SidePlayer,
+  plan: Plan,
+  cells: Cell[],
+  manner?: Manner,
+): Promise<void> {
   const compare = async (some: Cell[]) => {
     for (const cell of some) {
       const pair = pairOf(cell);
@@ -33,7 +39,7 @@ export async function compareSides(runner: Runner, player: SidePlayer, plan: Pla
     const doubtful = cells.filter((cell) => isSound(cell) && cell.comparison?.moved.some(isDoubtful));
     if (doubtful.length === 0) return;
     const keys = new Set(doubtful.map(({ key }) => key));
-    const captures = await player.play(side, planFor(plan, keys), `${side}-again`);
+    const captures = await player.play(side, planFor(plan, keys), `${side}-again`, manner);
     runner.record(
       captures.filter(([key]) => keys.has(key)).map(([key, capture]) => [key, { ...capture, recheck: true }]),
     );

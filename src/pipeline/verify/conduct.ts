@@ -7,9 +7,12 @@ import type { Runner } from '../runner.ts';
 import { type Accepting, applyAcceptances } from './accept.ts';
 import { findingsOfCells } from './cell-findings.ts';
 import { compareSides } from './compare-sides.ts';
+import { reportCoverage } from './coverage-findings.ts';
 import { Frontier } from './crawl.ts';
 import { newFlaws } from './flaws.ts';
+import type { Meter } from './meter.ts';
 import { rekeyed } from './plans.ts';
+import { type Reaching, reachChange } from './reach/reach.ts';
 import { SideDown, SidePlayer } from './side-player.ts';
 import type { Sides } from './sides.ts';
 import { baseFailure, crashFinding, headFailure } from './start-findings.ts';
@@ -23,6 +26,11 @@ export interface Verification {
   crawl?: { starts: string[]; planFor(routes: string[]): Plan };
   /** Absent if the base has no flows. */
   versions?: FlowVersions;
+  /** Knows the change's code, and is told what runs of it. */
+  meter: Meter;
+  /** Absent if no control is to be tried. */
+  reaching?: Reaching;
+  requireCoverage: boolean;
   identical: boolean;
   failOnChange: boolean;
   ffmpeg?: string;
@@ -37,22 +45,24 @@ class Comparer {
   readonly #sides: Sides;
   readonly #player: SidePlayer;
   readonly #played: { plan: Plan; cells: Cell[]; crawled: boolean }[] = [];
-  #hasBase: boolean;
+  readonly #meter: Meter;
+  hasBase: boolean;
 
-  constructor(runner: Runner, sides: Sides, player: SidePlayer) {
+  constructor(runner: Runner, sides: Sides, player: SidePlayer, meter: Meter) {
+    this.#meter = meter;
     this.#runner = runner;
     this.#sides = sides;
     this.#player = player;
-    this.#hasBase = sides.hasBase;
+    this.hasBase = sides.hasBase;
   }
 
   async #playBase(plan: Plan): Promise<void> {
     try {
-      if (this.#hasBase) this.#runner.record(await this.#player.playBase(plan));
+      if (this.hasBase) this.#runner.record(await this.#player.playBase(plan));
     } catch (error) {
       if (!(error instanceof SideDown)) throw error;
       this.#runner.run.findings.push(baseFailure(error.failure));
-      this.#hasBase = false;
+      this.hasBase = false;
     }
   }
 
@@ -61,7 +71,9 @@ class Comparer {
     const runner = this.#runner;
     const cells = runner.promise(plan);
     this.#played.push({ plan, cells, crawled });
-    const head = this.#player.play('head', plan).then((captures) => runner.record(captures));
+    const head = this.#player
+      .play('head', plan, 'head', { meter: this.#meter })
+      .then((captures) => runner.record(captures));
     const base = (this.#sides.areApart ? Promise.resolve() : head).then(() => this.#playBase(plan));
     for (const outcome of await Promise.allSettled([head, base]))
       if (outcome.status === 'rejected') throw outcome.reason;
@@ -93,7 +105,7 @@ class Comparer {
     const findings = headCrash === undefined ? [] : [crashFinding(headCrash)];
     for (const crawled of [false, true]) {
       const cells = this.#played.filter((one) => one.crawled === crawled).flatMap((one) => one.cells);
-      const circumstances = { scratch: this.#runner.scratch, crawled, identical, hasBase: this.#hasBase, failOnChange };
+      const circumstances = { scratch: this.#runner.scratch, crawled, identical, hasBase: this.hasBase, failOnChange };
       findings.push(...(await findingsOfCells(cells, circumstances)));
     }
     return findings;
@@ -114,7 +126,7 @@ function lackOfBase(identical: boolean): Finding {
 
 /** Checks a change against its base: what `verify` does. */
 export async function conductVerification(runner: Runner, verification: Verification): Promise<void> {
-  const { plan, crawl, versions, identical, ffmpeg, accepting } = verification;
+  const { plan, crawl, versions, identical, ffmpeg, accepting, meter, reaching } = verification;
   const { run } = runner;
   await using sides = await verification.openSides(runner);
   const head = await sides.start('head');
@@ -125,22 +137,29 @@ export async function conductVerification(runner: Runner, verification: Verifica
   if (!sides.hasBase) run.findings.push(lackOfBase(identical));
 
   const player = await SidePlayer.open(runner, sides, ffmpeg);
-  const comparer = new Comparer(runner, sides, player);
+  const comparer = new Comparer(runner, sides, player, meter);
   let weakened: Finding[] = [];
+  let reached: Finding[] = [];
   try {
     if (plan) await comparer.playBoth(plan, false);
     if (crawl) await comparer.crawl(crawl);
     if (versions && !player.headCrash) weakened = await findWeakened(runner, player, versions);
     await comparer.compare();
+    if (reaching && comparer.hasBase && !player.headCrash) {
+      reached = await reachChange({ ...reaching, runner, player, meter, failOnChange: verification.failOnChange });
+    }
   } finally {
     // A real failure outranks whatever then went wrong.
-    run.findings.unshift(...(await comparer.findings(verification)), ...weakened);
+    const found = await comparer.findings(verification);
+    const isNews = (one: Finding) => !found.some(({ code, summary }) => code === one.code && summary === one.summary);
+    run.findings.unshift(...found, ...weakened, ...reached.filter(isNews));
     const base = run.targets?.find(({ side }) => side === 'base');
     if (base && player.baseIsCached && !base.failure) base.cached = true;
     // What was accepted must not fail a run that stops here.
     await applyAcceptances(runner, { ...accepting, record: false });
   }
   run.findings.push(...newFlaws(run.cells));
+  reportCoverage(run, meter, verification.requireCoverage);
   await verification.review(runner);
   await applyAcceptances(runner, accepting);
 }

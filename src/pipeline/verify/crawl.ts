@@ -1,9 +1,9 @@
 import { LIMITS } from '../../core/limits.ts';
 
 /** Following these may change something, or leads to a file and not a page. */
-const UNSAFE =
+export const UNSAFE =
   /(?:^|[/_?&=-])(?:log-?out|log_out|sign-?out|sign_out|delete|destroy|remove|unsubscribe|revoke)(?:$|[/_?&=.-])/i;
-const NOT_A_PAGE = /^[^?]*\.(?!(?:html?|php|aspx?|jsp)\b)[a-z][a-z\d]{1,4}(?:$|\?)/i;
+export const NOT_A_PAGE = /^[^?]*\.(?!(?:html?|php|aspx?|jsp)\b)[a-z][a-z\d]{1,4}(?:$|\?)/i;
 /** A list of a hundred products is one kind of page. */
 const MOST_OF_A_KIND = 3;
 

@@ -40,7 +40,12 @@ export class Planner {
       steps: [{ action: 'navigate', url }],
       assertions: [{ type: 'page_loaded' }],
     });
-    return this.plan({ ...config, mode: 'strict', parallel: true, assertions: [], flows: routes.map(visit) });
+    return this.apart(config, routes.map(visit));
+  }
+
+  /** Flows of our own making, each in a fresh session, with the project's settings. */
+  apart(config: Config, flows: Flow[]): Plan {
+    return this.plan({ ...config, mode: 'strict', parallel: true, assertions: [], flows });
   }
 
   /** Undefined where the base has no flow that this request covers. */

@@ -17,8 +17,10 @@ import { judgeAllCriteria } from '../assist/criteria.ts';
 import { judgeRunIntent } from '../assist/intent.ts';
 import type { Verification } from './conduct.ts';
 import { routesOfFiles } from './crawl.ts';
+import { Meter } from './meter.ts';
 import { givenUrls } from './pin.ts';
 import { checksSomething, hasFlows, Planner } from './planner.ts';
+import { checkSaveFlow } from './reach/save-path.ts';
 import { builtSides, givenSides } from './sides.ts';
 
 async function sourceDigest(context: Context, { base, head }: Change): Promise<string | undefined> {
@@ -50,7 +52,7 @@ export async function prepareVerification(request: VerifyRequest, accept: boolea
   const first = plan ?? planner.routes(config, ['/']);
   const crawls = !hasFlows(config) && !request.flow;
   const home = new URL(urls?.head ?? first.baseUrl).pathname;
-  const guessed = crawls && change ? routesOfFiles(await changedFiles(context, change)) : [];
+  const guessed = change ? routesOfFiles(await changedFiles(context, change)) : [];
   const workingAcceptances = () => readText(path.join(project.root, ACCEPTANCES_NAME));
   const acceptances =
     commit && !accept ? readFileAt(context, change as Change, commit, ACCEPTANCES_NAME) : workingAcceptances();
@@ -61,12 +63,21 @@ export async function prepareVerification(request: VerifyRequest, accept: boolea
   // A change may be what mends the base's file.
   const merged = await parseAcceptances(baseAcceptances).catch(() => []);
 
+  const meter = await Meter.open(context, change);
+  const reaches = (request.reach ?? (urls ? 'off' : 'on')) === 'on';
+  checkSaveFlow(request.saveFlow, config, reaches);
+
   const verification: Verification = {
     openSides: async (runner) =>
-      urls ? givenSides(runner, urls) : builtSides(runner, change as Change, config, baseConfig),
+      urls
+        ? givenSides(runner, urls)
+        : builtSides(runner, { change: change as Change, config, baseConfig, counts: meter.ledger?.wants.scripts }),
     plan,
     crawl: crawls ? { starts: [home, ...guessed], planFor: (routes) => planner.routes(config, routes) } : undefined,
     versions: planner.versions(baseConfig, plan),
+    meter,
+    reaching: reaches ? { config, planner, routes: [home, ...guessed], saveFlow: request.saveFlow } : undefined,
+    requireCoverage: request.requireCoverage ?? false,
     identical: change?.identical ?? false,
     failOnChange: request.failOnChange ?? false,
     ffmpeg: request.video ? findFfmpeg(context) : undefined,

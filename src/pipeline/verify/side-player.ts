@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isMissingPage } from '../../compare/captures.ts';
 import { digestOf } from '../../compare/digest.ts';
 import { retarget } from '../../config/retarget.ts';
-import type { Side } from '../../core/capture.ts';
+import { couldWrite, type Side } from '../../core/capture.ts';
 import type { ServedApp, StartFailure } from '../../core/change.ts';
 import type { Plan } from '../../core/plan.ts';
 import { writeWhole } from '../../host/files.ts';
@@ -11,6 +11,7 @@ import { packagePath } from '../../host/installation.ts';
 import { CaptureCache, type CapturesByCell } from '../../store/capture-cache.ts';
 import { loginsAt } from '../logins.ts';
 import type { Runner } from '../runner.ts';
+import type { Meter } from './meter.ts';
 import type { Sides } from './sides.ts';
 
 /** A side that had to be played could not be started. */
@@ -23,6 +24,15 @@ export class SideDown extends Error {
     this.side = side;
     this.failure = failure;
   }
+}
+
+export interface Manner {
+  /** Is told what the head runs. */
+  meter?: Meter;
+  /** For steps that nobody asked for: they stay in the app, and write only where nothing matters. */
+  restrained?: boolean;
+  /** It only looks for a way: no pictures are taken, and the data is left as the pass before left it. */
+  scouting?: boolean;
 }
 
 /** Plays plans on the two sides, each time from the same data, clock and seed. */
@@ -56,33 +66,57 @@ export class SidePlayer {
     return new SidePlayer(runner, sides, cache, ffmpeg);
   }
 
-  /** `folder` keeps the files of a side's passes apart. */
-  async play(side: Side, plan: Plan, folder: string = side): Promise<CapturesByCell> {
-    const runner = this.#runner;
+  /** Gives a side fresh data, if something has been written to it. */
+  async refresh(side: Side): Promise<void> {
     if (this.#written.delete(side)) await this.#sides.reset(side);
+  }
+
+  async #app(side: Side): Promise<ServedApp> {
     const deployment = await this.#sides.start(side);
     if ('failure' in deployment) throw new SideDown(side, deployment.failure);
-    const { app } = deployment;
+    return deployment.app;
+  }
+
+  /** Takes back the head's crash if the same plan ends the base's server too, and has both start again. */
+  async excuseCrash(plan: Plan): Promise<boolean> {
+    await this.play('base', plan, 'base-crash', { restrained: true });
+    if ((await this.#app('base')).isRunning()) return false;
+    this.headCrash = undefined;
+    this.#written.add('base').add('head');
+    return true;
+  }
+
+  /** `folder` keeps the files of a side's passes apart. */
+  async play(side: Side, plan: Plan, folder: string = side, manner: Manner = {}): Promise<CapturesByCell> {
+    const runner = this.#runner;
+    const { restrained, scouting } = manner;
+    const meter = side === 'head' ? manner.meter : undefined;
+    if (!scouting) await this.refresh(side);
+    const app = await this.#app(side);
     if (side === 'base') this.baseIsCached = false;
-    runner.services.emit({ type: 'progress', text: `Playing on ${folder.replace('-', ', ')}` });
+    if (!scouting) runner.services.emit({ type: 'progress', text: `Playing on ${folder.replace('-', ', ')}` });
+    const writablePorts = this.#sides.areDisposable ? (app.ports ?? []) : [];
     const captures = await runner.play(retarget(plan, app.url), {
       side,
       folder,
       cwd: app.folder,
       logins: loginsAt(runner.project, plan.baseUrl, app.url),
-      camera: { clock: this.#clock, seedsCrypto: this.#sides.areApart },
+      camera: scouting ? undefined : { clock: this.#clock, seedsCrypto: this.#sides.areApart },
       ffmpeg: folder === side ? this.#ffmpeg : undefined,
+      restraint: restrained ? { writablePorts } : undefined,
+      witness: meter?.ledger,
+      inspect: meter && ((scene) => meter.look(scene)),
     });
-    if (captures.some(([, { requests }]) => requests.some(({ method }) => !/^(?:GET|HEAD|OPTIONS)$/.test(method)))) {
-      this.#written.add(side);
-    }
+    await meter?.read(app, captures);
+    const mayWrite = !restrained || writablePorts.length > 0;
+    if (mayWrite && captures.some(([, { requests }]) => requests.some(couldWrite))) this.#written.add(side);
     if (side === 'head' && !app.isRunning()) this.headCrash ??= app.log().replaceAll(`${app.folder}${path.sep}`, '');
     await this.#keepServerLogs(app, captures, folder);
     return captures;
   }
 
   /** The base's captures, from the cache if it has them. */
-  async playBase(plan: Plan, folder = 'base'): Promise<CapturesByCell> {
+  async playBase(plan: Plan, folder = 'base', manner: Manner = {}): Promise<CapturesByCell> {
     const { scratch, redactor, project } = this.#runner;
     const { version } = await this.#runner.lease(plan.browser);
     const logins = loginsAt(project, plan.baseUrl, plan.baseUrl);
@@ -102,10 +136,11 @@ export class SidePlayer {
       restored,
       stamps,
       this.#ffmpeg,
+      manner.restrained,
     );
     const cached = await this.#cache?.read(key, scratch);
     if (cached) return cached;
-    const captures = await this.play('base', plan, folder);
+    const captures = await this.play('base', plan, folder, manner);
     // A failure may be a fluke, and a cached one would excuse the same failure on the head for an hour. A page
     // that the change adds is missing from the base every time.
     const isSound =

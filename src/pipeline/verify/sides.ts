@@ -1,9 +1,8 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Side } from '../../core/capture.ts';
-import type { Change, Deployment, ServedApp, TargetRecord } from '../../core/change.ts';
-import type { Config } from '../../core/config.ts';
-import { Deployments } from '../deployments.ts';
+import type { Deployment, ServedApp, TargetRecord } from '../../core/change.ts';
+import { Deployments, type DeploymentsInput } from '../deployments.ts';
 import type { Runner } from '../runner.ts';
 
 /** The two apps of a comparison, however they come to be served. */
@@ -11,6 +10,8 @@ export interface Sides extends AsyncDisposable {
   hasBase: boolean;
   /** Whether they share no data, so that both may be played at once. */
   areApart: boolean;
+  /** Whether the run-book promises that the app's data does not matter. */
+  areDisposable: boolean;
   /** Stands for all that decides how the base behaves; absent where that cannot be known. */
   baseInputs?: string[];
   start(side: Side): Promise<Deployment>;
@@ -29,21 +30,23 @@ export function givenSides(runner: Runner, urls: Record<Side, string>): Sides {
   });
   runner.run.targets = (['head', 'base'] as const).map((side) => ({ side, url: urls[side] }));
   const start = async (side: Side) => ({ app: appAt(urls[side]), buildLog: '' });
-  return { hasBase: true, areApart: false, start, reset: done, [Symbol.asyncDispose]: done };
+  return { hasBase: true, areApart: false, areDisposable: false, start, reset: done, [Symbol.asyncDispose]: done };
 }
 
-export async function builtSides(runner: Runner, change: Change, config: Config, baseConfig?: Config): Promise<Sides> {
+export async function builtSides(runner: Runner, input: Omit<DeploymentsInput, 'project'>): Promise<Sides> {
+  const { change } = input;
   const { run, services, project, scratch } = runner;
   const { projectPath } = change;
   const targets = (['head', 'base'] as const).flatMap((side): TargetRecord[] =>
     change[side] ? [{ side, revision: change[side], projectPath }] : [],
   );
   Object.assign(run, { targets, tree: change.head.tree });
-  const deployments = await Deployments.open(services, { project, config, baseConfig, change });
+  const deployments = await Deployments.open(services, { project, ...input });
   for (const target of targets) target.runbook = deployments.runbook(target.side);
   return {
     hasBase: change.base !== undefined,
     areApart: deployments.mayOverlap,
+    areDisposable: Boolean(deployments.runbook('head').disposable),
     baseInputs: change.base && [change.base.tree, projectPath, deployments.inputsKey],
     async start(side) {
       const deployment = await deployments.start(side);

@@ -79,15 +79,20 @@ function statesOf(element: Element): string[] {
 }
 
 /** Frameworks attach their handlers by script, so the pointer's shape is the only sign of many controls. */
-function looksClickable(element: Element): boolean {
+export function looksClickable(element: Element): boolean {
   const points = (one: Element | null) => one !== null && getComputedStyle(one).cursor === 'pointer';
   return points(element) && !points(parentOf(element)) && !element.matches('label') && !element.querySelector(CONTROLS);
 }
 
-function isListed(element: Element): boolean {
-  if (!element.matches(`${CONTROLS}, h1, h2, h3, [role=alert], iframe`) && !looksClickable(element)) return false;
+export function isOnShow(element: Element): boolean {
   if (lineage(element).some(({ localName }) => /^(?:nextjs-portal|astro-dev-toolbar)$/.test(localName))) return false;
   return !whyUnseen(element) || element.matches('[type=file]') || visibleLabel(element) !== undefined;
+}
+
+function isListed(element: Element): boolean {
+  return (
+    (element.matches(`${CONTROLS}, h1, h2, h3, [role=alert], iframe`) || looksClickable(element)) && isOnShow(element)
+  );
 }
 
 /** The headings and controls that a person sees, in the order of the page. */

@@ -1,3 +1,4 @@
+import { actionables } from './actionables.ts';
 import { activity } from './activity.ts';
 import { examine } from './examine.ts';
 import { findText } from './find-text.ts';
@@ -38,6 +39,7 @@ export const QUESTIONS = {
   survey,
   flaws,
   healables,
+  actionables,
   loadLazyParts,
   count: (matches: Element[]): number => matches.length,
   title: (): string => document.title,

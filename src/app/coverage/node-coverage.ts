@@ -1,0 +1,79 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import type { Environment } from '../../core/context.ts';
+import type { Served, Witness } from '../../core/coverage.ts';
+import { readText } from '../../host/files.ts';
+import { packagePath } from '../../host/installation.ts';
+import { isAlive } from '../../host/processes.ts';
+import { scriptsBehind } from './prerendered.ts';
+import { BRIEFING_VARIABLE, type Briefing, type Report, type ScriptReport } from './protocol.ts';
+
+const ANSWER_MS = 15_000;
+
+function servedOf({ url: given, text = '', mapUrl }: ScriptReport): Served {
+  const url = path.isAbsolute(given) ? pathToFileURL(given).href : given;
+  const map = async () => {
+    if (mapUrl?.startsWith('data:')) return (await fetch(mapUrl)).text();
+    // Turbopack and webpack write a map beside a server's chunk, and do not always name it there.
+    return readText(fileURLToPath(new URL(mapUrl || `${url}.map`, url)));
+  };
+  return { url, text, map: () => map().catch(() => undefined) };
+}
+
+/** What the Node processes of one started app run, its build's included. `preload.ts` is the other end. */
+export class NodeCoverage {
+  readonly #folder: string;
+  readonly #root: string;
+  readonly #served = new Map<string, Served>();
+  readonly #ofBuild: ScriptReport[] = [];
+
+  constructor(folder: string, root: string) {
+    this.#folder = folder;
+    this.#root = root;
+  }
+
+  /** The environment in which a command's Node processes count. */
+  counting(env: Environment, stage: Briefing['stage']): Environment {
+    const preload = `--require ${JSON.stringify(packagePath('dist/coverage-preload.cjs'))}`;
+    return {
+      ...env,
+      NODE_OPTIONS: [env.NODE_OPTIONS, preload].filter(Boolean).join(' '),
+      [BRIEFING_VARIABLE]: JSON.stringify({ folder: this.#folder, root: this.#root, stage } satisfies Briefing),
+    };
+  }
+
+  async #named(extension: string): Promise<string[]> {
+    return (await fs.readdir(this.#folder)).filter((name) => name.endsWith(extension)).sort();
+  }
+
+  /** Resolves to false if some process did not answer. */
+  async #askAll(): Promise<boolean> {
+    const asked = async (extension: string) =>
+      (await this.#named(extension)).map((name) => Number.parseInt(name, 10)).filter(isAlive);
+    for (const pid of await asked('.here')) await fs.writeFile(path.join(this.#folder, `${pid}.ask`), '');
+    for (const end = Date.now() + ANSWER_MS; Date.now() < end; await sleep(10)) {
+      if ((await asked('.ask')).length === 0) return true;
+    }
+    return false;
+  }
+
+  /** Tells what ran since the last time. What a build rendered ahead counts for the `pages` that the browser loaded. */
+  async tell(witness: Witness, pages: string[]): Promise<void> {
+    if (!(await this.#askAll())) witness.blind('The server did not say what it ran.');
+    const ran: ScriptReport[] = [];
+    for (const name of await this.#named('.json')) {
+      const file = path.join(this.#folder, name);
+      const { stage, scripts }: Report = JSON.parse(await fs.readFile(file, 'utf8'));
+      await fs.rm(file);
+      for (const script of scripts) if (!this.#served.has(script.hash)) this.#served.set(script.hash, servedOf(script));
+      (stage === 'build' ? this.#ofBuild : ran).push(...scripts);
+    }
+    const urlOf = ({ hash }: ScriptReport) => (this.#served.get(hash) as Served).url;
+    const seen = await scriptsBehind(pages, this.#ofBuild.map(urlOf));
+    for (const { hash, functions } of [...ran, ...this.#ofBuild.filter((script) => seen.has(urlOf(script)))]) {
+      await witness.script(this.#served.get(hash) as Served, functions, 'server');
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import type { FunctionCounts } from '../../core/coverage.ts';
+
+/** Holds a `Briefing`, as JSON. */
+export const BRIEFING_VARIABLE = 'LOOKSEE_COVERAGE';
+
+/**
+ * What the preload is told. In `folder`, a process that counts makes `PID.here`. When `PID.ask` appears, and when it
+ * exits, it writes a `Report` to a new `*.json`; then it removes the question.
+ */
+export interface Briefing {
+  folder: string;
+  /** The checkout. Scripts outside it are not the app's. */
+  root: string;
+  stage: 'build' | 'serve';
+}
+
+export interface ScriptReport {
+  /** The same for the same code. */
+  hash: string;
+  url: string;
+  /** These two are sent only the first time. */
+  text?: string;
+  mapUrl?: string;
+  functions: FunctionCounts[];
+}
+
+export interface Report {
+  stage: Briefing['stage'];
+  scripts: ScriptReport[];
+}

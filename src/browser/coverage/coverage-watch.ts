@@ -1,0 +1,79 @@
+import type { BrowserContext, Page, Response } from 'playwright-core';
+import type { Witness } from '../../core/coverage.ts';
+import { SHORTEST_SILENCE_MS } from '../ask.ts';
+import { fetchFromApp } from '../fetch-from-app.ts';
+import { untraced } from '../playwright.ts';
+import type { Stage } from '../scene.ts';
+import { within } from '../silence.ts';
+import { ServedFiles } from './served-files.ts';
+import { TabWatch, type Watching } from './tab-watch.ts';
+
+/** A development server makes a source map when it is asked for it. */
+const MAP_MS = 20_000;
+
+/** Tells a witness what a session's tabs load and run. */
+export class CoverageWatch {
+  readonly #context: BrowserContext;
+  readonly #watching: Watching;
+  readonly #tabs = new Map<Page, TabWatch>();
+  readonly #pending = new Set<Promise<unknown>>();
+
+  private constructor(page: Page, witness: Witness, stage: Pick<Stage, 'baseUrl' | 'settings'>) {
+    this.#context = page.context();
+    const read = async (url: string) => (await fetchFromApp(page, stage, url, MAP_MS)).text;
+    const defer = (work: Promise<unknown>) => {
+      // What could not be read is never counted as having run.
+      const settled: Promise<unknown> = work.catch(() => {}).then(() => this.#pending.delete(settled));
+      this.#pending.add(settled);
+    };
+    this.#watching = { witness, files: new ServedFiles(witness, stage.baseUrl, read), tabs: new Set(), defer };
+  }
+
+  static async start(page: Page, witness: Witness, stage: Pick<Stage, 'baseUrl' | 'settings'>): Promise<CoverageWatch> {
+    const watch = new CoverageWatch(page, witness, stage);
+    const { scripts, styles, pages } = witness.wants;
+    const { defer } = watch.#watching;
+    if (pages) page.context().on('response', (response) => defer(watch.#noteFile(response)));
+    page.context().on('serviceworker', () => witness.blind('It may run in a service worker, which is not watched.'));
+    if (!scripts && !styles) return watch;
+    page.context().on('page', (opened) => defer(watch.#join(opened, true)));
+    await watch.#join(page, false);
+    return watch;
+  }
+
+  async #join(page: Page, late: boolean): Promise<void> {
+    const { witness, tabs } = this.#watching;
+    page.on('worker', () => witness.blind('It may run in a worker, which is not watched.'));
+    await untraced(page, async () => {
+      const tab = new TabWatch(await this.#context.newCDPSession(page), this.#watching);
+      const isolateOf = (one: TabWatch) => within(SHORTEST_SILENCE_MS, one.isolate()).catch(() => undefined);
+      const [own, ...others] = late ? await Promise.all([tab, ...this.#tabs.values()].map(isolateOf)) : [];
+      tabs.add(tab);
+      this.#tabs.set(page, tab);
+      page.on('close', () => this.#tabs.delete(page));
+      await tab.start({ late, sharesProcess: own !== undefined && others.includes(own) });
+    });
+  }
+
+  async #noteFile(response: Response): Promise<void> {
+    const { witness, files } = this.#watching;
+    const url = response.url();
+    const isFile = response.request().resourceType() === 'document' || /\.(?:json|html?)(?:$|\?)/.test(url);
+    if (!isFile || !files.isOwn(url) || (response.status() >= 300 && response.status() < 400)) return;
+    witness.fetched({ url, text: await within(SHORTEST_SILENCE_MS, response.text()) });
+  }
+
+  /** Resolves once the witness knows all that has run so far. A frozen tab is passed over. */
+  async collect(): Promise<void> {
+    const settle = () => within(MAP_MS + SHORTEST_SILENCE_MS, Promise.all(this.#pending)).catch(() => {});
+    await settle();
+    const takes = [...this.#tabs].map(([page, tab]) =>
+      within(
+        SHORTEST_SILENCE_MS,
+        untraced(page, () => tab.take()),
+      ),
+    );
+    await Promise.allSettled(takes);
+    await settle();
+  }
+}

@@ -1,0 +1,112 @@
+import type { Control, Listener } from '../../../core/control.ts';
+import { fieldType, whyDisabled } from './controls.ts';
+import { CONTROLS, nameOf, roleOf } from './naming.ts';
+import { isOnShow, looksClickable, selectorsFor } from './outline.ts';
+import { allElements, lineage, squeeze } from './tree.ts';
+
+const FIELDS = 'input:not([type=hidden], [type=submit], [type=button]), textarea, select';
+const POINTED = /^(?:click|dblclick|contextmenu|mouse(?:enter|over|down)|pointerdown)$/;
+const BUBBLING = /^(?:click|dblclick|submit|change|key\w+|blur|focusout)$/;
+const MODAL = 'dialog:modal, [aria-modal=true]';
+
+/** Its form or, as many pages have none, the nearest box around it that has a few fields and a button. */
+function formOf(element: Element): Element | undefined {
+  const isFormLike = (box: Element) =>
+    box.querySelector('button') && box.querySelector(FIELDS) && box.querySelectorAll(FIELDS).length <= 12;
+  const loose = () => lineage(element).slice(1, 4).find(isFormLike);
+  return (element as HTMLInputElement).form ?? loose();
+}
+
+/** The row of a list that may show this button once the pointer is on it. */
+function rowHiding(element: Element): Element | undefined {
+  const row = element.matches('button, a') && !isOnShow(element) ? element.closest('li, tr') : null;
+  return row && isOnShow(row) ? row : undefined;
+}
+
+function valuesOf(element: Element): string[] | undefined {
+  if (element instanceof HTMLSelectElement) {
+    const others = [...element.options].filter(({ selected, disabled, value }) => value && !selected && !disabled);
+    return others.slice(0, 4).map(({ value }) => value);
+  }
+  const least = element.getAttribute('min');
+  return least && least !== '0' ? [least] : undefined;
+}
+
+function isBlank(element: Element): boolean {
+  if (!element.matches(FIELDS)) return false;
+  const field = element as HTMLInputElement;
+  return /^(?:checkbox|radio)$/.test(field.type) ? field.validity.valueMissing : field.value === '';
+}
+
+function kindOf(element: Element): string {
+  const type = fieldType(element);
+  if (type && !/^(?:submit|button|reset|image)$/.test(type)) return type;
+  return element.matches('a[href]:not([href="#"], [href=""], [href^="javascript:"])') ? 'link' : 'button';
+}
+
+function wordsOf(element: Element): string[] {
+  const isTelling = ({ name }: Attr) => /^(?:id|name|placeholder|action|data-.*)$/.test(name);
+  const values = [...element.attributes].filter(isTelling).map(({ value }) => value);
+  return [...values, ...[...element.classList].slice(0, 3)].filter((word) => word.length > 1 && word.length < 60);
+}
+
+/** What a person could act on. `heard` has the listeners of the document's elements, by their number in it. */
+export function actionables(
+  _: Element[],
+  { heard, most }: { heard: Record<number, Listener[]>; most: number },
+): Control[] {
+  const numbered = document.querySelectorAll('*');
+  const listeners = new Map(Object.entries(heard).map(([index, own]) => [numbered[Number(index)], own]));
+  const modal = [...document.querySelectorAll(MODAL)].findLast(isOnShow);
+  // A box that listens for all that is inside it is no control itself.
+  const isListening = (element: Element) =>
+    listeners.get(element)?.some(({ type }) => POINTED.test(type)) && !element.querySelector(CONTROLS);
+  const isDoubleClicked = (element: Element) =>
+    element.matches('li :is(label, span, p), li, td') &&
+    !element.firstElementChild &&
+    lineage(element).some((one) => listeners.get(one)?.some(({ type }) => type === 'dblclick'));
+  const isActionable = (element: Element) =>
+    (element.matches(`${CONTROLS}, summary`) ||
+      isListening(element) ||
+      isDoubleClicked(element) ||
+      looksClickable(element)) &&
+    (!modal || lineage(element).includes(modal)) &&
+    !element.matches('[readonly], [download], option') &&
+    (isOnShow(element) || rowHiding(element));
+  const all = allElements().filter(isActionable);
+  // A long list of links must not crowd the buttons out.
+  const listed = all
+    .toSorted((one, other) => Number(kindOf(one) === 'link') - Number(kindOf(other) === 'link'))
+    .slice(0, most);
+  const forms = listed.map(formOf);
+  const names = all.map((element) => `${roleOf(element)} ${nameOf(element)}`);
+  const isOnly = (selector: string, element: Element) => {
+    if (!selector.startsWith('role='))
+      return !selector.includes(':has-text(') && document.querySelectorAll(selector).length === 1;
+    const own = names[all.indexOf(element)] as string;
+    return names.indexOf(own) === names.lastIndexOf(own);
+  };
+  return listed.map((element, index) => {
+    const [role, name, form, kind] = [roleOf(element), nameOf(element), forms[index], kindOf(element)];
+    const selectors = selectorsFor(element, role, name);
+    const position = selectors.at(-1) as string;
+    const row = rowHiding(element);
+    return {
+      kind,
+      role: role || element.localName,
+      name: (name || (element.matches(FIELDS) ? '' : squeeze(element.textContent ?? ''))).slice(0, 60),
+      selector: selectors.find((one) => isOnly(one, element)) ?? position,
+      position,
+      words: [...wordsOf(element), ...(form?.localName === 'form' ? wordsOf(form) : [])],
+      listeners: lineage(element).flatMap((one) =>
+        (listeners.get(one) ?? []).filter(({ type }) => one === element || BUBBLING.test(type)),
+      ),
+      shownBy: row && selectorsFor(row, '', '').at(-1),
+      form: form && forms.indexOf(form),
+      isBlank: isBlank(element),
+      values: valuesOf(element),
+      href: kind === 'link' ? (element as HTMLAnchorElement).href : undefined,
+      isDisabled: whyDisabled(element) !== undefined,
+    };
+  });
+}

@@ -1,0 +1,58 @@
+import fs from 'node:fs/promises';
+import type { Request, Route } from 'playwright-core';
+import type { Restraint } from '../../core/control.ts';
+import { packagePath } from '../../host/installation.ts';
+import { HELD_NOTICE } from '../inpage/protocol.ts';
+import { untraced } from '../playwright.ts';
+import { frameOf } from '../recorder.ts';
+import type { Session } from '../session.ts';
+
+/** On this a browser stays where it is, and reports no error. */
+const NO_CONTENT = 204;
+const HOT_RELOAD = /^MESSAGE (?:\/$|.*hmr)/;
+
+let script: Promise<string> | undefined;
+
+/** Keeps a session on the app's origin, and sends nothing that could write but to the ports that allow it. */
+export async function restrain(session: Session, baseUrl: string, { writablePorts }: Restraint): Promise<void> {
+  const { context, page, recorder } = session;
+  const { origin, host, hostname } = new URL(baseUrl);
+  const names = [...new Set([hostname, 'localhost', '127.0.0.1'])];
+  const writable = writablePorts.flatMap((port) => names.map((name) => `${name}:${port}`));
+  const note = (method: string, address: string) => {
+    const url = new URL(address);
+    const held = `${method} ${url.host === host ? '' : url.host}${url.pathname}`;
+    if (!HOT_RELOAD.test(held)) recorder.log.held.add(held);
+  };
+  context.on('console', (message) => {
+    const [method = '', address = ''] = message.text().slice(HELD_NOTICE.length).split(' ');
+    if (message.text().startsWith(HELD_NOTICE) && URL.canParse(address)) note(method, address);
+  });
+
+  // In another tab, a redirect could lead out of the app before anything watches it.
+  const leaves = (request: Request) =>
+    request.isNavigationRequest() && (new URL(request.url()).origin !== origin || frameOf(request)?.page() !== page);
+  const sift = (route: Route) => {
+    const request = route.request();
+    const writes = !/^(?:GET|HEAD)$/.test(request.method()) && !writable.includes(new URL(request.url()).host);
+    if (writes) note(request.method(), request.url());
+    return (writes || leaves(request) ? route.fulfill({ status: NO_CONTENT }) : route.fallback()).catch(() => {});
+  };
+
+  script ??= fs.readFile(packagePath('dist/inpage/restraint.js'), 'utf8');
+  const source = `(() => { ${await script}; exported(${JSON.stringify(writable)}); })()`;
+  await untraced(page, async () => {
+    await context.addInitScript(source);
+    await context.route('**/*', sift);
+    // A route does not see where a redirect leads.
+    const protocol = await session.protocol();
+    protocol.on('Fetch.requestPaused', ({ requestId, request }) => {
+      const going =
+        new URL(request.url).origin === origin
+          ? protocol.send('Fetch.continueRequest', { requestId })
+          : protocol.send('Fetch.fulfillRequest', { requestId, responseCode: NO_CONTENT });
+      going.catch(() => {});
+    });
+    await protocol.send('Fetch.enable', { patterns: [{ resourceType: 'Document' }] });
+  });
+}

@@ -1,0 +1,19 @@
+import type { DiffLine, EditedFile } from '../../core/coverage.ts';
+import { hunksOf, type Probes, probesOf } from './edits.ts';
+import { Source } from './source.ts';
+
+/** A file that the change edits, and where. */
+export interface ChangedFile extends Pick<EditedFile, 'hasTwin' | 'unread'> {
+  source: Source;
+  hunks: DiffLine[][];
+  probes: Probes;
+}
+
+/** Undefined if none of its code changed. */
+export function changedFile({ file, before, after, hasTwin, unread }: EditedFile): ChangedFile | undefined {
+  if (after.includes('\0')) return undefined;
+  const [old, source] = [new Source(file, before), new Source(file, after)];
+  const hunks = hunksOf(old, source);
+  const probes: Probes = unread ? new Map([[1, [0]]]) : probesOf(old, source, hunks);
+  return probes.size > 0 ? { source, hunks, probes, hasTwin, unread } : undefined;
+}

@@ -1,0 +1,181 @@
+import type { FunctionCounts, Runtime, Served, Witness } from '../../core/coverage.ts';
+import type { ChangedFile } from './changed-file.ts';
+import { mayBe, type Placement, type Placing, pathIn, place } from './placing.ts';
+import { styleSyntax } from './style-syntax.ts';
+import { plain, type Region } from './syntax.ts';
+
+/** `entered`: its function was called, but began before the counting did, so its branches are not known. */
+export const MARKS = { idle: 0, entered: 1, ran: 2 } as const;
+
+/** What has been seen of one file. */
+export interface Sightings {
+  /** The best mark so far for each offset that some served code stands for. */
+  marks: Map<number, number>;
+  /** Where the parts start that were loaded: 0 for the whole file. */
+  loaded: Set<number>;
+}
+
+/** What ran and could not be traced to any file. */
+export interface Untraced {
+  scripts: { text: string; runtime: Runtime }[];
+  sheets: number;
+  /** Where some script did have a source map. */
+  mapped: Set<Runtime>;
+  mismatched: Set<ChangedFile>;
+  blindSpot?: string;
+}
+
+type Range = FunctionCounts['ranges'][0];
+
+/** The mark of each character. V8 leaves out the functions that it told of before and that have been idle since. */
+function paint(length: number, counts: FunctionCounts[], known: Map<string, Range>): Uint8Array {
+  const told = counts.flatMap(({ ranges, isBlockCoverage }) => {
+    const [whole] = ranges as [Range];
+    known.set(`${whole.startOffset}-${whole.endOffset}`, whole);
+    return ranges.map((range) => ({ ...range, mark: range.count && (isBlockCoverage ? MARKS.ran : MARKS.entered) }));
+  });
+  const ranges = [...[...known.values()].map((range) => ({ ...range, mark: MARKS.idle })), ...told];
+  ranges.sort((one, other) => one.startOffset - other.startOffset || other.endOffset - one.endOffset);
+  const marks = new Uint8Array(length);
+  for (const { startOffset, endOffset, mark } of ranges) marks.fill(mark, startOffset, endOffset);
+  return marks;
+}
+
+function rulesIn({ text }: Served): Region[] {
+  try {
+    return styleSyntax(text).regions.filter(({ kind }) => kind === 'rule');
+  } catch {
+    return [];
+  }
+}
+
+/** Vite's builds have no maps for styles, so a rule is known by its selector and its place among its namesakes. */
+function bySelector(rules: Region[], changed: ChangedFile): Placement {
+  const grouped = (regions: Region[]) => {
+    const groups = new Map<string | undefined, number[]>();
+    for (const { name, start } of regions) groups.set(name, [...(groups.get(name) ?? []), start]);
+    return groups;
+  };
+  const [sent, written] = [grouped(rules), grouped(changed.source.regions.filter(({ kind }) => kind === 'rule'))];
+  const points = [...written].flatMap(([name, starts]) => {
+    const twins = sent.get(name) ?? [];
+    return twins.length === starts.length
+      ? starts.map((start, at): [number, number] => [twins[at] as number, start])
+      : [];
+  });
+  return { changed, start: 0, points: 2 * points.length >= written.size ? points : [] };
+}
+
+/** Gathers what ran of the changed files, from every page and process. */
+export class Ledger implements Witness {
+  readonly files: ChangedFile[];
+  readonly wants: Witness['wants'];
+  readonly untraced: Untraced = { scripts: [], sheets: 0, mapped: new Set(), mismatched: new Set() };
+  /** The scripts that have changed files in them. */
+  readonly traced: { text: string; placements: Placement[] }[] = [];
+  sightings: Map<ChangedFile, Sightings>;
+  readonly #isInTree: (text: string) => boolean;
+  readonly #placings = new WeakMap<Served, Promise<Placing>>();
+  readonly #functions = new WeakMap<Served, Map<string, Range>>();
+
+  constructor(files: ChangedFile[], isInTree: (text: string) => boolean) {
+    this.files = files;
+    this.#isInTree = isInTree;
+    this.sightings = new Map(files.map((file) => [file, { marks: new Map(), loaded: new Set() }]));
+    const has = (kind: RegExp, isStyle?: boolean) =>
+      files.some(({ source }) => kind.test(source.kind) || source.insets.some((one) => one.isStyle === isStyle));
+    this.wants = {
+      scripts: has(/script|component|data/, false),
+      styles: has(/style/, true),
+      pages: has(/page|data|foreign/),
+    };
+  }
+
+  /** Returns a function that goes back to what has been seen by now. */
+  checkpoint(): () => void {
+    const saved = new Map([...this.sightings].map(([file, seen]) => [file, structuredClone(seen)]));
+    return () => {
+      this.sightings = saved;
+    };
+  }
+
+  /** Where a script or a sheet has changed files in it. That is worked out once, and shown to `isNew`. */
+  #placing(served: Served, isNew: (placing: Placing) => void): Promise<Placing> {
+    const placing =
+      this.#placings.get(served) ??
+      place(served, this.files).then((found) => {
+        for (const file of found.mismatched) this.untraced.mismatched.add(file);
+        isNew(found);
+        return found;
+      });
+    this.#placings.set(served, placing);
+    return placing;
+  }
+
+  #isUntraced(served: Served, { placements, isMapped }: Placing): boolean {
+    return !isMapped && placements.length === 0 && !this.#isInTree(served.text);
+  }
+
+  #note({ changed, start, points }: Placement, markAt: (offset: number) => number): void {
+    const { marks, loaded } = this.sightings.get(changed) as Sightings;
+    loaded.add(start);
+    for (const [served, original] of points) marks.set(original, Math.max(marks.get(original) ?? 0, markAt(served)));
+  }
+
+  async script(script: Served, counts: FunctionCounts[], runtime: Runtime): Promise<void> {
+    const { placements } = await this.#placing(script, (placing) => {
+      if (placing.isMapped) this.untraced.mapped.add(runtime);
+      if (placing.placements.length > 0) this.traced.push({ text: script.text, placements: placing.placements });
+      const isInline = script.line !== undefined;
+      if (!isInline && this.#isUntraced(script, placing)) this.untraced.scripts.push({ text: script.text, runtime });
+    });
+    if (placements.length === 0) return;
+    const known = this.#functions.get(script) ?? new Map();
+    this.#functions.set(script, known);
+    const marks = paint(script.text.length, counts, known);
+    for (const placement of placements) {
+      const { source } = placement.changed;
+      // A server that makes a page has not run the page's script.
+      const isOfPage = ([, at]: [number, number]) => source.kind === 'script' && !placement.start && source.insetAt(at);
+      this.#note({ ...placement, points: placement.points.filter((one) => !isOfPage(one)) }, (at) => marks[at] ?? 0);
+    }
+  }
+
+  async sheet(sheet: Served, usedRules: number[]): Promise<void> {
+    const { placements } = await this.#placing(sheet, (placing) => {
+      const isUntraced = this.#isUntraced(sheet, placing);
+      if (!isUntraced && placing.placements.length + placing.mismatched.length === 0) return;
+      const rules = rulesIn(sheet);
+      const starts = new Set(rules.map(({ start }) => start));
+      for (const one of placing.placements) one.points = one.points.filter(([served]) => starts.has(served));
+      if (isUntraced) this.untraced.sheets++;
+      const unplaced = isUntraced ? this.files : placing.mismatched;
+      placing.placements.push(...unplaced.map((file) => bySelector(rules, file)).filter(({ points }) => points.length));
+    });
+    const used = new Set(usedRules);
+    for (const placement of placements) this.#note(placement, (offset) => (used.has(offset) ? MARKS.ran : MARKS.idle));
+  }
+
+  fetched({ url, text }: Served): void {
+    const address = pathIn(url);
+    const names = address.endsWith('/')
+      ? [`${address}index.html`]
+      : [address, `${address}.html`, `${address}/index.html`];
+    const sent = plain(text);
+    for (const [{ source, hasTwin }, { loaded }] of this.sightings) {
+      if (!/page|data|foreign/.test(source.kind)) continue;
+      // A bundler rewrites a page's tags, and keeps the rest.
+      const isKept = () => {
+        const lines = source.text.split('\n').filter((line) => line.trim() && !/<(?:script|link|img)\b/.test(line));
+        const markup = lines.filter((line) => line.includes('<'));
+        return source.kind === 'page' && markup.every((line) => sent.includes(line.trim()));
+      };
+      const isNamed = names.some((name) => mayBe(name, source.file));
+      if (sent === source.text ? isNamed || !hasTwin : isNamed && isKept()) loaded.add(0);
+    }
+  }
+
+  blind(reason: string): void {
+    this.untraced.blindSpot ??= reason;
+  }
+}

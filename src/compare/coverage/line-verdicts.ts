@@ -1,0 +1,156 @@
+import type { FileCoverage } from '../../core/coverage.ts';
+import type { ChangedFile } from './changed-file.ts';
+import { type Ledger, MARKS, type Sightings, type Untraced } from './ledger.ts';
+import type { Source } from './source.ts';
+import { holds, lastUpTo, type Region } from './syntax.ts';
+
+/** Whether it ran, or why that is not known. */
+type Outcome = boolean | string;
+
+const NO_MAP = 'No source map leads to it.';
+const TEMPLATED = 'A template fills it in, and there is no source map.';
+const FOREIGN = 'It is not code that the browser or a Node server runs.';
+
+/** Whether a script with no map may have been made from this file, by the strings and property names that they share. */
+function resembles(text: string, { tokens }: Source): boolean {
+  const lasting = tokens.filter(({ key }, at) => key.startsWith('"') || tokens[at - 1]?.key === '.');
+  const words = [...new Set(lasting.map(({ key }) => key.replaceAll('"', '')))].filter((word) =>
+    /^[^./]{4}/.test(word),
+  );
+  const sample = words.slice(0, 40);
+  return sample.length > 2 && sample.filter((word) => text.includes(word)).length >= 0.7 * sample.length;
+}
+
+/** What the marks in one file say about any place in it. */
+class Reading {
+  readonly #changed: ChangedFile;
+  readonly #source: Source;
+  readonly #seen: Sightings;
+  readonly #untraced: Untraced;
+  readonly #points = new Map<Region | undefined, number[]>();
+  #unseenScript?: Outcome;
+
+  constructor(changed: ChangedFile, seen: Sightings, untraced: Untraced) {
+    this.#changed = changed;
+    this.#source = changed.source;
+    this.#seen = seen;
+    this.#untraced = untraced;
+    for (const offset of [...seen.marks.keys()].sort((one, other) => one - other)) {
+      const region = this.#source.regionAt(offset);
+      this.#points.set(region, this.#points.get(region) ?? []);
+      this.#points.get(region)?.push(offset);
+    }
+  }
+
+  #markOf = (offset: number): number => this.#seen.marks.get(offset) ?? MARKS.idle;
+
+  /** Code that no loaded script was traced to was not loaded, unless it may be in one that could not be traced. */
+  #whyUnseen(): Outcome {
+    const { scripts, mapped, mismatched, blindSpot } = this.#untraced;
+    if (mismatched.has(this.#changed)) return 'Its source map is of another text than the file has.';
+    if (this.#source.file.endsWith('.astro')) return NO_MAP;
+    const mayHideIt = scripts.some(({ text, runtime }) => !mapped.has(runtime) || resembles(text, this.#source));
+    return mayHideIt ? NO_MAP : (blindSpot ?? false);
+  }
+
+  #unseen(): Outcome {
+    this.#unseenScript ??= this.#whyUnseen();
+    return this.#unseenScript;
+  }
+
+  #markup(offset: number): Outcome {
+    const { kind, lines, text } = this.#source;
+    const isLoaded = this.#seen.loaded.has(0);
+    if (kind === 'component') {
+      const own = (this.#points.get(undefined) ?? []).filter((one) => lines.lineAt(one) === lines.lineAt(offset));
+      if (own.length > 0) return own.every(this.#markOf);
+      return isLoaded ? 'Its source map leaves these lines out.' : this.#unseen();
+    }
+    if (isLoaded) return true;
+    if (kind === 'data') return 'The browser did not fetch it, and no source map leads to it.';
+    if (kind === 'foreign') return FOREIGN;
+    return /\{\{|\{%|<%|<\?|\$\{/.test(text) || !/<(?:html|!doctype|body)/i.test(text) ? TEMPLATED : false;
+  }
+
+  #style(region: Region, isLoaded: boolean): Outcome {
+    const points = this.#points.get(region) ?? [];
+    if (region.kind === 'sheet' && isLoaded) return true;
+    if (points.length > 0) return points.some(this.#markOf);
+    return isLoaded || this.#untraced.sheets > 0 || this.#untraced.mismatched.has(this.#changed) ? NO_MAP : false;
+  }
+
+  /** A constant counts once it is used, where this file is what uses it. */
+  #constant(region: Region): Outcome {
+    const { tokens } = this.#source;
+    const uses = tokens.filter(({ key, start }) => key === region.name && !holds(region, start));
+    const outside = uses.filter(({ start }) => this.#source.regionAt(start)?.kind !== 'constant');
+    if (outside.length < uses.length || uses.length === 0)
+      return this.#code(this.#source.parentOf(region) as Region, 0);
+    return uses.some(({ start }) => this.at(start) === true);
+  }
+
+  #code(region: Region, offset: number): Outcome {
+    const all = this.#points.get(region) ?? [];
+    if (region.kind === 'constant') return this.#constant(region);
+    if (region.kind === 'script') return all.length === 0 || all.some(this.#markOf);
+    // A minifier folds such a branch into its condition.
+    if (region.kind === 'slight' && all.length === 0)
+      return this.#code(this.#source.parentOf(region) as Region, offset);
+    // The name of a function is also mapped from the code that only declares it.
+    const inBody = all.filter((one) => one >= (region.body ?? 0));
+    const points = inBody.length > 0 ? inBody : all;
+    const index = lastUpTo(points, offset, Number);
+    const [before, after] = [points[index], points[index + 1]];
+    const { lines } = this.#source;
+    const isBeside = before !== undefined && lines.lineAt(before) === lines.lineAt(offset);
+    const nearest = isBeside ? before : (after ?? before);
+    return nearest !== undefined && this.#markOf(nearest) >= (region.kind === 'function' ? MARKS.entered : MARKS.ran);
+  }
+
+  at(offset: number): Outcome {
+    const source = this.#source;
+    if (this.#changed.unread) return this.#changed.unread;
+    if (!source.isParsed) return 'It could not be parsed.';
+    const [region, inset] = [source.regionAt(offset), source.insetAt(offset)];
+    if (!region) return this.#markup(offset);
+    const { loaded, marks } = this.#seen;
+    const isCompiled = !inset || source.kind === 'component';
+    const isLoaded = loaded.has(inset?.start ?? 0) || (isCompiled && loaded.has(0) && (!inset || marks.size > 0));
+    if (!isLoaded && inset?.isTemplated && !isCompiled) return TEMPLATED;
+    if (region.kind === 'rule' || region.kind === 'sheet') return this.#style(region, isLoaded);
+    if (isLoaded) return this.#code(region, offset);
+    return isCompiled ? this.#unseen() : false;
+  }
+
+  /** A line ran if, in each function and branch in which it changed, something that changed ran. */
+  line(probes: number[]): Outcome {
+    const groups = new Map<Region | undefined, Outcome>();
+    for (const offset of probes) {
+      let region = this.#source.regionAt(offset);
+      while (region?.kind === 'slight') region = this.#source.parentOf(region);
+      if (groups.get(region) !== true) groups.set(region, this.at(offset));
+    }
+    const outcomes = [...groups.values()];
+    return outcomes.includes(false) ? false : (outcomes.find((one) => one !== true) ?? true);
+  }
+}
+
+/** Which of each file's changed lines have run so far. */
+export function coverageOf({ sightings, untraced }: Ledger): FileCoverage[] {
+  return [...sightings].map(([changed, seen]) => {
+    const reading = new Reading(changed, seen, untraced);
+    const outcomes = [...changed.probes]
+      .sort(([one], [other]) => one - other)
+      .map(([line, probes]) => ({ line, outcome: reading.line(probes) }));
+    const linesWith = (test: (outcome: Outcome) => boolean) =>
+      outcomes.filter(({ outcome }) => test(outcome)).map(({ line }) => line);
+    return {
+      file: changed.source.file,
+      executed: linesWith((outcome) => outcome === true),
+      unexercised: linesWith((outcome) => outcome === false),
+      unmeasured: linesWith((outcome) => typeof outcome === 'string'),
+      reason: outcomes.map(({ outcome }) => outcome).find((outcome) => typeof outcome === 'string'),
+      hunks: changed.hunks,
+    };
+  });
+}

@@ -1,0 +1,119 @@
+import { type ParserPlugin, parse } from '@babel/parser';
+import type { Span } from '../../core/coverage.ts';
+import { holds, lastUpTo, type Region, type Syntax, type Token, wordsIn } from './syntax.ts';
+
+interface Node extends Span {
+  type: string;
+  [field: string]: unknown;
+}
+
+interface ParsedToken extends Span {
+  type: string | { label: string };
+  value?: unknown;
+}
+
+const FUNCTION = /^(?:Function(?:Declaration|Expression)|ArrowFunctionExpression|(?:Object|Class|ClassPrivate)Method)$/;
+const TYPE =
+  /^TS(?:TypeAnnotation|TypeParameter\w+|InterfaceDeclaration|TypeAliasDeclaration|Declare\w+|IndexSignature)$/;
+const SLIGHT = /^(?:\w+Literal|Identifier|BreakStatement|ContinueStatement)$/;
+/** The parts of each construct that run only sometimes. */
+const BRANCHES: Record<string, string[]> = {
+  IfStatement: ['consequent', 'alternate'],
+  ConditionalExpression: ['consequent', 'alternate'],
+  LogicalExpression: ['right'],
+  SwitchStatement: ['cases'],
+  TryStatement: ['handler'],
+  ForStatement: ['body'],
+  ForInStatement: ['body'],
+  ForOfStatement: ['body'],
+  WhileStatement: ['body'],
+};
+
+const isNode = (value: unknown): value is Node => typeof (value as Node | null)?.type === 'string';
+const nodesIn = (value: unknown): Node[] => [value].flat().filter(isNode);
+const nameIn = (value: unknown) => nodesIn(value)[0]?.name as string | undefined;
+
+function isSlight(node: Node): boolean {
+  const inner = nodesIn(
+    node.type === 'BlockStatement' ? node.body : (node.argument ?? node.elements ?? node.properties),
+  );
+  const isShell = /^(?:BlockStatement|ReturnStatement|ArrayExpression|ObjectExpression)$/.test(node.type);
+  return isShell ? inner.every(isSlight) : SLIGHT.test(node.type) && node.type !== 'TemplateLiteral';
+}
+
+/** The stretch of a node that is only a type. */
+function typeIn(node: Node): Span | undefined {
+  if (TYPE.test(node.type) || node.declare || node.importKind === 'type' || node.exportKind === 'type') return node;
+  const isCast = /^TS(?:As|Satisfies|NonNull)Expression$/.test(node.type);
+  return isCast ? { start: (node.expression as Node).end, end: node.end } : undefined;
+}
+
+/** The values that a module names for its own use. Making one is not yet using it. */
+function constantsOf(program: Node): Region[] {
+  return nodesIn(program.body)
+    .flatMap((statement) => (statement.kind === 'const' ? nodesIn(statement.declarations) : []))
+    .filter(({ init }) =>
+      nodesIn(init).some(({ type }) => /Literal$|^(?:Object|Array|Unary|Binary)Expression$/.test(type)),
+    )
+    .map(({ start, end, id }) => ({ start, end, kind: 'constant', name: nameIn(id) }));
+}
+
+function survey(program: Node) {
+  const regions = constantsOf(program);
+  const [types, strings]: [Span[], Span[]] = [[], []];
+  const pending: [node: Node, parent?: Node][] = [[program]];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const [node, parent] = next;
+    const { start, end } = node;
+    const type = typeIn(node);
+    if (type) types.push(type);
+    if (type === node) continue;
+    if (/^(?:String|Template)Literal$/.test(node.type)) strings.push(node);
+    if (FUNCTION.test(node.type)) {
+      const name = nameIn(node.id ?? node.key ?? parent?.id ?? parent?.key);
+      regions.push({ start, end, kind: 'function', body: (node.body as Node).start, name });
+    }
+    for (const arm of (BRANCHES[node.type] ?? []).flatMap((field) => nodesIn(node[field]))) {
+      regions.push({ start: arm.start, end: arm.end, kind: isSlight(arm) ? 'slight' : 'branch' });
+    }
+    for (const child of Object.values(node).flatMap(nodesIn)) pending.push([child, node]);
+  }
+  return { regions, strings, types: types.sort((one, other) => one.start - other.start) };
+}
+
+function tokensOf(text: string, { type, start, end, value }: ParsedToken): Token[] {
+  // Comments have a plain name for a type.
+  if (typeof type === 'string' || /^(?:[;,]|eof)$/.test(type.label)) return [];
+  if (/^(?:template|jsxText)$/.test(type.label)) return wordsIn(text.slice(start, end), start);
+  if (type.label === 'string' && /<\w|\n/.test(text.slice(start, end))) return wordsIn(text.slice(start, end), start);
+  return [{ start, end, key: type.label === 'string' ? `"${value}"` : text.slice(start, end) }];
+}
+
+/** Throws if the text is not JavaScript or TypeScript. `strings` are where it may spell a page out. */
+export function scriptSyntax(text: string, file: string): Syntax & { strings: Span[] } {
+  const isTyped = !/\.[cm]?jsx?$/.test(file);
+  const plugins: ParserPlugin[] = ['decorators-legacy'];
+  if (isTyped) plugins.push('typescript');
+  if (!/\.[cm]?ts$/.test(file)) plugins.push('jsx');
+  const parsed = parse(text, {
+    sourceType: 'unambiguous',
+    plugins,
+    tokens: true,
+    errorRecovery: true,
+    attachComment: false,
+  });
+  const { regions, strings, types } = survey(parsed.program as unknown as Node);
+  const isType = ({ start }: Span) => {
+    const type = types[lastUpTo(types, start, (one) => one.start)];
+    return type !== undefined && holds(type, start);
+  };
+  const tokens = (parsed.tokens as ParsedToken[]).filter((one) => !isType(one)).flatMap((one) => tokensOf(text, one));
+  // `{/* a comment */}` in JSX leaves its braces behind.
+  const isRemark = (open?: Token, close?: Token) =>
+    open?.key === '{' && close?.key === '}' && /^\/\*/.test(text.slice(open.end, close.start));
+  return {
+    tokens: tokens.filter((one, at) => !isRemark(one, tokens[at + 1]) && !isRemark(tokens[at - 1], one)),
+    regions: [{ start: 0, end: text.length + 1, kind: 'script' }, ...regions],
+    strings,
+  };
+}

@@ -1,0 +1,126 @@
+import type { Span } from '../../core/coverage.ts';
+import { type FileKind, kindOf } from './file-kinds.ts';
+import { scriptSyntax } from './script-syntax.ts';
+import { styleSyntax } from './style-syntax.ts';
+import { blanked, holds, Lines, lastUpTo, plain, type Region, type Syntax, type Token, wordsIn } from './syntax.ts';
+
+/** A script or a style sheet within a file of another kind. */
+export interface Inset extends Span {
+  text: string;
+  isStyle: boolean;
+  /** A template fills parts of it in, so it is not served as it is written. */
+  isTemplated: boolean;
+}
+
+const INSETS =
+  /(<(script|style)\b[^>]*>)([\s\S]*?)<\/\2>|(\son[a-z]+=(["']))(?<=<[a-z][^<>]{0,500})(.*?)\5|(^---\n)([\s\S]*?)\n---/dgi;
+const NOT_A_SCRIPT = /\stype=(?!["']?(?:module|text\/javascript))/i;
+const HOLE = /\$\{[^{}]*\}|\{\{.*?\}\}|<%.*?%>|<\?.*?\?>/g;
+const PAGE_COMMENT = /<!--[\s\S]*?-->/g;
+const LINE_COMMENT = /^\s*(?:#(?![\w!])|\/\/).*$|"""[\s\S]*?"""/gm;
+
+function moved({ tokens, regions }: Syntax, by: number): Syntax {
+  const move = <One extends Span>(one: One) => ({ ...one, start: one.start + by, end: one.end + by });
+  return {
+    tokens: tokens.map(move),
+    regions: regions.map((one) => ({ ...move(one), body: one.body === undefined ? undefined : one.body + by })),
+  };
+}
+
+/** One version of a file: its code without comments and types, and the regions that run apart. */
+export class Source {
+  readonly file: string;
+  readonly text: string;
+  readonly kind: FileKind;
+  readonly lines: Lines;
+  readonly insets: Inset[] = [];
+  readonly tokens: Token[];
+  /** In order, each before those inside it. */
+  readonly regions: Region[];
+  /** False if it is not valid in its language, so that only its words are known. */
+  isParsed = true;
+  readonly #parents = new Map<Region, Region | undefined>();
+
+  constructor(file: string, text: string) {
+    this.file = file;
+    this.text = plain(text);
+    this.kind = kindOf(file);
+    this.lines = new Lines(this.text);
+    const { markup, ...host } = this.#host();
+    const inner = markup.flatMap((span) => this.#insetsIn(span));
+    const outer = host.tokens.filter(({ start }) => !this.insetAt(start));
+    this.tokens = [...outer, ...inner.flatMap(({ tokens }) => tokens)].sort((one, other) => one.start - other.start);
+    this.regions = [host, ...inner]
+      .flatMap(({ regions }) => regions)
+      .sort((one, other) => one.start - other.start || other.end - one.end);
+    const open: Region[] = [];
+    for (const region of this.regions) {
+      while (open.length > 0 && !holds(open.at(-1) as Region, region.start)) open.pop();
+      this.#parents.set(region, open.at(-1));
+      open.push(region);
+    }
+  }
+
+  #host(): Syntax & { markup: Span[] } {
+    const { text, file, kind } = this;
+    try {
+      if (kind === 'style') return { ...styleSyntax(text), markup: [] };
+      if (kind === 'script') {
+        const { strings, ...syntax } = scriptSyntax(text, file);
+        return { ...syntax, markup: strings.sort((one, other) => one.start - other.start) };
+      }
+    } catch {
+      this.isParsed = false;
+    }
+    const bare = text.replace(PAGE_COMMENT, blanked);
+    const tokens = wordsIn(kind === 'foreign' ? bare.replace(LINE_COMMENT, blanked) : bare);
+    return { tokens, regions: [], markup: kind === 'data' ? [] : [{ start: 0, end: text.length }] };
+  }
+
+  #insetsIn(span: Span): Syntax[] {
+    const markup = this.text.slice(span.start, span.end).replace(PAGE_COMMENT, blanked);
+    return [...markup.matchAll(INSETS)].flatMap(({ 1: tag = '', 2: name, 7: fence, indices }) => {
+      const [start = 0, end = 0] = (indices?.[3] ?? indices?.[6] ?? indices?.[8] ?? []).map((at) => at + span.start);
+      const isStyle = name?.toLowerCase() === 'style';
+      const isKnown = start < (this.insets.at(-1)?.end ?? 0);
+      if (isKnown || (fence && this.kind !== 'component') || (!isStyle && NOT_A_SCRIPT.test(tag))) return [];
+      const text = this.text.slice(start, end);
+      const isRaw = this.kind === 'script' || !text.includes('`');
+      const filled = isRaw ? text.replace(HOLE, (hole) => hole.replace(/./g, '_')) : text;
+      try {
+        const code = filled.replace(/\\(?=[`$])/g, ' ');
+        const syntax = isStyle ? styleSyntax(code) : scriptSyntax(code, 'inset.ts');
+        const isTemplated = filled !== text || (this.kind === 'script' && text.includes('\\'));
+        this.insets.push({ start, end, text, isStyle, isTemplated });
+        // What fills a hole is code too, and a change to it must show.
+        const keyOf = (one: Token) => (one.key.includes('___') ? text.slice(one.start, one.end) : one.key);
+        return moved({ ...syntax, tokens: syntax.tokens.map((one) => ({ ...one, key: keyOf(one) })) }, start);
+      } catch {
+        this.insets.push({ start, end, text, isStyle, isTemplated: true });
+        const whole: Region = { start: 0, end: text.length, kind: isStyle ? 'sheet' : 'script' };
+        return moved({ tokens: wordsIn(text), regions: [whole] }, start);
+      }
+    });
+  }
+
+  insetAt(offset: number): Inset | undefined {
+    const inset = this.insets[lastUpTo(this.insets, offset, ({ start }) => start)];
+    return inset && holds(inset, offset) ? inset : undefined;
+  }
+
+  parentOf(region: Region): Region | undefined {
+    return this.#parents.get(region);
+  }
+
+  /** The innermost region; undefined in markup and data. */
+  regionAt(offset: number): Region | undefined {
+    let region = this.regions[lastUpTo(this.regions, offset, ({ start }) => start)];
+    while (region && !holds(region, offset)) region = this.parentOf(region);
+    return region;
+  }
+
+  tokensIn({ start, end }: Span): Token[] {
+    const after = (offset: number) => lastUpTo(this.tokens, offset - 1, (token) => token.start) + 1;
+    return this.tokens.slice(after(start), after(end));
+  }
+}

@@ -1,0 +1,66 @@
+import type { Span } from '../../core/coverage.ts';
+
+/** The least piece of code that can change. Comments and types are none. */
+export interface Token extends Span {
+  /** The same however it is formatted. */
+  key: string;
+}
+
+/** Code that runs as one, but for the regions inside it. */
+export interface Region extends Span {
+  /** A `slight` one is a branch with next to nothing in it, such as a default value or a bare `return`. */
+  kind: 'script' | 'function' | 'branch' | 'slight' | 'constant' | 'sheet' | 'rule';
+  /** Where a function's body starts. */
+  body?: number;
+  /** A rule's selector, or the name of a function or a constant. */
+  name?: string;
+}
+
+export interface Syntax {
+  tokens: Token[];
+  regions: Region[];
+}
+
+export const holds = ({ start, end }: Span, offset: number): boolean => start <= offset && offset < end;
+
+/** As editors and browsers read a file. */
+export const plain = (text: string): string => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+
+export const blanked = (text: string): string => text.replace(/[^\n]/g, ' ');
+
+/** A token for each word, for text whose grammar does not matter. */
+export function wordsIn(text: string, from = 0): Token[] {
+  return [...text.matchAll(/[\p{L}\p{N}_]+|\S/gu)].map(({ 0: key, index }) => ({
+    key,
+    start: from + index,
+    end: from + index + key.length,
+  }));
+}
+
+/** The index of the last item that is at or before `offset`; -1 if there is none. */
+export function lastUpTo<Item>(sorted: Item[], offset: number, offsetOf: (item: Item) => number): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (offsetOf(sorted[middle] as Item) <= offset) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
+
+/** Turns offsets into lines, which count from 1, and back. */
+export class Lines {
+  readonly #starts: number[];
+
+  constructor(text: string) {
+    this.#starts = [text.startsWith('\uFEFF') ? 1 : 0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
+  }
+
+  lineAt(offset: number): number {
+    return Math.max(0, lastUpTo(this.#starts, offset, Number)) + 1;
+  }
+
+  startOf(line: number): number {
+    return this.#starts[line - 1] ?? Infinity;
+  }
+}

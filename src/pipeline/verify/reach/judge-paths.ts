@@ -1,0 +1,73 @@
+import type { Capture } from '../../../core/capture.ts';
+import type { Moved } from '../../../core/comparison.ts';
+import type { Config } from '../../../core/config.ts';
+import type { Finding } from '../../../core/finding.ts';
+import { type Cell, finalAttempts } from '../../../core/run.ts';
+import { findingsOfCells } from '../cell-findings.ts';
+import type { Expedition } from './reach.ts';
+
+/** How a server turns down what we made up, or a visitor who has not logged in. */
+const REFUSALS = new Set([400, 401, 403, 409, 422, 429]);
+const REAL_FAULT = /^(?:new_|build_failed|timeout|preexisting_error)/;
+
+/** How many steps both sides did alike; Infinity if they never parted. */
+export function stepsInCommon(cell: Cell): number {
+  const [[base], [head]] = [finalAttempts(cell, 'base'), finalAttempts(cell)];
+  const parting = head?.steps.findIndex(
+    ({ status }, at) => (status === 'skipped') !== (base?.steps[at]?.status === 'skipped'),
+  );
+  return parting === undefined || parting < 0 ? Infinity : parting;
+}
+
+/** What the project's own checks put up with. */
+function tolerated({ assertions = [], flows = [] }: Config): RegExp[] {
+  const all = [...assertions, ...flows.flatMap((flow) => flow.assertions ?? [])];
+  return all.flatMap((one) => ('exclude' in one ? (one.exclude ?? []) : [])).map((pattern) => new RegExp(pattern));
+}
+
+/** A path starts on a page that has been compared already, and what moved there is not told again. */
+function keepNews(cell: Cell, told: Set<string>): void {
+  const { comparison } = cell;
+  if (!comparison) return;
+  const keyOf = ({ kind, before, after }: Moved) => JSON.stringify([kind, before, after]);
+  const isRestyled = comparison.moved.some((one) => one.step !== undefined && told.has(keyOf(one)));
+  const hasParted = stepsInCommon(cell) < Infinity;
+  const isNews = (one: Moved) =>
+    !told.has(keyOf(one)) && !(isRestyled && one.kind === 'pixels') && !(hasParted && one.step === undefined);
+  cell.comparison = { ...comparison, moved: comparison.moved.filter(isNews), unstable: [] };
+  for (const one of comparison.moved) told.add(keyOf(one));
+}
+
+/**
+ * What the paths say about the change. Where the sides parted, the base was not asked the same thing: an error counts
+ * only if the base has it nowhere, `detours` included.
+ */
+export async function judgePaths(cells: Cell[], detours: Capture[], expedition: Expedition): Promise<Finding[]> {
+  const { runner, config, failOnChange } = expedition;
+  const others = runner.run.cells.filter(({ reached }) => !reached);
+  const told = new Set(
+    others
+      .flatMap(({ comparison }) => comparison?.moved ?? [])
+      .map(({ kind, before, after }) => JSON.stringify([kind, before, after])),
+  );
+  const onBase = [...runner.run.cells.flatMap((cell) => finalAttempts(cell, 'base')), ...detours];
+  const excluded = tolerated(config);
+  const findings: Finding[] = [];
+  for (const cell of cells) {
+    keepNews(cell, told);
+    const hasParted = stepsInCommon(cell) < Infinity;
+    const captures = cell.captures.map((capture): Capture => {
+      const { side, problems = [] } = capture;
+      if (side === 'base')
+        return hasParted ? { ...capture, problems: onBase.flatMap((one) => one.problems ?? []) } : capture;
+      const counted = problems.filter(
+        ({ status = 0, summary }) => !(hasParted && REFUSALS.has(status)) && !excluded.some((one) => one.test(summary)),
+      );
+      return { ...capture, problems: counted };
+    });
+    const circumstances = { scratch: runner.scratch, crawled: true, identical: false, hasBase: true, failOnChange };
+    const own = await findingsOfCells([{ ...cell, captures }], circumstances);
+    findings.push(...own.filter(({ code }) => !hasParted || code === 'changed' || REAL_FAULT.test(code)));
+  }
+  return findings;
+}

@@ -1,0 +1,40 @@
+import type { Flow } from '../../../core/config.ts';
+import type { Step } from '../../../core/steps.ts';
+import type { Move } from './moves.ts';
+
+/** Where a path begins: on a route, or where a flow that only reads ends. */
+export interface Start extends Pick<Flow, 'useState' | 'mocks' | 'dialog'> {
+  label: string;
+  steps: Step[];
+}
+
+export interface Path {
+  start: Start;
+  moves: Move[];
+}
+
+/** The page is at rest before each step, so a control that is not there by then is not coming. */
+const STEP_MS = 3000;
+
+export const visit = (url: string, useState?: string): Start => ({
+  label: url,
+  steps: [{ action: 'navigate', url }],
+  useState,
+});
+
+export const labelOf = ({ start, moves }: Path): string =>
+  [start.label, ...moves.map(({ label }) => label)].join(' → ');
+
+export const actsOf = ({ moves }: Path): Move['acts'] => moves.flatMap(({ acts }) => acts);
+
+/** The path as a flow in which a control that one side lacks is passed over. */
+export function flowOf(path: Path, { byPosition = false } = {}): Flow {
+  const { label: _, steps, ...settings } = path.start;
+  const tried = actsOf(path).map(({ step, on }) => ({
+    ...step,
+    selector: byPosition ? on.position : on.selector,
+    optional: true,
+    timeout: STEP_MS,
+  }));
+  return { ...settings, id: labelOf(path), steps: [...steps, ...tried], assertions: [{ type: 'page_loaded' }] };
+}

@@ -1,0 +1,117 @@
+import type { Config, Flow } from '../../../core/config.ts';
+import type { Finding } from '../../../core/finding.ts';
+import type { Plan } from '../../../core/plan.ts';
+import { type Cell, finalAttempts } from '../../../core/run.ts';
+import type { CapturesByCell } from '../../../store/capture-cache.ts';
+import type { Runner } from '../../runner.ts';
+import { compareSides } from '../compare-sides.ts';
+import type { Meter } from '../meter.ts';
+import type { Planner } from '../planner.ts';
+import { planFor, rekeyed } from '../plans.ts';
+import type { SidePlayer } from '../side-player.ts';
+import { judgePaths, stepsInCommon } from './judge-paths.ts';
+import { flowOf, labelOf, visit } from './path.ts';
+import { savePath } from './save-path.ts';
+import { type Find, scout } from './scout.ts';
+
+export interface Reaching {
+  config: Config;
+  planner: Planner;
+  /** The start page, and the routes of changed files. */
+  routes: string[];
+  saveFlow?: string;
+}
+
+export interface Expedition extends Reaching {
+  runner: Runner;
+  player: SidePlayer;
+  meter: Meter;
+  failOnChange: boolean;
+}
+
+const RESTRAINED = { restrained: true };
+const OFFER = '`verify --save-flow ID` stores this path as a flow.';
+
+/** One at a time, so that paths that write do so in the same order on both sides. */
+function planOf({ config, planner }: Expedition, flows: Flow[]): Plan {
+  const mask = [...(config.mask ?? []), ...(config.flows ?? []).flatMap((flow) => flow.mask ?? [])];
+  return { ...planner.apart({ ...config, mask, viewports: config.viewports?.slice(0, 1) }, flows), workers: 1 };
+}
+
+/** Plays the paths on both sides, and keeps those that both played: nobody asked for the rest, so they are no defect. */
+async function playBoth(expedition: Expedition, finds: Find[]): Promise<Cell[]> {
+  const { runner, player, meter } = expedition;
+  const whole = rekeyed(
+    planOf(
+      expedition,
+      finds.map(({ path }) => flowOf(path)),
+    ),
+    'reach~',
+  );
+  const head = await player.play('head', whole, 'head', { ...RESTRAINED, meter });
+  const base = await player.playBase(whole, 'base', RESTRAINED);
+  runner.services.signal.throwIfAborted();
+  const played = (captures: CapturesByCell) =>
+    captures.filter(([, one]) => one.outcome !== 'unverified').map(([key]) => key);
+  const plan = planFor(whole, new Set(played(head).filter((key) => played(base).includes(key))));
+  const cells = runner.promise(plan, { reached: true });
+  runner.record([...head, ...base]);
+  for (const cell of cells) {
+    const [[capture], alike] = [finalAttempts(cell, 'base'), stepsInCommon(cell)];
+    if (capture) capture.screens = capture.screens?.filter(({ step }) => step <= alike);
+  }
+  if (!player.headCrash) await compareSides(runner, player, plan, cells, RESTRAINED);
+  return cells;
+}
+
+/** For paths that the base could not follow: what it does with the controls in the same places, and on the last page. */
+async function detoursOf(expedition: Expedition, finds: Find[], cells: Cell[]) {
+  const isInDoubt = (cell: Cell) => stepsInCommon(cell) < Infinity && finalAttempts(cell)[0]?.problems?.length;
+  const doubtful = finds.filter(({ path }) => cells.some((cell) => cell.flow === labelOf(path) && isInDoubt(cell)));
+  const flows = doubtful.flatMap(({ path, route }) => [
+    flowOf(path, { byPosition: true }),
+    ...(route ? [flowOf({ start: visit(route, path.start.useState), moves: [] })] : []),
+  ]);
+  if (flows.length === 0) return [];
+  const plan = planOf(
+    expedition,
+    flows.map((flow, index) => ({ ...flow, id: `detour-${index}` })),
+  );
+  const captures = await expedition.player.playBase(plan, 'base-detour', RESTRAINED);
+  // The base's lack of a page does not excuse a new control that leads to it.
+  return captures.map(([, one]) => ({
+    ...one,
+    problems: one.problems?.filter(({ kind, status }) => kind !== 'page' || status !== 404),
+  }));
+}
+
+async function save(
+  { runner, saveFlow }: Expedition,
+  finds: Find[],
+  cells: Cell[],
+  findings: Finding[],
+): Promise<void> {
+  if (!saveFlow) return;
+  const label = (findings.find(({ blocking }) => blocking) ?? findings[0])?.flow;
+  const find = finds.find(({ path }) => labelOf(path) === label) ?? finds.find(({ hasGained }) => hasGained);
+  const cell = find && cells.find(({ flow }) => flow === labelOf(find.path));
+  if (find && cell) await savePath(runner, saveFlow, find.path, finalAttempts(cell)[0]?.held ?? []);
+  else runner.run.warnings.push('No flow was saved: no path was needed, or none found anything.');
+}
+
+/** Looks for ways to the changed code that has not run, and compares the sides along them. */
+export async function reachChange(expedition: Expedition): Promise<Finding[]> {
+  const { meter, player } = expedition;
+  // Code counts as run only on a path that is compared.
+  const forget = meter.ledger?.checkpoint();
+  const finds = await scout(expedition, (flows) => planOf(expedition, flows));
+  const recall = meter.ledger?.checkpoint();
+  forget?.();
+  const cells = finds.length > 0 && !player.headCrash ? await playBoth(expedition, finds) : [];
+  const isReplayed = (cell: Cell) => finalAttempts(cell)[0]?.steps.every(({ status }) => status === 'passed');
+  // A server runs some code only once, such as that of a module as it loads.
+  if (cells.length === finds.length && cells.every(isReplayed)) recall?.();
+  const findings = await judgePaths(cells, await detoursOf(expedition, finds, cells), expedition);
+  await save(expedition, finds, cells, findings);
+  return findings.map((finding) => ({ ...finding, hint: `${finding.hint} ${OFFER}` }));
+}

@@ -1,0 +1,85 @@
+import { WEIGHTS } from '../../../compare/coverage/leads.ts';
+import { type Capture, requestFailed } from '../../../core/capture.ts';
+import type { Flow } from '../../../core/config.ts';
+import { LIMITS } from '../../../core/limits.ts';
+import type { Plan } from '../../../core/plan.ts';
+import { finalAttempts } from '../../../core/run.ts';
+import { plural } from '../../../core/text.ts';
+import { flowOf, labelOf, type Path } from './path.ts';
+import type { Expedition } from './reach.ts';
+import { Search } from './search.ts';
+import { startsOf } from './starts.ts';
+
+/** A path that is worth playing on both sides. */
+export interface Find {
+  path: Path;
+  /** It ran changed code that had not run. */
+  hasGained: boolean;
+  /** Where it ended on the head. */
+  route?: string;
+}
+
+/** Paths that showed nothing, and are compared only because what they ran cannot be known. */
+const MOST_ON_TRUST = 8;
+
+function troublesOf({ console, requests, outcome, findings }: Capture): string[] {
+  const errors = console.filter(({ type }) => type === 'error').map(({ text }) => text);
+  const failures = requests.filter(requestFailed).map(({ method, url, status }) => `${method} ${url} ${status}`);
+  return [...errors, ...failures, ...(outcome === 'failed' ? findings.map(({ summary }) => summary) : [])];
+}
+
+const screenOf = (capture?: Capture): string => JSON.stringify(capture?.steps.at(-1)?.reading);
+
+/** Tries paths on the head until the changed code has run or the budget is spent. */
+export async function scout(expedition: Expedition, planOf: (flows: Flow[]) => Plan): Promise<Find[]> {
+  const { runner, player, meter, config, routes } = expedition;
+  const { cells, warnings } = runner.run;
+  const search = new Search();
+  for (const { start, page } of startsOf(cells, meter.pages, config, routes)) {
+    if (page) search.extend({ start, moves: [] }, page, start.label);
+    else search.add({ start, moves: [] });
+  }
+  const known = new Set(cells.flatMap((cell) => finalAttempts(cell)).flatMap(troublesOf));
+  const executed = () => meter.files().reduce((sum, file) => sum + file.executed.length, 0);
+  const [finds, onTrust]: [Find[], Find[]] = [[], []];
+  let deadline = Infinity;
+
+  for (let tries = 0; !meter.isSatisfied(); tries++) {
+    const leads = meter.leads();
+    const path = search.next(leads);
+    if (!path) break;
+    if (tries === LIMITS.reachTries.value || Date.now() > deadline) {
+      warnings.push(`The search for a way to the changed code stopped after ${plural(tries, 'path')}.`);
+      break;
+    }
+    if (tries === 0) await player.refresh('head');
+    runner.services.emit({ type: 'progress', text: `Trying ${labelOf(path)}` });
+    const [before, plan] = [executed(), planOf([flowOf(path)])];
+    const manner = { meter, restrained: true, scouting: true };
+    const capture = (await player.play('head', plan, `scout-${tries}`, manner)).at(-1)?.[1];
+    runner.services.signal.throwIfAborted();
+    if (tries === 0) deadline = Date.now() + LIMITS.reachMs.value;
+    if (player.headCrash) {
+      const isOld = await player.excuseCrash(plan);
+      if (isOld) warnings.push(`The server exits on both sides after this, so no more was tried: ${labelOf(path)}`);
+      else warnings.push(`This is what ended the head's server: ${labelOf(path)}`);
+      break;
+    }
+    const page = meter.pages.get(labelOf(path));
+    const find = { path, hasGained: executed() > before, route: page?.route };
+    const troubles = capture ? troublesOf(capture).filter((one) => !known.has(one)) : [];
+    for (const trouble of troubles) known.add(trouble);
+    const isWhole = capture?.outcome === 'passed' && capture.steps.at(-1)?.status === 'passed';
+    const isAimed = path.moves.slice(-1).some(({ control }) => leads.weigh(control) >= WEIGHTS.calls);
+    const isBlind = !meter.knowsChange || meter.files().some(({ unmeasured }) => unmeasured.length > 0);
+    if (find.hasGained || troubles.length > 0) finds.push(find);
+    else if (isWhole && (isBlind || (isAimed && capture.held))) onTrust.push(find);
+    if (isWhole && page) search.extend(path, page, screenOf(capture));
+  }
+  // A path passes through all that its beginning does.
+  const all = [...finds, ...onTrust.slice(0, MOST_ON_TRUST)];
+  const leadsOn = (one: Find, other: Find) => labelOf(other.path).startsWith(`${labelOf(one.path)} → `);
+  return all.filter(
+    (one) => !all.some((other) => leadsOn(one, other) && (finds.includes(other) || !finds.includes(one))),
+  );
+}

@@ -1,0 +1,32 @@
+import { couldWrite } from '../../../core/capture.ts';
+import type { Config } from '../../../core/config.ts';
+import type { PageControls } from '../../../core/control.ts';
+import { type Cell, finalAttempts } from '../../../core/run.ts';
+import { type Start, visit } from './path.ts';
+
+/** Where paths may begin, each with its controls if those have been seen. */
+export function startsOf(cells: Cell[], pages: Map<string, PageControls>, config: Config, routes: string[]) {
+  const starts = new Map<string, { start: Start; page?: PageControls }>();
+  const add = (start: Start, page?: PageControls) => {
+    const key = JSON.stringify([start.steps, start.useState]);
+    if (!starts.get(key)?.page) starts.set(key, { start, page });
+  };
+  for (const cell of cells) {
+    const [[capture], page] = [finalAttempts(cell), pages.get(cell.flow)];
+    if (cell.retired || !page || capture?.outcome !== 'passed') continue;
+    const flow = config.flows?.find(({ id, name, skip }) => !skip && (id ?? name) === cell.flow);
+    if (!flow) {
+      add(visit(page.route), page);
+      continue;
+    }
+    const { steps = [], useState, mocks, dialog } = flow;
+    // A flow that writes is played as often as its author meant, and no more.
+    const onlyReads = !capture.requests.some((request) => couldWrite(request) && !request.mocked);
+    if (onlyReads && steps[0]?.action === 'navigate') add({ label: cell.flow, steps, useState, mocks, dialog }, page);
+    else add(visit(page.route, useState));
+    if (steps[0]?.action === 'navigate') add(visit(steps[0].url ?? steps[0].value ?? '/', useState));
+  }
+  const crawled = new Set(cells.map(({ flow }) => flow));
+  for (const route of routes.filter((one) => !crawled.has(one))) add(visit(route));
+  return [...starts.values()];
+}
