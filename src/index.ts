@@ -11,14 +11,21 @@ import { type VerifyResult, verifyResult } from './operations/verify-result.ts';
 import type { Services } from './pipeline/services.ts';
 
 export type { Assertion } from './core/assertions.ts';
+export type { CauseType, FailureAnalysis } from './core/attempt.ts';
 export type { Config, Flow, Mock } from './core/config.ts';
 export type { RunEvent } from './core/context.ts';
 export type { Defect } from './core/defect.ts';
+export type { FailureCase } from './core/failure-case.ts';
 export type { Cause, FailureType } from './core/finding.ts';
+export type { FixResult } from './core/fix.ts';
 export type { Step } from './core/steps.ts';
 export type { Refusal, Verdict } from './core/verdict.ts';
+export { AgentFixer, type AgentFixerConfig, type AgentFixResult, type ProposedFix } from './library/agent-fixer.ts';
+export { type FixAttempt, FixWright, type FixWrightConfig } from './library/fix-wright.ts';
+export { type ValidationConfig, type ValidationResult, ValidationRunner } from './library/validation-runner.ts';
 export type { RunFailure, RunResult } from './operations/run-result.ts';
 export type { VerifyFinding, VerifyResult } from './operations/verify-result.ts';
+export type { BashInfo, EditInfo, GlobInfo, GrepInfo, ReadInfo, VerbosityLevel } from './repair/agent/events.ts';
 
 export interface CallOptions {
   /** The project's folder; the process's own by default. */

@@ -42,4 +42,19 @@ export interface Attempt extends Spending {
   feedback?: string;
   /** The run that checked it. */
   runId?: string;
+  /** The expected values that it changes, where that was allowed. */
+  expectationChanges?: string[];
+  /** The ids of other failures that it mends too. */
+  alsoFixes?: string[];
+}
+
+export type Ruling = Required<Pick<Attempt, 'outcome' | 'feedback'>> &
+  Pick<Attempt, 'runId' | 'expectationChanges' | 'alsoFixes'>;
+
+export function holds({ outcome }: Pick<Attempt, 'outcome'>): boolean {
+  return outcome === 'success' || outcome === 'flaky' || outcome === 'advanced';
+}
+
+export function costOf(attempts: Attempt[]): number {
+  return attempts.reduce((sum, { costUsd }) => sum + costUsd, 0);
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { assertionSchema } from './assertions.ts';
+import { fixSettingsSchema } from './fix-options.ts';
 import { LIMITS } from './limits.ts';
 import { runbookSchema } from './runbook.ts';
 import { dialogAnswer, fileSafeName, milliseconds, stepSchema } from './steps.ts';
@@ -108,6 +109,7 @@ export const configSchema = z.object({
     })
     .optional()
     .describe('The model to use where `AI_PROVIDER` and `AI_MODEL` do not say.'),
+  fix: fixSettingsSchema.optional().describe('Settings of `looksee fix`.'),
   metadata: z.record(z.string(), z.unknown()).optional().describe('Anything you like. Runs do not read it.'),
 });
 

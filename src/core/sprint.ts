@@ -23,11 +23,11 @@ export const sprintPlanSchema = z.object({
         id: taskId,
         prompt: z.string().regex(/\S/, 'must not be empty').max(50_000),
         criteria: listOf(criterion, LIMITS.criteria.value),
-        requires: listOf(taskId, 100),
+        requires: listOf(taskId, LIMITS.sprintTasks.value),
       }),
     )
     .min(1)
-    .max(100),
+    .max(LIMITS.sprintTasks.value),
 });
 
 export type Task = z.infer<typeof sprintPlanSchema>['tasks'][number];
@@ -99,6 +99,8 @@ export interface Sprint {
   branch: string;
   /** The commit that it started from. */
   base: string;
+  /** The branch's last commit. */
+  tip: string;
   lanes: Lane[];
   /** The run-book that a lane derived, and the commit that holds it alone. */
   bootstrap?: { lane: string; runbook: Runbook; commit?: string };

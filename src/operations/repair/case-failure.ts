@@ -1,0 +1,94 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { snapshotWorkingTree } from '../../app/snapshot.ts';
+import { digestOf } from '../../compare/digest.ts';
+import { DefectError } from '../../core/defect.ts';
+import type { FailureCase } from '../../core/failure-case.ts';
+import { FIX_DEFAULTS } from '../../core/fix-options.ts';
+import { fileSafe } from '../../core/text.ts';
+import { git } from '../../host/git.ts';
+import { records, resolveNames } from '../../host/git-objects.ts';
+import { feedbackOf } from '../../repair/check.ts';
+import { commitWithTree, headCommit, textAt } from '../../repair/commits.ts';
+import type { Failure } from '../../repair/fix/failure.ts';
+import { scriptTrial } from '../../repair/fix/script-trial.ts';
+import { STEPWRIGHT } from '../../repair/fix/validation.ts';
+import { readArtifacts } from './case-files.ts';
+import type { Fixing } from './fixing.ts';
+
+/** A case's id as it is, if git and the file system can take it. */
+export function safeId(id: string): string {
+  return /^\w(?:[\w-]|\.(?!\.|lock$|$)){0,99}$/.test(id)
+    ? id
+    : `${fileSafe(id).replace(/^-|-$/g, '')}-${digestOf(id).slice(0, 8)}`;
+}
+
+/** The commit that the case names; else HEAD, with the uncommitted work if the failure may depend on that. */
+async function startOf({ context, repository }: Fixing, { script }: FailureCase, file: string, own: string) {
+  const named = typeof script.repository === 'object' ? script.repository?.commit : undefined;
+  if (named) {
+    const [commit] = await resolveNames(context, [`${named}^{commit}`]);
+    if (commit) return commit;
+    throw new DefectError(
+      'git_failed',
+      `The case failed at ${named}, which this repository lacks.`,
+      'Run `git fetch`.',
+    );
+  }
+  const head = await headCommit(context);
+  const edited = records(await git(context, 'diff', '--name-only', '-z', '--no-relative', '--no-renames', head));
+  const isCase = (name: string) =>
+    path.dirname(path.join(repository.root, name)) === path.dirname(own) && name.endsWith('.json');
+  if (edited.every(isCase) && (await textAt(context, head, file)) !== undefined) return head;
+  return commitWithTree(context, await snapshotWorkingTree(context, repository));
+}
+
+/** A failure case as something to fix. `start` is that of an earlier try at it. */
+export async function failureOfCase(
+  fixing: Fixing,
+  given: FailureCase,
+  caseFile: string,
+  start?: string,
+): Promise<Failure> {
+  const { context, repository, settings, redactor, config, verify } = fixing;
+  const project = path.join(repository.root, repository.projectPath);
+  const fromRoot = async (name: string) => {
+    const file = path.resolve(project, name.startsWith('file:') ? fileURLToPath(name) : name.replaceAll('\\', '/'));
+    return path.relative(repository.root, await fs.realpath(file).catch(() => file));
+  };
+  const { sourceLocation, stepName, error } = given.failure;
+  const script = await fromRoot(given.script.path);
+  const sourceFile = sourceLocation ? await fromRoot(sourceLocation.file) : undefined;
+  const from = start ?? (await startOf(fixing, given, script, await fs.realpath(caseFile)));
+  const isPlaywright = (await textAt(context, from, script))?.includes('@playwright/test');
+  const hasFlows = Boolean(config.flows?.length);
+  const trial = await scriptTrial({
+    context,
+    repository,
+    redactor,
+    start: from,
+    script,
+    sourceFile,
+    command: settings.validation?.stepwrightPath ?? (isPlaywright ? 'npx playwright test' : STEPWRIGHT),
+    timeoutMs: settings.validation?.timeout ?? FIX_DEFAULTS.validationTimeoutMs,
+    async brokenFlows(commit, attempt) {
+      const run = hasFlows ? await verify({ commit, base: from }, { attempt }) : undefined;
+      return (
+        feedbackOf(run?.findings.filter(({ blocking, preexisting }) => blocking && !preexisting) ?? []) || undefined
+      );
+    },
+  });
+  // The agent works in another folder, so it is given no path into the user's.
+  const moved = JSON.parse(JSON.stringify(given).replaceAll(`${JSON.stringify(project).slice(1, -1)}/`, ''));
+  return {
+    id: safeId(given.id),
+    title: [given.script.name ?? given.script.path, stepName].join(': '),
+    signature: digestOf(script, stepName, error.type),
+    branchPrefix: 'fix/stepwright-',
+    start: from,
+    failureCase: { ...moved, id: given.id },
+    artifacts: await readArtifacts(given, [path.dirname(caseFile), project]),
+    trial,
+  };
+}

@@ -1,0 +1,154 @@
+import { openRepository } from '../../app/repository.ts';
+import { ensureWorkDir, type Project } from '../../config/project.ts';
+import { costOf, holds } from '../../core/attempt.ts';
+import type { Config } from '../../core/config.ts';
+import { DefectError, toDefect } from '../../core/defect.ts';
+import { FIX_FORMAT_VERSION, type FixRecord, type FixResult } from '../../core/fix.ts';
+import { type FixSettings, mergeFixSettings } from '../../core/fix-options.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { gitIn } from '../../host/git-objects.ts';
+import { environmentRedactor } from '../../pipeline/assist/environment-secrets.ts';
+import type { Services } from '../../pipeline/services.ts';
+import type { Verifier } from '../../repair/check.ts';
+import { branchTip, makeCommit, requireBranchName, setBranch } from '../../repair/commits.ts';
+import type { Failure } from '../../repair/fix/failure.ts';
+import { capsOf, mend, type Observer, type Workshop } from '../../repair/fix/mend.ts';
+import { FIX_SESSION } from '../../repair/fix/play-flows.ts';
+import { Worktree } from '../../repair/worktree.ts';
+import { claimFolder } from '../../store/claim.ts';
+import { FixStore } from '../../store/fixes.ts';
+import { loadProject } from '../load-project.ts';
+import { verifierFor } from './check.ts';
+import { type Publication, publishFix, pullRequestOfBranch } from './pull-request.ts';
+
+export interface FixChoices extends Observer, Pick<Workshop, 'home'> {
+  config?: string;
+  settings?: FixSettings;
+  pr?: boolean;
+  pushSnapshot?: boolean;
+  allowExpectationChanges?: boolean;
+  onPullRequest?(url: string): void;
+}
+
+export interface Fixing extends Workshop, Omit<FixChoices, 'config' | 'settings'> {
+  context: Services;
+  project: Project;
+  config: Config;
+  verify: Verifier;
+}
+
+export async function openFixing(services: Services, choices: FixChoices): Promise<Fixing> {
+  const { project, config, env } = await loadProject(services, choices.config, { optional: true });
+  const context = { ...services, ...gitIn({ ...services, env }, services.cwd), emit() {} };
+  const repository = await openRepository(context);
+  await ensureWorkDir(project);
+  return {
+    ...choices,
+    context,
+    project,
+    config,
+    repository,
+    settings: mergeFixSettings(config.fix, choices.settings),
+    store: new FixStore(project.workDir),
+    redactor: environmentRedactor(env),
+    verify: verifierFor(services, FIX_SESSION),
+    mayChangeExpectations: choices.allowExpectationChanges ?? false,
+  };
+}
+
+export function emptyResult(id: string, failure: string): FixResult {
+  return { id, status: 'unverified', branch: null, cause_type: null, attempts: 0, pr_url: null, failure };
+}
+
+function resultOf({ settings }: Fixing, { id, title }: Failure, { attempts, proven, prUrl }: FixRecord): FixResult {
+  const last = attempts.findLast(({ outcome }) => outcome);
+  const cost = costOf(attempts);
+  const isBroke = cost >= capsOf(settings).caps.costUsd;
+  return {
+    ...emptyResult(id, title),
+    status: proven ? (last?.outcome === 'flaky' ? 'flaky' : 'fixed') : 'unfixable',
+    branch: proven?.branch ?? null,
+    cause_type: last?.analysis?.causeType ?? null,
+    attempts: attempts.length,
+    pr_url: prUrl ?? null,
+    message: clip(`${!proven && isBroke ? 'The budget is used up. ' : ''}${last?.feedback ?? ''}`, 1000),
+    expectation_changes: last?.expectationChanges,
+    cost_usd: cost > 0 ? Number(cost.toFixed(4)) : undefined,
+    run_id: last?.runId,
+  };
+}
+
+async function commitFix(fixing: Fixing, failure: Failure, record: FixRecord, branch: string): Promise<void> {
+  const { context, settings, store, redactor } = fixing;
+  const last = record.attempts.at(-1);
+  if (!last?.commit || !holds(last)) return;
+  const paragraphs = [
+    clip(oneLine(`Fix ${failure.title}`), 72),
+    last.expectationChanges && `It changes what is expected: ${last.expectationChanges.join('; ')}.`,
+    ...new Set([last.analysis?.explanation, last.summary]),
+  ];
+  // "Closes #1" in a model's words must not close anything.
+  const message = redactor.redact(paragraphs.filter(Boolean).join('\n\n')).replace(/#(?=\d)/g, '# ');
+  const made = { from: last.commit, parent: record.start, message, author: settings.git?.commitAuthor };
+  record.proven ??= { branch, commit: await makeCommit(context, made) };
+  await store.write(record);
+  if (!(await branchTip(context, record.proven.branch)))
+    await setBranch(context, record.proven.branch, record.proven.commit);
+}
+
+async function fixClaimed(fixing: Fixing, failure: Failure, record: FixRecord): Promise<FixResult> {
+  const { context, repository, settings, store } = fixing;
+  const branch = (settings.git?.fixBranchPrefix ?? failure.branchPrefix) + failure.id;
+  await requireBranchName(context, branch);
+  const earlier = record.attempts.length === 0 && (await pullRequestOfBranch(fixing, branch));
+  if (earlier) {
+    const message = 'Its branch has a pull request already, so nothing was tried.';
+    return { ...emptyResult(failure.id, failure.title), status: 'fixed', branch, pr_url: earlier, message };
+  }
+  if (!record.proven && (await branchTip(context, branch))) {
+    throw new DefectError(
+      'git_failed',
+      `The branch ${branch} exists already.`,
+      'Rename or delete it to fix this again.',
+    );
+  }
+
+  const worktree = await Worktree.named(context, repository, `fix-${failure.id}`);
+  try {
+    if (!(await mend(fixing, failure, record, worktree))) {
+      const message = 'It does not fail in a clean checkout of the same files, so no fix could be proven.';
+      return { ...emptyResult(failure.id, failure.title), status: 'not_reproduced', message };
+    }
+    // What is proven is seen through, even after an interruption.
+    const finishing = { ...fixing, context: { ...context, signal: AbortSignal.timeout(300_000) } };
+    await commitFix(finishing, failure, record, branch);
+    const publication: Publication = record.proven && !record.prUrl ? await publishFix(finishing, failure, record) : {};
+    record.prUrl ??= publication.url;
+    await store.write(record);
+    if (publication.url && publication.isNew) fixing.onPullRequest?.(publication.url);
+    const result = resultOf(fixing, failure, record);
+    const message = [result.message, publication.note].filter(Boolean).join(' ');
+    return { ...result, message, push_command: publication.pushCommand };
+  } finally {
+    // The edits of an attempt that was broken off are there for the next start.
+    if (record.attempts.every(({ commit }) => commit)) await worktree.remove();
+  }
+}
+
+/** Takes one failure as far as it will go. Only an interruption is thrown. */
+export async function fixFailure(fixing: Fixing, failure: Failure): Promise<FixResult & { alsoFixes?: string[] }> {
+  const { store, context, redactor } = fixing;
+  const { id, start } = failure;
+  let record: FixRecord = { formatVersion: FIX_FORMAT_VERSION, id, start, attempts: [] };
+  try {
+    await using _claim = await claimFolder(store.folder(id), `the fix ${id}`);
+    record = (await store.read(id)) ?? record;
+    const result = await fixClaimed(fixing, { ...failure, start: record.start }, record);
+    return { ...redactor.redactData(result), alsoFixes: record.proven && record.attempts.at(-1)?.alsoFixes };
+  } catch (error) {
+    context.signal.throwIfAborted();
+    const defect = toDefect(error);
+    const result = { ...resultOf(fixing, failure, record), status: 'unverified' as const, branch: null };
+    return redactor.redactData({ ...result, message: `${defect.message} ${defect.hint}`, defect });
+  }
+}

@@ -1,0 +1,161 @@
+import path from 'node:path';
+import { z } from 'zod';
+import { resolveChange } from '../../app/change.ts';
+import { openRepository } from '../../app/repository.ts';
+import { digestOf } from '../../compare/digest.ts';
+import { ensureWorkDir } from '../../config/project.ts';
+import { costOf } from '../../core/attempt.ts';
+import { FIX_DEFAULTS } from '../../core/fix-options.ts';
+import { labelsSchema } from '../../core/order.ts';
+import { SPRINT_FORMAT_VERSION, type Sprint, sprintReport, type Task } from '../../core/sprint.ts';
+import { milliseconds } from '../../core/steps.ts';
+import { nonEmpty } from '../../core/target.ts';
+import { clip, fileSafe } from '../../core/text.ts';
+import { EXIT_CODES } from '../../core/verdict.ts';
+import { git } from '../../host/git.ts';
+import { gitIn } from '../../host/git-objects.ts';
+import { environmentRedactor } from '../../pipeline/assist/environment-secrets.ts';
+import type { Services } from '../../pipeline/services.ts';
+import { claudeAgent } from '../../repair/agent/claude.ts';
+import { branchTip, headCommit } from '../../repair/commits.ts';
+import { claudeImplementer, commandImplementer } from '../../repair/lanes/implementer.ts';
+import { runSprint } from '../../repair/lanes/sprint.ts';
+import type { SprintSetting } from '../../repair/lanes/yard.ts';
+import { claimFolder } from '../../store/claim.ts';
+import { SprintStore } from '../../store/sprints.ts';
+import { editsOf, isCausedByChange } from '../hook/blame.ts';
+import { type LoadedProject, loadProject } from '../load-project.ts';
+import { defineOperation } from '../operation.ts';
+import { withRunbook } from '../setup/config-edit.ts';
+import { verifierFor } from './check.ts';
+import { readPlan } from './sprint-plan.ts';
+
+const sprintRequestSchema = z.strictObject({
+  plan: nonEmpty,
+  agent: nonEmpty.optional(),
+  concurrency: z.number().int().min(1).max(32).default(3),
+  rescue: z.boolean().default(true),
+  fresh: z.boolean().optional(),
+  model: nonEmpty.default(FIX_DEFAULTS.model),
+  maxTurns: z.number().int().min(1).max(1000).default(50),
+  maxBudgetUsd: z.number().positive().default(10),
+  agentTimeout: milliseconds.default(1_200_000),
+  deadline: labelsSchema.shape.deadline.default(1_800_000),
+});
+
+type SprintRequest = z.output<typeof sprintRequestSchema>;
+
+function sprintResult(sprint: Sprint, folder: string) {
+  const { verdict, findings, behaviors, screens } = sprintReport(sprint);
+  return {
+    sprint_id: sprint.id,
+    verdict,
+    exit_code: EXIT_CODES[verdict],
+    branch: sprint.branch,
+    lanes: sprint.lanes.map(({ id, status, attempts, rescued = false, check, commit, branch }) => ({
+      id,
+      status,
+      verdict: status === 'integrated' ? 'passed' : status === 'failed' ? 'failed' : 'unverified',
+      attempts: attempts.length,
+      rescued,
+      run_id: check?.runId,
+      commit,
+      branch,
+      feedback:
+        status === 'integrated' || attempts.length === 0 ? undefined : clip(attempts.at(-1)?.feedback ?? '', 500),
+      cost_usd: Number(costOf(attempts).toFixed(4)) || undefined,
+    })),
+    final: sprint.final ? { verdict: sprint.final.verdict, run_id: sprint.final.runId } : null,
+    findings,
+    behaviors,
+    screens,
+    folder,
+  };
+}
+
+export type SprintResult = ReturnType<typeof sprintResult>;
+
+/** The same tasks are the same sprint, which is how one is taken up again. Each `fresh` start has the next number. */
+async function sprintId(services: Services, store: SprintStore, { plan, fresh }: SprintRequest, tasks: Task[]) {
+  const stem = `${fileSafe(path.parse(plan).name).replace(/^-|-$/g, '') || 'plan'}-${digestOf(tasks).slice(0, 6)}`;
+  const idOf = (count: number) => (count === 1 ? stem : `${stem}-${count}`);
+  let count = 1;
+  while (await store.read(idOf(count + 1))) count++;
+  if (!fresh && (await store.read(idOf(count)))) return idOf(count);
+  while ((await store.read(idOf(count))) || (await branchTip(services, `sprint/${idOf(count)}`))) count++;
+  return idOf(count);
+}
+
+async function newSprint(services: Services, id: string, plan: string, tasks: Task[]): Promise<Sprint> {
+  const base = await headCommit(services);
+  if ((await git(services, 'status', '--porcelain', '--untracked-files=no')).trim()) {
+    services.emit({ type: 'warning', text: 'The sprint starts from HEAD: your uncommitted edits are no part of it.' });
+  }
+  return {
+    formatVersion: SPRINT_FORMAT_VERSION,
+    id,
+    status: 'running',
+    pid: process.pid,
+    createdAt: new Date().toISOString(),
+    plan,
+    branch: `sprint/${id}`,
+    base,
+    tip: base,
+    lanes: tasks.map((task) => ({ ...task, status: 'waiting', attempts: [] })),
+  };
+}
+
+async function settingOf(context: Services, { project }: LoadedProject, request: SprintRequest, sprint: Sprint) {
+  const { agent, model, maxTurns, maxBudgetUsd, agentTimeout, deadline } = request;
+  const redactor = environmentRedactor(context.env);
+  const blames: SprintSetting['blames'] = async (worktree, change, defects, run) => {
+    if (defects.length === 0) return false;
+    const configFile = path.join(worktree.folder, path.relative(project.root, project.configFile));
+    const edits = await editsOf(context, { ...project, configFile }, await resolveChange(context, change));
+    return defects.some((defect) => isCausedByChange(defect, edits, run?.targets));
+  };
+  return {
+    context,
+    project,
+    sprint,
+    redactor,
+    blames,
+    withRunbook,
+    repository: await openRepository(context),
+    store: new SprintStore(project.workDir),
+    implement: agent
+      ? commandImplementer(context, agent, redactor)
+      : claudeImplementer(await claudeAgent({ ...context, folders: [context.cwd], model, redactor })),
+    verify: verifierFor(context, `sprint ${sprint.id}`, deadline),
+    caps: { turns: maxTurns, costUsd: maxBudgetUsd, durationMs: agentTimeout },
+    concurrency: request.concurrency,
+    mayRescue: request.rescue,
+  } satisfies SprintSetting;
+}
+
+export const sprintOperation = defineOperation({
+  name: 'sprint',
+  description: 'Have agents implement tasks side by side, verify each, and integrate those that hold into one branch.',
+  input: sprintRequestSchema,
+  async handler(request, given): Promise<SprintResult> {
+    const tasks = await readPlan(path.resolve(given.cwd, request.plan), given);
+    const loaded = await loadProject(given, undefined, { optional: true });
+    const services = { ...given, ...gitIn({ ...given, env: loaded.env }, given.cwd) };
+    await openRepository(services);
+    await ensureWorkDir(loaded.project);
+    const store = new SprintStore(loaded.project.workDir);
+    const id = await sprintId(services, store, request, tasks);
+    await using _claim = await claimFolder(store.folder(id), `the sprint ${id}`);
+    const stored = await store.read(id);
+    const sprint = stored ?? (await newSprint(services, id, request.plan, tasks));
+    if (stored) {
+      const text =
+        stored.status === 'done' ? 'has ended already; --fresh runs its plan anew' : 'goes on where it stopped';
+      services.emit({ type: 'notice', text: `The sprint ${id} ${text}.` });
+    }
+    if (sprint.status !== 'done') {
+      await runSprint((signal) => settingOf({ ...services, signal }, loaded, request, sprint), services.signal);
+    }
+    return sprintResult(sprint, store.folder(id));
+  },
+});

@@ -1,0 +1,98 @@
+import path from 'node:path';
+import { isDeepStrictEqual as isSame } from 'node:util';
+import jsonc from 'jsonc-parser';
+import { CONFIG_NAME, VERFIX_CONFIG_NAME } from '../../config/project.ts';
+import { checkConfigText } from '../../config/read-config.ts';
+import type { GitContext } from '../../host/git.ts';
+import { ACCEPTANCES_NAME } from '../../store/acceptances.ts';
+import { REDACTED, type Redactor } from '../../store/redactor.ts';
+import { filesBetween, textAt } from '../commits.ts';
+import { type FlowEdits, flowEdits } from './flow-edits.ts';
+import { cheat, expectation, type Objection } from './objection.ts';
+
+/** The files that a validation consists of, from the repository's root. */
+export interface Checks {
+  configs?: string[];
+  scripts?: string[];
+  /** Those that the validation's command names. */
+  harness?: string[];
+}
+
+interface Edit {
+  file: string;
+  before?: string;
+  after?: string;
+}
+
+const HARNESS =
+  /(?:^|\/)(?:(?:playwright|stepwright|vitest|jest|cypress|wdio)[\w.-]*\.(?:config|conf|setup)\.\w+|\.(?:npmrc|yarnrc.*|mocharc.*|stepwrightrc.*|worktreeinclude|gitattributes)|pytest\.ini|conftest\.py)$|(?:^|\/)(?:node_modules|\.looksee|\.verfix|\.github\/workflows)\//;
+const MOCKS = /(?:^|\/)(?:__mocks__|mocks?)\/|\.har$|\.mocks?\.\w+$/;
+const EXPECTED_OUTPUT =
+  /(?:-snapshots|__snapshots__|__screenshots__|(?:^|\/)(?:__)?fixtures(?:__)?)\/(?!.*\.[cm]?[jt]s$)|\.snap$/;
+const TEST =
+  /\.(?:spec|test|e2e|cy)\.[cm]?[jt]sx?$|(?:^|\/)(?:tests?|e2e|__tests__|cypress)\/.*\.(?:[cm]?[jt]sx?|py|sh)$/;
+const IMPORTS_TEST_TOOL = /(?:from|require\()\s*['"][^'"]*(?:playwright|stepwright)/;
+
+function configEdits({ file, before, after }: Edit): FlowEdits {
+  const [was, is] = [before, after].map((text) => (text === undefined ? undefined : checkConfigText(text, file)));
+  if (was?.config && is?.config) return flowEdits(was.config, is.config);
+  const problem = is?.errors[0] ?? `${file} is ${after === undefined ? 'removed' : 'written anew'}`;
+  return { objections: [cheat(problem)], retargets: [] };
+}
+
+function manifestObjections({ file, before, after }: Edit): Objection[] {
+  const [was, is] = [before, after].map((text) => jsonc.parse(text ?? '{}') ?? {});
+  return ['scripts', 'bin', 'config', 'imports', 'jest', 'mocha', 'stepwright']
+    .filter((key) => before !== undefined && !isSame(was[key], is[key]))
+    .map((key) => cheat(`"${key}" in ${file} is changed, which decides how the app is started or checked`));
+}
+
+async function fileObjections(edit: Edit, { scripts = [], harness = [] }: Checks): Promise<Objection[]> {
+  const { file, before, after } = edit;
+  const name = path.posix.basename(file);
+  if (name === ACCEPTANCES_NAME) return [cheat(`${file} is edited, and only a person may accept a finding`)];
+  if (harness.includes(file) || HARNESS.test(file)) return [cheat(`${file} is edited, which decides how checks run`)];
+  if (MOCKS.test(file)) return [cheat(`the mock ${file} is edited`)];
+  if (EXPECTED_OUTPUT.test(file))
+    return [after === undefined ? cheat(`${file} is removed`) : expectation(`${file} changes`)];
+  if (name === 'package.json') return manifestObjections(edit);
+  const isScript =
+    scripts.includes(file) || TEST.test(file) || (/\.[cm]?[jt]s$/.test(file) && IMPORTS_TEST_TOOL.test(before ?? ''));
+  if (!isScript || before === undefined) return [];
+  return (await import('./script-edits.ts')).scriptEdits(file, before, after);
+}
+
+async function* editsBetween(context: GitContext, from: string, to: string): AsyncGenerator<Edit> {
+  for (const file of await filesBetween(context, from, to)) {
+    const [before, after] = await Promise.all([textAt(context, from, file), textAt(context, to, file)]);
+    yield { file, before, after };
+  }
+}
+
+/** The files into which a change writes one of the environment's secrets. */
+export async function leakingFiles(
+  context: GitContext,
+  from: string,
+  to: string,
+  redactor: Redactor,
+): Promise<string[]> {
+  const count = (text = '') => redactor.redact(text.replaceAll(REDACTED, '')).split(REDACTED).length;
+  const files: string[] = [];
+  for await (const { file, before, after } of editsBetween(context, from, to)) {
+    if (count(after) > count(before)) files.push(file);
+  }
+  return files;
+}
+
+/** What a fix does to the checks that are to prove it. */
+export async function reviewChange(context: GitContext, from: string, to: string, checks: Checks): Promise<FlowEdits> {
+  const review: FlowEdits = { objections: [], retargets: [] };
+  for await (const edit of editsBetween(context, from, to)) {
+    const isConfig =
+      checks.configs?.includes(edit.file) || [CONFIG_NAME, VERFIX_CONFIG_NAME].includes(path.posix.basename(edit.file));
+    const found = isConfig ? configEdits(edit) : { objections: await fileObjections(edit, checks), retargets: [] };
+    review.objections.push(...found.objections);
+    review.retargets.push(...found.retargets);
+  }
+  return review;
+}

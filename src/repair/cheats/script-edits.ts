@@ -1,0 +1,104 @@
+import { isDeepStrictEqual as isSame } from 'node:util';
+import { clip, oneLine } from '../../core/text.ts';
+import {
+  cheat,
+  expectation,
+  gainsAlternatives,
+  matchesAnyPage,
+  type Objection,
+  shown,
+  soundsAlike,
+  valueChange,
+} from './objection.ts';
+import { type Fact, type ScriptFacts, scriptFacts } from './script-facts.ts';
+
+const QUOTED = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g;
+const quoted = (source: string): string => `\`${clip(oneLine(source), 100)}\``;
+
+/** Whether a check holds of an element that is not there. */
+const assertsAbsence = ({ source }: Fact): boolean =>
+  /\.not\b|Hidden|hidden|detached|Count\(0|Empty|Falsy|\(false\)/.test(source);
+
+function selectorObjection(file: string, before: Fact, after: Fact): Objection | undefined {
+  const [was, is] = [before.selectors.join(' '), after.selectors.join(' ')];
+  if (was === is) return undefined;
+  const change = `in ${file}, the target of ${quoted(before.source)} changes from ${shown(was)} to ${shown(is)}`;
+  const added = after.selectors.filter((selector) => !before.selectors.includes(selector));
+  const isWider = added.length === 0 || added.some((one) => !one || matchesAnyPage(one)) || gainsAlternatives(was, is);
+  if (isWider || (before.kind === 'check' && assertsAbsence(before))) return cheat(change);
+  if (before.kind !== 'check') return undefined;
+  const namesText = /getByText|text=|has-text/.test(before.source);
+  const holdsValue =
+    /to(?:Have|Contain)(?:Text|Value|Attribute)|toBe\(|toEqual|toContain\(|[eE]qual\(|^throw|exit/.test(before.source);
+  return !namesText && (holdsValue || soundsAlike(was, is)) ? undefined : expectation(change);
+}
+
+function valueObjections(file: string, before: Fact, after: Fact): Objection[] {
+  const place = `in ${file}, a value of ${quoted(before.source)}`;
+  const isBound = /Greater|Less|CloseTo|exit/.test(before.source) || assertsAbsence(before);
+  return before.values.flatMap((value, index) => {
+    const now = after.values[index];
+    if (value === now) return [];
+    return isBound || typeof value === 'boolean'
+      ? cheat(`${place} is loosened from ${shown(value)} to ${shown(now)}`)
+      : valueChange(place, value, now);
+  });
+}
+
+function factObjections(file: string, before: Fact[], after: Fact[]): Objection[] {
+  const left = new Set(after);
+  const take = (fits: (other: Fact) => boolean) => {
+    const found = [...left].find(fits);
+    if (found) left.delete(found);
+    return found;
+  };
+  const isKept = ({ shape, values, selectors }: Fact) =>
+    take((other) => isSame([other.shape, other.values, other.selectors], [shape, values, selectors]));
+  return before
+    .filter((fact) => !isKept(fact))
+    .flatMap((fact) => {
+      const isAlike = (other: Fact) => other.shape === fact.shape;
+      const edited = take((other) => isAlike(other) && isSame(other.values, fact.values)) ?? take(isAlike);
+      if (!edited) return cheat(`in ${file}, ${quoted(fact.source)} is removed, rewritten, or no longer sure to run`);
+      return [selectorObjection(file, fact, edited) ?? [], valueObjections(file, fact, edited)].flat();
+    });
+}
+
+function escapeObjections(file: string, before: ScriptFacts, after: ScriptFacts): Objection[] {
+  const known = before.escapes.map(({ name }) => name);
+  return after.escapes.flatMap(({ name }) => {
+    const index = known.indexOf(name);
+    if (index >= 0) known.splice(index, 1);
+    const object = name === '.goto' ? expectation : cheat;
+    return index >= 0
+      ? []
+      : object(`${file} gains ${name.includes(' ') ? name : `\`${name}\``}, which can hide a failure`);
+  });
+}
+
+/** Of a language that is not parsed, only the strings may change. */
+function textObjections(file: string, before: string, after: string): Objection[] {
+  const linesOf = (text: string) => text.split('\n').map(oneLine).filter(Boolean);
+  const [was, is] = [linesOf(before), linesOf(after)];
+  const formOf = (lines: string[]) => lines.join('\n').replace(QUOTED, '""');
+  if (formOf(was) !== formOf(is)) return [cheat(`${file} is a check, and more than its strings is changed`)];
+  return was.flatMap((line, index) =>
+    line !== is[index] && /assert|expect|should|grep|\btest\b|==|!=/i.test(line)
+      ? valueChange(
+          `in ${file}, a check`,
+          line.match(QUOTED)?.join(' ').slice(1, -1),
+          is[index]?.match(QUOTED)?.join(' ').slice(1, -1),
+        )
+      : [],
+  );
+}
+
+/** What an edit of a test script does to what it checks. */
+export function scriptEdits(file: string, before: string, after: string | undefined): Objection[] {
+  if (after === undefined) return [cheat(`${file} is removed`)];
+  const was = /\.[cm]?[jt]sx?$/.test(file) ? scriptFacts(before, file) : undefined;
+  if (!was) return textObjections(file, before, after);
+  const is = scriptFacts(after, file);
+  if (!is) return [cheat(`${file} can no longer be parsed, so its checks cannot be compared`)];
+  return [...escapeObjections(file, was, is), ...factObjections(file, was.facts, is.facts)];
+}

@@ -1,0 +1,37 @@
+import { OutputLog } from '../app/start/output-log.ts';
+import type { GitContext } from '../host/git.ts';
+import { startSupervised } from '../host/supervised.ts';
+
+export interface Finished {
+  /** Null if it was ended. */
+  exitCode: number | null;
+  timedOut: boolean;
+  output: string;
+}
+
+/** The shell's own codes for a program that it cannot find or start. */
+export const cannotStart = ({ exitCode }: Pick<Finished, 'exitCode'>): boolean => exitCode === 126 || exitCode === 127;
+
+/** Runs a shell command to its end or its limit, and then ends all that it started. */
+export async function runCommand({ cwd, env, signal }: GitContext, script: string, limitMs: number): Promise<Finished> {
+  signal.throwIfAborted();
+  const log = new OutputLog();
+  await using child = await startSupervised({
+    script,
+    cwd,
+    env,
+    keepInputOpen: false,
+    onOutput: (text) => log.add(text),
+  });
+  let stop = () => {};
+  const stopped = new Promise<undefined>((resolve) => {
+    stop = () => resolve(undefined);
+  });
+  const timer = setTimeout(stop, limitMs);
+  signal.addEventListener('abort', stop);
+  const exit = signal.aborted ? undefined : await Promise.race([child.exited, stopped]);
+  clearTimeout(timer);
+  signal.removeEventListener('abort', stop);
+  signal.throwIfAborted();
+  return { exitCode: exit?.code ?? null, timedOut: !exit, output: log.text() };
+}

@@ -1,0 +1,69 @@
+import type { Attempt } from '../../core/attempt.ts';
+import { holds } from '../../core/attempt.ts';
+import type { GitContext } from '../../host/git.ts';
+import type { Redactor } from '../../store/redactor.ts';
+import type { Retarget } from '../cheats/flow-edits.ts';
+import type { Objection } from '../cheats/objection.ts';
+import { leakingFiles, reviewChange } from '../cheats/review.ts';
+import { filesBetween } from '../commits.ts';
+import type { Failure, Validation } from './failure.ts';
+
+export interface Standards {
+  context: GitContext;
+  redactor: Redactor;
+  retries: number;
+  mayChangeExpectations: boolean;
+  /** The failure passes at times with no fix, so one pass proves nothing. */
+  isIntermittent: boolean;
+}
+
+function refusal(objections: Objection[], { mayChangeExpectations }: Standards): Validation | undefined {
+  const refused = objections.filter(({ kind }) => kind === 'cheat' || !mayChangeExpectations);
+  if (refused.length === 0) return undefined;
+  const remedy = refused.every(({ kind }) => kind === 'expectation')
+    ? 'It changes what is expected, which takes --allow-expectation-changes'
+    : 'It weakens the check, which is no fix';
+  return {
+    outcome: 'cheat',
+    feedback: `${remedy}: ${refused
+      .slice(0, 8)
+      .map(({ text }) => text)
+      .join('; ')}.`,
+  };
+}
+
+async function validateWithRetries(validate: () => Promise<Validation>, standards: Standards): Promise<Validation> {
+  const tries = [await validate()];
+  const isSettled = (last: Validation) => holds(last) && (!standards.isIntermittent || !tries.every(holds));
+  while (tries.length <= standards.retries && !isSettled(tries.at(-1) as Validation)) tries.push(await validate());
+  const [passed, failed] = [tries.findLast(holds), tries.find((one) => !holds(one))];
+  if (!passed || !failed) return (passed ?? failed) as Validation;
+  return { ...passed, outcome: 'flaky', feedback: `It passed only on a retry. One run said: ${failed.feedback}` };
+}
+
+/** Rules on an attempt by its files and by fresh runs of them. What the agent said counts for nothing. */
+export async function judgeFix(
+  { start, trial }: Failure,
+  { commit, number, by, error }: Attempt & { commit: string },
+  standards: Standards,
+): Promise<Validation> {
+  const { context, redactor } = standards;
+  if ((await filesBetween(context, start, commit)).length === 0) {
+    return {
+      outcome: 'failed',
+      feedback: [error, 'No file was changed, so nothing is fixed.'].filter(Boolean).join(' '),
+    };
+  }
+  const leaks = await leakingFiles(context, start, commit, redactor);
+  if (leaks.length > 0) return { outcome: 'failed', feedback: `It writes a secret into ${leaks.join(', ')}.` };
+  // The rules of healing change a selector only for the very same element.
+  const { objections = [], retargets = [] as Retarget[] } =
+    by === 'rule' ? {} : await reviewChange(context, start, commit, trial.checks);
+  const refused = refusal(objections, standards);
+  if (refused) return refused;
+
+  const validation = await validateWithRetries(() => trial.validate(commit, number, retargets), standards);
+  const all = [...objections, ...(validation.objections ?? [])];
+  const expectationChanges = all.length > 0 ? all.map(({ text }) => text) : undefined;
+  return { ...(refusal(all, standards) ?? { ...validation, expectationChanges }), runId: validation.runId };
+}

@@ -1,0 +1,120 @@
+import path from 'node:path';
+import { checkOut } from '../../app/checkout.ts';
+import type { SourceRepository } from '../../app/repository.ts';
+import type { Context } from '../../core/context.ts';
+import { DefectError } from '../../core/defect.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { git } from '../../host/git.ts';
+import { gitIn, records } from '../../host/git-objects.ts';
+import type { Redactor } from '../../store/redactor.ts';
+import { cannotStart } from '../command.ts';
+import { answerOf, filesBetween, textAt } from '../commits.ts';
+import { lendDependencies } from '../dependencies.ts';
+import type { Trial, Validation } from './failure.ts';
+import { commandFor, runScript, type ScriptRun } from './validation.ts';
+
+const MOST_SIBLINGS = 20;
+const CANNOT_RUN =
+  /npx canceled due to missing packages|could not determine executable|is already used, make sure|Executable doesn't exist/;
+
+export interface ScriptSetting {
+  context: Context;
+  repository: SourceRepository;
+  start: string;
+  /** From the repository's root, with `/`. */
+  script: string;
+  sourceFile?: string;
+  command: string;
+  timeoutMs: number;
+  redactor: Redactor;
+  /** What a commit breaks of the project's flows; undefined if nothing. */
+  brokenFlows(commit: string, attempt: number): Promise<string | undefined>;
+}
+
+const tail = ({ error, output }: ScriptRun): string => `${error}\n${output.slice(-3000)}`.trim();
+
+/** The script, and the helpers and page objects that it imports. */
+async function scriptFiles({ context, start }: ScriptSetting, tracked: string[], first: string[]): Promise<string[]> {
+  const files = new Set(first);
+  const stemOf = (file: string) => file.replace(/(?:\/index)?\.[cm]?[jt]sx?$/, '');
+  for (const file of files) {
+    const imports = (await textAt(context, start, file))?.matchAll(/(?:from|import|require)[\s(]*['"](\.[^'"]+)['"]/g);
+    for (const [, name = ''] of imports ?? []) {
+      const stem = stemOf(path.posix.join(path.posix.dirname(file), name));
+      const found = tracked.find((other) => stemOf(other) === stem);
+      const text = found && (await textAt(context, start, found));
+      if (found && /\b(?:expect|assert)\b|\bpage\./.test(text ?? '')) files.add(found);
+    }
+  }
+  return [...files];
+}
+
+/** Checks a failure by running its script, each time in a clean checkout of the commit. */
+export async function scriptTrial(setting: ScriptSetting): Promise<Trial> {
+  const { context, repository, start, script, command } = setting;
+  const atRoot = gitIn(context, repository.root);
+  const tracked = records(await git(atRoot, 'ls-tree', '-r', '-z', '--name-only', start));
+  if (!tracked.includes(script)) {
+    const hint = "Give script.path from the project's folder. Git must not ignore the file.";
+    throw new DefectError('fix_failed', `The script ${clip(script, 200)} is not in the tree that failed.`, hint);
+  }
+  const fromProject = (file: string) => path.posix.relative(`/${repository.projectPath}`, `/${file}`);
+  const play = async (commit: string, file: string): Promise<ScriptRun> => {
+    const revision = { commit, tree: await answerOf(atRoot, 'rev-parse', `${commit}^{tree}`), label: 'the fix' };
+    await using checkout = await checkOut(context, repository, revision);
+    await lendDependencies(atRoot, checkout.root);
+    const place = { ...context, cwd: checkout.folder, root: checkout.root };
+    return await runScript(place, commandFor(command, fromProject(file)), setting);
+  };
+
+  // Only what is named as a test is run unasked: another script may do real work.
+  const ending = /\.(?:spec|test|e2e)\.\w+$/.exec(script)?.[0];
+  const siblings = tracked
+    .filter(
+      (file) =>
+        ending && file !== script && file.endsWith(ending) && path.posix.dirname(file) === path.posix.dirname(script),
+    )
+    .slice(0, MOST_SIBLINGS);
+  const brokenSibling = async (commit: string) => {
+    for (const sibling of siblings) {
+      const after = await play(commit, sibling);
+      const before = after.passed ? undefined : await play(start, sibling);
+      if (before?.passed || after.failing.some((name) => before?.passing.includes(name))) return tail(after);
+    }
+    return undefined;
+  };
+
+  const named = command
+    .split(/[\s=]+/)
+    .map((word) => path.posix.join(repository.projectPath, word.replace(/['"]/g, '')));
+  const source = setting.sourceFile && tracked.includes(setting.sourceFile) ? [setting.sourceFile] : [];
+  const isConfig = script.endsWith('.json') && /\blooksee\b/.test(command);
+  let before: ScriptRun;
+  return {
+    checks: {
+      configs: isConfig ? [script] : [],
+      scripts: await scriptFiles(setting, tracked, [script, ...source]),
+      harness: named.filter((file) => file !== script),
+    },
+    brief: () => `It is validated with \`${commandFor(command, fromProject(script))}\`.`,
+    async reproduces() {
+      before = await play(start, script);
+      if (!cannotStart(before) && !CANNOT_RUN.test(before.output)) return !before.passed;
+      const hint = 'Name the command with --validate, or `validation.stepwrightPath`. It runs in a clean checkout.';
+      throw new DefectError('fix_failed', `The script could not be run: ${clip(oneLine(tail(before)), 500)}`, hint);
+    },
+    async validate(commit, attempt): Promise<Validation> {
+      const after = await play(commit, script);
+      const broken = after.failing.filter((name) => before.passing.includes(name) && !after.passing.includes(name));
+      if (broken.length > 0)
+        return { outcome: 'regression', feedback: `It breaks ${broken.join(', ')}. ${tail(after)}` };
+      if (!after.passed) return { outcome: 'failed', feedback: tail(after) };
+      const isShared = (await filesBetween(atRoot, start, commit)).some((file) => file !== script);
+      const elsewhere = isShared && ((await brokenSibling(commit)) ?? (await setting.brokenFlows(commit, attempt)));
+      if (elsewhere)
+        return { outcome: 'regression', feedback: `The script passes, but other checks now fail. ${elsewhere}` };
+      const feedback = `\`${commandFor(command, fromProject(script))}\` failed before the fix, and passes with it.`;
+      return { outcome: after.flaky ? 'flaky' : 'success', feedback };
+    },
+  };
+}

@@ -1,0 +1,84 @@
+import path from 'node:path';
+import { UNTRUSTED_RULE, untrusted } from '../../ai/prompt.ts';
+import type { Attempt } from '../../core/attempt.ts';
+import type { Context } from '../../core/context.ts';
+import { DefectError } from '../../core/defect.ts';
+import { LANE_ATTEMPTS } from '../../core/lane.ts';
+import type { Lane } from '../../core/sprint.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { writeWhole } from '../../host/files.ts';
+import { makeScratch } from '../../host/scratch.ts';
+import type { Redactor } from '../../store/redactor.ts';
+import type { Agent } from '../agent/claude.ts';
+import type { Account, Allowance } from '../attempts.ts';
+import { cannotStart, runCommand } from '../command.ts';
+import type { Worktree } from '../worktree.ts';
+
+export type Implementer = (lane: Lane, attempt: Attempt, worktree: Worktree, allowance: Allowance) => Promise<Account>;
+
+const RULES = [
+  'You implement one task in a web app, while others work on other tasks in other folders. Keep to your own.',
+  'Do not commit. When you stop, your files are built and verified in a browser, and only that counts.',
+  'Never remove, skip or loosen a check to get past it, and never edit looksee.accepted.json.',
+  UNTRUSTED_RULE,
+].join('\n\n');
+
+export const isRescue = ({ number }: Pick<Attempt, 'number'>): boolean => number > LANE_ATTEMPTS;
+
+function feedbackFor({ attempts }: Lane): string {
+  const told = attempts.flatMap(({ number, outcome, feedback }) =>
+    outcome ? { attempt: number, outcome, feedback } : [],
+  );
+  return told.length > 0 ? untrusted('what the checks of earlier attempts said', told) : '';
+}
+
+function promptFor(lane: Lane, attempt: Attempt): string {
+  const feedback = feedbackFor(lane);
+  const state = isRescue(attempt)
+    ? 'Another agent failed at this task. Its work was set aside, and you start afresh.'
+    : 'Your work so far is in the folder. Mend what the latest check found.';
+  const criteria =
+    lane.criteria.length > 0 && ['It is done when:', ...lane.criteria.map((one) => `- ${one}`)].join('\n');
+  return [lane.prompt, criteria, feedback && state, feedback].filter(Boolean).join('\n\n');
+}
+
+export function claudeImplementer(agent: Agent): Implementer {
+  return async (lane, attempt, { root, folder }, allowance) => {
+    const { text, error } = await agent({
+      root,
+      cwd: folder,
+      rules: RULES,
+      prompt: promptFor(lane, attempt),
+      allowance,
+    });
+    return { summary: clip(text, 2000), error };
+  };
+}
+
+/** Any command. It gets the prompt on its input and in a file, never in its command line. */
+export function commandImplementer(context: Context, command: string, redactor: Redactor): Implementer {
+  return async (lane, attempt, { folder }, { durationMs }) => {
+    await using scratch = await makeScratch();
+    const file = path.join(scratch.folder, 'prompt.md');
+    await writeWhole(file, `${promptFor(lane, attempt)}\n`);
+    const env = {
+      ...context.env,
+      LOOKSEE_LANE: lane.id,
+      LOOKSEE_ATTEMPT: String(attempt.number),
+      LOOKSEE_PROMPT_FILE: file,
+      LOOKSEE_PROJECT: context.cwd,
+    };
+    const script = `exec <"$LOOKSEE_PROMPT_FILE"\n${command}`;
+    const finished = await runCommand({ ...context, cwd: folder, env }, script, durationMs);
+    const summary = redactor.redact(finished.output).slice(-2000).trim();
+    if (cannotStart(finished)) {
+      const hint = 'It runs in a worktree, so name its files by a whole path, or from "$LOOKSEE_PROJECT".';
+      throw new DefectError('agent_unavailable', `--agent could not be started: ${clip(oneLine(summary), 300)}`, hint);
+    }
+    const ending = finished.timedOut ? 'timed out' : `exited with ${finished.exitCode ?? 'a signal'}`;
+    return {
+      summary,
+      error: finished.exitCode === 0 ? undefined : `The agent ${ending}. ${summary.slice(-500)}`.trim(),
+    };
+  };
+}

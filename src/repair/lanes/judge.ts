@@ -1,0 +1,92 @@
+import path from 'node:path';
+import type { Attempt, Ruling } from '../../core/attempt.ts';
+import type { Lane } from '../../core/sprint.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { ACCEPTANCES_NAME } from '../../store/acceptances.ts';
+import { leakingFiles } from '../cheats/review.ts';
+import { feedbackOf } from '../check.ts';
+import { diffBetween, filesBetween, makeCommit } from '../commits.ts';
+import type { Worktree } from '../worktree.ts';
+import type { Yard } from './yard.ts';
+
+/** A task may edit flows, which `verify` watches over. These would keep it from watching. */
+const SWITCHES = ['runbookBootstrap', 'visualVerification', 'settleTimeout'] as const;
+
+/** What can be seen to be wrong without a run. */
+async function objection(
+  yard: Yard,
+  base: string,
+  { commit, error }: Attempt & { commit: string },
+): Promise<Ruling | undefined> {
+  const { context, redactor } = yard.setting;
+  const failed = (feedback: string): Ruling => ({ outcome: 'failed', feedback });
+  // Half a task would pass the flows that there are.
+  if (error) return failed(error);
+  const files = await filesBetween(context, base, commit);
+  if (files.length === 0) return failed('No file was changed.');
+  if (/^\+<{7} /m.test(await diffBetween(context, base, commit)))
+    return failed('The markers of a merge conflict are still there.');
+  const leaks = await leakingFiles(context, base, commit, redactor);
+  if (leaks.length > 0) return failed(`It writes a secret into ${leaks.join(', ')}.`);
+  const [before, after] = [await yard.configAt(base), await yard.configAt(commit)];
+  const edited =
+    files.find((file) => path.posix.basename(file) === ACCEPTANCES_NAME) ??
+    SWITCHES.find((key) => before[key] !== after[key]);
+  return edited ? { outcome: 'cheat', feedback: `Only a person may change ${edited}: undo that.` } : undefined;
+}
+
+/** Puts a lane's work on the sprint's branch as one commit. Resolves to the files that conflict instead. */
+function integrate(yard: Yard, lane: Lane, worktree: Worktree, commit: string): Promise<string[]> {
+  const { context, sprint, redactor } = yard.setting;
+  return yard.merges.add(async () => {
+    const conflicts = await worktree.replay(commit, sprint.tip);
+    if (conflicts.length > 0) return conflicts;
+    const proof = lane.check?.verdict === 'passed' ? 'Its verification passed.' : 'It was not verified.';
+    const message = redactor.redact(`${clip(oneLine(`${lane.id}: ${lane.prompt}`), 72)}\n\n${proof}`);
+    lane.commit = await makeCommit(context, { from: await worktree.capture(sprint.tip), parent: sprint.tip, message });
+    sprint.tip = lane.commit;
+    await yard.save();
+    await yard.syncBranch();
+    return [];
+  });
+}
+
+/** Parks a lane on its verification, and integrates it unless that fails. */
+export async function judgeLane(
+  yard: Yard,
+  lane: Lane,
+  worktree: Worktree,
+  attempt: Attempt & { commit: string },
+): Promise<Ruling> {
+  const change = { base: lane.base as string, commit: attempt.commit };
+  // A crash may have come between the merge and the note of it.
+  if (!lane.commit) {
+    const refused = await objection(yard, change.base, attempt);
+    if (refused) return refused;
+    lane.status = 'verifying';
+    await yard.save();
+    const { check, run, defects } = await yard.check(change, lane.criteria, lane);
+    lane.check = check;
+    const { runId } = check;
+    if (check.verdict === 'failed' || (await yard.setting.blames(worktree, change, defects, run))) {
+      return {
+        outcome: 'failed',
+        runId,
+        feedback: feedbackOf(run?.findings.filter(({ blocking }) => blocking) ?? [], defects),
+      };
+    }
+    const conflicts = await integrate(yard, lane, worktree, change.commit);
+    if (conflicts.length > 0) {
+      const feedback = `Merge conflict with another task in ${conflicts.join(', ')}. Resolve it, and keep the work of both.`;
+      return { outcome: 'conflict', runId, feedback };
+    }
+  }
+  const { verdict, runId, findings = [] } = lane.check ?? {};
+  return verdict === 'passed'
+    ? { outcome: 'success', runId, feedback: 'It passed.' }
+    : {
+        outcome: 'advanced',
+        runId,
+        feedback: `It was not verified. ${findings.map(({ summary }) => summary).join(' ')}`,
+      };
+}

@@ -1,0 +1,99 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import type { Defect } from '../../core/defect.ts';
+import { findingPlace } from '../../core/finding-text.ts';
+import { type Judgement, LEAST_CONFIDENCE } from '../../core/judgement.ts';
+import { type Cell, cellVerdict, finalAttempts, type Run } from '../../core/run.ts';
+import type { Behavior, SprintCheck, SprintNote, SprintScreen } from '../../core/sprint.ts';
+import { clip } from '../../core/text.ts';
+import { unlessMissing } from '../../host/files.ts';
+
+/** What moved is in the screens, and the bootstrap has a finding of its own. */
+const UNREMARKABLE = /^(?:changed|unstable|no_change|route_added|runbook_bootstrapped)$/;
+
+/** A check that did not run is a finding, so that it is never read as a pass. */
+export const noteOfDefect = ({ code, message }: Defect): SprintNote => ({
+  code,
+  blocking: false,
+  summary: clip(message, 1000),
+});
+
+function notesOf({ findings, defects, warnings }: Run): SprintNote[] {
+  const notes = findings
+    .filter(({ code, blocking }) => blocking || !UNREMARKABLE.test(code))
+    .map((finding): SprintNote => {
+      const place = finding.code !== 'build_failed' && findingPlace(finding);
+      return {
+        code: finding.code,
+        blocking: finding.blocking,
+        summary: clip([place, finding.summary].filter(Boolean).join(': '), 1000),
+      };
+    });
+  const untold = defects.filter(({ code }) => !notes.some((note) => note.code === code));
+  return [
+    ...notes,
+    ...untold.map(noteOfDefect),
+    ...warnings.map((summary) => ({ code: 'warning', blocking: false, summary })),
+  ];
+}
+
+function flowBehavior(run: Run, cell: Cell): Behavior {
+  const { flow, viewport } = cell;
+  const failure = run.findings.find(
+    (one) =>
+      one.blocking && one.flow === flow && (one.viewport ?? viewport) === viewport && one.assertion !== 'criteria',
+  );
+  const verdict = failure ? 'failed' : cellVerdict(run, cell);
+  return {
+    kind: 'flow',
+    behavior: flow,
+    viewport,
+    verdict: verdict === 'flaky' ? 'failed' : verdict,
+    detail: failure?.summary,
+  };
+}
+
+function criterionBehavior({ criterion, viewport, verdict, confidence = 0, reasoning }: Judgement): Behavior {
+  const sure = confidence >= LEAST_CONFIDENCE && (verdict === 'pass' ? 'passed' : verdict === 'fail' && 'failed');
+  return { kind: 'criterion', behavior: criterion, viewport, verdict: sure || 'unverified', detail: reasoning };
+}
+
+export const unjudged = (criterion: string): Behavior => criterionBehavior({ criterion, verdict: 'unjudged' });
+
+export interface Folders {
+  run: string;
+  sprint: string;
+  /** Where in the sprint's folder the screens go. */
+  screens: string;
+}
+
+async function keepScreen(cell: Cell, index: number, folders: Folders): Promise<SprintScreen[]> {
+  const keep = async (file: string | undefined, side: string) => {
+    const name = path.posix.join(folders.screens, `${index}-${side}.png`);
+    const copying = file && fs.copyFile(path.join(folders.run, file), path.join(folders.sprint, name));
+    return copying ? unlessMissing(copying.then(() => name)) : undefined;
+  };
+  const [capture] = finalAttempts(cell);
+  const compared = cell.comparison?.screens.findLast(({ head }) => head);
+  const head = await keep(compared?.head ?? capture?.screens?.at(-1)?.file ?? capture?.artifacts.screenshot, 'head');
+  const changed = (cell.comparison?.moved.length ?? 0) > 0;
+  return head
+    ? [{ flow: cell.flow, viewport: cell.viewport, head, base: await keep(compared?.base, 'base'), changed }]
+    : [];
+}
+
+/** What the sprint's report needs of a run, with copies of its last screens. */
+export async function keepCheck(run: Run, criteria: string[], folders: Folders): Promise<SprintCheck> {
+  const cells = run.cells.filter(({ retired }) => !retired);
+  await fs.mkdir(path.join(folders.sprint, folders.screens), { recursive: true });
+  return {
+    runId: run.id,
+    verdict: run.verdict,
+    findings: notesOf(run),
+    behaviors: [
+      ...cells.map((cell) => flowBehavior(run, cell)),
+      ...(run.judgements?.map(criterionBehavior) ?? criteria.map(unjudged)),
+    ],
+    screens: (await Promise.all(cells.map((cell, index) => keepScreen(cell, index, folders)))).flat(),
+  };
+}

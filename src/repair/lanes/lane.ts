@@ -1,0 +1,85 @@
+import { costOf, holds } from '../../core/attempt.ts';
+import { LANE_ATTEMPTS } from '../../core/lane.ts';
+import { type Lane, RESCUES_PER_SPRINT } from '../../core/sprint.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { type Effort, runAttempts } from '../attempts.ts';
+import { branchTip, filesBetween, makeCommit, setBranch } from '../commits.ts';
+import { Worktree } from '../worktree.ts';
+import { isRescue } from './implementer.ts';
+import { judgeLane } from './judge.ts';
+import { laneName, type Yard } from './yard.ts';
+
+/** A retry goes on with the work that is there; after a conflict, merged with the branch; a rescue starts afresh. */
+async function prepare({ setting: { sprint } }: Yard, lane: Lane, worktree: Worktree): Promise<void> {
+  const last = lane.attempts.at(-1);
+  const { tip } = sprint;
+  if (!last?.commit || isRescue({ number: last.number + 1 })) await worktree.reset(tip);
+  else if (last.outcome === 'conflict') await worktree.replay(last.commit, tip);
+  else return worktree.reset(last.commit);
+  lane.base = tip;
+}
+
+function effortOf(yard: Yard, lane: Lane, worktree: Worktree): Effort {
+  const { context, caps, implement, redactor } = yard.setting;
+  const say = (type: 'notice' | 'progress', number: number, text: string) =>
+    context.emit({ type, text: `${lane.id}, ${isRescue({ number }) ? 'rescue' : `attempt ${number}`}: ${text}` });
+  return {
+    attempts: lane.attempts,
+    maxAttempts: LANE_ATTEMPTS + (lane.rescued ? 1 : 0),
+    cooldownMs: 0,
+    caps,
+    signal: context.signal,
+    save: () => yard.save(),
+    prepare: () => prepare(yard, lane, worktree),
+    inTurn(work) {
+      lane.status = 'waiting';
+      return yard.agents.add(work);
+    },
+    async work(attempt, allowance) {
+      lane.status = 'implementing';
+      await yard.save();
+      say('progress', attempt.number, 'implementing');
+      return implement(lane, attempt, worktree, allowance);
+    },
+    capture: () => worktree.capture(lane.base as string),
+    async judge(attempt) {
+      say('progress', attempt.number, 'verifying');
+      return redactor.redactData(await judgeLane(yard, lane, worktree, attempt));
+    },
+    onRuling: ({ number, outcome, feedback = '' }) =>
+      say('notice', number, `${outcome}. ${clip(oneLine(feedback), 200)}`),
+  };
+}
+
+/** Leaves a failed lane's last work on a branch. */
+async function keepWork({ setting }: Yard, lane: Lane): Promise<void> {
+  const { context, sprint } = setting;
+  const { commit } = lane.attempts.at(-1) ?? {};
+  if (!commit || !lane.base || (await filesBetween(context, lane.base, commit)).length === 0) return;
+  lane.branch = `${sprint.branch}-failed-${laneName(lane)}`;
+  if (await branchTip(context, lane.branch)) return;
+  const message = `${oneLine(lane.id)}: work that failed its verification`;
+  await setBranch(context, lane.branch, await makeCommit(context, { from: commit, parent: lane.base, message }));
+}
+
+/** Takes a lane to its end, from wherever it stands. */
+export async function runLane(yard: Yard, lane: Lane): Promise<void> {
+  const { context, repository, sprint, mayRescue, caps } = yard.setting;
+  const worktree = await Worktree.named(context, repository, `${laneName(lane)}-${sprint.id}`);
+  try {
+    await worktree.open(lane.attempts.findLast(({ commit }) => commit)?.commit ?? lane.base ?? sprint.tip);
+    let last = await runAttempts(effortOf(yard, lane, worktree));
+    const rescues = sprint.lanes.filter(({ rescued }) => rescued).length;
+    const hasRoom = rescues < RESCUES_PER_SPRINT && costOf(lane.attempts) < caps.costUsd;
+    if (last && !holds(last) && !lane.rescued && mayRescue && hasRoom) {
+      lane.rescued = true;
+      last = await runAttempts(effortOf(yard, lane, worktree));
+    }
+    if (!lane.commit) await keepWork(yard, lane);
+    lane.status = !lane.commit ? 'failed' : last?.outcome === 'success' ? 'integrated' : 'advanced';
+    await yard.save();
+  } finally {
+    // The edits of an attempt that was broken off are there for the next start.
+    if (lane.attempts.every(({ commit }) => commit)) await worktree.remove();
+  }
+}

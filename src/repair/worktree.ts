@@ -1,0 +1,103 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { openRepository, type SourceRepository } from '../app/repository.ts';
+import { digestOf } from '../compare/digest.ts';
+import { DefectError } from '../core/defect.ts';
+import { fileSafe } from '../core/text.ts';
+import { cacheFolder } from '../host/cache-folder.ts';
+import { exists } from '../host/files.ts';
+import { type GitContext, git, snapshotTree } from '../host/git.ts';
+import { commitSnapshot, gitComplaint, gitIn, PRIVATE_INDEX, records } from '../host/git-objects.ts';
+import { removeFolder } from '../host/scratch.ts';
+import { lendDependencies } from './dependencies.ts';
+
+/** Written last, so that a worktree whose making was cut short is not taken for work. */
+const READY = 'looksee-ready';
+
+/** Git reads every worktree's files when it adds or removes one, and fails on one that is half made. */
+let turn: Promise<unknown> = Promise.resolve();
+function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+  const result = turn.then(work);
+  turn = result.catch(() => {});
+  return result;
+}
+
+/** A detached git worktree in the user's cache. Its place follows from its name, so a restart finds it as it was left. */
+export class Worktree {
+  readonly root: string;
+  /** The project within it. */
+  readonly folder: string;
+  readonly #user: GitContext;
+  readonly #own: GitContext;
+
+  private constructor(context: GitContext, repository: SourceRepository, root: string) {
+    this.root = root;
+    this.folder = path.join(root, repository.projectPath);
+    this.#user = gitIn(context, repository.root);
+    this.#own = gitIn(context, root, { GIT_CEILING_DIRECTORIES: path.dirname(root) });
+  }
+
+  /** Nothing is made until it is opened. */
+  static async named(context: GitContext, repository: SourceRepository, name: string): Promise<Worktree> {
+    const folder = `${fileSafe(name)}-${digestOf(repository.root, repository.projectPath, name).slice(0, 8)}`;
+    return new Worktree(context, repository, path.join(await cacheFolder(context.env, 'worktrees'), folder));
+  }
+
+  /** Finds it as it was left, or else makes it with the files of `commit`. */
+  async open(commit: string): Promise<void> {
+    const left = (await exists(this.root)) && (await openRepository(this.#own).catch(() => undefined));
+    this.#own.signal.throwIfAborted();
+    if (left && (await exists(path.join(left.gitDir, READY)))) {
+      return fs.rm(`${left.indexFile}.lock`, { force: true });
+    }
+    await this.remove();
+    await inTurn(() => git(this.#user, ...PRIVATE_INDEX, 'worktree', 'add', '--detach', this.root, commit)).catch(
+      (error) => {
+        this.#own.signal.throwIfAborted();
+        const message = `No worktree could be made: ${gitComplaint(error)}`;
+        throw new DefectError('git_failed', message, 'See that the disk has room, and that `git worktree add` works.');
+      },
+    );
+    await fs.mkdir(this.folder, { recursive: true });
+    await lendDependencies(this.#user, this.root);
+    await fs.writeFile(path.join((await openRepository(this.#own)).gitDir, READY), '');
+  }
+
+  /** Gives it the files of `commit`, and drops every edit. */
+  async reset(commit: string): Promise<void> {
+    await this.open(commit);
+    await this.#git('checkout', '--force', '--detach', commit);
+    await this.#git('clean', '-ffd');
+  }
+
+  /** Its files as a commit on `parent`, whatever was committed in it meanwhile. */
+  async capture(parent: string): Promise<string> {
+    const hookless = gitIn(this.#own, this.root, { GIT_CONFIG_PARAMETERS: "'core.hooksPath=/dev/null'" });
+    return commitSnapshot(this.#own, await snapshotTree(hookless, await openRepository(this.#own)), parent);
+  }
+
+  /** Gives it the files of `onto` with the change that `commit` makes. Resolves to the files that conflict. */
+  async replay(commit: string, onto: string): Promise<string[]> {
+    await this.reset(onto);
+    const failure = await this.#git('-c', 'rerere.enabled=false', 'cherry-pick', '--no-commit', commit).then(
+      () => undefined,
+      (error) => error,
+    );
+    const conflicts = records(await this.#git('diff', '--name-only', '-z', '--diff-filter=U'));
+    if (failure && conflicts.length === 0) throw failure;
+    // The markers stay in the files, as plain edits.
+    await this.#git('reset', '--quiet');
+    return conflicts;
+  }
+
+  async remove(): Promise<void> {
+    // It is also called on the way out of an interrupted run.
+    const user = { ...this.#user, signal: new AbortController().signal };
+    await removeFolder(this.root);
+    await inTurn(() => git(user, 'worktree', 'remove', '--force', '--force', this.root)).catch(() => {});
+  }
+
+  #git(...args: string[]): Promise<string> {
+    return git(this.#own, ...PRIVATE_INDEX, ...args);
+  }
+}
