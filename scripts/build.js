@@ -30,6 +30,7 @@ const bundles = await Promise.all([
       'jsonc-parser',
       'bullmq',
       'ioredis',
+      'x11',
       '@anthropic-ai/claude-agent-sdk',
     ],
     output: { format: 'esm', chunkFileNames: '[name]-[hash].js' },

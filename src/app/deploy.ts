@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Deployment, ServedApp } from '../core/change.ts';
 import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
-import type { Runbook } from '../core/runbook.ts';
+import { type Runbook, refuseMobile } from '../core/runbook.ts';
 import { makeWorkFolder } from '../host/cache-folder.ts';
 import { reservePort } from '../host/ports.ts';
 import { isAlive } from '../host/processes.ts';
@@ -56,7 +56,7 @@ async function livenessOf({ process }: Started): Promise<() => boolean> {
   return () => !process.exit || (process.exit.code === 0 && members.some(({ pid }) => isAlive(pid)));
 }
 
-async function launch(context: Context, plan: Launch): Promise<Pick<ServedApp, 'url' | 'isRunning'>> {
+async function launch(context: Context, plan: Launch): Promise<Pick<ServedApp, 'url' | 'isRunning' | 'photograph'>> {
   const { place, runbook, own, commands, held, label, inPlace, coverage } = plan;
   const say = (text: string) => context.emit({ type: 'notice', text: `${label}: ${text}` });
   const env = withVariables(inheritedEnvironment(context.env), runbook.env, own);
@@ -99,8 +99,10 @@ async function launch(context: Context, plan: Launch): Promise<Pick<ServedApp, '
   }
 
   say('starting the app');
-  const server = await commands.start(command('serve', runbook.serve.cmd));
+  const serve = command('serve', runbook.serve.cmd);
   const { urlPath = '/', timeoutMs = READY_MS } = runbook.serve.readyWhen ?? {};
+  if (runbook.modality === 'native') return (await import('./native/start.ts')).startNative(commands, serve, timeoutMs);
+  const server = await commands.start(serve);
   const url = await waitUntilReady(server, { port: Number(own.PORT), urlPath, timeoutMs }, context.signal);
   return { url, isRunning: await livenessOf(server) };
 }
@@ -119,6 +121,7 @@ export async function deploy(
     const hint = 'Run Looksee in WSL, or start the app yourself and give its address.';
     throw new DefectError('unsupported', 'Looksee cannot start an app on Windows.', hint);
   }
+  refuseMobile(runbook);
   await using teardown = new Teardown();
   const held = teardown.use(new Teardown());
   const own = await ownVariables(context, runbook, held);

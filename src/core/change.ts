@@ -1,5 +1,6 @@
 import type { Side } from './capture.ts';
 import type { Witness } from './coverage.ts';
+import type { Photograph } from './photograph.ts';
 import type { Runbook } from './runbook.ts';
 
 /** One state of the repository's files. */
@@ -47,6 +48,8 @@ export interface ServedApp extends AsyncDisposable {
   ports?: string[];
   /** Tells what its Node processes have run since the last time, given the paths of the pages that were loaded. */
   tellCoverage?(witness: Witness, pages: string[]): Promise<void>;
+  /** For an app with a window and no address: the window at rest, or undefined if it has closed. */
+  photograph?(): Promise<Photograph | undefined>;
 }
 
 /** The outcome of starting one side. `buildLog` is the bounded output of every command up to then. */

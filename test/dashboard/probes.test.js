@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { BrowserPool } from '../../src/browser/pool.ts';
 import { probeBrowser } from '../../src/operations/probes/browser.ts';
 import { probeScreen } from '../../src/operations/probes/screen.ts';
@@ -24,21 +24,26 @@ test('a browser that is there but does not start is unhealthy', async () => {
   });
 });
 
-test.runIf(process.platform === 'linux').each([
-  [
-    { 'apt-get': '' },
-    'unused',
-    { state: 'pending_action', command: expect.stringMatching(/apt-get install .*ffmpeg/) },
-  ],
-  [{ ffmpeg: '', xwininfo: '' }, '', { state: 'pending_action', detail: expect.stringContaining('DISPLAY') }],
-  [
-    { ffmpeg: 'echo No display >&2; exit 1', xwininfo: '' },
-    'unused',
-    { state: 'unhealthy', detail: expect.stringContaining('No display') },
-  ],
-  [{ ffmpeg: '', xwininfo: '' }, 'unused', { state: 'healthy' }],
-])('screen recording with %j and display "%s"', async (scripts, DISPLAY, expected) => {
-  const PATH = programs(scripts);
-  expect(await probeScreen(contextIn(PATH, { PATH, DISPLAY }), true)).toMatchObject(expected);
-  expect((await probeScreen(contextIn(PATH, { PATH, DISPLAY }), false)).state).toBe('not_applicable');
+describe.runIf(process.platform === 'linux')('screen recording', () => {
+  const probe = (PATH, isNeeded = true) => probeScreen(contextIn(makeProject(), { PATH, DISPLAY: '' }), isNeeded);
+
+  test('is not applicable where no run-book is native', async () => {
+    expect((await probe(programs({}), false)).state).toBe('not_applicable');
+  });
+
+  test('without a display, names the package', async () => {
+    expect(await probe(programs({ 'apt-get': '' }))).toMatchObject({
+      state: 'pending_action',
+      command: expect.stringMatching(/apt-get install .*xvfb/),
+    });
+  });
+
+  test('quotes an Xvfb that does not start', async () => {
+    const PATH = [programs({ Xvfb: 'echo No fonts >&2; exit 1' }), process.env.PATH].join(path.delimiter);
+    expect(await probe(PATH)).toMatchObject({ state: 'unhealthy', detail: expect.stringContaining('No fonts') });
+  });
+
+  test('is healthy with a real Xvfb', async () => {
+    expect((await probe(process.env.PATH)).state).toBe('healthy');
+  });
 });

@@ -55,7 +55,7 @@ export async function startNative(
   commands: Commands,
   command: Command,
   timeoutMs: number,
-): Promise<Pick<ServedApp, 'url' | 'isRunning'> & { photograph(): Promise<Photograph | undefined> }> {
+): Promise<Pick<ServedApp, 'url' | 'isRunning' | 'photograph'>> {
   const { context, running } = commands;
   const { signal } = context;
   const screen = running.use(await openScreen(context, running));

@@ -2,8 +2,9 @@ import path from 'node:path';
 import { execa } from 'execa';
 import which from 'which';
 import type { Context } from '../../core/context.ts';
-import { clip, oneLine } from '../../core/text.ts';
+import { DefectError } from '../../core/defect.ts';
 import { findPackageManager, privilegePrefix } from '../../host/system-packages.ts';
+import { Teardown } from '../../host/teardown.ts';
 import { PROBE_TIMEOUT_MS, type ProbeReading } from './probe.ts';
 
 export const SCREEN_RECORDING_PANE = 'x-apple.systempreferences:com.apple.preference.security?Privacy_ScreenCapture';
@@ -17,27 +18,21 @@ function attempt({ env, signal }: Context, program: string, args: string[]) {
 
 async function probeX11(context: Context): Promise<ProbeReading> {
   const { env } = context;
-  const missing = ['ffmpeg', 'xwininfo'].filter(
-    (name) => !which.sync(name, { nothrow: true, path: env.PATH || path.delimiter }),
-  );
-  if (missing.length > 0) {
+  if (!env.DISPLAY && !which.sync('Xvfb', { nothrow: true, path: env.PATH || path.delimiter })) {
     const manager = findPackageManager(env);
-    const packages = missing.map((name) => (name === 'xwininfo' && manager?.name === 'apt-get' ? 'x11-utils' : name));
-    const words = manager && [...privilegePrefix(manager).slice(0, 1), manager.name, ...manager.install, ...packages];
-    return {
-      state: 'pending_action',
-      detail: `Native windows need ${missing.join(' and ')}.`,
-      command: words?.join(' '),
-    };
+    const words = manager && [...privilegePrefix(manager).slice(0, 1), manager.name, ...manager.install];
+    const command = manager?.name === 'apt-get' ? `${words?.join(' ')} xvfb` : undefined;
+    return { state: 'pending_action', detail: 'Native windows need Xvfb, or a desktop named by DISPLAY.', command };
   }
-  if (!env.DISPLAY) {
-    return { state: 'pending_action', detail: 'DISPLAY is not set. Start Looksee on a desktop, or under `xvfb-run`.' };
+  const { openScreen } = await import('../../app/native/start.ts');
+  await using teardown = new Teardown();
+  try {
+    await teardown.use(await openScreen(context, teardown)).windowsOf([]);
+    return { state: 'healthy', detail: 'An X display opens, and its windows can be read.' };
+  } catch (error) {
+    if (!(error instanceof DefectError)) throw error;
+    return { state: 'unhealthy', detail: error.message };
   }
-  const oneFrame = ['-loglevel', 'error', '-f', 'x11grab', '-i', env.DISPLAY, '-frames:v', '1', '-f', 'null', '-'];
-  const { failed, timedOut, stderr } = await attempt(context, 'ffmpeg', oneFrame);
-  if (timedOut) return { state: 'unknown', detail: `Display ${env.DISPLAY} gave no answer.` };
-  if (!failed) return { state: 'healthy', detail: `ffmpeg took a picture of display ${env.DISPLAY}.` };
-  return { state: 'unhealthy', detail: `Display ${env.DISPLAY} cannot be recorded: ${clip(oneLine(stderr), 200)}` };
 }
 
 async function probeMac(context: Context): Promise<ProbeReading> {

@@ -15,7 +15,7 @@ import { rekeyed } from './plans.ts';
 import { type Reaching, reachChange } from './reach/reach.ts';
 import { SideDown, SidePlayer } from './side-player.ts';
 import type { Sides } from './sides.ts';
-import { baseFailure, crashFinding, headFailure } from './start-findings.ts';
+import { baseFailure, crashFinding, headFailure, lackOfBase } from './start-findings.ts';
 import { type FlowVersions, findWeakened } from './weakened.ts';
 
 export interface Verification {
@@ -110,18 +110,6 @@ class Comparer {
     }
     return findings;
   }
-}
-
-function lackOfBase(identical: boolean): Finding {
-  const hint = 'Pass --base to compare with another commit.';
-  return identical
-    ? {
-        code: 'no_change',
-        blocking: false,
-        summary: 'No change: the head is the same as the base, and was checked once.',
-        hint,
-      }
-    : { code: 'no_base', blocking: false, summary: 'There is no earlier commit, so the head was checked alone.', hint };
 }
 
 /** Checks a change against its base: what `verify` does. */

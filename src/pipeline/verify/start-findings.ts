@@ -42,6 +42,18 @@ export function baseFailure(failure: StartFailure): Finding {
   };
 }
 
+export function lackOfBase(identical: boolean): Finding {
+  const hint = 'Pass --base to compare with another commit.';
+  return identical
+    ? {
+        code: 'no_change',
+        blocking: false,
+        summary: 'No change: the head is the same as the base, and was checked once.',
+        hint,
+      }
+    : { code: 'no_base', blocking: false, summary: 'There is no earlier commit, so the head was checked alone.', hint };
+}
+
 export function crashFinding(log: string): Finding {
   const lines = log.split('\n').map(oneLine).filter(Boolean).slice(-40);
   const error = lines.findLastIndex((line) => /^[\w.]*(?:Error|Exception)\b/.test(line));

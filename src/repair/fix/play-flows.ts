@@ -42,7 +42,7 @@ export async function playFlows(
     request.flow,
   );
   const conduct = async (runner: Runner) => {
-    await using sides = typeof app === 'string' ? undefined : await builtSides(runner, app, config);
+    await using sides = typeof app === 'string' ? undefined : await builtSides(runner, { change: app, config });
     const started = await sides?.start('head');
     if (started && 'failure' in started) return;
     const served = retarget(plan, started?.app.url ?? String(app));
