@@ -13,8 +13,6 @@ const WORKERS = 2;
 const SAMPLE_MS = 1000;
 const TICKS_PER_SECOND = 100;
 
-const example = (file) => fs.readFileSync(path.join(ROOT, 'example', file), 'utf8');
-
 /** The whole machine's busy time, in seconds. */
 function busySeconds() {
   const [user, nice, system] = fs.readFileSync('/proc/stat', 'utf8').split(/\s+/).slice(1).map(Number);
@@ -23,10 +21,8 @@ function busySeconds() {
 
 /** Each client has a clone of the example shop, and sends changes without waiting: every third breaks the basket. */
 async function client(workspace, name, number, { flags, env }, onVerdict) {
-  const names = fs.readdirSync(path.join(ROOT, 'example'), { recursive: true });
-  const files = names.filter((file) => /\.\w+$/.test(file) && !file.startsWith('.looksee'));
-  const cwd = workspace.project(`${name}-${number}`, Object.fromEntries(files.map((file) => [file, example(file)])));
-  workspace.commit(cwd);
+  const cwd = workspace.shop(`${name}-${number}`);
+  const script = fs.readFileSync(path.join(cwd, 'public/app.js'), 'utf8');
   const ask = async (args, exit) => {
     const contender = workspace.looksee(args[0], cwd, { args: [...args, ...flags], exit });
     const { output } = await runOnce({ ...contender, env: { ...contender.env, ...env } });
@@ -35,7 +31,6 @@ async function client(workspace, name, number, { flags, env }, onVerdict) {
   const sent = [];
   for (let index = 0; index < EACH; index++) {
     const isBroken = (number + index) % 3 === 0;
-    const script = example('public/app.js');
     const edited = isBroken ? script.replace('.price', '.missing.price') : script;
     fs.writeFileSync(path.join(cwd, 'public/app.js'), `${edited}// Change ${number}.${index}\n`);
     sent.push({ isBroken, ...(await ask(['verify', '--detach', '--session', `client-${number}`])) });

@@ -48,6 +48,15 @@ export class Workspace {
     return folder;
   }
 
+  /** A repository that holds the example shop. */
+  shop(name) {
+    const folder = this.project(name, { '.gitignore': '.looksee\n' });
+    const filter = (file) => path.basename(file) !== '.looksee';
+    fs.cpSync(path.join(ROOT, 'example'), folder, { recursive: true, filter });
+    this.commit(folder);
+    return folder;
+  }
+
   commit(cwd) {
     const identity = ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'commit.gpgSign=false'];
     for (const args of [

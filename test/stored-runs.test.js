@@ -71,6 +71,13 @@ describe('the store', () => {
     expect((await store.read(runId(2))).status).toBe('running');
   });
 
+  test("a run from before the machine's start is interrupted, whoever has its process's number now", async () => {
+    const store = new RunStore(makeProject());
+    await store.write(makeRun(1, { status: 'running' }));
+    fs.utimesSync(path.join(store.folder(runId(1)), 'run.json'), 1, 1);
+    expect((await store.read(runId(1))).status).toBe('interrupted');
+  });
+
   test('refuses a format that it does not know', async () => {
     const store = new RunStore(makeProject());
     await store.write(makeRun(1, { formatVersion: 99 }));

@@ -61,7 +61,7 @@ export const flowSchema = z.object({
   viewports: z.array(viewportSchema).min(1).max(20).optional().describe("Replaces the project's `viewports`."),
 });
 
-export const browserSchema = z.object({
+const browserSchema = z.object({
   channel: nonEmpty.optional().describe('A Playwright channel, such as `chrome` or `msedge`.'),
   headless: z.boolean().optional().describe('`false` shows the browser. Outranks `--show-browser`.'),
 });

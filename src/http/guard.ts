@@ -9,7 +9,7 @@ const ONE_RUN = /^(?:\/api)?\/runs\/([^/]+)/;
 export const refusal = (error: string, message: string, hint: string) => ({ error, message, hint });
 
 /** The server builds a request's address from its Host header. */
-export const addressOf = ({ req }: Context): URL => new URL(req.url);
+const addressOf = ({ req }: Context): URL => new URL(req.url);
 export const isLoopback = (context: Context): boolean => LOOPBACK.includes(addressOf(context).hostname);
 
 function isSame(given: string | undefined, expected: string): boolean {

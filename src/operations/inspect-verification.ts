@@ -2,9 +2,8 @@ import path from 'node:path';
 import { z } from 'zod';
 import { describeMoved } from '../core/comparison.ts';
 import { DefectError } from '../core/defect.ts';
-import type { Finding } from '../core/finding.ts';
 import { findingDetails } from '../core/finding-text.ts';
-import { type Cell, cellVerdict, finalAttempts, type Run } from '../core/run.ts';
+import { type Cell, finalAttempts, isAbout, type Run, verdictOfCell } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
 import { clip, nearest } from '../core/text.ts';
 import type { UniverseHost } from '../core/universe.ts';
@@ -19,17 +18,6 @@ const SERVER_LOG_LENGTH = 1500;
 export const offset = z.number().int().min(0).optional().describe('Skip this many.');
 
 const currentCells = ({ cells }: Run): Cell[] => cells.filter(({ retired }) => !retired);
-
-const isAbout = (cell: Cell, { flow, viewport = cell.viewport }: Finding): boolean =>
-  flow === cell.flow && viewport === cell.viewport;
-
-/** A flow whose own assertions hold still fails on a new error, and has not passed while its base is unchecked. */
-export function verdictOfCell(run: Run, cell: Cell): ReturnType<typeof cellVerdict> {
-  if (run.findings.some((one) => one.blocking && isAbout(cell, one))) return 'failed';
-  const own = cellVerdict(run, cell);
-  const isCutShort = run.status !== 'done' || finalAttempts(cell, 'base')[0]?.outcome === 'unverified';
-  return own === 'passed' && isCutShort ? 'unverified' : own;
-}
 
 export const verifyStatusOperation = (universes: UniverseHost) =>
   defineOperation({

@@ -8,7 +8,7 @@ import type { Run } from '../core/run.ts';
 import { plural } from '../core/text.ts';
 import type { Job } from '../pipeline/pipeline.ts';
 import { rememberProject } from '../store/known-projects.ts';
-import { hasOwner, keptRuns, RunStore } from '../store/runs.ts';
+import { keptRuns, RunStore } from '../store/runs.ts';
 import { newTicket, refuseIfFull } from './admission.ts';
 import { cancelHere, storeOf } from './ending.ts';
 import { Entry, PRIORITY } from './entry.ts';
@@ -64,7 +64,7 @@ export class EmbeddedQueue implements Queue {
     for (const id of await store.queue.ids('json')) {
       if (isHere(id)) continue;
       const [run, ticket] = await Promise.all([store.read(id), store.queue.readTicket(id)]).catch(() => []);
-      if (!ticket || isHere(id) || (run && hasOwner(run))) continue;
+      if (!ticket || (run && (await store.hasOwner(run))) || isHere(id)) continue;
       if (run?.status === 'queued') this.#enter(new Entry(ticket, store), context).detach({ hasTicket: true });
       else await store.queue.remove(id, 'json');
     }

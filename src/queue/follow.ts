@@ -3,7 +3,7 @@ import type { Context } from '../core/context.ts';
 import { TIMED_OUT } from '../core/defect.ts';
 import { cutShort, isInFlight, type Run } from '../core/run.ts';
 import { plural } from '../core/text.ts';
-import { hasOwner, type RunStore } from '../store/runs.ts';
+import type { RunStore } from '../store/runs.ts';
 import { storeOf, unknownRun } from './ending.ts';
 import type { Queue } from './queue.ts';
 
@@ -34,7 +34,7 @@ export async function followRun(
     const run = await store.read(id);
     if (!run) throw unknownRun(id);
     if (!isInFlight(run)) return { run };
-    if (!hasOwner(run)) await queue.resume(context);
+    if (!(await store.hasOwner(run))) await queue.resume(context);
     else if (Date.now() > Date.parse(run.origin?.deadline ?? '') + OVERDUE_MS) return { run: cutShort(run, TIMED_OUT) };
     const stage = await stageOf(store, run);
     if (Date.now() >= until) return { status: run.status, stage };

@@ -2,7 +2,7 @@ import type { Defect } from '../core/defect.ts';
 import type { Finding } from '../core/finding.ts';
 import { findingDetails, findingPlace } from '../core/finding-text.ts';
 import { DEFAULTS } from '../core/limits.ts';
-import { type Cell, cellVerdict, type Run } from '../core/run.ts';
+import { type Cell, cellVerdict, isAbout, type Run } from '../core/run.ts';
 import { oneLine, plainText } from '../core/text.ts';
 
 interface Fault {
@@ -57,9 +57,6 @@ function faultOfOutcome(run: Run, cell: Cell): Fault | undefined {
   const message = cell.captures.length ? 'The flow could not be checked.' : 'The flow did not run.';
   return { tag: 'error', type: verdict, message };
 }
-
-const isAbout = (cell: Cell, { flow, viewport = cell.viewport }: { flow?: string; viewport?: string }): boolean =>
-  flow === cell.flow && viewport === cell.viewport;
 
 function cellCase(cell: Cell, run: Run): TestCase {
   const ofOutcome = faultOfOutcome(run, cell);

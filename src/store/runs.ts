@@ -61,11 +61,17 @@ export class RunStore {
     const text = await readText(path.join(this.folder(id), 'run.json'));
     if (text === undefined) return undefined;
     const run = parseRun(id, text);
-    if (!isInFlight(run) || hasOwner(run) || (await this.queue.has(id, 'json'))) return run;
+    if (!isInFlight(run) || (await this.hasOwner(run)) || (await this.queue.has(id, 'json'))) return run;
     // Its process may have finished it, and left, since it was read.
     const again = await readText(path.join(this.folder(id), 'run.json'));
     if (again !== text) return this.read(id);
     return cutShort(run, (await this.queue.has(id, 'cancel')) ? CANCELLED : INTERRUPTED);
+  }
+
+  /** Whether the process that wrote a run in flight lives. After a reboot, its number may be another's. */
+  async hasOwner({ id, pid }: Run): Promise<boolean> {
+    const written = isAlive(pid) && (await unlessMissing(fs.stat(path.join(this.folder(id), 'run.json'))));
+    return Boolean(written && written.mtimeMs > Date.now() - os.uptime() * 1000 - CLOCK_SLACK_MS);
   }
 
   /** The ids of everything in the folder, Verfix's own runs included, newest first. */
@@ -90,11 +96,6 @@ export class RunStore {
     const files = names.filter((name) => doomed.has(RUN_ID.exec(name)?.[0] ?? ''));
     await Promise.all(files.map((name) => removeFolder(path.join(this.root, name))));
   }
-}
-
-/** After a reboot, the number may be another process's. */
-export function hasOwner({ pid, createdAt }: Run): boolean {
-  return isAlive(pid) && Date.parse(createdAt) > Date.now() - os.uptime() * 1000 - CLOCK_SLACK_MS;
 }
 
 export function parseRun(id: string, text: string): Run {

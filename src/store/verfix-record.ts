@@ -5,11 +5,11 @@ import { capturesOf, isInFlight, leadingCapture, type Run } from '../core/run.ts
 
 const iso = (at: number): string => new Date(at).toISOString();
 
-export function verfixConsoleEntry({ type, text, at, sourceUrl, line }: ConsoleEntry) {
+function verfixConsoleEntry({ type, text, at, sourceUrl, line }: ConsoleEntry) {
   return { type, text, timestamp: iso(at), source_url: sourceUrl, line };
 }
 
-export function verfixRequestEntry({ url, method, status, durationMs, at, outcome, error }: RequestEntry) {
+function verfixRequestEntry({ url, method, status, durationMs, at, outcome, error }: RequestEntry) {
   const unusual = outcome === 'finished' ? {} : { outcome, error };
   return { url, method, status, timing_ms: durationMs, timestamp: iso(at), ...unusual };
 }

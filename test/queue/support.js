@@ -59,7 +59,7 @@ export async function freePort() {
 }
 
 /** A real Redis that keeps nothing on disk, so that a restart loses all that it had. */
-export async function startRedis() {
+async function startRedis() {
   const port = await freePort();
   let child;
   const stop = async () => child.kill('SIGKILL') && once(child, 'exit');
@@ -75,7 +75,7 @@ export async function startRedis() {
 }
 
 /** Starts a command that stays, and resolves once it has printed something. */
-export async function startService({ home, env }, args) {
+async function startService({ home, env }, args) {
   const { child, finished } = startLooksee(home, args, env);
   const end = (signal = 'SIGTERM') => {
     child.kill(signal);

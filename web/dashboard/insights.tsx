@@ -35,8 +35,8 @@ function Item({ insight, decide }: { insight: Insight; decide(decision?: string)
           <Prose text={hint} />
         </p>
         <p class="meta">
-          Seen {count === 1 ? 'once' : `${count} times`}, last <When at={at} /> in{' '}
-          <Link to={`/${source.kind}s/${source.id}`}>{source.id}</Link>
+          Seen {count > 1 && `${count} times, most recently `}
+          <When at={at} /> in <Link to={`/${source.kind}s/${source.id}`}>{source.id}</Link>
         </p>
       </div>
       <div class="buttons">

@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 
-export const FOLDER = -1;
-export const LINK = -2;
+const FOLDER = -1;
+const LINK = -2;
 
 /** What an install left behind. Paths are from the checkout's root. */
 export interface Inventory {

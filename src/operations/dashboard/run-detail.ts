@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Side } from '../../core/capture.ts';
 import type { FailureClass } from '../../core/change.ts';
-import { attemptsOn, type Cell, cellVerdict, finalAttempts, isInFlight, type Run } from '../../core/run.ts';
+import { attemptsOn, type Cell, finalAttempts, isInFlight, type Run, verdictOfCell } from '../../core/run.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { stageOf } from '../../queue/follow.ts';
 import type { RunStore } from '../../store/runs.ts';
@@ -61,7 +61,7 @@ function behaviourOf(run: Run, cell: Cell): Behaviour {
   return {
     flow: cell.flow,
     viewport: cell.viewport,
-    verdict: cellVerdict(run, cell),
+    verdict: verdictOfCell(run, cell),
     steps: capture?.steps.length ?? 0,
     checks: (capture?.assertions ?? []).map(checkOf),
     duration_ms: capture?.durationMs,

@@ -3,7 +3,7 @@ import { toDefect } from '../../core/defect.ts';
 import { isInFlight } from '../../core/run.ts';
 import { unlessMissing } from '../../host/files.ts';
 import { stageOf } from '../../queue/follow.ts';
-import { hasOwner, RunStore } from '../../store/runs.ts';
+import { RunStore } from '../../store/runs.ts';
 import { readVerfixRun } from '../../store/verfix-runs.ts';
 import { type RunRow, rowOf, unreadableRow, verfixRowOf } from './run-row.ts';
 
@@ -108,7 +108,7 @@ export class RunIndex {
   async #read(id: string): Promise<RunRow | null> {
     const run = await this.store.read(id);
     if (run) {
-      if (isInFlight(run) && !hasOwner(run) && Date.now() - this.#resumedAt > RESUME_EVERY_MS) {
+      if (isInFlight(run) && !(await this.store.hasOwner(run)) && Date.now() - this.#resumedAt > RESUME_EVERY_MS) {
         this.#resumedAt = Date.now();
         this.#resume().catch(() => {});
       }

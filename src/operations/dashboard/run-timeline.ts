@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isFailedRequest, narrowLogs, type TimelineEntry, timelineOf } from '../../store/run-logs.ts';
 import type { RunStore } from '../../store/runs.ts';
+import { verfixRecord } from '../../store/verfix-record.ts';
 import { openRun } from './run-files.ts';
 
 const PAGE = 200;
@@ -15,8 +16,9 @@ export interface Moment {
   kind: TimelineEntry['kind'];
   /** Since the first thing that the run recorded. */
   at_ms: number;
-  /** A step's flow, a message's level, or a request's method and status. */
-  label: string;
+  flow?: string;
+  /** A message's level, or a request's method and status. */
+  label?: string;
   text: string;
   note?: string;
   duration_ms?: number;
@@ -34,8 +36,8 @@ function describe(entry: TimelineEntry): Omit<Moment, 'kind' | 'at_ms'> {
     return { label: entry.type, text: entry.text, note: entry.source_url, problem: entry.type === 'error' };
   }
   if (entry.kind === 'step') {
-    const { flow, type, message, error, duration_ms, status } = entry;
-    return { label: flow ?? type, text: message, note: error, duration_ms, problem: status === 'failed' };
+    const { message, error, duration_ms, status } = entry;
+    return { text: message, note: error, duration_ms, problem: status === 'failed' };
   }
   const { method, status, outcome, url, error, timing_ms } = entry;
   const label = `${method} ${status || (outcome ?? 'dropped')}`;
@@ -47,10 +49,20 @@ export async function runTimeline(
   id: string,
   { q, show, offset }: z.infer<typeof timelineQuerySchema>,
 ): Promise<Timeline> {
-  const { record } = await openRun(store, id);
+  const { run, record } = await openRun(store, id);
   const start = Date.parse(timelineOf(narrowLogs(record, {}))[0]?.t ?? '');
-  const moments = timelineOf(narrowLogs(record, { filter: q }))
-    .map((entry): Moment => ({ kind: entry.kind, at_ms: Date.parse(entry.t) - start || 0, ...describe(entry) }))
-    .filter(({ kind, problem }) => !show || (show === 'problem' ? problem : kind === show));
+  // Flows run side by side, and the record's messages and requests do not say whose they are.
+  const parts = run?.cells.map((cell) => ({
+    flow: cell.flow,
+    record: verfixRecord({ ...run, cells: [cell] }, store.root),
+  })) ?? [{ flow: undefined, record }];
+  const moments = parts
+    .flatMap(({ flow, record: own }) =>
+      timelineOf(narrowLogs(own, { filter: flow?.toLowerCase() === q?.toLowerCase() ? '' : q })).map(
+        (entry): Moment => ({ kind: entry.kind, at_ms: Date.parse(entry.t) - start || 0, flow, ...describe(entry) }),
+      ),
+    )
+    .filter(({ kind, problem }) => !show || (show === 'problem' ? problem : kind === show))
+    .sort((one, other) => one.at_ms - other.at_ms);
   return { moments: moments.slice(offset, offset + PAGE), total: moments.length, limit: PAGE };
 }

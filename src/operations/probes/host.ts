@@ -6,7 +6,7 @@ import { probeScreen } from './screen.ts';
 
 /** Tries what this machine must be able to do for these run-books. */
 export async function probeHost(services: Services, runbooks: (Runbook | undefined)[]): Promise<Probe[]> {
-  const hasNative = runbooks.some((runbook) => runbook && 'modality' in runbook && runbook.modality === 'native');
+  const hasNative = runbooks.some((runbook) => runbook?.modality === 'native');
   const [browser, screen] = await Promise.all([probeBrowser(services), probeScreen(services, hasNative)]);
   return [
     { id: 'browser', name: 'Playwright browser control', ...browser },

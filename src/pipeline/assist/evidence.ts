@@ -13,7 +13,7 @@ export function movedReadings({ comparison }: Cell): string[] {
 }
 
 /** What a model is shown of a cell; undefined if its flow took no screens. */
-export async function evidenceOf(cell: Cell, scratch: string): Promise<FlowEvidence | undefined> {
+async function evidenceOf(cell: Cell, scratch: string): Promise<FlowEvidence | undefined> {
   const [head] = finalAttempts(cell);
   const last = await shotAt(scratch, head, head?.screens?.at(-1)?.step ?? -1);
   if (!head?.screens || !last) return undefined;
@@ -43,7 +43,7 @@ export async function evidenceOf(cell: Cell, scratch: string): Promise<FlowEvide
 }
 
 /** The cells that moved come first, because the images that fit in a prompt are few. */
-export async function evidenceOfAll(cells: Cell[], scratch: string): Promise<FlowEvidence[]> {
+async function evidenceOfAll(cells: Cell[], scratch: string): Promise<FlowEvidence[]> {
   const byMovement = cells.toSorted(
     (one, other) => Number(movedReadings(other).length > 0) - Number(movedReadings(one).length > 0),
   );

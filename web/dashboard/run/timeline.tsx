@@ -43,10 +43,14 @@ export function RunTimeline({ id }: { id: string }) {
             <p class="card nothing">{query.q || query.show ? 'Nothing matches.' : 'Nothing was recorded.'}</p>
           ) : (
             <>
-              <Table label="Steps, console messages and requests" columns={['At', 'Kind', 'What happened', 'Took']}>
-                {moments.map(({ kind, at_ms, label, text, note, duration_ms, problem }) => (
+              <Table
+                label="Steps, console messages and requests"
+                columns={['At', 'Flow', 'Kind', 'What happened', 'Took']}
+              >
+                {moments.map(({ kind, at_ms, flow, label, text, note, duration_ms, problem }) => (
                   <tr class={problem ? `${kind} problem` : kind}>
                     <td class="meta">{(at_ms / 1000).toFixed(2)} s</td>
+                    <td class="meta">{flow}</td>
                     <td>
                       <span class="tag">{KINDS[kind]}</span>
                     </td>

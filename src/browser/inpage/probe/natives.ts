@@ -1,5 +1,6 @@
 // The page may replace any built-in. The probe takes its own copies first, and calls no method on arrays or maps later.
-export const { apply, construct, defineProperty, getOwnPropertyDescriptor } = Reflect;
+export const { apply } = Reflect;
+const { construct, defineProperty, getOwnPropertyDescriptor } = Reflect;
 
 const { now: performanceNow } = Performance.prototype;
 const { addEventListener } = EventTarget.prototype;
