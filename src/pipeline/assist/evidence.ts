@@ -43,7 +43,7 @@ async function evidenceOf(cell: Cell, scratch: string): Promise<FlowEvidence | u
 }
 
 /** The cells that moved come first, because the images that fit in a prompt are few. */
-async function evidenceOfAll(cells: Cell[], scratch: string): Promise<FlowEvidence[]> {
+export async function evidenceOfAll(cells: Cell[], scratch: string): Promise<FlowEvidence[]> {
   const byMovement = cells.toSorted(
     (one, other) => Number(movedReadings(other).length > 0) - Number(movedReadings(one).length > 0),
   );
