@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -24,7 +25,7 @@ function till(flows, env) {
   };
   return { cwd, ask };
 }
-const codes = ({ findings }) => findings.map(({ code }) => code);
+const codes = ({ findings }) => findings.map(({ code }) => code).filter((code) => code !== 'runbook_bootstrapped');
 
 test('a window that draws the same passes, and one that draws otherwise is a change that a model judges', async (context) => {
   const { env, requests } = await scriptedModel(context, [judging('fail')]);
@@ -78,7 +79,14 @@ test("on a shared display, only the app's own windows are seen", async () => {
     ),
   );
   await eventually(async () => expect(await whole.windowsOf([])).toHaveLength(2));
-  expect(await shared.windowsOf((await app.members()).map(({ pid }) => pid))).toMatchObject([{ title: 'app' }]);
+  const pids = (await app.members()).map(({ pid }) => pid);
+  expect(await shared.windowsOf(pids)).toEqual([]);
+  // Today's toolkits name their process; xmessage does not.
+  for (const [title, pid] of Object.entries({ app: pids[0], private: process.pid })) {
+    const args = ['-name', title, '-f', '_NET_WM_PID', '32c', '-set', '_NET_WM_PID', String(pid)];
+    execFileSync('xprop', args, { env: { ...process.env, ...env } });
+  }
+  expect(await shared.windowsOf(pids)).toMatchObject([{ title: 'app' }]);
 });
 
 test('a mobile app is refused, with a pointer to viewports', async () => {

@@ -1,7 +1,18 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { html } from '../support/app.js';
-import { button, click, expectFailure, noErrors, reads, script, setUp, verdicts, waitFor } from '../support/check.js';
+import {
+  button,
+  click,
+  expectFailure,
+  expectPass,
+  noErrors,
+  reads,
+  script,
+  setUp,
+  verdicts,
+  waitFor,
+} from '../support/check.js';
 
 const HANDSHAKE_KEY = '258EAFA5-E914-47DA-95CA-C5AB0DC85B11';
 const TOOLS = '/_next/static/chunks/next-devtools.js';
@@ -40,7 +51,6 @@ const waits = {
   "the app's own socket": [false, button('', '', connect('/chat'))],
   "the app's own socket beside Vite's": [false, button(connect('/chat'), '', connect('/', 'vite-hmr'))],
   "a timer of Next's tools": [true, nextPage('(function again() { toolsLater(again, 1000); })()')],
-  "the app's timer beside Next's tools": [false, nextPage('(function again() { setTimeout(again, 1000); })()')],
 };
 
 describe.concurrent('a wait in vain', () => {
@@ -67,6 +77,15 @@ describe.concurrent("Next's tools", () => {
     const mark = `$('nextjs-portal').shadowRoot.lastChild.onanimationend = () => say('Waited')`;
     const result = await check(context, nextPage(slowly + mark), [reads('Waited')]);
     expectFailure(result, /ended early/);
+  });
+
+  test("do not end a wait while the app's own timer goes on", async (context) => {
+    const app = nextPage(
+      `(function again(left) { left ? setTimeout(again, 1000, left - 1) : say('<p id=done>Done'); })(3)`,
+    );
+    const { server, run } = await setUp(context, { app, steps: [click('#go'), waitFor('#done')] });
+    acceptSockets(server, context);
+    expectPass(await run());
   });
 
   test('are waited for after an error', async (context) => {
