@@ -69,6 +69,8 @@ export interface Witness {
   sheet(sheet: Served, usedRules: number[]): Promise<void>;
   /** A page or a file of data that the browser fetched. */
   fetched(file: Served): void;
+  /** Text that a screen showed. */
+  shown(text: string): void;
   /** Code ran where it cannot be watched. */
   blind(reason: string): void;
 }

@@ -70,10 +70,13 @@ export const verifyRequestSchema = runRequestSchema
     video: z.boolean().optional().describe('Record each flow as WebM; it needs ffmpeg.'),
     requireCoverage: z.boolean().optional().describe('Leave the run unverified if changed code never ran.'),
     reach: z
-      .enum(['on', 'off'])
+      .boolean()
       .optional()
       .describe('Whether to try controls that lead to changed code; on by default, and off for given addresses.'),
-    saveFlow: nonEmpty.optional().describe('Store a path that found something as a flow with this id.'),
+    saveFlow: z
+      .union([nonEmpty, z.boolean()])
+      .optional()
+      .describe('Store a path that found something as a flow: its id, or true to have one made up.'),
   });
 
 export type VerifyRequest = z.infer<typeof verifyRequestSchema>;

@@ -57,7 +57,8 @@ export interface VerifyResult extends ModelResults {
 const TYPICAL_BYTES = 2500;
 const MOST_OTHER_FLOWS = 4;
 
-function present(finding: Finding): VerifyFinding {
+/** `isOffered`: it was found on a path that can be saved, as its hint says. */
+function present(finding: Finding, isOffered: boolean): VerifyFinding {
   const { code, blocking, flow = null, viewport, step, summary, hint, causes = [], suggestions = [] } = finding;
   const [near] = suggestions;
   const told = [
@@ -72,7 +73,7 @@ function present(finding: Finding): VerifyFinding {
     flow,
     viewport,
     summary: clip(told.filter(Boolean).join(' '), 1000),
-    hint: blocking || hint.includes('--save-flow') ? (causes[0]?.suggestion ?? hint) : undefined,
+    hint: isOffered ? hint : blocking ? (causes[0]?.suggestion ?? hint) : undefined,
     preexisting: finding.preexisting,
     accepted: finding.accepted,
     class: finding.class,
@@ -106,7 +107,8 @@ function merged(findings: VerifyFinding[]): VerifyFinding[] {
 }
 
 export function wholeVerifyResult({ run, command, link }: StoredRun): VerifyResult {
-  const findings = merged(run.findings.map(present));
+  const paths = new Set(run.cells.filter(({ reached }) => reached).map(({ flow }) => flow));
+  const findings = merged(run.findings.map((finding) => present(finding, paths.has(finding.flow ?? ''))));
   const label = (side: string) => {
     const target = run.targets?.find((one) => one.side === side);
     return target?.revision?.label ?? target?.url;

@@ -4,7 +4,7 @@ import { makeProject } from '../support/project.js';
 import { browsers, click, expectResult, flow, open, reads, twoApps } from '../verify/support.js';
 import { changedSite, edited, page } from './support.js';
 
-const OFF = { reach: 'off' };
+const OFF = { reach: false };
 const byFile = ({ run }) => Object.fromEntries(run.coverage.files.map(({ file, hunks: _, ...lines }) => [file, lines]));
 
 test('it counts across pages, tabs, styles and a server, and the diff page shows it', async () => {

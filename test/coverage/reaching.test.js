@@ -126,5 +126,5 @@ test('given addresses are acted on only when told to', async () => {
   const apps = await twoApps('<button onclick="void 0">Pay</button>', '<button onclick="pay()">Pay</button>');
   expectResult(await apps.verify(), 'passed');
   await expect(apps.verify({ saveFlow: 'pay' })).rejects.toThrow('none will be');
-  expectResult(await apps.verify({ reach: 'on' }), 'failed', ['new_error', /pay is not defined/]);
+  expectResult(await apps.verify({ reach: true }), 'failed', ['new_error', /pay is not defined/]);
 });

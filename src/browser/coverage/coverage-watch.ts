@@ -60,7 +60,10 @@ export class CoverageWatch {
     const url = response.url();
     const isFile = response.request().resourceType() === 'document' || /\.(?:json|html?)(?:$|\?)/.test(url);
     if (!isFile || !files.isOwn(url) || (response.status() >= 300 && response.status() < 400)) return;
-    witness.fetched({ url, text: await within(SHORTEST_SILENCE_MS, response.text()) });
+    const text = await within(SHORTEST_SILENCE_MS, response.text());
+    witness.fetched({ url, text });
+    // A frame is in the pictures, and its text is in no reading.
+    if (response.request().isNavigationRequest() && response.frame().parentFrame()) witness.shown(text);
   }
 
   /** Resolves once the witness knows all that has run so far. A frozen tab is passed over. */

@@ -26,4 +26,7 @@ const KINDS: [FileKind, RegExp][] = [
 /** Tests, types, docs, pictures and the settings of tools do not count. */
 export const isCode = (file: string): boolean => !NOT_CODE.some((pattern) => pattern.test(file));
 
+/** Some sites are served from such a folder, so its files count if they are loaded. */
+export const isInDocs = (file: string): boolean => /^(?:\.\.\/)*docs?\//.test(file);
+
 export const kindOf = (file: string): FileKind => KINDS.find(([, pattern]) => pattern.test(file))?.[0] ?? 'foreign';

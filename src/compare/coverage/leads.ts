@@ -31,7 +31,11 @@ function functionsAround(source: Source, offset: number): Region[] {
   return around;
 }
 
-function gapOf(source: Source, offsets: number[]): Gap {
+function gapOf(source: Source, changed: number[]): Gap {
+  const offsets = changed.map((offset) => {
+    const region = source.regionAt(offset);
+    return region?.kind === 'binding' ? (region.body as number) : offset;
+  });
   const functions = new Set(offsets.flatMap((offset) => functionsAround(source, offset).slice(0, 2)));
   const names = new Set([...functions].flatMap(({ name }) => name ?? []));
   const mentions = source.tokens.filter(({ key }) => names.has(key)).map(({ start }) => start);

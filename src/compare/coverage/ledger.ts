@@ -1,5 +1,6 @@
 import type { FunctionCounts, Runtime, Served, Witness } from '../../core/coverage.ts';
 import type { ChangedFile } from './changed-file.ts';
+import { partAt, squeezed } from './markup.ts';
 import { mayBe, type Placement, type Placing, pathIn, place } from './placing.ts';
 import { styleSyntax } from './style-syntax.ts';
 import { plain, type Region } from './syntax.ts';
@@ -172,6 +173,16 @@ export class Ledger implements Witness {
       };
       const isNamed = names.some((name) => mayBe(name, source.file));
       if (sent === source.text ? isNamed || !hasTwin : isNamed && isKept()) loaded.add(0);
+    }
+  }
+
+  shown(text: string): void {
+    const read = squeezed(text);
+    for (const [{ source, probes }, { marks }] of this.sightings) {
+      for (const offset of source.parts.length > 0 ? [...probes.values()].flat() : []) {
+        const { wording } = (!marks.has(offset) && !source.insetAt(offset) && partAt(source.parts, offset)) || {};
+        if (wording && read.includes(wording)) marks.set(offset, MARKS.ran);
+      }
     }
   }
 

@@ -1,6 +1,9 @@
-import type { FileCoverage } from '../../core/coverage.ts';
+import type { FileCoverage, Span } from '../../core/coverage.ts';
+import { escapeRegExp } from '../../core/text.ts';
 import type { ChangedFile } from './changed-file.ts';
+import { isInDocs } from './file-kinds.ts';
 import { type Ledger, MARKS, type Sightings, type Untraced } from './ledger.ts';
+import { partAt } from './markup.ts';
 import type { Source } from './source.ts';
 import { holds, lastUpTo, type Region } from './syntax.ts';
 
@@ -9,6 +12,7 @@ type Outcome = boolean | string;
 
 const NO_MAP = 'No source map leads to it.';
 const TEMPLATED = 'A template fills it in, and there is no source map.';
+const INTERPRETED = 'A framework evaluates it from the page, which is not counted.';
 const FOREIGN = 'It is not code that the browser or a Node server runs.';
 
 /** Whether a script with no map may have been made from this file, by the strings and property names that they share. */
@@ -66,13 +70,25 @@ class Reading {
       if (own.length > 0) return own.every(this.#markOf);
       return isLoaded ? 'Its source map leaves these lines out.' : this.#unseen();
     }
+    const part = isLoaded ? partAt(this.#source.parts, offset) : undefined;
+    if (part) return part.wording ? this.#markOf(offset) === MARKS.ran : INTERPRETED;
     if (isLoaded) return true;
     if (kind === 'data') return 'The browser did not fetch it, and no source map leads to it.';
     if (kind === 'foreign') return FOREIGN;
     return /\{\{|\{%|<%|<\?|\$\{/.test(text) || !/<(?:html|!doctype|body)/i.test(text) ? TEMPLATED : false;
   }
 
+  /** An at-rule counts by the style rules that it holds, or that name it. */
+  #atRule(region: Region): Outcome {
+    const { regions, text } = this.#source;
+    const name = region.name && new RegExp(`(?<![\\w-])${escapeRegExp(region.name)}(?![\\w-])`);
+    const isUser = ({ start, end }: Region) => (name ? name.test(text.slice(start, end)) : holds(region, start));
+    const outcomes = regions.filter((one) => one.kind === 'rule' && isUser(one)).map((one) => this.#style(one, true));
+    return outcomes.includes(true) || (outcomes[0] ?? 'Only style rules are counted, and none here stands for it.');
+  }
+
   #style(region: Region, isLoaded: boolean): Outcome {
+    if (region.kind === 'at-rule' && isLoaded) return this.#atRule(region);
     const points = this.#points.get(region) ?? [];
     if (region.kind === 'sheet' && isLoaded) return true;
     if (points.length > 0) return points.some(this.#markOf);
@@ -92,7 +108,14 @@ class Reading {
   #code(region: Region, offset: number): Outcome {
     const all = this.#points.get(region) ?? [];
     if (region.kind === 'constant') return this.#constant(region);
-    if (region.kind === 'script') return all.length === 0 || all.some(this.#markOf);
+    // Tying a function to an event or a route shows nothing until the function is called.
+    if (region.kind === 'binding') return this.at(region.body as number);
+    const { lines } = this.#source;
+    const isBeside = (other?: number) => other !== undefined && lines.lineAt(other) === lines.lineAt(offset);
+    if (region.kind === 'script') {
+      const own = all.some(isBeside) ? all.filter(isBeside) : all;
+      return own.length === 0 || own.some(this.#markOf);
+    }
     // A minifier folds such a branch into its condition.
     if (region.kind === 'slight' && all.length === 0)
       return this.#code(this.#source.parentOf(region) as Region, offset);
@@ -101,10 +124,13 @@ class Reading {
     const points = inBody.length > 0 ? inBody : all;
     const index = lastUpTo(points, offset, Number);
     const [before, after] = [points[index], points[index + 1]];
-    const { lines } = this.#source;
-    const isBeside = before !== undefined && lines.lineAt(before) === lines.lineAt(offset);
-    const nearest = isBeside ? before : (after ?? before);
-    return nearest !== undefined && this.#markOf(nearest) >= (region.kind === 'function' ? MARKS.entered : MARKS.ran);
+    const nearest = isBeside(before) ? before : (after ?? before);
+    const mark = nearest === undefined ? MARKS.idle : this.#markOf(nearest);
+    if (mark !== MARKS.entered) return mark === MARKS.ran;
+    const mayHaveLeft = this.#source
+      .tokensIn({ start: region.start, end: lines.startOf(lines.lineAt(offset)) })
+      .some(({ key }) => /^(?:return|throw|await|yield)$/.test(key));
+    return (region.kind === 'function' && !mayHaveLeft) || 'It began to run before the counting did.';
   }
 
   at(offset: number): Outcome {
@@ -117,18 +143,19 @@ class Reading {
     const isCompiled = !inset || source.kind === 'component';
     const isLoaded = loaded.has(inset?.start ?? 0) || (isCompiled && loaded.has(0) && (!inset || marks.size > 0));
     if (!isLoaded && inset?.isTemplated && !isCompiled) return TEMPLATED;
-    if (region.kind === 'rule' || region.kind === 'sheet') return this.#style(region, isLoaded);
+    if (/^(?:sheet|rule|at-rule)$/.test(region.kind)) return this.#style(region, isLoaded);
     if (isLoaded) return this.#code(region, offset);
     return isCompiled ? this.#unseen() : false;
   }
 
   /** A line ran if, in each function and branch in which it changed, something that changed ran. */
   line(probes: number[]): Outcome {
-    const groups = new Map<Region | undefined, Outcome>();
+    const groups = new Map<Span | undefined, Outcome>();
     for (const offset of probes) {
       let region = this.#source.regionAt(offset);
       while (region?.kind === 'slight') region = this.#source.parentOf(region);
-      if (groups.get(region) !== true) groups.set(region, this.at(offset));
+      const group = region ?? partAt(this.#source.parts, offset);
+      if (groups.get(group) !== true) groups.set(group, this.at(offset));
     }
     const outcomes = [...groups.values()];
     return outcomes.includes(false) ? false : (outcomes.find((one) => one !== true) ?? true);
@@ -137,7 +164,8 @@ class Reading {
 
 /** Which of each file's changed lines have run so far. */
 export function coverageOf({ sightings, untraced }: Ledger): FileCoverage[] {
-  return [...sightings].map(([changed, seen]) => {
+  const counted = [...sightings].filter(([{ source }, { loaded }]) => loaded.size > 0 || !isInDocs(source.file));
+  return counted.map(([changed, seen]) => {
     const reading = new Reading(changed, seen, untraced);
     const outcomes = [...changed.probes]
       .sort(([one], [other]) => one - other)

@@ -15,6 +15,8 @@ interface ParsedToken extends Span {
 const FUNCTION = /^(?:Function(?:Declaration|Expression)|ArrowFunctionExpression|(?:Object|Class|ClassPrivate)Method)$/;
 const TYPE =
   /^TS(?:TypeAnnotation|TypeParameter\w+|InterfaceDeclaration|TypeAliasDeclaration|Declare\w+|IndexSignature)$/;
+const MODIFIER = /^(?:\?|readonly|private|protected|public|override|abstract)$/;
+const BINDS = /^\$?(?:addEventListener|on|once|live|bind|watch|get|post|put|patch|delete|all|use)$/;
 const SLIGHT = /^(?:\w+Literal|Identifier|BreakStatement|ContinueStatement)$/;
 /** The parts of each construct that run only sometimes. */
 const BRANCHES: Record<string, string[]> = {
@@ -27,6 +29,8 @@ const BRANCHES: Record<string, string[]> = {
   ForInStatement: ['body'],
   ForOfStatement: ['body'],
   WhileStatement: ['body'],
+  ClassProperty: ['value'],
+  ClassPrivateProperty: ['value'],
 };
 
 const isNode = (value: unknown): value is Node => typeof (value as Node | null)?.type === 'string';
@@ -48,6 +52,17 @@ function typeIn(node: Node): Span | undefined {
   return isCast ? { start: (node.expression as Node).end, end: node.end } : undefined;
 }
 
+/** Where members and parameters may have modifiers: before their name, and between that and their type. */
+function modifiedAmong(nodes: Node[]): Span[] {
+  return nodes.flatMap(({ type, start, key, parameter, optional, typeAnnotation }) => {
+    const [named, typed] = [nodesIn(key ?? parameter)[0], nodesIn(typeAnnotation)[0]];
+    return [
+      ...(named && /^(?:Class|TSParameter)/.test(type) ? [{ start, end: named.start }] : []),
+      ...(optional && typed ? [{ start: typed.start - 1, end: typed.start }] : []),
+    ];
+  });
+}
+
 /** The values that a module names for its own use. Making one is not yet using it. */
 function constantsOf(program: Node): Region[] {
   return nodesIn(program.body)
@@ -58,9 +73,36 @@ function constantsOf(program: Node): Region[] {
     .map(({ start, end, id }) => ({ start, end, kind: 'constant', name: nameIn(id) }));
 }
 
+/** The part of a node that says when a function is to be called, and the function or its name. */
+function bindingIn(node: Node): { span: Span; bound: Node } | undefined {
+  if (node.type === 'JSXAttribute' && /^on[A-Z]/.test(nameIn(node.name) ?? '')) {
+    const [bound] = nodesIn(nodesIn(node.value)[0]?.expression);
+    return bound && { span: node, bound };
+  }
+  const given = node.type === 'CallExpression' ? nodesIn(node.arguments) : [];
+  const name = nameIn((node.callee as Node | undefined)?.property ?? node.callee) ?? '';
+  const at = BINDS.test(name) ? given.findIndex(({ type }) => type === 'StringLiteral') : -1;
+  const later = at < 0 ? [] : given.slice(at + 1);
+  const bound = later.findLast(({ type }) => FUNCTION.test(type) || type === 'Identifier');
+  return bound && { span: { start: (given[at] as Node).start, end: bound.end }, bound };
+}
+
+/** Those whose function is in this file. */
+function bindingsAmong(nodes: Node[], regions: Region[]): Region[] {
+  const functions = regions.filter(({ kind }) => kind === 'function');
+  return nodes.flatMap((node) => {
+    const { span, bound } = bindingIn(node) ?? {};
+    if (!span || !bound) return [];
+    const own = functions.filter(({ start, name }) => (bound.name ? name === bound.name : start === bound.start));
+    const end = bound.name ? span.end : bound.start;
+    return own.length === 1 ? { start: span.start, end, kind: 'binding', body: own[0]?.body } : [];
+  });
+}
+
 function survey(program: Node) {
   const regions = constantsOf(program);
   const [types, strings]: [Span[], Span[]] = [[], []];
+  const nodes: Node[] = [];
   const pending: [node: Node, parent?: Node][] = [[program]];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [node, parent] = next;
@@ -68,6 +110,7 @@ function survey(program: Node) {
     const type = typeIn(node);
     if (type) types.push(type);
     if (type === node) continue;
+    nodes.push(node);
     if (/^(?:String|Template)Literal$/.test(node.type)) strings.push(node);
     if (FUNCTION.test(node.type)) {
       const name = nameIn(node.id ?? node.key ?? parent?.id ?? parent?.key);
@@ -78,15 +121,17 @@ function survey(program: Node) {
     }
     for (const child of Object.values(node).flatMap(nodesIn)) pending.push([child, node]);
   }
-  return { regions, strings, types: types.sort((one, other) => one.start - other.start) };
+  types.sort((one, other) => one.start - other.start);
+  return { regions: [...regions, ...bindingsAmong(nodes, regions)], strings, types, modified: modifiedAmong(nodes) };
 }
 
 function tokensOf(text: string, { type, start, end, value }: ParsedToken): Token[] {
   // Comments have a plain name for a type.
   if (typeof type === 'string' || /^(?:[;,]|eof)$/.test(type.label)) return [];
-  if (/^(?:template|jsxText)$/.test(type.label)) return wordsIn(text.slice(start, end), start);
-  if (type.label === 'string' && /<\w|\n/.test(text.slice(start, end))) return wordsIn(text.slice(start, end), start);
-  return [{ start, end, key: type.label === 'string' ? `"${value}"` : text.slice(start, end) }];
+  const written = text.slice(start, end);
+  const isQuoted = /^(?:string|template)$/.test(type.label);
+  if (type.label === 'jsxText' || (isQuoted && /<\/?\w|\n|^$/.test(written))) return wordsIn(written, start);
+  return [{ start, end, key: isQuoted ? `"${value}"` : written }];
 }
 
 /** Throws if the text is not JavaScript or TypeScript. `strings` are where it may spell a page out. */
@@ -102,8 +147,9 @@ export function scriptSyntax(text: string, file: string): Syntax & { strings: Sp
     errorRecovery: true,
     attachComment: false,
   });
-  const { regions, strings, types } = survey(parsed.program as unknown as Node);
-  const isType = ({ start }: Span) => {
+  const { regions, strings, types, modified } = survey(parsed.program as unknown as Node);
+  const isType = ({ start, end }: Span) => {
+    if (isTyped && MODIFIER.test(text.slice(start, end)) && modified.some((one) => holds(one, start))) return true;
     const type = types[lastUpTo(types, start, (one) => one.start)];
     return type !== undefined && holds(type, start);
   };

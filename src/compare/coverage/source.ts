@@ -1,5 +1,6 @@
 import type { Span } from '../../core/coverage.ts';
 import { type FileKind, kindOf } from './file-kinds.ts';
+import { type MarkupPart, markupParts } from './markup.ts';
 import { scriptSyntax } from './script-syntax.ts';
 import { styleSyntax } from './style-syntax.ts';
 import { blanked, holds, Lines, lastUpTo, plain, type Region, type Syntax, type Token, wordsIn } from './syntax.ts';
@@ -37,6 +38,8 @@ export class Source {
   readonly tokens: Token[];
   /** In order, each before those inside it. */
   readonly regions: Region[];
+  /** Those of a page. */
+  readonly parts: MarkupPart[];
   /** False if it is not valid in its language, so that only its words are known. */
   isParsed = true;
   readonly #parents = new Map<Region, Region | undefined>();
@@ -46,6 +49,7 @@ export class Source {
     this.text = plain(text);
     this.kind = kindOf(file);
     this.lines = new Lines(this.text);
+    this.parts = this.kind === 'page' ? markupParts(this.text.replace(PAGE_COMMENT, blanked)) : [];
     const { markup, ...host } = this.#host();
     const inner = markup.flatMap((span) => this.#insetsIn(span));
     const outer = host.tokens.filter(({ start }) => !this.insetAt(start));

@@ -1,4 +1,4 @@
-import type { Node, Rule } from 'postcss';
+import type { AtRule, Node, Rule } from 'postcss';
 import scss from 'postcss-scss';
 import { blanked, type Region, type Syntax, wordsIn } from './syntax.ts';
 
@@ -15,10 +15,19 @@ function nameOf({ selector, parent }: Rule): string {
   return own.includes('&') ? own.replaceAll('&', around) : `${around} ${own}`.replace(/ (?=[>+~])/, '');
 }
 
+/** The name by which rules use an animation, a mixin or a font. */
+function usedAs({ name, params, nodes = [] }: AtRule): string | undefined {
+  if (/(?:keyframes|mixin|function|property)$/.test(name)) return /[\w-]+/.exec(params)?.[0];
+  const family = nodes.find((one) => one.type === 'decl' && one.prop === 'font-family');
+  return name === 'font-face' && family?.type === 'decl' ? family.value.replace(/["']/g, '') : undefined;
+}
+
 /** Throws if the text is not CSS or SCSS. */
 export function styleSyntax(text: string): Syntax {
   const regions: Region[] = [{ start: 0, end: text.length + 1, kind: 'sheet' }];
   const pieces: string[] = [];
+  /** In a selector, a space between two parts is a combinator. */
+  const descendants = new Set<number>();
   let copied = 0;
   scss.parse(text, { map: false }).walk((node) => {
     const [start, end] = [node.source?.start?.offset ?? 0, node.source?.end?.offset ?? text.length];
@@ -27,8 +36,15 @@ export function styleSyntax(text: string): Syntax {
       copied = end;
     }
     const isFrame = /keyframes$/.test((node.parent as { name?: string }).name ?? '');
-    if (node.type === 'rule' && !isFrame) regions.push({ start, end, kind: 'rule', name: nameOf(node) });
+    if (node.type === 'rule' && !isFrame) {
+      regions.push({ start, end, kind: 'rule', name: nameOf(node) });
+      for (const { 0: space, index } of node.selector.matchAll(/(?<=[^\s,>+~(])\s+(?=[.#:[])/g))
+        descendants.add(start + index + space.length);
+    }
+    if (node.type === 'atrule' && node.nodes) regions.push({ start, end, kind: 'at-rule', name: usedAs(node) });
+    if (node.type === 'decl' && node.prop.startsWith('$'))
+      regions.push({ start, end, kind: 'at-rule', name: node.prop });
   });
   const tokens = wordsIn(pieces.join('') + text.slice(copied)).filter(({ key }) => !/^[;"']$/.test(key));
-  return { tokens, regions };
+  return { tokens: tokens.map((one) => (descendants.has(one.start) ? { ...one, key: ` ${one.key}` } : one)), regions };
 }

@@ -8,11 +8,14 @@ export interface Token extends Span {
 
 /** Code that runs as one, but for the regions inside it. */
 export interface Region extends Span {
-  /** A `slight` one is a branch with next to nothing in it, such as a default value or a bare `return`. */
-  kind: 'script' | 'function' | 'branch' | 'slight' | 'constant' | 'sheet' | 'rule';
-  /** Where a function's body starts. */
+  /**
+   * A `slight` one is a branch with next to nothing in it, such as a default value or a bare `return`. A `binding`
+   * ties a function to an event or a route.
+   */
+  kind: 'script' | 'function' | 'branch' | 'slight' | 'constant' | 'binding' | 'sheet' | 'rule' | 'at-rule';
+  /** Where the body starts of a function, or of the function that is bound. */
   body?: number;
-  /** A rule's selector, or the name of a function or a constant. */
+  /** A rule's selector, or the name by which other code uses it. */
   name?: string;
 }
 

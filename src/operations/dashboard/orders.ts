@@ -30,7 +30,7 @@ export function repeatOrder(run: Run | undefined): Order {
     throw new DefectError('unsupported', message, 'Start a new check.');
   }
   const { session = SESSION, lane, attempt = 1 } = run.origin ?? {};
-  return { kind: run.kind, request: run.request, session, lane, attempt: attempt + 1, repeats: run.id };
+  return { kind: run.kind, request: run.request, session, lane, attempt: attempt + 1, repeats: run.id } as Order;
 }
 
 /** Accepting verifies again, so the files must be those that the person has just looked at. */

@@ -133,7 +133,10 @@ export async function conductVerification(runner: Runner, verification: Verifica
     if (crawl) await comparer.crawl(crawl);
     if (versions && !player.headCrash) weakened = await findWeakened(runner, player, versions);
     await comparer.compare();
-    if (reaching && comparer.hasBase && !player.headCrash) {
+    // A change that has failed for good needs mending, and its author need not wait for a search.
+    const isFinal = ({ blocking, preexisting, digest }: Finding) => blocking && !preexisting && digest === undefined;
+    const isSettled = !reaching?.saveFlow && (await comparer.findings(verification)).some(isFinal);
+    if (reaching && comparer.hasBase && !player.headCrash && !isSettled) {
       reached = await reachChange({ ...reaching, runner, player, meter, failOnChange: verification.failOnChange });
     }
   } finally {

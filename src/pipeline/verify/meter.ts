@@ -69,6 +69,8 @@ export class Meter {
   /** Adds what the server ran during a pass. */
   async read(app: ServedApp, captures: CapturesByCell): Promise<void> {
     for (const held of captures.flatMap(([, { held = [] }]) => held)) this.held.add(held);
+    const steps = this.ledger?.wants.pages ? captures.flatMap(([, one]) => one.steps) : [];
+    for (const text of new Set(steps.map(({ reading }) => reading?.text.join(' ') ?? ''))) this.ledger?.shown(text);
     const addresses = captures.flatMap(([, { requests, pageState }]) => [
       ...requests.filter(({ url }) => !url.includes('_rsc=')).map(({ url }) => url),
       pageState?.url ?? '',

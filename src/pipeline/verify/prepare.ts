@@ -64,7 +64,7 @@ export async function prepareVerification(request: VerifyRequest, accept: boolea
   const merged = await parseAcceptances(baseAcceptances).catch(() => []);
 
   const meter = await Meter.open(context, change);
-  const reaches = (request.reach ?? (urls ? 'off' : 'on')) === 'on';
+  const reaches = request.reach ?? !urls;
   checkSaveFlow(request.saveFlow, config, reaches);
 
   const verification: Verification = {

@@ -66,6 +66,11 @@ export class SidePlayer {
     return new SidePlayer(runner, sides, cache, ffmpeg);
   }
 
+  /** Whether steps that nobody asked for may write. */
+  get mayWrite(): boolean {
+    return this.#sides.areDisposable;
+  }
+
   /** Gives a side fresh data, if something has been written to it. */
   async refresh(side: Side): Promise<void> {
     if (this.#written.delete(side)) await this.#sides.reset(side);
@@ -95,7 +100,7 @@ export class SidePlayer {
     const app = await this.#app(side);
     if (side === 'base') this.baseIsCached = false;
     if (!scouting) runner.services.emit({ type: 'progress', text: `Playing on ${folder.replace('-', ', ')}` });
-    const writablePorts = this.#sides.areDisposable ? (app.ports ?? []) : [];
+    const writablePorts = this.mayWrite ? (app.ports ?? []) : [];
     const captures = await runner.play(retarget(plan, app.url), {
       side,
       folder,

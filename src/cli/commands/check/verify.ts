@@ -55,8 +55,9 @@ export const verifyCommand: CliCommand = {
         'a Claude Code or Codex transcript, or plain text, with what the user asked for',
       )
       .option('--require-coverage', 'exit 2 if changed code never ran')
-      .option('--reach <on|off>', 'whether to try controls that lead to changed code; off for given addresses')
-      .option('--save-flow <id>', 'store a path that found something as a flow')
+      .option('--reach', 'try controls that lead to changed code, on given addresses too')
+      .option('--no-reach', 'try no control that no flow asks for')
+      .option('--save-flow [id]', 'store a path that found something as a flow')
       .option('--video', 'record each flow as WebM; it needs ffmpeg')
       .option('--timeout <ms>', 'the limit for each step', numberFlag)
       .option('--workers <n>', 'how many parallel flows or routes run at once', numberFlag)

@@ -1,10 +1,12 @@
-import type { Capture } from '../../../core/capture.ts';
+import type { Capture, Problem } from '../../../core/capture.ts';
 import type { Moved } from '../../../core/comparison.ts';
 import type { Config } from '../../../core/config.ts';
 import type { Finding } from '../../../core/finding.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
 import { findingsOfCells } from '../cell-findings.ts';
+import { actsOf, labelOf } from './path.ts';
 import type { Expedition } from './reach.ts';
+import type { Find } from './scout.ts';
 
 /** How a server turns down what we made up, or a visitor who has not logged in. */
 const REFUSALS = new Set([400, 401, 403, 409, 422, 429]);
@@ -17,6 +19,16 @@ export function stepsInCommon(cell: Cell): number {
     ({ status }, at) => (status === 'skipped') !== (base?.steps[at]?.status === 'skipped'),
   );
   return parting === undefined || parting < 0 ? Infinity : parting;
+}
+
+/** Whether the server turned a request down, or has nothing under a value that was typed on the path. */
+function isRefusal({ status = 0, summary }: Problem, find?: Find): boolean {
+  const typed = find ? actsOf(find.path).flatMap(({ step }) => (step.action === 'type' && step.value) || []) : [];
+  const parts = summary
+    .replace(/%20|\+/g, '_')
+    .replaceAll('%40', '@')
+    .split(/[/?&= ]/);
+  return REFUSALS.has(status) || (status === 404 && typed.some((value) => parts.includes(value.replaceAll(' ', '_'))));
 }
 
 /** What the project's own checks put up with. */
@@ -42,7 +54,12 @@ function keepNews(cell: Cell, told: Set<string>): void {
  * What the paths say about the change. Where the sides parted, the base was not asked the same thing: an error counts
  * only if the base has it nowhere, `detours` included.
  */
-export async function judgePaths(cells: Cell[], detours: Capture[], expedition: Expedition): Promise<Finding[]> {
+export async function judgePaths(
+  cells: Cell[],
+  finds: Find[],
+  detours: Capture[],
+  expedition: Expedition,
+): Promise<Finding[]> {
   const { runner, config, failOnChange } = expedition;
   const others = runner.run.cells.filter(({ reached }) => !reached);
   const told = new Set(
@@ -56,12 +73,13 @@ export async function judgePaths(cells: Cell[], detours: Capture[], expedition: 
   for (const cell of cells) {
     keepNews(cell, told);
     const hasParted = stepsInCommon(cell) < Infinity;
+    const find = finds.find(({ path }) => labelOf(path) === cell.flow);
     const captures = cell.captures.map((capture): Capture => {
       const { side, problems = [] } = capture;
       if (side === 'base')
         return hasParted ? { ...capture, problems: onBase.flatMap((one) => one.problems ?? []) } : capture;
       const counted = problems.filter(
-        ({ status = 0, summary }) => !(hasParted && REFUSALS.has(status)) && !excluded.some((one) => one.test(summary)),
+        (problem) => !(hasParted && isRefusal(problem, find)) && !excluded.some((one) => one.test(problem.summary)),
       );
       return { ...capture, problems: counted };
     });

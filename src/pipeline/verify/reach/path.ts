@@ -2,10 +2,12 @@ import type { Flow } from '../../../core/config.ts';
 import type { Step } from '../../../core/steps.ts';
 import type { Move } from './moves.ts';
 
-/** Where a path begins: on a route, or where a flow that only reads ends. */
+/** Where a path begins: on a route, or where a flow ends. */
 export interface Start extends Pick<Flow, 'useState' | 'mocks' | 'dialog'> {
   label: string;
   steps: Step[];
+  /** Where its flow ended. */
+  route?: string;
 }
 
 export interface Path {
@@ -29,12 +31,19 @@ export const actsOf = ({ moves }: Path): Move['acts'] => moves.flatMap(({ acts }
 
 /** The path as a flow in which a control that one side lacks is passed over. */
 export function flowOf(path: Path, { byPosition = false } = {}): Flow {
-  const { label: _, steps, ...settings } = path.start;
+  const { steps, useState, mocks, dialog } = path.start;
   const tried = actsOf(path).map(({ step, on }) => ({
     ...step,
     selector: byPosition ? on.position : on.selector,
     optional: true,
     timeout: STEP_MS,
   }));
-  return { ...settings, id: labelOf(path), steps: [...steps, ...tried], assertions: [{ type: 'page_loaded' }] };
+  return {
+    useState,
+    mocks,
+    dialog,
+    id: labelOf(path),
+    steps: [...steps, ...tried],
+    assertions: [{ type: 'page_loaded' }],
+  };
 }

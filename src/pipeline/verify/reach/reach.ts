@@ -11,7 +11,7 @@ import { planFor, rekeyed } from '../plans.ts';
 import type { SidePlayer } from '../side-player.ts';
 import { judgePaths, stepsInCommon } from './judge-paths.ts';
 import { flowOf, labelOf, visit } from './path.ts';
-import { savePath } from './save-path.ts';
+import { type SaveFlow, savePath } from './save-path.ts';
 import { type Find, scout } from './scout.ts';
 
 export interface Reaching {
@@ -19,7 +19,7 @@ export interface Reaching {
   planner: Planner;
   /** The start page, and the routes of changed files. */
   routes: string[];
-  saveFlow?: string;
+  saveFlow?: SaveFlow;
 }
 
 export interface Expedition extends Reaching {
@@ -30,7 +30,7 @@ export interface Expedition extends Reaching {
 }
 
 const RESTRAINED = { restrained: true };
-const OFFER = '`verify --save-flow ID` stores this path as a flow.';
+const OFFER = '`verify --save-flow` stores this path as a flow.';
 
 /** One at a time, so that paths that write do so in the same order on both sides. */
 function planOf({ config, planner }: Expedition, flows: Flow[]): Plan {
@@ -95,7 +95,7 @@ async function save(
   const label = (findings.find(({ blocking }) => blocking) ?? findings[0])?.flow;
   const find = finds.find(({ path }) => labelOf(path) === label) ?? finds.find(({ hasGained }) => hasGained);
   const cell = find && cells.find(({ flow }) => flow === labelOf(find.path));
-  if (find && cell) await savePath(runner, saveFlow, find.path, finalAttempts(cell)[0]?.held ?? []);
+  if (find && cell) await savePath(runner, saveFlow, find.path, cell);
   else runner.run.warnings.push('No flow was saved: no path was needed, or none found anything.');
 }
 
@@ -111,7 +111,7 @@ export async function reachChange(expedition: Expedition): Promise<Finding[]> {
   const isReplayed = (cell: Cell) => finalAttempts(cell)[0]?.steps.every(({ status }) => status === 'passed');
   // A server runs some code only once, such as that of a module as it loads.
   if (cells.length === finds.length && cells.every(isReplayed)) recall?.();
-  const findings = await judgePaths(cells, await detoursOf(expedition, finds, cells), expedition);
+  const findings = await judgePaths(cells, finds, await detoursOf(expedition, finds, cells), expedition);
   await save(expedition, finds, cells, findings);
   return findings.map((finding) => ({ ...finding, hint: `${finding.hint} ${OFFER}` }));
 }

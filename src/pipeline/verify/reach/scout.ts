@@ -19,7 +19,7 @@ export interface Find {
   route?: string;
 }
 
-/** Paths that showed nothing, and are compared only because what they ran cannot be known. */
+/** Paths that showed nothing, and are compared because they should have, or because what they ran cannot be known. */
 const MOST_ON_TRUST = 8;
 
 function troublesOf({ console, requests, outcome, findings }: Capture): string[] {
@@ -32,10 +32,10 @@ const screenOf = (capture?: Capture): string => JSON.stringify(capture?.steps.at
 
 /** Tries paths on the head until the changed code has run or the budget is spent. */
 export async function scout(expedition: Expedition, planOf: (flows: Flow[]) => Plan): Promise<Find[]> {
-  const { runner, player, meter, config, routes } = expedition;
+  const { runner, player, meter } = expedition;
   const { cells, warnings } = runner.run;
   const search = new Search();
-  for (const { start, page } of startsOf(cells, meter.pages, config, routes)) {
+  for (const { start, page } of startsOf(expedition)) {
     if (page) search.extend({ start, moves: [] }, page, start.label);
     else search.add({ start, moves: [] });
   }
@@ -65,6 +65,13 @@ export async function scout(expedition: Expedition, planOf: (flows: Flow[]) => P
       else warnings.push(`This is what ended the head's server: ${labelOf(path)}`);
       break;
     }
+    if (
+      path.start.route &&
+      capture?.steps.slice(0, path.start.steps.length).some(({ status }) => status === 'failed')
+    ) {
+      search.abandon(path.start);
+      continue;
+    }
     const page = meter.pages.get(labelOf(path));
     const find = { path, hasGained: executed() > before, route: page?.route };
     const troubles = capture ? troublesOf(capture).filter((one) => !known.has(one)) : [];
@@ -73,7 +80,7 @@ export async function scout(expedition: Expedition, planOf: (flows: Flow[]) => P
     const isAimed = path.moves.slice(-1).some(({ control }) => leads.weigh(control) >= WEIGHTS.calls);
     const isBlind = !meter.knowsChange || meter.files().some(({ unmeasured }) => unmeasured.length > 0);
     if (find.hasGained || troubles.length > 0) finds.push(find);
-    else if (isWhole && (isBlind || (isAimed && capture.held))) onTrust.push(find);
+    else if (isWhole && (isBlind || isAimed)) onTrust.push(find);
     if (isWhole && page) search.extend(path, page, screenOf(capture));
   }
   // A path passes through all that its beginning does.

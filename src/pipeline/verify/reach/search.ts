@@ -3,7 +3,7 @@ import type { PageControls } from '../../../core/control.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { routeIdentity } from '../crawl.ts';
 import { movesOn } from './moves.ts';
-import { labelOf, type Path } from './path.ts';
+import { labelOf, type Path, type Start, visit } from './path.ts';
 
 interface Candidate {
   path: Path;
@@ -19,7 +19,7 @@ const RARITY = 5;
 
 /** Which path to try next: the one with the best evidence that it leads to code that has not run. */
 export class Search {
-  readonly #open: Candidate[] = [];
+  #open: Candidate[] = [];
   readonly #kinds = new Set<string>();
   readonly #routes = new Set<string>();
   readonly #labels = new Set<string>();
@@ -44,6 +44,14 @@ export class Search {
       own.add(move.kind);
       this.#kinds.add(move.kind);
     }
+  }
+
+  /** Gives up a start that cannot be played on its own or again, for the route on which it ended. */
+  abandon(start: Start): void {
+    for (const { path } of this.#open.filter((one) => one.path.start === start))
+      this.#kinds.delete(path.moves.at(-1)?.kind ?? '');
+    this.#open = this.#open.filter(({ path }) => path.start !== start);
+    if (start.route) this.add({ start: visit(start.route, start.useState), moves: [] });
   }
 
   #promiseOf({ path: { start, moves }, isRepeat }: Candidate, leads: Leads): number | undefined {

@@ -1,11 +1,12 @@
 import { couldWrite } from '../../../core/capture.ts';
-import type { Config } from '../../../core/config.ts';
 import type { PageControls } from '../../../core/control.ts';
-import { type Cell, finalAttempts } from '../../../core/run.ts';
+import { finalAttempts } from '../../../core/run.ts';
 import { type Start, visit } from './path.ts';
+import type { Expedition } from './reach.ts';
 
 /** Where paths may begin, each with its controls if those have been seen. */
-export function startsOf(cells: Cell[], pages: Map<string, PageControls>, config: Config, routes: string[]) {
+export function startsOf({ runner, meter, player, config, routes }: Expedition) {
+  const [{ cells }, { pages }] = [runner.run, meter];
   const starts = new Map<string, { start: Start; page?: PageControls }>();
   const add = (start: Start, page?: PageControls) => {
     const key = JSON.stringify([start.steps, start.useState]);
@@ -20,9 +21,10 @@ export function startsOf(cells: Cell[], pages: Map<string, PageControls>, config
       continue;
     }
     const { steps = [], useState, mocks, dialog } = flow;
-    // A flow that writes is played as often as its author meant, and no more.
-    const onlyReads = !capture.requests.some((request) => couldWrite(request) && !request.mocked);
-    if (onlyReads && steps[0]?.action === 'navigate') add({ label: cell.flow, steps, useState, mocks, dialog }, page);
+    // Unless the data is disposable, a flow that writes is played as often as its author meant, and no more.
+    const onlyReads = !capture.requests.some(couldWrite);
+    const mayRepeat = steps[0]?.action === 'navigate' && (onlyReads || player.mayWrite);
+    if (mayRepeat) add({ label: cell.flow, steps, useState, mocks, dialog, route: page.route }, page);
     else add(visit(page.route, useState));
     if (steps[0]?.action === 'navigate') add(visit(steps[0].url ?? steps[0].value ?? '/', useState));
   }
