@@ -1,11 +1,15 @@
-/** A native app's main window, at rest. */
+import type { Rect } from './comparison.ts';
+
+/** A native app's windows at rest, in one picture: the largest, and the others below it. */
 export interface Photograph {
   png: Buffer;
   width: number;
   height: number;
-  /** All of one colour. */
+  /** Whether the largest is all of one colour. */
   isBlank: boolean;
   title: string;
-  /** Those of its smaller windows, such as dialogs. */
-  otherTitles: string[];
+  /** The smaller windows, such as dialogs. One that could not be captured has no box. */
+  others: { title: string; box?: Rect }[];
+  /** Where it never came to rest: how it looked before its last change. */
+  earlier?: Photograph;
 }

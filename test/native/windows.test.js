@@ -64,7 +64,7 @@ test("on a shared display, only the app's own windows are seen", async () => {
   const { env } = teardown.use(await privateScreen(makeContext('.'), teardown));
   const open = async (title) => {
     const command = {
-      script: `xmessage -title ${title} text`,
+      script: `LC_ALL=C.UTF-8 xmessage -title ${title} text`,
       cwd: '/',
       env: { ...process.env, ...env },
       onOutput() {},
@@ -87,6 +87,9 @@ test("on a shared display, only the app's own windows are seen", async () => {
     execFileSync('xprop', args, { env: { ...process.env, ...env } });
   }
   expect(await shared.windowsOf(pids)).toMatchObject([{ title: 'app' }]);
+
+  await open('café');
+  await eventually(async () => expect((await whole.windowsOf([])).map(({ title }) => title)).toContain('café'));
 });
 
 test('a mobile app is refused, with a pointer to viewports', async () => {

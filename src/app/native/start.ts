@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import sharp from 'sharp';
 import which from 'which';
 import type { ServedApp } from '../../core/change.ts';
 import type { Context } from '../../core/context.ts';
@@ -9,6 +8,7 @@ import type { Photograph } from '../../core/photograph.ts';
 import type { Teardown } from '../../host/teardown.ts';
 import { type Command, type Commands, describeExit, type Started } from '../start/commands.ts';
 import { macScreen } from './mac-screen.ts';
+import { photographOnce } from './photograph.ts';
 import type { Screen } from './screen.ts';
 import { X11Screen } from './x11-screen.ts';
 import { privateScreen } from './xvfb.ts';
@@ -25,28 +25,23 @@ export function openScreen(context: Context, teardown: Teardown): Promise<Screen
   throw new DefectError('start_failed', 'A native app needs an X display, and there is none.', 'Install Xvfb.');
 }
 
-/** The largest window; undefined if there is none. */
-async function photographOnce(screen: Screen, { process }: Started): Promise<Photograph | undefined> {
-  const windows = await screen.windowsOf((await process.members()).map(({ pid }) => pid));
-  const [main, ...others] = windows.toSorted((one, other) => other.width * other.height - one.width * one.height);
-  if (!main) return undefined;
-  const png = await screen.picture(main);
-  const [{ width, height }, { channels }] = await Promise.all([sharp(png).metadata(), sharp(png).stats()]);
-  const isBlank = channels.every(({ min, max }) => min === max);
-  return { png, width, height, isBlank, title: main.title, otherTitles: others.map(({ title }) => title).sort() };
-}
-
 /** A blank window has not come to rest: it may be yet to draw. One that never rests is taken as it is. */
 async function photographAtRest(screen: Screen, app: Started, signal: AbortSignal): Promise<Photograph | undefined> {
   const until = Date.now() + DEFAULTS.settleTimeoutMs;
   let last: Photograph | undefined;
+  let earlier: Photograph | undefined;
   for (let changedAt = Date.now(); ; await sleep(POLL_MS, undefined, { signal })) {
     const isLate = Date.now() > until;
+    const pids = (await app.process.members()).map(({ pid }) => pid);
     // A window may close, or be resized, between being found and being captured.
-    const next = await photographOnce(screen, app).catch((error) => (isLate ? Promise.reject(error) : undefined));
-    if (!next || next.isBlank || !last?.png.equals(next.png) || last.title !== next.title) changedAt = Date.now();
+    const next = await photographOnce(screen, pids).catch((error) => (isLate ? Promise.reject(error) : undefined));
+    if (!next || next.isBlank || !last?.png.equals(next.png) || last.title !== next.title) {
+      changedAt = Date.now();
+      earlier = last?.isBlank ? undefined : last;
+    }
     last = next;
-    if (isLate || Date.now() - changedAt >= REST_MS || (!next && app.process.exit)) return next;
+    if (Date.now() - changedAt >= REST_MS || (!next && app.process.exit)) return next;
+    if (isLate) return next && { ...next, earlier };
   }
 }
 

@@ -11,6 +11,11 @@ const FRAME_DEPTH = 3;
 /** Toolkits map helper windows of a pixel or so. */
 const SMALLEST_SIDE = 8;
 
+interface Property {
+  type: number;
+  data: Buffer;
+}
+
 /** An X display, read through the protocol itself. */
 export class X11Screen implements Screen {
   readonly env: Screen['env'];
@@ -51,12 +56,20 @@ export class X11Screen implements Screen {
     return Promise.race([answer, this.#lost]);
   }
 
-  async #property(id: number, name: string): Promise<Buffer | undefined> {
-    const atom = await this.#ask<number>((reply) => this.#client.InternAtom(false, name, reply));
-    const found = await this.#ask<{ data: Buffer }>((reply) =>
-      this.#client.GetProperty(0, id, atom ?? 0, 0, 0, 1024, reply),
-    );
-    return found?.data.length ? found.data : undefined;
+  #atom(name: string): Promise<number | undefined> {
+    return this.#ask<number>((reply) => this.#client.InternAtom(false, name, reply));
+  }
+
+  async #property(id: number, name: string): Promise<Property | undefined> {
+    const atom = await this.#atom(name);
+    const found = await this.#ask<Property>((reply) => this.#client.GetProperty(0, id, atom ?? 0, 0, 0, 1024, reply));
+    return found?.data.length ? found : undefined;
+  }
+
+  /** X's older text types are Latin-1. */
+  async #title(id: number): Promise<string> {
+    const title = (await this.#property(id, '_NET_WM_NAME')) ?? (await this.#property(id, 'WM_NAME'));
+    return title?.data.toString(title.type === (await this.#atom('UTF8_STRING')) ? 'utf8' : 'latin1') ?? '';
   }
 
   async #windowsUnder(parent: number, pids: number[], depth: number): Promise<AppWindow[]> {
@@ -66,13 +79,12 @@ export class X11Screen implements Screen {
         this.#client.GetWindowAttributes(id, reply),
       );
       if (state?.mapState !== VIEWABLE || state.klass !== DRAWN) return [];
-      const pid = this.#isShared ? (await this.#property(id, '_NET_WM_PID'))?.readUInt32LE() : undefined;
+      const pid = this.#isShared ? (await this.#property(id, '_NET_WM_PID'))?.data.readUInt32LE() : undefined;
       if (this.#isShared && !pids.includes(pid ?? 0))
         return depth < FRAME_DEPTH ? this.#windowsUnder(id, pids, depth + 1) : [];
       const { width = 0, height = 0 } =
         (await this.#ask<{ width: number; height: number }>((reply) => this.#client.GetGeometry(id, reply))) ?? {};
-      const title = (await this.#property(id, '_NET_WM_NAME')) ?? (await this.#property(id, 'WM_NAME'));
-      return Math.min(width, height) < SMALLEST_SIDE ? [] : [{ id, title: title?.toString() ?? '', width, height }];
+      return Math.min(width, height) < SMALLEST_SIDE ? [] : [{ id, title: await this.#title(id), width, height }];
     });
     return (await Promise.all(found)).flat();
   }

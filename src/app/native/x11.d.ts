@@ -17,7 +17,7 @@ declare module 'x11' {
       type: 0,
       offset: 0,
       length: number,
-      reply: Reply<{ data: Buffer }>,
+      reply: Reply<{ type: number; data: Buffer }>,
     ): void;
     GetImage(
       format: 2,

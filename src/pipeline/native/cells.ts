@@ -59,8 +59,9 @@ export function recordHead({ run }: Runner, plan: Plan | undefined, head: Sighti
 
 export function exitFinding(app: ServedApp): Finding {
   const crash = crashFinding(app.log());
+  const lastWords = crash.summary.replace(/^.*?: ?/, '');
   return {
     ...crash,
-    summary: crash.summary.replace(/^.*?:/, 'The app exited, or closed its window, as it was watched:'),
+    summary: `The app exited, or closed its window, as it was watched${lastWords ? `: ${lastWords}` : '.'}`,
   };
 }

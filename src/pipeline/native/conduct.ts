@@ -11,7 +11,8 @@ import { movedFindings } from '../verify/moved-findings.ts';
 import type { Sides } from '../verify/sides.ts';
 import { baseFailure, headFailure, lackOfBase } from '../verify/start-findings.ts';
 import { cellsOf, exitFinding, recordHead, sight, WINDOW } from './cells.ts';
-import { observe, type Sighting } from './observe.ts';
+import { markMovingParts } from './moving-parts.ts';
+import { keepPhotograph, observe, type Sighting } from './observe.ts';
 
 /** The base's flows are held against the head too, so that taking a check out makes no pass. */
 function holdToOldFlows({ run }: Runner, basePlan: Plan | undefined, head: Sighting): void {
@@ -33,30 +34,39 @@ function holdToOldFlows({ run }: Runner, basePlan: Plan | undefined, head: Sight
   }
 }
 
-async function compareWindows(runner: Runner, sides: Sides, window: Cell): Promise<void> {
-  const capture = async (side: Side, folder: string) => {
+async function compareWindows(runner: Runner, sides: Sides, window: Cell, head: Sighting): Promise<void> {
+  const look = async (side: Side, folder: string) => {
     const started = await sides.start(side);
     if ('failure' in started && folder === 'base') runner.run.findings.push(baseFailure(started.failure));
     const sighting = 'app' in started ? await sight(runner, started.app, side, folder) : undefined;
     await sides.reset(side);
-    return sighting && observe(WINDOW, sighting);
+    return sighting;
   };
-  const [head] = window.captures;
-  const base = await capture('base', 'base');
-  if (!head || !base) {
+  const base = await look('base', 'base');
+  if (!base) {
     if (runner.run.findings.some(({ code }) => code === 'no_base')) return;
     const summary = 'The head was checked alone: the base exits, or closes its window, by itself.';
     runner.run.findings.push({ ...lackOfBase(false), summary });
     return;
   }
-  window.captures.push(base);
-  window.comparison = await compareCaptures(runner.scratch, { base, head });
+  const pair = { base: observe(WINDOW, base), head: observe(WINDOW, head) };
+  window.captures.push(pair.base);
+  window.comparison = await compareCaptures(runner.scratch, pair);
   if (window.comparison.moved.length === 0) return;
   // What differs from one start to the next, such as a clock, is no change.
-  const headAgain = await capture('head', 'head-again');
+  const headAgain = await look('head', 'head-again');
   if (!headAgain) return;
-  window.captures.push({ ...headAgain, recheck: true });
-  window.comparison = await compareCaptures(runner.scratch, { base, head, headAgain });
+  const repeats: [Sighting, Sighting][] = [[head, headAgain]];
+  // A hand that turns is at a third place on the base.
+  const baseAgain = base.earlier && { ...base, ...base.earlier, file: 'base-again/window.png' };
+  if (baseAgain) {
+    await keepPhotograph(runner.scratch, baseAgain.file, baseAgain);
+    repeats.push([base, baseAgain]);
+  }
+  await markMovingParts(runner.scratch, repeats, [...new Set([base, ...repeats.flat()])]);
+  const again = { headAgain: observe(WINDOW, headAgain), baseAgain: baseAgain && observe(WINDOW, baseAgain) };
+  window.captures.push({ ...again.headAgain, recheck: true });
+  window.comparison = await compareCaptures(runner.scratch, { ...pair, ...again });
 }
 
 /** What `verify` does for an app that has a window and no address. */
@@ -69,7 +79,7 @@ export async function conductNativeVerification(runner: Runner, verification: Ve
     await sides.reset('head');
     const window = recordHead(runner, verification.plan, head);
     holdToOldFlows(runner, verification.versions?.basePlan, head);
-    if (sides.hasBase) await compareWindows(runner, sides, window);
+    if (sides.hasBase) await compareWindows(runner, sides, window, head);
     else run.findings.push(lackOfBase(verification.identical));
     run.findings.push(
       ...movedFindings(window, verification.failOnChange).map((one) => ({ ...one, ...placeOf(window) })),

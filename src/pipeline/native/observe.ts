@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Assertion, DEFAULT_ASSERTIONS } from '../../core/assertions.ts';
 import type { Capture, Side, StepRecord } from '../../core/capture.ts';
-import type { Survey } from '../../core/comparison.ts';
+import type { Rect, Survey } from '../../core/comparison.ts';
 import type { Finding } from '../../core/finding.ts';
 import type { Photograph } from '../../core/photograph.ts';
 import type { PlannedFlow } from '../../core/plan.ts';
@@ -18,10 +18,19 @@ export interface Sighting extends Photograph {
 }
 
 /** Keeps a photograph as the browser's screens are kept, so that it is compared, shown and judged as they are. */
-export async function keepPhotograph(scratch: string, file: string, photograph: Photograph): Promise<void> {
-  const { png, title, otherTitles, width, height } = photograph;
-  const elements = [{ name: 'the window', box: { x: 0, y: 0, width, height } }];
-  const controls = otherTitles.map((other) => `window "${other}"`);
+export async function keepPhotograph(
+  scratch: string,
+  file: string,
+  photograph: Photograph,
+  movingParts: Rect[] = [],
+): Promise<void> {
+  const { png, title, others, width, height } = photograph;
+  const controls = others.map((other) => `window "${other.title}"`);
+  const elements = [
+    { name: 'the window', box: { x: 0, y: 0, width, height } },
+    ...others.flatMap(({ title, box }) => (box ? { name: `window "${title}"`, box } : [])),
+    ...movingParts.map((box) => ({ name: 'a moving part', box })),
+  ];
   const survey: Survey = { url: '', title, status: 0, text: [], controls, elements, masks: [] };
   await Promise.all([
     writeWhole(path.join(scratch, file), png),
