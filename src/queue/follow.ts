@@ -8,7 +8,7 @@ import { storeOf, unknownRun } from './ending.ts';
 import type { Queue } from './queue.ts';
 
 const POLL_MS = 150;
-/** Its own process ends a late run. This is for one whose process hangs. */
+/** Its own process ends a late run. This is for one whose process hangs, or that none can take up. */
 const OVERDUE_MS = 60_000;
 
 /** What a run in flight is doing. */
@@ -18,8 +18,14 @@ export async function stageOf(store: RunStore, { id, status }: Run): Promise<str
   return ahead > 0 ? `queued behind ${plural(ahead, 'request')}` : 'queued';
 }
 
+export interface Ended {
+  run: Run;
+  /** Its page, if a server has it. */
+  link?: string;
+}
+
 /** The ended run, or how one that is still in flight stands. */
-export type Followed = { run: Run } | { status: Run['status']; stage: string };
+export type Followed = Ended | { status: Run['status']; stage: string };
 
 /** Follows a run of this machine until it has ended or `withinMs` have passed. */
 export async function followRun(
@@ -35,7 +41,7 @@ export async function followRun(
     if (!run) throw unknownRun(id);
     if (!isInFlight(run)) return { run };
     if (!(await store.hasOwner(run))) await queue.resume(context);
-    else if (Date.now() > Date.parse(run.origin?.deadline ?? '') + OVERDUE_MS) return { run: cutShort(run, TIMED_OUT) };
+    if (Date.now() > Date.parse(run.origin?.deadline ?? '') + OVERDUE_MS) return { run: cutShort(run, TIMED_OUT) };
     const stage = await stageOf(store, run);
     if (Date.now() >= until) return { status: run.status, stage };
     if (stage !== told) context.emit({ type: 'progress', text: stage });

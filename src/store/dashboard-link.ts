@@ -19,6 +19,12 @@ const keyOf = (secret: string, project: string, id: string) => sign(secret, `${p
 /** Lets its bearer read one run and do nothing, because results are pasted into logs and pull requests. */
 export const runKey = (token: string, project: string, id: string): string => keyOf(linkSecret(token), project, id);
 
+const pageOf = (secret: string, project: string, id: string) =>
+  `/runs/${id}?project=${project}&key=${keyOf(secret, project, id)}`;
+
+/** A run's page with its key, from the address of the dashboard that has this token. */
+export const runPage = (token: string, project: string, id: string): string => pageOf(linkSecret(token), project, id);
+
 /** Tells this user's runs where the dashboard is, until it is disposed of or its process dies. */
 export async function announceDashboard(origin: string, token: string, env: Environment): Promise<AsyncDisposable> {
   const file = path.join(await cacheFolder(env, 'dashboards'), String(process.pid));
@@ -39,6 +45,5 @@ async function findDashboard(env: Environment): Promise<z.infer<typeof noticeSch
 /** The run's page, while a dashboard is up. A link that cannot be made must not cost a run its result. */
 export async function runLink(projectRoot: string, id: string, env: Environment): Promise<string | undefined> {
   const dashboard = await findDashboard(env).catch(() => undefined);
-  const project = projectId(projectRoot);
-  return dashboard && `${dashboard.origin}/runs/${id}?project=${project}&key=${keyOf(dashboard.secret, project, id)}`;
+  return dashboard && dashboard.origin + pageOf(dashboard.secret, projectId(projectRoot), id);
 }

@@ -1,11 +1,15 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { BrowserPool } from '../../src/browser/pool.ts';
 import { preparer } from '../../src/operations/queue/prepare-order.ts';
+import { emptyRun } from '../../src/pipeline/new-run.ts';
 import { EmbeddedQueue } from '../../src/queue/embedded.ts';
+import { followRun } from '../../src/queue/follow.ts';
+import { RunStore } from '../../src/store/runs.ts';
 import { CONFIG } from '../agents/shop.js';
-import { startLooksee, writeFiles } from '../support/project.js';
+import { makeProject, startLooksee, writeFiles } from '../support/project.js';
 import { makeContext } from '../support/starting.js';
 import { eventually, gatedShop, ownMachine, page } from './support.js';
 
@@ -102,4 +106,16 @@ test('a proof goes after live work that came later, and a request with other var
   expect(await builtByThen).toEqual(['live', 'live']);
   proof.abort();
   await browsers[Symbol.asyncDispose]();
+});
+
+test('a request that no process can take up is not waited for beyond its deadline', async () => {
+  const id = 'exec_1_abcdef';
+  const cwd = makeProject({ [`.looksee/queue/${id}.json`]: { formatVersion: 99 } });
+  const origin = { attempt: 1, backend: 'embedded', deadline: new Date(0).toISOString() };
+  const gone = spawnSync('true').pid;
+  await new RunStore(path.join(cwd, '.looksee')).write(
+    emptyRun({ id, origin, kind: 'verify', task: '', status: 'queued', pid: gone }),
+  );
+  const { run } = await followRun(id, { async resume() {} }, makeContext(cwd), 500);
+  expect(run.defects).toMatchObject([{ code: 'timed_out' }]);
 });

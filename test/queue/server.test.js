@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { zipSync } from 'fflate';
+import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
+import { findBrowser } from '../../src/browser/executable.ts';
 import { emptyRun } from '../../src/pipeline/new-run.ts';
 import { unpackRun } from '../../src/store/run-archive.ts';
 import { RunStore } from '../../src/store/runs.ts';
@@ -20,6 +22,11 @@ const filesUnder = (folder) =>
 test('a worker checks uncommitted work that it gets as a bundle, and the artifacts come back', async () => {
   const team = await startTeam({ SHOP_PASSWORD: SECRET });
   await team.startWorker('one', { LOOKSEE_TOKEN: 'not for the app' });
+  const browser = await chromium.launch({ executablePath: await findBrowser({ headless: true }, process.env) });
+  onTestFinished(() => browser.close());
+  const dashboard = await browser.newPage();
+  await dashboard.goto(`${team.url}/?token=${team.client.env.LOOKSEE_TOKEN}`);
+  await dashboard.getByText('No project has sent a request yet').waitFor();
   const shop = gatedShop(team.client);
   shop.open();
   const leak = "require('node:assert').equal(process.env.LOOKSEE_TOKEN, undefined)";
@@ -30,7 +37,13 @@ test('a worker checks uncommitted work that it gets as a bundle, and the artifac
   expect([git(shop.cwd, 'for-each-ref'), git(shop.cwd, 'status', '--porcelain')]).toEqual(before);
   expect(shop.stored(json.run_id).origin).toMatchObject({ backend: 'redis', worker: 'one', session: 'ada' });
   expect((await shop.ask('diff', json.run_id, '--json')).json.steps.some(({ identical }) => !identical)).toBe(true);
-  expect(await (await team.get('/api/runs')).text()).toContain(json.run_id);
+  const [row] = (await (await team.get('/api/runs')).json()).history;
+  expect(row).toMatchObject({ run_id: json.run_id, created_at: shop.stored(json.run_id).origin.queuedAt });
+  expect((await fetch(json.timeline_url.replace(`${team.url}/`, `${team.url}/api/`))).status).toBe(200);
+  await dashboard.getByRole('link', { name: json.run_id }).waitFor({ timeout: 10_000 });
+  expect(new URL(dashboard.url()).searchParams.get('project')).toBe(
+    new URL(json.timeline_url).searchParams.get('project'),
+  );
 
   const { url } = await serveApp(
     { '/': html('<input type="password" oninput="out.textContent = this.value.length"><p id="out">') },
@@ -40,7 +53,7 @@ test('a worker checks uncommitted work that it gets as a bundle, and the artifac
   login.steps.push({ action: 'type', selector: 'input', value: '${SHOP_PASSWORD}' });
   const plain = makeProject({ [CONFIG]: { baseUrl: url, flows: [login] } });
   const played = await looksee(plain, ['run', '--server', '--junit', 'report.xml'], team.client.env);
-  expect(played.json).toMatchObject({ passed: true });
+  expect([played.json.passed, played.json.source_changes]).toEqual([true, undefined]);
   expect([played.json.trace_path, path.join(plain, 'report.xml')].map(fs.existsSync)).toEqual([true, true]);
   expect(filesUnder(team.data).filter((file) => fs.readFileSync(file).includes(SECRET))).toEqual([]);
 
@@ -49,12 +62,14 @@ test('a worker checks uncommitted work that it gets as a bundle, and the artifac
     shop.ask('verify', '--server', '--accept'),
     shop.ask('wait', 'exec_1_nosuch', '--server'),
     looksee(shop.cwd, ['verify', '--server'], { ...team.client.env, LOOKSEE_TOKEN: 'wrong' }),
+    looksee(shop.cwd, ['verify', '--server'], { ...team.client.env, LOOKSEE_TOKEN: '5 €' }),
   ]);
   expect(refused.map(({ json }) => json.error)).toEqual([
     'flow_not_found',
     'invalid_arguments',
     'artifact_not_found',
     'server_failed',
+    'invalid_arguments',
   ]);
   const unkeyed = ['/api/runs', `/api/team/requests/${json.run_id}/run`, `/work/${json.run_id}/bundle`];
   for (const route of unkeyed) expect((await fetch(team.url + route)).status).toBe(401);

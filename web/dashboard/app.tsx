@@ -1,4 +1,4 @@
-import { useEffect, useRef } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Session } from '../../src/http/dashboard.ts';
 import { HealthPage } from './health/page.tsx';
 import { InsightsPage } from './insights.tsx';
@@ -12,11 +12,13 @@ import { SprintsPage } from './sprints/list.tsx';
 import { SprintPage } from './sprints/page.tsx';
 import { useLive } from './state/live.ts';
 import { useResource, useTicks } from './state/resource.ts';
-import { param, useRoute } from './state/route.ts';
+import { param, setParams, useRoute } from './state/route.ts';
 import { Theme, useThemeChoice } from './state/theme.ts';
 
 /** How often "3 min ago" is brought up to date, and a server is asked for its projects. */
 const AGING_MS = 30_000;
+/** With no project there is no stream of events to tell of the first. */
+const FIRST_PROJECT_MS = 1000;
 
 function Page({ path, local, revision }: { path: string; local: boolean; revision: number }) {
   const [, section, id] = path.split('/');
@@ -68,7 +70,14 @@ function Outside({ path }: { path: string }) {
 export function App() {
   const path = useRoute();
   const [theme, setTheme] = useThemeChoice();
-  const { data: session, problem } = useResource<Session>('/api/session', useTicks(AGING_MS));
+  const [isEmpty, setEmpty] = useState(false);
+  const ticks = useTicks(isEmpty ? FIRST_PROJECT_MS : AGING_MS);
+  const { data: session, problem } = useResource<Session>('/api/session', ticks);
+  useEffect(() => {
+    setEmpty(session?.projects.length === 0);
+    // Which project is a server's first changes as others arrive.
+    if (session && !session.local && !param('project')) setParams({ project: session.projects[0]?.id });
+  }, [session]);
   const isOutside = problem?.status === 401;
   return (
     <Theme.Provider value={theme}>

@@ -10,6 +10,7 @@ import { checkInput } from '../../operations/operation.ts';
 import { submissionSchema, workKey } from '../../queue/team/protocol.ts';
 import type { Shelf } from '../../queue/team/shelf.ts';
 import type { TeamQueue } from '../../queue/team/team-queue.ts';
+import { runPage } from '../../store/dashboard-link.ts';
 import { refusal } from '../guard.ts';
 
 /** What a submission or a run's record may add to the files beside it. */
@@ -31,7 +32,7 @@ function malformed(): never {
 const idOf = ({ req }: Context): string => req.param('id') ?? '';
 
 /** What clients ask. These stand behind the server's token. */
-export function clientRoutes(queue: TeamQueue): Hono {
+export function clientRoutes(queue: TeamQueue, token: string): Hono {
   return new Hono()
     .post('/requests', withinLimit, async (context) => {
       const form = await context.req.formData().catch(malformed);
@@ -41,7 +42,10 @@ export function clientRoutes(queue: TeamQueue): Hono {
       const bytes = bundle instanceof Blob ? new Uint8Array(await bundle.arrayBuffer()) : undefined;
       return context.json(await queue.accept(submission, bytes));
     })
-    .get('/requests/:id', async (context) => context.json(await queue.standing(idOf(context))))
+    .get('/requests/:id', async (context) => {
+      const { project, ...standing } = await queue.standing(idOf(context));
+      return context.json({ ...standing, page: project && runPage(token, project, idOf(context)) });
+    })
     .get('/requests/:id/run', async (context) => context.body(await queue.archive(idOf(context))))
     .post('/requests/:id/cancel', async (context) => context.json(await queue.cancel(idOf(context))))
     .post('/requests/:id/leave', async (context) => {

@@ -11,7 +11,7 @@ import { DefectError, toDefect } from '../../core/defect.ts';
 import { nonEmpty } from '../../core/target.ts';
 import { errorCode, readText, writeWhole } from '../../host/files.ts';
 import { Dispatcher } from '../../queue/team/dispatch.ts';
-import { workKey } from '../../queue/team/protocol.ts';
+import { checkToken, workKey } from '../../queue/team/protocol.ts';
 import { Shelf } from '../../queue/team/shelf.ts';
 import { TeamQueue } from '../../queue/team/team-queue.ts';
 import { createDashboard } from '../dashboard.ts';
@@ -80,7 +80,7 @@ export async function serveTeam(options: ServerOptions, context: Context, ready:
   await using dispatcher = await Dispatcher.open(options.redis);
   await using _claim = await claimFolder(data, () => emit({ type: 'warning', text: `The lock on ${data} was lost.` }));
   const given = env.LOOKSEE_TOKEN?.trim();
-  const token = given || (await ownToken(data));
+  const token = given ? checkToken(given) : await ownToken(data);
 
   let url = '';
   const shelf = new Shelf(data, env);
@@ -97,7 +97,7 @@ export async function serveTeam(options: ServerOptions, context: Context, ready:
     env,
     signal,
   });
-  app.route('/api/team', clientRoutes(queue)).route('/work', workerRoutes(queue, shelf, token));
+  app.route('/api/team', clientRoutes(queue, token)).route('/work', workerRoutes(queue, shelf, token));
   url = addressFor(options, await listen(app, { port: options.port, host: options.host, signal }));
   ready({ url, data, token: given ? undefined : token });
 

@@ -42,7 +42,7 @@ export function rowOf(run: Run): RunRow {
     lane: origin?.lane,
     backend: origin?.backend ?? 'direct',
     attempt: origin?.attempt ?? 1,
-    created_at: run.createdAt,
+    created_at: origin?.queuedAt ?? run.createdAt,
     deadline: origin?.deadline,
     duration_ms: isInFlight(run) || !run.completedAt ? undefined : run.durationMs,
     reason: line(reason),

@@ -2,12 +2,11 @@ import { z } from 'zod';
 import { locateProject } from '../../config/project.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Order } from '../../core/order.ts';
-import type { Run } from '../../core/run.ts';
 import { nonEmpty } from '../../core/target.ts';
 import { executableCommand } from '../../host/executable-command.ts';
 import type { Services } from '../../pipeline/services.ts';
 import type { EmbeddedQueue } from '../../queue/embedded.ts';
-import { type Followed, followRun } from '../../queue/follow.ts';
+import { type Ended, type Followed, followRun } from '../../queue/follow.ts';
 import type { Queue } from '../../queue/queue.ts';
 import { defineOperation } from '../operation.ts';
 import { deliver, type StoredRun } from '../stored-run.ts';
@@ -17,8 +16,10 @@ import { checkOrder, runOrder } from './run-order.ts';
 const serverQueue = async (services: Services) =>
   (await import('../../queue/team/client.ts')).ServerQueue.of(services, preparer);
 
-async function collect(run: Run, services: Services, request = run.request): Promise<StoredRun> {
-  return deliver(run, await locateProject(services.cwd, request?.config), services, request?.junit);
+/** A dashboard on this machine can do more with the run than a server's, so its link comes first. */
+async function collect({ run, link }: Ended, services: Services, request = run.request): Promise<StoredRun> {
+  const stored = await deliver(run, await locateProject(services.cwd, request?.config), services, request?.junit);
+  return { ...stored, link: stored.link ?? link };
 }
 
 /** Has a request run, and waits: on a server, else in this process's queue, else at once. */
@@ -29,7 +30,7 @@ export async function carryOut(
 ): Promise<StoredRun> {
   if (!server && !queue) return runOrder(given, services);
   const order = checkOrder(given);
-  if (queue && !server) return collect(await queue.attend(order, services), services, order.request);
+  if (queue && !server) return collect({ run: await queue.attend(order, services) }, services, order.request);
   const remote = await serverQueue(services);
   const { id } = await remote.submit(order, services);
   const followed = await remote.follow(id, services).catch(async (error) => {
@@ -37,7 +38,7 @@ export async function carryOut(
     else services.emit({ type: 'notice', text: `The request is ${id}.` });
     throw error;
   });
-  return collect((followed as { run: Run }).run, services, order.request);
+  return collect(followed as Ended, services, order.request);
 }
 
 export interface Detached {
@@ -65,11 +66,11 @@ export const waitOperation = (queue: Queue) =>
     name: 'wait',
     description: 'Waits for a request to end, and gives its run.',
     input: requestSchema.extend({ timeout: z.number().int().min(0).max(LIMITS.deadlineMs.value).optional() }),
-    async handler({ id, server, timeout }, services): Promise<StoredRun | Exclude<Followed, { run: Run }>> {
+    async handler({ id, server, timeout }, services): Promise<StoredRun | Exclude<Followed, Ended>> {
       const followed = await (server
         ? (await serverQueue(services)).follow(id, services, timeout)
         : followRun(id, queue, services, timeout));
-      return 'run' in followed ? collect(followed.run, services) : followed;
+      return 'run' in followed ? collect(followed, services) : followed;
     },
   });
 

@@ -12,7 +12,7 @@ import { storeOf, unknownRun } from '../ending.ts';
 import type { Followed } from '../follow.ts';
 import type { Preparer, Queue, Receipt } from '../queue.ts';
 import { ServerConnection } from './connection.ts';
-import type { Standing } from './protocol.ts';
+import { checkToken, type Standing } from './protocol.ts';
 import { makeSubmission, refuseLocalOptions } from './submission.ts';
 
 const POLL_MS = 250;
@@ -38,7 +38,7 @@ export class ServerQueue implements Pick<Queue, 'submit' | 'cancel'> {
     const url = env.LOOKSEE_SERVER_URL?.trim();
     // The printed address has the token in it.
     const token = env.LOOKSEE_TOKEN?.trim() || (url && URL.canParse(url) && new URL(url).searchParams.get('token'));
-    if (url && token) return new ServerQueue(new ServerConnection(url, token), preparer);
+    if (url && token) return new ServerQueue(new ServerConnection(url, checkToken(token)), preparer);
     throw new DefectError(
       'env_var_missing',
       `--server needs ${url ? 'LOOKSEE_TOKEN' : 'LOOKSEE_SERVER_URL'}, which is not set.`,
@@ -70,13 +70,16 @@ export class ServerQueue implements Pick<Queue, 'submit' | 'cancel'> {
     const { signal, emit } = context;
     const until = Date.now() + withinMs;
     let told: string | undefined;
+    let link: string | undefined;
     for (let patienceMs: number | undefined = 2000; ; await sleep(POLL_MS, undefined, { signal })) {
       const {
         status,
         stage = status,
         obstacle,
+        page,
       } = await this.#server.json<Standing>(routeOf(id), signal, { patienceMs });
       patienceMs = undefined;
+      link = page && this.#server.url + page;
       if (!isInFlight({ status })) break;
       if (obstacle) throw fromDefect(obstacle);
       if (Date.now() >= until) return { status, stage };
@@ -86,13 +89,13 @@ export class ServerQueue implements Pick<Queue, 'submit' | 'cancel'> {
     await ensureWorkDir(await locateProject(context.cwd));
     const store = await storeOf(context);
     const known = await store.read(id);
-    if (known) return { run: known };
+    if (known) return { run: known, link };
     const run = await unpackRun(
       id,
       await this.#server.bytes(`${routeOf(id)}/run`, signal, { isTransfer: true }),
       store,
     );
     await storeEnded(run, store);
-    return { run };
+    return { run, link };
   }
 }

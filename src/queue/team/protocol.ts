@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { z } from 'zod';
-import type { Defect } from '../../core/defect.ts';
+import { type Defect, DefectError } from '../../core/defect.ts';
 import { orderSchema, type Pin, type Ticket } from '../../core/order.ts';
 import type { Run } from '../../core/run.ts';
 
@@ -56,6 +56,15 @@ export interface Standing {
   stage?: string;
   /** Why it cannot start, where waiting may not help. */
   obstacle?: Defect;
+  /** An ended run's page, from the server's address. */
+  page?: string;
+}
+
+/** It travels in a header, a cookie and an address. */
+export function checkToken(token: string): string {
+  if (/^[ -~]+$/.test(token)) return token;
+  const message = 'LOOKSEE_TOKEN has a character that is not printable ASCII.';
+  throw new DefectError('invalid_arguments', message, 'Use letters and digits, as `openssl rand -hex 24` gives.');
 }
 
 /** Opens one request to a worker. It runs the project's code, so it is not given the server's token. */

@@ -52,10 +52,10 @@ export class Shelf {
     return new RunStore(this.#project(projectKey).workDir, this.#keptRuns);
   }
 
-  async storeWith(id: string): Promise<RunStore | undefined> {
+  /** The key of the project that has this run. */
+  async projectWith(id: string): Promise<string | undefined> {
     for (const project of isRunId(id) ? await this.projects() : []) {
-      const store = this.store(project.id);
-      if (await exists(store.folder(id))) return store;
+      if (await exists(this.store(project.id).folder(id))) return project.id;
     }
     return undefined;
   }

@@ -83,11 +83,12 @@ export class TeamQueue implements Queue {
     return this.#works.get(id);
   }
 
-  async standing(id: string): Promise<Standing> {
+  async standing(id: string): Promise<Standing & { project?: string }> {
     const work = this.work(id);
     if (work && !work.isOver) return work.hasWorker ? { status: 'running', stage: work.stage } : this.#waiting(work);
     await work?.stored;
-    return { status: (await this.#stored(id)).run.status };
+    const { run, project } = await this.#stored(id);
+    return { status: run.status, project };
   }
 
   async archive(id: string): Promise<Uint8Array<ArrayBuffer>> {
@@ -97,10 +98,11 @@ export class TeamQueue implements Queue {
   }
 
   async #stored(id: string) {
-    const store = await this.#shelf.storeWith(id);
+    const project = await this.#shelf.projectWith(id);
+    const store = project ? this.#shelf.store(project) : undefined;
     const run = await store?.read(id);
     if (!store || !run) throw unknownRun(id);
-    return { run, store };
+    return { run, store, project };
   }
 
   #inFlight(): Work[] {

@@ -49,7 +49,7 @@ export async function runOnWorkbench(
     const job = await preparer.job(unguarded(ticket.order), withoutCommits(pin), own);
     const run = await runPipeline({ ...job, request: ticket.order.request }, own, { id, origin });
     for (const target of run.targets ?? []) target.revision &&= pin.change?.[target.side];
-    return await packRun(run, new RunStore(job.project.workDir));
+    return await packRun({ ...run, sourceChanges: undefined }, new RunStore(job.project.workDir));
   } finally {
     await Promise.all(['runs', 'state'].map((name) => removeFolder(path.join(workDir, name))));
     if (keepsCaches) await fs.rename(workDir, caches).catch(() => {});

@@ -60,7 +60,7 @@ export function Provenance({ detail }: { detail: RunDetail }) {
             ['Backend', row.backend],
             ['Worker', run?.origin?.worker],
             ['Attempt', row.attempt],
-            ['Created', moment(run?.origin?.queuedAt ?? row.created_at)],
+            ['Created', moment(row.created_at)],
             ['Deadline', row.deadline && moment(row.deadline)],
             ['Took', row.duration_ms !== undefined && duration(row.duration_ms)],
             ['Commit', hash(head?.revision?.commit)],
