@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** The time that an agent would take to edit, in which the machine goes quiet and the daemon gets ready. */
 const REST_MS = 700;
 const SAMPLE_MS = 200;
+const TICKS_PER_SECOND = 100;
 
 const read = (file) => {
   try {
@@ -32,6 +33,18 @@ export function memoryOf(...pids) {
     .flatMap(family)
     .map((pid) => Number(/^Pss:\s+(\d+)/m.exec(read(`/proc/${pid}/smaps_rollup`))?.[1] ?? 0));
   return sizes.reduce((sum, size) => sum + size, 0) / 1024;
+}
+
+/** The processor time, in seconds, of processes and their descendants, those that have ended included. */
+export function cpuOf(...pids) {
+  const ticks = pids.flatMap(family).flatMap((pid) => {
+    const stat = read(`/proc/${pid}/stat`);
+    return stat
+      .slice(stat.lastIndexOf(')') + 2)
+      .split(' ')
+      .slice(11, 15);
+  });
+  return ticks.reduce((sum, count) => sum + Number(count), 0) / TICKS_PER_SECOND;
 }
 
 /** Runs a contender once, and throws unless it exits as it should. */

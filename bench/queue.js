@@ -4,20 +4,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort } from './apps.js';
-import { median, memoryOf, runOnce } from './measure.js';
+import { cpuOf, median, memoryOf, runOnce } from './measure.js';
 import { ROOT } from './workspace.js';
 
 const CLIENTS = 10;
 const EACH = 10;
 const WORKERS = 2;
 const SAMPLE_MS = 1000;
-const TICKS_PER_SECOND = 100;
-
-/** The whole machine's busy time, in seconds. */
-function busySeconds() {
-  const [user, nice, system] = fs.readFileSync('/proc/stat', 'utf8').split(/\s+/).slice(1).map(Number);
-  return (user + nice + system) / TICKS_PER_SECOND;
-}
 
 /** Each client has a clone of the example shop, and sends changes without waiting: every third breaks the basket. */
 async function client(workspace, name, number, { flags, env }, onVerdict) {
@@ -45,11 +38,21 @@ async function client(workspace, name, number, { flags, env }, onVerdict) {
 async function drain(workspace, name, way, { pids, onCount = () => {} }) {
   const runs = [];
   let mb = 0;
-  const sampler = setInterval(() => (mb = Math.max(mb, ...pids().map((pid) => memoryOf(pid)))), SAMPLE_MS);
-  const [startedAt, busyAt] = [performance.now(), busySeconds()];
+  const [startedAt, cpuAtStart] = [performance.now(), cpuOf(...pids())];
+  // By process, so that a killed worker's share stays.
+  const cpu = new Map();
+  const sample = () => {
+    for (const pid of pids()) {
+      mb = Math.max(mb, memoryOf(pid));
+      cpu.set(pid, cpuOf(pid));
+    }
+  };
+  const sampler = setInterval(sample, SAMPLE_MS);
   const onVerdict = (run) => onCount(runs.push(run));
   const clients = Array.from({ length: CLIENTS }, (_, number) => client(workspace, name, number, way, onVerdict));
   await Promise.all(clients).finally(() => clearInterval(sampler));
+  sample();
+  const cpuSeconds = [...cpu.values()].reduce((sum, own) => sum + own, -cpuAtStart);
   const each = (total) => (total / runs.length).toFixed(2);
   const seconds = (performance.now() - startedAt) / 1000;
   const moved = runs.filter(({ origin }) => origin.attempt > 1).length;
@@ -57,7 +60,7 @@ async function drain(workspace, name, way, { pids, onCount = () => {} }) {
     `${name}: ${new Set(runs.map(({ id }) => id)).size} right verdicts in ${Math.round(seconds)} s; ${moved} moved to another worker`,
   );
   console.log(
-    `  a request: ${each(seconds)} s of the pool, ${each(busySeconds() - busyAt)} s of CPU, ` +
+    `  a request: ${each(seconds)} s of the pool, ${each(cpuSeconds)} s of CPU, ` +
       `${(median(runs.map(({ durationMs }) => durationMs)) / 1000).toFixed(2)} s in its place; peak of one process with its children ${Math.round(mb)} MB`,
   );
 }
