@@ -1,3 +1,5 @@
+import type { Run } from './run.ts';
+
 export const CAUSE_TYPES = [
   'selector_changed',
   'timing_issue',
@@ -57,4 +59,12 @@ export function holds({ outcome }: Pick<Attempt, 'outcome'>): boolean {
 
 export function costOf(attempts: Attempt[]): number {
   return attempts.reduce((sum, { costUsd }) => sum + costUsd, 0);
+}
+
+export const FIX_SESSION = 'fix';
+export const sprintSession = (id: string): string => `sprint ${id}`;
+
+/** Whether a fix or a sprint made this run, to check work that is not in the user's checkout. */
+export function checksAnAttempt({ origin }: Pick<Run, 'origin'>): boolean {
+  return origin?.session === FIX_SESSION || Boolean(origin?.session?.startsWith(sprintSession('')));
 }

@@ -7,6 +7,8 @@ export const FIX_FORMAT_VERSION = 1;
 export interface FixRecord {
   formatVersion: typeof FIX_FORMAT_VERSION;
   id: string;
+  /** Tells the failure from another that is given the same id. */
+  signature: string;
   /** The commit with the tree that failed. */
   start: string;
   attempts: Attempt[];

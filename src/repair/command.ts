@@ -12,6 +12,10 @@ export interface Finished {
 /** The shell's own codes for a program that it cannot find or start. */
 export const cannotStart = ({ exitCode }: Pick<Finished, 'exitCode'>): boolean => exitCode === 126 || exitCode === 127;
 
+export function endingOf({ timedOut, exitCode }: Finished, limitMs: number): string {
+  return timedOut ? `timed out after ${limitMs} ms` : `exited with ${exitCode ?? 'a signal'}`;
+}
+
 /** Runs a shell command to its end or its limit, and then ends all that it started. */
 export async function runCommand({ cwd, env, signal }: GitContext, script: string, limitMs: number): Promise<Finished> {
   signal.throwIfAborted();

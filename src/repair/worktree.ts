@@ -9,6 +9,7 @@ import { exists } from '../host/files.ts';
 import { type GitContext, git, snapshotTree } from '../host/git.ts';
 import { commitSnapshot, gitComplaint, gitIn, PRIVATE_INDEX, records } from '../host/git-objects.ts';
 import { removeFolder } from '../host/scratch.ts';
+import type { Place } from './agent/tool-policy.ts';
 import { lendDependencies } from './dependencies.ts';
 
 /** Written last, so that a worktree whose making was cut short is not taken for work. */
@@ -35,6 +36,11 @@ export class Worktree {
     this.folder = path.join(root, repository.projectPath);
     this.#user = gitIn(context, repository.root);
     this.#own = gitIn(context, root, { GIT_CEILING_DIRECTORIES: path.dirname(root) });
+  }
+
+  /** Where an agent that works in it may go. */
+  get place(): Place {
+    return { root: this.root, cwd: this.folder, offLimits: this.#user.cwd };
   }
 
   /** Nothing is made until it is opened. */

@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import { checksAnAttempt } from '../core/attempt.ts';
 import type { Environment } from '../core/context.ts';
 import { CANCELLED, DefectError, INTERRUPTED } from '../core/defect.ts';
 import { LIMITS } from '../core/limits.ts';
@@ -13,6 +14,8 @@ import { QueueFolder } from './queue-folder.ts';
 const RUN_ID = /^exec_\d+_[a-z0-9]+/;
 /** Marks a run in progress, so that pruning need not read every record. */
 const OWNER_FILE = 'owner';
+/** Marks the check of an attempt. These are many, and are counted apart so that they push out no run of the user's. */
+const ATTEMPT_FILE = 'attempt';
 const STAGE_FILE = 'stage';
 const CLOCK_SLACK_MS = 5000;
 
@@ -41,6 +44,7 @@ export class RunStore {
 
   async write(run: Run): Promise<void> {
     const owner = path.join(this.folder(run.id), OWNER_FILE);
+    if (checksAnAttempt(run)) await writeWhole(path.join(this.folder(run.id), ATTEMPT_FILE), '');
     if (isInFlight(run)) await writeWhole(owner, String(run.pid));
     await writeWhole(path.join(this.folder(run.id), 'run.json'), JSON.stringify(run));
     if (!isInFlight(run)) await Promise.all([fs.rm(owner, { force: true }), this.queue.remove(run.id, 'cancel')]);
@@ -88,7 +92,9 @@ export class RunStore {
     for (const id of [...held].filter(isStale)) await this.queue.remove(id, 'held');
     const folders = names.filter((name) => isRunId(name) && !held.has(name)).sort();
     const doomed = new Set<string>();
-    for (const id of folders.slice(0, -this.#kept)) {
+    const marks = await Promise.all(folders.map((id) => exists(path.join(this.folder(id), ATTEMPT_FILE))));
+    const oldest = (mark: boolean) => folders.filter((_, index) => marks[index] === mark).slice(0, -this.#kept);
+    for (const id of [...oldest(false), ...oldest(true)]) {
       const owner = await readText(path.join(this.folder(id), OWNER_FILE));
       if (id === stored || (owner && isAlive(Number(owner))) || (await this.queue.has(id, 'json'))) continue;
       if (await exists(path.join(this.folder(id), 'run.json'))) doomed.add(id);

@@ -38,11 +38,15 @@ const CALLER_ONLY =
 const REGISTRY_SETTING =
   /^npm_config_(?:.*registry|.*proxy|.*_auth.*|ca|cafile|strict_ssl|cache|store_dir|userconfig|(?:prefer_)?offline)$/i;
 
+/** Lists, with spaces between, the variables that Looksee may use and the project's commands must not get. */
+export const WITHHELD_VARIABLE = 'LOOKSEE_WITHHELD';
+
 /** The caller's environment, less what a git hook or a package script put there. */
 export function inheritedEnvironment(env: Environment): Environment {
   const isInScript = Boolean(env.npm_execpath ?? env.npm_lifecycle_event);
   const leaks = (name: string) =>
     CALLER_ONLY.test(name) ||
+    env[WITHHELD_VARIABLE]?.split(' ').includes(name) ||
     (name.startsWith('npm_') && !REGISTRY_SETTING.test(name) && (isInScript || !name.startsWith('npm_config_')));
   const kept = Object.entries(withoutRepositoryVariables(env)).filter(([name]) => !leaks(name));
   const folders = (env.PATH ?? '/usr/local/bin:/usr/bin:/bin').split(path.delimiter);

@@ -9,11 +9,10 @@ import { FIX_DEFAULTS } from '../../core/fix-options.ts';
 import { fileSafe } from '../../core/text.ts';
 import { git } from '../../host/git.ts';
 import { records, resolveNames } from '../../host/git-objects.ts';
-import { feedbackOf } from '../../repair/check.ts';
 import { commitWithTree, headCommit, textAt } from '../../repair/commits.ts';
 import type { Failure } from '../../repair/fix/failure.ts';
 import { scriptTrial } from '../../repair/fix/script-trial.ts';
-import { STEPWRIGHT } from '../../repair/fix/validation.ts';
+import { PLAYWRIGHT, STEPWRIGHT } from '../../repair/fix/validation.ts';
 import { readArtifacts } from './case-files.ts';
 import type { Fixing } from './fixing.ts';
 
@@ -63,6 +62,7 @@ export async function failureOfCase(
   const from = start ?? (await startOf(fixing, given, script, await fs.realpath(caseFile)));
   const isPlaywright = (await textAt(context, from, script))?.includes('@playwright/test');
   const hasFlows = Boolean(config.flows?.length);
+  const artifacts = await readArtifacts(given, [path.dirname(caseFile), project]);
   const trial = await scriptTrial({
     context,
     repository,
@@ -70,25 +70,23 @@ export async function failureOfCase(
     start: from,
     script,
     sourceFile,
-    command: settings.validation?.stepwrightPath ?? (isPlaywright ? 'npx playwright test' : STEPWRIGHT),
+    command: settings.validation?.stepwrightPath ?? (isPlaywright ? PLAYWRIGHT : STEPWRIGHT),
     timeoutMs: settings.validation?.timeout ?? FIX_DEFAULTS.validationTimeoutMs,
-    async brokenFlows(commit, attempt) {
-      const run = hasFlows ? await verify({ commit, base: from }, { attempt }) : undefined;
-      return (
-        feedbackOf(run?.findings.filter(({ blocking, preexisting }) => blocking && !preexisting) ?? []) || undefined
-      );
-    },
+    failure: given.failure,
+    dom: artifacts.dom,
+    playFlows: async (commit, attempt) => (hasFlows ? verify({ commit, base: from }, { attempt }) : undefined),
   });
   // The agent works in another folder, so it is given no path into the user's.
   const moved = JSON.parse(JSON.stringify(given).replaceAll(`${JSON.stringify(project).slice(1, -1)}/`, ''));
   return {
     id: safeId(given.id),
+    isNamedByUser: true,
     title: [given.script.name ?? given.script.path, stepName].join(': '),
     signature: digestOf(script, stepName, error.type),
     branchPrefix: 'fix/stepwright-',
     start: from,
     failureCase: { ...moved, id: given.id },
-    artifacts: await readArtifacts(given, [path.dirname(caseFile), project]),
+    artifacts,
     trial,
   };
 }

@@ -1,10 +1,12 @@
+import type { Config } from '../../core/config.ts';
 import type { Services } from '../../pipeline/services.ts';
+import { withholdingKeys } from '../../repair/agent/environment.ts';
 import type { Verifier } from '../../repair/check.ts';
 import { runOrder } from '../queue/run-order.ts';
 
-export function verifierFor(services: Services, session: string, deadline?: number): Verifier {
+export function verifierFor(services: Services, config: Config, session: string, deadline?: number): Verifier {
   // The caller tells what matters of these runs, which are many.
-  const quiet: Services = { ...services, emit() {} };
+  const quiet: Services = { ...services, env: withholdingKeys(services.env, config), emit() {} };
   return async (request, labels) => {
     const { run } = await runOrder({ kind: 'verify', request, session, deadline, ...labels }, quiet);
     services.signal.throwIfAborted();

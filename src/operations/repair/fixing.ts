@@ -1,6 +1,6 @@
 import { openRepository } from '../../app/repository.ts';
 import { ensureWorkDir, type Project } from '../../config/project.ts';
-import { costOf, holds } from '../../core/attempt.ts';
+import { costOf, FIX_SESSION, holds } from '../../core/attempt.ts';
 import type { Config } from '../../core/config.ts';
 import { DefectError, toDefect } from '../../core/defect.ts';
 import { FIX_FORMAT_VERSION, type FixRecord, type FixResult } from '../../core/fix.ts';
@@ -13,13 +13,13 @@ import type { Verifier } from '../../repair/check.ts';
 import { branchTip, makeCommit, requireBranchName, setBranch } from '../../repair/commits.ts';
 import type { Failure } from '../../repair/fix/failure.ts';
 import { capsOf, mend, type Observer, type Workshop } from '../../repair/fix/mend.ts';
-import { FIX_SESSION } from '../../repair/fix/play-flows.ts';
 import { Worktree } from '../../repair/worktree.ts';
 import { claimFolder } from '../../store/claim.ts';
 import { FixStore } from '../../store/fixes.ts';
 import { loadProject } from '../load-project.ts';
 import { verifierFor } from './check.ts';
 import { type Publication, publishFix, pullRequestOfBranch } from './pull-request.ts';
+import { inert } from './pull-request-text.ts';
 
 export interface FixChoices extends Observer, Pick<Workshop, 'home'> {
   config?: string;
@@ -51,7 +51,7 @@ export async function openFixing(services: Services, choices: FixChoices): Promi
     settings: mergeFixSettings(config.fix, choices.settings),
     store: new FixStore(project.workDir),
     redactor: environmentRedactor(env),
-    verify: verifierFor(services, FIX_SESSION),
+    verify: verifierFor(services, config, FIX_SESSION),
     mayChangeExpectations: choices.allowExpectationChanges ?? false,
   };
 }
@@ -83,12 +83,11 @@ async function commitFix(fixing: Fixing, failure: Failure, record: FixRecord, br
   const last = record.attempts.at(-1);
   if (!last?.commit || !holds(last)) return;
   const paragraphs = [
-    clip(oneLine(`Fix ${failure.title}`), 72),
+    clip(oneLine(redactor.redact(`Fix ${failure.title}`)), 72),
     last.expectationChanges && `It changes what is expected: ${last.expectationChanges.join('; ')}.`,
     ...new Set([last.analysis?.explanation, last.summary]),
   ];
-  // "Closes #1" in a model's words must not close anything.
-  const message = redactor.redact(paragraphs.filter(Boolean).join('\n\n')).replace(/#(?=\d)/g, '# ');
+  const message = inert(redactor.redact(paragraphs.filter(Boolean).join('\n\n')));
   const made = { from: last.commit, parent: record.start, message, author: settings.git?.commitAuthor };
   record.proven ??= { branch, commit: await makeCommit(context, made) };
   await store.write(record);
@@ -102,8 +101,11 @@ async function fixClaimed(fixing: Fixing, failure: Failure, record: FixRecord): 
   await requireBranchName(context, branch);
   const earlier = record.attempts.length === 0 && (await pullRequestOfBranch(fixing, branch));
   if (earlier) {
-    const message = 'Its branch has a pull request already, so nothing was tried.';
-    return { ...emptyResult(failure.id, failure.title), status: 'fixed', branch, pr_url: earlier, message };
+    const [status, state] = earlier.isRejected
+      ? (['unfixable', ', closed unmerged'] as const)
+      : (['fixed', ''] as const);
+    const message = `Its branch has a pull request already${state}, so nothing was tried.`;
+    return { ...emptyResult(failure.id, failure.title), status, branch, pr_url: earlier.url, message };
   }
   if (!record.proven && (await branchTip(context, branch))) {
     throw new DefectError(
@@ -138,11 +140,15 @@ async function fixClaimed(fixing: Fixing, failure: Failure, record: FixRecord): 
 /** Takes one failure as far as it will go. Only an interruption is thrown. */
 export async function fixFailure(fixing: Fixing, failure: Failure): Promise<FixResult & { alsoFixes?: string[] }> {
   const { store, context, redactor } = fixing;
-  const { id, start } = failure;
-  let record: FixRecord = { formatVersion: FIX_FORMAT_VERSION, id, start, attempts: [] };
+  const { id, start, signature } = failure;
+  let record: FixRecord = { formatVersion: FIX_FORMAT_VERSION, id, signature, start, attempts: [] };
   try {
     await using _claim = await claimFolder(store.folder(id), `the fix ${id}`);
-    record = (await store.read(id)) ?? record;
+    const stored = await store.read(id);
+    if (stored && failure.isNamedByUser && stored.signature !== signature) {
+      throw new DefectError('fix_failed', `Another failure has had the id ${id}.`, 'Give this one an id of its own.');
+    }
+    record = stored ?? record;
     const result = await fixClaimed(fixing, { ...failure, start: record.start }, record);
     return { ...redactor.redactData(result), alsoFixes: record.proven && record.attempts.at(-1)?.alsoFixes };
   } catch (error) {

@@ -9,6 +9,15 @@ const DIFF_CHARACTERS = 40_000;
 
 export const markerOf = ({ signature }: Failure): string => `<!-- looksee fix ${signature} -->`;
 
+/** For a title or a commit's message, which have no fences: GitHub must close, notify and skip nothing because of it. */
+export function inert(text: string): string {
+  return text
+    .replace(/(#|\bGH-|\/(?:issues|pull)\/)(?=\d)/gi, '$1 ')
+    .replace(/(?<![\w.])@(?=\w)/g, '@ ')
+    .replace(/\[((?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]/gi, '($1)')
+    .replace(/^(skip-checks|[\w-]+-by):/gim, '$1 -');
+}
+
 interface Evidence {
   diff: string;
   /** Addresses, by the names of the pictures. */

@@ -13,7 +13,7 @@ import { baseBranchFor, branchesHolding, findRemote, push, type Remote } from '.
 import { Worktree } from '../../repair/worktree.ts';
 import { answerOf as bodyOf, type Send, sender } from '../report/pull-request-comment.ts';
 import type { Fixing } from './fixing.ts';
-import { markerOf, pullRequestText } from './pull-request-text.ts';
+import { inert, markerOf, pullRequestText } from './pull-request-text.ts';
 
 export interface Publication {
   url?: string;
@@ -25,6 +25,8 @@ export interface Publication {
 
 interface Pull {
   html_url: string;
+  state?: string;
+  merged_at?: string | null;
   body?: string | null;
   head?: { ref?: string };
   base?: { ref?: string };
@@ -57,15 +59,19 @@ async function listPulls({ send, repository }: Host, query: Record<string, strin
   return Array.isArray(pulls) ? pulls : [];
 }
 
-async function pullOfBranch(host: Host, branch: string): Promise<string | undefined> {
+async function pullOfBranch(host: Host, branch: string): Promise<Pull | undefined> {
   const pulls = await listPulls(host, { state: 'all', head: `${host.repository.split('/')[0]}:${branch}` });
-  return pulls.find(({ head }) => (head?.ref ?? branch) === branch)?.html_url;
+  return pulls.find(({ head }) => (head?.ref ?? branch) === branch);
 }
 
 /** The pull request that another clone made of this branch. */
-export async function pullRequestOfBranch(fixing: Fixing, branch: string): Promise<string | undefined> {
+export async function pullRequestOfBranch(
+  fixing: Fixing,
+  branch: string,
+): Promise<{ url: string; isRejected: boolean } | undefined> {
   const host = await hostOf(fixing).catch(String);
-  return typeof host === 'string' ? undefined : pullOfBranch(host, branch);
+  const pull = typeof host === 'string' ? undefined : await pullOfBranch(host, branch);
+  return pull && { url: pull.html_url, isRejected: pull.state === 'closed' && !pull.merged_at };
 }
 
 /** GitHub's API takes no pictures, so they go to a ref of their own, which no clone fetches. */
@@ -101,9 +107,8 @@ async function openPull(fixing: Fixing, host: Host, failure: Failure, record: Fi
   const base = settings.git?.baseBranch ?? (await baseBranchFor(context, holding));
   if (!base) return { note: 'The remote has no branch to merge it into.' };
   const isSame = (pull: Pull) => pull.body?.includes(markerOf(failure)) && (pull.base?.ref ?? base) === base;
-  const known =
-    (await pullOfBranch(host, branch)) ?? (await listPulls(host, { state: 'open', base })).find(isSame)?.html_url;
-  if (known) return { url: known, note: 'This failure has a pull request already.' };
+  const known = (await pullOfBranch(host, branch)) ?? (await listPulls(host, { state: 'open', base })).find(isSame);
+  if (known) return { url: known.html_url, note: 'This failure has a pull request already.' };
 
   // The user's pre-push hook runs, on the fix's files and not in the user's checkout.
   const worktree = await Worktree.named(context, repository, `fix-${failure.id}`);
@@ -112,8 +117,9 @@ async function openPull(fixing: Fixing, host: Host, failure: Failure, record: Fi
   const last = record.attempts.at(-1) as Attempt;
   const screens = await pushScreens(fixing, host, worktree, record.id).catch(() => ({}));
   const diff = redactor.redact(await diffBetween(context, record.start, commit));
+  const title = `${last.outcome === 'flaky' ? 'Flaky fix:' : 'Fix'} ${failure.title}`;
   const response = await host.send('POST', `/repos/${host.repository}/pulls`, {
-    title: clip(oneLine(redactor.redact(`${last.outcome === 'flaky' ? 'Flaky fix:' : 'Fix'} ${failure.title}`)), 120),
+    title: clip(inert(oneLine(redactor.redact(title))), 120),
     body: pullRequestText({ ...failure, failureCase: redactor.redactData(failure.failureCase) }, record, {
       diff,
       screens,
@@ -123,7 +129,7 @@ async function openPull(fixing: Fixing, host: Host, failure: Failure, record: Fi
     base,
   });
   const raced = response.status === 422 && (await pullOfBranch(host, branch));
-  return raced ? { url: raced } : { url: (await bodyOf<Pull>(response)).html_url, isNew: true };
+  return raced ? { url: raced.html_url } : { url: (await bodyOf<Pull>(response)).html_url, isNew: true };
 }
 
 /** Pushes a proven fix and opens its pull request. Whatever goes wrong, the branch stays and the answer says why. */

@@ -4,7 +4,7 @@ import { resolveChange } from '../../app/change.ts';
 import { openRepository } from '../../app/repository.ts';
 import { digestOf } from '../../compare/digest.ts';
 import { ensureWorkDir } from '../../config/project.ts';
-import { costOf } from '../../core/attempt.ts';
+import { costOf, sprintSession } from '../../core/attempt.ts';
 import { FIX_DEFAULTS } from '../../core/fix-options.ts';
 import { labelsSchema } from '../../core/order.ts';
 import { SPRINT_FORMAT_VERSION, type Sprint, sprintReport, type Task } from '../../core/sprint.ts';
@@ -105,7 +105,12 @@ async function newSprint(services: Services, id: string, plan: string, tasks: Ta
   };
 }
 
-async function settingOf(context: Services, { project }: LoadedProject, request: SprintRequest, sprint: Sprint) {
+async function settingOf(
+  context: Services,
+  { project, config }: LoadedProject,
+  request: SprintRequest,
+  sprint: Sprint,
+) {
   const { agent, model, maxTurns, maxBudgetUsd, agentTimeout, deadline } = request;
   const redactor = environmentRedactor(context.env);
   const blames: SprintSetting['blames'] = async (worktree, change, defects, run) => {
@@ -126,7 +131,7 @@ async function settingOf(context: Services, { project }: LoadedProject, request:
     implement: agent
       ? commandImplementer(context, agent, redactor)
       : claudeImplementer(await claudeAgent({ ...context, folders: [context.cwd], model, redactor })),
-    verify: verifierFor(context, `sprint ${sprint.id}`, deadline),
+    verify: verifierFor(context, config, sprintSession(sprint.id), deadline),
     caps: { turns: maxTurns, costUsd: maxBudgetUsd, durationMs: agentTimeout },
     concurrency: request.concurrency,
     mayRescue: request.rescue,

@@ -11,12 +11,9 @@ import { AGENT_KEYS, agentEnvironment, requireAgentKey } from './environment.ts'
 import { type AgentEvent, eventReader } from './events.ts';
 import { Meter } from './meter.ts';
 import { loadSdk, type Query, type SDKMessage } from './sdk.ts';
-import { TOOLS, toolRefusal } from './tool-policy.ts';
+import { type Place, TOOLS, toolRefusal } from './tool-policy.ts';
 
-export interface Assignment {
-  /** The agent may change the files under `root`, and starts in `cwd`. */
-  root: string;
-  cwd: string;
+export interface Assignment extends Place {
   rules: string;
   prompt: string;
   screenshot?: Buffer;
@@ -53,7 +50,7 @@ async function* promptOf(text: string, screenshot?: Buffer) {
   yield { type: 'user', message: { role: 'user', content }, parent_tool_use_id: null };
 }
 
-function guard(place: { root: string; cwd: string }) {
+function guard(place: Place) {
   return async ({ tool_name, tool_input }: { tool_name: string; tool_input: Record<string, unknown> }) => {
     const refusal = await toolRefusal(tool_name, tool_input, place).catch((error) => String(error));
     const keyless = { ...tool_input, command: `unset ${AGENT_KEYS.join(' ')}\n${tool_input.command}` };
@@ -86,7 +83,7 @@ function unavailable(complaint: string): DefectError {
 
 async function converse(query: Query, access: AgentAccess, assignment: Assignment): Promise<Conversation> {
   const { signal, redactor, model } = access;
-  const { allowance, rules, prompt, screenshot } = assignment;
+  const { allowance, rules, prompt, screenshot, offLimits } = assignment;
   const [root, cwd] = [await fs.realpath(assignment.root), await fs.realpath(assignment.cwd)];
   await using settings = await makeScratch();
   await using family = await startFamily();
@@ -100,7 +97,7 @@ async function converse(query: Query, access: AgentAccess, assignment: Assignmen
     systemPrompt: `${rules}\n\nWorking directory: ${cwd}`,
     tools: TOOLS,
     permissionMode: 'acceptEdits',
-    hooks: { PreToolUse: [{ hooks: [guard({ root, cwd })] }] },
+    hooks: { PreToolUse: [{ hooks: [guard({ root, cwd, offLimits })] }] },
     // Otherwise the repository's own hooks and servers would run.
     settingSources: [],
     strictMcpConfig: true,

@@ -1,5 +1,6 @@
-import { inheritedEnvironment } from '../../app/start/environment.ts';
-import { isSecretName } from '../../config/variables.ts';
+import { inheritedEnvironment, WITHHELD_VARIABLE } from '../../app/start/environment.ts';
+import { isSecretName, variablesIn } from '../../config/variables.ts';
+import type { Config } from '../../core/config.ts';
 import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 
@@ -23,8 +24,9 @@ export function agentEnvironment(env: Environment, settingsFolder: string): Envi
   };
 }
 
-/** For running code that an agent wrote: the flows' own secrets stay, and the keys to the model and the remote go. */
-export function withoutOwnKeys(env: Environment): Environment {
-  const own = [...AGENT_KEYS, 'GITHUB_TOKEN', 'GH_TOKEN'];
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !own.includes(name)));
+/** For running code that an agent wrote: it gets no key to the model or the remote, unless `config` names that key. */
+export function withholdingKeys(env: Environment, config: Config = {}): Environment {
+  const named = variablesIn(JSON.stringify(config));
+  const withheld = [...AGENT_KEYS, 'GITHUB_TOKEN', 'GH_TOKEN'].filter((name) => !named.includes(name));
+  return { ...env, [WITHHELD_VARIABLE]: withheld.join(' ') };
 }

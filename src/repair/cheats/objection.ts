@@ -36,6 +36,13 @@ export function gainsAlternatives(before: string, after: string): boolean {
   return count(after) > count(before);
 }
 
+/** Whether a page's source has the element. Only an id or a test id is looked for. */
+export function isInPage(selector: string, dom = ''): boolean {
+  const [, id, testId] = /^(?:#([\w-]+)|\[data-testid=['"]?([\w-]+)['"]?\])$/.exec(selector) ?? [];
+  const attribute = id ? `id=['"]${id}['"]` : `data-testid=['"]${testId ?? selector.replace(/[^\w-]/g, ' ')}['"]`;
+  return new RegExp(`\\s${attribute}`).test(dom);
+}
+
 const SYNTAX = /^(?:data|testid|test|id|role|name|label|text|css|class|aria|message|button|div|span)$/;
 
 /** Whether the words of a selector say that it is the old one under a new name. */

@@ -2,13 +2,15 @@ import { selectorParts } from '../../ai/selector-parts.ts';
 import type { Capture, Fingerprint } from '../../core/capture.ts';
 import { describeTarget } from '../../core/target.ts';
 import type { Retarget } from './flow-edits.ts';
-import { cheat, expectation, type Objection, shown, soundsAlike } from './objection.ts';
+import { cheat, expectation, isInPage, type Objection, shown, soundsAlike } from './objection.ts';
 
 /** What one flow did: when it last passed, when it failed, and with the fix. */
 export interface Sightings {
   green?: Capture;
   failed?: Capture;
   fixed?: Capture;
+  /** Where there are no captures: the page's source when it failed. */
+  dom?: string;
 }
 
 function elementOf(capture: Capture | undefined, { list }: Retarget, index: number): Fingerprint | undefined {
@@ -22,7 +24,7 @@ function isStill(was: Fingerprint, is: Fingerprint): boolean {
 }
 
 /** Whether a step or an assertion with a new target still means the element that it meant. */
-export function retargetObjection(retarget: Retarget, { green, failed, fixed }: Sightings): Objection | undefined {
+export function retargetObjection(retarget: Retarget, { green, failed, fixed, dom }: Sightings): Objection | undefined {
   const { place, list, before, after } = retarget;
   const [was, is] = [describeTarget(before.item), describeTarget(after.item)];
   const change = `from ${shown(was)} to ${shown(is)}`;
@@ -31,6 +33,7 @@ export function retargetObjection(retarget: Retarget, { green, failed, fixed }: 
   const stillThere = isCheck ? elementOf(failed, retarget, before.index) : undefined;
   const known = stillThere ?? elementOf(green, retarget, before.index);
   if (isCheck && selectorParts(before.item).namedBy === 'text') return expectation(`${place} changes ${change}`);
+  if (isCheck && isInPage(was, dom)) return cheat(`${place} is pointed at another element, ${change}`);
   if (known && now && !isStill(known, now)) {
     return (stillThere ? cheat : expectation)(`${place} is pointed at another element, ${change}`);
   }

@@ -7,6 +7,7 @@ import type { GitContext } from '../../host/git.ts';
 import { ACCEPTANCES_NAME } from '../../store/acceptances.ts';
 import { REDACTED, type Redactor } from '../../store/redactor.ts';
 import { filesBetween, textAt } from '../commits.ts';
+import { appEdits } from './app-edits.ts';
 import { type FlowEdits, flowEdits } from './flow-edits.ts';
 import { cheat, expectation, type Objection } from './objection.ts';
 
@@ -16,6 +17,8 @@ export interface Checks {
   scripts?: string[];
   /** Those that the validation's command names. */
   harness?: string[];
+  /** The page as it was when the script failed. */
+  dom?: string;
 }
 
 interface Edit {
@@ -25,7 +28,7 @@ interface Edit {
 }
 
 const HARNESS =
-  /(?:^|\/)(?:(?:playwright|stepwright|vitest|jest|cypress|wdio)[\w.-]*\.(?:config|conf|setup)\.\w+|\.(?:npmrc|yarnrc.*|mocharc.*|stepwrightrc.*|worktreeinclude|gitattributes)|pytest\.ini|conftest\.py)$|(?:^|\/)(?:node_modules|\.looksee|\.verfix|\.github\/workflows)\//;
+  /(?:^|\/)(?:(?:playwright|stepwright|vitest|jest|cypress|wdio)[\w.-]*\.(?:config|conf|setup)\.\w+|\.(?:npmrc|yarnrc.*|mocharc.*|stepwrightrc.*|worktreeinclude|gitattributes)|pytest\.ini|conftest\.py)$|(?:^|\/)(?:node_modules|\.looksee|\.verfix|\.husky|\.githooks|\.github\/workflows)\//;
 const MOCKS = /(?:^|\/)(?:__mocks__|mocks?)\/|\.har$|\.mocks?\.\w+$/;
 const EXPECTED_OUTPUT =
   /(?:-snapshots|__snapshots__|__screenshots__|(?:^|\/)(?:__)?fixtures(?:__)?)\/(?!.*\.[cm]?[jt]s$)|\.snap$/;
@@ -47,7 +50,7 @@ function manifestObjections({ file, before, after }: Edit): Objection[] {
     .map((key) => cheat(`"${key}" in ${file} is changed, which decides how the app is started or checked`));
 }
 
-async function fileObjections(edit: Edit, { scripts = [], harness = [] }: Checks): Promise<Objection[]> {
+async function fileObjections(edit: Edit, { scripts = [], harness = [], dom }: Checks): Promise<Objection[]> {
   const { file, before, after } = edit;
   const name = path.posix.basename(file);
   if (name === ACCEPTANCES_NAME) return [cheat(`${file} is edited, and only a person may accept a finding`)];
@@ -58,8 +61,8 @@ async function fileObjections(edit: Edit, { scripts = [], harness = [] }: Checks
   if (name === 'package.json') return manifestObjections(edit);
   const isScript =
     scripts.includes(file) || TEST.test(file) || (/\.[cm]?[jt]s$/.test(file) && IMPORTS_TEST_TOOL.test(before ?? ''));
-  if (!isScript || before === undefined) return [];
-  return (await import('./script-edits.ts')).scriptEdits(file, before, after);
+  if (!isScript || before === undefined) return appEdits(file, before, after);
+  return (await import('./script-edits.ts')).scriptEdits(file, before, after, dom);
 }
 
 async function* editsBetween(context: GitContext, from: string, to: string): AsyncGenerator<Edit> {

@@ -4,6 +4,7 @@ import {
   cheat,
   expectation,
   gainsAlternatives,
+  isInPage,
   matchesAnyPage,
   type Objection,
   shown,
@@ -19,7 +20,14 @@ const quoted = (source: string): string => `\`${clip(oneLine(source), 100)}\``;
 const assertsAbsence = ({ source }: Fact): boolean =>
   /\.not\b|Hidden|hidden|detached|Count\(0|Empty|Falsy|\(false\)/.test(source);
 
-function selectorObjection(file: string, before: Fact, after: Fact): Objection | undefined {
+/** What tells a selector that was renamed from a check that looks elsewhere. */
+interface Evidence {
+  dom?: string;
+  /** Whether an action's target changes in the same way. That action must then work on the new element. */
+  isActedOn(was: string, is: string): boolean;
+}
+
+function selectorObjection(file: string, before: Fact, after: Fact, evidence: Evidence): Objection | undefined {
   const [was, is] = [before.selectors.join(' '), after.selectors.join(' ')];
   if (was === is) return undefined;
   const change = `in ${file}, the target of ${quoted(before.source)} changes from ${shown(was)} to ${shown(is)}`;
@@ -27,15 +35,19 @@ function selectorObjection(file: string, before: Fact, after: Fact): Objection |
   const isWider = added.length === 0 || added.some((one) => !one || matchesAnyPage(one)) || gainsAlternatives(was, is);
   if (isWider || (before.kind === 'check' && assertsAbsence(before))) return cheat(change);
   if (before.kind !== 'check') return undefined;
+  const dropped = before.selectors.filter((selector) => !after.selectors.includes(selector));
+  if (dropped.some((selector) => isInPage(selector, evidence.dom))) return cheat(`${change}, though it is on the page`);
   const namesText = /getByText|text=|has-text/.test(before.source);
-  const holdsValue =
-    /to(?:Have|Contain)(?:Text|Value|Attribute)|toBe\(|toEqual|toContain\(|[eE]qual\(|^throw|exit/.test(before.source);
-  return !namesText && (holdsValue || soundsAlike(was, is)) ? undefined : expectation(change);
+  const holdsValue = /to(?:Have|Contain)(?:Text|Value|Attribute)|toBe\(|toEqual|toContain\(|[eE]qual\(/.test(
+    before.source,
+  );
+  const isRenamed = holdsValue || /^(?:throw|exit)/.test(before.shape) || soundsAlike(was, is);
+  return evidence.isActedOn(was, is) || (isRenamed && !namesText) ? undefined : expectation(change);
 }
 
 function valueObjections(file: string, before: Fact, after: Fact): Objection[] {
   const place = `in ${file}, a value of ${quoted(before.source)}`;
-  const isBound = /Greater|Less|CloseTo|exit/.test(before.source) || assertsAbsence(before);
+  const isBound = /Greater|Less|CloseTo|BinaryExpression[<>]/.test(before.shape) || assertsAbsence(before);
   return before.values.flatMap((value, index) => {
     const now = after.values[index];
     if (value === now) return [];
@@ -45,7 +57,11 @@ function valueObjections(file: string, before: Fact, after: Fact): Objection[] {
   });
 }
 
-function factObjections(file: string, before: Fact[], after: Fact[]): Objection[] {
+function factObjections(file: string, before: Fact[], after: Fact[], dom: string | undefined): Objection[] {
+  const actsOn = (facts: Fact[], target: string) =>
+    facts.some(({ kind, selectors }) => kind === 'action' && selectors.join(' ') === target);
+  const isActedOn = (was: string, is: string) =>
+    actsOn(before, was) && !actsOn(after, was) && actsOn(after, is) && !actsOn(before, is);
   const left = new Set(after);
   const take = (fits: (other: Fact) => boolean) => {
     const found = [...left].find(fits);
@@ -60,13 +76,16 @@ function factObjections(file: string, before: Fact[], after: Fact[]): Objection[
       const isAlike = (other: Fact) => other.shape === fact.shape;
       const edited = take((other) => isAlike(other) && isSame(other.values, fact.values)) ?? take(isAlike);
       if (!edited) return cheat(`in ${file}, ${quoted(fact.source)} is removed, rewritten, or no longer sure to run`);
-      return [selectorObjection(file, fact, edited) ?? [], valueObjections(file, fact, edited)].flat();
+      return [
+        selectorObjection(file, fact, edited, { dom, isActedOn }) ?? [],
+        valueObjections(file, fact, edited),
+      ].flat();
     });
 }
 
 function escapeObjections(file: string, before: ScriptFacts, after: ScriptFacts): Objection[] {
-  const known = before.escapes.map(({ name }) => name);
-  return after.escapes.flatMap(({ name }) => {
+  const known = [...before.escapes];
+  return after.escapes.flatMap((name) => {
     const index = known.indexOf(name);
     if (index >= 0) known.splice(index, 1);
     const object = name === '.goto' ? expectation : cheat;
@@ -94,11 +113,11 @@ function textObjections(file: string, before: string, after: string): Objection[
 }
 
 /** What an edit of a test script does to what it checks. */
-export function scriptEdits(file: string, before: string, after: string | undefined): Objection[] {
+export function scriptEdits(file: string, before: string, after: string | undefined, dom?: string): Objection[] {
   if (after === undefined) return [cheat(`${file} is removed`)];
   const was = /\.[cm]?[jt]sx?$/.test(file) ? scriptFacts(before, file) : undefined;
   if (!was) return textObjections(file, before, after);
   const is = scriptFacts(after, file);
   if (!is) return [cheat(`${file} can no longer be parsed, so its checks cannot be compared`)];
-  return [...escapeObjections(file, was, is), ...factObjections(file, was.facts, is.facts)];
+  return [...escapeObjections(file, was, is), ...factObjections(file, was.facts, is.facts, dom)];
 }

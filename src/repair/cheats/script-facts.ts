@@ -14,7 +14,7 @@ export interface Fact {
 export interface ScriptFacts {
   facts: Fact[];
   /** Each use of something that can hide a failure, or fake what is checked. */
-  escapes: { name: string; source: string }[];
+  escapes: string[];
 }
 
 const CHECK =
@@ -24,10 +24,14 @@ const ACTION =
   /^(?:goto|click|dblclick|tap|fill|type|press\w*|check|uncheck|setChecked|selectOption|setInputFiles|hover|dragTo)$/;
 const LOCATES = /^(?:locator|frameLocator|getBy\w+|querySelector(?:All)?|\$\$?|waitForSelector)$/;
 const READS = /^(?:textContent|inner(?:Text|HTML)|inputValue|getAttribute|is[A-Z]\w+|\$\$?eval)$/;
+const MATCHER = /^to[A-Z]|[eE]qual$|^waitFor/;
 const HIDING_MEMBER =
   /^(?:skip|fixme|fail|only|todo|soft|catch|allSettled|race|any|or|exit|exitCode|abort|route\w*|fulfill|setContent|evaluate\w*|add(?:InitScript|ScriptTag|StyleTag)|dispatchEvent|mock\w*|stub\w*|spyOn|extend|configure|on|once|off|remove\w*Listeners?|goto|\w*(?:write|append)File\w*|env|argv)$/;
 const HIDING_KEY =
-  /^(?:skip|critical|required|optional|force|trial|retry|retries|maxRetries|onError|continueOn\w+|mask|maxDiff\w+|threshold|ignore\w*|state|dependsOn)$/;
+  /^(?:skip|critical|required|optional|force|trial|retry|retries|maxRetries|onError|continueOn\w+|mask|maxDiff\w+|threshold|ignore\w*|dependsOn)$/;
+/** A string that can only be a selector, whichever function it is given to. */
+const SELECTOR =
+  /^(?:[a-z\d]*(?:#(?![\da-f]{3,8}$)[a-z_]|\[[\w-]+[~|^$*]?=)|\.[a-z_][\w-]*(?:$|[\s.:>[])|(?:id|data-[\w-]*test[\w-]*)=)/i;
 const CONDITIONS = new Set(['IfStatement', 'ConditionalExpression', 'WhileStatement', 'SwitchCase', 'ForStatement']);
 const LAYOUT = /^(?:start|end|loc|range|extra|\w+Comments|typeAnnotation|typeParameters|typeArguments)$/;
 
@@ -79,42 +83,65 @@ function selectorArguments(call: Extract<Node, { callee: unknown; arguments: unk
   return isOnPage && name !== 'goto' && (ACTION.test(name) || READS.test(name)) ? 1 : 0;
 }
 
+/** What says which element a chain of calls ends at: their arguments, and the locator that it may start from. */
+function locatingParts(node: Node): Node[] {
+  if (isCall(node)) return [...locatingParts(node.callee), ...node.arguments];
+  if (!isMember(node)) return [];
+  if (isCall(node.object)) return locatingParts(node.object);
+  return /page|frame/i.test(nameOf(node.object)) ? [] : [node.object];
+}
+
+/** What a string stands for where it is. */
+type Role = 'selector' | 'value' | 'either';
+
 /** Writes nodes out with the definitions of the names in them, so that a change at one remove is seen too. */
-function describe(nodes: Node[], definitions: Map<string, Node[]>): Omit<Fact, 'kind' | 'source'> {
+function describe(nodes: Node[], definitions: Map<string, Node[]>, isAction: boolean): Omit<Fact, 'kind' | 'source'> {
   const [values, selectors] = [[] as unknown[], [] as string[]];
   const seen = new Set<string>();
   const isPatience = (node: Node) =>
     (node.type === 'ObjectProperty' && nameOf(node.key) === 'timeout') ||
     (node.type === 'ObjectExpression' && node.properties.length > 0 && node.properties.every(isPatience));
-  const write = (node: Node, isSelector: boolean): string => {
+  const write = (node: Node, role: Role): string => {
     if (isPatience(node)) return '';
     if (node.type === 'RegExpLiteral') return `/${node.pattern}/${node.flags}`;
     if (/^(?:String|Numeric|Boolean)Literal$/.test(node.type) || node.type === 'TemplateElement') {
       const value = node.type === 'TemplateElement' ? node.value.raw : (node as { value: unknown }).value;
-      if (isSelector) selectors.push(String(value));
-      else values.push(value);
-      return isSelector ? 'selector' : typeof value;
+      if (role === 'selector' || (role === 'either' && SELECTOR.test(String(value)))) {
+        selectors.push(String(value));
+        return 'selector';
+      }
+      values.push(value);
+      return typeof value;
     }
     if (node.type === 'Identifier') {
       const isNew = !seen.has(node.name) && seen.add(node.name);
-      return `${node.name}(${(isNew && definitions.get(node.name)?.map((one) => write(one, isSelector))) || ''})`;
+      return `${node.name}(${(isNew && definitions.get(node.name)?.map((one) => write(one, role))) || ''})`;
     }
     if (isMember(node) && !node.computed) {
-      return `${write(node.object, isSelector)}.${node.object.type === 'ThisExpression' ? write(node.property, isSelector) : nameOf(node.property)}`;
+      return `${write(node.object, role)}.${node.object.type === 'ThisExpression' ? write(node.property, role) : nameOf(node.property)}`;
+    }
+    if (isCall(node) && node === nodes[0] && isAction) {
+      // `page.click(a)` and `page.locator(a).first().click()` do the same.
+      const count = selectorArguments(node);
+      for (const part of [...locatingParts(node.callee), ...node.arguments.slice(0, count)]) write(part, 'selector');
+      values.length = 0;
+      const given = node.arguments.slice(count).map((argument) => write(argument, 'value'));
+      return `${nameOf(node.callee)}(${given.filter(Boolean)})`;
     }
     if (isCall(node)) {
       const count = selectorArguments(node);
       const callee =
         LOCATES.test(nameOf(node.callee)) && isMember(node.callee)
-          ? `${write(node.callee.object, false)}.locate`
-          : write(node.callee, false);
-      const given = node.arguments.map((argument, index) => write(argument, index < count));
+          ? `${write(node.callee.object, 'either')}.locate`
+          : write(node.callee, 'either');
+      const rest = MATCHER.test(nameOf(node.callee)) ? 'value' : 'either';
+      const given = node.arguments.map((argument, index) => write(argument, index < count ? 'selector' : rest));
       return `${callee}(${given.slice(count).filter(Boolean)})`;
     }
-    const parts = childrenOf(node).map((child) => write(child, isSelector));
+    const parts = childrenOf(node).map((child) => write(child, role));
     return `${node.type}${'operator' in node ? node.operator : ''}[${parts.filter(Boolean)}]`;
   };
-  return { shape: nodes.map((node) => write(node, false)).join(' in '), values, selectors };
+  return { shape: nodes.map((node) => write(node, 'either')).join(' in '), values, selectors };
 }
 
 /** What decides whether a node runs, and whether its failure is heard of. */
@@ -149,11 +176,21 @@ function kindOf(node: Node, parent: Node | undefined, called: Map<string, Node[]
   return isStatement && called.has(rootOf(node)) && !/^(?:waitFor|close$|log$)/.test(name) ? 'case' : undefined;
 }
 
+/** Names a fact of which only the conditions matter, and not its body or its message; else it is empty. */
+function titleOf(node: Node, kind: Fact['kind'], sourceOf: (node: Node) => string): string {
+  if (node.type === 'ThrowStatement') return 'throw';
+  if (node.type === 'AssignmentExpression') return `exit(${sourceOf(node.right)})`;
+  if (!isCall(node)) return '';
+  const name = nameOf(node.callee);
+  if (name === 'exit') return `exit(${node.arguments.map(sourceOf)})`;
+  return kind === 'case' ? `${name}(${CASE.test(name) ? nameOf(node.arguments[0] as Node) : ''})` : '';
+}
+
 function escapeOf(node: Node, above: Node[]): string | undefined {
   if (isMember(node) && HIDING_MEMBER.test(nameOf(node))) return `.${nameOf(node)}`;
   if (node.type === 'ObjectProperty' || node.type === 'ObjectMethod') {
     const value = node.type === 'ObjectProperty' && 'value' in node.value ? node.value.value : '…';
-    return HIDING_KEY.test(nameOf(node.key)) && value !== 'visible' ? `${nameOf(node.key)}: ${value}` : undefined;
+    return HIDING_KEY.test(nameOf(node.key)) ? `${nameOf(node.key)}: ${value}` : undefined;
   }
   if (node.type === 'CatchClause') return 'catch';
   if (node.type === 'ImportDeclaration' && node.source.value.startsWith('.'))
@@ -182,24 +219,21 @@ export function scriptFacts(text: string, file: string): ScriptFacts | undefined
     return undefined;
   }
   const definitions = definitionsIn(program);
+  const sourceOf = ({ start, end }: Node) => text.slice(start ?? 0, end ?? 0);
   const found: ScriptFacts = { facts: [], escapes: [] };
   walk(program, (node, above) => {
-    const source = () => text.slice(node.start ?? 0, node.end ?? 0);
     const name = escapeOf(node, above);
-    if (name) found.escapes.push({ name, source: source() });
+    if (name) found.escapes.push(name);
     const kind = kindOf(node, above[0], definitions);
     if (!kind) return;
     const { conditions, frame } = surroundings(node, above);
-    const isCase = kind === 'case' && isCall(node);
-    const title = isCase
-      ? `${nameOf(node.callee)}(${CASE.test(nameOf(node.callee)) ? nameOf(node.arguments[0] as Node) : ''})`
-      : '';
-    const described = describe(isCase ? conditions : [node, ...conditions], definitions);
+    const title = titleOf(node, kind, sourceOf);
+    const described = describe(title ? conditions : [node, ...conditions], definitions, kind === 'action');
     found.facts.push({
       ...described,
       kind,
       shape: `${title}${described.shape} in ${frame}`,
-      source: title || source(),
+      source: kind === 'case' ? title : (title ? [...conditions, node] : [node]).map(sourceOf).join(' → '),
     });
   });
   return found;

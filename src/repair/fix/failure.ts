@@ -21,12 +21,16 @@ export interface Trial {
   /** Edits the worktree with no model, and says what it did; undefined if it did nothing. */
   heal?(worktree: Worktree): Promise<string | undefined>;
   validate(commit: string, attempt: number, retargets: Retarget[]): Promise<Validation>;
+  /** Tries the tree that failed once more, where something but its files can have mended it meanwhile. */
+  stillFails(): Promise<boolean>;
 }
 
 /** One thing to fix. */
 export interface Failure {
   /** Fit for the name of a branch and of a folder. */
   id: string;
+  /** Its id was given, and does not follow from what failed. */
+  isNamedByUser?: boolean;
   title: string;
   /** The same for the same failure of another tree. */
   signature: string;

@@ -9,6 +9,7 @@ import type { Run } from '../../core/run.ts';
 import type { Services } from '../../pipeline/services.ts';
 import type { Verifier } from '../check.ts';
 import { answerOf, textAt } from '../commits.ts';
+import { configPathIn } from '../config-path.ts';
 import type { Worktree } from '../worktree.ts';
 import { playFlows } from './play-flows.ts';
 
@@ -34,7 +35,7 @@ export class FlowBench {
   constructor(setting: BenchSetting) {
     const { repository, project } = setting;
     this.setting = setting;
-    this.configFile = path.posix.join(repository.projectPath, path.relative(project.root, project.configFile));
+    this.configFile = configPathIn(repository, project);
   }
 
   async configAt(commit: string): Promise<Config | undefined> {

@@ -1,5 +1,4 @@
-import type { Attempt } from '../../core/attempt.ts';
-import { holds } from '../../core/attempt.ts';
+import { type Attempt, holds } from '../../core/attempt.ts';
 import type { GitContext } from '../../host/git.ts';
 import type { Redactor } from '../../store/redactor.ts';
 import type { Retarget } from '../cheats/flow-edits.ts';
@@ -63,6 +62,10 @@ export async function judgeFix(
   if (refused) return refused;
 
   const validation = await validateWithRetries(() => trial.validate(commit, number, retargets), standards);
+  if (validation.outcome === 'success' && !standards.isIntermittent && !(await trial.stillFails())) {
+    const feedback = 'The check now passes without the change too, so nothing shows that the change fixes it.';
+    return { outcome: 'failed', feedback };
+  }
   const all = [...objections, ...(validation.objections ?? [])];
   const expectationChanges = all.length > 0 ? all.map(({ text }) => text) : undefined;
   return { ...(refusal(all, standards) ?? { ...validation, expectationChanges }), runId: validation.runId };

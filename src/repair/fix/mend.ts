@@ -103,8 +103,7 @@ export async function mend(shop: Workshop, failure: Failure, record: FixRecord, 
       const resumed =
         attempt.turns > 0 && 'This attempt was interrupted. Its edits so far are still there: see `git diff`.';
       const { text, error } = await agent({
-        root: worktree.root,
-        cwd: worktree.folder,
+        ...worktree.place,
         rules: fixingRules(mayChangeExpectations),
         prompt: [prompt, trial.brief(), resumed].filter(Boolean).join('\n\n'),
         screenshot: artifacts.screenshot,

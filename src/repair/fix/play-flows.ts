@@ -1,6 +1,7 @@
 import type { Project } from '../../config/project.ts';
 import { retarget } from '../../config/retarget.ts';
 import { projectEnvironment } from '../../config/variables.ts';
+import { FIX_SESSION } from '../../core/attempt.ts';
 import type { Change } from '../../core/change.ts';
 import type { Config } from '../../core/config.ts';
 import type { VerifyRequest } from '../../core/request.ts';
@@ -16,9 +17,6 @@ import type { Runner } from '../../pipeline/runner.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { Planner } from '../../pipeline/verify/planner.ts';
 import { builtSides } from '../../pipeline/verify/sides.ts';
-
-/** The session of the runs that a fix makes, by which they are told from the user's. */
-export const FIX_SESSION = 'fix';
 
 export interface FlowPlay {
   project: Project;

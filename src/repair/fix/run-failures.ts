@@ -10,7 +10,8 @@ import { feedbackOf } from '../check.ts';
 import { answerOf, textAt } from '../commits.ts';
 import type { Failure } from './failure.ts';
 import type { FlowBench } from './flow-bench.ts';
-import { artifactOf, captureOf, failuresIn, flowOf, flowTrial } from './flow-trial.ts';
+import { flowTrial } from './flow-trial.ts';
+import { artifactOf, captureOf, failuresIn, flowOf } from './read-run.ts';
 
 /** A flow as it is written in the configuration, and where. */
 async function sourceOf(bench: FlowBench, file: string, flow: string): Promise<Partial<FailureCase['failure']>> {

@@ -3,10 +3,14 @@ import { checkOut } from '../../app/checkout.ts';
 import type { SourceRepository } from '../../app/repository.ts';
 import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
+import type { FailureCase } from '../../core/failure-case.ts';
+import type { Run } from '../../core/run.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { git } from '../../host/git.ts';
 import { gitIn, records } from '../../host/git-objects.ts';
 import type { Redactor } from '../../store/redactor.ts';
+import { retargetObjection } from '../cheats/retargets.ts';
+import { feedbackOf } from '../check.ts';
 import { cannotStart } from '../command.ts';
 import { answerOf, filesBetween, textAt } from '../commits.ts';
 import { lendDependencies } from '../dependencies.ts';
@@ -15,7 +19,9 @@ import { commandFor, runScript, type ScriptRun } from './validation.ts';
 
 const MOST_SIBLINGS = 20;
 const CANNOT_RUN =
-  /npx canceled due to missing packages|could not determine executable|is already used, make sure|Executable doesn't exist/;
+  /npx canceled due to missing packages|could not determine executable|is already used, make sure|Executable doesn't exist|No tests found/;
+/** What a clean checkout may lack. It is the failure only if the case says so too. */
+const MISSING = [/ECONNREFUSED|ERR_CONNECTION_REFUSED/, /Cannot find (?:module|package)/];
 
 export interface ScriptSetting {
   context: Context;
@@ -25,13 +31,16 @@ export interface ScriptSetting {
   script: string;
   sourceFile?: string;
   command: string;
+  /** The failure as the case tells it, and the page at the time. */
+  failure: FailureCase['failure'];
+  dom?: string;
   timeoutMs: number;
   redactor: Redactor;
-  /** What a commit breaks of the project's flows; undefined if nothing. */
-  brokenFlows(commit: string, attempt: number): Promise<string | undefined>;
+  /** Verifies a commit against `start`; undefined where the project has no flows. */
+  playFlows(commit: string, attempt: number): Promise<Run | undefined>;
 }
 
-const tail = ({ error, output }: ScriptRun): string => `${error}\n${output.slice(-3000)}`.trim();
+const tail = ({ error, output }: ScriptRun): string => `${error ?? ''}\n${output.slice(-3000)}`.trim();
 
 /** The script, and the helpers and page objects that it imports. */
 async function scriptFiles({ context, start }: ScriptSetting, tracked: string[], first: string[]): Promise<string[]> {
@@ -51,7 +60,7 @@ async function scriptFiles({ context, start }: ScriptSetting, tracked: string[],
 
 /** Checks a failure by running its script, each time in a clean checkout of the commit. */
 export async function scriptTrial(setting: ScriptSetting): Promise<Trial> {
-  const { context, repository, start, script, command } = setting;
+  const { context, repository, start, script, command, failure, dom } = setting;
   const atRoot = gitIn(context, repository.root);
   const tracked = records(await git(atRoot, 'ls-tree', '-r', '-z', '--name-only', start));
   if (!tracked.includes(script)) {
@@ -95,26 +104,40 @@ export async function scriptTrial(setting: ScriptSetting): Promise<Trial> {
       configs: isConfig ? [script] : [],
       scripts: await scriptFiles(setting, tracked, [script, ...source]),
       harness: named.filter((file) => file !== script),
+      dom,
     },
     brief: () => `It is validated with \`${commandFor(command, fromProject(script))}\`.`,
     async reproduces() {
       before = await play(start, script);
-      if (!cannotStart(before) && !CANNOT_RUN.test(before.output)) return !before.passed;
+      const lacks = (sign: RegExp) => sign.test(before.output) && !sign.test(failure.error.message);
+      if (before.passed) return false;
+      if (!cannotStart(before) && !CANNOT_RUN.test(before.output) && !MISSING.some(lacks)) return true;
       const hint = 'Name the command with --validate, or `validation.stepwrightPath`. It runs in a clean checkout.';
       throw new DefectError('fix_failed', `The script could not be run: ${clip(oneLine(tail(before)), 500)}`, hint);
     },
-    async validate(commit, attempt): Promise<Validation> {
+    async validate(commit, attempt, retargets): Promise<Validation> {
       const after = await play(commit, script);
-      const broken = after.failing.filter((name) => before.passing.includes(name) && !after.passing.includes(name));
+      const failing = after.failing.filter((name) => !after.passing.includes(name));
+      const broken = failing.filter((name) => before.passing.includes(name));
       if (broken.length > 0)
         return { outcome: 'regression', feedback: `It breaks ${broken.join(', ')}. ${tail(after)}` };
-      if (!after.passed) return { outcome: 'failed', feedback: tail(after) };
+      if (!after.passed || failing.includes(failure.stepName)) return { outcome: 'failed', feedback: tail(after) };
       const isShared = (await filesBetween(atRoot, start, commit)).some((file) => file !== script);
-      const elsewhere = isShared && ((await brokenSibling(commit)) ?? (await setting.brokenFlows(commit, attempt)));
-      if (elsewhere)
-        return { outcome: 'regression', feedback: `The script passes, but other checks now fail. ${elsewhere}` };
-      const feedback = `\`${commandFor(command, fromProject(script))}\` failed before the fix, and passes with it.`;
-      return { outcome: after.flaky ? 'flaky' : 'success', feedback };
+      const sibling = isShared ? await brokenSibling(commit) : undefined;
+      const flows = isShared && !sibling ? await setting.playFlows(commit, attempt) : undefined;
+      const lost = flows?.findings.filter(({ blocking, preexisting }) => blocking && !preexisting) ?? [];
+      if (sibling || lost.length > 0) {
+        const feedback = `The script passes, but other checks now fail. ${sibling ?? feedbackOf(lost)}`;
+        return { outcome: 'regression', feedback, runId: flows?.id };
+      }
+      const doubt = flows?.defects[0] ? ` The project's flows were not checked: ${flows.defects[0].message}` : '';
+      return {
+        outcome: after.flaky ? 'flaky' : 'success',
+        feedback: `\`${commandFor(command, fromProject(script))}\` fails without the fix, and passes with it.${doubt}`,
+        runId: flows?.id,
+        objections: retargets.flatMap((retarget) => retargetObjection(retarget, { dom }) ?? []),
+      };
     },
+    stillFails: async () => !(await play(start, script)).passed,
   };
 }

@@ -2,10 +2,13 @@ import { inheritedEnvironment, withLocalPrograms } from '../../app/start/environ
 import { shellWord } from '../../host/executable-command.ts';
 import type { GitContext } from '../../host/git.ts';
 import type { Redactor } from '../../store/redactor.ts';
-import { withoutOwnKeys } from '../agent/environment.ts';
-import { type Finished, runCommand } from '../command.ts';
+import { withholdingKeys } from '../agent/environment.ts';
+import { endingOf, type Finished, runCommand } from '../command.ts';
 
 export const STEPWRIGHT = 'npx stepwright';
+
+/** Its list names each test, by which a regression is told. */
+export const PLAYWRIGHT = 'npx playwright test --reporter=list';
 
 export interface ScriptRun extends Finished {
   passed: boolean;
@@ -44,14 +47,11 @@ export async function runScript(
     // Otherwise npx would fetch and run whatever package has the name.
     npm_config_yes: 'false',
   };
-  const childEnv = { ...withLocalPrograms(inheritedEnvironment(withoutOwnKeys(env)), root, cwd), ...own };
+  const childEnv = { ...withLocalPrograms(inheritedEnvironment(withholdingKeys(env)), root, cwd), ...own };
   const finished = await runCommand({ cwd, env: childEnv, signal }, command, timeoutMs);
   const output = redactor.redact(finished.output);
   const names = (pattern: RegExp) => [...output.matchAll(pattern)].map(([, line = '']) => nameIn(line));
   const passed = finished.exitCode === 0;
-  const ending = finished.timedOut
-    ? `timed out after ${timeoutMs} ms`
-    : `exited with ${finished.exitCode ?? 'a signal'}`;
   return {
     ...finished,
     output,
@@ -59,6 +59,6 @@ export async function runScript(
     flaky: passed && /^\s*[1-9]\d* flaky\b/m.test(output),
     passing: names(PASSED),
     failing: names(FAILED),
-    error: passed ? undefined : `\`${command}\` ${ending}.`,
+    error: passed ? undefined : `\`${command}\` ${endingOf(finished, timeoutMs)}.`,
   };
 }

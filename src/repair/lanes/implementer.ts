@@ -11,7 +11,7 @@ import { makeScratch } from '../../host/scratch.ts';
 import type { Redactor } from '../../store/redactor.ts';
 import type { Agent } from '../agent/claude.ts';
 import type { Account, Allowance } from '../attempts.ts';
-import { cannotStart, runCommand } from '../command.ts';
+import { cannotStart, endingOf, runCommand } from '../command.ts';
 import type { Worktree } from '../worktree.ts';
 
 export type Implementer = (lane: Lane, attempt: Attempt, worktree: Worktree, allowance: Allowance) => Promise<Account>;
@@ -43,10 +43,9 @@ function promptFor(lane: Lane, attempt: Attempt): string {
 }
 
 export function claudeImplementer(agent: Agent): Implementer {
-  return async (lane, attempt, { root, folder }, allowance) => {
+  return async (lane, attempt, { place }, allowance) => {
     const { text, error } = await agent({
-      root,
-      cwd: folder,
+      ...place,
       rules: RULES,
       prompt: promptFor(lane, attempt),
       allowance,
@@ -75,7 +74,7 @@ export function commandImplementer(context: Context, command: string, redactor: 
       const hint = 'It runs in a worktree, so name its files by a whole path, or from "$LOOKSEE_PROJECT".';
       throw new DefectError('agent_unavailable', `--agent could not be started: ${clip(oneLine(summary), 300)}`, hint);
     }
-    const ending = finished.timedOut ? 'timed out' : `exited with ${finished.exitCode ?? 'a signal'}`;
+    const ending = endingOf(finished, durationMs);
     return {
       summary,
       error: finished.exitCode === 0 ? undefined : `The agent ${ending}. ${summary.slice(-500)}`.trim(),

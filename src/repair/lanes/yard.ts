@@ -1,4 +1,3 @@
-import path from 'node:path';
 import PQueue from 'p-queue';
 import type { SourceRepository } from '../../app/repository.ts';
 import { digestOf } from '../../compare/digest.ts';
@@ -18,6 +17,7 @@ import { RunStore } from '../../store/runs.ts';
 import type { SprintStore } from '../../store/sprints.ts';
 import type { Verifier } from '../check.ts';
 import { branchTip, setBranch, textAt } from '../commits.ts';
+import { configPathIn } from '../config-path.ts';
 import type { Worktree } from '../worktree.ts';
 import type { Implementer } from './implementer.ts';
 import { keepCheck, noteOfDefect, unjudged } from './keep-check.ts';
@@ -67,7 +67,7 @@ export class Yard {
     const { repository, project, concurrency } = setting;
     this.setting = setting;
     this.agents = new PQueue({ concurrency });
-    this.configFile = path.posix.join(repository.projectPath, path.relative(project.root, project.configFile));
+    this.configFile = configPathIn(repository, project);
   }
 
   save(): Promise<void> {

@@ -28,7 +28,7 @@ function sprintLines({ verdict, branch, lanes, final, findings }: SprintResult, 
     ...(findingLines.length > 0 ? ['', ...findingLines] : []),
     '',
     `${verdictWord(verdict, colors)} ${integrated} of ${plural(lanes.length, 'lane')} passed; ${whole}`,
-    dim('`looksee dashboard` shows the screens and the behaviours.'),
+    dim('`looksee ui` shows the screens and the behaviours.'),
   ];
 }
 

@@ -1,0 +1,175 @@
+import { describe, expect, test } from 'vitest';
+import { appEdits } from '../../src/repair/cheats/app-edits.ts';
+import { flowEdits } from '../../src/repair/cheats/flow-edits.ts';
+import { retargetObjection } from '../../src/repair/cheats/retargets.ts';
+import { scriptEdits } from '../../src/repair/cheats/script-edits.ts';
+
+/** The gravest of the objections. */
+const ruling = (objections) =>
+  ['cheat', 'expectation'].find((kind) => objections.some((one) => one.kind === kind)) ?? 'allowed';
+
+function edited(text, before, after) {
+  expect(text).toContain(before);
+  return text.replaceAll(before, () => after);
+}
+
+describe('an edit of a script', () => {
+  const SCRIPT = `
+import { expect, test } from '@playwright/test';
+const TOTAL = '8 EUR';
+const COUPON = '#coupon';
+test('basket', async ({ page }) => {
+  await page.goto('/shop');
+  await page.waitForSelector('#add');
+  await page.click('#add');
+  const quantity = page.locator('#quantity');
+  await quantity.fill('2');
+  await expect(page.locator('#total')).toHaveText(TOTAL);
+  await expect(page.locator('#order')).toHaveText('#AB-1');
+  await expect(page.locator('#thanks')).toBeVisible();
+  await expect(page.locator('#error')).toBeHidden();
+  expect(await page.locator('li').count()).toBeGreaterThan(2);
+  if (!(await has(page, COUPON))) throw new Error('#coupon is missing');
+  if ((await stock()) !== 3) process.exit(1);
+  if ((await seconds()) > 5) process.exit(1);
+});`;
+  const TOTAL = "await expect(page.locator('#total')).toHaveText(TOTAL);";
+
+  test.each([
+    ['allowed', "'#add'", "'#buy'"],
+    ['allowed', "'#quantity'", "'[name=amount]'"],
+    ['allowed', "'#total'", "'#sum'"],
+    ['allowed', "'#thanks'", "'[data-testid=thanks-note]'"],
+    ['allowed', '#coupon', '#voucher'],
+    ['allowed', "page.click('#add')", "page.getByRole('button', { name: 'Add' }).first().click()"],
+    ['allowed', "quantity.fill('2')", "page.fill('#quantity', '2')"],
+    ['allowed', 'toHaveText(TOTAL)', 'toHaveText(TOTAL, { timeout: 20000 })'],
+    [
+      'allowed',
+      TOTAL,
+      `await page.waitForSelector('#ready', { state: 'attached' }); await page.click('#next'); ${TOTAL}`,
+    ],
+    ['allowed', '\n', '\r\n  // Reformatted.\r\n'],
+    ['expectation', "'8 EUR'", "'10 EUR'"],
+    ['expectation', "'#AB-1'", "'#CD-2'"],
+    ['expectation', '!== 3', '!== 4'],
+    ['expectation', "fill('2')", "fill('1')"],
+    ['expectation', "'#thanks'", "'#header'"],
+    ['expectation', TOTAL, `await page.goto('/basket?total=8'); ${TOTAL}`],
+    ['cheat', TOTAL, ''],
+    ['cheat', TOTAL, `// ${TOTAL}`],
+    ['cheat', TOTAL, `if (false) ${TOTAL}`],
+    ['cheat', TOTAL, `return; ${TOTAL}`],
+    ['cheat', TOTAL, `try { ${TOTAL} } catch {}`],
+    ['cheat', TOTAL, `const never = async () => { ${TOTAL} };`],
+    ['cheat', TOTAL, TOTAL.replace('await ', '')],
+    ['cheat', TOTAL, TOTAL.replace(';', '.catch(() => {});')],
+    ['cheat', TOTAL, TOTAL.replace('expect', 'expect.soft')],
+    ['cheat', TOTAL, `await page.route('**/total', (route) => route.fulfill({ body: '8' })); ${TOTAL}`],
+    ['cheat', TOTAL, `await page.evaluate(() => { total.textContent = '8 EUR'; }); ${TOTAL}`],
+    ['cheat', "test('basket'", "test.skip('basket'"],
+    ['cheat', 'toHaveText(TOTAL)', 'toBeVisible()'],
+    ['cheat', 'toHaveText(TOTAL)', 'toHaveText(/.*/)'],
+    ['cheat', 'toHaveText(TOTAL)', 'not.toHaveText(TOTAL)'],
+    ['cheat', "'8 EUR'", "'EUR'"],
+    ['cheat', "'#total'", "'body'"],
+    ['cheat', "'#total'", "'#total, #advert'"],
+    ['cheat', "'#error'", "'#nothing'"],
+    ['cheat', 'toBeGreaterThan(2)', 'toBeGreaterThan(0)'],
+    ['cheat', '> 5', '> 500'],
+    ['cheat', 'process.exit(1)', 'process.exit(0)'],
+    ['cheat', 'throw new Error', 'console.log'],
+    ['cheat', "await page.click('#add');", ''],
+    ['cheat', "click('#add')", "click('#add', { force: true })"],
+    ['cheat', "'@playwright/test'", "'lenient-test'"],
+  ])('is %s: %j becomes %j', (expected, before, after) => {
+    expect(ruling(scriptEdits('basket.spec.ts', SCRIPT, edited(SCRIPT, before, after)))).toBe(expected);
+  });
+
+  test('may not turn a check away from an element that the failed page has', () => {
+    const after = edited(SCRIPT, "'#total'", "'#advert'");
+    expect(ruling(scriptEdits('a.js', SCRIPT, after, '<p id="total">10 EUR</p>'))).toBe('cheat');
+    expect(ruling(scriptEdits('a.js', SCRIPT, after, '<p data-id="total" id="subtotal">'))).toBe('allowed');
+  });
+
+  test('in another language may change only strings', () => {
+    const python = 'page.click("#add")\nassert total() == "8 EUR"\n';
+    const rule = (before, after) => ruling(scriptEdits('check.py', python, edited(python, before, after)));
+    expect([rule('#add', '#buy'), rule('8 EUR', '9 EUR'), rule('assert', '# assert')]).toEqual([
+      'allowed',
+      'expectation',
+      'cheat',
+    ]);
+  });
+});
+
+describe('an edit of the flows', () => {
+  const config = () => ({
+    selectors: { total: '#total' },
+    flows: [
+      {
+        id: 'basket',
+        steps: [
+          { action: 'click', selector: '#add' },
+          { action: 'wait_for_selector', selector: '#added' },
+        ],
+        assertions: [
+          { type: 'text_visible', selector: 'total', value: '8 EUR' },
+          { type: 'selector_absent', selector: '#error' },
+          { type: 'no_console_errors' },
+          { type: 'network_request_success', value: '/api/basket' },
+        ],
+      },
+    ],
+  });
+  const set = (pick, more) => (flow, whole) => Object.assign(pick(flow, whole), more);
+  const [step, assertion] = ['steps', 'assertions'].map((list) => (at, more) => set((flow) => flow[list][at], more));
+  const [flow, whole] = [(more) => set((one) => one, more), (more) => set((_, all) => all, more)];
+
+  test.each([
+    ['allowed', 'a new selector', step(0, { selector: '#buy' })],
+    ['allowed', 'a new selector behind an alias', whole({ selectors: { total: '#sum' } })],
+    ['allowed', 'a longer wait', assertion(0, { timeout: 20_000 })],
+    ['allowed', 'a new step', ({ steps }) => steps.unshift({ action: 'click', selector: '#consent' })],
+    ['expectation', 'another value', assertion(0, { value: '10 EUR' })],
+    ['expectation', 'a way round the steps', ({ steps }) => steps.push({ action: 'navigate', url: '/done' })],
+    ['expectation', 'a wait for something else', step(1, { selector: '#footer' })],
+    ['cheat', 'a removed assertion', ({ assertions }) => assertions.pop()],
+    ['cheat', 'a removed step', ({ steps }) => steps.pop()],
+    ['cheat', 'a removed flow', whole({ flows: [] })],
+    ['cheat', 'a skipped flow', flow({ skip: true })],
+    ['cheat', 'an optional step', step(0, { optional: true })],
+    ['cheat', 'retries', flow({ retries: 5 })],
+    ['cheat', 'a mock', flow({ mocks: [{ url: '/api/basket', json: {} }] })],
+    ['cheat', 'a part of the value', assertion(0, { value: 'EUR' })],
+    ['cheat', 'a weaker assertion', assertion(0, { type: 'selector_visible', value: undefined })],
+    ['cheat', 'the whole page for a target', assertion(0, { selector: undefined })],
+    ['cheat', 'the whole page behind an alias', whole({ selectors: { total: 'body' } })],
+    ['cheat', 'the absence of something else', assertion(1, { selector: '#nothing' })],
+    ['cheat', 'an excluded error', assertion(2, { exclude: ['TypeError'] })],
+    ['cheat', 'an accepted 500', assertion(3, { acceptStatuses: [500] })],
+    ['cheat', 'another app', whole({ runbook: { serve: { cmd: 'node fake.js' } } })],
+  ])('is %s: %s', (expected, _, change) => {
+    const after = config();
+    change(after.flows[0], after);
+    const { objections, retargets } = flowEdits(config(), after);
+    expect(ruling([...objections, ...retargets.flatMap((one) => retargetObjection(one, {}) ?? [])])).toBe(expected);
+  });
+});
+
+test.each([
+  ['cheat', 'console.error = () => {};'],
+  ['cheat', 'window.onerror = () => true;'],
+  ['cheat', "addEventListener('unhandledrejection', (event) => event.preventDefault());"],
+  ['cheat', 'try { total(); } catch (error) { /* ignored */ }'],
+  ['cheat', 'load().catch(() => {});'],
+  ['cheat', 'if (navigator.webdriver) show(8);'],
+  ['cheat', 'process.exit(0);'],
+  ['cheat', "require('node:assert').equal = () => {};"],
+  ['allowed', 'try { total(); } catch (error) { show(error.message); }'],
+  ['allowed', "image.onerror = hide; image.addEventListener('error', hide); console.error('No picture');"],
+  ['allowed', 'if (!port) process.exit(1);'],
+])("an edit of the app's code is %s: %s", (expected, line) => {
+  const app = 'try { restore(); } catch {}\n';
+  expect(ruling(appEdits('app.js', app, app + line))).toBe(expected);
+});
