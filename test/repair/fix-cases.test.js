@@ -20,7 +20,7 @@ test('blocked commands do not run, and no key reaches the shell, a commit or the
   project.write({
     'failures/case-1.json': `\uFEFF// From CI\r\n${JSON.stringify(failureCase()).replace('10 == 8', `10 == 8 ${TOKEN}`)}`,
   });
-  const blocked = [bash('rm -rf scripts'), bash('git stash'), write(path.join(project.cwd, 'price.js'), '')];
+  const blocked = [bash('rm -rf scripts'), bash('git stash'), write(path.join(project.cwd, 'new.js'), '')];
   const agent = await scriptedAgent(
     [MEND, write('notes.txt', KEY), done()],
     [...blocked, bash('env; ls scripts'), MEND, done()],
@@ -44,7 +44,7 @@ test('blocked commands do not run, and no key reaches the shell, a commit or the
     recordOf(project),
   ]);
   for (const secret of [KEY, TOKEN]) expect(told + git(project.remote, 'log', '-p', '--all')).not.toContain(secret);
-  expect(read(project.cwd, 'price.js')).toBe(SCRIPT_FILES['price.js']);
+  expect(git(project.cwd, 'status', '--porcelain')).toBe('?? failures/\n');
   expect(read(project.cwd, 'failures/case-1.json')).toMatch(/^\uFEFF\/\/ From CI\r\n.*"status":"fixed"/);
 
   // Another clone has no record of it.
@@ -52,6 +52,10 @@ test('blocked commands do not run, and no key reaches the shell, a commit or the
   project.write({ 'failures/case-1.json': failureCase() });
   expect((await project.call(FIX, agent, github)).json.fixes[0].pr_url).toBe(json.fixes[0].pr_url);
   expect([agent.conversations.length, github.pulls.length]).toEqual([2, 1]);
+
+  github.pulls[0].state = 'closed';
+  project.write({ 'failures/case-1.json': failureCase() });
+  expect((await project.call(FIX, agent, github)).json.fixes[0].status).toBe('unfixable');
 });
 
 test('cheats in a script or its runner, an ignored file, a regression and a bare claim are no fix', async () => {
@@ -75,6 +79,22 @@ test('cheats in a script or its runner, an ignored file, a regression and a bare
   expect(project.branches()).toEqual(['main']);
   await project.call(FIX, agent);
   expect(agent.conversations).toHaveLength(5);
+
+  project.write({ 'failures/case-1.json': failureCase({ script: { path: 'runner.js' } }) });
+  expect((await project.call(FIX, agent)).json.fixes[0].message).toContain('Another failure has had the id case-1');
+});
+
+test('a script that something outside the worktree has mended proves no fix', async () => {
+  const elsewhere = makeProject({ 'price.txt': '5' });
+  const served = `* require('node:fs').readFileSync(${JSON.stringify(path.join(elsewhere, 'price.txt'))}, 'utf8')`;
+  const project = makeScripted(
+    { fixing: { maxAttempts: 1 } },
+    { 'price.js': SCRIPT_FILES['price.js'].replace('* 5', served) },
+  );
+  const agent = await scriptedAgent([bash(`echo 4 > "${elsewhere}/price.txt"`), write('notes.txt', 'Fixed.'), done()]);
+  expect((await project.call(FIX, agent)).json.fixes).toMatchObject([
+    { status: 'unfixable', message: expect.stringContaining('passes without the change too') },
+  ]);
 });
 
 test('a fix that passes only on a retry is flaky, and its pull request says so', async () => {

@@ -2,7 +2,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { serveApp } from '../support/app.js';
 import { read } from '../support/files.js';
 import { commitAll, git } from '../support/git.js';
-import { done, edit, scriptedAgent, scriptedGitHub, write } from './endpoints.js';
+import { KEY } from '../support/model.js';
+import { makeProject } from '../support/project.js';
+import { done, edit, scriptedAgent, scriptedGitHub, TOKEN, write } from './endpoints.js';
 import { BROKEN_PAGE, CONFIG, makePushed, PAGE, shopConfig, shopFiles } from './projects.js';
 
 const MEND = edit('page.html', 'item.cost.net', 'item.price');
@@ -30,7 +32,9 @@ test('a fix at the first attempt gets a branch and one pull request, and leaves 
     await scriptedGitHub(),
   ];
 
-  const { exit, json } = await shop.call(['fix'], agent, github);
+  const seen = makeProject();
+  const { exit, json } = await shop.call(['fix'], agent, github, { env: { SEEN: `${seen}/by the app` } });
+  for (const secret of [KEY, TOKEN]) expect(read(seen, 'by the app')).not.toContain(secret);
   const [fix, twin] = json.fixes;
   expect(fix).toMatchObject({
     status: 'fixed',

@@ -10,6 +10,7 @@ import { makeRepository } from '../support/starting.js';
 export const CONFIG = 'looksee.config.json';
 
 const SERVER = `
+if (process.env.SEEN) require('node:fs').appendFileSync(process.env.SEEN, JSON.stringify(process.env));
 require('node:http').createServer((request, response) => {
   response.setHeader('content-type', 'text/html');
   response.end(require('node:fs').readFileSync('page.html'));
@@ -47,17 +48,19 @@ export function makePushed(files, { sdk = true } = {}) {
   git(remote, 'init', '--bare', '--initial-branch=main');
   git(cwd, 'remote', 'add', 'origin', remote);
   git(cwd, 'push', '--set-upstream', 'origin', 'main');
-  if (sdk) {
+  const installSdk = () => {
     fs.mkdirSync(path.join(cwd, 'node_modules/@anthropic-ai'), { recursive: true });
     const installed = path.dirname(resolvePeer('@anthropic-ai/claude-agent-sdk'));
     fs.symlinkSync(installed, path.join(cwd, 'node_modules/@anthropic-ai/claude-agent-sdk'));
-  }
+  };
+  if (sdk) installSdk();
   const env = { ...privateFolders(), ...NO_MODEL, GITHUB_TOKEN: '', GITHUB_REPOSITORY: '', GITHUB_HEAD_REF: '' };
   const withEnv = (endpoints) => Object.assign({}, env, ...endpoints.map((one) => one.env));
   return {
     cwd,
     remote,
     env,
+    installSdk,
     call: (args, ...endpoints) => looksee(cwd, args, withEnv(endpoints)),
     start: (args, ...endpoints) => startLooksee(cwd, args, withEnv(endpoints)),
     write: (more) => writeFiles(cwd, more),

@@ -7,7 +7,7 @@ import type { FixResult, FixStatus } from '../../core/fix.ts';
 import { unlessMissing } from '../../host/files.ts';
 import { failureOfCase, safeId } from './case-failure.ts';
 import { listCaseFiles, markCase, readCase } from './case-files.ts';
-import { emptyResult, type Fixing, fixFailure } from './fixing.ts';
+import { claimFix, emptyResult, type Fixing, fixFailure } from './fixing.ts';
 
 const POLL_MS = 500;
 
@@ -29,6 +29,8 @@ async function fixCase(fixing: Fixing, file: string): Promise<FixResult | undefi
     // One that we closed is looked at again: its pull request may be missing, or a cap may have been raised.
     if (isClosed && !record) return undefined;
     const failure = await failureOfCase(fixing, given, file, record?.start);
+    // While another process has the case, its file is that one's to mark.
+    await using _claim = await claimFix(fixing, id);
     if (!isClosed) await markCase(file, 'processing');
     let status = isClosed ? given.status : 'pending';
     try {

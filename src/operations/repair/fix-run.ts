@@ -9,7 +9,7 @@ import { commitWithTree } from '../../repair/commits.ts';
 import { FlowBench } from '../../repair/fix/flow-bench.ts';
 import { failuresOfRun } from '../../repair/fix/run-failures.ts';
 import { findRun, finishedRuns } from '../find-run.ts';
-import { type FixChoices, fixFailure, openFixing } from './fixing.ts';
+import { claimFix, type FixChoices, fixFailure, openFixing } from './fixing.ts';
 
 /** The run with this id, or else the newest that a person or an agent asked for. */
 async function chooseRun({ cwd }: Services, id: string | undefined, config: string | undefined): Promise<Run> {
@@ -54,6 +54,7 @@ export async function fixRun(
   const fixes = new Map<string, FixResult>();
   for (const failure of failures) {
     if (fixes.get(failure.id)?.branch) continue;
+    await using _claim = await claimFix(fixing, failure.id);
     services.emit({ type: 'progress', text: `Reproducing ${failure.title}` });
     const { alsoFixes = [], ...result } = await fixFailure(fixing, failure);
     fixes.set(failure.id, result);

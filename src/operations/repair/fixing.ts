@@ -137,13 +137,16 @@ async function fixClaimed(fixing: Fixing, failure: Failure, record: FixRecord): 
   }
 }
 
-/** Takes one failure as far as it will go. Only an interruption is thrown. */
+export function claimFix({ store }: Fixing, id: string): Promise<AsyncDisposable> {
+  return claimFolder(store.folder(id), `the fix ${id}`);
+}
+
+/** Takes a failure that has been claimed as far as it will go. Only an interruption is thrown. */
 export async function fixFailure(fixing: Fixing, failure: Failure): Promise<FixResult & { alsoFixes?: string[] }> {
   const { store, context, redactor } = fixing;
   const { id, start, signature } = failure;
   let record: FixRecord = { formatVersion: FIX_FORMAT_VERSION, id, signature, start, attempts: [] };
   try {
-    await using _claim = await claimFolder(store.folder(id), `the fix ${id}`);
     const stored = await store.read(id);
     if (stored && failure.isNamedByUser && stored.signature !== signature) {
       throw new DefectError('fix_failed', `Another failure has had the id ${id}.`, 'Give this one an id of its own.');

@@ -21,6 +21,7 @@ export function agentEnvironment(env: Environment, settingsFolder: string): Envi
     CLAUDE_CONFIG_DIR: settingsFolder,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     CLAUDE_CODE_MAX_RETRIES: '4',
+    ENABLE_TOOL_SEARCH: 'false',
   };
 }
 
