@@ -1,4 +1,4 @@
-// Checks the example shop, breaks a copy of it as a careless edit would, checks it again, and compares a last edit with its base.
+// Checks the example shop, breaks a copy of it as a careless edit would, compares a change with its base, and repairs a flow.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -24,7 +24,7 @@ function edit(file, before, after) {
 
 function git(...args) {
   const identity = ['-c', 'user.name=Demo', '-c', 'user.email=demo@example.com', '-c', 'commit.gpgSign=false'];
-  execFileSync('git', [...identity, ...args], { cwd: shop, stdio: 'ignore' });
+  return execFileSync('git', [...identity, ...args], { cwd: shop, stdio: 'pipe', encoding: 'utf8' }).trim();
 }
 
 git('init');
@@ -45,3 +45,11 @@ edit('public/app.js', 'sum + item.plant.price', 'sum + item.price');
 edit('server.js', 'price: 14.5', 'price: 14.9');
 looksee('With that mended, a price changed, and no server running', ['verify'], 0);
 looksee('What moved', ['diff'], 0);
+
+edit('looksee.config.json', '"role": "button", "name": "Sign in"', '"selector": "#submit"');
+git('commit', '--all', '--no-verify', '--message', 'Raise a price, and find a button by its id');
+edit('public/index.html', 'id="submit"', 'id="enter"');
+looksee('After the sign-in button got a new id', ['verify'], 1);
+looksee('The repair, which needs no model and no key', ['fix'], 0);
+const branch = git('branch', '--list', '--format=%(refname:short)', 'fix/*');
+console.log(`\n$ git show ${branch}\n${git('show', '--format=%s', '--unified=0', branch)}`);
