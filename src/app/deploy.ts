@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Deployment, ServedApp } from '../core/change.ts';
 import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
-import { type Runbook, refuseMobile } from '../core/runbook.ts';
+import type { Runbook } from '../core/runbook.ts';
 import { makeWorkFolder } from '../host/cache-folder.ts';
 import { reservePort } from '../host/ports.ts';
 import { isAlive } from '../host/processes.ts';
@@ -121,7 +121,6 @@ export async function deploy(
     const hint = 'Run Looksee in WSL, or start the app yourself and give its address.';
     throw new DefectError('unsupported', 'Looksee cannot start an app on Windows.', hint);
   }
-  refuseMobile(runbook);
   await using teardown = new Teardown();
   const held = teardown.use(new Teardown());
   const own = await ownVariables(context, runbook, held);

@@ -66,8 +66,9 @@ async function missingInputs(project: Project, config: Config, env: Environment)
   return [...variables.refusals, ...missingFiles];
 }
 
-/** An exploration needs a model, and has no flows to plan. */
+/** An exploration needs a model, and has no flows to plan. A window has no address. */
 function rehearse(project: Project, config: Config, env: Environment): void {
+  if (config.runbook?.modality === 'native') return;
   if (config.mode !== 'exploratory') return void makePlan(project, config, {}, env);
   const endpoint = chooseEndpoint(env, config.ai);
   if (endpoint instanceof DefectError) throw endpoint;

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { DefectError } from './defect.ts';
 import { fileSafeName, milliseconds } from './steps.ts';
 import { nonEmpty } from './target.ts';
 
@@ -22,9 +21,13 @@ const serviceSchema = z.object({
   readyWhen: readyWhen.optional().describe('When it is ready; without this, once its port is open.'),
 });
 
+const NO_MOBILE =
+  'is "mobile", which is unverifiable: Looksee drives no phone. For a web app on phones, remove it and list device "viewports", such as {"width": 390, "height": 844, "mobile": true}';
+
 export const runbookSchema = z.object({
   modality: z
     .enum(['web', 'native', 'mobile'])
+    .refine((modality) => modality !== 'mobile', NO_MOBILE)
     .optional()
     .describe('`native`: the command opens a window, which is only observed. `mobile` is refused. `web` by default.'),
   install: nonEmpty.optional().describe('The command that installs dependencies.'),
@@ -46,10 +49,3 @@ export const runbookSchema = z.object({
 });
 
 export type Runbook = z.infer<typeof runbookSchema>;
-
-export function refuseMobile(runbook: Runbook | undefined): void {
-  if (runbook?.modality !== 'mobile') return;
-  const hint =
-    'For a web app on phones, remove "modality" and list device "viewports", such as {"width": 390, "height": 844, "mobile": true}.';
-  throw new DefectError('unsupported', 'A mobile app is unverifiable: Looksee drives no phone and no emulator.', hint);
-}

@@ -7,7 +7,6 @@ import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import type { Pin } from '../core/order.ts';
 import type { RunRequest } from '../core/request.ts';
-import { refuseMobile } from '../core/runbook.ts';
 import { Exploration } from '../pipeline/assist/exploration.ts';
 import { conductOnOneTarget } from '../pipeline/one-target.ts';
 import type { Job } from '../pipeline/pipeline.ts';
@@ -26,7 +25,6 @@ export async function runJob(request: RunRequest, { config, warnings, visual }: 
   const project = await locateProject(context.cwd, request.config);
   const env = await projectEnvironment(project, context.env);
   const runbook = hasOwnUrl(request) ? undefined : config.runbook;
-  refuseMobile(runbook);
   if (runbook?.modality === 'native') {
     const { nativeJob } = await import('../pipeline/native/one-window.ts');
     return nativeJob({ project, env, request, config, warnings, visual });

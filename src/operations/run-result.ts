@@ -90,7 +90,7 @@ export function wholeResult({ run, runsRoot, command, link }: StoredRun): RunRes
   const notes = run.findings.filter((finding) => !isListedAsFailure(finding) && !reviews.includes(finding));
   const skipped = run.cells.flatMap((cell) =>
     (finalAttempts(cell)[0]?.steps ?? [])
-      .filter(({ status }) => status === 'skipped')
+      .filter(({ status, reason }) => status === 'skipped' && reason !== 'not_testable')
       .map(({ action, target, reason }) => ({ flow: cell.flow, action, target, reason })),
   );
   return {

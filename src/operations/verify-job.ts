@@ -1,7 +1,6 @@
 import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import type { Order, Pin } from '../core/order.ts';
-import { refuseMobile } from '../core/runbook.ts';
 import type { Job } from '../pipeline/pipeline.ts';
 import { conductVerification } from '../pipeline/verify/conduct.ts';
 import { prepareVerification } from '../pipeline/verify/prepare.ts';
@@ -13,7 +12,6 @@ export async function verifyJob(
 ): Promise<Job> {
   const runbook = pin.change && pin.config.runbook;
   const isNative = runbook?.modality === 'native';
-  refuseMobile(runbook);
   if (isNative && (request.requireCoverage || request.video)) {
     const message = 'Neither coverage nor a video can be had of a native app.';
     throw new DefectError('unsupported', message, 'Leave --require-coverage and --video out.');

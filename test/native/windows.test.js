@@ -43,6 +43,7 @@ test('a step that needs input is not testable, and is no pass', async () => {
   const { cwd, ask } = till([titled, pay]);
   const result = await ask({}, 'run');
   expect([result.exit_code, result.error]).toEqual([2, 'not_testable']);
+  expect(result.skipped_optional_steps).toBeUndefined();
   expect(result.flows.map(({ verdict }) => verdict)).toEqual(['passed', 'passed', 'unverified']);
   expect(fs.readdirSync(path.join(cwd, '.looksee/runs', result.execution_id, 'head'))).toContain('window.png');
 });
@@ -94,8 +95,14 @@ test("on a shared display, only the app's own windows are seen", async () => {
 
 test('a mobile app is refused, with a pointer to viewports', async () => {
   const { ask } = till();
-  const files = { [CONFIG]: { runbook: { ...runbook, modality: 'mobile' } } };
-  for (const command of ['verify', 'run']) {
-    expect(await ask(files, command)).toMatchObject({ exit_code: 2, hint: expect.stringContaining('viewports') });
+  const refusal = expect.stringMatching(/unverifiable.*viewports/);
+  expect(await ask({}, 'validate', '--json')).toMatchObject({ valid: true, warnings: [] });
+  for (const [command, rest] of Object.entries({ verify: runbook, run: {} })) {
+    const files = { [CONFIG]: { runbook: { ...rest, modality: 'mobile' } } };
+    expect(await ask(files, command)).toMatchObject({ exit_code: 2, verdict: 'unverified', message: refusal });
   }
+  expect(await ask({}, 'validate', '--json')).toMatchObject({
+    valid: false,
+    errors: expect.arrayContaining([refusal]),
+  });
 });
