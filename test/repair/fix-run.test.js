@@ -96,9 +96,10 @@ test("a false claim and a regression do not count, though the user's server is g
 });
 
 test('a renamed selector is repaired with no key and no SDK, and unpushed work is pushed only on request', async () => {
-  const shop = makePushed(shopFiles(), { sdk: false });
-  const renamed = PAGE.replace('id="add-tea"', 'id="buy"');
-  await shop.call(['run']);
+  // Only the base's capture can say which button that was.
+  const page = PAGE.replace('Add tea', 'Order');
+  const shop = makePushed(shopFiles({ 'page.html': page }), { sdk: false });
+  const renamed = page.replace('id="add-tea"', 'id="buy"');
   shop.write({ 'page.html': renamed });
   expect((await shop.call(['verify'])).exit).toBe(1);
   const github = await scriptedGitHub();

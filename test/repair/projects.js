@@ -54,7 +54,14 @@ export function makePushed(files, { sdk = true } = {}) {
     fs.symlinkSync(installed, path.join(cwd, 'node_modules/@anthropic-ai/claude-agent-sdk'));
   };
   if (sdk) installSdk();
-  const env = { ...privateFolders(), ...NO_MODEL, GITHUB_TOKEN: '', GITHUB_REPOSITORY: '', GITHUB_HEAD_REF: '' };
+  const env = {
+    PWD: cwd,
+    ...privateFolders(),
+    ...NO_MODEL,
+    GITHUB_TOKEN: '',
+    GITHUB_REPOSITORY: '',
+    GITHUB_HEAD_REF: '',
+  };
   const withEnv = (endpoints) => Object.assign({}, env, ...endpoints.map((one) => one.env));
   return {
     cwd,

@@ -9,7 +9,7 @@ import { RunStore } from '../../store/runs.ts';
 import type { Assistance } from './assistance.ts';
 import { writtenTarget } from './healing-edits.ts';
 
-/** The element that this step found in the newest stored run in which the flow passed with no healing. */
+/** The element that this step found in the newest stored run in which the flow passed, on either side, with no healing. */
 async function remembered(
   store: RunStore,
   { flow, list, index, use, target }: LostTarget,
@@ -18,7 +18,8 @@ async function remembered(
   for (const id of list === 'steps' ? await store.ids() : []) {
     const run = await store.read(id).catch(() => undefined);
     const cell = run?.cells.find((one) => one.flow === flow.label && one.viewport === viewport && !one.retired);
-    const green = cell && finalAttempts(cell).find(({ outcome, healed }) => outcome === 'passed' && !healed);
+    const captures = cell ? [...finalAttempts(cell), ...finalAttempts(cell, 'base')] : [];
+    const green = captures.find(({ outcome, healed }) => outcome === 'passed' && !healed);
     const isSame = (step?: { action: string; target: string }) =>
       step?.action === use && step.target === describeTarget(target);
     const step = isSame(green?.steps[index]) ? green?.steps[index] : green?.steps.find(isSame);
