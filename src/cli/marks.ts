@@ -8,3 +8,9 @@ export function verdictMark(verdict: Verdict, { green, red, yellow }: Colors): s
 export function levelMark(level: 'ok' | 'warning' | 'failure', { green, red, yellow }: Colors): string {
   return { ok: green('✓'), warning: yellow('!'), failure: red('✗') }[level];
 }
+
+/** The notes that there are, in brackets; empty if there is none. */
+export function aside(notes: unknown[], { dim }: Colors): string {
+  const text = notes.filter(Boolean).join(', ');
+  return text && dim(`(${text})`);
+}

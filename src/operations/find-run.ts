@@ -1,4 +1,5 @@
 import type { Project } from '../config/project.ts';
+import { checksAnAttempt } from '../core/attempt.ts';
 import { DefectError } from '../core/defect.ts';
 import type { Run } from '../core/run.ts';
 import { clip } from '../core/text.ts';
@@ -20,12 +21,15 @@ export async function readStoredRun(store: RunStore, id: string): Promise<FoundR
   return record && { record };
 }
 
-/** The runs that have ended, newest first. An interrupted one counts, or an older pass would stand in for it. */
+/**
+ * The runs that have ended, newest first. An interrupted one counts, or an older pass would stand in for it. The check of
+ * a fix or a lane does not, or its pass would be taken for the checkout's.
+ */
 export async function* finishedRuns({ workDir }: Project): AsyncGenerator<FoundRun> {
   const store = new RunStore(workDir);
   for (const id of await store.ids()) {
     const found = await readStoredRun(store, id);
-    if (found && found.record.status !== 'running') yield found;
+    if (found && found.record.status !== 'running' && !checksAnAttempt(found.run ?? {})) yield found;
   }
 }
 

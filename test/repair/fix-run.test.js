@@ -45,6 +45,7 @@ test('a fix at the first attempt gets a branch and one pull request, and leaves 
   });
   expect(twin).toMatchObject({ status: 'fixed', branch: fix.branch, pr_url: fix.pr_url, attempts: 0 });
   expect(exit).toBe(0);
+  expect((await shop.call(['show', '--json'])).stdout).toContain(json.run_id);
   expect(shop.checkout()).toEqual(before);
   expect(git(shop.remote, 'show', `${fix.branch}:page.html`)).toBe(PAGE);
   expect(git(shop.remote, 'log', '--format=%an %B', `main..${fix.branch}`)).toMatch(

@@ -1,6 +1,5 @@
 import { snapshotWorkingTree } from '../../app/snapshot.ts';
 import { locateProject } from '../../config/project.ts';
-import { checksAnAttempt } from '../../core/attempt.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { FixResult } from '../../core/fix.ts';
 import type { Run } from '../../core/run.ts';
@@ -16,7 +15,7 @@ async function chooseRun({ cwd }: Services, id: string | undefined, config: stri
   const project = await locateProject(cwd, config);
   for await (const { run } of id ? [await findRun(project, id)] : finishedRuns(project)) {
     if (!run) throw new DefectError('unsupported', 'That run was stored by Verfix.', 'Run `looksee run` first.');
-    if (!id && (checksAnAttempt(run) || run.kind === 'look')) continue;
+    if (!id && run.kind === 'look') continue;
     if (run.verdict !== 'unverified') return run;
     const message = `${run.id} has no failure to fix: it is unverified. ${run.defects[0]?.message ?? ''}`.trim();
     throw new DefectError('fix_failed', message, run.defects[0]?.hint ?? 'Wait for it to end.');

@@ -23,10 +23,12 @@ function notesOf({ findings, defects, warnings }: Run): SprintNote[] {
     .filter(({ code, blocking }) => blocking || !UNREMARKABLE.test(code))
     .map((finding): SprintNote => {
       const place = finding.code !== 'build_failed' && findingPlace(finding);
+      const [cause] = finding.causes ?? [];
+      const told = [finding.summary, cause && `Cause: ${cause.summary}`].filter(Boolean).join(' ');
       return {
         code: finding.code,
         blocking: finding.blocking,
-        summary: clip([place, finding.summary].filter(Boolean).join(': '), 1000),
+        summary: clip([place, told].filter(Boolean).join(': '), 1000),
       };
     });
   const untold = defects.filter(({ code }) => !notes.some((note) => note.code === code));

@@ -2,7 +2,7 @@ import type { FixResult } from '../../../core/fix.ts';
 import { oneLine, plainText, plural } from '../../../core/text.ts';
 import type { FixReport } from '../../../operations/repair/fix.ts';
 import { type CliCommand, CONFIG_FLAG, numberFlag } from '../../command.ts';
-import { verdictMark } from '../../marks.ts';
+import { aside, verdictMark } from '../../marks.ts';
 import type { Colors } from '../../output.ts';
 
 const VERDICTS = {
@@ -18,7 +18,7 @@ function fixLines(fix: FixResult, colors: Colors): string[] {
   const notes = [cause_type, attempts > 0 && plural(attempts, 'attempt'), cost_usd && `$${cost_usd.toFixed(2)}`];
   const labelled = { branch: fix.branch, review: fix.pr_url, 'push  ': fix.push_command };
   return [
-    `${verdictMark(VERDICTS[status], colors)} ${colors.bold(status.replace('_', ' '))} ${oneLine(failure)} ${colors.dim(notes.filter(Boolean).join(', '))}`.trimEnd(),
+    `${verdictMark(VERDICTS[status], colors)} ${colors.bold(status.replace('_', ' '))} ${oneLine(failure)} ${aside(notes, colors)}`.trimEnd(),
     ...expectation_changes.map((change) => colors.yellow(`  ! ${oneLine(change)}`)),
     ...plainText(message)
       .split('\n')

@@ -2,7 +2,7 @@ import { oneLine, plural } from '../../../core/text.ts';
 import type { Verdict } from '../../../core/verdict.ts';
 import type { SprintResult } from '../../../operations/repair/sprint.ts';
 import { type CliCommand, numberFlag } from '../../command.ts';
-import { verdictMark } from '../../marks.ts';
+import { aside, verdictMark } from '../../marks.ts';
 import type { Colors } from '../../output.ts';
 import { verdictWord } from '../check/run-summary.ts';
 
@@ -15,7 +15,7 @@ function sprintLines({ verdict, branch, lanes, final, findings }: SprintResult, 
       lane.branch && `kept on ${lane.branch}`,
     ];
     const status = lane.status === 'advanced' ? 'advanced, not verified' : lane.status;
-    return `${verdictMark(lane.verdict as Verdict, colors)} ${bold(oneLine(lane.id))} ${status} ${dim(notes.filter(Boolean).join(', '))}`.trimEnd();
+    return `${verdictMark(lane.verdict as Verdict, colors)} ${bold(oneLine(lane.id))} ${status} ${aside(notes, colors)}`.trimEnd();
   });
   const findingLines = findings.flatMap(({ code, blocking, summary, lanes: ids }) => [
     `${blocking ? red('✗') : cyan('•')} ${code} ${dim(oneLine(ids.join(', ')) || 'the whole branch')}`,
