@@ -88,7 +88,10 @@ test('lanes pass, retry, resolve a conflict, are rescued, advance or fail, and o
   expect(json.behaviors).toContainEqual(
     expect.objectContaining({ lane: 'doubtful', behavior: 'It looks calm.', verdict: 'unverified' }),
   );
-  expect(json.screens.filter(({ head }) => fs.existsSync(path.join(json.folder, head)))).toHaveLength(6);
+  const screens = json.screens.filter(
+    ({ flow, head }) => flow === 'home' && fs.existsSync(path.join(json.folder, head)),
+  );
+  expect(screens.map(({ lane }) => lane)).toEqual(['left', 'right', 'retried', 'rescued', 'doubtful', null]);
   expect(shop.checkout()).toEqual(before);
 }, 180_000);
 

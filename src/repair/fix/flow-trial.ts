@@ -24,6 +24,9 @@ const MACHINE_FAULTS: DefectCode[] = [
   'ai_key_required',
 ];
 
+const NOT_PLAYED =
+  'The path that failed was not played again, so nothing shows that it works. `looksee verify --save-flow` makes it a flow.';
+
 async function retargetObjections(store: RunStore, before: Run, after: Run, all: Retarget[]): Promise<Objection[]> {
   const objections = all.map(async (retarget) => {
     const [failed, fixed] = [before, after].map(
@@ -78,8 +81,7 @@ export function flowTrial(bench: FlowBench, flow: string, idOf: (flow: string) =
           feedback: `It breaks what passed.\n${feedbackOf([...new Set([...regressions, ...remaining])])}`,
         };
       }
-      if (!holds)
-        return { outcome: 'failed', runId, feedback: feedbackOf(remaining, after.defects) || 'It was not played.' };
+      if (!holds) return { outcome: 'failed', runId, feedback: feedbackOf(remaining, after.defects) || NOT_PLAYED };
       const passed = after.cells.filter((cell) => !cell.retired && cellVerdict(after, cell) === 'passed').length;
       const left = new Set(
         failuresIn(after)
