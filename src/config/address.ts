@@ -11,3 +11,6 @@ export function appAddress(typed: string): string {
     'Give an address such as http://localhost:3000.',
   );
 }
+
+/** Stands in for `baseUrl` in a project that has none. The address of the app that Looksee starts replaces it. */
+export const NO_ADDRESS = 'http://app.invalid/';

@@ -7,7 +7,7 @@ import { DefectError } from '../core/defect.ts';
 import { DEFAULTS, LIMITS } from '../core/limits.ts';
 import type { BrowserChoice, Plan, SessionSettings } from '../core/plan.ts';
 import type { RunRequest } from '../core/request.ts';
-import { appAddress } from './address.ts';
+import { appAddress, NO_ADDRESS } from './address.ts';
 import { buildChains, type FlowAtViewports } from './chains.ts';
 import type { Project } from './project.ts';
 import { type Resolution, resolveFlow } from './resolve-flow.ts';
@@ -20,7 +20,9 @@ function chooseAddress(config: Config, { url, baseUrl }: RunRequest, variables: 
   }
   const address = url ?? baseUrl ?? config.baseUrl ?? config.url;
   if (address) return appAddress(variables.expand(address, 'baseUrl'));
-  throw new DefectError('missing_url', 'No address was given for the app.', 'Set "baseUrl", or pass --url.');
+  if (config.runbook) return NO_ADDRESS;
+  const hint = 'Set "baseUrl", or pass --url. With a run-book from `looksee setup`, Looksee starts the app itself.';
+  throw new DefectError('missing_url', 'No address was given for the app.', hint);
 }
 
 function chooseMode(config: Config, request: RunRequest, selected: SelectedFlow[]): Mode {

@@ -1,7 +1,9 @@
 import { summarizeFailures } from '../ai/summary.ts';
+import { NO_ADDRESS } from '../config/address.ts';
 import { retarget } from '../config/retarget.ts';
 import type { Config } from '../core/config.ts';
 import type { Environment } from '../core/context.ts';
+import { DefectError } from '../core/defect.ts';
 import type { Plan } from '../core/plan.ts';
 import type { RunRequest } from '../core/request.ts';
 import { isRefused } from '../host/answers.ts';
@@ -31,10 +33,15 @@ async function playAll(assistance: Assistance, target: OneTarget): Promise<void>
   const { plan, config, inspect, exploration } = target;
   const { runner } = assistance;
   const { run, services, project } = runner;
-  const isDown = target.mayStart && (await isRefused(plan.baseUrl));
+  const hasNoAddress = plan.baseUrl === NO_ADDRESS;
+  const isDown = hasNoAddress || (target.mayStart && (await isRefused(plan.baseUrl)));
   await using app = isDown
     ? await (await import('./deployments.ts')).serveInPlace(services, project, config)
     : undefined;
+  if (hasNoAddress) {
+    if (!app) throw new DefectError('no_runbook', 'The run-book is not proven.', 'Run `looksee setup`, or pass --url.');
+    run.url = app.url;
+  }
   const logins = app && loginsAt(project, plan.baseUrl, app.url, { keep: true });
   const served = (one: Plan) => (app ? retarget(one, app.url) : one);
   const isJudged = run.visual?.enabled && (target.criteria?.length || run.cells.some(({ criteria }) => criteria));

@@ -61,6 +61,12 @@ describe('building and serving', () => {
     const { services } = repository(priced(19), { ...HOME, baseUrl: url });
     expect((await runOperation.call({}, services)).run.verdict).toBe('passed');
   });
+
+  test('`run` starts the app when it has a run-book and no address', async () => {
+    const { services } = repository(priced(19), { ...HOME, baseUrl: undefined });
+    const { run } = await runOperation.call({}, services);
+    expect(run).toMatchObject({ verdict: 'passed', url: expect.stringContaining('//localhost:') });
+  });
 });
 
 test("the base is cached until its inputs change, and the user's work is left as it was", async () => {

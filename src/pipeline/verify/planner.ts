@@ -1,3 +1,4 @@
+import { NO_ADDRESS } from '../../config/address.ts';
 import { makePlan } from '../../config/make-plan.ts';
 import type { Project } from '../../config/project.ts';
 import { withGenerated } from '../../config/variables.ts';
@@ -6,9 +7,6 @@ import type { Environment } from '../../core/context.ts';
 import type { Plan } from '../../core/plan.ts';
 import type { VerifyRequest } from '../../core/request.ts';
 import type { FlowVersions } from './weakened.ts';
-
-/** Stands in for `baseUrl` in a project that has none. Each side's own address replaces it. */
-const NO_ADDRESS = 'http://app.invalid/';
 
 export const hasFlows = ({ flows = [] }: Config): boolean => flows.some(({ skip }) => !skip);
 export const checksSomething = (config: Config): boolean => hasFlows(config) || Boolean(config.assertions?.length);
