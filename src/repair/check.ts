@@ -14,7 +14,7 @@ const MOST_TOLD = 8;
  */
 export type Verifier = (request: VerifyRequest, labels: Pick<Order, 'lane' | 'attempt'>) => Promise<Run>;
 
-export function findingText(finding: Finding): string {
+function findingText(finding: Finding): string {
   const place = findingPlace(finding);
   return [`${finding.code}${place && ` in ${place}`}: ${finding.summary}`, ...findingDetails(finding)].join('\n  ');
 }
