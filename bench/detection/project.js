@@ -6,6 +6,9 @@ import { outcomeOf } from './outcome.js';
 
 const IDENTITY = ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'commit.gpgSign=false'];
 
+/** Pictures are most of a run's cost, and this halves them. */
+const VIEWPORT = { name: 'small', width: 800, height: 600 };
+
 /** Calls the executable with the daemon and the caches that live in `home`. */
 export function looksee(home, args, cwd = home) {
   const env = { XDG_RUNTIME_DIR: home, XDG_CACHE_HOME: path.join(home, 'cache'), LOOKSEE_DAEMON: '1' };
@@ -23,9 +26,9 @@ export class Project {
   static async create(home, app, scaffolded, mode) {
     const project = new Project(home, app, mode);
     fs.cpSync(scaffolded, project.folder, { recursive: true });
-    const config = { runbook: app.runbook, ...(mode === 'flows' && app.withFlows) };
+    const config = { viewports: [VIEWPORT], runbook: app.runbook, ...(mode === 'flows' && app.withFlows) };
     project.write('.gitignore', 'node_modules\ndist\n.looksee\n');
-    if (Object.values(config).some(Boolean)) project.write('looksee.config.json', JSON.stringify(config, null, 2));
+    project.write('looksee.config.json', JSON.stringify(config, null, 2));
     for (const [file, text] of Object.entries(app.fixtures ?? {})) project.write(file, text);
     await project.git('init', '--initial-branch=main');
     await project.git('add', '--all');

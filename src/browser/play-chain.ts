@@ -16,7 +16,7 @@ import { within } from './silence.ts';
 
 export interface ChainOptions
   extends Pick<FlowStart, 'camera' | 'ffmpeg' | 'explorer'>,
-    Pick<SessionOptions, 'witness' | 'restraint'> {
+    Pick<SessionOptions, 'witness' | 'restraint' | 'isSketch'> {
   /** The healer for flows in assisted mode, at a viewport. */
   healer?(viewport: string): Healer;
   stage: Stage;
@@ -133,7 +133,7 @@ export class ChainPlayer {
   }
 
   async #perform(flow: PlannedFlow, folder: string, log: FlowLog, isRetry: boolean, startUrl?: string) {
-    const { stage, logins, earlierLogs, inspect, camera, ffmpeg, explorer } = this.#options;
+    const { stage, logins, earlierLogs, inspect, camera, ffmpeg, explorer, isSketch } = this.#options;
     const login = flow.useState ? await logins.read(flow.useState) : undefined;
     const isFirst = !this.#session;
     if (login || flow.clearState) await this.#closeSession();
@@ -150,7 +150,7 @@ export class ChainPlayer {
     const healer = flow.heals ? this.#options.healer?.(this.#chain.viewport.name) : undefined;
     const open = () => openFirstPage(scene, { resumeAt, visitsBase, isRetry });
     const { frozen, ...performance } = await session
-      .whileOpen(playFlow(scene, { open, restoredLogin: Boolean(login), camera, ffmpeg, healer, explorer }))
+      .whileOpen(playFlow(scene, { open, restoredLogin: Boolean(login), camera, ffmpeg, healer, explorer, isSketch }))
       .finally(() => removeMocks().catch(() => {}));
     // What looked like the app's failure may have been the browser's end.
     if (stage.signal.aborted || session.hasEnded) throw new Error('The browser is gone.');
@@ -170,10 +170,11 @@ export class ChainPlayer {
   }
 
   async #openSession(folder: string, login?: Login): Promise<Session> {
-    const { stage, lease, witness, restraint } = this.#options;
+    const { stage, lease, witness, restraint, isSketch } = this.#options;
     const { viewport, cells } = this.#chain;
     const blockServiceWorkers = Boolean(restraint) || cells.some(({ flow }) => flow.mocks.length > 0);
-    this.#session = await Session.open(lease, { ...stage, viewport, login, blockServiceWorkers, witness, restraint });
+    const options = { ...stage, viewport, login, blockServiceWorkers, witness, restraint, isSketch };
+    this.#session = await Session.open(lease, options);
     this.#traceFolder = folder;
     return this.#session;
   }
@@ -190,7 +191,7 @@ export class ChainPlayer {
       await within(15 * SHORTEST_SILENCE_MS, session.whileOpen(stopping));
       for (const { artifacts } of captures) artifacts.trace = trace;
     } catch {
-      // A browser that died or was interrupted leaves no trace, and the captures already say so.
+      // A sketch has no trace. Nor has a browser that died or was interrupted, and the captures already say so.
     }
     this.#session = undefined;
     // Nothing more is needed of it, so neither the next flow nor the answer waits for it to go.

@@ -32,6 +32,7 @@ export interface FlowStart {
   restoredLogin: boolean;
   /** With it, the flow is captured for a comparison. */
   camera?: CameraSettings;
+  isSketch?: boolean;
   /** With it, the flow is recorded as a video. */
   ffmpeg?: string;
   /** With it, the flow's lost selectors are healed. */
@@ -91,7 +92,9 @@ async function playAndJudge(scene: Scene, start: FlowStart): Promise<Performance
   const facts = frozen ? undefined : await scene.ask('facts').catch(() => undefined);
   if (!facts && stopped?.type === 'timeout' && !frozen) stopped = { ...explainSilence(scene), requests: undefined };
   const diagnosis = new Diagnosis(scene, facts, start.restoredLogin);
-  const [artifacts] = facts ? await Promise.all([saveArtifacts(scene), player.read().catch(() => {})]) : [{}];
+  const [artifacts] = facts
+    ? await Promise.all([start.isSketch ? {} : saveArtifacts(scene), player.read().catch(() => {})])
+    : [{}];
 
   const findings: Finding[] = [];
   if (stopped) {

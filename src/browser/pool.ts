@@ -12,7 +12,7 @@ export interface Lease extends AsyncDisposable {
   version: string;
   isAlive(): boolean;
   /** A context that nothing has used, with the probe installed, its trace begun and one blank page. */
-  open(options: BrowserContextOptions): Promise<Tab>;
+  open(options: BrowserContextOptions, isTraced?: boolean): Promise<Tab>;
 }
 
 /** Lends browsers to requests. Requests that need the same browser share a process, and never a context. */
@@ -60,7 +60,7 @@ export class BrowserPool implements AsyncDisposable {
       failedLaunches,
       version: running.version(),
       isAlive: () => running.isAlive(),
-      open: (options) => running.open(options),
+      open: (options, isTraced) => running.open(options, isTraced),
       [Symbol.asyncDispose]: async () => {
         running.users--;
         const kept = this.keepWarm && headless && running.isAlive() ? running : undefined;

@@ -65,21 +65,21 @@ export class RunningBrowser {
     }
   }
 
-  async open(options: BrowserContextOptions): Promise<Tab> {
-    const spare = this.#spare?.key === JSON.stringify(options) ? this.#spare : undefined;
+  async open(options: BrowserContextOptions, isTraced = true): Promise<Tab> {
+    const spare = isTraced && this.#spare?.key === JSON.stringify(options) ? this.#spare : undefined;
     if (spare) this.#spare = undefined;
     this.#lastOptions = { ...options, storageState: undefined };
     await this.#cleaning;
-    return (await spare?.tab) ?? this.#newTab(options);
+    return (await spare?.tab) ?? this.#newTab(options, isTraced);
   }
 
-  async #newTab(options: BrowserContextOptions, mayRehearse = () => false): Promise<Tab> {
+  async #newTab(options: BrowserContextOptions, isTraced: boolean, mayRehearse = () => false): Promise<Tab> {
     probe ??= fs.readFile(packagePath('dist/inpage/probe.js'), 'utf8');
     const context = await this.#browser.newContext(options);
     await context.addInitScript(await probe);
     const page = await context.newPage();
     if (mayRehearse()) await warmUp(page);
-    await context.tracing.start({ snapshots: true });
+    if (isTraced) await context.tracing.start({ snapshots: true });
     return { context, page };
   }
 
@@ -109,7 +109,7 @@ export class RunningBrowser {
     })().catch(() => {});
     await this.#cleaning;
     // A request that is already waiting gains nothing from a rehearsal.
-    return this.#newTab(options, () => this.users === 0);
+    return this.#newTab(options, true, () => this.users === 0);
   }
 
   async close(): Promise<void> {

@@ -26,6 +26,8 @@ export interface SessionOptions {
   /** With it, the session tells what code it runs. */
   witness?: Witness;
   restraint?: Restraint;
+  /** Nobody will look into it, so it leaves no trace and no picture of its end. */
+  isSketch?: boolean;
 }
 
 function contextOptions({ baseUrl, viewport, settings, login, blockServiceWorkers }: SessionOptions) {
@@ -68,7 +70,7 @@ export class Session {
   }
 
   static async open(lease: Lease, options: SessionOptions): Promise<Session> {
-    const { context, page } = await lease.open(contextOptions(options));
+    const { context, page } = await lease.open(contextOptions(options), !options.isSketch);
     try {
       const entries = options.login?.session;
       if (entries) await untraced(page, () => restoreSessionStorage(page, entries));

@@ -14,7 +14,17 @@ export interface Pass
   extends Partial<
     Pick<
       ChainOptions,
-      'side' | 'folder' | 'logins' | 'inspect' | 'camera' | 'ffmpeg' | 'healer' | 'explorer' | 'witness' | 'restraint'
+      | 'side'
+      | 'folder'
+      | 'logins'
+      | 'inspect'
+      | 'camera'
+      | 'ffmpeg'
+      | 'healer'
+      | 'explorer'
+      | 'witness'
+      | 'restraint'
+      | 'isSketch'
     >
   > {
   rounds?: number;

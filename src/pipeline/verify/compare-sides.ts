@@ -39,7 +39,7 @@ export async function compareSides(
     const doubtful = cells.filter((cell) => isSound(cell) && cell.comparison?.moved.some(isDoubtful));
     if (doubtful.length === 0) return;
     const keys = new Set(doubtful.map(({ key }) => key));
-    const captures = await player.play(side, planFor(plan, keys), `${side}-again`, manner);
+    const captures = await player.play(side, planFor(plan, keys), `${side}-again`, { ...manner, recheck: true });
     runner.record(
       captures.filter(([key]) => keys.has(key)).map(([key, capture]) => [key, { ...capture, recheck: true }]),
     );

@@ -33,6 +33,8 @@ export interface Manner {
   restrained?: boolean;
   /** It only looks for a way: no pictures are taken, and the data is left as the pass before left it. */
   scouting?: boolean;
+  /** It only shows what differs from one time to the next. */
+  recheck?: boolean;
 }
 
 /** Plays plans on the two sides, each time from the same data, clock and seed. */
@@ -109,6 +111,7 @@ export class SidePlayer {
       camera: scouting ? undefined : { clock: this.#clock, seedsCrypto: this.#sides.areApart },
       ffmpeg: folder === side ? this.#ffmpeg : undefined,
       restraint: restrained ? { writablePorts } : undefined,
+      isSketch: scouting || manner.recheck,
       witness: meter?.ledger,
       inspect: meter && ((scene) => meter.look(scene)),
     });

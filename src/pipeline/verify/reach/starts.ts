@@ -8,9 +8,11 @@ import type { Expedition } from './reach.ts';
 export function startsOf({ runner, meter, player, config, routes }: Expedition) {
   const [{ cells }, { pages }] = [runner.run, meter];
   const starts = new Map<string, { start: Start; page?: PageControls }>();
+  // A page has other controls at another size.
+  const hasOneViewport = new Set(cells.map(({ viewport }) => viewport)).size === 1;
   const add = (start: Start, page?: PageControls) => {
     const key = JSON.stringify([start.steps, start.useState]);
-    if (!starts.get(key)?.page) starts.set(key, { start, page });
+    if (!starts.get(key)?.page) starts.set(key, { start, page: hasOneViewport ? page : undefined });
   };
   for (const cell of cells) {
     const [[capture], page] = [finalAttempts(cell), pages.get(cell.flow)];
