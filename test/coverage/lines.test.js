@@ -75,6 +75,18 @@ on('click', «early¦late»);`;
   expect(await linesOf('app.js', script, run)).toMatchObject({ executed: [2, 10], unexercised: [3, 6, 8, 11, 12] });
 });
 
+test('a branch that a changed condition never let run is unexercised', async () => {
+  const script = `if (on.length > «1¦2») {
+  on('long');
+} else {
+  on('click', () => {});
+}
+if (on.length > 5) {
+  on('longer');
+}`;
+  expect(await linesOf('app.js', script, run)).toMatchObject({ executed: [1], unexercised: [2, 4] });
+});
+
 test('an at-rule counts by the rules that stand for it', async () => {
   const sheet = `.used { animation: fade-in 1s; }
 .idle { animation: fade 1s; }

@@ -1,5 +1,5 @@
 import type { DiffLine, EditedFile } from '../../core/coverage.ts';
-import { hunksOf, type Probes, probesOf } from './edits.ts';
+import { guardedBy, hunksOf, type Probes, probesOf } from './edits.ts';
 import { Source } from './source.ts';
 
 /** A file that the change edits, and where. */
@@ -7,6 +7,8 @@ export interface ChangedFile extends Pick<EditedFile, 'hasTwin' | 'unread'> {
   source: Source;
   hunks: DiffLine[][];
   probes: Probes;
+  /** A changed condition is not seen in full until these have run. */
+  guarded: Probes;
 }
 
 /** Undefined if none of its code changed. */
@@ -15,5 +17,5 @@ export function changedFile({ file, before, after, hasTwin, unread }: EditedFile
   const [old, source] = [new Source(file, before), new Source(file, after)];
   const hunks = hunksOf(old, source);
   const probes: Probes = unread ? new Map([[1, [0]]]) : probesOf(old, source, hunks);
-  return probes.size > 0 ? { source, hunks, probes, hasTwin, unread } : undefined;
+  return probes.size > 0 ? { source, hunks, probes, guarded: guardedBy(source, probes), hasTwin, unread } : undefined;
 }

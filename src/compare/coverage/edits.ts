@@ -1,7 +1,7 @@
 import { diffArrays, structuredPatch } from 'diff';
-import type { DiffLine } from '../../core/coverage.ts';
+import type { DiffLine, Span } from '../../core/coverage.ts';
 import type { Source } from './source.ts';
-import { lastUpTo, type Token } from './syntax.ts';
+import { lastUpTo, type Region, type Token } from './syntax.ts';
 
 /** The places in the head's code that changed, as offsets, by line. */
 export type Probes = Map<number, number[]>;
@@ -41,6 +41,24 @@ function blocksOf(hunks: DiffLine[][]) {
     ahead += mark === '-' ? 1 : -1;
   }
   return blocks;
+}
+
+/** The first lines of the branches whose condition changed while they did not, and of the listeners that those set. */
+export function guardedBy(source: Source, probes: Probes): Probes {
+  const changed = [...probes.values()].flat().sort((one, other) => one - other);
+  const isChanged = ({ start, end }: Span) => (changed[lastUpTo(changed, end - 1, Number)] ?? -1) >= start;
+  const guarded: Probes = new Map();
+  const branches = source.regions.filter((one) => one.guard && isChanged(one.guard) && !isChanged(one));
+  const bindings = source.regions.filter(
+    (one) => one.kind === 'binding' && branches.includes(source.parentOf(one) as Region),
+  );
+  for (const region of [...branches, ...bindings]) {
+    const first = source.tokensIn(region).find(isWord);
+    if (!first) continue;
+    const line = source.lines.lineAt(first.start);
+    guarded.set(line, [...(guarded.get(line) ?? []), first.start]);
+  }
+  return guarded;
 }
 
 /** Where the code changed, token by token, so that formatting does not count. What was removed counts where it stood. */

@@ -64,7 +64,7 @@ export class Leads {
     this.#gaps = files.flatMap(({ file, unexercised, unmeasured }) => {
       const changed = ledger?.files.find(({ source }) => source.file === file);
       const lines = [...unexercised, ...unmeasured].slice(0, MOST_LINES);
-      const offsets = lines.flatMap((line) => changed?.probes.get(line)?.at(-1) ?? []);
+      const offsets = lines.flatMap((line) => (changed?.probes.get(line) ?? changed?.guarded.get(line))?.at(-1) ?? []);
       return changed && offsets.length > 0 ? gapOf(changed.source, offsets) : [];
     });
   }

@@ -167,9 +167,10 @@ export function coverageOf({ sightings, untraced }: Ledger): FileCoverage[] {
   const counted = [...sightings].filter(([{ source }, { loaded }]) => loaded.size > 0 || !isInDocs(source.file));
   return counted.map(([changed, seen]) => {
     const reading = new Reading(changed, seen, untraced);
-    const outcomes = [...changed.probes]
-      .sort(([one], [other]) => one - other)
-      .map(([line, probes]) => ({ line, outcome: reading.line(probes) }));
+    const byLine = new Map([...changed.probes].map(([line, probes]) => [line, reading.line(probes)]));
+    for (const [line, offsets] of [...byLine.values()].includes(true) ? changed.guarded : [])
+      if (offsets.some((offset) => reading.at(offset) === false)) byLine.set(line, false);
+    const outcomes = [...byLine].sort(([one], [other]) => one - other).map(([line, outcome]) => ({ line, outcome }));
     const linesWith = (test: (outcome: Outcome) => boolean) =>
       outcomes.filter(({ outcome }) => test(outcome)).map(({ line }) => line);
     return {

@@ -117,7 +117,10 @@ function survey(program: Node) {
       regions.push({ start, end, kind: 'function', body: (node.body as Node).start, name });
     }
     for (const arm of (BRANCHES[node.type] ?? []).flatMap((field) => nodesIn(node[field]))) {
-      regions.push({ start: arm.start, end: arm.end, kind: isSlight(arm) ? 'slight' : 'branch' });
+      const kind = isSlight(arm) ? 'slight' : 'branch';
+      const isChoice = kind === 'branch' && /^(?:Conditional|Logical)/.test(node.type);
+      const [test] = isChoice || node.type === 'IfStatement' ? nodesIn(node.test ?? node.left) : [];
+      regions.push({ start: arm.start, end: arm.end, kind, guard: test && { start: test.start, end: test.end } });
     }
     for (const child of Object.values(node).flatMap(nodesIn)) pending.push([child, node]);
   }

@@ -24,7 +24,11 @@ function moved({ tokens, regions }: Syntax, by: number): Syntax {
   const move = <One extends Span>(one: One) => ({ ...one, start: one.start + by, end: one.end + by });
   return {
     tokens: tokens.map(move),
-    regions: regions.map((one) => ({ ...move(one), body: one.body === undefined ? undefined : one.body + by })),
+    regions: regions.map((one) => ({
+      ...move(one),
+      guard: one.guard && move(one.guard),
+      body: one.body === undefined ? undefined : one.body + by,
+    })),
   };
 }
 

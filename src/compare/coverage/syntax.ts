@@ -15,6 +15,8 @@ export interface Region extends Span {
   kind: 'script' | 'function' | 'branch' | 'slight' | 'constant' | 'binding' | 'sheet' | 'rule' | 'at-rule';
   /** Where the body starts of a function, or of the function that is bound. */
   body?: number;
+  /** The condition that decides whether a branch runs. */
+  guard?: Span;
   /** A rule's selector, or the name by which other code uses it. */
   name?: string;
 }
