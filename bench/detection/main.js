@@ -13,8 +13,6 @@ import { CACHE, scaffold, sourcesOf } from './scaffold.js';
 
 const MODES = ['flows', 'bare'];
 const PUBLISHED_SEED = '1';
-/** A batch pays for one project's set-up, and is what jobs share out. */
-const LONGEST_BATCH = 24;
 
 function count(text) {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
@@ -50,12 +48,11 @@ const keyOf = ({ id, mode }) => `${mode} ${id}`;
 const stored = options.only || !fs.existsSync(file) ? [] : fs.readFileSync(file, 'utf8').split('\n').filter(Boolean);
 const results = new Map(stored.map((line) => JSON.parse(line)).map((result) => [keyOf(result), result]));
 
-const split = (items, parts) =>
-  Array.from({ length: parts }, (_, part) => items.filter((_, index) => index % parts === part));
 const pending = runs.filter((run) => !results.has(keyOf(run)));
+// A batch pays for one project's set-up, and is what jobs share out.
 const batches = Object.keys(APPS)
   .flatMap((app) => MODES.map((mode) => pending.filter((run) => run.app === app && run.mode === mode)))
-  .flatMap((ofProject) => split(ofProject, Math.ceil(ofProject.length / LONGEST_BATCH)))
+  .filter(({ length }) => length > 0)
   .sort((one, other) => other.length - one.length);
 
 let isStopping = false;
