@@ -44,13 +44,13 @@ function inTurn(lists) {
   return Array.from({ length: longest }, (_, index) => lists.flatMap((list) => list[index] ?? [])).flat();
 }
 
-/** Up to `perKind` cases of each kind. Apps take turns, as do the rules within an app, so that none crowds out another. */
-export function sample(cases, seed, perKind) {
+/** Up to `quotaOf(case)` cases of each kind from each app. Its rules take turns, so that none crowds out another. */
+export function sample(cases, seed, quotaOf) {
   const shuffled = cases
     .map((one) => [createHash('sha256').update(`${seed} ${one.id}`).digest('hex'), one])
     .sort(([one], [other]) => (one < other ? -1 : 1))
     .map(([, one]) => one);
   return groups(shuffled, 'kind').flatMap((ofKind) =>
-    inTurn(groups(ofKind, 'app').map((ofApp) => inTurn(groups(ofApp, 'rule')))).slice(0, perKind),
+    groups(ofKind, 'app').flatMap((ofApp) => inTurn(groups(ofApp, 'rule')).slice(0, quotaOf(ofApp[0]))),
   );
 }

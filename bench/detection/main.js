@@ -13,6 +13,7 @@ import { CACHE, scaffold, sourcesOf } from './scaffold.js';
 
 const MODES = ['flows', 'bare'];
 const PUBLISHED_SEED = '1';
+const PER_KIND = { fault: 8, harmless: 6 };
 
 function count(text) {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
@@ -26,7 +27,7 @@ const program = new Command('npm run bench:detection --')
   .addOption(some('--mode <modes...>', 'with flows, or bare of them', MODES))
   .option('--only <ids...>', 'run these cases afresh, in the sample or not, and print their answers')
   .option('--seed <text>', 'what draws the sample', PUBLISHED_SEED)
-  .option('--per-kind <n>', 'how many changes of each kind', count, 17)
+  .option('--per-kind <n>', 'at most this many changes of each kind from each app', count)
   .option('--jobs <n>', 'how many runs at once', count, 1)
   .option('--results <file>', 'a JSON line for each run; a run that it holds is not repeated')
   .parse();
@@ -36,7 +37,9 @@ const folders = {};
 for (const app of Object.values(APPS)) folders[app.name] = await scaffold(app);
 const all = Object.values(APPS).flatMap((app) => casesOf(app.name, sourcesOf(app, folders[app.name])));
 const named = (id) => all.find((one) => one.id === id) ?? program.error(`There is no case ${id}.`);
-const runs = (options.only?.map(named) ?? sample(all, options.seed, options.perKind))
+const quotaOf = ({ app, kind }) =>
+  Math.min(options.perKind ?? Infinity, (APPS[app].perKind ?? PER_KIND)[kind in FAULTS ? 'fault' : 'harmless']);
+const runs = (options.only?.map(named) ?? sample(all, options.seed, quotaOf))
   .filter(({ app, kind }) => options.app.includes(app) && options.kind.includes(kind))
   .flatMap((change) => options.mode.map((mode) => ({ ...change, mode })));
 

@@ -6,8 +6,8 @@ import { outcomeOf } from './outcome.js';
 
 const IDENTITY = ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'commit.gpgSign=false'];
 
-/** Pictures are most of a run's cost, and this halves them. */
-const VIEWPORT = { name: 'small', width: 800, height: 600 };
+/** Smaller pictures and a shorter wait for late timers halve a run's time. */
+const SETTINGS = { viewports: [{ width: 800, height: 600 }], settleTimeout: 1000 };
 
 /** Calls the executable with the daemon and the caches that live in `home`. */
 export function looksee(home, args, cwd = home) {
@@ -26,7 +26,7 @@ export class Project {
   static async create(home, app, scaffolded, mode) {
     const project = new Project(home, app, mode);
     fs.cpSync(scaffolded, project.folder, { recursive: true });
-    const config = { viewports: [VIEWPORT], runbook: app.runbook, ...(mode === 'flows' && app.withFlows) };
+    const config = { ...SETTINGS, runbook: app.runbook, ...(mode === 'flows' && app.withFlows) };
     project.write('.gitignore', 'node_modules\ndist\n.looksee\n');
     project.write('looksee.config.json', JSON.stringify(config, null, 2));
     for (const [file, text] of Object.entries(app.fixtures ?? {})) project.write(file, text);

@@ -32,7 +32,7 @@ export const LIMITS = {
   crawlDepth: { value: 3, about: 'Links that `verify` follows in a row from the start page.' },
   reachTries: { value: 24, about: 'Paths that `verify` tries towards changed code that has not run.' },
   reachDepth: { value: 4, about: 'Controls in a row on such a path.' },
-  reachMs: { value: 45_000, about: 'Time for trying those paths, in ms.' },
+  reachMs: { value: 30_000, about: 'Time for trying those paths, in ms.' },
   coveredFileBytes: {
     value: 1_000_000,
     about: 'Size of a changed file whose coverage is measured, in bytes. A larger one is unmeasured.',

@@ -43,6 +43,8 @@ export const maildev = {
   copy: { '.': '.' },
   editManifest: ({ devDependencies, ...manifest }) => manifest,
   sources: /^(?:lib\/routes\.js|app\/(?:index\.html|views\/.*\.html|scripts\/.*\.js))$/,
+  // Its runs take several times as long as the others'.
+  perKind: { fault: 3, harmless: 2 },
   fixtures: {
     'inbox/welcome.eml': mail(1, 'Welcome', 'text/html', '<h1>Glad to have you</h1>'),
     'inbox/receipt.eml': mail(2, 'Your receipt', 'text/plain', 'You paid 12 euros.'),

@@ -7,7 +7,8 @@ const MOST_CONTROLS = 120;
 
 /**
  * Runs in the page's own world, with the console's `getEventListeners`. React, Preact, Vue, Svelte and Solid keep the
- * app's handlers on the element, and listen with functions of their own.
+ * app's handlers on the element, and listen with functions of their own. AngularJS, Alpine and Stimulus name them in
+ * attributes.
  */
 const LISTENERS = `(() => {
   const heard = {};
@@ -22,6 +23,10 @@ const LISTENERS = `(() => {
       if (/^__reactProps|^_vei$|^(?:l|_listeners|events)$/.test(name)) {
         for (const [event, handler] of Object.entries(value ?? {})) add(event, handler?.value ?? handler);
       } else if (/^(?:__|\\$\\$)[a-z]+$/.test(name)) add(name, value?.[0] ?? value);
+    }
+    for (const { name, value } of element.attributes) {
+      const [isHandler, type = 'click'] = /^(?:(?:ng-|x-on:|@)(click|dblclick|submit|change|key\\w+)|data-action$)/.exec(name) ?? [];
+      if (isHandler) own.push({ type, code: value.slice(0, 600) });
     }
     const isRoot = Object.keys(element).some((key) => key.startsWith('__reactContainer'));
     const natives = own.length > 0 || isRoot ? [] : Object.values(getEventListeners(element)).flat();

@@ -72,6 +72,8 @@ export class Leads {
   /** Finds a listener in the scripts that were served, and from there in the changed files. */
   #weighListener(code: string): number {
     const weights = this.#gaps.map(({ names }): number => (names?.test(code) ? WEIGHTS.calls : 0));
+    for (const { source, nearby } of this.#gaps)
+      if (source.kind === 'page' && nearby.includes(`"${code.toLowerCase()}"`)) weights.push(WEIGHTS.calls);
     for (const { text, placements } of this.#ledger?.traced ?? []) {
       const start = text.indexOf(code);
       for (const { changed, points } of start < 0 ? [] : placements) {

@@ -37,6 +37,11 @@ const isNode = (value: unknown): value is Node => typeof (value as Node | null)?
 const nodesIn = (value: unknown): Node[] => [value].flat().filter(isNode);
 const nameIn = (value: unknown) => nodesIn(value)[0]?.name as string | undefined;
 
+/** The `save` of `save = …` and of `scope.save = …`. */
+function assignedTo(node?: Node): unknown {
+  return node?.type === 'AssignmentExpression' ? ((node.left as Node).property ?? node.left) : undefined;
+}
+
 function isSlight(node: Node): boolean {
   const inner = nodesIn(
     node.type === 'BlockStatement' ? node.body : (node.argument ?? node.elements ?? node.properties),
@@ -113,7 +118,7 @@ function survey(program: Node) {
     nodes.push(node);
     if (/^(?:String|Template)Literal$/.test(node.type)) strings.push(node);
     if (FUNCTION.test(node.type)) {
-      const name = nameIn(node.id ?? node.key ?? parent?.id ?? parent?.key);
+      const name = nameIn(node.id ?? node.key ?? parent?.id ?? parent?.key ?? assignedTo(parent));
       regions.push({ start, end, kind: 'function', body: (node.body as Node).start, name });
     }
     for (const arm of (BRANCHES[node.type] ?? []).flatMap((field) => nodesIn(node[field]))) {

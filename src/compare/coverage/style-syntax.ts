@@ -2,9 +2,10 @@ import type { AtRule, Node, Rule } from 'postcss';
 import scss from 'postcss-scss';
 import { blanked, type Region, type Syntax, wordsIn } from './syntax.ts';
 
-/** A selector as a minifier would leave it, with those of the rules around it. */
+/** A selector as a minifier would leave it, without the hashes of Vite's CSS modules, and with those of the rules around it. */
 function nameOf({ selector, parent }: Rule): string {
   const own = selector
+    .replace(/\._([\w-]+)_[\w-]{5}_\d+\b/g, '.$1')
     .replace(/\s*([>+~,])\s*/g, '$1')
     .replace(/\s+/g, ' ')
     .replace(/::|["']/g, (mark) => (mark === '::' ? ':' : ''));

@@ -27,6 +27,7 @@ export async function compareSides(
   plan: Plan,
   cells: Cell[],
   manner?: Manner,
+  movedIn = (cell: Cell): Moved[] => cell.comparison?.moved ?? [],
 ): Promise<void> {
   const compare = async (some: Cell[]) => {
     for (const cell of some) {
@@ -36,7 +37,7 @@ export async function compareSides(
   };
   const recheck = async (side: Side, isDoubtful: (moved: Moved) => boolean) => {
     const isSound = (cell: Cell) => [pairOf(cell)?.base, pairOf(cell)?.head].every((one) => one?.outcome === 'passed');
-    const doubtful = cells.filter((cell) => isSound(cell) && cell.comparison?.moved.some(isDoubtful));
+    const doubtful = cells.filter((cell) => isSound(cell) && movedIn(cell).some(isDoubtful));
     if (doubtful.length === 0) return;
     const keys = new Set(doubtful.map(({ key }) => key));
     const captures = await player.play(side, planFor(plan, keys), `${side}-again`, { ...manner, recheck: true });

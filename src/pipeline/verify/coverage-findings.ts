@@ -1,3 +1,4 @@
+import { WEIGHTS } from '../../compare/coverage/leads.ts';
 import type { FileCoverage } from '../../core/coverage.ts';
 import type { Defect } from '../../core/defect.ts';
 import type { Finding } from '../../core/finding.ts';
@@ -32,7 +33,8 @@ function nearest(idle: FileCoverage[], meter: Meter): string {
   const [best] = pages
     .flatMap(({ route, controls }) => controls.map((control) => ({ route, control, weight: leads.weigh(control) })))
     .sort((one, other) => other.weight - one.weight);
-  if (best?.weight) return ` Nearest control: ${describeControl(best.control)} on ${clip(best.route, 80)}.`;
+  if (best && best.weight > WEIGHTS.mentioned)
+    return ` Nearest control: ${describeControl(best.control)} on ${clip(best.route, 80)}.`;
   const route = routesOfFiles(idle.map(({ file }) => file))[0] ?? pages[0]?.route;
   return route ? ` Nearest route: ${clip(route, 80)}.` : '';
 }

@@ -91,10 +91,12 @@ export function actionables(
     const selectors = selectorsFor(element, role, name);
     const position = selectors.at(-1) as string;
     const row = rowHiding(element);
+    // An icon font draws private characters, which say nothing in a report.
+    const words = (name || (element.matches(FIELDS) ? '' : (element.textContent ?? ''))).replace(/\p{Co}/gu, '');
     return {
       kind,
       role: role || element.localName,
-      name: (name || (element.matches(FIELDS) ? '' : squeeze(element.textContent ?? ''))).slice(0, 60),
+      name: squeeze(words.trim() || (element.getAttribute('title') ?? '')).slice(0, 60),
       selector: selectors.find((one) => isOnly(one, element)) ?? position,
       position,
       words: [...wordsOf(element), ...(form?.localName === 'form' ? wordsOf(form) : [])],

@@ -37,16 +37,26 @@ function tolerated({ assertions = [], flows = [] }: Config): RegExp[] {
   return all.flatMap((one) => ('exclude' in one ? (one.exclude ?? []) : [])).map((pattern) => new RegExp(pattern));
 }
 
+const keyOf = ({ kind, before, after }: Moved): string => JSON.stringify([kind, before, after]);
+
+/** What moved in the flows and on the crawled pages. */
+export const toldIn = (cells: Cell[]): Set<string> =>
+  new Set(cells.flatMap(({ comparison, reached }) => (reached ? [] : (comparison?.moved ?? []))).map(keyOf));
+
 /** A path starts on a page that has been compared already, and what moved there is not told again. */
-function keepNews(cell: Cell, told: Set<string>): void {
-  const { comparison } = cell;
-  if (!comparison) return;
-  const keyOf = ({ kind, before, after }: Moved) => JSON.stringify([kind, before, after]);
-  const isRestyled = comparison.moved.some((one) => one.step !== undefined && told.has(keyOf(one)));
+export function newsOf(cell: Cell, told: Set<string>): Moved[] {
+  const { moved = [] } = cell.comparison ?? {};
+  const isRestyled = moved.some((one) => one.step !== undefined && told.has(keyOf(one)));
   const hasParted = stepsInCommon(cell) < Infinity;
   const isNews = (one: Moved) =>
     !told.has(keyOf(one)) && !(isRestyled && one.kind === 'pixels') && !(hasParted && one.step === undefined);
-  cell.comparison = { ...comparison, moved: comparison.moved.filter(isNews), unstable: [] };
+  return moved.filter(isNews);
+}
+
+function keepNews(cell: Cell, told: Set<string>): void {
+  const { comparison } = cell;
+  if (!comparison) return;
+  cell.comparison = { ...comparison, moved: newsOf(cell, told), unstable: [] };
   for (const one of comparison.moved) told.add(keyOf(one));
 }
 
@@ -61,12 +71,7 @@ export async function judgePaths(
   expedition: Expedition,
 ): Promise<Finding[]> {
   const { runner, config, failOnChange } = expedition;
-  const others = runner.run.cells.filter(({ reached }) => !reached);
-  const told = new Set(
-    others
-      .flatMap(({ comparison }) => comparison?.moved ?? [])
-      .map(({ kind, before, after }) => JSON.stringify([kind, before, after])),
-  );
+  const told = toldIn(runner.run.cells);
   const onBase = [...runner.run.cells.flatMap((cell) => finalAttempts(cell, 'base')), ...detours];
   const excluded = tolerated(config);
   const findings: Finding[] = [];

@@ -9,7 +9,7 @@ import type { Meter } from '../meter.ts';
 import type { Planner } from '../planner.ts';
 import { planFor, rekeyed } from '../plans.ts';
 import type { SidePlayer } from '../side-player.ts';
-import { judgePaths, stepsInCommon } from './judge-paths.ts';
+import { judgePaths, newsOf, stepsInCommon, toldIn } from './judge-paths.ts';
 import { flowOf, labelOf, visit } from './path.ts';
 import { type SaveFlow, savePath } from './save-path.ts';
 import { type Find, scout } from './scout.ts';
@@ -60,7 +60,8 @@ async function playBoth(expedition: Expedition, finds: Find[]): Promise<Cell[]> 
     const [[capture], alike] = [finalAttempts(cell, 'base'), stepsInCommon(cell)];
     if (capture) capture.screens = capture.screens?.filter(({ step }) => step <= alike);
   }
-  if (!player.headCrash) await compareSides(runner, player, plan, cells, RESTRAINED);
+  const told = toldIn(runner.run.cells);
+  if (!player.headCrash) await compareSides(runner, player, plan, cells, RESTRAINED, (cell) => newsOf(cell, told));
   return cells;
 }
 

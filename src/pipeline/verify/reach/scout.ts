@@ -1,3 +1,4 @@
+import { isMissingPage } from '../../../compare/captures.ts';
 import { WEIGHTS } from '../../../compare/coverage/leads.ts';
 import { type Capture, requestFailed } from '../../../core/capture.ts';
 import type { Flow } from '../../../core/config.ts';
@@ -19,8 +20,11 @@ export interface Find {
   route?: string;
 }
 
-/** Paths that showed nothing, and are compared because they should have, or because what they ran cannot be known. */
-const MOST_ON_TRUST = 8;
+/**
+ * Paths that showed nothing, and are compared because they should have, or because what they ran cannot be known.
+ * Fewer are needed once the change has been seen on a screen.
+ */
+const MOST_ON_TRUST = { unseen: 8, seen: 2 };
 
 function troublesOf({ console, requests, outcome, findings }: Capture): string[] {
   const errors = console.filter(({ type }) => type === 'error').map(({ text }) => text);
@@ -72,6 +76,8 @@ export async function scout(expedition: Expedition, planOf: (flows: Flow[]) => P
       search.abandon(path.start);
       continue;
     }
+    // A route that was guessed from a file's name need not exist.
+    if (path.moves.length === 0 && isMissingPage(capture)) continue;
     const page = meter.pages.get(labelOf(path));
     const find = { path, hasGained: executed() > before, route: page?.route };
     const troubles = capture ? troublesOf(capture).filter((one) => !known.has(one)) : [];
@@ -83,8 +89,9 @@ export async function scout(expedition: Expedition, planOf: (flows: Flow[]) => P
     else if (isWhole && (isBlind || isAimed)) onTrust.push(find);
     if (isWhole && page) search.extend(path, page, screenOf(capture));
   }
+  const isSeen = cells.some(({ comparison }) => comparison?.moved.length);
   // A path passes through all that its beginning does.
-  const all = [...finds, ...onTrust.slice(0, MOST_ON_TRUST)];
+  const all = [...finds, ...onTrust.slice(0, MOST_ON_TRUST[isSeen ? 'seen' : 'unseen'])];
   const leadsOn = (one: Find, other: Find) => labelOf(other.path).startsWith(`${labelOf(one.path)} → `);
   return all.filter(
     (one) => !all.some((other) => leadsOn(one, other) && (finds.includes(other) || !finds.includes(one))),

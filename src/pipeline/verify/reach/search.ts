@@ -61,9 +61,9 @@ export class Search {
     const weight = leads.weigh(move.control);
     if (href && this.#routes.has(routeIdentity(href)) && (listeners.length === 0 || weight < WEIGHTS.calls))
       return undefined;
-    if (isRepeat)
-      return weight >= WEIGHTS.named ? REPEAT + weight / 20 - moves.length - RARITY * move.rarity : undefined;
     const before = moves.at(-2);
+    const least = before?.kind === move.kind ? WEIGHTS.calls : WEIGHTS.named;
+    if (isRepeat) return weight >= least ? REPEAT + weight / 20 - moves.length - RARITY * move.rarity : undefined;
     const inherited = before ? FOLLOW_UP + leads.weigh(before.control) / 4 : 0;
     return weight + inherited - moves.length - RARITY * move.rarity;
   }
