@@ -89,12 +89,9 @@ export class Camera {
       height: Math.min(size.height, LIMITS.screenHeight.value),
     };
     const still = { animations: 'disabled', caret: 'hide', style: HIDE_TOOLING } as const;
-    const file = await takeScreenshot(scene, `screen-${step}`, {
-      fullPage: true,
-      clip,
-      ...still,
-      mask: masked && [masked],
-    });
+    const picture = () =>
+      takeScreenshot(scene, `screen-${step}`, { fullPage: true, clip, ...still, mask: masked && [masked] });
+    const file = await (scene.session.coverage?.aside(scene.page, picture) ?? picture());
     const { links, ...survey } = await scene.ask('survey', { about: masked });
     // A dialog is gone by the time of the picture.
     survey.text.push(...scene.log.dialogs.map(({ type, message }) => `[${type}] ${message}`));

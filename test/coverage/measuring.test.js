@@ -25,7 +25,18 @@ test('it counts across pages, tabs, styles and a server, and the diff page shows
           "refund.addEventListener('click', () => console.log(«1¦2»));",
         ].join('\r\n'),
       ),
-      'public/site.css': edited('.lead {\n  top: «1¦2»px;\n}\n.absent {\n  top: «1¦2»px;\n}\n'),
+      'public/site.css': edited(`.lead {
+  top: «1¦2»px;
+}
+.absent {
+  top: «1¦2»px;
+}
+body {
+  height: 200vh;
+  @media (min-width: 600px) { top: «1¦2»px; }
+  @media (max-width: 600px) { top: «1¦2»px; }
+}
+@media (max-width: 600px) { .lead { top: «1¦2»px; } }`),
       'public/two.html': edited(
         page(`<a href="/three.html" target="_blank">More</a>
 <script>
@@ -60,22 +71,22 @@ function pressed() { document.body.append('Done'); window.count = «1¦2»; }
   expect(byFile(result)).toMatchObject({
     'public/app.js': { executed: [2], unexercised: [3] },
     'public/index.html': { executed: [], unexercised: [5] },
-    'public/site.css': { executed: [2], unexercised: [5] },
+    'public/site.css': { executed: [2, 9], unexercised: [5, 10, 12] },
     'public/two.html': { executed: [5], unexercised: [6] },
     'public/three.html': { executed: [4, 5], unexercised: [] },
     'public/unlinked.html': { unexercised: [3] },
     'api.js': { executed: [5], unexercised: [3] },
   });
   expect(result.coverage).toMatchObject({
-    changed_lines: 13,
-    executed_lines: 6,
+    changed_lines: 16,
+    executed_lines: 7,
     unmeasured: [{ file: 'worker.py' }],
   });
   expect(result.coverage.unexercised).toContainEqual({ file: 'public/app.js', lines: [3] });
 
   const [finding] = expectResult(result, 'unverified', [
     'change_not_exercised',
-    /^6 changed lines never ran: api\.js:3/,
+    /^8 changed lines never ran: api\.js:3/,
   ]);
   expect([finding.blocking, result.exit_code, result.error]).toEqual([false, 2, 'change_not_exercised']);
   expect(result.defects[0].message).toContain('worker.py');

@@ -79,15 +79,15 @@ describe('rules', () => {
 
 describe('the sample', () => {
   const both = [...cases, ...casesOf('tiny', { 'one.css': 'a { top: 1px }' })];
-  const ids = (seed) => sample(both, seed, 4).map(({ id }) => id);
+  const ids = (seed) => sample(both, seed, () => 2).map(({ id }) => id);
 
   test('depends on the seed alone', () => {
-    expect(sample(both.toReversed(), 'a', 4).map(({ id }) => id)).toEqual(ids('a'));
+    expect(sample(both.toReversed(), 'a', () => 2).map(({ id }) => id)).toEqual(ids('a'));
     expect(ids('b')).not.toEqual(ids('a'));
   });
 
   test('gives a small app as many turns as a large one', () => {
-    const styles = sample(both, 'a', 4).filter(({ kind }) => kind === 'styles');
+    const styles = sample(both, 'a', () => 2).filter(({ kind }) => kind === 'styles');
     expect(styles.map(({ app }) => app).sort()).toEqual(['shop', 'shop', 'tiny', 'tiny']);
   });
 });

@@ -66,6 +66,15 @@ export class CoverageWatch {
     if (response.request().isNavigationRequest() && response.frame().parentFrame()) witness.shown(text);
   }
 
+  /** To picture a whole page the browser shrinks it for a moment, and the rules that match then were never seen. */
+  async aside<Value>(page: Page, picture: () => Promise<Value>): Promise<Value> {
+    const tab = this.#watching.witness.wants.styles ? this.#tabs.get(page) : undefined;
+    if (!tab) return picture();
+    const quietly = (ask: () => Promise<void>) => within(SHORTEST_SILENCE_MS, untraced(page, ask)).catch(() => {});
+    await quietly(() => tab.take());
+    return picture().finally(() => quietly(() => tab.forgetRules()));
+  }
+
   /** Resolves once the witness knows all that has run so far. A frozen tab is passed over. */
   async collect(): Promise<void> {
     const settle = () => within(MAP_MS + SHORTEST_SILENCE_MS, Promise.all(this.#pending)).catch(() => {});

@@ -86,6 +86,10 @@ export class TabWatch {
     }
   }
 
+  async forgetRules(): Promise<void> {
+    await this.protocol.send('CSS.takeCoverageDelta');
+  }
+
   /** Passes on what has run since the last time. */
   async take(): Promise<void> {
     const { protocol } = this;

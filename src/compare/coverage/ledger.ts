@@ -50,21 +50,14 @@ function rulesIn({ text }: Served): Region[] {
   }
 }
 
-/** Vite's builds have no maps for styles, so a rule is known by its selector and its place among its namesakes. */
+/** Vite's builds have no maps for styles, so a rule is known by its name: namesakes match the same elements. */
 function bySelector(rules: Region[], changed: ChangedFile): Placement {
-  const grouped = (regions: Region[]) => {
-    const groups = new Map<string | undefined, number[]>();
-    for (const { name, start } of regions) groups.set(name, [...(groups.get(name) ?? []), start]);
-    return groups;
-  };
-  const [sent, written] = [grouped(rules), grouped(changed.source.regions.filter(({ kind }) => kind === 'rule'))];
-  const points = [...written].flatMap(([name, starts]) => {
-    const twins = sent.get(name) ?? [];
-    return twins.length === starts.length
-      ? starts.map((start, at): [number, number] => [twins[at] as number, start])
-      : [];
-  });
-  return { changed, start: 0, points: 2 * points.length >= written.size ? points : [] };
+  const sent = new Map(rules.map(({ name, start }) => [name, start]));
+  const written = changed.source.regions.filter(({ kind }) => kind === 'rule');
+  const points = written.flatMap(({ name, start }): Placement['points'] =>
+    sent.has(name) ? [[sent.get(name) as number, start]] : [],
+  );
+  return { changed, start: 0, points: 2 * points.length >= written.length ? points : [] };
 }
 
 /** Gathers what ran of the changed files, from every page and process. */
@@ -153,7 +146,9 @@ export class Ledger implements Witness {
       const unplaced = isUntraced ? this.files : placing.mismatched;
       placing.placements.push(...unplaced.map((file) => bySelector(rules, file)).filter(({ points }) => points.length));
     });
-    const used = new Set(usedRules);
+    // The browser places an at-rule at its condition.
+    const keywordBefore = (at: number) => /@[\w-]+\s*$/.exec(sheet.text.slice(Math.max(0, at - 20), at))?.[0] ?? '';
+    const used = new Set(usedRules.map((at) => at - keywordBefore(at).length));
     for (const placement of placements) this.#note(placement, (offset) => (used.has(offset) ? MARKS.ran : MARKS.idle));
   }
 

@@ -2,8 +2,10 @@ import type { AtRule, Node, Rule } from 'postcss';
 import scss from 'postcss-scss';
 import { blanked, type Region, type Syntax, wordsIn } from './syntax.ts';
 
+const CONDITIONAL = /^(?:media|container|supports)$/;
+
 /** A selector as a minifier would leave it, without the hashes of Vite's CSS modules, and with those of the rules around it. */
-function nameOf({ selector, parent }: Rule): string {
+function selectorOf({ selector, parent }: Rule): string {
   const own = selector
     .replace(/\._([\w-]+)_[\w-]{5}_\d+\b/g, '.$1')
     .replace(/\s*([>+~,])\s*/g, '$1')
@@ -12,8 +14,26 @@ function nameOf({ selector, parent }: Rule): string {
   let outer: Node | undefined = parent;
   while (outer && outer.type !== 'rule') outer = outer.parent;
   if (!outer) return own;
-  const around = nameOf(outer as Rule);
+  const around = selectorOf(outer as Rule);
   return own.includes('&') ? own.replaceAll('&', around) : `${around} ${own}`.replace(/ (?=[>+~])/, '');
+}
+
+/** A rule's selector, and what a minifier leaves of the conditions under which it holds. */
+function nameOf(node: Rule | AtRule): string | undefined {
+  const around: Node[] = [];
+  for (let one: Node | undefined = node; one; one = one.parent) around.push(one);
+  const rule = around.find(({ type }) => type === 'rule') as Rule | undefined;
+  const conditions = (around as AtRule[]).flatMap(({ name, params }) =>
+    CONDITIONAL.test(name)
+      ? (
+          params
+            .replaceAll('min-', '>')
+            .replaceAll('max-', '<')
+            .match(/[a-z]+|\d+|[<>]/g) ?? []
+        ).sort()
+      : [],
+  );
+  return rule && [selectorOf(rule), ...conditions].join('@');
 }
 
 /** The name by which rules use an animation, a mixin or a font. */
@@ -42,7 +62,11 @@ export function styleSyntax(text: string): Syntax {
       for (const { 0: space, index } of node.selector.matchAll(/(?<=[^\s,>+~(])\s+(?=[.#:[])/g))
         descendants.add(start + index + space.length);
     }
-    if (node.type === 'atrule' && node.nodes) regions.push({ start, end, kind: 'at-rule', name: usedAs(node) });
+    if (node.type === 'atrule' && node.nodes) {
+      // Within a rule, a condition that holds declarations is a rule of its own.
+      const name = CONDITIONAL.test(node.name) && node.some(({ type }) => type === 'decl') && nameOf(node);
+      regions.push(name ? { start, end, kind: 'rule', name } : { start, end, kind: 'at-rule', name: usedAs(node) });
+    }
     if (node.type === 'decl' && node.prop.startsWith('$'))
       regions.push({ start, end, kind: 'at-rule', name: node.prop });
   });
