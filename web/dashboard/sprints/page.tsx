@@ -30,7 +30,7 @@ function Lanes({ lanes }: { lanes: Lane[] }) {
             </td>
             <td>
               {attempts.length}
-              {rescued && ', rescued'}
+              {rescued && (status === 'failed' ? ', the rescue failed too' : ', with a rescue')}
             </td>
             <td class="mono">{check?.runId && <Link to={`/runs/${check.runId}`}>{check.runId}</Link>}</td>
           </tr>
