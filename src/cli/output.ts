@@ -36,11 +36,11 @@ export class Output {
   }
 
   /** Says why the command could do nothing. */
-  refuse(defect: Defect, exitCode?: number): void {
+  refuse(defect: Defect, exitCode?: number, more?: object): void {
     const refusal = refusalOf(defect, exitCode);
     const { stderr, env } = this.#terminal;
     const { red, dim } = colorsFor(stderr, env);
-    if (this.isJson) this.answer(refusal, () => []);
+    if (this.isJson) this.answer({ ...refusal, ...more }, () => []);
     else stderr.write(`${red('✗')} ${refusal.message}\n  ${dim(refusal.hint)}\n`);
   }
 }

@@ -1,4 +1,6 @@
-import type { Run } from './run.ts';
+import type { Defect, DefectCode } from './defect.ts';
+import { endStatus } from './run.ts';
+import type { Verdict } from './verdict.ts';
 
 export const LANE_ATTEMPTS = 3;
 
@@ -14,19 +16,34 @@ export interface LaneRuling {
   next_reason: string;
 }
 
-/** The count starts again once the lane has moved on, and stands still for a run that was broken off. */
-export function comingAttempt(last: Pick<LaneRuling, 'attempt' | 'next' | 'next_reason'> | undefined): number {
-  if (!last || last.next === 'integrate' || last.next === 'advance') return 1;
-  return last.next_reason === BROKEN_OFF ? last.attempt : last.attempt + 1;
+/** How a lane's request ended. */
+export interface LaneCheck {
+  verdict: Verdict;
+  defects: Defect[];
+  /** The lane's own edits kept it from being checked. */
+  isToBlame?: boolean;
 }
 
 const BROKEN_OFF = 'The check was broken off, and does not count: verify again.';
+const MISTAKEN = 'The request or the configuration is wrong, and not through this change: a person must mend it.';
 
-export function ruleOnLane(
-  lane: string,
-  attempt: number,
-  run: Pick<Run, 'status' | 'verdict' | 'defects'>,
-): LaneRuling {
+/** Every other lane would meet these too, so that going on would let a whole sprint through unchecked. */
+const MISTAKES: DefectCode[] = [
+  'invalid_arguments',
+  'conflicting_url_flags',
+  'config_not_found',
+  'config_validation_failed',
+  'flow_not_found',
+  'git_failed',
+];
+
+/** The count starts again once the lane has moved on, and stands still for what says nothing of its work. */
+export function comingAttempt(last: Pick<LaneRuling, 'attempt' | 'next' | 'next_reason'> | undefined): number {
+  if (!last || last.next === 'integrate' || last.next === 'advance') return 1;
+  return [BROKEN_OFF, MISTAKEN].includes(last.next_reason) ? last.attempt : last.attempt + 1;
+}
+
+export function ruleOnLane(lane: string, attempt: number, { verdict, defects, isToBlame }: LaneCheck): LaneRuling {
   const ruling = (next: LaneStep, next_reason: string) => ({
     lane,
     attempt,
@@ -34,13 +51,17 @@ export function ruleOnLane(
     next,
     next_reason,
   });
-  if (run.verdict === 'passed') return ruling('integrate', 'The change passed.');
-  if (run.verdict === 'failed') {
+  const why = defects[0]?.code ?? 'nothing_to_check';
+  if (verdict === 'passed') return ruling('integrate', 'The change passed.');
+  if (verdict === 'failed' || isToBlame) {
+    const again = isToBlame
+      ? `The change keeps itself from being checked (${why}): mend that.`
+      : 'The change failed: implement again, with the findings.';
     return attempt < LANE_ATTEMPTS
-      ? ruling('retry', 'The change failed: implement again, with the findings.')
+      ? ruling('retry', again)
       : ruling('escalate', `The change has failed ${attempt} times: hand it to a person or a fresh agent.`);
   }
-  if (run.status === 'interrupted' || run.status === 'cancelled') return ruling('retry', BROKEN_OFF);
-  const why = run.defects[0]?.code ?? 'nothing_to_check';
+  if (endStatus(defects) !== 'done') return ruling('retry', BROKEN_OFF);
+  if (MISTAKES.includes(why)) return ruling('escalate', MISTAKEN);
   return ruling('advance', `The change was not verified (${why}): go on, but do not call it passed.`);
 }

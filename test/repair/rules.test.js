@@ -103,10 +103,11 @@ test("the checks of attempts push out none of the user's runs", async () => {
 
 test("a lane's count rises with each failure, stands still when broken off, and starts again when it moves on", () => {
   let last;
-  const told = ['failed', 'cancelled', 'failed', 'failed', 'passed', 'failed', 'unverified', 'failed'].map((ending) => {
-    const run =
-      ending === 'cancelled' ? { status: ending, verdict: 'unverified' } : { status: 'done', verdict: ending };
-    last = ruleOnLane('a', comingAttempt(last), { ...run, defects: [] });
+  const told = ['failed', 'cancelled', 'failed', 'failed', 'passed', 'failed', 'timed_out', 'failed'].map((ending) => {
+    const check = /^(?:passed|failed)$/.test(ending)
+      ? { verdict: ending, defects: [] }
+      : { verdict: 'unverified', defects: [{ code: ending }] };
+    last = ruleOnLane('a', comingAttempt(last), check);
     return `${last.attempt} ${last.next}`;
   });
   expect(told.join(', ')).toBe('1 retry, 2 retry, 2 retry, 3 escalate, 4 integrate, 1 retry, 2 advance, 1 retry');

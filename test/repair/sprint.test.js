@@ -179,4 +179,8 @@ test('verify --lane counts the attempts of each lane, and says what comes next',
   ]);
   shop.write(shopFiles({ [CONFIG]: homeOnly() }));
   expect(await next('cart')).toBe('0 4 integrate');
+
+  expect(await next('cart', '--base', 'nowhere')).toBe('2 1 escalate');
+  shop.write({ [CONFIG]: '{ "flows": 7 }' });
+  expect([await next('cart'), await next('cart')]).toEqual(['2 1 retry', '2 2 retry']);
 });

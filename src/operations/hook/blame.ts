@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import jsonc from 'jsonc-parser';
 import { changedFiles, readFileAt } from '../../app/change.ts';
 import { CONFIG_NAME, type Project, VERFIX_CONFIG_NAME } from '../../config/project.ts';
-import type { Change, TargetRecord } from '../../core/change.ts';
+import type { Change, Revision, TargetRecord } from '../../core/change.ts';
 import type { Context } from '../../core/context.ts';
 import type { Defect } from '../../core/defect.ts';
 import { readText } from '../../host/files.ts';
@@ -20,9 +20,12 @@ export interface Edits {
 }
 
 export async function editsOf(context: Context, project: Project, change: Change): Promise<Edits> {
-  const atBase = async (name: string) => change.base && readFileAt(context, change, change.base, name);
-  const before = (await atBase(CONFIG_NAME)) ?? (await atBase(VERFIX_CONFIG_NAME)) ?? '';
-  const after = (await readText(project.configFile).catch(() => '')) ?? '';
+  const configAt = async (revision: Revision) =>
+    (await readFileAt(context, change, revision, CONFIG_NAME)) ??
+    readFileAt(context, change, revision, VERFIX_CONFIG_NAME);
+  const before = (change.base && (await configAt(change.base))) ?? '';
+  const after =
+    (await (change.head.commit ? configAt(change.head) : readText(project.configFile).catch(() => ''))) ?? '';
   const [was, is] = [before, after].map((text) => jsonc.parse(text));
   const files = await changedFiles(context, change);
   const touchesConfig = files.includes(CONFIG_NAME) || files.includes(VERFIX_CONFIG_NAME);

@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { resolveChange } from '../../app/change.ts';
 import { openRepository } from '../../app/repository.ts';
 import { digestOf } from '../../compare/digest.ts';
 import { ensureWorkDir } from '../../config/project.ts';
@@ -23,11 +22,11 @@ import { runSprint } from '../../repair/lanes/sprint.ts';
 import type { SprintSetting } from '../../repair/lanes/yard.ts';
 import { claimFolder } from '../../store/claim.ts';
 import { SprintStore } from '../../store/sprints.ts';
-import { editsOf, isCausedByChange } from '../hook/blame.ts';
 import { type LoadedProject, loadProject } from '../load-project.ts';
 import { defineOperation } from '../operation.ts';
 import { withRunbook } from '../setup/config-edit.ts';
 import { verifierFor } from './check.ts';
+import { isLaneToBlame } from './lane-blame.ts';
 import { readPlan } from './sprint-plan.ts';
 
 const sprintRequestSchema = z.strictObject({
@@ -113,18 +112,12 @@ async function settingOf(
 ) {
   const { agent, model, maxTurns, maxBudgetUsd, agentTimeout, deadline } = request;
   const redactor = environmentRedactor(context.env);
-  const blames: SprintSetting['blames'] = async (worktree, change, defects, run) => {
-    if (defects.length === 0) return false;
-    const configFile = path.join(worktree.folder, path.relative(project.root, project.configFile));
-    const edits = await editsOf(context, { ...project, configFile }, await resolveChange(context, change));
-    return defects.some((defect) => isCausedByChange(defect, edits, run?.targets));
-  };
   return {
     context,
     project,
     sprint,
     redactor,
-    blames,
+    blames: (change, defects, run) => isLaneToBlame(context, project, change, defects, run),
     withRunbook,
     repository: await openRepository(context),
     store: new SprintStore(project.workDir),

@@ -68,7 +68,7 @@ export async function judgeLane(
     const { check, run, defects } = await yard.check(change, lane.criteria, lane);
     lane.check = check;
     const { runId } = check;
-    if (check.verdict === 'failed' || (await yard.setting.blames(worktree, change, defects, run))) {
+    if (check.verdict === 'failed' || (await yard.setting.blames(change, defects, run))) {
       return {
         outcome: 'failed',
         runId,

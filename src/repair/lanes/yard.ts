@@ -18,7 +18,6 @@ import type { SprintStore } from '../../store/sprints.ts';
 import type { Verifier } from '../check.ts';
 import { branchTip, setBranch, textAt } from '../commits.ts';
 import { configPathIn } from '../config-path.ts';
-import type { Worktree } from '../worktree.ts';
 import type { Implementer } from './implementer.ts';
 import { keepCheck, noteOfDefect, unjudged } from './keep-check.ts';
 
@@ -34,8 +33,8 @@ export interface SprintSetting {
   redactor: Redactor;
   implement: Implementer;
   verify: Verifier;
-  /** Whether it is the change in this worktree that kept something from being checked. */
-  blames(worktree: Worktree, change: { base: string; commit: string }, defects: Defect[], run?: Run): Promise<boolean>;
+  /** Whether it is the change that kept something from being checked. */
+  blames(change: { base: string; commit: string }, defects: Defect[], run?: Run): Promise<boolean>;
   withRunbook(configText: string | undefined, runbook: Runbook): string;
   caps: Spending;
   concurrency: number;

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { LaneRuling } from '../../../core/lane.ts';
 import { oneLine, plainText, plural } from '../../../core/text.ts';
 import type { Reportable } from '../../../operations/report/markdown.ts';
 import type { StoredRun } from '../../../operations/stored-run.ts';
@@ -59,6 +60,8 @@ export function reporterFor(flags: { markdown?: string; comment?: boolean }, ser
   };
 }
 
+export const nextLine = ({ next, next_reason }: LaneRuling): string => `Next: ${next}. ${oneLine(next_reason)}`;
+
 /** Prints an ended verification, with what its lane should do next, and resolves to the exit code. */
 export async function answerVerification(
   stored: StoredRun,
@@ -75,7 +78,7 @@ export async function answerVerification(
   output.answer({ ...more, ...result, ...ruling }, (colors) => [
     ...summary(wholeVerifyResult(stored), colors),
     ...(link ? [colors.dim(`Dashboard: ${link}`)] : []),
-    ...(ruling ? [`Next: ${ruling.next}. ${oneLine(ruling.next_reason)}`] : []),
+    ...(ruling ? [nextLine(ruling)] : []),
   ]);
   return result.exit_code;
 }

@@ -1,5 +1,6 @@
 import { DefectError, INTERRUPTED, toDefect } from '../../../core/defect.ts';
 import type { Order } from '../../../core/order.ts';
+import { EXIT_CODES } from '../../../core/verdict.ts';
 import {
   type CliCommand,
   CONFIG_FLAG,
@@ -11,7 +12,7 @@ import {
   sessionOf,
   VISUAL_FLAG,
 } from '../../command.ts';
-import { answerVerification, reporterFor, reportFlags } from './verify-answer.ts';
+import { answerVerification, nextLine, reporterFor, reportFlags } from './verify-answer.ts';
 
 async function runDetached(
   order: Order,
@@ -33,6 +34,31 @@ async function runDetached(
   ]);
   return 0;
 }
+
+const loadLanes = () => import('../../../operations/repair/lane.ts');
+
+const verify: CliCommand['run'] = async (invocation) => {
+  const { output, services, queue } = invocation;
+  const { accept, markdown, comment, detach, server, session, deadline, lane, ...request } = invocation.options;
+  const attempt = lane ? await (await loadLanes()).nextLaneAttempt(services, lane) : undefined;
+  const order: Order = {
+    kind: 'verify',
+    request,
+    accept,
+    session: sessionOf(session, services),
+    deadline,
+    lane,
+    attempt,
+  };
+  if (detach) return runDetached(order, invocation);
+  const { carryOut } = await import('../../../operations/queue/requests.ts');
+  const report = reporterFor({ markdown, comment }, services);
+  const stored = await carryOut(order, { server, queue }, services).catch(async (error) => {
+    await report({ refusal: services.signal.aborted ? INTERRUPTED : toDefect(error) });
+    throw error;
+  });
+  return answerVerification(stored, { output, services, report });
+};
 
 export const verifyCommand: CliCommand = {
   usage: 'verify',
@@ -69,27 +95,16 @@ export const verifyCommand: CliCommand = {
     reportFlags(queueFlags(command));
   },
   async run(invocation) {
-    const { output, services, queue } = invocation;
-    const { accept, markdown, comment, detach, server, session, deadline, lane, ...request } = invocation.options;
-    const attempt = lane
-      ? await (await import('../../../operations/repair/lane.ts')).nextLaneAttempt(services, lane)
-      : undefined;
-    const order: Order = {
-      kind: 'verify',
-      request,
-      accept,
-      session: sessionOf(session, services),
-      deadline,
-      lane,
-      attempt,
-    };
-    if (detach) return runDetached(order, invocation);
-    const { carryOut } = await import('../../../operations/queue/requests.ts');
-    const report = reporterFor({ markdown, comment }, services);
-    const stored = await carryOut(order, { server, queue }, services).catch(async (error) => {
-      await report({ refusal: services.signal.aborted ? INTERRUPTED : toDefect(error) });
-      throw error;
-    });
-    return answerVerification(stored, { output, services, report });
+    const { options, output, services } = invocation;
+    try {
+      return await verify(invocation);
+    } catch (error) {
+      if (options.lane === undefined) throw error;
+      const defect = services.signal.aborted ? INTERRUPTED : toDefect(error);
+      const ruling = await (await loadLanes()).ruleOnLaneRefusal(services, options.lane, options, defect);
+      output.refuse(defect, EXIT_CODES.unverified, ruling);
+      if (!output.isJson) output.lines([nextLine(ruling)]);
+      return EXIT_CODES.unverified;
+    }
   },
 };
