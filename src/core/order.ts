@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Change } from './change.ts';
-import type { Config } from './config.ts';
+import type { Config, Flow } from './config.ts';
 import type { Intent, VisualChoice } from './judgement.ts';
 import { LIMITS } from './limits.ts';
 import { runRequestSchema, verifyRequestSchema } from './request.ts';
@@ -38,6 +38,8 @@ export interface Pin {
   change?: Change;
   baseConfig?: Config;
   intent?: Intent;
+  /** Paths that an earlier run found, which are played whether or not they lead to changed code. */
+  paths?: Flow[];
 }
 
 /** Who asked for a run, and where it ran. */

@@ -1,7 +1,7 @@
 import type { Capture, Side } from './capture.ts';
 import type { TargetRecord } from './change.ts';
 import type { Comparison } from './comparison.ts';
-import type { Mode } from './config.ts';
+import type { Flow, Mode } from './config.ts';
 import type { ChangeCoverage } from './coverage.ts';
 import type { Defect } from './defect.ts';
 import type { Finding } from './finding.ts';
@@ -26,6 +26,8 @@ export interface Cell {
   retired?: boolean;
   /** Set for a path that `verify` tried by itself. */
   reached?: boolean;
+  /** That path, by which it can be played again. */
+  path?: Flow;
   comparison?: Comparison;
 }
 

@@ -1,7 +1,7 @@
 import type { Defect } from '../core/defect.ts';
 import type { Finding } from '../core/finding.ts';
 import { findingDetails, findingPlace } from '../core/finding-text.ts';
-import type { Order } from '../core/order.ts';
+import type { Order, Pin } from '../core/order.ts';
 import type { VerifyRequest } from '../core/request.ts';
 import type { Run } from '../core/run.ts';
 import { clip } from '../core/text.ts';
@@ -12,7 +12,11 @@ const MOST_TOLD = 8;
  * Verifies a commit from the user's own project folder, which has the logins, the variables and the proofs, and keeps
  * the run. It throws a `DefectError` where no run can be started.
  */
-export type Verifier = (request: VerifyRequest, labels: Pick<Order, 'lane' | 'attempt'>) => Promise<Run>;
+export type Verifier = (
+  request: VerifyRequest,
+  labels: Pick<Order, 'lane' | 'attempt'>,
+  amend?: (pin: Pin) => Pin,
+) => Promise<Run>;
 
 function findingText(finding: Finding): string {
   const place = findingPlace(finding);

@@ -175,3 +175,20 @@ test('what does not fail in a clean checkout is not fixed, and a missing SDK get
   expect([exit, json.fixes[0].status, json.fixes[0].attempts]).toEqual([2, 'unverified', 0]);
   expect(json.fixes[0].defect.hint).toContain('npm install --save-dev @anthropic-ai/claude-agent-sdk');
 });
+
+test('a failure that verify found by itself is proven fixed by playing its path, even with a flow saved since', async () => {
+  const { [CONFIG]: _, ...files } = shopFiles({ 'package.json': { scripts: { start: 'node server.js' } } });
+  const shop = makePushed(files);
+  shop.write({ 'page.html': BROKEN_PAGE });
+  expect((await shop.call(['verify', '--save-flow'])).exit).toBe(1);
+  shop.write({ [CONFIG]: { ...JSON.parse(read(shop.cwd, CONFIG)), fix: shopConfig().fix } });
+  const agent = await scriptedAgent(
+    [edit('page.html', "basket.textContent = 'Tea for ' + item.cost.net", ''), done()],
+    [MEND, done()],
+  );
+
+  const [fix] = (await shop.call(['fix'], agent)).json.fixes;
+  expect(fix).toMatchObject({ status: 'fixed', attempts: 2 });
+  expect(agent.conversations[1].prompt).toContain('now does nothing');
+  expect(shop.show(fix.branch, 'page.html')).toBe(PAGE);
+});

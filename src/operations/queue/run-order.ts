@@ -1,4 +1,4 @@
-import { labelsSchema, type Order, originOf } from '../../core/order.ts';
+import { labelsSchema, type Order, originOf, type Pin } from '../../core/order.ts';
 import { runRequestSchema, verifyRequestSchema } from '../../core/request.ts';
 import { newRunId } from '../../pipeline/new-run.ts';
 import { runPipeline } from '../../pipeline/pipeline.ts';
@@ -16,10 +16,10 @@ export function checkOrder(order: Order): Order {
     : { ...order, request: checkInput(kind, verifyRequestSchema, order.request) };
 }
 
-/** Runs a request in this process, now, and resolves when it has ended. */
-export async function runOrder(given: Order, services: Services): Promise<StoredRun> {
+/** Runs a request in this process, now, and resolves when it has ended. `amend` changes what it has read. */
+export async function runOrder(given: Order, services: Services, amend = (pin: Pin) => pin): Promise<StoredRun> {
   const order = checkOrder(given);
-  const job = await preparer.job(order, await preparer.pin(order, services), services);
+  const job = await preparer.job(order, amend(await preparer.pin(order, services)), services);
   const run = await runPipeline(job, services, { id: newRunId(), origin: originOf(order, 'direct') });
   return deliver(run, job.project, services, order.request.junit);
 }

@@ -7,8 +7,8 @@ import { runOrder } from '../queue/run-order.ts';
 export function verifierFor(services: Services, config: Config, session: string, deadline?: number): Verifier {
   // The caller tells what matters of these runs, which are many.
   const quiet: Services = { ...services, env: withholdingKeys(services.env, config), emit() {} };
-  return async (request, labels) => {
-    const { run } = await runOrder({ kind: 'verify', request, session, deadline, ...labels }, quiet);
+  return async (request, labels, amend) => {
+    const { run } = await runOrder({ kind: 'verify', request, session, deadline, ...labels }, quiet, amend);
     services.signal.throwIfAborted();
     return run;
   };

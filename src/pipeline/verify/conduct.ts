@@ -135,7 +135,8 @@ export async function conductVerification(runner: Runner, verification: Verifica
     await comparer.compare();
     // A change that has failed for good needs mending, and its author need not wait for a search.
     const isFinal = ({ blocking, preexisting, digest }: Finding) => blocking && !preexisting && digest === undefined;
-    const isSettled = !reaching?.saveFlow && (await comparer.findings(verification)).some(isFinal);
+    const isAskedFor = reaching?.saveFlow || reaching?.paths;
+    const isSettled = !isAskedFor && (await comparer.findings(verification)).some(isFinal);
     if (reaching && comparer.hasBase && !player.headCrash && !isSettled) {
       reached = await reachChange({ ...reaching, runner, player, meter, failOnChange: verification.failOnChange });
     }

@@ -42,7 +42,7 @@ function findFfmpeg({ env }: Context): string {
 
 /** Reads all that a verification needs before anything is built, so that a mistake costs no time. */
 export async function prepareVerification(request: VerifyRequest, accept: boolean, pin: Pin, context: Context) {
-  const { change, config, baseConfig, warnings, visual, intent } = pin;
+  const { change, config, baseConfig, warnings, visual, intent, paths } = pin;
   const urls = givenUrls(request);
   const project = await locateProject(context.cwd, request.config);
   const commit = request.commit ? change?.head : undefined;
@@ -76,7 +76,7 @@ export async function prepareVerification(request: VerifyRequest, accept: boolea
     crawl: crawls ? { starts: [home, ...guessed], planFor: (routes) => planner.routes(config, routes) } : undefined,
     versions: planner.versions(baseConfig, plan),
     meter,
-    reaching: reaches ? { config, planner, routes: [home, ...guessed], saveFlow: request.saveFlow } : undefined,
+    reaching: reaches ? { config, planner, routes: [home, ...guessed], saveFlow: request.saveFlow, paths } : undefined,
     requireCoverage: request.requireCoverage ?? false,
     identical: change?.identical ?? false,
     failOnChange: request.failOnChange ?? false,

@@ -12,6 +12,7 @@ import { answerOf, textAt } from '../commits.ts';
 import { configPathIn } from '../config-path.ts';
 import type { Worktree } from '../worktree.ts';
 import { playFlows } from './play-flows.ts';
+import { withoutLaterFlows, withPathsOf } from './repeat-run.ts';
 
 export interface BenchSetting {
   services: Services;
@@ -54,7 +55,10 @@ export class FlowBench {
     const config = this.address && (await this.configAt(commit));
     if (this.address && config) return playFlows(services, { project, config, request, app: this.address });
     const base = failed.targets?.find(({ side }) => side === 'base')?.revision?.commit ?? start;
-    return verify({ ...request, commit, base }, { attempt });
+    const hasOwnConfig = Boolean(await this.configAt(start));
+    return verify({ ...request, commit, base }, { attempt }, (pin) =>
+      withPathsOf(failed, hasOwnConfig ? pin : withoutLaterFlows(failed, pin)),
+    );
   }
 
   /** Resolves to the selectors that the rules healed in the worktree's configuration. */

@@ -7,6 +7,7 @@ import type { Objection } from '../cheats/objection.ts';
 import { retargetObjection } from '../cheats/retargets.ts';
 import { feedbackOf } from '../check.ts';
 import { filesBetween } from '../commits.ts';
+import { dodgedPath } from './dodged-path.ts';
 import type { Trial, Validation } from './failure.ts';
 import type { FlowBench } from './flow-bench.ts';
 import { artifactOf, captureOf, cellsOf, failuresIn, flowOf, lastGreen } from './read-run.ts';
@@ -24,8 +25,7 @@ const MACHINE_FAULTS: DefectCode[] = [
   'ai_key_required',
 ];
 
-const NOT_PLAYED =
-  'The path that failed was not played again, so nothing shows that it works. `looksee verify --save-flow` makes it a flow.';
+const NOT_PLAYED = 'What failed could not be played again, so nothing shows that it works.';
 
 async function retargetObjections(store: RunStore, before: Run, after: Run, all: Retarget[]): Promise<Objection[]> {
   const objections = all.map(async (retarget) => {
@@ -82,6 +82,8 @@ export function flowTrial(bench: FlowBench, flow: string, idOf: (flow: string) =
         };
       }
       if (!holds) return { outcome: 'failed', runId, feedback: feedbackOf(remaining, after.defects) || NOT_PLAYED };
+      const dodge = dodgedPath(before, after, flow);
+      if (dodge) return { outcome: 'failed', runId, feedback: dodge };
       const passed = after.cells.filter((cell) => !cell.retired && cellVerdict(after, cell) === 'passed').length;
       const left = new Set(
         failuresIn(after)

@@ -47,3 +47,9 @@ export function flowOf(path: Path, { byPosition = false } = {}): Flow {
     assertions: [{ type: 'page_loaded' }],
   };
 }
+
+/** The path that `flowOf` made this flow of, as far as it takes to play it again. */
+export const pathOf = ({ id = '', steps = [], useState, mocks, dialog }: Flow): Path => ({
+  start: { label: id, steps, useState, mocks, dialog },
+  moves: [],
+});

@@ -10,7 +10,7 @@ import type { Planner } from '../planner.ts';
 import { planFor, rekeyed } from '../plans.ts';
 import type { SidePlayer } from '../side-player.ts';
 import { judgePaths, newsOf, stepsInCommon, toldIn } from './judge-paths.ts';
-import { flowOf, labelOf, visit } from './path.ts';
+import { flowOf, labelOf, pathOf, visit } from './path.ts';
 import { type SaveFlow, savePath } from './save-path.ts';
 import { type Find, scout } from './scout.ts';
 
@@ -20,6 +20,7 @@ export interface Reaching {
   /** The start page, and the routes of changed files. */
   routes: string[];
   saveFlow?: SaveFlow;
+  paths?: Flow[];
 }
 
 export interface Expedition extends Reaching {
@@ -41,13 +42,8 @@ function planOf({ config, planner }: Expedition, flows: Flow[]): Plan {
 /** Plays the paths on both sides, and keeps those that both played: nobody asked for the rest, so they are no defect. */
 async function playBoth(expedition: Expedition, finds: Find[]): Promise<Cell[]> {
   const { runner, player, meter } = expedition;
-  const whole = rekeyed(
-    planOf(
-      expedition,
-      finds.map(({ path }) => flowOf(path)),
-    ),
-    'reach~',
-  );
+  const flows = finds.map(({ path }) => flowOf(path));
+  const whole = rekeyed(planOf(expedition, flows), 'reach~');
   const head = await player.play('head', whole, 'head', { ...RESTRAINED, meter });
   const base = await player.playBase(whole, 'base', RESTRAINED);
   runner.services.signal.throwIfAborted();
@@ -57,6 +53,7 @@ async function playBoth(expedition: Expedition, finds: Find[]): Promise<Cell[]> 
   const cells = runner.promise(plan, { reached: true });
   runner.record([...head, ...base]);
   for (const cell of cells) {
+    cell.path = flows.find(({ id }) => id === cell.flow);
     const [[capture], alike] = [finalAttempts(cell, 'base'), stepsInCommon(cell)];
     if (capture) capture.screens = capture.screens?.filter(({ step }) => step <= alike);
   }
@@ -106,6 +103,8 @@ export async function reachChange(expedition: Expedition): Promise<Finding[]> {
   // Code counts as run only on a path that is compared.
   const forget = meter.ledger?.checkpoint();
   const finds = await scout(expedition, (flows) => planOf(expedition, flows));
+  for (const flow of expedition.paths ?? [])
+    if (!finds.some(({ path }) => labelOf(path) === flow.id)) finds.push({ path: pathOf(flow), hasGained: false });
   const recall = meter.ledger?.checkpoint();
   forget?.();
   const cells = finds.length > 0 && !player.headCrash ? await playBoth(expedition, finds) : [];
