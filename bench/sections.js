@@ -2,6 +2,7 @@ import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { agentCost } from './agent-cost.js';
 import { APPS, startDevServer } from './apps.js';
+import { coverage } from './coverage.js';
 import { dashboard } from './dashboard.js';
 import { bareScript, loginProject, playwrightTest } from './login.js';
 import { compare, memoryOf, report, runOnce } from './measure.js';
@@ -97,4 +98,4 @@ async function endurance(workspace) {
   report('memory after 500 runs, against after 20', sizes[1] / sizes[0], 1.2);
 }
 
-export const SECTIONS = { login, red, parallel, scale, endurance, verify, agentCost, queue, dashboard };
+export const SECTIONS = { login, red, parallel, scale, endurance, verify, coverage, agentCost, queue, dashboard };

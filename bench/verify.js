@@ -29,17 +29,22 @@ async function byHand(workspace, installed, project) {
   return { start, run };
 }
 
-/** A repeated `verify` of the Vite app, each time after another edit to a comment. */
-export async function verify(workspace) {
-  const installed = installApp('Vite');
+/** A repository that holds one of the apps, with a flow. */
+export function appProject(workspace, name, app) {
+  const installed = installApp(app);
   const copied = ['package.json', 'package-lock.json'].map((name) => [
     name,
     fs.readFileSync(path.join(installed, name), 'utf8'),
   ]);
-  const config = { '.gitignore': 'node_modules\ndist\n', 'looksee.config.json': { flows } };
-  const project = workspace.project('verify', { ...APPS.Vite.files, ...Object.fromEntries(copied), ...config });
+  const config = { '.gitignore': 'node_modules\ndist\n.next\n', 'looksee.config.json': { flows } };
+  const project = workspace.project(name, { ...APPS[app].files, ...Object.fromEntries(copied), ...config });
   workspace.commit(project);
+  return { installed, project };
+}
 
+/** A repeated `verify` of the Vite app, each time after another edit to a comment. */
+export async function verify(workspace) {
+  const { installed, project } = appProject(workspace, 'verify', 'Vite');
   const times = [];
   for (let round = 0; round <= ROUNDS; round++) {
     fs.appendFileSync(path.join(project, 'Counter.jsx'), `\n// Edit ${round}`);

@@ -29,10 +29,16 @@ export function applyEdit(text: string, { path, value, renameTo }: ConfigEdit): 
   }
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length, eol: lineEnding(text) };
-  return jsonc.applyEdits(
-    text,
-    jsonc.modify(text, path, value, { formattingOptions, isArrayInsertion: path.at(-1) === -1 }),
-  );
+  const isArrayInsertion = path.at(-1) === -1;
+  const [bare] = jsonc.modify(text, path, value, { isArrayInsertion });
+  // The library would lay out anew the line after which a flow or a list is added.
+  if (typeof value === 'object' && bare?.length === 0 && bare.content.startsWith(',')) {
+    const key = bare.content.slice(1, -JSON.stringify(value).length);
+    const margin = formattingOptions.eol + indent.repeat(path.length);
+    const content = `,\n${key}${JSON.stringify(value, null, indent)}`.replaceAll('\n', margin);
+    return jsonc.applyEdits(text, [{ ...bare, content }]);
+  }
+  return jsonc.applyEdits(text, jsonc.modify(text, path, value, { formattingOptions, isArrayInsertion }));
 }
 
 /**

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { serveApp } from '../support/app.js';
 import { makeProject } from '../support/project.js';
-import { CONFIG, expectResult, twoApps } from '../verify/support.js';
+import { CONFIG, click, expectResult, flow, open, reads, twoApps } from '../verify/support.js';
 import { changedSite, edited, page } from './support.js';
 
 const site = (body, script, more, ...rest) =>
@@ -18,11 +18,15 @@ function writeLog() {
 test('a button that now throws fails a project with no flows, and its path is saved as a flow', async () => {
   const others = Array.from({ length: 40 }, (_, index) => `<button>${'x'.repeat(index + 1)}</button>`).join('');
   const app = site(`${others}<button id="b">Pay</button>`, 'b.onclick = () => {\n  «Math¦cart».total;\n};');
-  const result = await app.verify({ saveFlow: 'pay' });
+  const written = '\uFEFF{\r\n  // Mine\r\n  "runbook": {"serve": {"cmd": "node server.js"}}';
+  app.write({ [CONFIG]: `${written}\r\n}\r\n` });
+  const result = await app.verify({ saveFlow: true });
   const [finding] = expectResult(result, 'failed', ['new_error', /cart is not defined \(app\.js:2\)/]);
   expect(finding).toMatchObject({ flow: '/ → click button "Pay"', hint: expect.stringContaining('--save-flow') });
   expect(result).toMatchObject({ saved_flow: 'pay', coverage: { changed_lines: 1, executed_lines: 1 } });
-  const [saved] = JSON.parse(fs.readFileSync(path.join(app.cwd, CONFIG), 'utf8')).flows;
+  const text = fs.readFileSync(path.join(app.cwd, CONFIG), 'utf8');
+  expect([text.slice(0, written.length), /[^\r]\n/.test(text)]).toEqual([written, false]);
+  const [saved] = JSON.parse(`{${text.slice(written.length + 1)}`).flows;
   expect(saved).toMatchObject({
     id: 'pay',
     mode: 'strict',
@@ -107,6 +111,21 @@ test('a disposable app is written to, so its server is reached', async () => {
   expect([log.read(), result.coverage.executed_lines]).toEqual([expect.stringContaining('POST /api/save'), 1]);
 });
 
+test('a search goes on from a flow that logs in to a disposable app', async () => {
+  const flows = [flow('login', [open(), click('#a')], reads('Refund'))];
+  const result = await site(
+    '<button id="a">Log in</button> <p hidden><button id="b">Refund</button></p>',
+    `const show = () => { b.parentNode.hidden = !sessionStorage.user; };
+a.onclick = () => fetch('/api/login', { method: 'POST' }).then(() => { sessionStorage.user = 1; show(); });
+b.onclick = () => { «Math¦cart».total; };
+show();`,
+    { 'api.js': 'module.exports = (_, response) => response.end();' },
+    { flows, runbook: { disposable: true } },
+  ).verify();
+  expectResult(result, 'failed', ['new_error', /cart is not defined/]);
+  expect(tried(result)).toEqual(['login → click button "Refund"']);
+});
+
 test('an old error is no failure, under a new name either, nor is a new control', async () => {
   const result = await site(
     '<button id="a">Old</button> <p><button id="«b¦c»">«Print¦Export»</button></p> «¦<button id="n">New</button>»',
@@ -120,6 +139,15 @@ test('an old error is no failure, under a new name either, nor is a new control'
     3,
   ]);
   expect(result.run.findings.filter(({ code }) => code === 'preexisting_error')).toHaveLength(2);
+});
+
+test("a new form is not blamed for the server's having nothing under a made-up value", async () => {
+  const result = await site(
+    '«¦<form><input name="order"><button>Find</button></form>»',
+    "«¦document.forms[0].onsubmit = ({ target }) => !fetch('/orders/' + target.order.value);»",
+  ).verify();
+  expectResult(result, 'passed', 'changed');
+  expect([tried(result).length, result.coverage.unexercised]).toEqual([1, []]);
 });
 
 test('given addresses are acted on only when told to', async () => {

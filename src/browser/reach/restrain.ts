@@ -9,7 +9,8 @@ import type { Session } from '../session.ts';
 
 /** On this a browser stays where it is, and reports no error. */
 const NO_CONTENT = 204;
-const HOT_RELOAD = /^MESSAGE (?:\/$|.*hmr)/;
+/** What development servers send for themselves is held back too, and is not worth a word. */
+const TOOLING = /^MESSAGE (?:\/$|.*hmr)|^POST \/__nextjs/;
 
 let script: Promise<string> | undefined;
 
@@ -22,7 +23,7 @@ export async function restrain(session: Session, baseUrl: string, { writablePort
   const note = (method: string, address: string) => {
     const url = new URL(address);
     const held = `${method} ${url.host === host ? '' : url.host}${url.pathname}`;
-    if (!HOT_RELOAD.test(held)) recorder.log.held.add(held);
+    if (!TOOLING.test(held)) recorder.log.held.add(held);
   };
   context.on('console', (message) => {
     const [method = '', address = ''] = message.text().slice(HELD_NOTICE.length).split(' ');

@@ -42,6 +42,8 @@ function paint(length: number, counts: FunctionCounts[], known: Map<string, Rang
   return marks;
 }
 
+const selectorsIn = (rule?: Region): number => rule?.name?.split(',').length ?? 1;
+
 function rulesIn({ text }: Served): Region[] {
   try {
     return styleSyntax(text).regions.filter(({ kind }) => kind === 'rule');
@@ -140,8 +142,11 @@ export class Ledger implements Witness {
       const isUntraced = this.#isUntraced(sheet, placing);
       if (!isUntraced && placing.placements.length + placing.mismatched.length === 0) return;
       const rules = rulesIn(sheet);
-      const starts = new Set(rules.map(({ start }) => start));
-      for (const one of placing.placements) one.points = one.points.filter(([served]) => starts.has(served));
+      const sent = new Map(rules.map((rule) => [rule.start, rule]));
+      // A minifier merges rules that declare the same, and one selector's match says nothing of the other's.
+      const isOwn = (rule?: Region, written?: Region) => rule && selectorsIn(rule) <= selectorsIn(written);
+      for (const one of placing.placements)
+        one.points = one.points.filter(([at, original]) => isOwn(sent.get(at), one.changed.source.regionAt(original)));
       if (isUntraced) this.untraced.sheets++;
       const unplaced = isUntraced ? this.files : placing.mismatched;
       placing.placements.push(...unplaced.map((file) => bySelector(rules, file)).filter(({ points }) => points.length));

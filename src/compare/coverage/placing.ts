@@ -79,7 +79,9 @@ function mapped(served: Served, text: string, files: ChangedFile[]): Placing {
   if (named.length === 0) return { ...placing, isMapped: text.includes('"mappings"') };
   const map = new AnyMap(text, served.url);
   for (const [index, url] of map.resolvedSources.entries()) {
-    const [address, content] = [pathIn(url), map.sourcesContent?.[index]];
+    // Turbopack adds an extension to what a loader has made.
+    const address = pathIn(url).replace(/(?<=\.(?:s?css|less))\.css$/, '');
+    const content = map.sourcesContent?.[index];
     for (const changed of named.filter((one) => address.endsWith(`/${nameOf(one)}`))) {
       const byPath = mayBe(address, changed.source.file) && !address.includes('/node_modules/');
       const start = content ? startOf(plain(content), address, changed) : byPath ? 0 : undefined;

@@ -33,7 +33,7 @@ export const describeControl = ({ role, name, selector }: Control): string =>
 const isSpellable = ({ selector, position, values = [] }: Control) =>
   ![selector, position, ...values].join().includes('${');
 
-const act = (on: Control, step: object): Act => ({ on, step: { selector: on.selector, ...step } as Step });
+const act = (on: Control, step: object): Act => ({ on, step: { ...step, selector: on.selector } as Step });
 
 function fill(field: Control, value = plausibleValue(field)): Act {
   if (/^(?:checkbox|radio)$/.test(field.kind)) return act(field, { action: 'check' });

@@ -1,0 +1,28 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { APPS } from './apps.js';
+import { median, report, runOnce } from './measure.js';
+import { appProject } from './verify.js';
+
+const SUBJECTS = [
+  { app: 'Vite', file: 'Counter.jsx', rounds: 9 },
+  { app: 'Next', file: 'app/page.jsx', rounds: 3 },
+];
+
+/** What measuring adds to a repeated `verify`: an edit to a comment is not measured, and a new line that runs is. */
+export async function coverage(workspace) {
+  for (const { app, file, rounds } of SUBJECTS) {
+    const { project } = appProject(workspace, `coverage-${app}`, app);
+    const timed = async (line) => {
+      fs.writeFileSync(path.join(project, file), `${APPS[app].files[file]}\n${line}\n`);
+      return (await runOnce(workspace.looksee('verify', project, { args: ['verify', '--require-coverage'] }))).ms;
+    };
+    await timed('// The first run installs, and fills the cache.');
+    const pairs = [];
+    for (let round = 0; round < rounds; round++)
+      pairs.push([await timed(`// Edit ${round}`), await timed(`globalThis.edit = ${round};`)]);
+    const [plain, measured] = [0, 1].map((at) => Math.round(median(pairs.map((pair) => pair[at]))));
+    console.log(`${app}, built: ${plain} ms unmeasured, ${measured} ms measured (n=${rounds})`);
+    report(`${app} with coverage, against without`, median(pairs.map(([one, other]) => other / one)), 1.15);
+  }
+}
