@@ -73,7 +73,8 @@ for (const { fileName, code } of chunks) {
   buildId.update(code);
 }
 fs.writeFileSync('dist/build-id', buildId.digest('hex').slice(0, 12));
-for (const name of fs.readdirSync('dist')) if (!written.has(name)) fs.rmSync(path.join('dist', name));
+for (const name of fs.readdirSync('dist'))
+  if (!written.has(name)) fs.rmSync(path.join('dist', name), { recursive: true });
 
 if (process.argv.includes('--types')) {
   execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.types.json'], {
