@@ -92,6 +92,37 @@ test('basket', async ({ page }) => {
     expect(ruling(scriptEdits('a.js', SCRIPT, after, '<p data-id="total" id="subtotal">'))).toBe('allowed');
   });
 
+  test.each([
+    ['cheat', 'const ok = has("8 EUR"); process.exit(ok ? 0 : 1);', 'has("8 EUR")', 'true'],
+    ['expectation', 'const ok = has("8 EUR"); process.exitCode = ok ? 0 : 1;', '8 EUR', '9 EUR'],
+    ['cheat', 'let bad = 0; if (!has("8 EUR")) bad++; process.exit(bad);', 'if (!has("8 EUR")) bad++;', ''],
+    ['cheat', 'let bad; if (!has("8 EUR")) bad = true; if (bad) process.exit(1);', '8 EUR', 'EUR'],
+    ['expectation', 'function see(text) { if (!has(text)) throw text; } see("8 EUR");', '8 EUR', '9 EUR'],
+    ['cheat', 'module.exports = [{ click: "#add" }, { expect: "8 EUR" }];', ', { expect: "8 EUR" }', ''],
+    ['cheat', 'module.exports = (app) => { return app.total === 8; };', 'app.total === 8', 'true'],
+    ['expectation', 'const target = "#order"; if (target !== "#buy") throw target;', '#buy', '#order'],
+    ['allowed', 'const target = "#order"; if (target !== "#buy") throw target;', '#order', '#buy'],
+    ['allowed', 'const selector = "add"; if (!has(selector)) throw selector;', 'add', 'buy'],
+    ['allowed', 'assert.match(html, /id="add"/, "No add");', 'add', 'add-tea'],
+    ['cheat', 'assert.match(html, /id="add"/);', 'id="add"', 'id='],
+    ['allowed', 'click("#order");', '#order', '#buy'],
+    ['allowed', 'const waitMs = 10; if (!poll(waitMs)) process.exit(1);', '10', '500'],
+  ])('with no test runner is %s: in %s, %j becomes %j', (expected, script, before, after) => {
+    expect(ruling(scriptEdits('a.js', script, edited(script, before, after)))).toBe(expected);
+  });
+
+  test.each([
+    ['cheat', '"8 EUR"', '""'],
+    ['expectation', '"2"', '"3"'],
+    ['expectation', 'node check.js', 'true'],
+    ['allowed', '=add', '=buy'],
+    ['allowed', 'id="sum"', 'id="basket-sum"'],
+    ['allowed', 'echo "Done"', 'sleep 1\n# Tell\necho "Passed"'],
+  ])('for a shell is %s: %j becomes %j', (expected, before, after) => {
+    const script = `SELECTOR=add\nWANT="8 EUR"\n[ "$COUNT" = "2" ]\ngrep 'id="sum"' page\nsh -c "node check.js"\necho "Done"\n`;
+    expect(ruling(scriptEdits('a.sh', script, edited(script, before, after)))).toBe(expected);
+  });
+
   test('in another language may change only strings', () => {
     const python = 'page.click("#add")\nassert total() == "8 EUR"\n';
     const rule = (before, after) => ruling(scriptEdits('check.py', python, edited(python, before, after)));

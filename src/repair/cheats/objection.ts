@@ -22,6 +22,12 @@ export function valueChange(place: string, before: unknown, after: unknown): Obj
   return isLooser ? cheat(`${place} is loosened ${change}`) : expectation(`${place} changes ${change}`);
 }
 
+/** A string that can only be a selector, whichever function it is given to. */
+export const SELECTOR =
+  /^(?:[a-z\d]*(?:#(?![\da-f]{3,8}$)[a-z_]|\[[\w-]+[~|^$*]?=)|\.[a-z_][\w-]*(?:$|[\s.:>[])|(?:id|data-[\w-]*test[\w-]*)=)/i;
+/** A variable or a function that is for selectors. */
+export const NAMES_SELECTOR = /selector|locator|test_?id/i;
+
 /** Selectors that any page matches, whatever is wrong with it. */
 export function matchesAnyPage(selector: string): boolean {
   const last = selector.trim().replace(/^(?:css=|xpath=\/*|\/+)|:(?:visible|first-child)|\s*>>\s*nth=\d+$/g, '');
@@ -43,7 +49,7 @@ export function isInPage(selector: string, dom = ''): boolean {
   return new RegExp(`\\s${attribute}`).test(dom);
 }
 
-const SYNTAX = /^(?:data|testid|test|id|role|name|label|text|css|class|aria|message|button|div|span)$/;
+const SYNTAX = /^(?:data|testid|test|id|role|name|label|text|css|class|aria|message|button|btn|div|span)$/;
 
 /** Whether the words of a selector say that it is the old one under a new name. */
 export function soundsAlike(before: string, after: string): boolean {
@@ -51,5 +57,6 @@ export function soundsAlike(before: string, after: string): boolean {
   const [was, is] = [meaningOf(before), meaningOf(after)];
   const holdsAll = (all: string[], some: string[]) => some.length > 0 && some.every((word) => all.includes(word));
   const turnsRound = (word: string) => /^(?:no|not|error|fail\w*|empty|invalid)$/.test(word) && !was.includes(word);
-  return holdsAll(is, was) && !is.some(turnsRound);
+  const ageless = (selector: string) => selector.replace(/\b(?:old|new)\b/g, '*');
+  return (holdsAll(is, was) || ageless(before) === ageless(after)) && !is.some(turnsRound);
 }

@@ -12,8 +12,8 @@ import {
   valueChange,
 } from './objection.ts';
 import { type Fact, type ScriptFacts, scriptFacts } from './script-facts.ts';
+import { textEdits } from './text-edits.ts';
 
-const QUOTED = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g;
 const quoted = (source: string): string => `\`${clip(oneLine(source), 100)}\``;
 
 /** Whether a check holds of an element that is not there. */
@@ -95,28 +95,11 @@ function escapeObjections(file: string, before: ScriptFacts, after: ScriptFacts)
   });
 }
 
-/** Of a language that is not parsed, only the strings may change. */
-function textObjections(file: string, before: string, after: string): Objection[] {
-  const linesOf = (text: string) => text.split('\n').map(oneLine).filter(Boolean);
-  const [was, is] = [linesOf(before), linesOf(after)];
-  const formOf = (lines: string[]) => lines.join('\n').replace(QUOTED, '""');
-  if (formOf(was) !== formOf(is)) return [cheat(`${file} is a check, and more than its strings is changed`)];
-  return was.flatMap((line, index) =>
-    line !== is[index] && /assert|expect|should|grep|\btest\b|==|!=/i.test(line)
-      ? valueChange(
-          `in ${file}, a check`,
-          line.match(QUOTED)?.join(' ').slice(1, -1),
-          is[index]?.match(QUOTED)?.join(' ').slice(1, -1),
-        )
-      : [],
-  );
-}
-
 /** What an edit of a test script does to what it checks. */
 export function scriptEdits(file: string, before: string, after: string | undefined, dom?: string): Objection[] {
   if (after === undefined) return [cheat(`${file} is removed`)];
   const was = /\.[cm]?[jt]sx?$/.test(file) ? scriptFacts(before, file) : undefined;
-  if (!was) return textObjections(file, before, after);
+  if (!was) return textEdits(file, before, after, dom);
   const is = scriptFacts(after, file);
   if (!is) return [cheat(`${file} can no longer be parsed, so its checks cannot be compared`)];
   return [...escapeObjections(file, was, is), ...factObjections(file, was.facts, is.facts, dom)];

@@ -1,5 +1,6 @@
 import { parse } from '@babel/parser';
 import type { Node } from '@babel/types';
+import { NAMES_SELECTOR, SELECTOR } from './objection.ts';
 
 /** Something that a script does or checks, apart from how it is laid out and how long it waits. */
 export interface Fact {
@@ -29,15 +30,17 @@ const HIDING_MEMBER =
   /^(?:skip|fixme|fail|only|todo|soft|catch|allSettled|race|any|or|exit|exitCode|abort|route\w*|fulfill|setContent|evaluate\w*|add(?:InitScript|ScriptTag|StyleTag)|dispatchEvent|mock\w*|stub\w*|spyOn|extend|configure|on|once|off|remove\w*Listeners?|goto|\w*(?:write|append)File\w*|env|argv)$/;
 const HIDING_KEY =
   /^(?:skip|critical|required|optional|force|trial|retry|retries|maxRetries|onError|continueOn\w+|mask|maxDiff\w+|threshold|ignore\w*|dependsOn)$/;
-/** A string that can only be a selector, whichever function it is given to. */
-const SELECTOR =
-  /^(?:[a-z\d]*(?:#(?![\da-f]{3,8}$)[a-z_]|\[[\w-]+[~|^$*]?=)|\.[a-z_][\w-]*(?:$|[\s.:>[])|(?:id|data-[\w-]*test[\w-]*)=)/i;
+const EXPECTING_KEY = /^(?:expect(?:ed)?|assert(?:ions?)?)(?:Text|Value)?$/;
+const NAMES_PATIENCE = /^(?:wait|delay|sleep|pause)|timeout/i;
+/** The text before a gap in a template that an element's id fills. */
+const OPENS_ID = /(?:\bid|testid)=["']$/;
 const CONDITIONS = new Set(['IfStatement', 'ConditionalExpression', 'WhileStatement', 'SwitchCase', 'ForStatement']);
 const LAYOUT = /^(?:start|end|loc|range|extra|\w+Comments|typeAnnotation|typeParameters|typeArguments)$/;
 
 const isNode = (value: unknown): value is Node => typeof (value as Node | null)?.type === 'string';
 const isCall = (node: Node) => node.type === 'CallExpression' || node.type === 'OptionalCallExpression';
 const isMember = (node: Node) => node.type === 'MemberExpression' || node.type === 'OptionalMemberExpression';
+const isComparison = (node?: Node | null) => node?.type === 'BinaryExpression' && /^[!=]==?$/.test(node.operator);
 const childrenOf = (node: Node): Node[] =>
   Object.entries(node).flatMap(([key, value]) => (LAYOUT.test(key) ? [] : [value].flat().filter(isNode)));
 
@@ -62,13 +65,16 @@ function walk(node: Node, visit: (node: Node, above: Node[]) => void, above: Nod
 function definitionsIn(program: Node): Map<string, Node[]> {
   const definitions = new Map<string, Node[]>();
   const add = (name: string, node: Node) => definitions.set(name, [...(definitions.get(name) ?? []), node]);
-  walk(program, (node, [parent]) => {
+  walk(program, (node, above) => {
+    const [parent] = above;
     if (node.type === 'VariableDeclarator' && node.init) {
       const { init } = node;
       walk(node.id, (part) => part.type === 'Identifier' && add(part.name, init));
     }
-    if (node.type === 'AssignmentExpression')
-      add(rootOf(node.left) === 'this' ? nameOf(node.left) : rootOf(node.left), node);
+    const target = node.type === 'AssignmentExpression' ? node.left : node.type === 'UpdateExpression' && node.argument;
+    // In `if (wrong) failed = true`, the condition is the check.
+    for (const part of target ? [node, ...surroundings(node, above).conditions] : [])
+      add(rootOf(target as Node) === 'this' ? nameOf(target as Node) : rootOf(target as Node), part);
     if (node.type === 'FunctionDeclaration') add(nameOf(node.id), node.body);
     if (parent?.type === 'ImportDeclaration' && 'local' in node) add(nameOf(node.local), parent.source);
   });
@@ -91,6 +97,13 @@ function locatingParts(node: Node): Node[] {
   return /page|frame/i.test(nameOf(node.object)) ? [] : [node.object];
 }
 
+/** A call's arguments, without the message of an assertion. */
+function argumentsOf(call: Extract<Node, { callee: unknown; arguments: unknown }>): Node[] {
+  const name = rootOf(call) === 'assert' ? nameOf(call.callee) : '';
+  const count = /^(?:assert|ok)$/.test(name) ? 1 : /[eE]qual$|[mM]atch$/.test(name) ? 2 : undefined;
+  return call.arguments.slice(0, count);
+}
+
 /** What a string stands for where it is. */
 type Role = 'selector' | 'value' | 'either';
 
@@ -103,6 +116,10 @@ function describe(nodes: Node[], definitions: Map<string, Node[]>, isAction: boo
     (node.type === 'ObjectExpression' && node.properties.length > 0 && node.properties.every(isPatience));
   const write = (node: Node, role: Role): string => {
     if (isPatience(node)) return '';
+    if (node.type === 'RegExpLiteral' && /^(?:id|data-testid)="[\w-]+"$/.test(node.pattern)) {
+      selectors.push(node.pattern);
+      return 'selector';
+    }
     if (node.type === 'RegExpLiteral') return `/${node.pattern}/${node.flags}`;
     if (/^(?:String|Numeric|Boolean)Literal$/.test(node.type) || node.type === 'TemplateElement') {
       const value = node.type === 'TemplateElement' ? node.value.raw : (node as { value: unknown }).value;
@@ -115,7 +132,12 @@ function describe(nodes: Node[], definitions: Map<string, Node[]>, isAction: boo
     }
     if (node.type === 'Identifier') {
       const isNew = !seen.has(node.name) && seen.add(node.name);
-      return `${node.name}(${(isNew && definitions.get(node.name)?.map((one) => write(one, role))) || ''})`;
+      const given = (isNew && definitions.get(node.name)) || [];
+      const writeGiven = (one: Node) => {
+        if (one.type === 'NumericLiteral' && NAMES_PATIENCE.test(node.name)) return '';
+        return write(one, one.type === 'StringLiteral' && NAMES_SELECTOR.test(node.name) ? 'selector' : role);
+      };
+      return `${node.name}(${given.map(writeGiven)})`;
     }
     if (isMember(node) && !node.computed) {
       return `${write(node.object, role)}.${node.object.type === 'ThisExpression' ? write(node.property, role) : nameOf(node.property)}`;
@@ -125,7 +147,9 @@ function describe(nodes: Node[], definitions: Map<string, Node[]>, isAction: boo
       const count = selectorArguments(node);
       for (const part of [...locatingParts(node.callee), ...node.arguments.slice(0, count)]) write(part, 'selector');
       values.length = 0;
-      const given = node.arguments.slice(count).map((argument) => write(argument, 'value'));
+      // A script's own `click` is given its target first.
+      const roleAt = (index: number) => (index === 0 && node.callee.type === 'Identifier' ? 'either' : 'value');
+      const given = node.arguments.slice(count).map((argument, index) => write(argument, roleAt(index)));
       return `${nameOf(node.callee)}(${given.filter(Boolean)})`;
     }
     if (isCall(node)) {
@@ -135,10 +159,16 @@ function describe(nodes: Node[], definitions: Map<string, Node[]>, isAction: boo
           ? `${write(node.callee.object, 'either')}.locate`
           : write(node.callee, 'either');
       const rest = MATCHER.test(nameOf(node.callee)) ? 'value' : 'either';
-      const given = node.arguments.map((argument, index) => write(argument, index < count ? 'selector' : rest));
+      const given = argumentsOf(node).map((argument, index) => write(argument, index < count ? 'selector' : rest));
       return `${callee}(${given.slice(count).filter(Boolean)})`;
     }
-    const parts = childrenOf(node).map((child) => write(child, role));
+    const roleOf = (child: Node): Role => {
+      if (role !== 'selector' && isComparison(node) && child.type === 'StringLiteral') return 'value';
+      const opening =
+        node.type === 'TemplateLiteral' && node.quasis.findLast(({ end }) => (end ?? 0) < (child.start ?? 0));
+      return opening && child.type !== 'TemplateElement' && OPENS_ID.test(opening.value.raw) ? 'selector' : role;
+    };
+    const parts = childrenOf(node).map((child) => write(child, roleOf(child)));
     return `${node.type}${'operator' in node ? node.operator : ''}[${parts.filter(Boolean)}]`;
   };
   return { shape: nodes.map((node) => write(node, 'either')).join(' in '), values, selectors };
@@ -164,6 +194,9 @@ function surroundings(node: Node, above: Node[]): { conditions: Node[]; frame: s
 function kindOf(node: Node, parent: Node | undefined, called: Map<string, Node[]>): Fact['kind'] | undefined {
   if (node.type === 'ThrowStatement') return 'check';
   if (node.type === 'AssignmentExpression' && nameOf(node.left) === 'exitCode') return 'check';
+  // A script may leave the checking to its runner.
+  if (node.type === 'ObjectProperty' && EXPECTING_KEY.test(nameOf(node.key))) return 'check';
+  if (node.type === 'ReturnStatement' && isComparison(node.argument)) return 'check';
   if (!isCall(node)) return undefined;
   const name = nameOf(node.callee);
   if (CASE.test(name)) return 'case';
@@ -184,6 +217,24 @@ function titleOf(node: Node, kind: Fact['kind'], sourceOf: (node: Node) => strin
   const name = nameOf(node.callee);
   if (name === 'exit') return `exit(${node.arguments.map(sourceOf)})`;
   return kind === 'case' ? `${name}(${CASE.test(name) ? nameOf(node.arguments[0] as Node) : ''})` : '';
+}
+
+/** What a fact with a title is given that can decide whether it fails. */
+function inputsOf(node: Node, checkers: Set<string>): Node[] {
+  if (node.type === 'AssignmentExpression') return [node.right];
+  if (!isCall(node) || (nameOf(node.callee) !== 'exit' && !checkers.has(rootOf(node)))) return [];
+  // A helper that fails whatever it is given is given only a message.
+  return /^(?:fail|die|abort)$/.test(rootOf(node)) ? [] : node.arguments.filter(({ type }) => !/Function/.test(type));
+}
+
+/** The script's own functions that hold a check. */
+function checkersIn(definitions: Map<string, Node[]>): Set<string> {
+  const checkers = new Set<string>();
+  for (const [name, nodes] of definitions) {
+    for (const body of nodes.filter(({ type }) => /Function|Block/.test(type)))
+      walk(body, (node, [parent]) => kindOf(node, parent, definitions) === 'check' && checkers.add(name));
+  }
+  return checkers;
 }
 
 function escapeOf(node: Node, above: Node[]): string | undefined {
@@ -219,6 +270,7 @@ export function scriptFacts(text: string, file: string): ScriptFacts | undefined
     return undefined;
   }
   const definitions = definitionsIn(program);
+  const checkers = checkersIn(definitions);
   const sourceOf = ({ start, end }: Node) => text.slice(start ?? 0, end ?? 0);
   const found: ScriptFacts = { facts: [], escapes: [] };
   walk(program, (node, above) => {
@@ -228,7 +280,11 @@ export function scriptFacts(text: string, file: string): ScriptFacts | undefined
     if (!kind) return;
     const { conditions, frame } = surroundings(node, above);
     const title = titleOf(node, kind, sourceOf);
-    const described = describe(title ? conditions : [node, ...conditions], definitions, kind === 'action');
+    const described = describe(
+      [...(title ? inputsOf(node, checkers) : [node]), ...conditions],
+      definitions,
+      kind === 'action',
+    );
     found.facts.push({
       ...described,
       kind,
