@@ -5,6 +5,8 @@ import { comingAttempt, ruleOnLane } from '../../src/core/lane.ts';
 import { inert } from '../../src/operations/repair/pull-request-text.ts';
 import { readPlan } from '../../src/operations/repair/sprint-plan.ts';
 import { commandRefusal, toolRefusal } from '../../src/repair/agent/tool-policy.ts';
+import { accountIn } from '../../src/repair/fix/prompt.ts';
+import { relativeCommand, usualCommand } from '../../src/repair/fix/validation.ts';
 import { weigh } from '../../src/repair/fix/weigh.ts';
 import { RunStore } from '../../src/store/runs.ts';
 import { makeProject } from '../support/project.js';
@@ -111,6 +113,26 @@ test("a lane's count rises with each failure, stands still when broken off, and 
     return `${last.attempt} ${last.next}`;
   });
   expect(told.join(', ')).toBe('1 retry, 2 retry, 2 retry, 3 escalate, 4 integrate, 1 retry, 2 advance, 1 retry');
+});
+
+test('a script with no command is run by its test runner, else by its language', () => {
+  expect([
+    usualCommand('a.js', "import { step } from '@korvol/stepwright';", false),
+    usualCommand('a.js', '', true),
+    usualCommand('a.js', '', false),
+    usualCommand('a.sh', '', false),
+  ]).toEqual(['npx stepwright', 'npx stepwright', 'node', 'bash']);
+});
+
+test("a command that names the project's files by their whole path runs the checkout's own", () => {
+  const command = 'node "/my shop/run.js" /my shop/run.json';
+  expect(relativeCommand(command, '/my shop', ['run.js'])).toBe('node "./run.js" /my shop/run.json');
+});
+
+test("an agent's cause is read from its prose too, but its name counts first", () => {
+  const said = ['Cause: Timing issue', 'The selector changed.', 'No timing issue, but an api_change.', 'Done.'];
+  const causes = said.map((text) => accountIn(text).analysis.causeType);
+  expect(causes).toEqual(['timing_issue', 'selector_changed', 'api_change', 'unknown']);
 });
 
 describe('a plan', () => {

@@ -1,7 +1,9 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import which from 'which';
 import { snapshotWorkingTree } from '../../app/snapshot.ts';
+import { withLocalPrograms } from '../../app/start/environment.ts';
 import { digestOf } from '../../compare/digest.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { FailureCase } from '../../core/failure-case.ts';
@@ -12,7 +14,7 @@ import { records, resolveNames } from '../../host/git-objects.ts';
 import { commitWithTree, headCommit, textAt } from '../../repair/commits.ts';
 import type { Failure } from '../../repair/fix/failure.ts';
 import { scriptTrial } from '../../repair/fix/script-trial.ts';
-import { PLAYWRIGHT, STEPWRIGHT } from '../../repair/fix/validation.ts';
+import { usualCommand } from '../../repair/fix/validation.ts';
 import { readArtifacts } from './case-files.ts';
 import type { Fixing } from './fixing.ts';
 
@@ -60,7 +62,8 @@ export async function failureOfCase(
   const script = await fromRoot(given.script.path);
   const sourceFile = sourceLocation ? await fromRoot(sourceLocation.file) : undefined;
   const from = start ?? (await startOf(fixing, given, script, await fs.realpath(caseFile)));
-  const isPlaywright = (await textAt(context, from, script))?.includes('@playwright/test');
+  const programs = withLocalPrograms(context.env, repository.root, project).PATH;
+  const hasStepwright = Boolean(await which('stepwright', { nothrow: true, path: programs }));
   const hasFlows = Boolean(config.flows?.length);
   const artifacts = await readArtifacts(given, [path.dirname(caseFile), project]);
   const trial = await scriptTrial({
@@ -70,7 +73,9 @@ export async function failureOfCase(
     start: from,
     script,
     sourceFile,
-    command: settings.validation?.stepwrightPath ?? (isPlaywright ? PLAYWRIGHT : STEPWRIGHT),
+    command:
+      settings.validation?.stepwrightPath ??
+      usualCommand(script, (await textAt(context, from, script)) ?? '', hasStepwright),
     timeoutMs: settings.validation?.timeout ?? FIX_DEFAULTS.validationTimeoutMs,
     failure: given.failure,
     dom: artifacts.dom,

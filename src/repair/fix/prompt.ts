@@ -62,9 +62,12 @@ export function accountIn(words: string): { analysis: FailureAnalysis; summary: 
       `^[*_#\\s-]*${label}[*_]*:[*_\\s]*([^]*?)(?=^[*_#\\s-]*(?:Cause|Analysis|Fix)[*_]*:|(?![^]))`,
       'im',
     ).exec(text)?.[1];
-  const causeIn = (part = '') => new RegExp(CAUSE_TYPES.join('|')).exec(part)?.[0] as CauseType | undefined;
+  const causeIn = (part = '') =>
+    new RegExp(CAUSE_TYPES.join('|').replaceAll('_', '[_ ]')).exec(part.toLowerCase())?.[0].replaceAll(' ', '_') as
+      | CauseType
+      | undefined;
   const explanation = given(line('Analysis')) ?? given(json?.analysis?.explanation ?? json?.explanation) ?? text;
   const summary = given(line('Fix')) ?? given(json?.proposedFix?.explanation ?? json?.fix) ?? explanation;
-  const causeType = causeIn(line('Cause')) ?? causeIn(text) ?? 'unknown';
+  const causeType = causeIn(line('Cause')) ?? causeIn(text.match(/\w+_\w+/g)?.join()) ?? causeIn(text) ?? 'unknown';
   return { analysis: { causeType, explanation: clip(explanation, 2000) }, summary: clip(summary, 2000) };
 }

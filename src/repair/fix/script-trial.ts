@@ -15,11 +15,11 @@ import { cannotStart } from '../command.ts';
 import { answerOf, filesBetween, textAt } from '../commits.ts';
 import { lendDependencies } from '../dependencies.ts';
 import type { Trial, Validation } from './failure.ts';
-import { commandFor, runScript, type ScriptRun } from './validation.ts';
+import { commandFor, relativeCommand, runScript, type ScriptRun } from './validation.ts';
 
 const MOST_SIBLINGS = 20;
 const CANNOT_RUN =
-  /npx canceled due to missing packages|could not determine executable|is already used, make sure|Executable doesn't exist|No tests found/;
+  /npx canceled due to missing packages|npm (?:error|ERR!) code E(?:404|NOTCACHED|NOTFOUND|AI_AGAIN)|could not determine executable|is already used, make sure|Executable doesn't exist|No tests found/;
 /** What a clean checkout may lack. It is the failure only if the case says so too. */
 const MISSING = [/ECONNREFUSED|ERR_CONNECTION_REFUSED/, /Cannot find (?:module|package)/];
 
@@ -60,7 +60,7 @@ async function scriptFiles({ context, start }: ScriptSetting, tracked: string[],
 
 /** Checks a failure by running its script, each time in a clean checkout of the commit. */
 export async function scriptTrial(setting: ScriptSetting): Promise<Trial> {
-  const { context, repository, start, script, command, failure, dom } = setting;
+  const { context, repository, start, script, failure, dom } = setting;
   const atRoot = gitIn(context, repository.root);
   const tracked = records(await git(atRoot, 'ls-tree', '-r', '-z', '--name-only', start));
   if (!tracked.includes(script)) {
@@ -68,6 +68,8 @@ export async function scriptTrial(setting: ScriptSetting): Promise<Trial> {
     throw new DefectError('fix_failed', `The script ${clip(script, 200)} is not in the tree that failed.`, hint);
   }
   const fromProject = (file: string) => path.posix.relative(`/${repository.projectPath}`, `/${file}`);
+  const project = path.resolve(repository.root, repository.projectPath);
+  const command = relativeCommand(setting.command, project, tracked.map(fromProject));
   const play = async (commit: string, file: string): Promise<ScriptRun> => {
     const revision = { commit, tree: await answerOf(atRoot, 'rev-parse', `${commit}^{tree}`), label: 'the fix' };
     await using checkout = await checkOut(context, repository, revision);
