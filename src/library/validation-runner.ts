@@ -31,7 +31,8 @@ export class ValidationRunner {
   }
 
   async validate(scriptPath: string, workDir = this.#workDir): Promise<ValidationResult> {
-    const { commandFor, runScript, STEPWRIGHT } = await import('../repair/fix/validation.ts');
+    const { commandFor, STEPWRIGHT } = await import('../repair/fix/script-command.ts');
+    const { runScript } = await import('../repair/fix/validation.ts');
     const { environmentRedactor } = await import('../pipeline/assist/environment-secrets.ts');
     const {
       stepwrightPath = STEPWRIGHT,

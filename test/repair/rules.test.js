@@ -6,7 +6,7 @@ import { inert } from '../../src/operations/repair/pull-request-text.ts';
 import { readPlan } from '../../src/operations/repair/sprint-plan.ts';
 import { commandRefusal, toolRefusal } from '../../src/repair/agent/tool-policy.ts';
 import { accountIn } from '../../src/repair/fix/prompt.ts';
-import { relativeCommand, usualCommand } from '../../src/repair/fix/validation.ts';
+import { relativeCommand, usualCommand } from '../../src/repair/fix/script-command.ts';
 import { weigh } from '../../src/repair/fix/weigh.ts';
 import { RunStore } from '../../src/store/runs.ts';
 import { makeProject } from '../support/project.js';

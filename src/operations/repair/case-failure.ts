@@ -13,8 +13,8 @@ import { git } from '../../host/git.ts';
 import { records, resolveNames } from '../../host/git-objects.ts';
 import { commitWithTree, headCommit, textAt } from '../../repair/commits.ts';
 import type { Failure } from '../../repair/fix/failure.ts';
+import { usualCommand } from '../../repair/fix/script-command.ts';
 import { scriptTrial } from '../../repair/fix/script-trial.ts';
-import { usualCommand } from '../../repair/fix/validation.ts';
 import { readArtifacts } from './case-files.ts';
 import type { Fixing } from './fixing.ts';
 

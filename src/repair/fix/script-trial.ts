@@ -15,7 +15,8 @@ import { cannotStart } from '../command.ts';
 import { answerOf, filesBetween, textAt } from '../commits.ts';
 import { lendDependencies } from '../dependencies.ts';
 import type { Trial, Validation } from './failure.ts';
-import { commandFor, relativeCommand, runScript, type ScriptRun } from './validation.ts';
+import { commandFor, relativeCommand } from './script-command.ts';
+import { runScript, type ScriptRun } from './validation.ts';
 
 const MOST_SIBLINGS = 20;
 const CANNOT_RUN =

@@ -1,38 +1,8 @@
-import path from 'node:path';
 import { inheritedEnvironment, withLocalPrograms } from '../../app/start/environment.ts';
-import { shellWord } from '../../host/executable-command.ts';
 import type { GitContext } from '../../host/git.ts';
 import type { Redactor } from '../../store/redactor.ts';
 import { withholdingKeys } from '../agent/environment.ts';
 import { endingOf, type Finished, runCommand } from '../command.ts';
-
-export const STEPWRIGHT = 'npx stepwright';
-
-/** Its list names each test, by which a regression is told. */
-const PLAYWRIGHT = 'npx playwright test --reporter=list';
-
-const INTERPRETERS: Record<string, string> = {
-  '.js': 'node',
-  '.cjs': 'node',
-  '.mjs': 'node',
-  '.sh': 'bash',
-  '.py': 'python3',
-};
-
-/** The command for a script where none is given: that of its test runner, else of its language. */
-export function usualCommand(script: string, text: string, hasStepwright: boolean): string {
-  if (text.includes('@playwright/test')) return PLAYWRIGHT;
-  const isPlain = !hasStepwright && !/['"][@\w/-]*stepwright['"]/.test(text);
-  return (isPlain && INTERPRETERS[path.extname(script)]) || STEPWRIGHT;
-}
-
-/** The command with its whole paths to `files` of the project made relative, so that it runs each checkout's own. */
-export function relativeCommand(command: string, project: string, files: string[]): string {
-  const [first, ...rest] = command.split(`${project}/`);
-  const isFile = (part: string) =>
-    files.some((file) => part.startsWith(file) && /^(?:$|[\s'";&|])/.test(part.slice(file.length)));
-  return first + rest.map((part) => `${isFile(part) ? '.' : project}/${part}`).join('');
-}
 
 export interface ScriptRun extends Finished {
   passed: boolean;
@@ -53,11 +23,6 @@ const nameIn = (line: string): string =>
     .replace(/^\d+\s+(?:- )?|:\d+:\d+|\s*\((?:retry #\d+|[\d.]+ ?m?s?)\)/g, '')
     .split(': ')[0]
     ?.trim() ?? '';
-
-export function commandFor(command: string, script: string): string {
-  const word = shellWord(script.startsWith('-') ? `./${script}` : script);
-  return command.includes('{script}') ? command.replaceAll('{script}', () => word) : `${command} ${word}`;
-}
 
 /** Runs a script once. `root` bounds the search for the project's own programs. */
 export async function runScript(
