@@ -164,6 +164,15 @@ test('a sprint on the Agent SDK goes on after a kill, with its merged lanes and 
   expect(agent.conversations).toHaveLength(3);
 });
 
+test('a lane that adds a flow advances when no judge can be had, and its agent need not be committed', async () => {
+  const shop = makeSprint([{ id: 'basket', criteria: ['It looks calm.'] }]);
+  const config = homeOnly();
+  config.flows.push({ ...config.flows[0], id: 'again' });
+  shop.write({ 'agent.sh': `echo '${JSON.stringify(config)}' > ${CONFIG}` });
+  const { json } = await shop.call(['sprint', PLAN, '--agent', 'sh agent.sh']);
+  expect(statuses(json)).toEqual(['basket advanced 1']);
+});
+
 test('verify --lane counts the attempts of each lane, and says what comes next', async () => {
   const shop = makePushed(shopFiles({ [CONFIG]: homeOnly() }));
   const next = async (lane, ...more) => {

@@ -3,7 +3,7 @@ import type { Project } from '../../config/project.ts';
 import type { Context } from '../../core/context.ts';
 import type { Defect } from '../../core/defect.ts';
 import type { VerifyRequest } from '../../core/request.ts';
-import type { Run } from '../../core/run.ts';
+import { cellVerdict, type Run } from '../../core/run.ts';
 import { editsOf, isCausedByChange } from '../hook/blame.ts';
 
 /** Whether it is a lane's own edits that kept something from being checked. */
@@ -14,9 +14,12 @@ export async function isLaneToBlame(
   defects: Defect[],
   run?: Run,
 ): Promise<boolean> {
-  if (defects.length === 0) return false;
+  // Once every flow has played, a missing key has cost only the judge, whatever the lane did to the configuration.
+  const hasPlayed = run?.cells.length && run.cells.every((cell) => cellVerdict(run, cell) !== 'unverified');
+  const suspects = defects.filter(({ code }) => !(hasPlayed && code === 'ai_key_required'));
+  if (suspects.length === 0) return false;
   const change = await resolveChange({ ...context, emit() {} }, revisions);
   if (!change.base) return false;
   const edits = await editsOf(context, project, change);
-  return defects.some((defect) => isCausedByChange(defect, edits, run?.targets));
+  return suspects.some((defect) => isCausedByChange(defect, edits, run?.targets));
 }

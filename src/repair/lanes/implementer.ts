@@ -6,7 +6,8 @@ import { DefectError } from '../../core/defect.ts';
 import { LANE_ATTEMPTS } from '../../core/lane.ts';
 import type { Lane } from '../../core/sprint.ts';
 import { clip, oneLine } from '../../core/text.ts';
-import { writeWhole } from '../../host/files.ts';
+import { shellWord } from '../../host/executable-command.ts';
+import { exists, writeWhole } from '../../host/files.ts';
 import { makeScratch } from '../../host/scratch.ts';
 import type { Redactor } from '../../store/redactor.ts';
 import type { Agent } from '../agent/claude.ts';
@@ -54,6 +55,15 @@ export function claudeImplementer(agent: Agent): Implementer {
   };
 }
 
+/** The command, with its script taken from the user's folder if that is not committed and so not in the worktree. */
+async function withScriptFound(command: string, project: string, folder: string): Promise<string> {
+  const [start, runner = '', script] =
+    /^(?:((?:node|tsx|(?:ba)?sh|python3?) +)|(?=\S*\/))([\w.][\w./-]*)(?= |$)/.exec(command) ?? [];
+  if (!start || !script || (await exists(path.join(folder, script)))) return command;
+  const own = path.join(project, script);
+  return (await exists(own)) ? runner + shellWord(own) + command.slice(start.length) : command;
+}
+
 /** Any command. It gets the prompt on its input and in a file, never in its command line. */
 export function commandImplementer(context: Context, command: string, redactor: Redactor): Implementer {
   return async (lane, attempt, { folder }, { durationMs }) => {
@@ -67,7 +77,7 @@ export function commandImplementer(context: Context, command: string, redactor: 
       LOOKSEE_PROMPT_FILE: file,
       LOOKSEE_PROJECT: context.cwd,
     };
-    const script = `exec <"$LOOKSEE_PROMPT_FILE"\n${command}`;
+    const script = `exec <"$LOOKSEE_PROMPT_FILE"\n${await withScriptFound(command, context.cwd, folder)}`;
     const finished = await runCommand({ ...context, cwd: folder, env }, script, durationMs);
     const summary = redactor.redact(finished.output).slice(-2000).trim();
     if (cannotStart(finished)) {
