@@ -40,7 +40,7 @@ export class ValidationRunner {
       retries = FIX_DEFAULTS.retries,
     } = this.#settings;
     const [cwd, env, startedAt] = [path.resolve(workDir), process.env, Date.now()];
-    const place = { cwd, root: cwd, env, signal: new AbortController().signal };
+    const place = { cwd, root: path.parse(cwd).root, env, signal: new AbortController().signal };
     const limits = { timeoutMs: timeout, redactor: environmentRedactor(env) };
     for (let attempts = 1; ; attempts++) {
       const { passed, flaky, exitCode, output, error } = await runScript(

@@ -121,7 +121,7 @@ test('a script with no command is run by its test runner, else by its language',
     usualCommand('a.js', '', true),
     usualCommand('a.js', '', false),
     usualCommand('a.sh', '', false),
-  ]).toEqual(['npx stepwright', 'npx stepwright', 'node', 'bash']);
+  ]).toEqual(['stepwright', 'stepwright', 'node', 'bash']);
 });
 
 test("a command that names the project's files by their whole path runs the checkout's own", () => {

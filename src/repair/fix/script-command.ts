@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { shellWord } from '../../host/executable-command.ts';
 
-export const STEPWRIGHT = 'npx stepwright';
+/** The project's own program. Through npx, a missing one would be looked for in the registry, under a stranger's name. */
+export const STEPWRIGHT = 'stepwright';
 
 /** Its list names each test, by which a regression is told. */
 const PLAYWRIGHT = 'npx playwright test --reporter=list';
