@@ -83,8 +83,9 @@ test('a branch that a changed condition never let run is unexercised', async () 
 }
 if (on.length > 5) {
   on('longer');
-}`;
-  expect(await linesOf('app.js', script, run)).toMatchObject({ executed: [1], unexercised: [2, 4] });
+}
+on(«on¦!on» ? 'a' : 'b');`;
+  expect(await linesOf('app.js', script, run)).toMatchObject({ executed: [1], unexercised: [2, 4, 9] });
 });
 
 test('an at-rule counts by the rules that stand for it', async () => {

@@ -12,7 +12,7 @@ test('it counts across pages, tabs, styles and a server, and the diff page shows
     {
       'public/index.html': edited(
         page(
-          `<link rel="stylesheet" href="site.css"><p class="lead">Shop</p>
+          `<link rel="stylesheet" href="site.css"><p class="lead">Shop</p><dialog><b class="absent">Sure?</b></dialog>
 <button id="go">Go</button> <button id="refund">Refund</button>
 <button onclick="document.title = '«a¦b»'">Rename</button>`,
           'app.js',

@@ -40,7 +40,7 @@ test('a button that now throws fails a project with no flows, and its path is sa
 test('it fills a form, adds an item, and confirms in a dialog', async () => {
   const result = await site(
     `<form><input name="email" type="email" required><button>Add</button></form><ul></ul>
-<dialog><button id="yes">Yes</button></dialog>`,
+<dialog><button id="yes">Yes</button></dialog><style>#yes { top: «1¦2»px }</style>`,
     `const [form, list, dialog] = ['form', 'ul', 'dialog'].map((tag) => document.querySelector(tag));
 form.onsubmit = (event) => {
   event.preventDefault();

@@ -68,11 +68,11 @@ export class CoverageWatch {
 
   /** To picture a whole page the browser shrinks it for a moment, and the rules that match then were never seen. */
   async aside<Value>(page: Page, picture: () => Promise<Value>): Promise<Value> {
-    const tab = this.#watching.witness.wants.styles ? this.#tabs.get(page) : undefined;
-    if (!tab) return picture();
+    const rules = this.#tabs.get(page)?.rules;
+    if (!rules) return picture();
     const quietly = (ask: () => Promise<void>) => within(SHORTEST_SILENCE_MS, untraced(page, ask)).catch(() => {});
-    await quietly(() => tab.take());
-    return picture().finally(() => quietly(() => tab.forgetRules()));
+    await quietly(() => rules.take());
+    return picture().finally(() => quietly(() => rules.forget()));
   }
 
   /** Resolves once the witness knows all that has run so far. A frozen tab is passed over. */

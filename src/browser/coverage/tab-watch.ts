@@ -1,5 +1,6 @@
 import type { CDPSession } from 'playwright-core';
 import type { FunctionCounts, Served, Witness } from '../../core/coverage.ts';
+import { RuleWatch } from './rule-watch.ts';
 import type { ServedFiles } from './served-files.ts';
 
 /** Stops a page that is about to go, in a world that it cannot see: its counts go with it. */
@@ -23,14 +24,16 @@ export interface Watching {
 /** Counts what one tab runs, and which style rules it uses. */
 export class TabWatch {
   readonly protocol: CDPSession;
+  /** Absent if no style changed. */
+  readonly rules?: RuleWatch;
   readonly #watching: Watching;
   readonly #scripts = new Map<string, { url: string; served: Promise<Served | undefined> }>();
-  readonly #sheets = new Map<string, Promise<Served | undefined>>();
   #counts = false;
 
   constructor(protocol: CDPSession, watching: Watching) {
     this.protocol = protocol;
     this.#watching = watching;
+    if (watching.witness.wants.styles) this.rules = new RuleWatch(protocol, watching);
   }
 
   async isolate(): Promise<string> {
@@ -41,18 +44,13 @@ export class TabWatch {
   async start({ sharesProcess = false, late = false } = {}): Promise<void> {
     const { protocol } = this;
     const { witness, files } = this.#watching;
-    const { scripts, styles } = witness.wants;
+    const { scripts } = witness.wants;
     this.#counts = scripts && !sharesProcess;
     protocol.on('Debugger.scriptParsed', (event) => {
       const read = async () =>
         (await protocol.send('Debugger.getScriptSource', { scriptId: event.scriptId })).scriptSource;
       const served = scripts ? files.script(event, read) : undefined;
       if (served) this.#scripts.set(event.scriptId, { url: event.url, served });
-    });
-    protocol.on('CSS.styleSheetAdded', ({ header }) => {
-      const { styleSheetId } = header;
-      const read = async () => (await protocol.send('CSS.getStyleSheetText', { styleSheetId })).text;
-      if (header.origin === 'regular') this.#sheets.set(styleSheetId, files.sheet(header, read));
     });
     protocol.on('Debugger.paused', async ({ callFrames }) => {
       if (callFrames[0]?.functionName === 'lookseeHold') await this.take().catch(() => {});
@@ -66,9 +64,7 @@ export class TabWatch {
       protocol.send('Debugger.enable'),
       protocol.send('Page.enable'),
       protocol.send('Page.addScriptToEvaluateOnNewDocument', hold),
-      ...(styles ? (['DOM.enable', 'CSS.enable', 'CSS.startRuleUsageTracking'] as const) : []).map((one) =>
-        protocol.send(one),
-      ),
+      this.rules?.start(),
     ]);
     this.#tell(earlier?.result ?? []);
   }
@@ -86,23 +82,9 @@ export class TabWatch {
     }
   }
 
-  async forgetRules(): Promise<void> {
-    await this.protocol.send('CSS.takeCoverageDelta');
-  }
-
   /** Passes on what has run since the last time. */
   async take(): Promise<void> {
-    const { protocol } = this;
-    const { witness, defer } = this.#watching;
-    const [scripts, rules] = await Promise.all([
-      this.#counts ? protocol.send('Profiler.takePreciseCoverage') : undefined,
-      witness.wants.styles ? protocol.send('CSS.takeCoverageDelta') : undefined,
-    ]);
-    this.#tell(scripts?.result ?? []);
-    for (const [id, sheet] of this.#sheets) {
-      const used = (rules?.coverage ?? []).filter((rule) => rule.styleSheetId === id && rule.used);
-      const starts = used.map(({ startOffset }) => startOffset);
-      defer(sheet.then((served) => served && witness.sheet(served, starts)));
-    }
+    const counting = this.#counts ? this.protocol.send('Profiler.takePreciseCoverage') : undefined;
+    await Promise.all([counting?.then(({ result }) => this.#tell(result)), this.rules?.take()]);
   }
 }

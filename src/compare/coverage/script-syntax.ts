@@ -37,9 +37,10 @@ const isNode = (value: unknown): value is Node => typeof (value as Node | null)?
 const nodesIn = (value: unknown): Node[] => [value].flat().filter(isNode);
 const nameIn = (value: unknown) => nodesIn(value)[0]?.name as string | undefined;
 
-/** The `save` of `save = …` and of `scope.save = …`. */
+/** The `save` of `save = …` and of `scope.save = …`. An `onclick` names no function in particular. */
 function assignedTo(node?: Node): unknown {
-  return node?.type === 'AssignmentExpression' ? ((node.left as Node).property ?? node.left) : undefined;
+  const target = node?.type === 'AssignmentExpression' ? ((node.left as Node).property ?? node.left) : undefined;
+  return /^on[a-z]+$/.test(nameIn(target) ?? '') ? undefined : target;
 }
 
 function isSlight(node: Node): boolean {
@@ -123,8 +124,11 @@ function survey(program: Node) {
     }
     for (const arm of (BRANCHES[node.type] ?? []).flatMap((field) => nodesIn(node[field]))) {
       const kind = isSlight(arm) ? 'slight' : 'branch';
-      const isChoice = kind === 'branch' && /^(?:Conditional|Logical)/.test(node.type);
-      const [test] = isChoice || node.type === 'IfStatement' ? nodesIn(node.test ?? node.left) : [];
+      // A mere default value, as in `name || ''`, is not worth a flow of its own.
+      const [test] =
+        /^(?:If|Conditional)/.test(node.type) || (node.type === 'LogicalExpression' && kind === 'branch')
+          ? nodesIn(node.test ?? node.left)
+          : [];
       regions.push({ start: arm.start, end: arm.end, kind, guard: test && { start: test.start, end: test.end } });
     }
     for (const child of Object.values(node).flatMap(nodesIn)) pending.push([child, node]);

@@ -1,0 +1,81 @@
+import type { CDPSession } from 'playwright-core';
+import type { Served } from '../../core/coverage.ts';
+import type { Watching } from './tab-watch.ts';
+
+interface Sheet {
+  served: Promise<Served | undefined>;
+  /** The starts of the rules that have matched only elements that were not drawn. */
+  hidden: number[];
+}
+
+const PSEUDO_ELEMENT = /::[\w-]+(?:\([^)]*\))?|:(?:before|after)\b/g;
+
+/** For each rule, whether an element that it matches is drawn, or would be but for the rule; null if it matches none. */
+const ARE_DRAWN = `(rules) => rules.map(([selector, hides]) => {
+  const isDrawn = (element) =>
+    !element || element.checkVisibility() || (getComputedStyle(element).display === 'contents' && isDrawn(element.parentElement));
+  try {
+    const elements = [...document.querySelectorAll(selector)];
+    return elements.length ? elements.some((element) => isDrawn(hides ? element.parentElement : element)) : null;
+  } catch {
+    return null;
+  }
+})`;
+
+function ruleAt(text: string, start: number): [selector: string, hides: boolean] {
+  const [selector = '', body = ''] = text.slice(start, text.indexOf('}', start)).split('{');
+  return [selector.replace(PSEUDO_ELEMENT, ''), /display\s*:\s*none/.test(body)];
+}
+
+/** Follows which style rules one tab uses. The browser also counts hidden elements whose style was asked for, as we do. */
+export class RuleWatch {
+  readonly #protocol: CDPSession;
+  readonly #watching: Watching;
+  readonly #sheets = new Map<string, Sheet>();
+
+  constructor(protocol: CDPSession, watching: Watching) {
+    this.#protocol = protocol;
+    this.#watching = watching;
+  }
+
+  async start(): Promise<void> {
+    const protocol = this.#protocol;
+    protocol.on('CSS.styleSheetAdded', ({ header }) => {
+      const { styleSheetId, origin } = header;
+      const read = async () => (await protocol.send('CSS.getStyleSheetText', { styleSheetId })).text;
+      if (origin === 'regular')
+        this.#sheets.set(styleSheetId, { served: this.#watching.files.sheet(header, read), hidden: [] });
+    });
+    protocol.on('Page.frameNavigated', ({ frame }) => {
+      if (!frame.parentId) for (const sheet of this.#sheets.values()) sheet.hidden = [];
+    });
+    const commands = ['DOM.enable', 'CSS.enable', 'CSS.startRuleUsageTracking'] as const;
+    await Promise.all(commands.map((one) => protocol.send(one)));
+  }
+
+  /** The browser tells of each rule once. A new one that matches nothing now did so a moment ago, or in a frame. */
+  async #drawn(sheet: Sheet, { text }: Served, fresh: number[]): Promise<number[]> {
+    const starts = [...fresh, ...sheet.hidden];
+    if (starts.length === 0) return [];
+    const expression = `(${ARE_DRAWN})(${JSON.stringify(starts.map((start) => ruleAt(text, start)))})`;
+    const { result } = await this.#protocol.send('Runtime.evaluate', { expression, returnByValue: true, silent: true });
+    const isDrawn = (at: number) => result.value?.[at] ?? at < fresh.length;
+    sheet.hidden = starts.filter((_, at) => !isDrawn(at));
+    return starts.filter((_, at) => isDrawn(at));
+  }
+
+  /** Passes on the rules that have come into use since the last time. */
+  async take(): Promise<void> {
+    const { witness, defer } = this.#watching;
+    const { coverage } = await this.#protocol.send('CSS.takeCoverageDelta');
+    for (const [id, sheet] of this.#sheets) {
+      const fresh = coverage.filter((rule) => rule.styleSheetId === id && rule.used).map((rule) => rule.startOffset);
+      const served = await sheet.served;
+      if (served) defer(witness.sheet(served, await this.#drawn(sheet, served, fresh)));
+    }
+  }
+
+  async forget(): Promise<void> {
+    await this.#protocol.send('CSS.takeCoverageDelta');
+  }
+}
