@@ -164,6 +164,13 @@ test('ValidationRunner retries, times out, and takes a path as one word', async 
   });
 });
 
+test("ValidationRunner finds a Stepwright that is installed at the workspace's root", async () => {
+  const root = makeProject({ 'apps/shop/basket.js': '', 'node_modules/.bin/stepwright': '#!/bin/sh\necho Ran "$1"' });
+  fs.chmodSync(path.join(root, 'node_modules/.bin/stepwright'), 0o755);
+  const result = await new ValidationRunner().validate('basket.js', path.join(root, 'apps/shop'));
+  expect(result).toMatchObject({ success: true, output: expect.stringContaining('Ran basket.js') });
+});
+
 test('a packed install runs the examples of the manual, and says how to get the SDK until it is there', async () => {
   const project = makePushed(
     { ...SCRIPT_FILES, 'package.json': {}, 'failures/case-1.json': failureCase() },

@@ -56,7 +56,8 @@ export function inheritedEnvironment(env: Environment): Environment {
 
 /** A folder and those above it, up to the root. */
 export function foldersUpTo(root: string, folder: string): string[] {
-  return folder.startsWith(root + path.sep) ? [folder, ...foldersUpTo(root, path.dirname(folder))] : [folder];
+  const isBelow = folder !== root && folder.startsWith(path.join(root, path.sep));
+  return isBelow ? [folder, ...foldersUpTo(root, path.dirname(folder))] : [folder];
 }
 
 export function withLocalPrograms(env: Environment, root: string, cwd: string): Environment {
