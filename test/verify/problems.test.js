@@ -99,3 +99,12 @@ describe('the crawl', () => {
     });
   });
 });
+
+test('a new link that downloads a file is no blank page, and a page that became a download is', async () => {
+  const file = (_, response) => response.writeHead(200, { 'content-disposition': 'attachment' }).end('a,b');
+  const apps = await twoApps('<p>Orders</p>', { '/': '<p>Orders</p><a href="/export">Export</a>', '/export': file });
+  expectResult(await apps.verify(), 'passed', 'changed');
+  const home = '<a href="/export">Export</a>';
+  const spoilt = await twoApps({ '/': home, '/export': '<p>Rows</p>' }, { '/': home, '/export': file });
+  expect((await spoilt.verify()).verdict).toBe('failed');
+});

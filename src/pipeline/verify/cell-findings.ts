@@ -133,6 +133,9 @@ async function judge(cell: Cell, circumstances: Circumstances, surroundings: Sur
   if (crawled && !surroundings.isLinked.head && isMissingPage(head)) {
     return base?.outcome === 'passed' ? [note('route_removed', `${cell.flow} is gone, and no page links to it.`)] : [];
   }
+  // A link that downloads a file leads to no page, which is wrong only if it led to one before.
+  const isDownload = head.outcome === 'failed' && head.artifacts.downloads && !head.problems?.length;
+  if (crawled && !cell.reached && isDownload && base?.outcome !== 'passed') return [];
   const fresh = freshProblems(head, base, surroundings);
   const unbuilt = hasBase && buildFailure(fresh);
   if (unbuilt) return [unbuilt];
