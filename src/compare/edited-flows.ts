@@ -30,7 +30,7 @@ function differOnlyInTargets(before: PlannedFlow, after: PlannedFlow): boolean {
   return untargeted(before) === untargeted(after);
 }
 
-export function isSameElement(one?: Fingerprint | null, other?: Fingerprint | null): boolean {
+function isSameElement(one?: Fingerprint | null, other?: Fingerprint | null): boolean {
   if (!one || !other || one.role !== other.role || one.name !== other.name) return false;
   const isNear = Math.abs(one.box.x - other.box.x) <= NEAR_PX && Math.abs(one.box.y - other.box.y) <= NEAR_PX;
   // Two rows have a "Delete" each, so the name alone does not tell; the place among its namesakes does.
