@@ -31,6 +31,8 @@ function startCounting({ folder, root, stage }: Briefing): void {
 
   const report = () => {
     const { result } = call<Profiler.TakePreciseCoverageReturnType>('Profiler.takePreciseCoverage');
+    // A server of built files runs none of the app's code, and the debugger is slow to start.
+    if (!result.some(({ url }) => isOwn(url))) return;
     // The debugger has the code as it ran, which a loader may have compiled. Turning it off again would end the counting.
     call('Debugger.enable');
     call('Debugger.setSkipAllPauses', { skip: true });
