@@ -1,10 +1,10 @@
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { verdictOfCell } from '../../src/core/run.ts';
 import { bounded } from '../../src/mcp/bounded.ts';
 import { sameness } from '../../src/mcp/sameness.ts';
 import { partsOf } from '../../src/operations/artifact.ts';
-import { verdictOfCell } from '../../src/operations/inspect-verification.ts';
 import { importPeer } from '../support/peers.js';
 import { BIN, looksee } from '../support/project.js';
 import { shopRepository } from '../support/shop.js';
