@@ -113,6 +113,5 @@ export async function reachChange(expedition: Expedition): Promise<Finding[]> {
   if (cells.length === finds.length && cells.every(isReplayed)) recall?.();
   const findings = await judgePaths(cells, finds, await detoursOf(expedition, finds, cells), expedition);
   await save(expedition, finds, cells, findings);
-  if (expedition.runner.run.savedFlow) return findings;
   return findings.map((finding) => ({ ...finding, hint: `${finding.hint} ${OFFER}` }));
 }
