@@ -66,7 +66,7 @@ async function missingInputs(project: Project, config: Config, env: Environment)
   return [...variables.refusals, ...missingFiles];
 }
 
-/** An exploration needs a model, and has no flows to plan. A window has no address. */
+/** An exploration needs a model, and has no flows to plan. A native window is checked with no flow. */
 function rehearse(project: Project, config: Config, env: Environment): void {
   if (config.runbook?.modality === 'native') return;
   if (config.mode !== 'exploratory') return void makePlan(project, config, {}, env);

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Defect } from '../../core/defect.ts';
 import { findingPlace } from '../../core/finding-text.ts';
 import { type Judgement, LEAST_CONFIDENCE } from '../../core/judgement.ts';
-import { type Cell, cellVerdict, finalAttempts, type Run } from '../../core/run.ts';
+import { type Cell, cellVerdict, finalAttempts, isAbout, type Run } from '../../core/run.ts';
 import type { Behavior, SprintCheck, SprintNote, SprintScreen } from '../../core/sprint.ts';
 import { clip } from '../../core/text.ts';
 import { unlessMissing } from '../../host/files.ts';
@@ -41,10 +41,7 @@ function notesOf({ findings, defects, warnings }: Run): SprintNote[] {
 
 function flowBehavior(run: Run, cell: Cell): Behavior {
   const { flow, viewport } = cell;
-  const failure = run.findings.find(
-    (one) =>
-      one.blocking && one.flow === flow && (one.viewport ?? viewport) === viewport && one.assertion !== 'criteria',
-  );
+  const failure = run.findings.find((one) => one.blocking && isAbout(cell, one) && one.assertion !== 'criteria');
   const verdict = failure ? 'failed' : cellVerdict(run, cell);
   return {
     kind: 'flow',
