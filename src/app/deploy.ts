@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Deployment, ServedApp } from '../core/change.ts';
 import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
-import type { Runbook } from '../core/runbook.ts';
+import { commandList, type Runbook } from '../core/runbook.ts';
 import { makeWorkFolder } from '../host/cache-folder.ts';
 import { reservePort } from '../host/ports.ts';
 import { isAlive } from '../host/processes.ts';
@@ -77,7 +77,7 @@ async function launch(context: Context, plan: Launch): Promise<Pick<ServedApp, '
   } else if (runbook.install && !(await hasDependencies(place.root, cwd, runbook.install))) {
     await run('install', runbook.install);
   }
-  for (const text of [runbook.build ?? []].flat()) await run('build', text);
+  for (const text of commandList(runbook.build)) await run('build', text);
 
   for (const { name, cmd, cwd: folder, env: more, readyWhen } of runbook.services ?? []) {
     const PORT = own[portVariable(name)] as string;
@@ -92,8 +92,9 @@ async function launch(context: Context, plan: Launch): Promise<Pick<ServedApp, '
     await waitUntilReady(service, { port: Number(PORT), urlPath, timeoutMs }, context.signal);
   }
 
-  if (runbook.seed && (runbook.disposable || (!inPlace && place.copied.length === 0))) await run('seed', runbook.seed);
-  else if (runbook.seed) {
+  if (runbook.seed && (runbook.disposable || (!inPlace && place.copied.length === 0))) {
+    for (const text of commandList(runbook.seed)) await run('seed', text);
+  } else if (runbook.seed) {
     const text = `${label}: not seeded, because its settings may point at real data. "disposable": true allows it.`;
     context.emit({ type: 'warning', text });
   }

@@ -1,29 +1,36 @@
-import type { Runbook } from '../../core/runbook.ts';
+import { commandList, type Runbook } from '../../core/runbook.ts';
 import type { ProposedStep } from './gates.ts';
 
-const buildsOf = ({ build = [] }: Runbook): string[] => [build].flat();
+type Listed = 'migrate' | 'seed' | 'build';
+
+function listedSteps(runbook: Runbook, key: Listed): Omit<ProposedStep, 'optional'>[] {
+  const commands = commandList(runbook[key]);
+  return commands.map((command, index) => ({ id: commands.length > 1 ? `${key} ${index + 1}` : key, command }));
+}
 
 export function stepsOf(runbook: Runbook): ProposedStep[] {
-  const builds = buildsOf(runbook);
-  const commands = [
-    ['install', runbook.install],
-    ...builds.map((command, index) => [builds.length > 1 ? `build ${index + 1}` : 'build', command]),
-    ['seed', runbook.seed],
-    ...(runbook.services ?? []).map(({ name, cmd }) => [`service ${name}`, cmd]),
-    ['serve', runbook.serve.cmd],
+  const steps = [
+    ...(runbook.install ? [{ id: 'install', command: runbook.install }] : []),
+    ...(['build', 'migrate', 'seed'] as const).flatMap((key) => listedSteps(runbook, key)),
+    ...(runbook.services ?? []).map(({ name, cmd }) => ({ id: `service ${name}`, command: cmd })),
+    { id: 'serve', command: runbook.serve.cmd },
   ];
-  return commands.flatMap(([id, command]) => (id && command ? { id, command, optional: id !== 'serve' } : []));
+  return steps.map((step) => ({ ...step, optional: step.id !== 'serve' }));
 }
 
 export function withOnlySteps(runbook: Runbook, ids: string[]): Runbook {
-  const builds = buildsOf(runbook);
-  const build = builds.filter((_, index) => ids.includes(builds.length > 1 ? `build ${index + 1}` : 'build'));
+  const kept = (key: Listed) => {
+    const commands = listedSteps(runbook, key).flatMap(({ id, command }) => (ids.includes(id) ? command : []));
+    if (commands.length === 0) return undefined;
+    return Array.isArray(runbook[key]) || key === 'build' ? commands : runbook[key];
+  };
   const services = runbook.services?.filter(({ name }) => ids.includes(`service ${name}`));
   return {
     ...runbook,
     install: ids.includes('install') ? runbook.install : undefined,
-    build: build.length > 0 ? build : undefined,
-    seed: ids.includes('seed') ? runbook.seed : undefined,
+    build: kept('build'),
+    migrate: kept('migrate'),
+    seed: kept('seed'),
     services: services?.length ? services : undefined,
   };
 }
