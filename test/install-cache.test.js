@@ -2,7 +2,13 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { read } from './support/files.js';
+import { resolveChange } from '../src/app/change.ts';
+import { checkOut } from '../src/app/checkout.ts';
+import { installWithCache } from '../src/app/install/install.ts';
+import { isPlainInstall } from '../src/app/install/installers.ts';
+import { Commands } from '../src/app/start/commands.ts';
+import { Teardown } from '../src/host/teardown.ts';
+import { fakePrograms, read } from './support/files.js';
 import { makeProject, writeFiles } from './support/project.js';
 import { makeContext, makeRepository, SERVE, serverOf, startHead } from './support/starting.js';
 
@@ -17,6 +23,11 @@ const STAMPING = {
   'server.js': serverOf(`fs.readFileSync('node_modules/dep/stamp')`),
 };
 const STAMPED = { ...SERVE, install: 'sh install.sh' };
+
+/** The same installer under a package manager's name. */
+const AS_MANAGER = { ...SERVE, install: 'bun install --config=install.sh' };
+const withManager = (folder) =>
+  makeContext(folder, { PATH: `${fakePrograms({ bun: 'exec sh install.sh' })}:${process.env.PATH}` });
 
 async function answerOnce(context, runbook) {
   const side = await startHead(context, runbook);
@@ -48,16 +59,90 @@ test('npm workspaces install once, link to their own side, and have their own sc
 });
 
 test('an edit to the source keeps the install, and one to its inputs does not', async () => {
-  const folder = makeRepository({ ...STAMPING, 'package.json': { dependencies: { local: 'file:./local' } } });
-  const context = makeContext(folder);
-  const stamps = [await answerOnce(context, STAMPED)];
+  const dependencies = { local: 'file:./local', lib: './lib', packed: 'vendor/packed.tgz' };
+  const folder = makeRepository({ ...STAMPING, 'package.json': { main: './page.html', dependencies } });
+  const context = withManager(folder);
+  const stamps = [await answerOnce(context, AS_MANAGER)];
   writeFiles(folder, { 'page.html': 'new' });
-  expect(await answerOnce(context, STAMPED)).toBe(stamps[0]);
-  for (const input of ['package-lock.json', 'patches/dep.patch', 'local/index.js', 'install.sh']) {
+  expect(await answerOnce(context, AS_MANAGER)).toBe(stamps[0]);
+  const local = ['local/index.js', 'lib/index.js', 'vendor/packed.tgz'];
+  for (const input of ['package-lock.json', 'patches/dep.patch', 'install.sh', ...local]) {
     writeFiles(folder, { [input]: `${STAMPING['install.sh']} # edited` });
-    stamps.push(await answerOnce(context, STAMPED));
+    stamps.push(await answerOnce(context, AS_MANAGER));
   }
-  expect(new Set(stamps).size).toBe(5);
+  expect(new Set(stamps).size).toBe(7);
+});
+
+test('a folder that npm copies as a dependency is installed again when it is edited', async () => {
+  const folder = makeRepository({
+    '.gitignore': 'node_modules',
+    '.npmrc': 'install-links=true',
+    'package.json': { dependencies: { lib: './lib' } },
+    'lib/package.json': { name: 'lib', version: '1.0.0' },
+    'lib/index.js': 'module.exports = "one"',
+    'server.js': serverOf(`require('lib')`),
+  });
+  const context = makeContext(folder);
+  expect(await answerOnce(context, { ...SERVE, install: NPM })).toBe('one');
+  writeFiles(folder, { 'lib/index.js': 'module.exports = "two"' });
+  expect(await answerOnce(context, { ...SERVE, install: NPM })).toBe('two');
+});
+
+test('a script of the project is reused only for the same files and variables, in any project', async () => {
+  const files = { ...STAMPING, 'package.json': { scripts: { deps: 'sh install.sh' } } };
+  const context = makeContext(makeRepository(files));
+  const runbook = { ...SERVE, install: 'npm run deps' };
+  const stamp = await answerOnce(context, runbook);
+  expect(await answerOnce(context, runbook)).toBe(stamp);
+  expect(await answerOnce({ ...context, env: { ...context.env, FLAVOUR: 'other' } }, runbook)).not.toBe(stamp);
+  const cwd = makeRepository({ ...files, 'install.sh': 'exit 1' });
+  expect((await startHead({ ...context, cwd }, runbook)).failure).toMatchObject({ stage: 'install' });
+});
+
+test('a preinstall script that breaks is noticed', async () => {
+  const manifest = { scripts: { preinstall: 'sh check.sh' } };
+  const folder = makeRepository({ ...STAMPING, 'package.json': manifest, 'check.sh': '', 'install.sh': '' });
+  writeFiles(folder, { 'install.sh': `set -e; sh check.sh; ${STAMPING['install.sh']}` });
+  const context = withManager(folder);
+  await answerOnce(context, AS_MANAGER);
+  writeFiles(folder, { 'check.sh': 'exit 1' });
+  expect((await startHead(context, AS_MANAGER)).failure).toMatchObject({ stage: 'install' });
+});
+
+test('it is known what a package manager reads, and not what a script does', () => {
+  const plain = [
+    'npm ci',
+    'yarn --frozen-lockfile',
+    'npx --yes pnpm@8 install --frozen-lockfile',
+    'npx --yes --package @yarnpkg/cli-dist@4 yarn install --immutable',
+    'npm --prefix api ci && cd web && corepack pnpm i',
+    'POETRY_VIRTUALENVS_IN_PROJECT=1 poetry install --no-root',
+    'python3 -m venv .venv && .venv/bin/python -m pip install -r requirements.txt',
+  ];
+  const others = ['npm run deps', 'npm -s run install', 'yarn setup', 'npm ci && make', 'npm i $(cat list)', './ci'];
+  expect([...plain, ...others].filter(isPlainInstall)).toEqual(plain);
+});
+
+test('several folders of one checkout are each installed once, also when asked for at the same time', async () => {
+  const folders = ['.', 'api', 'web'];
+  const files = folders.map((folder) => [`${folder}/install.sh`, STAMPING['install.sh']]);
+  const context = withManager(makeRepository({ ...STAMPING, ...Object.fromEntries(files) }));
+  const change = await resolveChange(context, {});
+  const said = [];
+  const stampsOfSide = async () => {
+    const held = new Teardown();
+    const checkout = held.use(await checkOut(context, change, change.head));
+    const commands = new Commands(context, checkout, [], held);
+    const stamps = folders.map(async (folder) => {
+      const cwd = path.join(checkout.root, folder);
+      const command = { stage: 'install', text: 'bun install', cwd, env: context.env };
+      held.use(await installWithCache(commands, { command, copied: [] }, (text) => said.push(text)));
+      return read(cwd, 'node_modules/dep/stamp');
+    });
+    return Promise.all(stamps).finally(() => held[Symbol.asyncDispose]());
+  };
+  const [head, base] = await Promise.all([stampsOfSide(), stampsOfSide()]);
+  expect([base, await stampsOfSide(), new Set(head).size, said.length]).toEqual([head, head, 3, 3]);
 });
 
 test('two sides at once share one install, and neither sees what the other writes', async () => {
@@ -94,8 +179,8 @@ test('shims and links that name the checkout follow it to the next', async () =>
     printf '#!/bin/sh\\ncat "%s/app/node_modules/lib/word"' "$PWD" > node_modules/.bin/say; chmod +x node_modules/.bin/say`;
   const server = serverOf(`fs.readFileSync('said')`);
   const folder = makeRepository({ 'install.sh': install, 'server.js': server, 'lib/word': 'one', 'app/index.js': '' });
-  const context = makeContext(folder);
-  const runbook = { ...STAMPED, build: 'say > said' };
+  const context = withManager(folder);
+  const runbook = { ...AS_MANAGER, build: 'say > said' };
   expect(await answerOnce(context, runbook)).toBe('one');
   writeFiles(folder, { 'lib/word': 'two' });
   expect([await answerOnce(context, runbook), installsOf(context, runbook.install)]).toEqual(['two', 1]);

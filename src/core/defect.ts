@@ -83,11 +83,20 @@ export function fromDefect({ code, message, hint }: Defect): DefectError {
   return new DefectError(code, message, hint);
 }
 
+/** Node leaves the message empty where it gathers several errors, as when each address of a host refuses. */
+function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error ?? '').trim();
+  const { errors = [], cause, error: last, suppressed, code } = error as Error & Record<string, never>;
+  const within = [...new Set([...errors, cause, suppressed, last].map(messageOf).filter(Boolean))].join('; ');
+  const own = error.name === 'SuppressedError' ? '' : error.message.trim();
+  return own || within || code || `${error.name} ${error.stack?.split('\n')[1]?.trim() ?? ''}`.trim();
+}
+
 export function toDefect(error: unknown): Defect {
   if (error instanceof DefectError) return error.defect;
   return {
     code: 'run_failed',
-    message: error instanceof Error ? error.message : String(error),
+    message: messageOf(error) || 'Something failed, and gave no reason.',
     hint: 'This is no fault of the app. `looksee doctor` checks the set-up.',
   };
 }

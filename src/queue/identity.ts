@@ -3,14 +3,11 @@ import path from 'node:path';
 import { includedFilesDigest } from '../app/included-files.ts';
 import type { Project } from '../config/project.ts';
 import { projectEnvironment } from '../config/variables.ts';
+import { appSettings } from '../core/caller-variables.ts';
 import type { Context } from '../core/context.ts';
 import type { Order, Pin } from '../core/order.ts';
 import { readText } from '../host/files.ts';
 import { ACCEPTANCES_NAME } from '../store/acceptances.ts';
-
-/** These tell one shell or agent from another, and no app reads them. Any other variable may change a verdict. */
-const OF_THE_CALLER =
-  /^(?:_|SHLVL|PWD|OLDPWD|LINES|COLUMNS|(?:COLOR)?TERM\w*|\w*_SESSION_ID|WINDOW(?:ID)?|STY|GPG_TTY|LOOKSEE_SESSION|(?:TMUX|SSH|KITTY|WEZTERM|ITERM|VSCODE|CLAUDE|CODEX|CURSOR|GNOME_TERMINAL|npm)\w*)$/;
 
 /** Equal for two requests that must get the same verdict. `besides` is whatever else decides it. */
 export function identityOf(
@@ -26,11 +23,10 @@ export function identityOf(
 }
 
 /** What decides a verdict on this machine and is in no tree. */
-export async function circumstancesOf(project: Project, pin: Pin, context: Context): Promise<unknown> {
-  const env = Object.entries(await projectEnvironment(project, context.env));
+export async function circumstancesOf(project: Project, pin: Pick<Pin, 'change'>, context: Context): Promise<unknown> {
   return [
     project.root,
-    Object.fromEntries(env.filter(([name]) => !OF_THE_CALLER.test(name))),
+    appSettings(await projectEnvironment(project, context.env)),
     await readText(path.join(project.root, ACCEPTANCES_NAME)),
     pin.change && (await includedFilesDigest(context)),
   ];

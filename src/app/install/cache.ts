@@ -1,20 +1,18 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import lockfile from 'proper-lockfile';
 import type { Context } from '../../core/context.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { cacheFolder, makeWorkFolder } from '../../host/cache-folder.ts';
-import { errorCode, exists, readText } from '../../host/files.ts';
+import { exists, readText } from '../../host/files.ts';
 import { removeFolder } from '../../host/scratch.ts';
 import { anchorAt, copyItems, type Inventory, restore } from './inventory.ts';
+import { waitForLock } from './lock.ts';
 
 /** One for each side. */
 const SPARES = ['spare-1', 'spare-2'];
 /** Holds the size of one copy, and its time is that of the last use. */
 const USAGE = 'bytes';
 const BLOCK_BYTES = 4096;
-const LOCK_POLL_MS = 100;
 
 const succeeds = (operation: Promise<unknown>) => operation.then(() => true).catch(() => false);
 
@@ -50,17 +48,8 @@ export class CachedInstall {
   }
 
   /** Makes whoever needs the same install wait for this one, instead of doing it too. */
-  async lock(): Promise<AsyncDisposable> {
-    for (;;) {
-      try {
-        // The lock only saves work, so losing it does no harm.
-        const release = await lockfile.lock(this.folder, { realpath: false, stale: 10_000, onCompromised() {} });
-        return { [Symbol.asyncDispose]: () => release().catch(() => {}) };
-      } catch (error) {
-        if (errorCode(error) !== 'ELOCKED') throw error;
-        await sleep(LOCK_POLL_MS, undefined, { signal: this.context.signal });
-      }
-    }
+  lock(): Promise<AsyncDisposable> {
+    return waitForLock(this.folder, this.context.signal);
   }
 
   /** Puts the install into a checkout. Undefined if there is none; a damaged one is dropped. */

@@ -1,18 +1,19 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { workFolders } from '../../host/cache-folder.ts';
+import { makeWorkFolder, workFolders } from '../../host/cache-folder.ts';
 import { exists } from '../../host/files.ts';
-import { type Commands, StartError } from '../start/commands.ts';
+import { type Command, type Commands, StartError } from '../start/commands.ts';
 import { foldersUpTo } from '../start/environment.ts';
 import { CachedInstall, removePieces } from './cache.ts';
+import { isNodeInstall } from './installers.ts';
 import { type Inventory, takeInventory } from './inventory.ts';
 import { type Install, installKey } from './key.ts';
 import { holdsOwnCode, listLeavings, sortLeavings } from './leavings.ts';
+import { waitForLock } from './lock.ts';
 import { ownScripts } from './own-scripts.ts';
 
 const PYTHON_TOOL = /\b(?:pip3?|python[\d.]*|uv|poetry|pipenv|pdm)\b/;
 const NODE_TOOL = /\b(?:npm|pnpm|yarn|bun)\b/;
-const LONE_PACKAGE_MANAGER = /^(?:corepack |npx (?:-\S+ )*)?(?:npm|pnpm|yarn|bun)\b(?! run\b)[^;&|\n]*$/;
 
 /** Whether the user's own folder has any of what the command would install, and so might overwrite. */
 export async function hasDependencies(root: string, cwd: string, command: string): Promise<boolean> {
@@ -25,14 +26,21 @@ export async function hasDependencies(root: string, cwd: string, command: string
   return (await Promise.all(places.map(exists))).includes(true);
 }
 
+const listData = async ({ env }: Command): Promise<string[]> =>
+  env.DATA_DIR ? fs.readdir(env.DATA_DIR, { recursive: true }) : [];
+
 /** Runs the install. Resolves to what it left, unless a later checkout could not do with a copy of that. */
 async function installAfresh(commands: Commands, { command }: Install, packageFiles: string[]) {
   const { context, place } = commands;
   const before = await listLeavings(context, place.root);
+  const dataBefore = await listData(command);
+  await using marker = await makeWorkFolder(context.env);
+  const startedAt = (await fs.stat(marker.folder)).ctimeMs;
   await commands.run(command);
-  const { pieces, others } = await sortLeavings(place.root, before, await listLeavings(context, place.root));
-  const isLone = LONE_PACKAGE_MANAGER.test(command.text);
-  const wroteData = (await fs.readdir(command.env.DATA_DIR as string)).length > 0;
+  const after = await listLeavings(context, place.root);
+  const { pieces, others } = await sortLeavings(place.root, before, after, startedAt);
+  const isLone = isNodeInstall(command.text);
+  const wroteData = (await listData(command)).some((name) => !dataBefore.includes(name));
   // With nothing to show, it has installed somewhere else.
   if (wroteData || (pieces.length === 0 && !isLone)) return undefined;
   const inventory = await takeInventory(place.root, pieces);
@@ -50,12 +58,16 @@ export async function installWithCache(
   const { context } = commands;
   const { root } = commands.place;
   const { command } = install;
-  // The cache moves and removes folders, which it may do only in a checkout of ours.
-  if (!root.startsWith((await workFolders(context.env)) + path.sep)) {
+  const uncached = async () => {
     say(command.text);
     return void (await commands.run(command));
-  }
-  const { key, packageFiles } = await installKey(context, root, install);
+  };
+  // The cache moves and removes folders, which it may do only in a checkout of ours.
+  if (!root.startsWith((await workFolders(context.env)) + path.sep)) return uncached();
+  // What two installs in one checkout leave at the same time could not be told apart.
+  await using _turn = await waitForLock(root, context.signal);
+  const { key, packageFiles = [] } = (await installKey(context, root, install)) ?? {};
+  if (!key) return await uncached();
   const cached = await CachedInstall.at(context, key);
 
   let lent: Inventory | undefined = await cached.lend(root);
@@ -83,7 +95,6 @@ export async function installWithCache(
     if (!(error instanceof StartError)) throw error;
     // The script may need its package manager around it, so only the real install can tell whether it is broken.
     await removePieces(lent, root);
-    say(command.text);
-    return void (await commands.run(command));
+    return await uncached();
   }
 }

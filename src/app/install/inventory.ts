@@ -61,6 +61,16 @@ export async function takeInventory(root: string, pieces: string[]): Promise<Inv
   return inventory;
 }
 
+/** Whether anything in a piece was written after `time`, a change time on the same disk. */
+export async function changedSince(root: string, piece: string, time: number): Promise<boolean> {
+  let isChanged = false;
+  await walk(root, [piece], (_, { ctimeMs }) => {
+    isChanged ||= ctimeMs >= time;
+    return !isChanged;
+  });
+  return isChanged;
+}
+
 /** Copies by the list, so that a source which is being removed gives an error and never a part. */
 export async function copyItems(items: Inventory['items'], from: string, to: string): Promise<void> {
   for (const [index, [name, size]] of items.entries()) {

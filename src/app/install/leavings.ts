@@ -2,8 +2,8 @@ import path from 'node:path';
 import { exists, readText } from '../../host/files.ts';
 import { type GitContext, git } from '../../host/git.ts';
 import { gitIn, records } from '../../host/git-objects.ts';
-import type { Inventory } from './inventory.ts';
-import { LOCKFILE } from './key.ts';
+import { LOCKFILE } from './inputs.ts';
+import { changedSince, type Inventory } from './inventory.ts';
 
 const DEPENDENCIES = /(?:^|\/)(?:node_modules(?:\/|$)|\.yarn(?:\/|$)|\.pnp\.[\w.]+$|[^/]+\.egg-info$)/;
 const HARMLESS = /(?:^|\/)__pycache__$/;
@@ -21,15 +21,19 @@ export async function listLeavings(context: GitContext, root: string): Promise<L
   return { untracked, modified };
 }
 
-/** Sorts what an install wrote into dependencies, which follow from the lockfile, and the rest, which may not. */
-export async function sortLeavings(root: string, before: Leavings, after: Leavings) {
+/**
+ * Sorts what an install wrote into dependencies, which follow from the lockfile, and the rest, which may not. Those
+ * of an earlier install count only if they were written to after `startedAt`.
+ */
+export async function sortLeavings(root: string, before: Leavings, after: Leavings, startedAt: number) {
   const pieces: string[] = [];
   const others = after.modified.filter((name) => !before.modified.includes(name) && !LOCKFILE.test(name));
   for (const name of after.untracked) {
     const isNew = !before.untracked.includes(name);
     const isDependency = DEPENDENCIES.test(name) || (await exists(path.join(root, name, 'pyvenv.cfg')));
     if (isNew && (isDependency || LOCKFILE.test(name))) pieces.push(name);
-    else if (isDependency || (isNew && !HARMLESS.test(name))) others.push(name);
+    else if (isNew ? !HARMLESS.test(name) : isDependency && (await changedSince(root, name, startedAt)))
+      others.push(name);
   }
   return { pieces, others };
 }

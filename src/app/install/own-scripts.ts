@@ -4,7 +4,9 @@ import type { Command } from '../start/commands.ts';
 import { foldersUpTo } from '../start/environment.ts';
 import type { Inventory } from './inventory.ts';
 
-const EVENTS = ['install', 'postinstall', 'prepare'];
+const EVENTS = ['preinstall', 'install', 'postinstall', 'preprepare', 'prepare', 'postprepare'];
+/** It asks which package manager runs it, and none does here. */
+const MANAGER_CHECK = /^npx (?:-\S+ )*only-allow \w+$/;
 
 async function readManifest(
   file: string,
@@ -46,7 +48,8 @@ export async function ownScripts(root: string, packageFiles: string[], inventory
     const { name, version, scripts } = await readManifest(path.join(cwd, 'package.json'));
     for (const event of EVENTS) {
       const script = scripts?.[event];
-      if (typeof script !== 'string' || (isPlugAndPlay && event === 'prepare')) continue;
+      if (typeof script !== 'string' || MANAGER_CHECK.test(script) || (isPlugAndPlay && event.endsWith('prepare')))
+        continue;
       const about = { npm_lifecycle_event: event, npm_package_name: name, npm_package_version: version };
       const env = { ...install.env, ...about, INIT_CWD: install.cwd };
       commands.push({ stage: 'install', text: isPlugAndPlay ? `yarn run ${event}` : script, cwd, env });
