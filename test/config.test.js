@@ -5,8 +5,9 @@ import { makePlan } from '../src/config/make-plan.ts';
 import { locateProject } from '../src/config/project.ts';
 import { checkConfig, checkConfigText } from '../src/config/read-config.ts';
 import { selectFlows } from '../src/config/select-flows.ts';
-import { isSecretName, projectEnvironment } from '../src/config/variables.ts';
+import { projectEnvironment } from '../src/config/variables.ts';
 import { LIMITS } from '../src/core/limits.ts';
+import { isSecretName } from '../src/core/secrets.ts';
 import { makeProject } from './support/project.js';
 
 const checkFile = async (content) => checkConfig(await locateProject(makeProject({ 'looksee.config.json': content })));
@@ -82,12 +83,17 @@ describe('reading', () => {
 });
 
 describe('variables', () => {
-  test('.env is trimmed, keeps quotes, and yields to a variable that is not empty', async () => {
+  test('.env is read as other tools read it, and yields to a variable that is not empty', async () => {
     const root = makeProject({
-      '.looksee/.env': '\ufeffA = a=b \r\n# B=no\r\nC="c"\nexport D=d\nE=file\nF=file\njunk',
+      '.looksee/.env': '\ufeffA = a=b \r\n# B=no\r\nC="c#"\n  \nexport D=Ada # note\njunk\n\tG=\'g\'\nE=file\nF=file',
     });
     const env = await projectEnvironment(await locateProject(root), { E: 'outer', F: '' });
-    expect(env).toEqual({ A: 'a=b', C: '"c"', D: 'd', E: 'outer', F: 'file' });
+    expect(env).toEqual({ A: 'a=b', C: 'c#', D: 'Ada', E: 'outer', F: 'file', G: 'g' });
+  });
+
+  test("in Verfix's .env, quotes and # are part of a value", async () => {
+    const root = makeProject({ '.verfix/.env': 'A="a"\r\n# B=no\r\nC=c#1' });
+    expect(await projectEnvironment(await locateProject(root), {})).toEqual({ A: '"a"', C: 'c#1' });
   });
 
   test('a name tells whether its value is secret', () => {

@@ -13,6 +13,7 @@ const INJECTED =
   /<(system-reminder|environment_context|user_instructions|local-command-\w+|command-(?:name|message)|bash-\w+|task-notification|ide_\w+|turn_aborted|user_shell_command)>.*?<\/\1>|<\/?command-args>/gs;
 const NOT_A_REQUEST =
   /^(?:# AGENTS\.md instructions|\[Request interrupted|Stop hook feedback|This session is being continued|Another language model started)/;
+const LOG_LINE = /^\{\s*"/;
 const SPEAKER = /^\W{0,4}(?:(user|human|me)|assistant|agent|ai|claude|codex|system)\W{0,2}:\W{0,2}?\s*/i;
 
 // biome-ignore lint/suspicious/noExplicitAny: a line of another program's log, of any shape
@@ -54,13 +55,18 @@ function typedIn(entry: Entry | undefined): string {
   return texts.filter((text) => text && !NOT_A_REQUEST.test(text)).join('\n');
 }
 
+function spokenByUser(line: string): string {
+  const speaker = SPEAKER.exec(line.slice(0, 30));
+  return speaker?.[1] ? line.slice(speaker[0].length) : '';
+}
+
 async function* requestsIn(file: string): AsyncGenerator<string> {
   let isLog: boolean | undefined;
   let isUserSpeaking = true;
   for await (const whole of linesOf(file)) {
     const line = whole.trim();
     if (!line) continue;
-    isLog ??= /^\{\s*"/.test(line);
+    isLog ??= LOG_LINE.test(line);
     if (isLog) yield line.includes('user') ? typedIn(parseEntry(line)) : '';
     else {
       const speaker = SPEAKER.exec(line.slice(0, 30));
@@ -68,6 +74,26 @@ async function* requestsIn(file: string): AsyncGenerator<string> {
       if (isUserSpeaking) yield line.slice(speaker?.[0].length ?? 0);
     }
   }
+}
+
+/**
+ * Refuses a file that is no conversation. A person may name any text as their intent, but an agent could have any
+ * file of the machine sent to a model that way. Of a log only the user's turns are ever read.
+ */
+export async function requireTranscript(file: string): Promise<void> {
+  const stats = await fs.promises.stat(file).catch(() => undefined);
+  // `readIntent` says why a file cannot be read.
+  if (!stats) return;
+  for await (const whole of stats.isFile() ? linesOf(file) : []) {
+    const line = whole.trim();
+    if (!line) continue;
+    const isDialogue = /\.(?:txt|md)$/i.test(await fs.promises.realpath(file)) && /\s/.test(spokenByUser(line));
+    if (LOG_LINE.test(line) || isDialogue) return;
+    break;
+  }
+  const hint =
+    'Give a Claude Code or Codex transcript, or a .txt or .md file that starts with "User:" and the request.';
+  throw new DefectError('invalid_arguments', `${file} is not a transcript.`, hint);
 }
 
 /** What the user asked for: the first requests and the latest. The agent's own words are no evidence, and are left out. */

@@ -108,7 +108,11 @@ export class Camera {
     const { stage, quote } = this.#scene;
     const { origin, host } = new URL(stage.baseUrl);
     const clean = (text: string) =>
-      stage.secrets.redact(text).replaceAll(origin, '').replaceAll(encodeURIComponent(origin), '').replaceAll(host, '');
+      stage.secrets
+        .disguise(text)
+        .replaceAll(origin, '')
+        .replaceAll(encodeURIComponent(origin), '')
+        .replaceAll(host, '');
     return {
       ...survey,
       url: clean(survey.url),

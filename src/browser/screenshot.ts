@@ -19,10 +19,16 @@ export async function takeScreenshot(scene: Scene, name: string, options: PageSc
   const file = path.posix.join(scene.folder, `${name}.png`);
   const secrets = stage.secrets.list();
   const frames = secrets.length ? page.frames().filter((frame) => frame.url()) : [];
+  const showing = frames.map((frame) => frame.locator(inspectorSelector('showing', secrets)));
   const target = path.join(stage.scratch, file);
-  if (frames.length === 0 && !options.fullPage) {
+  // Nearly every environment has a secret, and nearly no page shows one.
+  const showsNone = async () => {
+    const counts = untraced(page, () => Promise.all(showing.map((elements) => elements.count().catch(() => 1))));
+    return (await within(scene.patienceMs(), counts)).every((count) => count === 0);
+  };
+  if (!options.fullPage && (await showsNone())) {
     await within(scene.patienceMs(), quickScreenshot(scene, target));
-    return file;
+    if (await showsNone()) return file;
   }
   await untraced(page, () =>
     page.screenshot({
@@ -30,7 +36,7 @@ export async function takeScreenshot(scene: Scene, name: string, options: PageSc
       // Hiding the caret edits the page's fields, which React reports as a hydration error.
       caret: 'initial',
       ...options,
-      mask: [...(options.mask ?? []), ...frames.map((frame) => frame.locator(inspectorSelector('showing', secrets)))],
+      mask: [...(options.mask ?? []), ...showing],
       maskColor: '#000',
       timeout: scene.patienceMs(),
     }),

@@ -12,12 +12,16 @@ function named(viewports: Config['viewports']): Viewport[] {
   return viewports?.map((one) => ({ ...one, name: one.name ?? `${one.width}x${one.height}` })) ?? [DEFAULTS.viewport];
 }
 
+/** A key names a folder, which cannot be redacted, and a link that the crawl has followed may hold a secret. */
+const withoutValues = (name: string): string =>
+  name.startsWith('/') ? name.replace(/=[^&]*|(?=[^/?&]*\d)[^/?&=]{12,}/g, '') : name;
+
 /** One chain for each flow at each of its viewports, in the order of the flows. */
 function singleChains(flows: FlowAtViewports[]): Chain[] {
   const keys = new Set<string>();
   return flows.flatMap(({ flow, viewports }) =>
     named(viewports).map((viewport) => {
-      const stem = `${fileSafe(flow.id ?? flow.label)}@${viewport.name}`.toLowerCase();
+      const stem = `${fileSafe(withoutValues(flow.id ?? flow.label))}@${viewport.name}`.toLowerCase();
       let key = stem;
       for (let copy = 2; keys.has(key); copy++) key = `${stem}~${copy}`;
       keys.add(key);

@@ -7,12 +7,13 @@ import { DefectError } from '../core/defect.ts';
 import { DEFAULTS, LIMITS } from '../core/limits.ts';
 import type { BrowserChoice, Plan, SessionSettings } from '../core/plan.ts';
 import type { RunRequest } from '../core/request.ts';
+import { isSecretName } from '../core/secrets.ts';
 import { appAddress, NO_ADDRESS } from './address.ts';
 import { buildChains, type FlowAtViewports } from './chains.ts';
 import type { Project } from './project.ts';
 import { type Resolution, resolveFlow } from './resolve-flow.ts';
 import { type SelectedFlow, selectFlows } from './select-flows.ts';
-import { isSecretName, Variables } from './variables.ts';
+import { Variables } from './variables.ts';
 
 function chooseAddress(config: Config, { url, baseUrl }: RunRequest, variables: Variables): string {
   if (url && baseUrl && url !== baseUrl) {
@@ -67,7 +68,7 @@ function planSettings(config: Config, env: Environment, variables: Variables): S
   const { locale, timezone, colorScheme, ignoreHTTPSErrors } = config;
   const headers = Object.entries(config.headers ?? {}).map(([name, template]) => {
     const value = variables.expand(template, `headers.${name}`);
-    if (isSecretName(name.replaceAll('-', '_'))) variables.secrets.add(value.replace(/^(?:Bearer|Basic) /i, ''));
+    if (isSecretName(name)) variables.secrets.add(value.replace(/^(?:Bearer|Basic) /i, ''));
     return [name, value];
   });
   const basicAuth = config.basicAuth && {

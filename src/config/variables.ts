@@ -1,20 +1,15 @@
 import { randomInt } from 'node:crypto';
 import path from 'node:path';
+import dotenv from 'dotenv';
 import type { Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
+import { isSecretName } from '../core/secrets.ts';
 import { readText } from '../host/files.ts';
 import type { Project } from './project.ts';
 
 const REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
-const SECRET_WORD =
-  /PASSWORD|PASSWD|PASSPHRASE|PASSCODE|SECRET|TOKEN|CREDENTIAL|APIKEY|(?:^|_)(?:PASS|PWD?|PIN|KEY|AUTH|AUTHORIZATION|OTP|TOTP|JWT|BEARER|COOKIE|SESSION|CVV|CVC|SSN|PRIVATE)\d*(?:_|$)/;
-/** `AUTH_URL` and `PASSWORD_RESET_PATH` say where a secret goes, and hold none. */
-const PUBLIC_ENDING = /_(?:URL|URI|HOST|PORT|PATH|PAGE|USER|USERNAME|EMAIL|NAME|LABEL)$/;
 
-export function isSecretName(name: string): boolean {
-  const words = name.replace(/([a-z])([A-Z])/g, '$1_$2').toUpperCase();
-  return SECRET_WORD.test(words) && (!PUBLIC_ENDING.test(words) || /SECRET|PRIVATE/.test(words));
-}
+export { isSecretName };
 
 export function variablesIn(text: string): string[] {
   return [...new Set([...text.matchAll(REFERENCE)].map(([, name]) => name as string))];
@@ -24,14 +19,23 @@ export function randomId(length: number): string {
   return Array.from({ length }, () => randomInt(36).toString(36)).join('');
 }
 
-/** The environment over the working folder's `.env`. Quotes in that file are part of the value, as in Verfix. */
+/** The variables of a `.env` file; none if there is no such file. */
+export async function readEnvFile(file: string): Promise<Environment> {
+  return dotenv.parse((await readText(file)) ?? '');
+}
+
+/** In Verfix's file, quotes and `#` are part of a value. */
+async function readVerfixEnvFile(file: string): Promise<Environment> {
+  const lines = ((await readText(file)) ?? '').split(/\r\n?|\n/);
+  const pairs = lines.map((line) => /^(?:export\s+)?([^#=\s]+)\s*=\s*(.*)$/.exec(line.trim())?.slice(1));
+  return Object.fromEntries(pairs.filter((pair) => pair !== undefined));
+}
+
+/** The environment over the working folder's `.env`. */
 export async function projectEnvironment({ workDir }: Project, env: Environment): Promise<Environment> {
-  const merged = { ...env };
-  for (const line of ((await readText(path.join(workDir, '.env'))) ?? '').split(/\r\n?|\n/)) {
-    const [, name, value] = /^(?:export\s+)?([^#=\s]+)\s*=\s*(.*)$/.exec(line.trim()) ?? [];
-    if (name && !env[name]) merged[name] = value;
-  }
-  return merged;
+  const read = path.basename(workDir) === '.verfix' ? readVerfixEnvFile : readEnvFile;
+  const inFile = Object.entries(await read(path.join(workDir, '.env')));
+  return { ...env, ...Object.fromEntries(inFile.filter(([name]) => !env[name])) };
 }
 
 /** Adds the variables that Looksee makes up, where the environment does not set them. */

@@ -1,4 +1,6 @@
+import path from 'node:path';
 import { z } from 'zod';
+import { requireTranscript } from '../ai/transcript.ts';
 import { DefectError } from '../core/defect.ts';
 import { runRequestSchema, type VerifyRequest, verifyRequestSchema } from '../core/request.ts';
 import { daemonUniverses } from '../daemon/universe-client.ts';
@@ -84,10 +86,14 @@ export function toolsFor(queue: Queue, config?: string): Tool[] {
       ).extend({
         // "off" gets through, to be refused with a reason.
         visual: verifyRequestSchema.shape.visual.describe('Have a model judge criteria; "off" is refused.'),
+        intent_transcript: verifyRequestSchema.shape.intentTranscript.describe(
+          'A transcript, or a .txt that starts "User:".',
+        ),
       }),
       async handler(options, services) {
         keepJudge(options.visual);
         const request = { ...(renamed(options, camelCase) as VerifyRequest), config };
+        if (request.intentTranscript) await requireTranscript(path.resolve(services.cwd, request.intentTranscript));
         const session = services.env.LOOKSEE_SESSION || undefined;
         const { id } = await queue.submit(checkOrder({ kind: 'verify', request, session }), services);
         return { run_id: id, next: 'Call verify_wait.' };

@@ -6,8 +6,10 @@ import type { Run } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
 import { clip, nearest } from '../core/text.ts';
 import type { UniverseHost } from '../core/universe.ts';
+import { projectRedactor, redacting } from '../pipeline/project-secrets.ts';
 import { findVerifyRun } from './find-run.ts';
 import { defineOperation } from './operation.ts';
+import { withSecrets } from './stored-runbook.ts';
 
 export interface OpenedUniverse {
   run_id: string;
@@ -61,8 +63,11 @@ export const universeOperation = (host: UniverseHost) =>
       const { revision, runbook, projectPath = '', url } = run.targets?.find((target) => target.side === side) ?? {};
       const page = flow === undefined ? undefined : pathWithinApp(pagesOf(run, flow, side), url);
       if (revision && runbook) {
-        const spec = { id: `${side}/${run.id}/`, label: side, revision, projectPath, runbook };
-        const { origin, reused } = await host.open(services, spec);
+        const project = await locateProject(services.cwd, run.request?.config);
+        const whole = await withSecrets(services, project, run, side, runbook);
+        const spec = { id: `${side}/${run.id}/`, label: side, revision, projectPath, runbook: whole };
+        const redactor = await projectRedactor(services, project, [{ runbook: whole }]);
+        const { origin, reused } = await redacting(redactor, services, (quiet) => host.open(quiet, spec));
         return { run_id: run.id, side, url: origin + (page ?? '/'), reused };
       }
       if (url && !revision) return { run_id: run.id, side, url: page ? new URL(url).origin + page : url, reused: true };

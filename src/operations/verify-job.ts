@@ -4,9 +4,10 @@ import type { Order, Pin } from '../core/order.ts';
 import type { Job } from '../pipeline/pipeline.ts';
 import { conductVerification } from '../pipeline/verify/conduct.ts';
 import { prepareVerification } from '../pipeline/verify/prepare.ts';
+import { RunStore } from '../store/runs.ts';
 
 export async function verifyJob(
-  { request, accept = false }: Order & { kind: 'verify' },
+  { request, accept = false, repeats }: Order & { kind: 'verify' },
   pin: Pin,
   context: Context,
 ): Promise<Job> {
@@ -20,5 +21,19 @@ export async function verifyJob(
     ? (await import('../pipeline/native/conduct.ts')).conductNativeVerification
     : conductVerification;
   const { verification, ...job } = await prepareVerification(request, accept, pin, context);
-  return { kind: 'verify', ...job, request, rounds: 1, isNative, conduct: (runner) => conduct(runner, verification) };
+  if (accept && repeats) {
+    // The base, a setting or a running app may have changed since.
+    const earlier = await new RunStore(job.project.workDir).read(repeats);
+    verification.accepting.shown = earlier?.findings.map(({ digest }) => digest) ?? [];
+  }
+  const configs = [pin.config, pin.baseConfig];
+  return {
+    kind: 'verify',
+    ...job,
+    configs,
+    request,
+    rounds: 1,
+    isNative,
+    conduct: (runner) => conduct(runner, verification),
+  };
 }

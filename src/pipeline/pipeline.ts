@@ -1,4 +1,5 @@
 import { ensureWorkDir, type Project } from '../config/project.ts';
+import type { Config } from '../core/config.ts';
 import { describeEvent, type RunEvent } from '../core/context.ts';
 import { type Defect, toDefect } from '../core/defect.ts';
 import type { Plan } from '../core/plan.ts';
@@ -9,6 +10,7 @@ import { rememberProject } from '../store/known-projects.ts';
 import { publishRun } from '../store/publish.ts';
 import { keptRuns, RunStore } from '../store/runs.ts';
 import { emptyRun, newRunId, type Placement } from './new-run.ts';
+import { projectSecrets } from './project-secrets.ts';
 import { Runner } from './runner.ts';
 import type { Services } from './services.ts';
 import { clearBaseline } from './source-guard.ts';
@@ -18,6 +20,8 @@ export interface Job extends Pick<Run, 'visual' | 'intent' | 'request'> {
   kind: Run['kind'];
   project: Project;
   plan: Plan;
+  /** The configurations whose run-books may be started. Without them, the one in the working tree. */
+  configs?: (Config | undefined)[];
   rounds: number;
   /** Set for an app that has a window, and so needs no browser. */
   isNative?: boolean;
@@ -71,8 +75,10 @@ export async function runPipeline(
   await using scratch = await makeScratch();
   // The browser is given back last, because the pool then readies it for the next run, which takes the CPU.
   await using runner = new Runner(run, project, scratch.folder, { ...services, emit, signal: stopping.signal });
-  for (const secret of plan.secrets) runner.redactor.add(secret);
   if (!job.isNative) runner.lease(plan.browser);
+  for (const secret of [...plan.secrets, ...(await projectSecrets(services, project, job.configs))]) {
+    runner.redactor.add(secret);
+  }
   // Which variables are secret is known only once they have been typed, so the first record holds none.
   await store.write(runner.redactor.redactData({ ...run, url: '' }));
   services.emit({ type: 'run_started', id: run.id });

@@ -18,6 +18,19 @@ const withSurveys = (captures: CapturesByCell): string[] => {
   return [...filesOf(all), ...all.flatMap(({ screens = [] }) => screens.map(({ file }) => `${file}.json`))];
 };
 
+/**
+ * Whether a secret stands in what is compared or followed. The cache keeps none, so such captures would come back
+ * different from the head's.
+ */
+async function showsSecret(captures: CapturesByCell, folder: string, redactor: Redactor): Promise<boolean> {
+  const surveys = withSurveys(captures).filter((file) => file.endsWith('.png.json'));
+  const compared = [
+    JSON.stringify(captures.map(([, { links, held, problems }]) => [links, held, problems])),
+    ...(await Promise.all(surveys.map((file) => fs.readFile(path.join(folder, file), 'utf8')))),
+  ];
+  return compared.some((text) => redactor.redact(text) !== text);
+}
+
 /** The base's captures, kept by their inputs so that the next `verify` need not build the base at all. */
 export class CaptureCache {
   /** The instant at which the clock starts in every capture of this base. */
@@ -59,6 +72,7 @@ export class CaptureCache {
 
   /** The index is written last, and names a folder that no other run writes to. */
   async write(planKey: string, captures: CapturesByCell, scratch: string, redactor: Redactor): Promise<void> {
+    if (await showsSecret(captures, scratch, redactor)) return;
     await fs.mkdir(this.#folder, { recursive: true });
     const folder = await fs.mkdtemp(path.join(this.#folder, `${planKey}-`));
     await copyRedacted(withSurveys(captures), scratch, folder, redactor);

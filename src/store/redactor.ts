@@ -1,95 +1,42 @@
-import type { Secrets } from '../core/secrets.ts';
-import { escapeRegExp } from '../core/text.ts';
+import { createHash } from 'node:crypto';
+import type { Environment } from '../core/context.ts';
+import { type Secrets, secretsAmong } from '../core/secrets.ts';
+import { oneLine } from '../core/text.ts';
+import { replaceKeyShapes } from './key-shapes.ts';
+import { patternsFor } from './secret-spellings.ts';
 
 export const REDACTED = '[redacted]';
 
-const NAMED_ENTITIES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' };
-const SHORT_ESCAPES: Record<string, string> = { '\n': 'n', '\r': 'r', '\t': 't' };
-/** A page that reports each keystroke sends the beginnings of a secret too. Shorter ones would be common words. */
-const SHORTEST_BEGINNING = 10;
-const LONGEST_SPELT = 200;
-const SHORTEST_BASE64 = 6;
+const MARK = '\\[redacted(?:#[0-9a-f]{4})?\\]';
+/** What `clip` leaves of a secret is taken out from this length on. */
+const SHORTEST_STUB = 6;
+/** A regular expression for a longer text is more than V8 compiles. */
+const LONGEST_PIECE = 400;
 /** The keys whose values are Looksee's own words, which a secret such as "passed" must not garble. */
 const STRUCTURAL_KEY =
   /^(?:id|key|kind|code|type|status|verdict|outcome|side|mode|action|failureType|assertion|tree|createdAt|completedAt|screenshot|dom|trace|video|serverLog|buildLog|file|base|head|digest|commit|downloads|classification|method)$/;
 
-const eitherCase = (hex: string): string => hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
-const hexOf = (code: number, length: number): string => eitherCase(code.toString(16).padStart(length, '0'));
-
-/** The characters that Windows-1252 has from byte 0x80 on. */
-const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
-
-const percent = (bytes: Iterable<number>): string => [...bytes].map((byte) => `%(?:25)*${hexOf(byte, 2)}`).join('');
-
-/** How `escape()` writes a character, and how a form does on a page that does not declare UTF-8. */
-function legacySpellings(character: string, code: number): string[] {
-  const byte = WINDOWS_1252.includes(character) ? 0x80 + WINDOWS_1252.indexOf(character) : code;
-  const escaped = character.split('').map((unit) => `%u${hexOf(unit.charCodeAt(0), 4)}`);
-  return [escaped.join(''), byte < 256 ? percent([byte]) : `%26%23${code}%3[Bb]`];
+/** A long secret as pieces of equal length. */
+function piecesOf(secret: string): string[] {
+  const count = Math.ceil(secret.length / LONGEST_PIECE);
+  const length = Math.ceil(secret.length / count);
+  return Array.from({ length: count }, (_, index) => secret.slice(index * length, (index + 1) * length));
 }
 
-/** One character as it may be written in a URL, a form, JSON or HTML, nested in one another or not. */
-function spellings(character: string): string {
-  if (/[A-Za-z0-9]/.test(character)) return character;
-  const code = character.codePointAt(0) as number;
-  const backslashes = '(?:\\\\|%5[Cc]){1,8}';
-  const units = character.split('').map((unit) => `${backslashes}u${hexOf(unit.charCodeAt(0), 4)}`);
-  const entities = [`#0*${code}`, `#[xX]0*${hexOf(code, 1)}`, NAMED_ENTITIES[character]].filter(Boolean);
-  const plain = [escapeRegExp(character), percent(Buffer.from(character))];
-  const ways = [
-    `&(?:amp;)*(?:${entities.join('|')});`,
-    units.join(''),
-    ...(/["'\\/]/.test(character) ? [`${backslashes}(?:${plain.join('|')})`] : []),
-    ...plain.toReversed(),
-    ...(code > 127 ? [escapeRegExp(Buffer.from(character).toString('latin1'))] : []),
-    ...(code > 127 ? legacySpellings(character, code) : []),
-    ...(character === ' ' ? ['\\+', '%2[Bb]'] : []),
-    ...(SHORT_ESCAPES[character] ? [backslashes + SHORT_ESCAPES[character]] : []),
-  ];
-  return `(?:${ways.join('|')})`;
-}
-
-function spelt(text: string, withBeginnings = false): string {
-  const characters = [...text].map(spellings);
-  const isCut = withBeginnings && characters.length <= LONGEST_SPELT;
-  const required = isCut ? Math.max(SHORTEST_BEGINNING, Math.ceil(characters.length / 2)) : characters.length;
-  const optional = characters.slice(required).reduceRight((rest, character) => `(?:${character}${rest})?`, '');
-  return characters.slice(0, required).join('') + optional;
-}
-
-/** The part of a base64 text that depends on these bytes alone, for each place at which they may start in it. */
-function base64Cores(bytes: Buffer): string[] {
-  return [0, 1, 2].flatMap((offset) => {
-    const encoded = Buffer.concat([Buffer.alloc(offset), bytes]).toString('base64');
-    const core = encoded.slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + bytes.length) * 4) / 3));
-    return core.length >= SHORTEST_BASE64 ? [core, core.replaceAll('+', '-').replaceAll('/', '_')] : [];
-  });
-}
-
-function patternsFor(secret: string): string[] {
-  const wrapped = [secret, encodeURIComponent(secret.toWellFormed()), JSON.stringify(secret).slice(1, -1)];
-  const encoded = [...wrapped.map((text) => Buffer.from(text)), Buffer.from(secret, 'latin1')].flatMap(base64Cores);
-  const hex = secret.length >= SHORTEST_BASE64 ? [eitherCase(Buffer.from(secret).toString('hex'))] : [];
-  return [spelt(secret, true), ...[...new Set(encoded)].map((core) => spelt(core)), ...hex];
-}
-
-/** Takes a run's secrets out of whatever leaves the process. */
+/** Takes a run's secrets, and any text that is shaped like a key, out of whatever leaves the process. */
 export class Redactor implements Secrets {
   readonly #secrets = new Set<string>();
-  #pattern?: RegExp;
+  #patterns?: RegExp[];
 
   constructor(secrets: Iterable<string> = []) {
     for (const secret of secrets) this.add(secret);
   }
 
-  get isEmpty(): boolean {
-    return this.#secrets.size === 0;
-  }
-
   add(secret: string): void {
-    // A page shows a value without the white space around it.
-    if (secret.trim()) this.#secrets.add(secret.trim());
-    this.#pattern = undefined;
+    const { size } = this.#secrets;
+    // A page shows a value without the white space around it, and a message shows it on one line.
+    for (const form of [secret.trim(), oneLine(secret)]) if (form) this.#secrets.add(form);
+    if (this.#secrets.size > size) this.#patterns = undefined;
   }
 
   list(): string[] {
@@ -97,10 +44,18 @@ export class Redactor implements Secrets {
   }
 
   redact(text: string): string {
-    if (this.isEmpty) return text;
-    const longestFirst = () => this.list().sort((one, other) => other.length - one.length);
-    this.#pattern ??= new RegExp([escapeRegExp(REDACTED), ...longestFirst().flatMap(patternsFor)].join('|'), 'g');
-    return text.replace(this.#pattern, REDACTED);
+    return this.#replace(text, () => REDACTED);
+  }
+
+  disguise(text: string): string {
+    const tagOf = (found: string) => createHash('sha256').update(found).digest('hex').slice(0, 4);
+    return this.#replace(text, (found) => (found.startsWith('[redacted') ? found : `[redacted#${tagOf(found)}]`));
+  }
+
+  /** How often a text spells a known secret out. */
+  count(text: string): number {
+    const unmarked = text.replace(new RegExp(MARK, 'g'), '');
+    return this.#replaceKnown(unmarked, () => REDACTED).split(REDACTED).length - 1;
   }
 
   /** Latin-1 maps bytes to characters one to one, so whatever is not a secret comes through unchanged. */
@@ -110,13 +65,48 @@ export class Redactor implements Secrets {
 
   /** A copy of plain data with every text redacted, but for the words that give it its shape. */
   redactData<Data>(data: Data): Data {
-    if (this.isEmpty) return data;
     const redacted = (value: unknown, key: string): unknown => {
       if (typeof value === 'string') return STRUCTURAL_KEY.test(key) ? value : this.redact(value);
       if (Array.isArray(value)) return value.map((item) => redacted(item, key));
       if (typeof value !== 'object' || value === null) return value;
-      return Object.fromEntries(Object.entries(value).map(([name, field]) => [name, redacted(field, name)]));
+      // The names of variables are the user's, and give nothing its shape.
+      const keyOf = (name: string) => (key === 'env' ? '' : name);
+      return Object.fromEntries(Object.entries(value).map(([name, field]) => [name, redacted(field, keyOf(name))]));
     };
     return redacted(data, '') as Data;
   }
+
+  #replace(text: string, mark: (found: string) => string): string {
+    return replaceKeyShapes(this.#replaceStubs(this.#replaceKnown(text, mark), mark), mark);
+  }
+
+  /** The longest go first, as one secret may hold another. */
+  #replaceKnown(text: string, mark: (found: string) => string): string {
+    this.#patterns ??= this.list()
+      .flatMap(piecesOf)
+      .sort((one, other) => other.length - one.length)
+      .map((secret) => new RegExp([MARK, ...patternsFor(secret)].join('|'), 'g'));
+    return this.#patterns.reduce(
+      (rest, pattern) => rest.replace(pattern, mark),
+      text.replace(new RegExp(MARK, 'g'), mark),
+    );
+  }
+
+  /** The beginnings of secrets, in text that was shortened before it came here. */
+  #replaceStubs(text: string, mark: (found: string) => string): string {
+    const parts = text.split('…');
+    const withoutStub = (part: string) => {
+      const lengths = this.list().map((secret) => {
+        let length = Math.min(secret.length, part.length);
+        while (length >= SHORTEST_STUB && !part.endsWith(secret.slice(0, length))) length--;
+        return length;
+      });
+      const longest = Math.max(0, ...lengths);
+      return longest < SHORTEST_STUB ? part : part.slice(0, -longest) + mark(part.slice(-longest));
+    };
+    return parts.map((part, index) => (index < parts.length - 1 ? withoutStub(part) : part)).join('…');
+  }
 }
+
+/** For work that has no project. One that has uses `projectRedactor`, which knows its files and run-book too. */
+export const environmentRedactor = (env: Environment): Redactor => new Redactor(secretsAmong(Object.entries(env)));

@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createDashboard } from '../../src/http/dashboard.ts';
 import { runKey } from '../../src/store/dashboard-link.ts';
 import { RunStore } from '../../src/store/runs.ts';
+import { read } from '../support/files.js';
 import { git } from '../support/git.js';
 import { makeProject, writeFiles } from '../support/project.js';
 import { privateFolders } from '../support/servers.js';
@@ -248,4 +249,20 @@ test('set-up takes only the answer to the question on show, and stopping it chan
   await post('/api/setup/stop');
   expect((await get('/api/setup')).state.result.status).toBe('rejected');
   expect(git(root, 'status', '--porcelain')).toBe('');
+});
+
+test('set-up keeps a run-book that was written by hand while it waited at its second gate', async () => {
+  const { root, get, post } = dashboard({ root: makeRepository({ 'index.html': '<h1>Tea</h1>' }) });
+  const reaches = (at) => expect.poll(async () => (await get('/api/setup')).state.at, { timeout: 60_000 }).toBe(at);
+  const approve = async () =>
+    post('/api/setup/answer', { gate: (await get('/api/setup')).state.gate, answer: { decision: 'approve' } });
+  await post('/api/setup');
+  await reaches('proposal');
+  await approve();
+  await reaches('review');
+  const mine = JSON.stringify({ runbook: { serve: { cmd: 'node mine.js' } } });
+  writeFiles(root, { 'looksee.config.json': mine });
+  await approve();
+  await reaches('failed');
+  expect(read(root, 'looksee.config.json')).toBe(mine);
 });

@@ -1,7 +1,10 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { readIntent } from '../../src/ai/transcript.ts';
+import { callTool } from '../../src/mcp/call-tool.ts';
+import { toolsFor } from '../../src/mcp/tools.ts';
 import { makeProject } from '../support/project.js';
+import { contextIn } from '../support/servers.js';
 
 const intentOf = (text) => readIntent(path.join(makeProject({ log: text }), 'log'), (same) => same);
 const lines = (...entries) => entries.map((entry) => JSON.stringify(entry)).join('\r\n');
@@ -50,4 +53,27 @@ test('a long transcript keeps its first and its latest requests', async () => {
 test('a transcript that is missing, or holds no request, is refused', async () => {
   await expect(intentOf(lines({ type: 'summary' }))).rejects.toThrow(/holds no request/);
   await expect(readIntent(path.join(makeProject(), 'none'), String)).rejects.toThrow(/cannot be read \(ENOENT\)/);
+});
+
+test('over MCP only a transcript is taken, and no other file of the machine', async () => {
+  const files = {
+    'session.jsonl': lines(user('Make it blue')),
+    'talk.txt': 'User: make it blue',
+    'notes.txt': 'The code of the safe is 1234',
+    'login.txt': 'user: ada\npassword: hunter22',
+    'settings.yml': 'user: Ada Lovelace',
+    'keys.json': '{"user":"ada","password":"hunter22"}',
+  };
+  const cwd = makeProject(files);
+  const sent = [];
+  const queue = {
+    async submit({ request }) {
+      sent.push(...(await readIntent(path.join(cwd, request.intentTranscript), (same) => same)).asked);
+      return { id: 'exec_1' };
+    },
+  };
+  for (const name of Object.keys(files)) {
+    await callTool(toolsFor(queue), 'verify_start', { intent_transcript: name }, contextIn(cwd));
+  }
+  expect(sent).toEqual(['Make it blue', 'make it blue']);
 });

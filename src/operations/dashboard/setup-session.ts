@@ -3,9 +3,10 @@ import { z } from 'zod';
 import { describeEvent, type RunEvent } from '../../core/context.ts';
 import { type Defect, DefectError, toDefect } from '../../core/defect.ts';
 import type { Services } from '../../pipeline/services.ts';
-import type { Proposal, ProposalAnswer, Review } from '../setup/gates.ts';
+import type { Proposal, ProposalAnswer, Review, SetupGates } from '../setup/gates.ts';
+import { setUp } from '../setup/guarded.ts';
 import { NOTE_FORMS } from '../setup/notes.ts';
-import { type SetupResult, setupOperation } from '../setup.ts';
+import type { SetupResult } from '../setup.ts';
 
 export type SetupState =
   | { at: 'working'; doing: string }
@@ -43,11 +44,11 @@ export class SetupSession {
     const emit = (event: RunEvent) => {
       if (this.state.at === 'working') this.state = { at: 'working', doing: describeEvent(event) ?? this.state.doing };
     };
-    const setup = setupOperation({
+    const gates: SetupGates = {
       proposal: (proposal) => ask({ at: 'proposal', gate: randomUUID(), proposal, note_forms: NOTE_FORMS }),
       review: async (review) => (await ask({ at: 'review', gate: randomUUID(), review })).decision === 'approve',
-    });
-    this.ended = setup.call({}, { ...services, signal, emit }).then(
+    };
+    this.ended = setUp(gates, {}, { ...services, signal, emit }).then(
       (result) => {
         this.state = { at: 'done', result };
       },

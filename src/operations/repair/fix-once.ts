@@ -2,11 +2,11 @@ import { z } from 'zod';
 import type { Environment } from '../../core/context.ts';
 import { type FailureArtifacts, type FailureCase, failureCaseSchema } from '../../core/failure-case.ts';
 import { type AgentSettings, agentSettingsSchema, FIX_DEFAULTS } from '../../core/fix-options.ts';
-import { environmentRedactor } from '../../pipeline/assist/environment-secrets.ts';
 import { claudeAgent } from '../../repair/agent/claude.ts';
 import type { AgentEvent } from '../../repair/agent/events.ts';
 import { capsOf } from '../../repair/fix/mend.ts';
 import { accountIn, fixingPrompt, fixingRules, type PreviousAttempt } from '../../repair/fix/prompt.ts';
+import { environmentRedactor } from '../../store/redactor.ts';
 import { checkInput } from '../operation.ts';
 
 interface Request {

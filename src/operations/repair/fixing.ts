@@ -7,7 +7,7 @@ import { FIX_FORMAT_VERSION, type FixRecord, type FixResult } from '../../core/f
 import { type FixSettings, mergeFixSettings } from '../../core/fix-options.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { gitIn } from '../../host/git-objects.ts';
-import { environmentRedactor } from '../../pipeline/assist/environment-secrets.ts';
+import { projectRedactor } from '../../pipeline/project-secrets.ts';
 import type { Services } from '../../pipeline/services.ts';
 import type { Verifier } from '../../repair/check.ts';
 import { branchTip, makeCommit, requireBranchName, setBranch } from '../../repair/commits.ts';
@@ -50,7 +50,7 @@ export async function openFixing(services: Services, choices: FixChoices): Promi
     repository,
     settings: mergeFixSettings(config.fix, choices.settings),
     store: new FixStore(project.workDir),
-    redactor: environmentRedactor(env),
+    redactor: await projectRedactor(context, project, [config]),
     verify: verifierFor(services, config, FIX_SESSION),
     mayChangeExpectations: choices.allowExpectationChanges ?? false,
   };

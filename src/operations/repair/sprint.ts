@@ -13,7 +13,7 @@ import { clip, fileSafe } from '../../core/text.ts';
 import { EXIT_CODES } from '../../core/verdict.ts';
 import { git } from '../../host/git.ts';
 import { gitIn } from '../../host/git-objects.ts';
-import { environmentRedactor } from '../../pipeline/assist/environment-secrets.ts';
+import { projectRedactor } from '../../pipeline/project-secrets.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { claudeAgent } from '../../repair/agent/claude.ts';
 import { branchTip, headCommit } from '../../repair/commits.ts';
@@ -111,7 +111,7 @@ async function settingOf(
   sprint: Sprint,
 ) {
   const { agent, model, maxTurns, maxBudgetUsd, agentTimeout, deadline } = request;
-  const redactor = environmentRedactor(context.env);
+  const redactor = await projectRedactor(context, project, [config]);
   return {
     context,
     project,

@@ -1,3 +1,4 @@
+import jsonc from 'jsonc-parser';
 import { wayTo } from '../../app/derive/folder.ts';
 import { readEditable } from '../../config/editable-text.ts';
 import type { Project } from '../../config/project.ts';
@@ -5,11 +6,16 @@ import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { Runbook } from '../../core/runbook.ts';
 import { clip, oneLine } from '../../core/text.ts';
-import { writeWhole } from '../../host/files.ts';
+import { readText, writeWhole } from '../../host/files.ts';
 import { commitEdit, commitObstacle } from './commit-edit.ts';
 import { withRunbook } from './config-edit.ts';
 
 export const configName = ({ root, configFile }: Project): string => wayTo(root, configFile) ?? configFile;
+
+/** The run-book as the configuration's file has it now, valid or not. */
+export async function writtenRunbook({ configFile }: Project): Promise<unknown> {
+  return jsonc.parse((await readText(configFile).catch(() => undefined)) ?? '')?.runbook;
+}
 
 /** Puts the run-book into the configuration as it is now: the user may have edited it during the proof. */
 export async function writeRunbook({ configFile }: Project, runbook: Runbook): Promise<void> {

@@ -4,19 +4,15 @@ import { readIntent } from '../../ai/transcript.ts';
 import type { Environment } from '../../core/context.ts';
 import type { Intent } from '../../core/judgement.ts';
 import { StoredAnswers } from '../../store/answers.ts';
-import { REDACTED } from '../../store/redactor.ts';
+import { environmentRedactor } from '../../store/redactor.ts';
 import type { Assistance } from './assistance.ts';
-import { environmentRedactor } from './environment-secrets.ts';
 import { evidenceOfAll, movedReadings } from './evidence.ts';
 
-/** People paste keys into their conversations with agents. */
-const KEY_SHAPED =
-  /\b(?:sk-[\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|AKIA\w{16}|AIza[\w-]{30,}|xox[abp]-[\w-]{10,}|eyJ[\w-]+\.[\w-]+\.[\w-]+)/g;
 const MOST_LABELLED = 30;
 
 export function intentFrom(root: string, transcript: string, env: Environment): Promise<Intent> {
   const redactor = environmentRedactor(env);
-  return readIntent(path.resolve(root, transcript), (text) => redactor.redact(text).replace(KEY_SHAPED, REDACTED));
+  return readIntent(path.resolve(root, transcript), (text) => redactor.redact(text));
 }
 
 /** Has a model label each moved reading by what was asked for. Without a model the intent is only stored. */

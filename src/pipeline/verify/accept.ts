@@ -13,6 +13,8 @@ export interface Accepting {
   source?: string;
   /** Whether a person asked to accept what this run finds. */
   record: boolean;
+  /** The digests of the findings that the person was shown, if it was an earlier run that they accepted. */
+  shown?: (string | undefined)[];
 }
 
 function covers(acceptance: Acceptance, finding: Finding, source: string | undefined): boolean {
@@ -24,27 +26,30 @@ function covers(acceptance: Acceptance, finding: Finding, source: string | undef
 /** Marks the findings that were accepted as intended, which then block nothing. */
 export async function applyAcceptances(
   { run, project, redactor }: Runner,
-  { known, merged, source, record }: Accepting,
+  { known, merged, source, record, shown }: Accepting,
 ): Promise<void> {
   const acceptable = run.findings.filter((finding) => finding.digest !== undefined);
   const isSpent = (one: Acceptance) =>
     one.source !== source && merged.some((old) => old.digest === one.digest && old.source === one.source);
   const inForce = known.filter((acceptance) => !isSpent(acceptance));
   const isKnown = (finding: Finding) => inForce.some((acceptance) => covers(acceptance, finding, source));
-  const added = (record ? acceptable.filter((finding) => !isKnown(finding)) : []).map(
-    ({ code, flow, viewport, summary, digest = '' }): Acceptance => ({
-      code,
-      flow,
-      viewport,
-      summary: redactor.redact(summary),
-      digest,
-      source,
-    }),
-  );
+  const isMeant = ({ digest }: Finding) => record && (shown?.includes(digest) ?? true);
+  const added = acceptable
+    .filter((finding) => isMeant(finding) && !isKnown(finding))
+    .map(
+      ({ code, flow, viewport, summary, digest = '' }): Acceptance => ({
+        code,
+        flow: flow && redactor.redact(flow),
+        viewport,
+        summary: redactor.redact(summary),
+        digest,
+        source,
+      }),
+    );
   if (added.length > 0) {
     await writeWhole(path.join(project.root, ACCEPTANCES_NAME), formatAcceptances([...known, ...added]));
     run.acceptedIn = ACCEPTANCES_NAME;
   }
   for (const finding of acceptable)
-    if (record || isKnown(finding)) Object.assign(finding, { accepted: true, blocking: false });
+    if (isMeant(finding) || isKnown(finding)) Object.assign(finding, { accepted: true, blocking: false });
 }

@@ -1,8 +1,9 @@
 import { inheritedEnvironment, WITHHELD_VARIABLE } from '../../app/start/environment.ts';
-import { isSecretName, variablesIn } from '../../config/variables.ts';
+import { variablesIn } from '../../config/variables.ts';
 import type { Config } from '../../core/config.ts';
 import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
+import { isSecretName } from '../../core/secrets.ts';
 
 export const AGENT_KEYS = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
 

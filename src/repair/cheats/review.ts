@@ -5,7 +5,7 @@ import { CONFIG_NAME, VERFIX_CONFIG_NAME } from '../../config/project.ts';
 import { checkConfigText } from '../../config/read-config.ts';
 import type { GitContext } from '../../host/git.ts';
 import { ACCEPTANCES_NAME } from '../../store/acceptances.ts';
-import { REDACTED, type Redactor } from '../../store/redactor.ts';
+import type { Redactor } from '../../store/redactor.ts';
 import { filesBetween, textAt } from '../commits.ts';
 import { appEdits } from './app-edits.ts';
 import { type FlowEdits, flowEdits } from './flow-edits.ts';
@@ -72,17 +72,16 @@ async function* editsBetween(context: GitContext, from: string, to: string): Asy
   }
 }
 
-/** The files into which a change writes one of the environment's secrets. */
+/** The files into which a change writes one of the project's secrets. */
 export async function leakingFiles(
   context: GitContext,
   from: string,
   to: string,
   redactor: Redactor,
 ): Promise<string[]> {
-  const count = (text = '') => redactor.redact(text.replaceAll(REDACTED, '')).split(REDACTED).length;
   const files: string[] = [];
   for await (const { file, before, after } of editsBetween(context, from, to)) {
-    if (count(after) > count(before)) files.push(file);
+    if (redactor.count(after ?? '') > redactor.count(before ?? '')) files.push(file);
   }
   return files;
 }

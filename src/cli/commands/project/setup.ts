@@ -18,12 +18,12 @@ export const setupCommand: CliCommand = {
       .option(...CONFIG_FLAG);
   },
   async run({ options: { yes, ...options }, output, services, terminal }) {
-    const { setupOperation } = await import('../../../operations/setup.ts');
+    const { setUp } = await import('../../../operations/setup/guarded.ts');
     const { APPROVING_GATES, UNATTENDED_GATES } = await import('../../../operations/setup/gates.ts');
     const asks = terminal.interactive && !yes && !output.isJson;
     const unasked = yes ? APPROVING_GATES : UNATTENDED_GATES;
     const gates = asks ? (await import('./setup-prompts.ts')).promptingGates(services.signal) : unasked;
-    const result = await setupOperation(gates).call(options, services);
+    const result = await setUp(gates, options, services);
     output.answer(result, (colors) => [
       ...(result.proposal ? proposalLines(result.proposal) : []),
       ...(asks ? [] : result.rounds.flatMap(roundLines)),
