@@ -43,14 +43,16 @@ const bundles = await Promise.all([
       write: false,
     }),
   ),
-  build({
-    input: 'src/app/coverage/preload.ts',
-    platform: 'node',
-    // It runs in the app's own Node, which may be older than ours.
-    transform: { target: 'node16' },
-    output: { format: 'cjs', entryFileNames: 'coverage-preload.cjs' },
-    write: false,
-  }),
+  ...['coverage', 'network'].map((name) =>
+    build({
+      input: `src/app/${name}/preload.ts`,
+      platform: 'node',
+      // It runs in the app's own Node, which may be older than ours.
+      transform: { target: 'node16' },
+      output: { format: 'cjs', entryFileNames: `${name}-preload.cjs` },
+      write: false,
+    }),
+  ),
   build({
     input: 'web/dashboard/main.tsx',
     output: { format: 'esm', minify: true, entryFileNames: 'dashboard/app.js' },

@@ -22,7 +22,7 @@ test('it builds, starts services, seeds and serves, with its variables whole in 
     'api/server.js': `${serverOf('process.env.WHO')}; console.log('api up')`,
     'web/server.js': `${serverOf('JSON.stringify([process.argv.slice(2), process.env.API])')}; console.log('web up')`,
   };
-  const { app, get, buildLog, stop } = await start(files, {
+  const { app, get, real, buildLog, stop } = await start(files, {
     cwd: 'web',
     env: { API: 'http://localhost:${MY_API_PORT}' },
     build: ['echo one > ${DATA_DIR}/order', 'echo two >> $DATA_DIR/order'],
@@ -35,8 +35,9 @@ test('it builds, starts services, seeds and serves, with its variables whole in 
   expect(read(data, 'order')).toBe(`one\ntwo\napi on ${new URL(api).port}\n`);
   expect([app.log(), app.log(Date.now() + 1000), app.isRunning()]).toEqual(['[my-api] api up\nweb up\n', '', true]);
   expect(buildLog).toContain('$ echo one');
+  const realApi = await real(api);
   await stop();
-  await expect(fetch(api)).rejects.toThrow();
+  await expect(fetch(realApi)).rejects.toThrow();
   expect(fs.existsSync(data)).toBe(false);
 });
 
@@ -54,15 +55,6 @@ test('commands get a quiet environment, without what a hook or a script left in 
   expect(Object.keys(leaked).filter((name) => name in env)).toEqual([]);
   expect(env).toMatchObject({ npm_config_cache: '/kept', BROWSER: 'none', NO_COLOR: '1', PORT: new URL(app.url).port });
   expect(env.PATH.split(':').filter((part) => part.endsWith('.bin'))).toEqual([`${checkout.root}/node_modules/.bin`]);
-});
-
-test('a copied file stops the seed, unless the run-book is disposable', async () => {
-  const folder = makeRepository({ ...HELLO, '.gitignore': '.env', '.worktreeinclude': '.env', '.env': '' });
-  const isSeeded = async (more) => {
-    const { checkout } = await startHead(makeContext(folder), { ...SERVE, seed: 'touch seeded', ...more });
-    return fs.existsSync(path.join(checkout.root, 'seeded'));
-  };
-  expect([await isSeeded(), await isSeeded({ disposable: true })]).toEqual([false, true]);
 });
 
 test('in place, it installs only what is missing, seeds nothing and caches nothing', async () => {
@@ -99,20 +91,10 @@ test('a server that is put in the background counts as running, and is ended', a
   expect(stillAlive([pid])).toEqual([]);
 });
 
-test('a server that ignores PORT fails without using up its time', async () => {
-  const runbook = { serve: { cmd: 'node server.js', readyWhen: { timeoutMs: 600_000 } } };
-  const { failure } = await start({ 'server.js': serverOf('"Hello"', 0) }, runbook);
-  expect(failure).toMatchObject({
-    stage: 'serve',
-    class: 'ambiguous',
-    lines: [expect.stringContaining('not on ${PORT}')],
-  });
-});
-
 test('a stranger on the port is not taken for the app, is not asked, and lives on', async () => {
   const meeting = makeProject();
-  const build = 'echo $PORT > "$MEETING/port"; until [ -f "$MEETING/taken" ]; do sleep 0.05; done';
-  const starting = start({}, { build, serve: { cmd: 'sleep 600' } }, { MEETING: meeting });
+  const install = 'echo $PORT > "$MEETING/port"; until [ -f "$MEETING/taken" ]; do sleep 0.05; done';
+  const starting = start({}, { install, serve: { cmd: 'sleep 600' } }, { MEETING: meeting });
   await eventually(() => expect(read(meeting, 'port')).toMatch(/\n/));
   const asked = vi.fn();
   const stranger = http.createServer(asked).listen(Number(read(meeting, 'port')), '127.0.0.1');

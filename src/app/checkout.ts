@@ -6,6 +6,7 @@ import { DefectError } from '../core/defect.ts';
 import { makeWorkFolder, sweepWorkFolders } from '../host/cache-folder.ts';
 import { gitComplaint, gitIn, resolveNames } from '../host/git-objects.ts';
 import { fillBorrowedRepository } from './borrowed-repository.ts';
+import { copyOutsideLinks } from './data/outside-links.ts';
 import { copyIncludedFiles, listIncludedFiles } from './included-files.ts';
 import { openRepository } from './repository.ts';
 
@@ -17,6 +18,8 @@ export interface Checkout extends AsyncDisposable {
   folder: string;
   /** The ignored files that `.worktreeinclude` named, from the root. */
   copied: string[];
+  /** Links that lead out of it, to more than could be copied. */
+  outsideLinks: string[];
 }
 
 async function explain(context: Context, { tree, label }: Revision, error: unknown): Promise<DefectError> {
@@ -46,9 +49,10 @@ export async function checkOut(
     const included = await listIncludedFiles(context, repository);
     await fillBorrowedRepository(context, repository, root, revision);
     const copied = await copyIncludedFiles(included, repository.root, root);
+    const outsideLinks = await copyOutsideLinks(context, root);
     const folder = path.join(root, change.projectPath);
     await fs.mkdir(folder, { recursive: true });
-    return { root, folder, copied, [Symbol.asyncDispose]: work[Symbol.asyncDispose] };
+    return { root, folder, copied, outsideLinks, [Symbol.asyncDispose]: work[Symbol.asyncDispose] };
   } catch (error) {
     await work[Symbol.asyncDispose]();
     context.signal.throwIfAborted();

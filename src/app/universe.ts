@@ -5,6 +5,7 @@ import type { UniverseSpec } from '../core/universe.ts';
 import { openDoorway } from '../host/doorway.ts';
 import { Teardown } from '../host/teardown.ts';
 import { checkOut } from './checkout.ts';
+import { SERVER_KINDS } from './databases/kinds.ts';
 import { deploy } from './deploy.ts';
 import { suppliedVariables } from './derive/supplied-variables.ts';
 
@@ -12,6 +13,8 @@ export interface Universe extends AsyncDisposable {
   origin: string;
   isRunning(): boolean;
 }
+
+const STORE_PORTS = new Set(Object.values(SERVER_KINDS).map(({ usualPort }) => usualPort));
 
 /** An app that is told its own origin checks forms against it, so it must be told the one that visitors see. */
 function seenAt(origin: string, runbook: Runbook): Runbook {
@@ -29,7 +32,10 @@ export async function startUniverse(context: Context, spec: UniverseSpec, onVisi
   const origin = `http://localhost:${doorway.port}`;
   const supplied = await suppliedVariables(spec.runbook, { folder: checkout.folder, home: context.cwd }, context.env);
   const env = { ...context.env, ...supplied };
-  const deployment = await deploy({ ...context, env }, checkout, seenAt(origin, spec.runbook), { label });
+  const deployment = await deploy({ ...context, env }, checkout, seenAt(origin, spec.runbook), {
+    label,
+    realPorts: true,
+  });
   if ('failure' in deployment) {
     const { stage, command, lines } = deployment.failure;
     const message = [`The ${label} did not start: its ${stage} command \`${command}\` failed.`, ...lines].join('\n');
@@ -40,7 +46,18 @@ export async function startUniverse(context: Context, spec: UniverseSpec, onVisi
     );
   }
   const app = teardown.use(deployment.app);
-  doorway.leadTo(app.url);
+  const address = new URL(app.url);
+  const ports = new Map(await app.servers?.ports());
+  doorway.leadTo(ports.get(Number(address.port)));
+  // A page may call its API at a port that is written in the source. If that is taken, there is no way to lead it here.
+  for (const [port, real] of ports) {
+    const other = port === real || STORE_PORTS.has(port) ? undefined : await openDoorway(onVisit, port).catch(() => {});
+    if (other) teardown.use(other).leadTo(real);
+  }
   const lasting = teardown.move();
-  return { origin, isRunning: app.isRunning, [Symbol.asyncDispose]: () => lasting[Symbol.asyncDispose]() };
+  return {
+    origin: `${address.protocol}//${address.hostname}:${doorway.port}`,
+    isRunning: app.isRunning,
+    [Symbol.asyncDispose]: () => lasting[Symbol.asyncDispose](),
+  };
 }

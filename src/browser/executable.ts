@@ -25,15 +25,18 @@ function usualPlaces(env: Environment): string[] {
   return programs.flatMap((program) => roots.flatMap((root) => (root ? path.join(root, program) : [])));
 }
 
-/** `LOOKSEE_BROWSER`, else an installed Chromium, Chrome or Edge, else Playwright's download if it was made. */
-export async function findBrowser(
+/**
+ * `LOOKSEE_BROWSER` alone, else each installed Chromium, Chrome or Edge, and Playwright's download if it was made.
+ * Not every one starts: Ubuntu's `chromium-browser` needs a snap.
+ */
+export async function* browsersHere(
   { headless }: Pick<BrowserChoice, 'headless'>,
   env: Environment,
-): Promise<string | undefined> {
+): AsyncGenerator<string, undefined> {
   const onPath = (command: string) => which.sync(command, { nothrow: true, path: env.PATH || path.delimiter });
   if (env.LOOKSEE_BROWSER) {
     const chosen = onPath(env.LOOKSEE_BROWSER);
-    if (chosen) return chosen;
+    if (chosen) return void (yield chosen);
     throw new DefectError(
       'browser_not_installed',
       `LOOKSEE_BROWSER names ${env.LOOKSEE_BROWSER}, which is not a program.`,
@@ -42,8 +45,16 @@ export async function findBrowser(
   }
   for (const command of [...(headless ? HEADLESS_COMMANDS : []), ...COMMANDS, ...usualPlaces(env)]) {
     const found = onPath(command);
-    if (found) return found;
+    if (found) yield found;
   }
   const downloaded = loadPlaywright().chromium.executablePath();
-  return (await exists(downloaded)) ? downloaded : undefined;
+  if (await exists(downloaded)) yield downloaded;
+}
+
+/** The first choice among them. */
+export async function findBrowser(
+  choice: Pick<BrowserChoice, 'headless'>,
+  env: Environment,
+): Promise<string | undefined> {
+  return (await browsersHere(choice, env).next()).value;
 }

@@ -2,7 +2,7 @@ import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { findPackageManager, type PackageManager, privilegePrefix } from '../host/system-packages.ts';
-import { findBrowser } from './executable.ts';
+import { browsersHere } from './executable.ts';
 import { playwrightCli } from './playwright-cli.ts';
 
 export interface InstallOptions {
@@ -74,12 +74,13 @@ export async function installBrowser(context: Context, options: InstallOptions =
   const { headless = true, systemPackage: mayUseSystem = false } = options;
   const problems = new Set<string>();
   const working = async () => {
-    const executable = await findBrowser({ headless }, context.env);
-    // On Windows, `--version` opens a window.
-    if (!executable || process.platform === 'win32') return executable;
-    const failure = await failureOf(context, [executable, '--version'], TIME_LIMITS_MS.start);
-    if (failure === undefined) return executable;
-    problems.add(`${executable} does not start: ${failure}`);
+    for await (const executable of browsersHere({ headless }, context.env)) {
+      // On Windows, `--version` opens a window.
+      if (process.platform === 'win32') return executable;
+      const failure = await failureOf(context, [executable, '--version'], TIME_LIMITS_MS.start);
+      if (failure === undefined) return executable;
+      problems.add(`${executable} does not start: ${failure}`);
+    }
     return undefined;
   };
 

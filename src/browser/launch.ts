@@ -4,7 +4,7 @@ import type { Context, Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import type { BrowserChoice } from '../core/plan.ts';
 import { clip, oneLine } from '../core/text.ts';
-import { findBrowser } from './executable.ts';
+import { browsersHere, findBrowser } from './executable.ts';
 import { loadPlaywright, registerInspector } from './playwright.ts';
 
 const FIRST_BACKOFF_MS = 1500;
@@ -41,6 +41,30 @@ export async function recipeFor(choice: BrowserChoice, context: Context): Promis
   return { executablePath: await executableFor(choice, context), headless, env };
 }
 
+/** The recipe's browser or, if that does not start, the next one on this machine that does. */
+async function launchAny(recipe: LaunchRecipe, env: Environment, artifactsDir: string): Promise<Browser> {
+  const launchAt = (executablePath: string | undefined) =>
+    loadPlaywright().chromium.launch({
+      ...recipe,
+      executablePath,
+      env: { PATH: env.PATH, ...recipe.env },
+      args: [...SAME_PIXELS_ARGUMENTS, ...(recipe.headless ? HEADLESS_ARGUMENTS : [])],
+      artifactsDir,
+      handleSIGINT: false,
+      handleSIGTERM: false,
+      handleSIGHUP: false,
+    });
+  try {
+    return await launchAt(recipe.executablePath);
+  } catch (error) {
+    for await (const other of recipe.channel ? [] : browsersHere(recipe, env)) {
+      const browser = other !== recipe.executablePath && (await launchAt(other).catch(() => undefined));
+      if (browser) return browser;
+    }
+    throw error;
+  }
+}
+
 export async function launch(
   recipe: LaunchRecipe,
   { attempts }: BrowserChoice,
@@ -50,16 +74,7 @@ export async function launch(
   await registerInspector();
   for (let failedLaunches = 0; ; failedLaunches++) {
     try {
-      const browser = await loadPlaywright().chromium.launch({
-        ...recipe,
-        env: { PATH: env.PATH, ...recipe.env },
-        args: [...SAME_PIXELS_ARGUMENTS, ...(recipe.headless ? HEADLESS_ARGUMENTS : [])],
-        artifactsDir,
-        handleSIGINT: false,
-        handleSIGTERM: false,
-        handleSIGHUP: false,
-      });
-      return { browser, failedLaunches };
+      return { browser: await launchAny(recipe, env, artifactsDir), failedLaunches };
     } catch (error) {
       if (failedLaunches + 1 >= attempts) {
         throw new DefectError(

@@ -13,6 +13,7 @@ function stable(scene: Scene, text: string): string {
   return scene.stage.secrets
     .redact(text)
     .replaceAll(new URL(scene.stage.baseUrl).host, '')
+    .replace(/(?<=:)\d{5}\b/g, (port) => String(scene.stage.settings.route?.publicPorts[port] ?? port))
     .replaceAll(scene.stage.cwd, '')
     .replace(/[-.][\w-]{8,}(?=\.(?:m?js|css)\b)|\b(?=[a-z-]*\d)[\da-f-]{8,}\b|:\d+:\d+/gi, '*')
     .replace(/(?<![\w$'"./])[A-Za-z_$][\w$]?(?=\.\w| is not| is undefined)/g, '*');

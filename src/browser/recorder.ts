@@ -8,6 +8,8 @@ import type { DownloadEntry, FlowLog } from './flow-log.ts';
 const MOST_REFUSALS = 20;
 /** Our own probe and trace make the browser say this in a frame that forbids scripts, in the same words as for the app's. */
 const SANDBOX_NOTICE = /^Blocked script execution in '.*' because the document's frame is sandboxed/;
+/** The proxy that leads to a side's ports is no business of the app's. */
+const asRefusal = (text: string): string => text.replace('ERR_SOCKS_CONNECTION_FAILED', 'ERR_CONNECTION_REFUSED');
 const withoutHash = (url: string): string => url.split('#')[0] ?? url;
 
 export function frameOf(request: Request): Frame | undefined {
@@ -82,7 +84,7 @@ export class Recorder {
     const log = (message.args().length === 0 && this.#askers.get(url)) || this.log;
     log.addConsole({
       type: consoleType(message),
-      text: this.#bounded(consoleText(message)),
+      text: this.#bounded(asRefusal(consoleText(message))),
       at: Date.now(),
       sourceUrl: url || undefined,
       ...(message.args().length > 0 && { line: lineNumber + 1, column: columnNumber + 1 }),
@@ -141,7 +143,7 @@ export class Recorder {
   }
 
   #onFailed(request: Request): void {
-    const error = request.failure()?.errorText;
+    const error = asRefusal(request.failure()?.errorText ?? '') || undefined;
     if (error !== 'net::ERR_ABORTED') this.#end(request, 'dropped', error);
     // Chromium also reports an answer that has no body, or became a download, as aborted.
     else this.#end(request, this.open.get(request)?.status ? 'finished' : 'cancelled');

@@ -68,7 +68,8 @@ export class RunningBrowser {
   async open(options: BrowserContextOptions, isTraced = true): Promise<Tab> {
     const spare = isTraced && this.#spare?.key === JSON.stringify(options) ? this.#spare : undefined;
     if (spare) this.#spare = undefined;
-    this.#lastOptions = { ...options, storageState: undefined };
+    // A proxy ends with its app, so no later request could use such a context.
+    this.#lastOptions = { ...options, storageState: undefined, proxy: undefined };
     await this.#cleaning;
     return (await spare?.tab) ?? this.#newTab(options, isTraced);
   }

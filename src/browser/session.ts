@@ -40,6 +40,7 @@ function contextOptions({ baseUrl, viewport, settings, login, blockServiceWorker
     timezoneId: settings.timezone,
     colorScheme: settings.colorScheme,
     ignoreHTTPSErrors: settings.ignoreHTTPSErrors,
+    proxy: settings.route?.proxy,
     httpCredentials: settings.basicAuth && { ...settings.basicAuth, origin: new URL(baseUrl).origin },
     serviceWorkers: blockServiceWorkers ? 'block' : undefined,
     storageState: login?.storage as BrowserContextOptions['storageState'],

@@ -1,8 +1,9 @@
+import type { ServedApp } from '../core/change.ts';
 import type { Plan } from '../core/plan.ts';
 import { escapeRegExp } from '../core/text.ts';
 
 /** The plan for the same app at another address. Flows that spell the old address out are pointed at the new one. */
-export function retarget(plan: Plan, address: string): Plan {
+export function retarget(plan: Plan, { url: address, route }: Pick<ServedApp, 'url' | 'route'>): Plan {
   const [from, to] = [new URL(plan.baseUrl), new URL(address)];
   // An address with no path of its own takes the configured one.
   const baseUrl =
@@ -17,5 +18,7 @@ export function retarget(plan: Plan, address: string): Plan {
       ? value.replace(written, (_, scheme) => (scheme ? to.origin : to.host))
       : value,
   );
-  return { ...plan, baseUrl, chains };
+  // A server that Looksee has started has made its own certificate.
+  const ignoreHTTPSErrors = route && to.protocol === 'https:' ? true : plan.settings.ignoreHTTPSErrors;
+  return { ...plan, baseUrl, chains, settings: { ...plan.settings, route, ignoreHTTPSErrors } };
 }

@@ -1,9 +1,9 @@
 import { randomInt } from 'node:crypto';
 import path from 'node:path';
-import dotenv from 'dotenv';
 import type { Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import { isSecretName } from '../core/secrets.ts';
+import { readEnvFile } from '../host/env-file.ts';
 import { readText } from '../host/files.ts';
 import type { Project } from './project.ts';
 
@@ -17,11 +17,6 @@ export function variablesIn(text: string): string[] {
 
 export function randomId(length: number): string {
   return Array.from({ length }, () => randomInt(36).toString(36)).join('');
-}
-
-/** The variables of a `.env` file; none if there is no such file. */
-export async function readEnvFile(file: string): Promise<Environment> {
-  return dotenv.parse((await readText(file)) ?? '');
 }
 
 /** In Verfix's file, quotes and `#` are part of a value. */

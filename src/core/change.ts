@@ -27,7 +27,7 @@ export type FailureClass = 'deliverable' | 'env' | 'ambiguous';
 
 /** Why an app could not be served. */
 export interface StartFailure {
-  stage: 'install' | 'build' | 'seed' | 'serve';
+  stage: 'install' | 'build' | 'database' | 'migrate' | 'seed' | 'serve';
   command: string;
   /** What its output alone says; whether the other side starts is not yet weighed in. */
   class: FailureClass;
@@ -35,21 +35,63 @@ export interface StartFailure {
   lines: string[];
 }
 
+/** How a browser reaches the ports of one side. */
+export interface BrowserRoute {
+  proxy: { server: string; bypass?: string };
+  /** Real ports that may show in its pages, each with the public one that is the same on both sides. */
+  publicPorts: Record<string, number>;
+}
+
+/** Whose data an app works on. */
+export interface DataOwnership {
+  /** Every store was made for this side, so that anything may be sent to it. */
+  isOwn: boolean;
+  /** The stores that its settings name, and the addresses that it has connected to, which are not its own. */
+  outside: string[];
+}
+
 /** An app that Looksee started. */
 export interface ServedApp extends AsyncDisposable {
+  /** With a `route`, this leads to the app only through that. */
   url: string;
+  route?: BrowserRoute;
+  /** The path of its first page, if that is not `/`. */
+  home?: string;
   /** Where its files are, so that paths in its messages can be shortened. */
   folder: string;
   /** What its servers have printed since `since` (epoch ms), bounded. */
   log(since?: number): string;
-  /** False once its server has exited. */
+  /** False once one of its servers has exited. */
   isRunning(): boolean;
-  /** Its own port, and those of its services. */
-  ports?: string[];
+  /** Its servers, where Looksee runs them behind ports of their own. */
+  servers?: ServerControl;
   /** Tells what its Node processes have run since the last time, given the paths of the pages that were loaded. */
   tellCoverage?(witness: Witness, pages: string[]): Promise<void>;
   /** For an app with a window and no address: the window at rest, or undefined if it has closed. */
   photograph?(): Promise<Photograph | undefined>;
+}
+
+/** A request that may have come before its server was ready. */
+export interface EarlyRequest {
+  url: string;
+  status: number;
+}
+
+export interface ServerControl {
+  /** Set if the other side needs the same real port, so that only one can run at a time. */
+  sharedPort?: number;
+  /** Each port at which pages may reach the app, with the real one behind it. */
+  ports(): Promise<[publicPort: number, real: number][]>;
+  data(): Promise<DataOwnership>;
+  /** Keeps its processes from everything that is not the side's own, until the result is disposed of. */
+  confine(): Promise<AsyncDisposable>;
+  /** Waits a while for these to be answered better, and says whether any is. */
+  awaitAnswers(requests: EarlyRequest[]): Promise<boolean>;
+  pause(): Promise<void>;
+  /** Starts the servers again after `pause`, and resolves to why that failed. */
+  resume(): Promise<StartFailure | undefined>;
+  /** Pauses, and puts the data back as it was after seeding. False if only a new checkout can do that. */
+  restore(): Promise<boolean>;
 }
 
 /** The outcome of starting one side. `buildLog` is the bounded output of every command up to then. */

@@ -30,6 +30,7 @@ export type DefectCode =
   | 'browser_not_installed'
   | 'browser_died'
   | 'app_unreachable'
+  | 'app_incomplete'
   | 'git_failed'
   | 'no_runbook'
   | 'start_failed'

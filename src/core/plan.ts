@@ -1,4 +1,5 @@
 import type { Assertion } from './assertions.ts';
+import type { BrowserRoute } from './change.ts';
 import type { Config, Flow, Mock, Mode, Viewport } from './config.ts';
 import type { Step } from './steps.ts';
 
@@ -52,6 +53,8 @@ export interface SessionSettings
   earlyFailure: boolean;
   maxConsoleEntries: number;
   maxRequestEntries: number;
+  /** For an app that Looksee has started. */
+  route?: BrowserRoute;
 }
 
 /** Everything that a run will check, as plain data. */

@@ -37,7 +37,8 @@ const databaseSchema = z.object({
   kind: z.enum(DATABASE_KINDS).describe('Which database. `mysql` is MariaDB too.'),
   name: fileSafeName.optional().describe('Names its variables, such as `${NAME_URL}`; its kind by default.'),
   database: identifier.optional().describe('The database to create; `app` by default.'),
-  user: identifier.optional().describe('The user to create, for whom any password will do; `app` by default.'),
+  user: identifier.optional().describe('The user to create; `app` by default.'),
+  password: identifier.optional().describe('Its password; `app` by default. Only MySQL itself checks it.'),
   load: z.array(nonEmpty).optional().describe("SQL files to load into PostgreSQL or MySQL, from the project's folder."),
 });
 

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
@@ -9,6 +9,8 @@ import { removeFolder, type Scratch } from './scratch.ts';
 
 /** Every name is this long, so that one path can replace another even within a binary file. */
 const NAME_LENGTH = 18;
+/** Unlike `/tmp`, it is on a disk, and outlasts a restart. */
+const LASTING_TEMP = '/var/tmp';
 
 function cacheHome(env: Environment): string {
   if (env.XDG_CACHE_HOME && path.isAbsolute(env.XDG_CACHE_HOME)) return env.XDG_CACHE_HOME;
@@ -16,9 +18,7 @@ function cacheHome(env: Environment): string {
   return process.platform === 'darwin' ? path.join(home, 'Library', 'Caches') : path.join(home, '.cache');
 }
 
-/** A folder in the user's cache, made if need be and given as a real path. Only the user can enter it. */
-export async function cacheFolder(env: Environment, name: string): Promise<string> {
-  const folder = path.join(cacheHome(env), 'looksee', name);
+async function usableFolder(folder: string): Promise<string> {
   try {
     await fs.mkdir(folder, { recursive: true, mode: 0o700 });
     await fs.access(folder, fs.constants.W_OK);
@@ -29,8 +29,37 @@ export async function cacheFolder(env: Environment, name: string): Promise<strin
   }
 }
 
+/** A folder in the user's cache, made if need be and given as a real path. Only the user can enter it. */
+export const cacheFolder = (env: Environment, name: string): Promise<string> =>
+  usableFolder(path.join(cacheHome(env), 'looksee', name));
+
+/** A folder of this user's alone in a place where anybody may make one, or undefined if somebody else was first. */
+async function privateFolder(folder: string): Promise<string | undefined> {
+  await fs.mkdir(folder, { mode: 0o700 }).catch(() => {});
+  const stats = await fs.lstat(folder).catch(() => undefined);
+  return stats?.isDirectory() && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0 ? folder : undefined;
+}
+
+/**
+ * Like `cacheFolder`, for a place from which apps run. Express and others serve no file whose path has a folder that
+ * starts with a dot, as `~/.cache` does.
+ */
+export async function appFolder(env: Environment, name: string): Promise<string> {
+  const home = await usableFolder(path.join(cacheHome(env), 'looksee'));
+  const mark = createHash('sha256').update(home).digest('hex').slice(0, 8);
+  const plain = home.includes(`${path.sep}.`) && (await privateFolder(`${LASTING_TEMP}/looksee-${mark}`));
+  return usableFolder(path.join(plain || home, name));
+}
+
 /** Holds what lasts only as long as the process that made it. */
-export const workFolders = (env: Environment): Promise<string> => cacheFolder(env, 'work');
+export const workFolders = (env: Environment): Promise<string> => appFolder(env, 'work');
+
+/** Installs are lent by renaming, so they lie on the disk of the work folders; in the cache, if that is on it too. */
+export async function installsFolder(env: Environment): Promise<string> {
+  const cached = await cacheFolder(env, 'installs');
+  const [own, work] = await Promise.all([fs.stat(cached), workFolders(env).then(fs.stat)]);
+  return own.dev === work.dev ? cached : appFolder(env, 'installs');
+}
 
 /** A temporary folder on the cache's disk, so that a rename moves things between the two. */
 export async function makeWorkFolder(env: Environment): Promise<Scratch> {

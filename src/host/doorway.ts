@@ -1,33 +1,30 @@
 import { once } from 'node:events';
 import net from 'node:net';
+import { connectLoopback } from './ports.ts';
 
 export interface Doorway extends Disposable {
   port: number;
-  leadTo(origin: string): void;
+  leadTo(port: number | undefined): void;
 }
 
 /** A loopback port that passes bytes on unchanged, WebSockets included, and tells when a visitor sends any. */
-export async function openDoorway(onVisit: () => void): Promise<Doorway> {
+export async function openDoorway(onVisit: () => void, port = 0): Promise<Doorway> {
   const visitors = new Set<net.Socket>();
-  let target: URL | undefined;
-  const server = net.createServer({ allowHalfOpen: true, noDelay: true }, (visitor) => {
-    if (!target) return void visitor.destroy();
-    const host = target.hostname.replace(/^\[|\]$/g, '');
-    const app = net.connect({ host, port: Number(target.port), allowHalfOpen: true, noDelay: true });
+  let target: number | undefined;
+  const server = net.createServer({ allowHalfOpen: true, noDelay: true }, async (visitor) => {
     visitors.add(visitor);
-    app.on('error', () => visitor.destroy());
-    visitor.on('error', () => {}).on('data', onVisit);
-    visitor.on('close', () => {
-      visitors.delete(visitor);
-      app.destroy();
-    });
+    visitor.on('error', () => {}).on('close', () => visitors.delete(visitor));
+    const app = target && (await connectLoopback(target));
+    if (!app || visitor.destroyed) return void [visitor, app || undefined].map((socket) => socket?.destroy());
+    app.setNoDelay().on('error', () => visitor.destroy());
+    visitor.on('data', onVisit).on('close', () => app.destroy());
     visitor.pipe(app).pipe(visitor);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(port, '127.0.0.1'), 'listening');
   return {
     port: (server.address() as net.AddressInfo).port,
-    leadTo(origin) {
-      target = new URL(origin);
+    leadTo(real) {
+      target = real;
     },
     [Symbol.dispose]() {
       server.close();

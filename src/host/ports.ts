@@ -13,6 +13,8 @@ export interface Listener {
 }
 
 const LISTENING = '0A';
+/** A server with a full queue leaves a connection waiting. */
+const CONNECT_MS = 10_000;
 /** A port stays unbound while its app builds, and the system could offer it again meanwhile. */
 const promised = new Set<number>();
 
@@ -29,15 +31,23 @@ export async function reservePort(): Promise<{ port: number } & Disposable> {
   }
 }
 
-/** The loopback address at which a port is open, if any. */
-export async function openLoopback(port: number): Promise<string | undefined> {
+/** A connection to a port of this machine, by IPv4 or else IPv6. */
+export async function connectLoopback(port: number): Promise<net.Socket | undefined> {
   for (const host of ['127.0.0.1', '::1']) {
-    const socket = net.connect({ host, port, signal: AbortSignal.timeout(1000) });
-    const isOpen = await once(socket, 'connect').then(Boolean, () => false);
-    socket.on('error', () => {}).destroy();
-    if (isOpen) return host;
+    const socket = net.connect({ host, port, allowHalfOpen: true }).on('error', () => {});
+    const signal = AbortSignal.timeout(CONNECT_MS);
+    if (await once(socket, 'connect', { signal }).then(Boolean, () => false)) return socket;
+    socket.destroy();
   }
   return undefined;
+}
+
+/** The loopback address at which a port is open, if any. */
+export async function openLoopback(port: number): Promise<string | undefined> {
+  const socket = await connectLoopback(port);
+  const host = socket?.remoteAddress;
+  socket?.destroy();
+  return host;
 }
 
 async function descriptorsOf(pid: number): Promise<string[]> {

@@ -51,23 +51,28 @@ function procTable(): Member[] {
   });
 }
 
-async function psTable(): Promise<Member[]> {
-  const { stdout } = await promisify(execFile)('/bin/ps', ['-A', '-o', 'pid=,ppid=,pgid=,stat=,time=']);
+/** Each process with its command line, to which `ps` adds the environment. */
+async function psTable(): Promise<(Member & { environment: string })[]> {
+  const withEnvironment = process.platform === 'darwin' ? '-E' : 'e';
+  const columns = ['-o', 'pid=,ppid=,pgid=,stat=,time=,command='];
+  const { stdout } = await promisify(execFile)('/bin/ps', [withEnvironment, '-Aww', ...columns], {
+    maxBuffer: 2 ** 28,
+  });
   return stdout.split('\n').flatMap((line) => {
     const [pid, parent, group, state, time] = line.trim().split(/\s+/);
     if (!time || state?.startsWith('Z')) return [];
     const cpuMs = time.split(':').reduce((sum, part) => sum * 60 + Number.parseFloat(part), 0) * 1000;
-    return [{ pid: Number(pid), parent: Number(parent), group: Number(group), started: 0, cpuMs }];
+    return [{ pid: Number(pid), parent: Number(parent), group: Number(group), started: 0, cpuMs, environment: line }];
   });
 }
 
 /** The living members. `known` ones stay members after their parents have gone. */
 export async function membersOf({ group, mark, since }: Family, known: Member[] = []): Promise<Member[]> {
   const table = (HAS_PROC ? procTable() : await psTable()).filter(({ started }) => started >= since);
-  const belongs = (row: Member) =>
+  const belongs = (row: Member & { environment?: string }) =>
     row.group === group ||
     known.some(({ pid, started }) => pid === row.pid && started === row.started) ||
-    readProc(`${row.pid}/environ`).includes(`${FAMILY_VARIABLE}=${mark}`);
+    (row.environment ?? readProc(`${row.pid}/environ`)).includes(`${FAMILY_VARIABLE}=${mark}`);
   const members = new Set(table.filter(belongs));
   for (const member of members) for (const row of table) if (row.parent === member.pid) members.add(row);
   return [...members];

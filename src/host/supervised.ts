@@ -26,6 +26,8 @@ export interface ShellCommand {
   env: Environment;
   /** Several dev servers take the end of their input as the order to quit. */
   keepInputOpen: boolean;
+  /** The user and group to run as, if not ours. */
+  owner?: number;
   onOutput(text: string): void;
 }
 
@@ -41,7 +43,7 @@ const LAUNCHER = `
     read -r _ <&3 && exit
     unset NODE_OPTIONS
     cd /
-    [ -f "$2" ] && exec "$1" "$2" "$3" "$4" "$${FAMILY_VARIABLE}"
+    [ -x "$1" ] && [ -r "$2" ] && exec "$1" "$2" "$3" "$4" "$${FAMILY_VARIABLE}"
     kill -s KILL 0
   ' looksee-watcher "$2" "$3" $$ "$4" </dev/null >/dev/null 2>&1 & )
 exec /bin/sh -c "$1" 2>&1 3>&-`;
@@ -55,6 +57,7 @@ export async function startSupervised({
   cwd,
   env,
   keepInputOpen,
+  owner,
   onOutput,
 }: ShellCommand): Promise<Supervised> {
   const mark = randomUUID();
@@ -64,6 +67,8 @@ export async function startSupervised({
     cwd,
     env: { ...env, PWD: cwd, [FAMILY_VARIABLE]: mark },
     detached: true,
+    uid: owner,
+    gid: owner,
     stdio: [keepInputOpen ? 'pipe' : 'ignore', 'pipe', 'ignore', 'pipe'],
   });
   if (child.pid === undefined) throw (await once(child, 'error'))[0];

@@ -12,6 +12,8 @@ const SHORTEST_SECRET = 6;
 const REMEDIES: Record<StartFailure['stage'], string> = {
   install: 'See that the install works in a clean checkout, with the lockfile as it is committed.',
   build: 'See that the build works in a clean checkout; name ignored files that it needs in .worktreeinclude.',
+  database: 'See that the database program starts on this machine.',
+  migrate: 'See that the migration works on an empty database, and that "env" points the app at it.',
   seed: 'See that the seed command works in a clean checkout, with an empty ${DATA_DIR}.',
   serve: 'See that the server listens on ${PORT}; name ignored files that it needs, such as .env, in .worktreeinclude.',
 };

@@ -3,11 +3,12 @@ import { digest } from '../app/proof-inputs.ts';
 import type { StartFailure } from '../core/change.ts';
 import type { Runbook } from '../core/runbook.ts';
 
-const STAGES: StartFailure['stage'][] = ['install', 'build', 'seed', 'serve'];
+const STAGES = ['install', 'build', 'databases', 'migrate', 'seed', 'serve'] as const;
 
 /** All of a run-book that has run by the end of a stage. */
 function upTo(runbook: Runbook, stage: StartFailure['stage']): string {
-  return digest([runbook.cwd, ...STAGES.slice(0, STAGES.indexOf(stage) + 1).map((name) => runbook[name])]);
+  const last = STAGES.indexOf(stage === 'database' ? 'databases' : stage);
+  return digest([runbook.cwd, ...STAGES.slice(0, last + 1).map((name) => runbook[name])]);
 }
 
 /** The first of the untried candidates that would not simply fail in the same way. */

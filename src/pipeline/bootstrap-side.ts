@@ -7,6 +7,7 @@ import { ensureWorkDir, type Project } from '../config/project.ts';
 import type { Change, Deployment, Revision } from '../core/change.ts';
 import type { Context } from '../core/context.ts';
 import type { Runbook } from '../core/runbook.ts';
+import { readText } from '../host/files.ts';
 
 export interface SideSource {
   project: Project;
@@ -16,6 +17,8 @@ export interface SideSource {
   label: string;
   /** Has its Node processes count what they run. */
   counts?: boolean;
+  /** Keeps a copy of its seeded data. */
+  restorable?: boolean;
 }
 
 export async function stampProof(project: Project, fingerprint: string): Promise<void> {
@@ -29,6 +32,8 @@ export class StartableSide implements AsyncDisposable {
   runbook?: Runbook;
   fingerprint?: string;
   variables: Record<string, string> = {};
+  /** The real port at which the two sides take turns. */
+  sharedPort?: number;
   readonly #context: Context;
   readonly #source: SideSource;
   #checkout?: Checkout;
@@ -45,7 +50,7 @@ export class StartableSide implements AsyncDisposable {
   }
 
   async start(runbook: Runbook): Promise<Deployment> {
-    const { project, label, counts } = this.#source;
+    const { project, label, counts, restorable } = this.#source;
     const context = this.#context;
     if (this.#deployment) await this.stop();
     const checkout = await this.checkout();
@@ -54,7 +59,9 @@ export class StartableSide implements AsyncDisposable {
     this.runbook = runbook;
     this.variables = await suppliedVariables(runbook, { folder: checkout.folder, home: project.root }, context.env);
     const env = { ...context.env, ...this.variables };
-    this.#deployment = await deploy({ ...context, env }, checkout, runbook, { label, counts });
+    const configText = project.configFile && (await readText(project.configFile));
+    const options = { label, counts, restorable, configText, sharedPort: this.sharedPort };
+    this.#deployment = await deploy({ ...context, env }, checkout, runbook, options);
     context.signal.throwIfAborted();
     return this.#deployment;
   }

@@ -1,22 +1,16 @@
 import { includedFilesDigest } from '../app/checkout.ts';
-import { deploy } from '../app/deploy.ts';
 import { deriveRunbooks } from '../app/derive/derive.ts';
-import { suppliedVariables } from '../app/derive/supplied-variables.ts';
 import { describeMachine, digest } from '../app/proof-inputs.ts';
 import type { Project } from '../config/project.ts';
-import { bootstrapTurnedOffBy } from '../config/user-settings.ts';
 import type { Side } from '../core/capture.ts';
-import type { Change, Deployment, ServedApp } from '../core/change.ts';
+import type { Change, Deployment, ServerControl } from '../core/change.ts';
 import type { Config } from '../core/config.ts';
 import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import type { Finding } from '../core/finding.ts';
 import type { Runbook } from '../core/runbook.ts';
-import { findRepository } from '../host/git.ts';
 import { bootstrap, type Choice } from './bootstrap.ts';
-import { describeFailure, remedyFor, startDefect } from './bootstrap-failure.ts';
 import { StartableSide } from './bootstrap-side.ts';
-import { runbookStatus } from './bootstrap-status.ts';
 
 export interface DeploymentsInput {
   project: Project;
@@ -28,6 +22,11 @@ export interface DeploymentsInput {
   counts?: boolean;
 }
 
+async function resumed(deployment: Deployment): Promise<Deployment> {
+  const failure = 'app' in deployment && (await deployment.app.servers?.resume());
+  return failure ? { failure, buildLog: deployment.buildLog } : deployment;
+}
+
 /** The two sides of a change, as running apps. */
 export class Deployments implements AsyncDisposable {
   readonly #context: Context;
@@ -35,19 +34,21 @@ export class Deployments implements AsyncDisposable {
   readonly #sides: { head: StartableSide; base?: StartableSide };
   readonly #started: Partial<Record<Side, Promise<Deployment>>> = {};
   readonly #stopping: Partial<Record<Side, Promise<void>>> = {};
-  /** These four are settled by `open`. */
+  readonly #paused = new Set<Side>();
+  /** These are settled by `open`. */
   #choice!: Choice;
   #inputsKey = '';
-  #hasCopies = false;
+  #mayShareData = false;
   #findings: Finding[] = [];
 
   private constructor(context: Context, input: DeploymentsInput) {
     const { project, change, counts } = input;
     this.#context = context;
     this.#input = input;
+    const shared = { project, change, restorable: true };
     this.#sides = {
-      head: new StartableSide(context, { project, change, revision: change.head, label: 'head', counts }),
-      base: change.base && new StartableSide(context, { project, change, revision: change.base, label: 'base' }),
+      head: new StartableSide(context, { ...shared, revision: change.head, label: 'head', counts }),
+      base: change.base && new StartableSide(context, { ...shared, revision: change.base, label: 'base' }),
     };
   }
 
@@ -68,9 +69,14 @@ export class Deployments implements AsyncDisposable {
     return this.#inputsKey;
   }
 
-  /** Whether both sides may be played at once: a copied `.env` may lead both to the same real data. */
-  get mayOverlap(): boolean {
-    return !this.#hasCopies || Boolean(this.runbook('head').disposable && this.runbook('base').disposable);
+  /** Whether the sides have no data in common. A copied `.env` may lead both to the same store. */
+  get areApart(): boolean {
+    return !this.#mayShareData || Boolean(this.runbook('head').disposable && this.runbook('base').disposable);
+  }
+
+  /** Whether the sides need the same real port, so that starting one pauses the other. */
+  get takeTurns(): boolean {
+    return this.#sides.head.sharedPort !== undefined;
   }
 
   get findings(): Finding[] {
@@ -84,17 +90,37 @@ export class Deployments implements AsyncDisposable {
   }
 
   /** Starts a side when it is first asked for, and gives the same outcome until `stop`. */
-  start(side: Side): Promise<Deployment> {
+  async start(side: Side): Promise<Deployment> {
+    if (this.takeTurns) await this.#pause(side === 'head' ? 'base' : 'head');
     this.#started[side] ??= Promise.resolve(this.#stopping[side]).then(() =>
-      side === 'head' ? this.#sides.head.prove(this.#choice.runbook) : this.#startBase(),
+      side === 'head' ? this.#startHead() : this.#startBase(),
     );
+    if (this.#paused.delete(side)) this.#started[side] = this.#started[side].then(resumed);
     return this.#started[side];
+  }
+
+  async #serversOf(side: Side): Promise<ServerControl | undefined> {
+    const deployment = await this.#started[side];
+    return deployment && 'app' in deployment ? deployment.app.servers : undefined;
+  }
+
+  async #pause(side: Side): Promise<void> {
+    const servers = await this.#serversOf(side);
+    await servers?.pause();
+    if (servers) this.#paused.add(side);
+  }
+
+  /** Has the next `start` give a side with fresh data: from the copy that was kept after seeding, if that can do. */
+  async reset(side: Side): Promise<void> {
+    if (await (await this.#serversOf(side))?.restore()) this.#paused.add(side);
+    else await this.stop(side);
   }
 
   /** Ends a side's servers. The next `start` builds it afresh, so that nothing that the app wrote is left. */
   stop(side: Side): Promise<void> {
     const underWay = [this.#started[side], this.#stopping[side]];
     this.#started[side] = undefined;
+    this.#paused.delete(side);
     this.#stopping[side] = Promise.allSettled(underWay).then(() => this.#sides[side]?.stop());
     return this.#stopping[side];
   }
@@ -107,18 +133,20 @@ export class Deployments implements AsyncDisposable {
     const context = this.#context;
     const { head, base } = this.#sides;
     const { folder, copied } = await head.checkout();
-    this.#hasCopies = copied.length > 0;
     this.#findings = await bootstrap(context, {
       ...this.#input,
       folder,
       startHead: async (choice) => {
         // Head's first checkout is still unused, and is kept.
         if (this.#started.head) await Promise.all([this.stop('head'), this.stop('base')]);
+        for (const one of [head, base]) if (one) one.sharedPort = undefined;
         this.#choice = { runbook: choice.runbook, kind: choice.kind };
         return this.start('head');
       },
       baseStarts: async () => base !== undefined && 'app' in (await this.start('base')),
     });
+    const data = await (await this.#serversOf('head'))?.data();
+    this.#mayShareData = !data?.isOwn && (copied.length > 0 || Boolean(data?.outside.length));
     this.#inputsKey = digest([
       this.#choice,
       this.#input.baseConfig?.runbook,
@@ -126,6 +154,14 @@ export class Deployments implements AsyncDisposable {
       await includedFilesDigest(context),
       await describeMachine(context.env),
     ]);
+  }
+
+  async #startHead(): Promise<Deployment> {
+    const { head, base } = this.#sides;
+    const deployment = await head.prove(this.#choice.runbook);
+    const port = 'app' in deployment ? deployment.app.servers?.sharedPort : undefined;
+    for (const one of [head, base]) if (one) one.sharedPort ??= port;
+    return deployment;
   }
 
   /** Base's own run-book, then head's: a change may alter how the app is built, or mend a run-book. */
@@ -151,24 +187,4 @@ export class Deployments implements AsyncDisposable {
     });
     return (candidates.find(({ kind }) => kind === this.#choice.kind) ?? candidates[0])?.runbook;
   }
-}
-
-/** Serves the working folder itself with the configured or earlier derived run-book; undefined if there is none. */
-export async function serveInPlace(context: Context, project: Project, config: Config): Promise<ServedApp | undefined> {
-  const { state, runbook } = await runbookStatus(context, project, config);
-  if (!runbook || (state === 'not_proven' && (await bootstrapTurnedOffBy(config, context.env)))) return undefined;
-  const folder = project.root;
-  const root = (await findRepository({ ...context, cwd: folder }))?.root ?? folder;
-  const env = { ...context.env, ...(await suppliedVariables(runbook, { folder, home: folder }, context.env)) };
-  const deployment = await deploy({ ...context, env }, { root, folder, copied: [] }, runbook, {
-    label: 'app',
-    inPlace: true,
-  });
-  if ('app' in deployment) return deployment.app;
-  const { failure } = deployment;
-  throw startDefect(
-    `The app does not start with its run-book. ${describeFailure(failure, context.env)}`,
-    `${failure.class === 'env' ? remedyFor(failure) : 'See that the command works in this folder.'} Or start the app yourself.`,
-    [failure],
-  );
 }

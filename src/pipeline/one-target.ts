@@ -36,14 +36,14 @@ async function playAll(assistance: Assistance, target: OneTarget): Promise<void>
   const hasNoAddress = plan.baseUrl === NO_ADDRESS;
   const isDown = hasNoAddress || (target.mayStart && (await isRefused(plan.baseUrl)));
   await using app = isDown
-    ? await (await import('./deployments.ts')).serveInPlace(services, project, config)
+    ? await (await import('./serve-in-place.ts')).serveInPlace(services, project, config)
     : undefined;
   if (hasNoAddress) {
     if (!app) throw new DefectError('no_runbook', 'The run-book is not proven.', 'Run `looksee setup`, or pass --url.');
     run.url = app.url;
   }
   const logins = app && loginsAt(project, plan.baseUrl, app.url, { keep: true });
-  const served = (one: Plan) => (app ? retarget(one, app.url) : one);
+  const served = (one: Plan) => (app ? retarget(one, app) : one);
   const isJudged = run.visual?.enabled && (target.criteria?.length || run.cells.some(({ criteria }) => criteria));
   const pass: Pass = {
     rounds: run.rounds,

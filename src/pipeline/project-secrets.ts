@@ -4,12 +4,13 @@ import { listIncludedFiles } from '../app/included-files.ts';
 import { openRepository } from '../app/repository.ts';
 import type { Project } from '../config/project.ts';
 import { checkConfig } from '../config/read-config.ts';
-import { projectEnvironment, readEnvFile } from '../config/variables.ts';
+import { projectEnvironment } from '../config/variables.ts';
 import type { Config } from '../core/config.ts';
 import type { Context } from '../core/context.ts';
 import { DefectError, toDefect } from '../core/defect.ts';
 import type { Runbook } from '../core/runbook.ts';
 import { type Setting, secretsAmong, settingsIn } from '../core/secrets.ts';
+import { readEnvFile } from '../host/env-file.ts';
 import { readText } from '../host/files.ts';
 import { Redactor } from '../store/redactor.ts';
 

@@ -4,7 +4,7 @@ import { openRepository, type SourceRepository } from '../app/repository.ts';
 import { digestOf } from '../compare/digest.ts';
 import { DefectError } from '../core/defect.ts';
 import { fileSafe } from '../core/text.ts';
-import { cacheFolder } from '../host/cache-folder.ts';
+import { appFolder, cacheFolder } from '../host/cache-folder.ts';
 import { exists } from '../host/files.ts';
 import { type GitContext, git, snapshotTree } from '../host/git.ts';
 import { commitSnapshot, gitComplaint, gitIn, PRIVATE_INDEX, records } from '../host/git-objects.ts';
@@ -46,7 +46,10 @@ export class Worktree {
   /** Nothing is made until it is opened. */
   static async named(context: GitContext, repository: SourceRepository, name: string): Promise<Worktree> {
     const folder = `${fileSafe(name)}-${digestOf(repository.root, repository.projectPath, name).slice(0, 8)}`;
-    return new Worktree(context, repository, path.join(await cacheFolder(context.env, 'worktrees'), folder));
+    // One that is in the cache already may hold a lane's work.
+    const cached = path.join(await cacheFolder(context.env, 'worktrees'), folder);
+    const root = (await exists(cached)) ? cached : path.join(await appFolder(context.env, 'worktrees'), folder);
+    return new Worktree(context, repository, root);
   }
 
   /** Finds it as it was left, or else makes it with the files of `commit`. */

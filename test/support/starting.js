@@ -4,6 +4,7 @@ import { onTestFinished } from 'vitest';
 import { resolveChange } from '../../src/app/change.ts';
 import { checkOut } from '../../src/app/checkout.ts';
 import { deploy } from '../../src/app/deploy.ts';
+import { openLoopback } from '../../src/host/ports.ts';
 import { commitAll, git } from './git.js';
 import { makeProject } from './project.js';
 
@@ -42,20 +43,25 @@ export const serverOf = (expression, listen = 'process.env.PORT') => `
 export const SERVE = { serve: { cmd: 'node server.js' } };
 
 /** Checks the working tree out and deploys it. `stop` ends both, at the latest with the test. */
-export async function startHead(context, runbook) {
+export async function startHead(context, runbook, options = {}) {
   const change = await resolveChange(context, {});
   const checkout = await checkOut(context, change, change.head);
-  const deployment = await deploy(context, checkout, runbook, { label: 'head' });
+  const deployment = await deploy(context, checkout, runbook, { label: 'head', ...options });
   const stop = async () => {
     await deployment.app?.[Symbol.asyncDispose]();
     await checkout[Symbol.asyncDispose]();
   };
   onTestFinished(stop);
-  const get = async (route = '/') => {
-    if (deployment.failure) throw new Error(deployment.buildLog);
-    return (await fetch(deployment.app.url + route)).text();
+  /** An address as a page would write it, at the real port behind it. */
+  const real = async (address) => {
+    if (deployment.failure) throw new Error(`${deployment.buildLog}\n${deployment.failure.lines.join('\n')}`);
+    const url = new URL(address, deployment.app.url);
+    url.port = new Map(await deployment.app.servers.ports()).get(Number(url.port)) ?? url.port;
+    if ((await openLoopback(Number(url.port))) === '::1') url.hostname = '[::1]';
+    return url;
   };
-  return { ...deployment, checkout, stop, get };
+  const get = async (route = '/', init) => (await fetch(await real(route), init)).text();
+  return { ...deployment, checkout, stop, get, real };
 }
 
 /** A program that writes its ids to `$PIDS`. It ignores SIGTERM, and leaves an orphan outside its process group. */

@@ -2,7 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Context } from '../../core/context.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { cacheFolder, makeWorkFolder } from '../../host/cache-folder.ts';
+import { installsFolder, makeWorkFolder } from '../../host/cache-folder.ts';
 import { exists, readText } from '../../host/files.ts';
 import { removeFolder } from '../../host/scratch.ts';
 import { anchorAt, copyItems, type Inventory, restore } from './inventory.ts';
@@ -44,7 +44,7 @@ export class CachedInstall {
   }
 
   static async at(context: Context, key: string): Promise<CachedInstall> {
-    return new CachedInstall(context, path.join(await cacheFolder(context.env, 'installs'), key));
+    return new CachedInstall(context, path.join(await installsFolder(context.env), key));
   }
 
   /** Makes whoever needs the same install wait for this one, instead of doing it too. */

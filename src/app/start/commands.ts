@@ -18,6 +18,9 @@ export interface Command {
   env: Environment;
   /** Goes before each line in the logs, where several servers print at once. */
   prefix?: string;
+  /** What a failure calls it, if not its text. */
+  shown?: string;
+  owner?: number;
 }
 
 export interface Started {
@@ -54,6 +57,7 @@ function prefixer(prefix = ''): (text: string) => string {
 export class Commands {
   readonly buildLog = new OutputLog();
   readonly serverLog = new OutputLog();
+  readonly #ended: Supervised[] = [];
 
   constructor(
     readonly context: Context,
@@ -64,7 +68,8 @@ export class Commands {
     readonly running: Teardown,
   ) {}
 
-  async start({ stage, text, cwd, env, prefix }: Command): Promise<Started> {
+  async start(command: Command, running = this.running): Promise<Started> {
+    const { stage, cwd, env, prefix, owner, shown: text = command.text } = command;
     this.context.signal.throwIfAborted();
     const { root, folder } = this.place;
     if (!(await unlessMissing(fs.stat(cwd)))?.isDirectory()) {
@@ -72,21 +77,23 @@ export class Commands {
       throw new StartError({ stage, command: text, class: 'ambiguous', lines });
     }
     const output = new OutputLog();
-    const logs = stage === 'serve' ? [this.buildLog, this.serverLog] : [this.buildLog];
+    // A database's own chatter would crowd the app's out.
+    const logs = { serve: [this.buildLog, this.serverLog], database: [] }[stage as string] ?? [this.buildLog];
     const withPrefix = prefixer(prefix);
     this.buildLog.add(`$ ${text}\n`);
     const process = await startSupervised({
-      script: quoteVariables(text, this.ownNames),
+      script: command.shown ? command.text : quoteVariables(text, this.ownNames),
       cwd,
       env: withLocalPrograms(env, root, cwd),
       keepInputOpen: stage === 'serve',
+      owner,
       onOutput(piece) {
         output.add(piece);
         const marked = withPrefix(piece);
         for (const log of logs) log.add(marked);
       },
     });
-    this.running.use(process);
+    running.use(process);
     const failed = (reason?: string, fault?: FailureClass) => {
       const printed = output.text();
       const lines = [...(reason ? [reason] : []), ...tellingLines(printed, [folder, root])];
@@ -113,5 +120,11 @@ export class Commands {
     signal.throwIfAborted();
     if (!exit) throw failed(`It did not finish in ${limitMs / 1000} s (LOOKSEE_COMMAND_TIMEOUT_MS).`, 'ambiguous');
     if (exit.code !== 0) throw failed();
+    if (command.stage === 'migrate' || command.stage === 'seed') this.#ended.push(process);
+  }
+
+  /** Whether a migration or a seed has left a process behind, which may hold data. */
+  async hasLeftovers(): Promise<boolean> {
+    return (await Promise.all(this.#ended.map((one) => one.members()))).flat().length > 0;
   }
 }

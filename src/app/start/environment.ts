@@ -19,6 +19,8 @@ const QUIET: Variables = {
   YARN_ENABLE_TELEMETRY: '0',
   NG_CLI_ANALYTICS: 'false',
   NX_DAEMON: 'false',
+  CHECKPOINT_DISABLE: '1',
+  WRANGLER_SEND_METRICS: 'false',
   HUSKY: '0',
   NO_UPDATE_NOTIFIER: '1',
   COREPACK_ENABLE_DOWNLOAD_PROMPT: '0',
@@ -34,6 +36,9 @@ const QUIET: Variables = {
 /** These describe the caller. Servers take `HOST` and `HOSTNAME` for the address to listen at. */
 const CALLER_ONLY =
   /^(?:FORCE_COLOR|CLICOLOR_FORCE|HOST|HOSTNAME|INIT_CWD|OLDPWD|NODE_CHANNEL_\w+|PNPM_SCRIPT_SRC_DIR)$/;
+/** Some servers go into the background when they see that a coding agent calls. */
+const AGENT_MARK =
+  /^(?:CLAUDECODE|AI_AGENT|CODEX_(?:THREAD_ID|SANDBOX\w*|CI)|CURSOR_(?:AGENT|TRACE_ID)|GEMINI_CLI|OPENCODE)$/;
 /** Of all that a package manager passes to its scripts, only the way to the registry holds for another project. */
 const REGISTRY_SETTING =
   /^npm_config_(?:.*registry|.*proxy|.*_auth.*|ca|cafile|strict_ssl|cache|store_dir|userconfig|(?:prefer_)?offline)$/i;
@@ -46,6 +51,7 @@ export function inheritedEnvironment(env: Environment): Environment {
   const isInScript = Boolean(env.npm_execpath ?? env.npm_lifecycle_event);
   const leaks = (name: string) =>
     CALLER_ONLY.test(name) ||
+    AGENT_MARK.test(name) ||
     env[WITHHELD_VARIABLE]?.split(' ').includes(name) ||
     (name.startsWith('npm_') && !REGISTRY_SETTING.test(name) && (isInScript || !name.startsWith('npm_config_')));
   const kept = Object.entries(withoutRepositoryVariables(env)).filter(([name]) => !leaks(name));
@@ -65,9 +71,12 @@ export function withLocalPrograms(env: Environment, root: string, cwd: string): 
   return { ...env, PATH: [...local, env.PATH].join(path.delimiter) };
 }
 
-export function portVariable(serviceName: string): string {
-  return `${serviceName.toUpperCase().replace(/[^A-Z0-9]/g, '_')}_PORT`.replace(/^\d/, '_$&');
+/** The variable that tells one thing about a service or a database: `MY_API_PORT` for `my-api` and `PORT`. */
+export function variableOf(name: string, thing: string): string {
+  return `${name.toUpperCase().replace(/[^A-Z0-9]/g, '_')}_${thing}`.replace(/^\d/, '_$&');
 }
+
+export const portVariable = (serviceName: string): string => variableOf(serviceName, 'PORT');
 
 /** Adds a run-book's variables to `env`. Their values may name any variable there, and `own` has the last word. */
 export function withVariables(env: Environment, given: Variables | undefined, own: Variables): Environment {

@@ -1,131 +1,181 @@
-import dns from 'node:dns/promises';
-import http from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Listener, listListeners, openLoopback } from '../../host/ports.ts';
+import { openLoopback } from '../../host/ports.ts';
+import { Activity } from './activity.ts';
+import { type Answer, askAnyhow, isPage, isSplash, NOT_YET } from './ask-server.ts';
 import { describeExit, type Started } from './commands.ts';
 
 export interface Readiness {
-  port: number;
+  /** The real port at which it should listen. One that listens elsewhere is found once it has settled. */
+  expected(): Promise<number>;
+  /** The port by which to call a real one. */
+  publicOf(real: number): Promise<number>;
   /** Without one, an open port is enough. */
   urlPath?: string;
+  /** Whether to look for a better answer than an API's or a 404. */
+  wantsPage: boolean;
   timeoutMs: number;
 }
 
+export interface Ready {
+  real: number;
+  /** All the real ports of its processes. */
+  listening: number[];
+  answer?: Answer;
+}
+
 const POLL_MS = 20;
-const SURVEY_MS = 400;
-/** A server that has neither printed nor computed for this long is not still starting. */
-const SETTLED_MS = 4000;
-const BUSY_CPU_MS = 100;
+const SURVEY_MS = 250;
+/** How long a server must have been quiet before a listener other than the expected one is taken for it. */
+const QUIET_MS = { page: 1000, other: 4000, splash: 20_000 };
+/** A server that is never quiet is not waited for longer than this, once it answers. */
+const RESTLESS_MS = { page: 15_000, other: 30_000 };
 const INSPECTOR_PORT = 9229;
-/** What a dev server answers while it compiles. */
-const NOT_YET = new Set([502, 503, 504]);
+/** A watcher outlives the server that it runs, and says this. */
+const WATCHED_CRASH = /^Failed running '|\] app crashed - waiting/gm;
+const RESTARTED = /^Restarting '|\] restarting due to/m;
+const UNCAUGHT = /Node\.js v\d+\.\d+\.\d+$|^Traceback \(most recent call last\)/m;
 
-/** Watches a starting server for signs of work. */
-class Activity {
-  #cpuMs = 0;
-  #busyAt = Date.now();
-
-  constructor(readonly server: Started) {}
-
-  async survey(): Promise<Listener[]> {
-    const members = await this.server.process.members();
-    const cpuMs = members.reduce((sum, member) => sum + member.cpuMs, 0);
-    if (Math.abs(cpuMs - this.#cpuMs) > BUSY_CPU_MS) [this.#cpuMs, this.#busyAt] = [cpuMs, Date.now()];
-    return listListeners(members.map(({ pid }) => pid));
-  }
-
-  get isIdle(): boolean {
-    return Date.now() - this.#busyAt > SETTLED_MS;
-  }
-
-  get isSettled(): boolean {
-    return this.isIdle && Date.now() - this.server.output.lastAt > SETTLED_MS;
-  }
+export function hasCrashedUnderWatcher({ output }: Started): boolean {
+  const [since, ...earlier] = output.text().split(WATCHED_CRASH).reverse();
+  return earlier.length > 0 && !RESTARTED.test(since ?? '');
 }
 
-/** The status of the answer, or the reason why none came. */
-function ask(host: string, port: number, urlPath: string, signal: AbortSignal): Promise<number | Error> {
-  const { pathname, search } = new URL(`http://localhost${urlPath}`);
-  const headers = { host: `localhost:${port}`, accept: 'text/html,*/*' };
-  return new Promise((resolve) => {
-    const request = http.get({ host, port, path: pathname + search, headers, agent: false, signal }, (response) => {
-      response.on('error', () => {}).resume();
-      resolve(response.statusCode ?? 0);
-    });
-    request.on('error', resolve);
-  });
+async function throwIfEnded(server: Started): Promise<void> {
+  const { exit } = server.process;
+  // A command that succeeds may have left its server in the background.
+  if (!exit || (exit.code === 0 && (await server.process.members()).length > 0)) return;
+  await server.process.exited;
+  throw server.failed(exit.code === 0 ? `It ${describeExit(exit)} without serving anything.` : undefined);
 }
 
-/** `localhost` wherever it leads to the server: dev servers, cookies and saved logins all expect that name. */
-async function originOf(host: string, port: number): Promise<string> {
-  const known = await dns.lookup('localhost', { all: true }).catch(() => []);
-  if (known.some(({ address }) => address === host)) return `http://localhost:${port}`;
-  return `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
+/** The path under which a server says that it serves, as in `Open http://localhost:3000/shop/`. */
+function printedPath({ output }: Started, ports: number[]): string | undefined {
+  const printed = output.text().matchAll(/https?:\/\/(?:localhost|[\d.]+|\[[:\d]+\]):(\d+)(\/[\w~-][^\s'"<>),]*)/g);
+  return [...printed].find(([, port]) => ports.includes(Number(port)))?.[2]?.replace(/\.$/, '');
 }
 
-/** Resolves to the server's origin once its own processes answer on the port, with any status. */
-export async function waitUntilReady(server: Started, wanted: Readiness, signal: AbortSignal): Promise<string> {
-  const { port, urlPath, timeoutMs } = wanted;
-  const deadline = Date.now() + timeoutMs;
-  const activity = new Activity(server);
-  let surveyedAt = Date.now();
-  let unmet = `Nothing listened on port ${port}`;
-  let busyHost: string | undefined;
+const isPassing = (answer: Answer) => NOT_YET.has(answer.status) || isSplash(answer);
 
-  while (Date.now() < deadline) {
-    signal.throwIfAborted();
-    const { exit } = server.process;
-    // A command that succeeds may have left its server in the background.
-    if (exit && (exit.code !== 0 || (await server.process.members()).length === 0)) {
-      await server.process.exited;
-      throw server.failed(exit.code === 0 ? `It ${describeExit(exit)} without serving on port ${port}.` : undefined);
+/** The front end's listener is the one with the richest page. */
+function rank({ answer }: Ready): number[] {
+  if (!answer) return [0];
+  return [isPage(answer), answer.status < 400, /<script/i.test(answer.body), answer.body.length].map(Number);
+}
+
+function best(found: Ready[]): Ready | undefined {
+  const compare = (one: Ready, other: Ready) => rank(other).map((part, at) => part - (rank(one)[at] ?? 0));
+  return found.toSorted((one, other) => compare(one, other).find(Boolean) ?? 0)[0];
+}
+
+/** Waits for one server. A listener that has given its lasting answer is not asked again. */
+class Wait {
+  readonly #activity: Activity;
+  readonly #answers = new Map<number, Answer>();
+  #answeredAt = Infinity;
+  /** The best so far, to be taken if time runs out. */
+  fallback?: Ready;
+  unmet = 'Nothing listened';
+
+  constructor(
+    readonly server: Started,
+    readonly wanted: Readiness,
+    readonly signal: AbortSignal,
+  ) {
+    this.#activity = new Activity([server]);
+  }
+
+  async #ask(real: number, urlPath: string, signal: AbortSignal): Promise<Answer | undefined> {
+    const { publicOf, wantsPage } = this.wanted;
+    const port = await publicOf(real);
+    let answer: Answer | Error | undefined = this.#answers.get(real);
+    if (!answer || isPassing(answer)) answer = await askAnyhow(real, port, urlPath, signal);
+    if (answer instanceof Error) {
+      this.unmet = `It gave no HTTP answer to ${urlPath}${answer.name === 'AbortError' ? '' : ` (${answer.message})`}`;
+      return undefined;
     }
-    const host = await openLoopback(port);
-    if (host || Date.now() - surveyedAt > SURVEY_MS) {
-      surveyedAt = Date.now();
-      const listeners = await activity.survey();
-      const ours = [...new Set(listeners.filter(({ isOurs }) => isOurs).map((listener) => listener.port))];
-      if (!ours.includes(port)) {
-        // Asked twice, because a server may open and close the port once to see that it is free.
-        const holders = host ? (await activity.survey()).filter((other) => other.port === port) : [];
-        if (holders.length > 0 && !holders.some(({ isOurs }) => isOurs)) {
-          throw server.failed(`Port ${port} is held by a process that this command did not start.`, 'env');
-        }
-        if (ours.some((other) => other !== INSPECTOR_PORT) && activity.isSettled) {
-          const reason = `It listens on port ${ours.join(' and ')}, not on \${PORT} (${port}): pass \${PORT} in the command.`;
-          throw server.failed(reason, 'ambiguous');
-        }
-      } else if (host) {
-        if (urlPath === undefined) return originOf(host, port);
-        const answer = await askUntil(deadline, signal, (limited) => ask(host, port, urlPath, limited));
-        if (typeof answer === 'number' && (!NOT_YET.has(answer) || activity.isIdle)) return originOf(host, port);
-        if (typeof answer === 'number') busyHost = host;
-        else
-          unmet = `It gave no HTTP answer to ${urlPath}${answer.name === 'AbortError' ? '' : ` (${answer.message})`}`;
-        await Promise.race([sleep(SURVEY_MS / 2), ...(exit ? [] : [server.process.exited])]);
-      } else unmet = `Port ${port} was not open on localhost`;
-    }
-    await sleep(POLL_MS);
+    const base = wantsPage && answer.status === 404 && printedPath(this.server, [port, real]);
+    const below = base && base !== answer.url.pathname ? await askAnyhow(real, port, base, signal) : undefined;
+    if (below && !(below instanceof Error) && isPage(below)) answer = below;
+    this.#answers.set(real, answer);
+    return answer;
   }
-  signal.throwIfAborted();
-  if (busyHost && !server.process.exit) return originOf(busyHost, port);
-  throw server.failed(`${unmet} within ${timeoutMs / 1000} s (readyWhen.timeoutMs).`);
+
+  /** A 503 or a splash page counts once the server has stopped working on what should replace it. */
+  #lasts({ answer }: Ready): boolean {
+    if (!answer || !isPassing(answer)) return true;
+    return this.#activity.isIdle(isSplash(answer) ? QUIET_MS.splash : QUIET_MS.other);
+  }
+
+  async #ownPorts(expected: number, isOpen: boolean): Promise<number[]> {
+    const listeners = await this.#activity.survey();
+    const ours = [...new Set(listeners.filter(({ isOurs }) => isOurs).map(({ port }) => port))];
+    // Asked twice, because a server may open and close the port once to see that it is free.
+    const holders = isOpen && !ours.includes(expected) ? await this.#activity.survey() : [];
+    const held = holders.filter(({ port }) => port === expected);
+    if (held.length > 0 && !held.some(({ isOurs }) => isOurs)) {
+      throw this.server.failed(`Port ${expected} is held by a process that this command did not start.`, 'env');
+    }
+    return ours.filter((port) => port !== INSPECTOR_PORT);
+  }
+
+  async look(expected: number, isOpen: boolean): Promise<Ready | undefined> {
+    const { server, signal } = this;
+    const { urlPath, wantsPage } = this.wanted;
+    const activity = this.#activity;
+    const listening = await this.#ownPorts(expected, isOpen);
+    const reach = async (real: number, limited: AbortSignal): Promise<Ready[]> => {
+      if (urlPath === undefined) return [{ real, listening }];
+      const answer = await this.#ask(real, urlPath, limited);
+      return answer ? [{ real, listening, answer }] : [];
+    };
+
+    const [direct] = listening.includes(expected) ? await reach(expected, signal) : [];
+    this.fallback = direct;
+    if (direct && !this.#lasts(direct)) return undefined;
+    if (direct && (!wantsPage || !direct.answer || isPage(direct.answer))) return direct;
+    if (!direct && hasCrashedUnderWatcher(server)) throw server.failed();
+    if (!activity.isQuiet(QUIET_MS.page) && Date.now() - this.#answeredAt < RESTLESS_MS.page) {
+      if (listening.length > 0) this.#answeredAt = Math.min(this.#answeredAt, Date.now());
+      return undefined;
+    }
+    if (listening.length === 0 && UNCAUGHT.test(server.output.text())) throw server.failed();
+
+    // A listener that is no web server may never answer.
+    const briefly = AbortSignal.any([signal, AbortSignal.timeout(QUIET_MS.other)]);
+    const others = await Promise.all(listening.filter((port) => port !== expected).map((port) => reach(port, briefly)));
+    const found = others.flat().filter(({ answer }) => !direct || (answer && isPage(answer) && answer.status < 400));
+    const chosen = best(found) ?? direct;
+    this.fallback = chosen;
+    if (!chosen || !this.#lasts(chosen)) return undefined;
+    const isSure = chosen === direct || (chosen.answer && isPage(chosen.answer) && chosen.answer.status < 400);
+    const hasWaited = activity.isQuiet(QUIET_MS.other) || Date.now() - this.#answeredAt > RESTLESS_MS.other;
+    return isSure || hasWaited ? chosen : undefined;
+  }
 }
 
-async function askUntil<Answer>(
-  deadline: number,
-  signal: AbortSignal,
-  send: (limited: AbortSignal) => Promise<Answer>,
-) {
-  const limit = new AbortController();
-  const abort = () => limit.abort();
-  const timer = setTimeout(abort, deadline - Date.now());
-  signal.addEventListener('abort', abort);
+/** Resolves once a server's own processes answer, with any status. */
+export async function waitUntilReady(server: Started, wanted: Readiness, signal: AbortSignal): Promise<Ready> {
+  const { timeoutMs } = wanted;
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), timeoutMs);
+  const wait = new Wait(server, wanted, AbortSignal.any([signal, late.signal]));
   try {
-    signal.throwIfAborted();
-    return await send(limit.signal);
+    let [surveyedAt, openPort] = [Date.now(), 0];
+    for (; !late.signal.aborted; await sleep(POLL_MS, undefined, { signal })) {
+      await throwIfEnded(server);
+      const expected = await wanted.expected();
+      const wasOpen = openPort === expected;
+      const isOpen = wasOpen || Boolean(await openLoopback(expected));
+      if (isOpen === wasOpen && Date.now() - surveyedAt < SURVEY_MS) continue;
+      const ready = await wait.look(expected, isOpen);
+      if (ready) return ready;
+      [surveyedAt, openPort] = [Date.now(), isOpen ? expected : 0];
+    }
   } finally {
     clearTimeout(timer);
-    signal.removeEventListener('abort', abort);
   }
+  signal.throwIfAborted();
+  await throwIfEnded(server);
+  if (wait.fallback) return wait.fallback;
+  throw server.failed(`${wait.unmet} within ${timeoutMs / 1000} s (readyWhen.timeoutMs).`);
 }

@@ -5,9 +5,9 @@ import type { Pin } from '../../core/order.ts';
 import type { RunRequest } from '../../core/request.ts';
 import { Assistance } from '../assist/assistance.ts';
 import { judgeAllCriteria } from '../assist/criteria.ts';
-import { serveInPlace } from '../deployments.ts';
 import type { Job } from '../pipeline.ts';
 import type { Runner } from '../runner.ts';
+import { serveInPlace } from '../serve-in-place.ts';
 import { checksSomething, Planner } from '../verify/planner.ts';
 import { exitFinding, recordHead, sight } from './cells.ts';
 

@@ -8,6 +8,7 @@ import { clip, oneLine } from '../../core/text.ts';
 import { readText } from '../../host/files.ts';
 import { findingsOf, placeOf } from '../rule.ts';
 import { routeIdentity } from './crawl.ts';
+import { noRouteLoads } from './missing-servers.ts';
 import { movedFindings } from './moved-findings.ts';
 
 export interface Circumstances {
@@ -55,11 +56,17 @@ function problemFinding({ kind, key, summary, status = 0 }: Problem): Finding {
   return { code, blocking: true, summary: `${title}: ${summary}`, hint: 'The base does not have it: fix it.', digest };
 }
 
+/** As Node, Python, Ruby, PHP and Go begin to tell of an exception. */
+const ERROR_LINE =
+  /^\W*[\w.]*(?:Error|Exception|NotFound)\b.*:|^error: |^[\w:]+Error \(|\bPHP (?:Fatal|Parse) error:|\bpanic serving /;
+
 /** What the server printed about an error, which is the cause behind a 500. */
 async function serverCause(scratch: string, { artifacts, requests }: Capture): Promise<Cause[]> {
   if (!artifacts.serverLog || !requests.some(({ status }) => status >= 500)) return [];
-  const lines = ((await readText(path.join(scratch, artifacts.serverLog))) ?? '').split('\n').map(oneLine);
-  const error = lines.find((line) => /^\W*[\w.]*(?:Error|Exception|NotFound)\b.*:/.test(line));
+  const lines = ((await readText(path.join(scratch, artifacts.serverLog))) ?? '')
+    .split('\n')
+    .map((line) => oneLine(line.replace(/^\[[\w.-]+\] /, '')));
+  const error = lines.find((line) => ERROR_LINE.test(line));
   const isOwnFrame = (line: string) =>
     /^(?:at |File ")/.test(line) && !/node_modules|node:|https?:|-packages|\/lib\/python/.test(line);
   const frame = lines.find((line) => line.startsWith('at ') && isOwnFrame(line)) ?? lines.findLast(isOwnFrame);
@@ -163,8 +170,11 @@ export async function findingsOfCells(cells: Cell[], circumstances: Circumstance
     });
     findings.push(...own.map((finding) => ({ ...finding, ...placeOf(cell) })));
   }
-  // If no route loads on either side, a pass would vouch for nothing.
-  const loadsNowhere = cells.every((cell) => !cell.reached && finalAttempts(cell)[0]?.outcome === 'failed');
+  // With nothing to compare, an app of which no route loads has failed, unless it only turns visitors away.
+  const loadsNowhere =
+    !circumstances.hasBase &&
+    !noRouteLoads(cells, false) &&
+    cells.every((cell) => !cell.reached && finalAttempts(cell)[0]?.outcome === 'failed');
   return loadsNowhere
     ? findings.map((finding) => ({ ...finding, blocking: finding.blocking || finding.preexisting === true }))
     : findings;

@@ -1,3 +1,4 @@
+import type { Defect } from '../../core/defect.ts';
 import type { Finding } from '../../core/finding.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Plan } from '../../core/plan.ts';
@@ -8,14 +9,15 @@ import { type Accepting, applyAcceptances } from './accept.ts';
 import { findingsOfCells } from './cell-findings.ts';
 import { compareSides } from './compare-sides.ts';
 import { reportCoverage } from './coverage-findings.ts';
-import { Frontier } from './crawl.ts';
+import { Frontier, underHome } from './crawl.ts';
 import { newFlaws } from './flaws.ts';
 import type { Meter } from './meter.ts';
+import { crashedOnBothSides, halfAnApp, noRouteLoads } from './missing-servers.ts';
 import { rekeyed } from './plans.ts';
 import { type Reaching, reachChange } from './reach/reach.ts';
 import { SideDown, SidePlayer } from './side-player.ts';
 import type { Sides } from './sides.ts';
-import { baseFailure, crashFinding, headFailure, lackOfBase } from './start-findings.ts';
+import { baseFailure, crashFinding, headFailure, lackOfBase, lastWordsIn } from './start-findings.ts';
 import { type FlowVersions, findWeakened } from './weakened.ts';
 
 export interface Verification {
@@ -74,7 +76,7 @@ class Comparer {
     const head = this.#player
       .play('head', plan, 'head', { meter: this.#meter })
       .then((captures) => runner.record(captures));
-    const base = (this.#sides.areApart ? Promise.resolve() : head).then(() => this.#playBase(plan));
+    const base = (this.#sides.mayOverlap ? Promise.resolve() : head).then(() => this.#playBase(plan));
     for (const outcome of await Promise.allSettled([head, base]))
       if (outcome.status === 'rejected') throw outcome.reason;
     return cells;
@@ -101,14 +103,23 @@ class Comparer {
   }
 
   async findings({ identical, failOnChange }: Verification): Promise<Finding[]> {
-    const { headCrash } = this.#player;
-    const findings = headCrash === undefined ? [] : [crashFinding(headCrash)];
+    const { headCrash, hasBaseCrashed } = this.#player;
+    const findings = headCrash === undefined || hasBaseCrashed ? [] : [crashFinding(headCrash)];
     for (const crawled of [false, true]) {
       const cells = this.#played.filter((one) => one.crawled === crawled).flatMap((one) => one.cells);
       const circumstances = { scratch: this.#runner.scratch, crawled, identical, hasBase: this.hasBase, failOnChange };
       findings.push(...(await findingsOfCells(cells, circumstances)));
     }
     return findings;
+  }
+
+  /** Why what was played is not the whole app, if it is not. */
+  async incompleteness(): Promise<Defect | undefined> {
+    const { headCrash, hasBaseCrashed } = this.#player;
+    if (headCrash !== undefined && hasBaseCrashed) return crashedOnBothSides(lastWordsIn(headCrash));
+    const cells = this.#played.flatMap((one) => one.cells);
+    const routes = this.#played.flatMap((one) => (one.crawled ? one.cells : []));
+    return (await halfAnApp(cells, this.#runner.scratch, this.hasBase)) ?? noRouteLoads(routes, this.hasBase);
   }
 }
 
@@ -128,17 +139,28 @@ export async function conductVerification(runner: Runner, verification: Verifica
   const comparer = new Comparer(runner, sides, player, meter);
   let weakened: Finding[] = [];
   let reached: Finding[] = [];
+  let incomplete: Defect | undefined;
   try {
     if (plan) await comparer.playBoth(plan, false);
-    if (crawl) await comparer.crawl(crawl);
+    if (crawl) await comparer.crawl({ ...crawl, starts: underHome(crawl.starts, head.app.home) });
     if (versions && !player.headCrash) weakened = await findWeakened(runner, player, versions);
     await comparer.compare();
+    incomplete = await comparer.incompleteness();
+    if (incomplete) run.defects.push(incomplete);
     // A change that has failed for good needs mending, and its author need not wait for a search.
     const isFinal = ({ blocking, preexisting, digest }: Finding) => blocking && !preexisting && digest === undefined;
     const isAskedFor = reaching?.saveFlow || reaching?.paths;
     const isSettled = !isAskedFor && (await comparer.findings(verification)).some(isFinal);
-    if (reaching && comparer.hasBase && !player.headCrash && !isSettled) {
-      reached = await reachChange({ ...reaching, runner, player, meter, failOnChange: verification.failOnChange });
+    if (reaching && comparer.hasBase && !player.headCrash && !isSettled && !incomplete) {
+      const routes = underHome(reaching.routes, head.app.home);
+      reached = await reachChange({
+        ...reaching,
+        routes,
+        runner,
+        player,
+        meter,
+        failOnChange: verification.failOnChange,
+      });
     }
   } finally {
     // A real failure outranks whatever then went wrong.

@@ -23,6 +23,12 @@ export function routesOfFiles(files: string[]): string[] {
   });
 }
 
+/** The routes to start from, for an app whose first page is `home`. Under a base path, a file's route is below that. */
+export function underHome([first = '/', ...guessed]: string[], home: string | undefined): string[] {
+  if (!home || first !== '/') return [first, ...guessed];
+  return [home, ...guessed.map((route) => (home.endsWith('/') ? home + route.slice(1) : route))];
+}
+
 /** The same for the ways of writing one route. */
 export const routeIdentity = (link: string): string => link.replace(/\/(?:index\.html)?(?=$|\?)/, '');
 

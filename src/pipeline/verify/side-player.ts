@@ -12,6 +12,7 @@ import { CaptureCache, type CapturesByCell } from '../../store/capture-cache.ts'
 import { loginsAt } from '../logins.ts';
 import type { Runner } from '../runner.ts';
 import type { Meter } from './meter.ts';
+import { earlyRequests } from './missing-servers.ts';
 import type { Sides } from './sides.ts';
 
 /** A side that had to be played could not be started. */
@@ -37,18 +38,26 @@ export interface Manner {
   recheck?: boolean;
 }
 
+const OUTSIDE = 'The app reaches what was not started for it:';
+const MOST_STORES_NAMED = 3;
+const MOST_REPLAYS = 2;
+
 /** Plays plans on the two sides, each time from the same data, clock and seed. */
 export class SidePlayer {
   /** Whether the base's captures so far all came from the cache. */
   baseIsCached = true;
   /** The head's last words, if its server died under a flow. */
   headCrash?: string;
+  /** Whether the base's died under one too. */
+  hasBaseCrashed = false;
   readonly #runner: Runner;
   readonly #sides: Sides;
   readonly #cache?: CaptureCache;
   readonly #clock: number;
   readonly #ffmpeg?: string;
   readonly #written = new Set<Side>();
+  /** Once either side is seen to have somebody's data, it stays so for the run. */
+  #isOwnData = true;
 
   private constructor(runner: Runner, sides: Sides, cache?: CaptureCache, ffmpeg?: string) {
     this.#runner = runner;
@@ -65,12 +74,14 @@ export class SidePlayer {
     const cache = isCacheable
       ? await CaptureCache.open(runner.project.workDir, digestOf(build, sides.baseInputs))
       : undefined;
-    return new SidePlayer(runner, sides, cache, ffmpeg);
+    const player = new SidePlayer(runner, sides, cache, ffmpeg);
+    await player.#app('head');
+    return player;
   }
 
   /** Whether steps that nobody asked for may write. */
   get mayWrite(): boolean {
-    return this.#sides.areDisposable;
+    return this.#sides.areDisposable || this.#isOwnData;
   }
 
   /** Gives a side fresh data, if something has been written to it. */
@@ -81,7 +92,22 @@ export class SidePlayer {
   async #app(side: Side): Promise<ServedApp> {
     const deployment = await this.#sides.start(side);
     if ('failure' in deployment) throw new SideDown(side, deployment.failure);
+    await this.#noteData(deployment.app);
     return deployment.app;
+  }
+
+  /** Resolves to the stores that the app has reached, and that were not made for it. */
+  async #noteData({ servers }: ServedApp): Promise<string[]> {
+    const { isOwn = false, outside = [] } = (await servers?.data()) ?? {};
+    const { warnings } = this.#runner.run;
+    this.#isOwnData &&= isOwn;
+    const told = outside.filter((store) => !this.#sides.areDisposable && !warnings.some((one) => one.includes(store)));
+    if (told.length > 0) {
+      const stores = told.slice(0, MOST_STORES_NAMED).join(', ');
+      if (warnings.filter((one) => one.startsWith(OUTSIDE)).length < MOST_STORES_NAMED)
+        warnings.push(`${OUTSIDE} ${stores}. Flows ran against that; Looksee wrote nothing of its own accord.`);
+    }
+    return outside;
   }
 
   /** Takes back the head's crash if the same plan ends the base's server too, and has both start again. */
@@ -89,21 +115,38 @@ export class SidePlayer {
     await this.play('base', plan, 'base-crash', { restrained: true });
     if ((await this.#app('base')).isRunning()) return false;
     this.headCrash = undefined;
+    this.hasBaseCrashed = false;
     this.#written.add('base').add('head');
     return true;
   }
 
   /** `folder` keeps the files of a side's passes apart. */
   async play(side: Side, plan: Plan, folder: string = side, manner: Manner = {}): Promise<CapturesByCell> {
+    if (!manner.scouting) await this.refresh(side);
+    for (let replays = 0; ; replays++) {
+      const app = await this.#app(side);
+      const { mayWrite } = this;
+      const captures = await this.#playOnce(side, app, plan, folder, manner);
+      await this.#noteData(app);
+      // A write that was kept from leaving the side has failed through no fault of the app.
+      const wasKeptIn = manner.restrained && mayWrite && !this.mayWrite;
+      const wasEarly = !wasKeptIn && app.isRunning() && (await app.servers?.awaitAnswers(earlyRequests(captures, app)));
+      if (replays === MOST_REPLAYS || !(wasKeptIn || wasEarly)) return captures;
+      await this.refresh(side);
+    }
+  }
+
+  async #playOnce(side: Side, app: ServedApp, plan: Plan, folder: string, manner: Manner): Promise<CapturesByCell> {
     const runner = this.#runner;
     const { restrained, scouting } = manner;
     const meter = side === 'head' ? manner.meter : undefined;
-    if (!scouting) await this.refresh(side);
-    const app = await this.#app(side);
     if (side === 'base') this.baseIsCached = false;
     if (!scouting) runner.services.emit({ type: 'progress', text: `Playing on ${folder.replace('-', ', ')}` });
-    const writablePorts = this.mayWrite ? (app.ports ?? []) : [];
-    const captures = await runner.play(retarget(plan, app.url), {
+    const writablePorts = (this.mayWrite ? ((await app.servers?.ports()) ?? []) : []).flat().map(String);
+    // A store can be named in the source, and first be reached by a write.
+    const isConfined = restrained && this.mayWrite && !this.#sides.areDisposable;
+    await using _confined = isConfined ? await app.servers?.confine() : undefined;
+    const captures = await runner.play(retarget(plan, app), {
       side,
       folder,
       cwd: app.folder,
@@ -117,8 +160,11 @@ export class SidePlayer {
     });
     await meter?.read(app, captures);
     const mayWrite = !restrained || writablePorts.length > 0;
-    if (mayWrite && captures.some(([, { requests }]) => requests.some(couldWrite))) this.#written.add(side);
+    // A control may write by a link or a socket too, and only one side is scouted.
+    if (mayWrite && (scouting || captures.some(([, { requests }]) => requests.some(couldWrite))))
+      this.#written.add(side);
     if (side === 'head' && !app.isRunning()) this.headCrash ??= app.log().replaceAll(`${app.folder}${path.sep}`, '');
+    if (side === 'base' && !app.isRunning()) this.hasBaseCrashed = true;
     await this.#keepServerLogs(app, captures, folder);
     return captures;
   }
@@ -144,7 +190,7 @@ export class SidePlayer {
       restored,
       stamps,
       this.#ffmpeg,
-      manner.restrained,
+      manner.restrained && [this.mayWrite],
     );
     const cached = await this.#cache?.read(key, scratch);
     if (cached) return cached;
@@ -153,7 +199,9 @@ export class SidePlayer {
     // that the change adds is missing from the base every time.
     const isSound =
       captures.length >= flows.length && captures.every(([, one]) => one.outcome === 'passed' || isMissingPage(one));
-    if (isSound) await this.#cache?.write(key, captures, scratch, redactor).catch(() => {});
+    const isApart = (await this.#noteData(await this.#app('base'))).length === 0 || this.#sides.areDisposable;
+    if (isSound && isApart && !this.hasBaseCrashed)
+      await this.#cache?.write(key, captures, scratch, redactor).catch(() => {});
     return captures;
   }
 

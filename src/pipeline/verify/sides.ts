@@ -8,8 +8,10 @@ import type { Runner } from '../runner.ts';
 /** The two apps of a comparison, however they come to be served. */
 export interface Sides extends AsyncDisposable {
   hasBase: boolean;
-  /** Whether they share no data, so that both may be played at once. */
+  /** Whether they share no data. */
   areApart: boolean;
+  /** Whether both may be played at once. */
+  mayOverlap: boolean;
   /** Whether the run-book promises that the app's data does not matter. */
   areDisposable: boolean;
   /** Stands for all that decides how the base behaves; absent where that cannot be known. */
@@ -30,7 +32,15 @@ export function givenSides(runner: Runner, urls: Record<Side, string>): Sides {
   });
   runner.run.targets = (['head', 'base'] as const).map((side) => ({ side, url: urls[side] }));
   const start = async (side: Side) => ({ app: appAt(urls[side]), buildLog: '' });
-  return { hasBase: true, areApart: false, areDisposable: false, start, reset: done, [Symbol.asyncDispose]: done };
+  return {
+    hasBase: true,
+    areApart: false,
+    mayOverlap: false,
+    areDisposable: false,
+    start,
+    reset: done,
+    [Symbol.asyncDispose]: done,
+  };
 }
 
 export async function builtSides(runner: Runner, input: Omit<DeploymentsInput, 'project'>): Promise<Sides> {
@@ -45,9 +55,12 @@ export async function builtSides(runner: Runner, input: Omit<DeploymentsInput, '
   for (const target of targets) target.runbook = deployments.runbook(target.side);
   return {
     hasBase: change.base !== undefined,
-    areApart: deployments.mayOverlap,
+    areApart: deployments.areApart,
+    mayOverlap: deployments.areApart && !deployments.takeTurns,
     areDisposable: Boolean(deployments.runbook('head').disposable),
-    baseInputs: change.base && [change.base.tree, projectPath, deployments.inputsKey],
+    // At a port that is chosen anew for each run, an earlier capture shows another address.
+    baseInputs:
+      change.base && !deployments.takeTurns ? [change.base.tree, projectPath, deployments.inputsKey] : undefined,
     async start(side) {
       const deployment = await deployments.start(side);
       const buildLog = `${side}-build.log`;
@@ -57,7 +70,7 @@ export async function builtSides(runner: Runner, input: Omit<DeploymentsInput, '
       Object.assign(target ?? {}, { ...outcome, buildLog, runbook: deployments.runbook(side) });
       return deployment;
     },
-    reset: (side) => deployments.stop(side),
+    reset: (side) => deployments.reset(side),
     async [Symbol.asyncDispose]() {
       run.findings.push(...deployments.findings);
       await deployments[Symbol.asyncDispose]();

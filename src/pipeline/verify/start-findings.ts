@@ -5,7 +5,14 @@ import type { Finding } from '../../core/finding.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import type { Sides } from './sides.ts';
 
-const VERBS = { install: 'install', build: 'build', seed: 'get its data', serve: 'start' };
+const VERBS: Record<StartFailure['stage'], string> = {
+  install: 'install',
+  build: 'build',
+  database: 'get its database',
+  migrate: 'migrate',
+  seed: 'get its data',
+  serve: 'start',
+};
 
 function told(side: Side, { stage, command, lines }: StartFailure): string {
   return `The ${side} does not ${VERBS[stage]} (${clip(command, 60)}): ${clip(lines.map(oneLine).join('\n'), 700)}`;
@@ -54,10 +61,13 @@ export function lackOfBase(identical: boolean): Finding {
     : { code: 'no_base', blocking: false, summary: 'There is no earlier commit, so the head was checked alone.', hint };
 }
 
-export function crashFinding(log: string): Finding {
+export function lastWordsIn(log: string): string {
   const lines = log.split('\n').map(oneLine).filter(Boolean).slice(-40);
-  const error = lines.findLastIndex((line) => /^[\w.]*(?:Error|Exception)\b/.test(line));
-  const lastWords = clip((error < 0 ? lines.slice(-3) : lines.slice(error, error + 2)).join(' '), 400);
-  const summary = `The head's server exited during the flows: ${lastWords}`;
+  const error = lines.findLastIndex((line) => /^(?:\[[^\]]+\] )*[\w.]*(?:Error|Exception)\b/.test(line));
+  return clip((error < 0 ? lines.slice(-3) : lines.slice(error, error + 2)).join(' '), 400);
+}
+
+export function crashFinding(log: string): Finding {
+  const summary = `The head's server exited during the flows: ${lastWordsIn(log)}`;
   return { code: 'server_crashed', blocking: true, summary, hint: 'Fix what makes it exit.' };
 }

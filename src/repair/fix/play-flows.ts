@@ -43,7 +43,7 @@ export async function playFlows(
     await using sides = typeof app === 'string' ? undefined : await builtSides(runner, { change: app, config });
     const started = await sides?.start('head');
     if (started && 'failure' in started) return;
-    const served = retarget(plan, started?.app.url ?? String(app));
+    const served = retarget(plan, started?.app ?? { url: String(app) });
     const cells = runner.promise(plan);
     // With no environment there is no model, and only the rules heal.
     const healer = healerFor(new Assistance(runner, {}, {}), config);

@@ -1,0 +1,153 @@
+import { once } from 'node:events';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Context } from '../../core/context.ts';
+import type { Database } from '../../core/runbook.ts';
+import { connectLoopback, reservePort } from '../../host/ports.ts';
+import { makeScratch, sweepScratch } from '../../host/scratch.ts';
+import { Teardown } from '../../host/teardown.ts';
+import type { Command, Commands, Started } from '../start/commands.ts';
+import { inheritedEnvironment } from '../start/environment.ts';
+import type { Call, Instance, ServerKind } from './kinds.ts';
+import { findContainerEngine, findProgram, notInstalled } from './program.ts';
+
+/** Any user can pass through it, and its path is short enough for a socket. */
+const PARENT = '/tmp';
+const NOBODY = 65_534;
+const READY_MS = { program: 60_000, container: 600_000 };
+const POLL_MS = 20;
+const HANG_UP_MS = 300;
+
+const quote = (call: Call): string => call.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
+
+/** A container's port is open before its server is, and hangs up until then. */
+async function staysOpen(port: number): Promise<boolean> {
+  const socket = await connectLoopback(port);
+  if (!socket) return false;
+  const hasEnded = once(socket.resume(), 'end').then(Boolean, Boolean);
+  const isOpen = !(await Promise.race([hasEnded, sleep(HANG_UP_MS, false)]));
+  socket.destroy();
+  return isOpen;
+}
+
+/** One side's PostgreSQL, MySQL, MongoDB or Redis: the installed program on a private folder, or else a container. */
+export class DatabaseServer implements AsyncDisposable {
+  #running = new Teardown();
+  #isUp = false;
+
+  private constructor(
+    readonly kind: ServerKind,
+    readonly instance: Instance,
+    readonly program: string,
+    readonly isContainer: boolean,
+  ) {}
+
+  /** Finds the program and a place for it, and starts nothing yet. */
+  static async plan({ env }: Context, kind: ServerKind, wanted: Database, held: Teardown): Promise<DatabaseServer> {
+    const installed = await findProgram(kind.programs, kind.folders, env);
+    const program = installed ? await fs.realpath(installed) : await findContainerEngine(env);
+    if (!program) throw notInstalled(kind);
+    await sweepScratch(PARENT);
+    const { folder } = held.use(await makeScratch(PARENT));
+    const { port } = held.use(await reservePort());
+    const { database = 'app', user = 'app', password = 'app' } = wanted;
+    // Redis tells its tools apart by the name that it is called by.
+    const called = installed && path.basename(installed) === 'redis-server' ? installed : program;
+    return held.use(new DatabaseServer(kind, { folder, port, database, user, password }, called, !installed));
+  }
+
+  /** The folder that holds all its data while it is stopped; a container has none. */
+  get dataFolder(): string | undefined {
+    return this.isContainer ? undefined : path.join(this.instance.folder, 'data');
+  }
+
+  get #owner(): number | undefined {
+    return this.kind.dropsRoot && !this.isContainer && process.getuid?.() === 0 ? NOBODY : undefined;
+  }
+
+  #command({ context }: Commands, text: string, shown: string): Command {
+    const inherited = inheritedEnvironment(context.env);
+    // The user's own PG* and MYSQL_* variables describe another server.
+    const env = this.isContainer ? inherited : { PATH: inherited.PATH, LD_LIBRARY_PATH: inherited.LD_LIBRARY_PATH };
+    return {
+      stage: 'database',
+      text,
+      shown,
+      cwd: this.instance.folder,
+      env: { ...env, LC_ALL: 'C' },
+      owner: this.#owner,
+    };
+  }
+
+  async create(commands: Commands): Promise<void> {
+    const { kind, instance, dataFolder } = this;
+    if (!dataFolder) return;
+    await fs.mkdir(dataFolder, { mode: 0o700 });
+    const owner = this.#owner;
+    if (owner) for (const folder of [instance.folder, dataFolder]) await fs.chown(folder, owner, owner);
+    const text = kind.create?.(instance, this.program, quote);
+    if (text) await commands.run(this.#command(commands, text, `create ${kind.title}`));
+  }
+
+  #serving(): Call {
+    const { kind, instance, program } = this;
+    if (!this.isContainer) return kind.serve(instance, program);
+    const { image, env, args = [] } = kind.container(instance);
+    const variables = Object.entries(env).flatMap(([name, value]) => ['--env', `${name}=${value}`]);
+    const published = `127.0.0.1:${instance.port}:${kind.usualPort}`;
+    const name = path.basename(instance.folder);
+    return [
+      program,
+      'run',
+      '--rm',
+      '--name',
+      name,
+      '--publish',
+      published,
+      ...variables,
+      `docker.io/library/${image}`,
+      ...args,
+    ];
+  }
+
+  async start(commands: Commands): Promise<void> {
+    if (this.#isUp) return;
+    const command = this.#command(commands, `exec ${quote(this.#serving())}`, `start ${this.kind.title}`);
+    await this.#waitFor(await commands.start(command, this.#running), commands.context.signal);
+    this.#isUp = true;
+  }
+
+  async #waitFor(server: Started, signal: AbortSignal): Promise<void> {
+    const limitMs = this.isContainer ? READY_MS.container : READY_MS.program;
+    for (const end = Date.now() + limitMs; Date.now() < end; await sleep(POLL_MS, undefined, { signal })) {
+      if (server.process.exit) throw await server.process.exited.then(() => server.failed(undefined, 'env'));
+      if (this.kind.ready.test(server.output.text()) && (!this.isContainer || (await staysOpen(this.instance.port))))
+        return;
+    }
+    throw server.failed(`It was not ready within ${limitMs / 1000} s.`, 'env');
+  }
+
+  /** Runs an SQL file, as the images do with their `initdb.d` folder. `shown` is its path in the run-book. */
+  async load(commands: Commands, file: string, shown: string): Promise<void> {
+    const { kind, instance, program, isContainer } = this;
+    const { programs = [], args } = kind.client ?? {};
+    const near = [path.dirname(program), path.join(path.dirname(program), '../bin')];
+    const client = isContainer ? programs[0] : await findProgram(programs, [], { PATH: near.join(path.delimiter) });
+    if (!client || !args) throw notInstalled(kind);
+    const call: Call = isContainer
+      ? [program, 'exec', '-i', path.basename(instance.folder), client, ...args({ ...instance, port: kind.usualPort })]
+      : [client, ...args(instance)];
+    const command = this.#command(commands, `${quote(call)} < ${quote([file])}`, `load ${shown}`);
+    await commands.run({ ...command, stage: 'migrate', owner: undefined });
+  }
+
+  async stop(): Promise<void> {
+    await using _running = this.#running.move();
+    this.#isUp = false;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.stop();
+  }
+}

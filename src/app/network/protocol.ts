@@ -1,0 +1,34 @@
+// How Looksee and the processes of one side share a port map. `shims/python/sitecustomize.py` follows it too.
+//
+// The map is a folder of links, because making a link is one step that only one process can win:
+// - `3000 -> 41234` or `5432 -> 127.0.0.1:41235`: where a public port really is;
+// - `heard-41234 -> 3000`: a watched process listens at this real port, and asked for that number.
+
+/** Holds the path of the folder. */
+export const NETWORK_VARIABLE = 'LOOKSEE_NETWORK';
+
+export const HEARD_PREFIX = 'heard-';
+/** A file with the `Rules`. */
+export const RULES_FILE = 'rules.json';
+/** Files with a line for each connection to something that is not this side's own. */
+export const REACHED_FILE = 'reached';
+export const REFUSED_FILE = 'refused';
+
+export interface Rules {
+  /** The real ports that Looksee gave out, at which a process listens unchanged. */
+  given: number[];
+  /** The ports of this machine that were somebody else's when the side started. */
+  foreign: number[];
+  /** Those of them that are out of bounds. */
+  barred: number[];
+  /** Whether every connection that leaves the side is refused. */
+  isClosed: boolean;
+}
+
+export const isLoopback = (host: string): boolean =>
+  /^(?:(?:.+\.)?localhost\.?|(?:::ffff:)?127\.[\d.]+|0\.0\.0\.0|::1?|)$/i.test(host.replace(/^\[|\]$/g, ''));
+
+export function parseTarget(target: string): { host?: string; port: number } {
+  const [port, host] = target.split(':').reverse();
+  return { host, port: Number(port) };
+}

@@ -1,0 +1,114 @@
+import type { StartFailure } from '../../core/change.ts';
+import type { Context } from '../../core/context.ts';
+import type { Runbook } from '../../core/runbook.ts';
+import { makeWorkFolder } from '../../host/cache-folder.ts';
+import { Teardown } from '../../host/teardown.ts';
+import type { Checkout } from '../checkout.ts';
+import { NodeCoverage } from '../coverage/node-coverage.ts';
+import { furnishHome } from '../data/home-folder.ts';
+import { sortShell } from '../data/shell-variables.ts';
+import { Databases } from '../databases/databases.ts';
+import { PortMap } from '../network/port-map.ts';
+import { Commands } from './commands.ts';
+import { type PortWishes, planEndpoints } from './endpoints.ts';
+import { inheritedEnvironment } from './environment.ts';
+import { makeSettingsFiles } from './settings-files.ts';
+import { SideEnvironment } from './side-environment.ts';
+
+export type Place = Pick<Checkout, 'root' | 'folder' | 'copied'> & Partial<Pick<Checkout, 'outsideLinks'>>;
+
+export interface DeployOptions extends PortWishes {
+  /** Names the side in progress messages. */
+  label: string;
+  /** Serves the user's own folder, with the dependencies, the data and the variables that the user has. */
+  inPlace?: boolean;
+  /** Has its Node processes count what they run. */
+  counts?: boolean;
+  /** Keeps a copy of its seeded data. */
+  restorable?: boolean;
+  /** The configuration as written. A variable that a flow types is one that the app may need too. */
+  configText?: string;
+}
+
+/** All that one side has before its first command runs. */
+export interface PlannedSide {
+  place: Place;
+  options: DeployOptions;
+  environment: SideEnvironment;
+  commands: Commands;
+  /** The folders outside the checkout in which it may keep data, databases apart. */
+  dataFolders: string[];
+  /** Outlasts the processes. */
+  held: Teardown;
+  say(text: string): void;
+  /** Adds to a failure what Looksee has kept from the app, where that may be the cause. */
+  explain(failure: StartFailure): Promise<StartFailure>;
+}
+
+function keptFrom(output: string, withheld: string[], refused: string[]): string[] {
+  const missed = withheld.filter((name) => new RegExp(`\\b${name.replace(/\W/g, '.')}\\b`).test(output));
+  return [
+    ...missed
+      .slice(0, 1)
+      .map((name) => `Looksee kept ${name} from it. The run-book's "env": {"${name}": "\${${name}}"} passes it.`),
+    ...refused
+      .slice(0, 1)
+      .map(
+        (address) =>
+          `Looksee kept it from ${address}, which was not started for it. Add "databases" or "services" to the run-book.`,
+      ),
+  ];
+}
+
+export async function planSide(
+  context: Context,
+  place: Place,
+  runbook: Runbook,
+  options: DeployOptions,
+  teardown: Teardown,
+): Promise<PlannedSide> {
+  const { inPlace, label, configText = '' } = options;
+  const held = teardown.use(new Teardown());
+  const makeFolder = async () => held.use(await makeWorkFolder(context.env)).folder;
+  const ports = new PortMap(await makeFolder());
+  const realPorts = options.realPorts || inPlace || runbook.modality === 'native';
+  const endpoints = await planEndpoints(runbook, { ...options, realPorts }, ports, held);
+  const databases = await Databases.plan(context, runbook.databases ?? [], ports, held);
+  await ports.survey();
+
+  const inherited = inheritedEnvironment(context.env);
+  const isTrusted = inPlace || runbook.disposable;
+  const shell = isTrusted
+    ? { tools: inherited, servers: inherited, withheld: [] }
+    : sortShell(inherited, JSON.stringify(runbook) + configText);
+  const dataFolder = await makeFolder();
+  const home = isTrusted || runbook.modality === 'native' ? [] : [await makeFolder()];
+  for (const folder of home) shell.servers = { ...shell.servers, ...(await furnishHome(folder, inherited)) };
+  const made = inPlace ? [] : await makeSettingsFiles(place.root, place.folder, runbook.settingsFiles);
+  const coverage = options.counts ? new NodeCoverage(await makeFolder(), place.root) : undefined;
+  const environment = new SideEnvironment({
+    place,
+    runbook,
+    shell,
+    made,
+    endpoints,
+    databases,
+    dataFolder,
+    ports,
+    coverage,
+  });
+  const commands = new Commands(context, place, environment.ownNames, teardown.use(new Teardown()));
+  return {
+    place,
+    options,
+    environment,
+    commands,
+    dataFolders: [dataFolder, ...home],
+    held,
+    say: (text) => context.emit({ type: 'notice', text: `${label}: ${text}` }),
+    async explain(failure) {
+      const kept = keptFrom(failure.lines.join('\n'), shell.withheld, await ports.refused());
+      return kept.length > 0 ? { ...failure, lines: [...kept, ...failure.lines], class: 'ambiguous' } : failure;
+    },
+  };
+}

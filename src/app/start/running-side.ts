@@ -1,0 +1,144 @@
+import type { DataOwnership, ServedApp, ServerControl, StartFailure } from '../../core/change.ts';
+import { openBrowserProxy } from '../network/browser-proxy.ts';
+import type { Answer } from './ask-server.ts';
+import { StartError } from './commands.ts';
+import { LateAnswers } from './late-answers.ts';
+import type { PlannedSide } from './plan-side.ts';
+import type { Prepared } from './prepare-side.ts';
+import { READY_MS, Servers } from './servers.ts';
+
+type FirstPage = Answer & { real: number };
+
+/** A prepared side with its servers, which the run may pause, restore and resume. */
+export class RunningSide implements AsyncDisposable {
+  readonly #side: PlannedSide;
+  readonly #prepared: Prepared;
+  readonly #servers: Servers;
+  readonly #late: LateAnswers;
+  readonly #reached = new Set<string>();
+  readonly #publicPorts: Record<string, number> = {};
+  #isWatched = false;
+  #wasKeptIn = false;
+
+  constructor(side: PlannedSide, prepared: Prepared) {
+    const { commands, environment } = side;
+    this.#side = side;
+    this.#prepared = prepared;
+    this.#servers = new Servers(commands, environment, environment.parts.ports);
+    this.#late = new LateAnswers(environment.parts.ports, commands.context.signal);
+  }
+
+  async #startServices(): Promise<void> {
+    const { commands, environment, say } = this.#side;
+    const { databases, endpoints, ports } = environment.parts;
+    await databases.start(commands);
+    await ports.forget();
+    for (const service of endpoints.slice(0, -1)) {
+      say(`starting ${service.name}`);
+      await this.#servers.start(service);
+    }
+    await this.#prepared.lateSeed?.();
+    say('starting the app');
+  }
+
+  async #start(): Promise<FirstPage> {
+    const { environment } = this.#side;
+    await this.#startServices();
+    const page = await this.#servers.start(environment.app).catch(async (error) => {
+      // The app may only have missed a service that had crashed.
+      if (error instanceof StartError) await this.#servers.throwIfOneEnded();
+      throw error;
+    });
+    await this.#servers.throwIfOneEnded();
+    await this.#late.afterStart(this.#servers.started);
+    this.#isWatched = await this.#servers.areWatched();
+    for (const [port, real] of await environment.parts.ports.entries()) this.#publicPorts[real] ??= port;
+    return page as FirstPage;
+  }
+
+  async #data(): Promise<DataOwnership> {
+    const { ports } = this.#side.environment.parts;
+    for (const address of await ports.reached()) this.#reached.add(address);
+    this.#wasKeptIn ||= (await ports.refused()).length > 0;
+    const { outside, isApart } = this.#prepared;
+    const isOwn = isApart && this.#isWatched && this.#reached.size === 0 && !this.#wasKeptIn;
+    return { isOwn, outside: [...outside, ...this.#reached] };
+  }
+
+  async #pause(): Promise<void> {
+    await this.#servers.stop();
+    await this.#data();
+  }
+
+  async #resume(): Promise<StartFailure | undefined> {
+    try {
+      return void (await this.#start());
+    } catch (error) {
+      if (error instanceof StartError) return this.#side.explain(error.failure);
+      throw error;
+    }
+  }
+
+  async #restore(): Promise<boolean> {
+    const { seeded } = this.#prepared;
+    if (!seeded) return false;
+    await this.#pause();
+    await this.#side.environment.parts.databases.stop();
+    return seeded.restore();
+  }
+
+  /** An app that is told its real port, and shows it, looks the same on both sides only at the same real port. */
+  #addressOf({ url, real, body, headers }: FirstPage): { url: URL; sharedPort?: number } {
+    const { environment, options } = this.#side;
+    const { app } = environment;
+    const showsRealPort = new RegExp(`\\b${real}\\b`).test(`${headers.location} ${body}`) || app.publicPort === real;
+    const isShared = showsRealPort || options.sharedPort !== undefined || this.#servers.holdsFixedPort;
+    const address = new URL(url);
+    if (isShared && !app.isWatched && real === app.real) address.port = String(real);
+    return { url: address, sharedPort: isShared ? app.real : undefined };
+  }
+
+  async serve(): Promise<Omit<ServedApp, typeof Symbol.asyncDispose>> {
+    const { commands, environment, place, held } = this.#side;
+    const { runbook, ports, coverage } = environment.parts;
+    const common = {
+      folder: place.folder,
+      tellCoverage: coverage?.tell.bind(coverage),
+      log: (since?: number) => commands.serverLog.text(since),
+    };
+    if (runbook.modality === 'native') {
+      await this.#startServices();
+      const { startNative } = await import('../native/start.ts');
+      const { cmd, readyWhen } = runbook.serve;
+      return {
+        ...common,
+        ...(await startNative(commands, environment.command('serve', cmd), readyWhen?.timeoutMs ?? READY_MS)),
+      };
+    }
+    const page = await this.#start();
+    const { url, sharedPort } = this.#addressOf(page);
+    const servers: ServerControl = {
+      sharedPort,
+      ports: () => ports.entries(),
+      data: () => this.#data(),
+      confine: () => ports.close(),
+      awaitAnswers: (requests) => this.#late.wait(requests),
+      pause: () => this.#pause(),
+      resume: () => this.#resume(),
+      restore: () => this.#restore(),
+    };
+    const isFirstPage = (runbook.serve.readyWhen?.urlPath ?? '/') === '/' && url.pathname !== '/';
+    return {
+      ...common,
+      url: url.origin,
+      home: runbook.serve.home ?? (isFirstPage ? url.pathname + url.search : undefined),
+      route: { proxy: held.use(await openBrowserProxy(ports)).proxy, publicPorts: this.#publicPorts },
+      isRunning: () => this.#servers.isRunning(),
+      servers,
+    };
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#servers.stop();
+  }
+}

@@ -1,0 +1,79 @@
+import path from 'node:path';
+import type { Environment } from '../../core/context.ts';
+import type { Runbook } from '../../core/runbook.ts';
+import type { NodeCoverage } from '../coverage/node-coverage.ts';
+import type { Databases } from '../databases/databases.ts';
+import type { PortMap } from '../network/port-map.ts';
+import type { Command } from './commands.ts';
+import { type Endpoint, looksWatched, portVariables, withPublicAddresses } from './endpoints.ts';
+import { foldersUpTo, type Variables, withVariables } from './environment.ts';
+import type { MadeFile } from './settings-files.ts';
+
+export interface Ingredients {
+  place: { root: string; folder: string };
+  runbook: Runbook;
+  /** What the caller's environment gives to installs and builds, and what to the rest. */
+  shell: { tools: Environment; servers: Environment };
+  made: MadeFile[];
+  endpoints: Endpoint[];
+  databases: Databases;
+  dataFolder: string;
+  ports: PortMap;
+  coverage?: NodeCoverage;
+}
+
+/** Gives each command of one side its folder and its variables. */
+export class SideEnvironment {
+  /** This side's databases, under the names by which its settings files point at others. */
+  readonly standIns: Variables = {};
+  readonly app: Endpoint;
+
+  constructor(readonly parts: Ingredients) {
+    this.app = parts.endpoints.at(-1) as Endpoint;
+  }
+
+  /** The variables that Looksee sets. */
+  get ownNames(): string[] {
+    const { endpoints, databases } = this.parts;
+    return ['PORT', 'DATA_DIR', ...endpoints.map(({ variable }) => variable), ...Object.keys(databases.variables)];
+  }
+
+  folderOf({ cwd }: Endpoint): string {
+    const { place, runbook } = this.parts;
+    return path.resolve(place.folder, cwd || (runbook.cwd ?? '.'));
+  }
+
+  /** The variables of a command, before it is watched or counted. */
+  variables(stage: Command['stage'], owner: Endpoint, isPublic: boolean): Environment {
+    const { place, runbook, shell, made, endpoints, databases, dataFolder: DATA_DIR } = this.parts;
+    const folders = foldersUpTo(place.root, this.folderOf(owner)).reverse();
+    const exported = folders.flatMap((folder) => made.filter(({ file }) => path.dirname(file) === folder));
+    const inherited = stage === 'install' || stage === 'build' ? shell.tools : shell.servers;
+    const start = Object.assign(
+      {},
+      ...exported.map((one) => one.exported),
+      inherited,
+      this.standIns,
+      databases.variables,
+    );
+    const layer = (env: Environment, given: Variables | undefined, one: Endpoint) => {
+      const shown = withPublicAddresses(given, isPublic ? endpoints : [this.app], one);
+      return withVariables({ ...env, PORT: undefined }, shown, {
+        ...portVariables(endpoints, one, isPublic),
+        DATA_DIR,
+      });
+    };
+    const shared = layer(start, runbook.env, this.app);
+    return owner === this.app ? shared : layer(shared, owner.env, owner);
+  }
+
+  command(stage: Command['stage'], text: string, owner = this.app): Command {
+    const { ports, coverage } = this.parts;
+    const isPublic = { install: false, build: true, serve: owner.isWatched && !owner.worker }[stage as string];
+    let env = this.variables(stage, owner, isPublic ?? looksWatched(text));
+    if (stage !== 'install') env = ports.watching(env);
+    if (coverage && (stage === 'build' || stage === 'serve')) env = coverage.counting(env, stage);
+    const prefix = stage === 'serve' && owner.name ? `[${owner.name}] ` : undefined;
+    return { stage, text, cwd: this.folderOf(owner), env, prefix };
+  }
+}
