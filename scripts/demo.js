@@ -1,4 +1,4 @@
-// Checks the example shop, breaks a copy of it as a careless edit would, compares a change with its base, and repairs a flow.
+// Breaks copies of the two examples as careless edits would, compares changes with their base, and repairs a flow.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -7,31 +7,42 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const shop = fs.mkdtempSync(path.join(os.tmpdir(), 'looksee-demo-'));
-fs.cpSync(path.join(root, 'example'), shop, { recursive: true });
+let project;
 
 function looksee(title, args, expectedExit) {
   console.log(`\n── ${title}\n$ looksee ${args.join(' ')}`);
-  const options = { cwd: shop, stdio: 'inherit', env: { ...process.env, LOOKSEE_DAEMON: '0' } };
+  const options = { cwd: project, stdio: 'inherit', env: { ...process.env, LOOKSEE_DAEMON: '0' } };
   const { status } = spawnSync(process.execPath, [path.join(root, 'bin/looksee.js'), ...args, '-o', 'pretty'], options);
   if (status !== expectedExit) throw new Error(`The demo expected exit code ${expectedExit}, and got ${status}.`);
 }
 
 function edit(file, before, after) {
-  const target = path.join(shop, file);
+  const target = path.join(project, file);
   fs.writeFileSync(target, fs.readFileSync(target, 'utf8').replace(before, after));
 }
 
 function git(...args) {
   const identity = ['-c', 'user.name=Demo', '-c', 'user.email=demo@example.com', '-c', 'commit.gpgSign=false'];
-  return execFileSync('git', [...identity, ...args], { cwd: shop, stdio: 'pipe', encoding: 'utf8' }).trim();
+  return execFileSync('git', [...identity, ...args], { cwd: project, stdio: 'pipe', encoding: 'utf8' }).trim();
 }
 
-git('init');
-git('add', '--all');
-git('commit', '--no-verify', '--message', 'Open the shop');
+function openCopyOf(example) {
+  project = fs.mkdtempSync(path.join(os.tmpdir(), 'looksee-demo-'));
+  fs.cpSync(path.join(root, example), project, { recursive: true });
+  git('init');
+  git('add', '--all');
+  git('commit', '--no-verify', '--message', 'Begin');
+}
 
-const server = spawn(process.execPath, ['server.js'], { cwd: shop, env: { ...process.env, PORT: '0' } });
+openCopyOf('example-journal');
+edit('api/server.js', 'text.trim()', 'text.trimmed()');
+looksee('A journal with an API, a database and a sign-in, after a slip in the API', ['verify'], 1);
+edit('api/server.js', 'text.trimmed()', 'text.trim()');
+edit('api/server.js', 'order by id', 'order by id desc');
+looksee('With that mended, and the newest entry first', ['verify'], 0);
+
+openCopyOf('example');
+const server = spawn(process.execPath, ['server.js'], { cwd: project, env: { ...process.env, PORT: '0' } });
 try {
   const url = String(await once(server.stdout, 'data')).trim();
   looksee('The shop as it is', ['run', '--url', url], 0);
