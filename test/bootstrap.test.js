@@ -13,7 +13,7 @@ import { contextIn, makeServerRepository, privateFolders, RUNBOOK, SCRIPTS } fro
 
 const DISABLED = { LOOKSEE_DISABLE_RUNBOOK_BOOTSTRAP: '1' };
 
-const answerOf = async ({ app }, route = '/') => (await fetch(app.url + route)).json();
+const answerOf = async ({ app }, route = '/') => (await fetch(await realAddress(app, route))).json();
 const defectOf = (work) =>
   work.then(
     () => undefined,

@@ -56,6 +56,8 @@ yes.onclick = () => {
   expect(tried(result)).toEqual([expect.stringMatching(/ → click button "Remove" → click button "Yes"$/)]);
 });
 
+const SOMEBODYS_DATA = { runbook: { env: { DB_HOST: 'db.example.com' } } };
+
 test('nothing that could write is sent, no other site is opened, and none of it is blamed on the app', async () => {
   const log = writeLog();
   const visits = [];
@@ -80,7 +82,7 @@ d.onclick = () => { window.sent = «1¦2»; };`,
         "fetch('/api/worker', { method: 'POST' }); new WebSocket('ws://' + location.host).onopen = ({ target }) => target.send('x');",
       'api.js': `module.exports = (_, response) => response.writeHead(302, { location: '${other.url}' }).end();`,
     },
-    {},
+    SOMEBODYS_DATA,
     log.env,
   ).verify();
   expectResult(
@@ -98,8 +100,17 @@ const SAVING = [
   "a.onclick = () => { fetch('/api/save', { method: 'POST' }); «¦missing();» };",
 ];
 
-test('an error beside a request that was held back still fails the run', async () => {
+test('a write that ends both servers is held back from then on, and an error beside it still fails the run', async () => {
   expectResult(await site(...SAVING).verify(), 'failed', ['new_error', /missing is not defined/]);
+});
+
+test('on its own data the search writes unasked, but not to where the app redirects a write', async () => {
+  const [log, visits] = [writeLog(), []];
+  const other = await serveApp({ '/': (request, response) => response.end(String(visits.push(request.method))) });
+  const api = `module.exports = (_, response) => response.writeHead(307, { location: '${other.url}' }).end();`;
+  const script = "a.onclick = () => { fetch('/api/save', { method: 'POST' }); window.saved = «1¦2»; };";
+  expectResult(await site(SAVING[0], script, { 'api.js': api }, {}, log.env).verify(), 'passed');
+  expect([log.read(), visits]).toEqual(['POST /api/save\n', []]);
 });
 
 test('a disposable app is written to, so its server is reached', async () => {

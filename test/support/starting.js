@@ -42,6 +42,14 @@ export const serverOf = (expression, listen = 'process.env.PORT') => `
 
 export const SERVE = { serve: { cmd: 'node server.js' } };
 
+/** An address as a page of the app would write it, at the real port behind it. */
+export async function realAddress(app, address) {
+  const url = new URL(address, app.url);
+  url.port = new Map(await app.servers.ports()).get(Number(url.port)) ?? url.port;
+  if ((await openLoopback(Number(url.port))) === '::1') url.hostname = '[::1]';
+  return url;
+}
+
 /** Checks the working tree out and deploys it. `stop` ends both, at the latest with the test. */
 export async function startHead(context, runbook, options = {}) {
   const change = await resolveChange(context, {});
@@ -52,13 +60,9 @@ export async function startHead(context, runbook, options = {}) {
     await checkout[Symbol.asyncDispose]();
   };
   onTestFinished(stop);
-  /** An address as a page would write it, at the real port behind it. */
   const real = async (address) => {
     if (deployment.failure) throw new Error(`${deployment.buildLog}\n${deployment.failure.lines.join('\n')}`);
-    const url = new URL(address, deployment.app.url);
-    url.port = new Map(await deployment.app.servers.ports()).get(Number(url.port)) ?? url.port;
-    if ((await openLoopback(Number(url.port))) === '::1') url.hostname = '[::1]';
-    return url;
+    return realAddress(deployment.app, address);
   };
   const get = async (route = '/', init) => (await fetch(await real(route), init)).text();
   return { ...deployment, checkout, stop, get, real };

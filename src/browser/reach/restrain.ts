@@ -33,9 +33,11 @@ export async function restrain(session: Session, baseUrl: string, { writablePort
   // In another tab, a redirect could lead out of the app before anything watches it.
   const leaves = (request: Request) =>
     request.isNavigationRequest() && (new URL(request.url()).origin !== origin || frameOf(request)?.page() !== page);
+  const isUnwanted = (method: string, address: string) =>
+    !/^(?:GET|HEAD)$/.test(method) && !writable.includes(new URL(address).host);
   const sift = (route: Route) => {
     const request = route.request();
-    const writes = !/^(?:GET|HEAD)$/.test(request.method()) && !writable.includes(new URL(request.url()).host);
+    const writes = isUnwanted(request.method(), request.url());
     if (writes) note(request.method(), request.url());
     return (writes || leaves(request) ? route.fulfill({ status: NO_CONTENT }) : route.fallback()).catch(() => {});
   };
@@ -47,13 +49,19 @@ export async function restrain(session: Session, baseUrl: string, { writablePort
     await context.route('**/*', sift);
     // A route does not see where a redirect leads.
     const protocol = await session.protocol();
-    protocol.on('Fetch.requestPaused', ({ requestId, request }) => {
+    const sent = new Set<string | undefined>();
+    protocol.on('Fetch.requestPaused', ({ requestId, request, resourceType, networkId }) => {
+      const isRedirect = sent.has(networkId);
+      sent.add(networkId);
       const going =
-        new URL(request.url).origin === origin
-          ? protocol.send('Fetch.continueRequest', { requestId })
-          : protocol.send('Fetch.fulfillRequest', { requestId, responseCode: NO_CONTENT });
+        isRedirect && isUnwanted(request.method, request.url)
+          ? protocol.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' })
+          : resourceType !== 'Document' || new URL(request.url).origin === origin
+            ? protocol.send('Fetch.continueRequest', { requestId })
+            : protocol.send('Fetch.fulfillRequest', { requestId, responseCode: NO_CONTENT });
       going.catch(() => {});
     });
-    await protocol.send('Fetch.enable', { patterns: [{ resourceType: 'Document' }] });
+    const watched = writable.length > 0 ? (['Document', 'XHR', 'Fetch', 'Ping'] as const) : (['Document'] as const);
+    await protocol.send('Fetch.enable', { patterns: watched.map((resourceType) => ({ resourceType })) });
   });
 }

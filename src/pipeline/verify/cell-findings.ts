@@ -74,7 +74,7 @@ async function serverCause(scratch: string, { artifacts, requests }: Capture): P
     ? [
         {
           code: 'server_error',
-          summary: `The server said: ${clip(error, 160)}${frame ? ` (${clip(frame, 100)})` : ''}`,
+          summary: `The server said: ${clip(error, 160)}${frame ? ` (${clip(frame.replace('file://', ''), 100)})` : ''}`,
         },
       ]
     : [];
@@ -150,7 +150,8 @@ async function judge(cell: Cell, circumstances: Circumstances, surroundings: Sur
     head.outcome === 'failed'
       ? failedFindings(cell, base, fresh, crawled)
       : [...fresh.map(problemFinding), ...passedFindings(cell, head, base, circumstances)];
-  const causes = [...(first?.causes ?? []), ...(first?.blocking ? await serverCause(scratch, head) : [])];
+  // Short answers show two causes, and the server's own error says more than the page's.
+  const causes = (first?.causes ?? []).toSpliced(1, 0, ...(first?.blocking ? await serverCause(scratch, head) : []));
   return first ? [{ ...first, causes: causes.length ? causes : undefined }, ...rest] : [];
 }
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isMissingPage } from '../../compare/captures.ts';
 import { digestOf } from '../../compare/digest.ts';
 import { retarget } from '../../config/retarget.ts';
-import { couldWrite, type Side } from '../../core/capture.ts';
+import { couldWrite, type RequestEntry, type Side } from '../../core/capture.ts';
 import type { ServedApp, StartFailure } from '../../core/change.ts';
 import type { Plan } from '../../core/plan.ts';
 import { writeWhole } from '../../host/files.ts';
@@ -41,6 +41,9 @@ export interface Manner {
 const OUTSIDE = 'The app reaches what was not started for it:';
 const MOST_STORES_NAMED = 3;
 const MOST_REPLAYS = 2;
+
+/** A write that the app has sent on to another host. */
+const wasBlocked = (request: RequestEntry) => couldWrite(request) && /BLOCKED_BY_CLIENT/.test(request.error ?? '');
 
 /** Plays plans on the two sides, each time from the same data, clock and seed. */
 export class SidePlayer {
@@ -110,12 +113,16 @@ export class SidePlayer {
     return outside;
   }
 
-  /** Takes back the head's crash if the same plan ends the base's server too, and has both start again. */
+  /**
+   * Takes back the head's crash if the same plan ends the base's server too, and has both start again.
+   * A write may have done that, so from then on they are held back.
+   */
   async excuseCrash(plan: Plan): Promise<boolean> {
     await this.play('base', plan, 'base-crash', { restrained: true });
     if ((await this.#app('base')).isRunning()) return false;
     this.headCrash = undefined;
     this.hasBaseCrashed = false;
+    this.#isOwnData = false;
     this.#written.add('base').add('head');
     return true;
   }
@@ -128,6 +135,7 @@ export class SidePlayer {
       const { mayWrite } = this;
       const captures = await this.#playOnce(side, app, plan, folder, manner);
       await this.#noteData(app);
+      if (captures.some(([, { requests }]) => requests.some(wasBlocked))) this.#isOwnData = false;
       // A write that was kept from leaving the side has failed through no fault of the app.
       const wasKeptIn = manner.restrained && mayWrite && !this.mayWrite;
       const wasEarly = !wasKeptIn && app.isRunning() && (await app.servers?.awaitAnswers(earlyRequests(captures, app)));

@@ -60,11 +60,19 @@ export async function scout(expedition: Expedition, planOf: (flows: Flow[]) => P
     runner.services.emit({ type: 'progress', text: `Trying ${labelOf(path)}` });
     const [before, plan] = [executed(), planOf([flowOf(path)])];
     const manner = { meter, restrained: true, scouting: true };
-    const capture = (await player.play('head', plan, `scout-${tries}`, manner)).at(-1)?.[1];
+    const [forget, couldWrite] = [meter.ledger?.checkpoint(), player.mayWrite];
+    const attempt = async () => (await player.play('head', plan, `scout-${tries}`, manner)).at(-1)?.[1];
+    let capture = await attempt();
+    let isOld = player.headCrash !== undefined && (await player.excuseCrash(plan));
+    // What ran on the way to such a crash is compared with nothing.
+    if (isOld) forget?.();
+    if (isOld && couldWrite && !player.mayWrite) {
+      await player.refresh('head');
+      [capture, isOld] = [await attempt(), false];
+    }
     runner.services.signal.throwIfAborted();
     if (tries === 0) deadline = Date.now() + LIMITS.reachMs.value;
-    if (player.headCrash) {
-      const isOld = await player.excuseCrash(plan);
+    if (isOld || player.headCrash) {
       if (isOld) warnings.push(`The server exits on both sides after this, so no more was tried: ${labelOf(path)}`);
       else warnings.push(`This is what ended the head's server: ${labelOf(path)}`);
       break;
