@@ -5,11 +5,13 @@ import { resolveChange } from '../src/app/change.ts';
 import { locateProject } from '../src/config/project.ts';
 import { bootstrapTurnedOffBy } from '../src/config/user-settings.ts';
 import { runbookStatus } from '../src/pipeline/bootstrap-status.ts';
-import { Deployments, serveInPlace } from '../src/pipeline/deployments.ts';
+import { Deployments } from '../src/pipeline/deployments.ts';
+import { serveInPlace } from '../src/pipeline/serve-in-place.ts';
 import { read, snapshot } from './support/files.js';
 import { commitAll, git } from './support/git.js';
 import { makeProject, writeFiles } from './support/project.js';
 import { contextIn, makeServerRepository, privateFolders, RUNBOOK, SCRIPTS } from './support/servers.js';
+import { realAddress } from './support/starting.js';
 
 const DISABLED = { LOOKSEE_DISABLE_RUNBOOK_BOOTSTRAP: '1' };
 
@@ -63,7 +65,7 @@ test('a run derives and proves a run-book once, touches nothing tracked, and bui
   expect(finding.files.map((file) => fs.existsSync(path.join(folder, file)))).toEqual([true, true]);
   expect(git(folder, 'status', '--porcelain')).toBe(' M page.txt\n');
   expect(await state()).toBe('derived');
-  expect(await open()).toMatchObject({ findings: [], inputsKey: opened.inputsKey, mayOverlap: true });
+  expect(await open()).toMatchObject({ findings: [], inputsKey: opened.inputsKey, areApart: true });
 });
 
 test('a proof lapses when scripts, lockfile or run-book change, and comes back with them', async () => {
@@ -176,13 +178,13 @@ test('a stopped side comes back with fresh data and its seed', async () => {
   });
 });
 
-test('copied files keep the sides apart unless the run-book is disposable, and are among the inputs', async () => {
-  const { folder, open } = await makeCase({ '.worktreeinclude': '.env' }, { '.env': 'A=1' });
+test('sides share the store that a copied file names unless the run-book is disposable, and the file is among the inputs', async () => {
+  const { folder, open } = await makeCase({ '.worktreeinclude': '.env' }, { '.env': 'DB_HOST=db.example.com' });
   const earlier = await open({ config: { runbook: RUNBOOK } });
-  expect(earlier.mayOverlap).toBe(false);
+  expect(earlier.areApart).toBe(false);
   writeFiles(folder, { '.env': 'A=2' });
   expect((await open({ config: { runbook: RUNBOOK } })).inputsKey).not.toBe(earlier.inputsKey);
-  expect((await open({ config: { runbook: { ...RUNBOOK, disposable: true } } })).mayOverlap).toBe(true);
+  expect((await open({ config: { runbook: { ...RUNBOOK, disposable: true } } })).areApart).toBe(true);
 });
 
 test.each([[{}], [{ runbook: RUNBOOK }]])(

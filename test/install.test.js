@@ -46,6 +46,14 @@ describe.runIf(process.platform === 'linux')('install', () => {
     ]);
   });
 
+  test('goes on from a browser that does not start to the next', async () => {
+    const { call } = await machine({
+      'chromium-browser': 'echo needs the snap; exit 1',
+      'google-chrome': 'echo Chrome',
+    });
+    expect(path.basename((await call('install')).json.executable)).toBe('google-chrome');
+  });
+
   test("takes Playwright's download before the system's package", async () => {
     const names = ['chrome-linux64/chrome', 'chrome-linux/chrome', 'chrome-linux-arm64/chrome', 'ffmpeg-linux'];
     const archive = zipSync(Object.fromEntries(names.map((name) => [name, Buffer.from('#!/bin/sh\n')])));

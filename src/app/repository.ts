@@ -31,7 +31,10 @@ export async function openRepository(context: GitContext): Promise<SourceReposit
         throw new DefectError('git_failed', 'git was not found.', `Install git, ${alternative}`);
       }
       const message = `No git repository can be read here: ${gitComplaint(error)}`;
-      throw new DefectError('git_failed', message, `Run this in a repository (\`git init\` makes one), ${alternative}`);
+      const remedy = /dubious ownership|safe\.directory/.test(message)
+        ? 'Another user owns it. If you trust it, add it to `safe.directory` in your global git configuration,'
+        : 'Run this in a repository (`git init` makes one),';
+      throw new DefectError('git_failed', message, `${remedy} ${alternative}`);
     },
   );
   const [root = '', gitDir = '', commonDir = '', shallow, prefix = ''] = output.split('\n');

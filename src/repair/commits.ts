@@ -69,13 +69,21 @@ async function identityOf(context: GitContext, author: Author): Promise<Record<s
   );
 }
 
+/** Unlike `git commit`, `commit-tree` does not read the user's wish to sign. */
+export async function signingFlags(context: GitContext): Promise<string[]> {
+  return (await answerOf(context, 'config', '--type=bool', '--default=false', 'commit.gpgSign')) === 'true'
+    ? ['-S']
+    : [];
+}
+
 /** A commit with the files of `from`. No hook runs, since one could change the files that were checked. */
 export async function makeCommit(
   context: GitContext,
   { from, parent, message, author }: { from: string; parent?: string; message: string; author?: Author },
 ): Promise<string> {
   const signed = { ...context, env: { ...context.env, ...(await identityOf(context, author)) } };
-  return answerOf(signed, 'commit-tree', ...(parent ? ['-p', parent] : []), '-m', message, `${from}^{tree}`);
+  const flags = [...(await signingFlags(context)), ...(parent ? ['-p', parent] : [])];
+  return answerOf(signed, 'commit-tree', ...flags, '-m', message, `${from}^{tree}`);
 }
 
 export async function branchTip(context: GitContext, branch: string): Promise<string | undefined> {

@@ -53,7 +53,7 @@ export class Servers implements AsyncDisposable {
   }
 
   isRunning(): boolean {
-    return this.#servers.every((server) => server.isRunning());
+    return this.#servers.length > 0 && this.#servers.every((server) => server.isRunning());
   }
 
   /** Whether the port map sees what each of them connects to. */

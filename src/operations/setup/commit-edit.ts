@@ -3,13 +3,13 @@ import path from 'node:path';
 import { firstPresent } from '../../app/derive/folder.ts';
 import { type GitContext, git } from '../../host/git.ts';
 import { makeScratch } from '../../host/scratch.ts';
+import { answerOf, signingFlags } from '../../repair/commits.ts';
 
 const UNDER_WAY = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'];
 
 /** Gives a file's new text from its old, or from nothing. */
 export type Edit = (text: string | undefined) => string;
 
-const answerOf = async (context: GitContext, ...args: string[]) => (await git(context, ...args)).trim();
 const answerIfAny = (context: GitContext, ...args: string[]) => answerOf(context, ...args).catch(() => '');
 
 /** A file's text in a commit, or with `''` in the index; undefined if it is not there. */
@@ -50,7 +50,7 @@ export async function commitEdit(context: GitContext, file: string, edit: Edit, 
   await git(apart, 'read-tree', parent);
   await stage(apart, edit(committed));
   const tree = await answerOf(apart, 'write-tree');
-  const signing = (await answerIfAny(context, 'config', '--type=bool', 'commit.gpgSign')) === 'true' ? ['-S'] : [];
+  const signing = await signingFlags(context);
   const commit = await answerOf(context, 'commit-tree', ...signing, '-p', parent, '-m', message, tree);
   // The index goes first: if another git holds it, the branch has not moved.
   await stage(context, edit(staged ?? committed));
