@@ -38,14 +38,20 @@ const first = async (...args) => (await derive(...args))[0].runbook;
 describe('frameworks', () => {
   test('Vite is built with source maps, then falls back to its development server', async () => {
     const candidates = await derive({ ...viteApp(), 'package-lock.json': {} });
-    expect(candidates.map(({ kind }) => kind)).toEqual(['production', 'development', 'unlocked']);
+    expect(candidates.map(({ kind }) => kind)).toEqual([
+      'production',
+      'production, unlocked',
+      'development',
+      'development, unlocked',
+    ]);
     expect(candidates[0].reason).toBe('Vite app: production build, with npm');
     expect(candidates[0].runbook).toEqual({
       install: 'npm ci',
       build: ['npm run build -- --sourcemap'],
       serve: { cmd: `npm run preview -- ${ADDRESS} --strictPort` },
+      confined: true,
     });
-    expect(candidates[1].runbook.serve.cmd).toBe(`npm run dev -- ${ADDRESS} --strictPort`);
+    expect(candidates[2].runbook.serve.cmd).toBe(`npm run dev -- ${ADDRESS} --strictPort`);
   });
 
   const angular = (options) => ({
@@ -58,7 +64,7 @@ describe('frameworks', () => {
   const router = { 'package.json': app('@react-router/dev', { build: 'react-router build', start: 'serve-it' }) };
 
   test.each([
-    ['Next', next, 'npm run build', 'npm run start -- --hostname 127.0.0.1 --port ${PORT}'],
+    ['Next', next, 'npm run build', 'npm run start -- --hostname localhost --port ${PORT}'],
     ['exported Next', { ...next, 'next.config.ts': "({ output: 'export' })" }, 'npm run build', `${FILES} out`],
     ['Next with a comment', { ...next, 'next.config.js': "// output: 'export'" }, 'npm run build', 'npm run start'],
     ['Nuxt', { 'package.json': app('nuxt') }, 'npx --no-install nuxt build', 'node .output/server/index.mjs'],
@@ -211,18 +217,6 @@ describe('Python', () => {
 
   test('uv installs where it keeps the lockfile', async () => {
     expect((await first({ ...flask, 'uv.lock': '' }, { programs: { uv: '' } })).install).toMatch(/^uv sync/);
-  });
-
-  test('Django is migrated only where its database is a file of the checkout', async () => {
-    const django = (settings) => ({
-      'manage.py': "os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'shop.settings')",
-      'shop/settings.py': `'NAME': BASE_DIR / 'db.sqlite3'\n${settings}`,
-    });
-    expect(await first(django(''))).toMatchObject({
-      seed: '.venv/bin/python manage.py migrate --noinput',
-      serve: { cmd: '.venv/bin/python manage.py runserver 127.0.0.1:${PORT} --noreload' },
-    });
-    expect((await first(django("env('DATABASE_URL')"))).seed).toBeUndefined();
   });
 });
 

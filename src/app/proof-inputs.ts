@@ -8,11 +8,13 @@ import { exists } from '../host/files.ts';
 import { git } from '../host/git.ts';
 import { textOf, upToRepository, wayTo } from './derive/folder.ts';
 import { readPackage } from './derive/manifest.ts';
-import { findProgram, NODE_LOCKFILES } from './derive/package-manager.ts';
+import { NODE_LOCKFILES } from './derive/package-manager.ts';
+import { findProgram } from './derive/programs.ts';
 import { workspaceMembers } from './derive/workspace.ts';
 
 const PYTHON_FILES = ['requirements.txt', 'pyproject.toml', 'uv.lock', 'poetry.lock', 'Pipfile.lock'];
-const INPUT_NAMES = ['package.json', ...NODE_LOCKFILES, ...PYTHON_FILES];
+const OTHER_FILES = ['Gemfile', 'Gemfile.lock', 'composer.json', 'composer.lock', 'go.mod'];
+const INPUT_NAMES = ['package.json', ...NODE_LOCKFILES, ...PYTHON_FILES, ...OTHER_FILES];
 
 /** A hash of plain data, in whatever order its keys were written. */
 export function digest(data: unknown): string {

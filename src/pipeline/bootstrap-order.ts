@@ -1,21 +1,60 @@
-import type { Candidate } from '../app/derive/candidate.ts';
+import type { Candidate, Concession } from '../app/derive/candidate.ts';
 import { digest } from '../app/proof-inputs.ts';
 import type { StartFailure } from '../core/change.ts';
-import type { Runbook } from '../core/runbook.ts';
+import { commandList, type Runbook } from '../core/runbook.ts';
 
-const STAGES = ['install', 'build', 'databases', 'migrate', 'seed', 'serve'] as const;
+type Tried = Pick<Candidate, 'runbook'> & Partial<Pick<Candidate, 'concessions'>>;
 
-/** All of a run-book that has run by the end of a stage. */
-function upTo(runbook: Runbook, stage: StartFailure['stage']): string {
-  const last = STAGES.indexOf(stage === 'database' ? 'databases' : stage);
-  return digest([runbook.cwd, ...STAGES.slice(0, last + 1).map((name) => runbook[name])]);
+const processesOf = (runbook: Runbook) => [{ ...runbook, cmd: runbook.serve.cmd }, ...(runbook.services ?? [])];
+const installsOf = (runbook: Runbook) =>
+  processesOf(runbook).flatMap(({ cwd, install }) => (install ? [cwd, install] : []));
+const buildsOf = (runbook: Runbook) => processesOf(runbook).flatMap(({ build }) => commandList(build));
+
+function commandsOf(runbook: Runbook): (string | undefined)[] {
+  const served = processesOf(runbook).map(({ cmd }) => cmd);
+  return [
+    ...installsOf(runbook),
+    ...buildsOf(runbook),
+    ...commandList(runbook.migrate),
+    ...commandList(runbook.seed),
+    ...served,
+  ];
 }
 
-/** The first of the untried candidates that would not simply fail in the same way. */
-export function nextCandidate(untried: Candidate[], failed: Runbook, failure: StartFailure): Candidate | undefined {
-  const blamesLockfile = failure.stage === 'install' && failure.class !== 'env';
-  return untried.find(
-    ({ kind, runbook }) =>
-      (kind !== 'unlocked' || blamesLockfile) && upTo(runbook, failure.stage) !== upTo(failed, failure.stage),
+/** Whether giving this up may get a run-book past its failure. */
+const MAY_HELP: Record<Concession, (failed: Runbook, failure: StartFailure) => boolean> = {
+  unlocked: (_, failure) => failure.stage === 'install' && failure.class !== 'env',
+  unseeded: ({ seed }, { command }) => commandList(seed).includes(command),
+  workerless: ({ services = [] }, { command }) => services.some(({ worker, cmd }) => worker && cmd === command),
+};
+
+/** The candidates that would not simply fail in the same way. */
+export function stillPromising<Option extends Candidate>(
+  untried: Option[],
+  { runbook: failed }: Tried,
+  failure: StartFailure,
+): Option[] {
+  const alike = (of: (runbook: Runbook) => unknown, runbook: Runbook) => digest([of(runbook)]) === digest([of(failed)]);
+  return untried.filter(({ runbook }) => {
+    if (!alike(installsOf, runbook)) return true;
+    if (failure.stage === 'install') return false;
+    // What none of its commands did, such as starting a database, depends on the databases alone.
+    if (!commandsOf(failed).includes(failure.command))
+      return !alike(({ databases }) => databases, runbook) || failure.stage === 'serve';
+    if (!commandsOf(runbook).includes(failure.command)) return true;
+    return failure.command === failed.serve.cmd && !alike((each) => [buildsOf(each), each.serve], runbook);
+  });
+}
+
+/** The first that gives up what the failed one did, and no more unless this failure may be the cause. */
+export function nextCandidate<Option extends Candidate>(
+  untried: Option[],
+  failed: Tried,
+  failure: StartFailure,
+): Option | undefined {
+  const given = failed.concessions ?? [];
+  const allowed = untried.filter(({ concessions }) =>
+    concessions.every((each) => given.includes(each) || MAY_HELP[each](failed.runbook, failure)),
   );
+  return allowed.find(({ concessions }) => given.every((each) => concessions.includes(each))) ?? allowed[0];
 }

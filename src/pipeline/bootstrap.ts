@@ -1,7 +1,7 @@
 import { changedFiles } from '../app/change.ts';
 import { includedFilesDigest } from '../app/checkout.ts';
 import type { Candidate } from '../app/derive/candidate.ts';
-import { deriveRunbooks, nothingToDerive } from '../app/derive/derive.ts';
+import { correctionOf, deriveRunbooks, nothingToDerive } from '../app/derive/derive.ts';
 import { wayTo } from '../app/derive/folder.ts';
 import { Proofs } from '../app/proof.ts';
 import { digest, fingerprintOf } from '../app/proof-inputs.ts';
@@ -14,10 +14,10 @@ import { DefectError } from '../core/defect.ts';
 import type { Finding } from '../core/finding.ts';
 import type { Runbook } from '../core/runbook.ts';
 import { describeFailure, remedyFor, startDefect } from './bootstrap-failure.ts';
-import { nextCandidate } from './bootstrap-order.ts';
+import { nextCandidate, stillPromising } from './bootstrap-order.ts';
 import { readRecord, recordFile, removeRecord, type Setback, writeRecord } from './bootstrap-record.ts';
 
-const MOST_ROUNDS = 2;
+const MOST_ROUNDS = 3;
 
 /** A run-book to try: the configured one has no `kind`. */
 export interface Choice {
@@ -104,7 +104,8 @@ async function playRounds(context: Context, trial: Trial, options: Option[]) {
     const head = await trial.startHead(option);
     if ('app' in head) return { chosen: option, failures };
     const { failure } = head;
-    const next = failures.length + 1 < MOST_ROUNDS ? nextCandidate(untried, option.runbook, failure) : undefined;
+    untried = stillPromising(untried, option, failure);
+    const next = failures.length + 1 < MOST_ROUNDS ? nextCandidate(untried, option, failure) : undefined;
     // Only base can tell a broken change from a wrong guess. A misspelt script looks like the machine's fault too.
     const skipsBase = next && failure.class === 'env' && !(await editsScripts(context, trial.change));
     if (!skipsBase && (await trial.baseStarts())) return { chosen: option, failures };
@@ -122,7 +123,7 @@ async function useDerived(context: Context, trial: Trial): Promise<Finding[]> {
   const derived = await derivedOptions(context, trial);
   const options = derived.filter(({ isProven }) => isProven || !turnedOffBy);
   if (turnedOffBy && options.length === 0) throw unproven('There is no proven run-book', turnedOffBy);
-  if (options.length === 0) throw nothingToDerive();
+  if (options.length === 0) throw await nothingToDerive(trial.folder, context.env, project.root);
 
   const inputs = digest(derived.map(({ fingerprint }) => fingerprint));
   const baseTree = (change.base ?? change.head).tree;
@@ -134,13 +135,15 @@ async function useDerived(context: Context, trial: Trial): Promise<Finding[]> {
 
   const failedFile = shown(project, recordFile(project, 'failed-bootstrap'));
   const retry = `It is tried again when a file changes; to try now, delete ${failedFile} or run \`looksee setup\`.`;
+  const [{ runbook: likeliest, remarks }] = options as [Option];
+  const correction = `If the run-book is wrong, ${correctionOf(likeliest)}`;
   const attempt = digest([inputs, change.head.tree, baseTree, context.env.PATH, await includedFilesDigest(context)]);
   const hopeless = await readRecord(project, 'failed-bootstrap');
   if (hopeless?.inputs === attempt) {
     const { setbacks } = hopeless;
     throw startDefect(
       `The app did not start with these same files before: ${listed(setbacks)} failed.`,
-      retry,
+      `${retry} ${correction}`,
       setbacks,
     );
   }
@@ -153,12 +156,9 @@ async function useDerived(context: Context, trial: Trial): Promise<Finding[]> {
     const isHopeless = !options.some(({ isProven }) => isProven);
     if (isHopeless) await writeRecord(project, 'failed-bootstrap', { formatVersion: 1, inputs: attempt, setbacks });
     const accounts = failures.map((failure) => `${failure.reason}: ${describeFailure(failure, context.env)}`);
-    const hints = [
-      ...failures.slice(0, 1).map(remedyFor),
-      isHopeless ? retry : '`looksee setup` can change the run-book.',
-    ];
+    const hints = [...failures.slice(0, 1).map(remedyFor), ...(isHopeless ? [retry] : []), correction];
     throw startDefect(
-      ['The app does not start with a derived run-book.', ...accounts].join('\n'),
+      ['The app does not start with a derived run-book.', ...accounts, ...remarks].join('\n'),
       hints.join(' '),
       failures,
     );
@@ -178,7 +178,7 @@ async function useDerived(context: Context, trial: Trial): Promise<Finding[]> {
   const proofs = new Proofs(project.workDir);
   const files = (await proofs.has(fingerprint)) ? [file, proofs.fileOf(fingerprint)] : [file];
   const summary = `Derived a run-book (${reason})${setbacks.length > 0 ? `, after ${listed(setbacks)} failed` : ''}.`;
-  return [bootstrapped(project, summary, '`looksee setup` commits one.', files)];
+  return [bootstrapped(project, [summary, ...chosen.remarks].join(' '), '`looksee setup` commits one.', files)];
 }
 
 /** Finds a run-book with which head or base starts, and says what that took. It throws where there is none. */

@@ -170,7 +170,7 @@ export class Deployments implements AsyncDisposable {
     if (!base) throw new Error('This change has no base to start.');
     const { runbook, kind } = this.#choice;
     const configured = this.#input.baseConfig?.runbook;
-    const own = configured ?? (kind && (await this.#deriveForBase(base))) ?? runbook;
+    const own = configured ?? (kind ? await this.#deriveForBase(base) : undefined) ?? runbook;
     const first = await base.prove(own);
     if ('app' in first || digest(own) === digest(runbook)) return first;
     const second = await base.prove(runbook);

@@ -1,14 +1,19 @@
 import type { Runbook } from '../../core/runbook.ts';
+import type { Stack } from './way.ts';
 
-/** `unlocked` is the first choice again, with an install that may depart from the lockfile. */
-export type CandidateKind = 'production' | 'development' | 'unlocked' | 'interpreter' | 'virtualenv';
+/** What a run-book gives up, after a failure that this may have caused. */
+export type Concession = 'unlocked' | 'unseeded' | 'workerless';
 
-/** One way in which a project might be started. */
+/** One run-book with which a project might be started. */
 export interface Candidate {
-  kind: CandidateKind;
+  /** Tells it from the project's other candidates, and finds its counterpart in another revision. */
+  kind: string;
+  concessions: Concession[];
   runbook: Runbook;
   /** Why it was chosen, as a phrase: `Vite app: production build, with npm`. */
   reason: string;
+  /** What was seen and not used, and what the machine lacks, as sentences. */
+  remarks: string[];
 }
 
 /** Something in a project that can be served. */
@@ -16,7 +21,8 @@ export interface App {
   /** Its package's name, or else its folder's. */
   name: string;
   folder: string;
-  /** Where there are several, a front end is taken before a server, and a server before bare files. */
-  role: 'frontend' | 'server' | 'files';
+  role: Stack['role'];
+  /** Whether its pages call a server of the project at a port of this machine. */
+  callsApi(): Promise<boolean>;
   candidates(): Promise<Candidate[]>;
 }

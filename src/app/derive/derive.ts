@@ -1,8 +1,15 @@
 import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
+import type { Runbook } from '../../core/runbook.ts';
+import { AppFolder } from './app-folder.ts';
 import type { App, Candidate } from './candidate.ts';
+import { composeRunbook } from './compose-runbook.ts';
+import { surroundingsOf } from './data/surroundings.ts';
 import { findApps, likeliestApps } from './find-apps.ts';
 import { wayTo } from './folder.ts';
+import { nodeGround } from './stacks/node.ts';
+import { nodeServer } from './stacks/node-server.ts';
+import type { Way } from './way.ts';
 
 export function severalApps(folder: string, apps: App[]): DefectError {
   const places = apps.map((app) => wayTo(folder, app.folder) ?? '.');
@@ -13,12 +20,28 @@ export function severalApps(folder: string, apps: App[]): DefectError {
   );
 }
 
-export function nothingToDerive(): DefectError {
-  return new DefectError(
-    'no_runbook',
-    'No run-book is configured, and no app that Looksee knows how to start was found.',
-    'Add "runbook": {"serve": {"cmd": "COMMAND ${PORT}"}} to the configuration, or run `looksee setup`.',
-  );
+export const NOTHING_TO_DERIVE = 'No run-book is configured, and no app that Looksee knows how to start was found.';
+
+/** How to take a run-book over, so as to correct it. */
+export function correctionOf(runbook: Runbook): string {
+  return `put this in looksee.config.json and correct it: ${JSON.stringify({ runbook })}`;
+}
+
+/** The defect for a project without a known app. Its hint holds all of a run-book that can be told without one. */
+export async function nothingToDerive(folder: string, env: Environment, home = folder): Promise<DefectError> {
+  const app = await AppFolder.at(folder, { folder, home, env });
+  const serve = { folder, command: 'COMMAND ${PORT}' };
+  const way: Way = { ...(await nodeGround(app)).shared, kind: 'declared', how: '', serve };
+  const runbook = composeRunbook({
+    project: folder,
+    main: { app, stack: nodeServer, name: '', ways: [way], way },
+    services: [],
+    surroundings: await surroundingsOf([{ app, language: 'node', isStatic: false, upkeep: way.upkeep }], app),
+    env: {},
+    concessions: [],
+  });
+  const hint = `The command that serves it is missing. Run \`looksee setup\`, or ${correctionOf(runbook)}`;
+  return new DefectError('no_runbook', NOTHING_TO_DERIVE, hint);
 }
 
 /**

@@ -1,44 +1,93 @@
 import path from 'node:path';
 import type { Environment } from '../../core/context.ts';
+import { AppFolder } from './app-folder.ts';
 import type { App } from './candidate.ts';
+import { candidatesOf } from './candidates.ts';
 import { firstPresent, subfolders, wayTo } from './folder.ts';
-import { nodeApp } from './node-app.ts';
-import { pythonApp } from './python-app.ts';
-import { staticApp } from './static-app.ts';
+import { apiPortsOf } from './ports.ts';
+import { STACKS } from './stacks.ts';
+import type { Part } from './way.ts';
 import { workspaceMembers } from './workspace.ts';
 
 const ROLES: App['role'][] = ['frontend', 'server', 'files'];
 const BESIDE_THE_APP = /(?:^|\/)(?:docs?|storybook|examples?|playground|demos?|tests?|e2e|fixtures|templates)(?:\/|$)/;
-const USUAL_SUBFOLDER = /front|web|client|site|^(?:app|ui|www|server|backend|dashboard|admin)$/i;
+const USUAL_SUBFOLDER =
+  /front|back-?end|web|client|site|server|(?:^|[-_])(?:app|api|ui)$|^(?:www|dashboard|admin|docs)$/i;
+const MANIFESTS = [
+  'package.json',
+  'manage.py',
+  'requirements.txt',
+  'pyproject.toml',
+  'composer.json',
+  'Gemfile',
+  'go.mod',
+];
+
+async function partAt(app: AppFolder): Promise<Part[]> {
+  for (const stack of STACKS) if (await stack.recognises(app)) return [{ app, stack }];
+  return [];
+}
+
+/** The subfolders with these names, and those of any name that have a manifest. */
+async function likelySubfolders(folder: string, names?: RegExp): Promise<string[]> {
+  const found = (await subfolders(folder)).map(async (name) =>
+    names?.test(name) || (await firstPresent(path.join(folder, name), MANIFESTS)) ? path.join(folder, name) : [],
+  );
+  return (await Promise.all(found)).flat();
+}
 
 /** Every app in the project's own folder, its workspace's packages and the subfolders where apps usually are. */
 export async function findApps(project: string, env: Environment, home = project): Promise<App[]> {
-  const members = (await workspaceMembers(project)).map(({ folder }) => folder);
-  const usual = (await subfolders(project)).filter((name) => USUAL_SUBFOLDER.test(name));
-  const grouped = (await subfolders(path.join(project, 'apps'))).map((name) => `apps/${name}`);
-  const folders = new Set([project, ...members, ...[...usual, ...grouped].map((name) => path.join(project, name))]);
-  const apps = [...folders].map(
-    async (folder) =>
-      (await pythonApp(folder, project, env, home)) ??
-      (await nodeApp(folder, project, env)) ??
-      (await staticApp(folder, project, env)),
+  const at = (folder: string) => AppFolder.at(folder, { folder: project, home, env });
+  const partsIn = async (folders: string[]) =>
+    (await Promise.all([...new Set(folders)].map(async (folder) => partAt(await at(folder))))).flat();
+  const root = await at(project);
+  let parts = [
+    ...(await partAt(root)),
+    ...(await partsIn([
+      ...(await workspaceMembers(project)).map(({ folder }) => folder),
+      ...(await likelySubfolders(project, USUAL_SUBFOLDER)),
+      ...(await likelySubfolders(path.join(project, 'apps'), /./)),
+    ])),
+  ];
+  if (parts.length === 0) {
+    const folders = (await subfolders(project)).map((name) => path.join(project, name));
+    parts = await partsIn([
+      ...folders,
+      ...(await Promise.all(folders.map((folder) => likelySubfolders(folder)))).flat(),
+    ]);
+  }
+  // A subfolder without a manifest, such as `public` or a Python package, is a piece of the app around it.
+  const hasOwn = parts.some(({ app, stack }) => app === root && stack.role !== 'files');
+  const isApp = await Promise.all(
+    parts.map(({ app }) => app === root || !hasOwn || app.has(...MANIFESTS, 'server.js')),
   );
-  return (await Promise.all(apps)).filter((app) => app !== undefined);
+  parts = parts.filter((_, index) => isApp[index]);
+
+  const servers = parts.filter(({ app, stack }) => stack.role === 'server' && !BESIDE_THE_APP.test(app.place ?? ''));
+  return parts.map((part) => ({
+    name: part.app.manifest.name ?? path.basename(part.app.folder),
+    folder: part.app.folder,
+    role: part.stack.role,
+    callsApi: async () => (await apiPortsOf(part)).length > 0,
+    candidates: () => candidatesOf(part, { root, parts, servers }),
+  }));
 }
 
 /** Whether the project's own folder is the app, whatever its subfolders hold. */
-async function leads(app: App): Promise<boolean> {
+async function leads(app: App, others: App[]): Promise<boolean> {
   if (app.role !== 'server') return app.role === 'frontend';
   // A workspace's `start` script most often starts all its members, on ports of their own.
   if ((await workspaceMembers(app.folder)).length > 0) return false;
-  return Boolean(await firstPresent(app.folder, ['templates', 'views', 'public', 'static', 'manage.py']));
+  for (const other of others) if (other.role === 'frontend' && (await other.callsApi())) return false;
+  return Boolean(await firstPresent(app.folder, ['templates', 'views', 'public', 'static', 'manage.py', 'index.php']));
 }
 
 /** The apps most likely to be the one that a user looks at. More than one means that it cannot be told. */
 export async function likeliestApps(project: string, apps: App[]): Promise<App[]> {
   const own = apps.find(({ folder }) => folder === project);
-  if (own && (await leads(own))) return [own];
   const main = apps.filter(({ folder }) => !BESIDE_THE_APP.test(wayTo(project, folder) ?? ''));
+  if (own && (await leads(own, main))) return [own];
   const pool = main.length > 0 ? main : apps;
   const best = ROLES.find((role) => pool.some((app) => app.role === role));
   const equals = pool.filter(({ role }) => role === best);

@@ -1,6 +1,8 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import jsonc from 'jsonc-parser';
+import { parse as parseToml } from 'smol-toml';
+import { parseDocument } from 'yaml';
 import { exists, readText, unlessMissing } from '../../host/files.ts';
 
 const NEVER_SOURCE = /^(?:\.|node_modules$|__pycache__$|venv$)/;
@@ -20,6 +22,29 @@ export async function textOf(folder: string, name: string): Promise<string> {
 /** What can be read of a JSON file. A broken one is left for its own tool to complain of. */
 export async function jsonOf(folder: string, name: string): Promise<unknown> {
   return jsonc.parse(await textOf(folder, name));
+}
+
+/** Undefined where the parser refuses the text: a broken file is left for its own tool to complain of. */
+export function unlessBroken<Value>(parse: () => Value): Value | undefined {
+  try {
+    return parse();
+  } catch {
+    return undefined;
+  }
+}
+
+export function fromYaml(text: string): unknown {
+  return unlessBroken(() => parseDocument(text, { merge: true, logLevel: 'silent', uniqueKeys: false }).toJS());
+}
+
+export async function tomlOf(folder: string, name: string): Promise<unknown> {
+  const text = await textOf(folder, name);
+  return unlessBroken(() => parseToml(text));
+}
+
+/** What the first group of a global pattern catches, each time that it matches. */
+export function captures(text: string, pattern: RegExp): string[] {
+  return [...text.matchAll(pattern)].map(([, found = '']) => found);
 }
 
 /** The code of a tool's configuration, such as `next.config`, without its comments. */

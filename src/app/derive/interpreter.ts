@@ -1,10 +1,9 @@
-import { execFile } from 'node:child_process';
 import path from 'node:path';
-import { promisify } from 'node:util';
-import which from 'which';
+import { z } from 'zod';
 import type { Environment } from '../../core/context.ts';
 import { exists } from '../../host/files.ts';
-import { firstPresent, textOf, upToRepository } from './folder.ts';
+import { captures, firstPresent, textOf, tomlOf, upToRepository } from './folder.ts';
+import { findPrograms, outputOf } from './programs.ts';
 import { PYTHON_VARIABLE } from './shell.ts';
 
 export interface Interpreter {
@@ -14,37 +13,58 @@ export interface Interpreter {
   missing: string[];
 }
 
-const PROBE_LIMIT_MS = 20_000;
 const IN_VIRTUALENV = process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python';
 /** What a deployment or a test needs, and the framework's own server does not. */
 const NOT_IMPORTED = /^(?:python|gunicorn|uwsgi|waitress|pytest.*|coverage|black|ruff|flake8|mypy|pip|wheel)$/;
 const PROBE = `
 import re, sys
 from importlib.metadata import distributions
-have = {re.sub(r"[-_.]+", "-", each.metadata["Name"] or "").lower() for each in distributions()}
-print(sys.version.split()[0], *[name for name in sys.argv[1:] if name not in have])
+plain = lambda name: re.sub(r"-binary$", "", re.sub(r"[-_.]+", "-", name or "").lower())
+have = {plain(each.metadata["Name"]) for each in distributions()}
+print(sys.version.split()[0], *[name for name in sys.argv[1:] if plain(name) not in have])
 `;
 
-const captures = (text: string, pattern: RegExp): string[] =>
-  [...text.matchAll(pattern)].map(([, found = '']) => found);
+const table = z.record(z.string(), z.unknown()).optional();
+const pyproject = z.object({
+  project: z.object({ dependencies: z.array(z.string()).optional() }).optional(),
+  tool: z.object({ poetry: z.object({ dependencies: table }).optional() }).optional(),
+});
+const pipfile = z.object({ packages: table });
+
+/** Where a project's requirements usually are; those for development come first where they are split. */
+const REQUIREMENTS_FILES = [
+  'requirements.txt',
+  ...['local', 'dev', 'development', 'base'].map((name) => `requirements/${name}.txt`),
+  'docs/requirements.txt',
+];
+
+export const requirementsFile = (folder: string): Promise<string | undefined> =>
+  firstPresent(folder, REQUIREMENTS_FILES);
+
+async function requirementLines(folder: string, name: string, seen: string[] = []): Promise<string[]> {
+  if (seen.includes(name)) return [];
+  const text = await textOf(folder, name);
+  const included = captures(text, /^-r\s*(\S+)/gm).map((file) =>
+    requirementLines(folder, path.join(path.dirname(name), file), [...seen, name]),
+  );
+  return [...text.split(/\r?\n/), ...(await Promise.all(included)).flat()];
+}
 
 /** The names of the packages that a Python project declares, but for those that only some platforms need. */
 export async function requirementsOf(folder: string): Promise<string[]> {
-  const toml = `${await textOf(folder, 'pyproject.toml')}\n${await textOf(folder, 'Pipfile')}`;
-  const list = /^dependencies\s*=\s*\[((?:"[^"]*"|'[^']*'|#.*|[\s,])*)\]/m.exec(toml)?.[1] ?? '';
-  const table = /^\[(?:tool\.poetry\.dependencies|packages)\]\s*$((?:\s*^[^[\r\n].*)*)/m.exec(toml)?.[1] ?? '';
-  const names = [
-    ...captures(await textOf(folder, 'requirements.txt'), /^([a-z\d][\w.-]*)(?:[\s[<>=!~][^;\n]*?)??\r?$/gim),
-    ...captures(list, /(?:^|,)\s*["']([a-z\d][\w.-]*)[^"';]*["']/gim),
-    ...captures(table, /^"?([a-z\d][\w.-]*)"?\s*=/gim),
-  ].map((name) => name.replace(/[-_.]+/g, '-').toLowerCase());
+  const { project, tool } = pyproject.safeParse(await tomlOf(folder, 'pyproject.toml')).data ?? {};
+  const file = await requirementsFile(folder);
+  const declared = [
+    ...(project?.dependencies ?? []),
+    ...Object.keys(tool?.poetry?.dependencies ?? {}),
+    ...Object.keys(pipfile.safeParse(await tomlOf(folder, 'Pipfile')).data?.packages ?? {}),
+  ];
+  const isForDocsOnly = file?.startsWith('docs/') && !(await firstPresent(folder, ['mkdocs.yml']));
+  const lines = [...(file && !isForDocsOnly ? await requirementLines(folder, file) : []), ...declared];
+  const names = lines
+    .flatMap((line) => /^([a-z\d][\w.-]*)(?:[\s[<>=!~][^;]*)?$/i.exec(line)?.[1] ?? [])
+    .map((name) => name.replace(/[-_.]+/g, '-').toLowerCase());
   return [...new Set(names)].filter((name) => !NOT_IMPORTED.test(name));
-}
-
-async function outputOf(program: string, args: string[], cwd: string, env: Environment): Promise<string | undefined> {
-  const answer = promisify(execFile)(program, args, { cwd, env, timeout: PROBE_LIMIT_MS });
-  // A program that is missing or broken is simply not the one to use.
-  return (await answer.catch(() => undefined))?.stdout.trim();
 }
 
 /** The one that the user names, the project's own environments, the active one, then every Python on PATH. */
@@ -60,9 +80,7 @@ async function* programsFor(home: string, env: Environment): AsyncGenerator<stri
   for (const folder of [...own, poetry, pipenv, env.VIRTUAL_ENV, env.CONDA_PREFIX]) {
     if (folder && (await exists(path.join(folder, IN_VIRTUALENV)))) yield path.join(folder, IN_VIRTUALENV);
   }
-  for (const name of ['python3', 'python']) {
-    yield* (await which(name, { all: true, nothrow: true, path: env.PATH || path.delimiter })) ?? [];
-  }
+  for (const name of ['python3', 'python']) yield* await findPrograms(name, env);
 }
 
 /**

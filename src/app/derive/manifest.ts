@@ -16,6 +16,8 @@ const manifestSchema = z.object({
 
 export type Manifest = z.infer<typeof manifestSchema>;
 
+export const NO_MANIFEST: Manifest = manifestSchema.parse({});
+
 export interface Package {
   folder: string;
   manifest: Manifest;

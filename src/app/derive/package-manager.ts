@@ -1,9 +1,11 @@
 import fs from 'node:fs/promises';
-import path from 'node:path';
-import which from 'which';
+import os from 'node:os';
+import semver from 'semver';
+import { z } from 'zod';
 import type { Environment } from '../../core/context.ts';
-import { firstPresent, textOf } from './folder.ts';
+import { firstPresent, jsonOf, textOf } from './folder.ts';
 import { readPackage } from './manifest.ts';
+import { findProgram, outputOf } from './programs.ts';
 
 type ManagerName = 'npm' | 'pnpm' | 'yarn' | 'bun';
 
@@ -23,19 +25,25 @@ export interface PackageManager {
   /** Its name, and how it is come by where it is not installed. */
   label: string;
   install: string;
-  /** The install that may depart from the lockfile; absent where there is none. */
+  /** The install that may depart from the lockfile and from what packages ask of their peers and of Node. */
   unlockedInstall?: string;
   run(script: string, flags?: string): string;
   /** Runs a program of the project's dependencies, and never downloads one. */
   exec(command: string): string;
 }
 
-export function findProgram(name: string, env: Environment): Promise<string | null> {
-  return which(name, { nothrow: true, path: env.PATH || path.delimiter });
+const engine = z.object({ name: z.string(), version: z.string().optional() });
+const devEngines = z.object({ devEngines: z.object({ packageManager: z.union([engine, z.array(engine)]) }) });
+
+/** `devEngines.packageManager`, spelt as `packageManager` is. Of a range, the major version is kept. */
+async function declaredForDevelopment(root: string): Promise<string> {
+  const [declared] = [devEngines.safeParse(await jsonOf(root, 'package.json')).data?.devEngines.packageManager].flat();
+  const version = semver.valid(declared?.version) ?? semver.coerce(declared?.version)?.major;
+  return [declared?.name, version].filter(Boolean).join('@');
 }
 
 async function chooseManager(root: string): Promise<{ name: ManagerName; version?: string }> {
-  const declared = (await readPackage(root))?.manifest.packageManager ?? '';
+  const declared = (await readPackage(root))?.manifest.packageManager ?? (await declaredForDevelopment(root));
   const [, name, version] = /^(npm|pnpm|yarn|bun)(?:@(\d[\w.-]*))?/.exec(declared) ?? [];
   if (name) return { name: name as ManagerName, version };
   for (const [name, lockfiles] of Object.entries(LOCKFILES)) {
@@ -58,8 +66,18 @@ async function reachesBerry(program: string, root: string): Promise<boolean> {
 
 async function usualVersion(name: ManagerName, root: string): Promise<string> {
   if (name !== 'pnpm') return '1';
-  const major = /^lockfileVersion: *['"]?(\d+)/m.exec(await textOf(root, 'pnpm-lock.yaml'))?.[1];
+  const lockfile = await textOf(root, 'pnpm-lock.yaml');
+  // Since version 11 it may hold two YAML documents, which an older pnpm calls broken.
+  if (/^---\s*$/m.test(lockfile)) return '11';
+  const major = /^lockfileVersion: *['"]?(\d+)/m.exec(lockfile)?.[1];
   return PNPM_FOR_LOCKFILE[major ?? ''] ?? '10';
+}
+
+/** A later pnpm refuses an older lockfile, or sets it aside and takes the newest of every package. */
+async function readsLockfile(pnpm: string, root: string, env: Environment): Promise<boolean> {
+  const fitting = await usualVersion('pnpm', root);
+  if (!Object.values(PNPM_FOR_LOCKFILE).includes(fitting)) return true;
+  return String(semver.coerce(await outputOf(pnpm, ['--version'], os.tmpdir(), env))?.major) === fitting;
 }
 
 function installsOf(name: ManagerName, berry: boolean): [locked: string, unlocked: string] {
@@ -73,13 +91,16 @@ export async function packageManagerOf(root: string, env: Environment): Promise<
   const { name, version } = await chooseManager(root);
   const berry = name === 'yarn' && (await isBerry(root, version));
   const found = await findProgram(name, env);
-  const isInstalled = name === 'npm' || (found !== null && (!berry || (await reachesBerry(found, root))));
+  const fits = async (program: string) =>
+    berry ? reachesBerry(program, root) : name !== 'pnpm' || version !== undefined || readsLockfile(program, root, env);
+  const isInstalled = name === 'npm' || (found !== undefined && (await fits(found)));
   const fetched = berry
     ? `--package @yarnpkg/cli-dist@${version ?? '4'} yarn`
     : `${name}@${version ?? (await usualVersion(name, root))}`;
   const program = isInstalled ? name : `npx --yes ${fetched}`;
   const [locked, unlocked] = installsOf(name, berry);
   const isLocked = Boolean(await firstPresent(root, LOCKFILES[name]));
+  const lenience = name === 'npm' ? ' --force' : name === 'yarn' && !berry ? ' --ignore-engines' : '';
   const execPrefix = {
     npm: 'npx --no-install',
     pnpm: `${program} exec`,
@@ -87,9 +108,11 @@ export async function packageManagerOf(root: string, env: Environment): Promise<
     bun: `${program} run`,
   };
   return {
-    label: isInstalled ? name : `${name} (through npx, as it is not on PATH)`,
+    label: isInstalled
+      ? name
+      : `${name} (through npx, as ${found ? 'the one on PATH is another version' : 'it is not on PATH'})`,
     install: `${program} ${isLocked ? locked : unlocked}`,
-    unlockedInstall: isLocked ? `${program} ${unlocked}` : undefined,
+    unlockedInstall: isLocked || lenience ? `${program} ${unlocked}${lenience}` : undefined,
     run: (script, flags) => `${program} run ${script}${flags ? `${name === 'npm' ? ' --' : ''} ${flags}` : ''}`,
     exec: (command) => `${execPrefix[name]} ${command}`,
   };

@@ -1,8 +1,13 @@
 /** Looksee supplies these to every command, so that a committed run-book needs no path of one machine. */
 export const STATIC_SERVER_VARIABLE = 'LOOKSEE_STATIC_SERVER';
 export const PYTHON_VARIABLE = 'LOOKSEE_PYTHON';
+export const DJANGO_VARIABLE = 'LOOKSEE_DJANGO';
+export const NODE_VARIABLE = 'LOOKSEE_NODE_BIN';
+export const PHP_ROUTER_VARIABLE = 'LOOKSEE_PHP_ROUTER';
 
 export const LOOPBACK = '127.0.0.1';
+/** The flags with which most servers are given their address. */
+export const ADDRESS = `--host ${LOOPBACK} --port \${PORT}`;
 
 /** A name from the project as one word of a command, which neither the shell nor the program reads as more. */
 export function word(text: string): string {

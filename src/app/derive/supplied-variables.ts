@@ -1,26 +1,53 @@
 import path from 'node:path';
 import type { Environment } from '../../core/context.ts';
-import type { Runbook } from '../../core/runbook.ts';
+import { commandList, type Runbook } from '../../core/runbook.ts';
 import { packagePath } from '../../host/installation.ts';
 import { findInterpreter } from './interpreter.ts';
-import { PYTHON_VARIABLE, STATIC_SERVER_VARIABLE } from './shell.ts';
+import { chooseNode } from './node-version.ts';
+import { findProgram } from './programs.ts';
+import {
+  DJANGO_VARIABLE,
+  NODE_VARIABLE,
+  PHP_ROUTER_VARIABLE,
+  PYTHON_VARIABLE,
+  STATIC_SERVER_VARIABLE,
+} from './shell.ts';
 
-/** The values of Looksee's own variables that a run-book uses. `home` is the user's own copy of `folder`. */
+/** `home` is the user's own copy of `folder`. */
+interface Places {
+  folder: string;
+  home: string;
+}
+
+async function pythonFor(runbook: Runbook, { folder, home }: Places, env: Environment): Promise<string> {
+  const own = { cwd: runbook.cwd, cmd: [runbook.serve.cmd, ...commandList(runbook.build)].join('\n') };
+  const processes = [own, ...(runbook.services ?? [])];
+  const { cwd = runbook.cwd ?? '', cmd } = processes.find((each) => each.cmd.includes(PYTHON_VARIABLE)) ?? own;
+  const framework = cmd.includes('manage.py') ? 'django' : /-m (flask|uvicorn|mkdocs)\b/.exec(cmd)?.[1];
+  const places = { folder: path.join(folder, cwd), home: path.join(home, cwd) };
+  return env[PYTHON_VARIABLE] || (await findInterpreter(places, framework, env))?.program || 'python3';
+}
+
+async function nodeFolderFor({ cwd = '' }: Runbook, { folder }: Places, env: Environment): Promise<string> {
+  const chosen = env[NODE_VARIABLE] || (await chooseNode(path.join(folder, cwd), env)).folder;
+  return chosen ?? path.dirname((await findProgram('node', env)) ?? process.execPath);
+}
+
+const SUPPLIERS: Record<string, (runbook: Runbook, places: Places, env: Environment) => string | Promise<string>> = {
+  [STATIC_SERVER_VARIABLE]: () => packagePath('dist', 'static-server.js'),
+  [DJANGO_VARIABLE]: () => packagePath('shims', 'django', 'looksee_manage.py'),
+  [PHP_ROUTER_VARIABLE]: () => packagePath('shims', 'php', 'htaccess-router.php'),
+  [PYTHON_VARIABLE]: pythonFor,
+  [NODE_VARIABLE]: nodeFolderFor,
+};
+
+/** The values of Looksee's own variables that a run-book uses. */
 export async function suppliedVariables(
   runbook: Runbook,
-  { folder, home }: { folder: string; home: string },
+  places: Places,
   env: Environment,
 ): Promise<Record<string, string>> {
   const text = JSON.stringify(runbook);
-  const variables: Record<string, string> = {};
-  if (text.includes(STATIC_SERVER_VARIABLE))
-    variables[STATIC_SERVER_VARIABLE] = packagePath('dist', 'static-server.js');
-  if (text.includes(PYTHON_VARIABLE)) {
-    const { cwd = '', serve } = runbook;
-    const framework = serve.cmd.includes('manage.py') ? 'django' : /-m (flask)\b/.exec(serve.cmd)?.[1];
-    const places = { folder: path.join(folder, cwd), home: path.join(home, cwd) };
-    variables[PYTHON_VARIABLE] =
-      env[PYTHON_VARIABLE] || (await findInterpreter(places, framework, env))?.program || 'python3';
-  }
-  return variables;
+  const used = Object.entries(SUPPLIERS).filter(([name]) => text.includes(name));
+  return Object.fromEntries(await Promise.all(used.map(async ([name, of]) => [name, await of(runbook, places, env)])));
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
-import { escapeRegExp } from '../../core/text.ts';
-import { subfolders, textOf, upToRepository } from './folder.ts';
+import { glob } from 'tinyglobby';
+import { z } from 'zod';
+import { fromYaml, textOf, upToRepository } from './folder.ts';
 import { dependenciesOf, type Package, readPackage } from './manifest.ts';
 
 export interface Workspace {
@@ -8,36 +9,22 @@ export interface Workspace {
   members: Package[];
 }
 
-/** The `packages` list of `pnpm-workspace.yaml`, in either of YAML's two spellings. */
-function pnpmPatterns(yaml: string): string[] {
-  const bare = yaml.replaceAll('\r', '').replace(/(?:^|[ \t])#.*/gm, '');
-  const [, inline, block] = /^["']?packages["']?:\s*?(?:\[([^\]]*)\]|((?:\n[ \t]*(?:-.*)?$)+))/m.exec(bare) ?? [];
-  const items = inline?.split(',') ?? block?.split('\n').map((line) => line.replace(/^\s*-/, '')) ?? [];
-  return items.map((item) => item.trim().replace(/^(["'])(.*)\1$/, '$2')).filter(Boolean);
-}
-
-async function expand(folder: string, [segment, ...rest]: string[]): Promise<string[]> {
-  if (segment === undefined) return [folder];
-  if (!segment.includes('*')) return expand(path.join(folder, segment), rest);
-  const shape = new RegExp(`^${segment.split(/\*+/).map(escapeRegExp).join('.*')}$`);
-  const names = (await subfolders(folder)).filter((name) => shape.test(name));
-  const isDeep = segment === '**';
-  const below = names.map((name) => expand(path.join(folder, name), isDeep ? [segment, ...rest] : rest));
-  return (await Promise.all(isDeep ? [expand(folder, rest), ...below] : below)).flat();
-}
+const pnpmWorkspace = z.object({ packages: z.array(z.string()) });
 
 /** The packages of the workspace whose root this is; none if it is no root. */
 export async function workspaceMembers(root: string): Promise<Package[]> {
   const patterns = [
-    ...pnpmPatterns(await textOf(root, 'pnpm-workspace.yaml')),
+    ...(pnpmWorkspace.safeParse(fromYaml(await textOf(root, 'pnpm-workspace.yaml'))).data?.packages ?? []),
     ...((await readPackage(root))?.manifest.workspaces ?? []),
   ];
-  const matching = async (list: string[]) =>
-    (await Promise.all(list.map((pattern) => expand(root, pattern.split('/').filter(Boolean))))).flat();
-  const excluded = new Set(await matching(patterns.flatMap((pattern) => /^!(.*)/.exec(pattern)?.[1] ?? [])));
-  const folders = new Set(await matching(patterns.filter((pattern) => !pattern.startsWith('!'))));
-  const members = [...folders].filter((folder) => folder !== root && !excluded.has(folder));
-  return (await Promise.all(members.map(readPackage))).filter((member) => member !== undefined);
+  if (patterns.length === 0) return [];
+  const manifests = await glob(
+    patterns.map((pattern) => `${pattern.replace(/\/$/, '')}/package.json`),
+    { cwd: root, ignore: ['**/node_modules/**'], expandDirectories: false },
+  );
+  const folders = manifests.sort().map((file) => path.join(root, path.dirname(file)));
+  const members = folders.filter((folder) => folder !== root).map(readPackage);
+  return (await Promise.all(members)).filter((member) => member !== undefined);
 }
 
 /** The workspace that a package is the root or a member of. A package on its own is a workspace with no members. */

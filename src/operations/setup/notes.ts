@@ -1,7 +1,7 @@
 import { type Runbook, runbookSchema } from '../../core/runbook.ts';
 
 export const NOTE_FORMS =
-  '`serve: CMD`, `build: CMD`, `install: CMD`, `seed: CMD` (`none` drops one), `cwd: FOLDER`, `ready: /PATH`, ' +
+  '`serve: CMD`, `build: CMD`, `install: CMD`, `migrate: CMD`, `seed: CMD` (`none` drops one), `cwd: FOLDER`, `ready: /PATH`, ' +
   "`env: NAME=VALUE`, `dev`, `production`, or an app's name or folder";
 
 function edited(runbook: Partial<Runbook>, key: string, value: string): unknown {
@@ -15,6 +15,6 @@ function edited(runbook: Partial<Runbook>, key: string, value: string): unknown 
 
 /** The run-book as a note of the form `key: value` changes it; undefined for any other note, or a wrong value. */
 export function amendedBy(note: string, runbook: Runbook | undefined): Runbook | undefined {
-  const [, key, value] = /^(serve|build|install|seed|cwd|ready|env)\s*:\s*(.+)$/i.exec(note) ?? [];
+  const [, key, value] = /^(serve|build|install|migrate|seed|cwd|ready|env)\s*:\s*(.+)$/i.exec(note) ?? [];
   return key && value ? runbookSchema.safeParse(edited(runbook ?? {}, key.toLowerCase(), value)).data : undefined;
 }

@@ -1,5 +1,5 @@
 import type { App, Candidate } from '../../app/derive/candidate.ts';
-import { nothingToDerive, severalApps } from '../../app/derive/derive.ts';
+import { NOTHING_TO_DERIVE, severalApps } from '../../app/derive/derive.ts';
 import { findApps, likeliestApps } from '../../app/derive/find-apps.ts';
 import { wayTo } from '../../app/derive/folder.ts';
 import { digest } from '../../app/proof-inputs.ts';
@@ -8,12 +8,12 @@ import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { Runbook } from '../../core/runbook.ts';
 import { clip } from '../../core/text.ts';
-import { nextCandidate } from '../../pipeline/bootstrap-order.ts';
+import { nextCandidate, stillPromising } from '../../pipeline/bootstrap-order.ts';
 import type { Proposal, Round } from './gates.ts';
 import { amendedBy, NOTE_FORMS } from './notes.ts';
 import { stepsOf, withOnlySteps } from './steps.ts';
 
-export interface Draft {
+export interface Draft extends Partial<Pick<Candidate, 'concessions' | 'remarks'>> {
   runbook: Runbook;
   reason: string;
   /** Whether it holds the user's own work, which no guess may replace unasked. */
@@ -59,7 +59,7 @@ export class Proposer {
   obstacle(): DefectError {
     const { folder, likeliest } = this.#inspection;
     const [app] = likeliest;
-    const { message } = app ? severalApps(folder, likeliest) : nothingToDerive();
+    const message = app ? severalApps(folder, likeliest).message : NOTHING_TO_DERIVE;
     const note = app ? this.#placeOf(app) : 'serve: COMMAND ${PORT}';
     return new DefectError('no_runbook', message, `Say what to start: \`looksee setup --note '${note}'\`.`);
   }
@@ -71,7 +71,7 @@ export class Proposer {
       reason: this.current?.reason ?? this.obstacle().message,
       steps: runbook ? stepsOf(runbook) : [],
       apps: this.#inspection.apps.map((app) => this.#placeOf(app)),
-      remarks,
+      remarks: [...remarks, ...(this.current?.remarks ?? [])],
       rounds,
       byModel: this.current?.byModel,
       hasFailed: runbook !== undefined && rounds.some((round) => digest(round.runbook) === digest(runbook)),
@@ -89,7 +89,7 @@ export class Proposer {
 
   #draftFor(note: string): Draft | undefined {
     const runbook = amendedBy(note, this.current?.runbook);
-    if (runbook) return { runbook, reason: 'As the note asked' };
+    if (runbook) return { runbook, reason: 'As the note asked', remarks: this.current?.remarks };
     const name = note.replace(/^\.\/(?=.)|\/$/g, '');
     const app = this.#inspection.apps.find((each) => {
       const place = this.#placeOf(each);
@@ -112,6 +112,7 @@ export class Proposer {
     if (!this.current || this.current.isUsers) return;
     const tried = new Set(rounds.map(({ runbook }) => digest(runbook)));
     const untried = this.#candidates.filter(({ runbook }) => !tried.has(digest(runbook)));
-    this.current = nextCandidate(untried, this.current.runbook, failure) ?? this.current;
+    const promising = stillPromising(untried, this.current, failure);
+    this.current = nextCandidate(promising, this.current, failure) ?? this.current;
   }
 }

@@ -1,4 +1,4 @@
-import { commandList, type Runbook } from '../../core/runbook.ts';
+import { commandList, type Runbook, type Service } from '../../core/runbook.ts';
 import type { ProposedStep } from './gates.ts';
 
 type Listed = 'migrate' | 'seed' | 'build';
@@ -8,11 +8,17 @@ function listedSteps(runbook: Runbook, key: Listed): Omit<ProposedStep, 'optiona
   return commands.map((command, index) => ({ id: commands.length > 1 ? `${key} ${index + 1}` : key, command }));
 }
 
+/** All that a service runs, since all of it is approved with its step. */
+function commandsOf({ cwd, install, build, cmd }: Service): string {
+  return [cwd ? `(in ${cwd})` : [], [install ?? [], commandList(build), cmd].flat().join('; ')].flat().join(' ');
+}
+
 export function stepsOf(runbook: Runbook): ProposedStep[] {
+  const order: Listed[] = runbook.databases ? ['migrate', 'seed', 'build'] : ['build', 'migrate', 'seed'];
   const steps = [
     ...(runbook.install ? [{ id: 'install', command: runbook.install }] : []),
-    ...(['build', 'migrate', 'seed'] as const).flatMap((key) => listedSteps(runbook, key)),
-    ...(runbook.services ?? []).map(({ name, cmd }) => ({ id: `service ${name}`, command: cmd })),
+    ...order.flatMap((key) => listedSteps(runbook, key)),
+    ...(runbook.services ?? []).map((service) => ({ id: `service ${service.name}`, command: commandsOf(service) })),
     { id: 'serve', command: runbook.serve.cmd },
   ];
   return steps.map((step) => ({ ...step, optional: step.id !== 'serve' }));

@@ -4,6 +4,8 @@ import type { Proposal, Round } from '../../../operations/setup/gates.ts';
 export function proposalLines({ reason, runbook, steps, apps, remarks }: Proposal): string[] {
   const rows = [
     ...(runbook?.cwd ? [['in', runbook.cwd]] : []),
+    ...Object.entries(runbook?.settingsFiles ?? {}).map(([file, example]) => ['settings', `${file} from ${example}`]),
+    ...(runbook?.databases ?? []).map(({ kind, load = [] }) => ['database', [kind, ...load].join(', ')]),
     ...Object.entries(runbook?.env ?? {}).map(([name, value]) => ['env', `${name}=${value}`]),
     ...steps.map(({ id, command }) => [id, command]),
   ];

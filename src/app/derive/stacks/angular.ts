@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { jsonOf } from './folder.ts';
+import { jsonOf } from '../folder.ts';
 
 const folders = z.object({ base: z.string(), browser: z.string().optional(), server: z.string().optional() });
 const options = z.object({

@@ -1,0 +1,84 @@
+import { digest } from '../proof-inputs.ts';
+import type { Candidate, Concession } from './candidate.ts';
+import { type Cast, composeRunbook } from './compose-runbook.ts';
+import { surroundingsOf } from './data/surroundings.ts';
+import type { Lineup, Member } from './lineup.ts';
+import { lineupsOf, type Survey } from './lineups.ts';
+import { chooseNode } from './node-version.ts';
+import { findProgram } from './programs.ts';
+import { NODE_VARIABLE } from './shell.ts';
+import type { Part, Way } from './way.ts';
+
+const CONCESSIONS: Record<Concession, string> = {
+  unlocked: 'not held to the lockfile',
+  unseeded: 'without its seed',
+  workerless: 'without its workers',
+};
+
+/** Every choice among these, the empty one first. */
+function setsOf<Item>([first, ...rest]: Item[]): Item[][] {
+  return first === undefined ? [[]] : setsOf(rest).flatMap((set) => [set, [first, ...set]]);
+}
+const EVERY_SET = setsOf(Object.keys(CONCESSIONS) as Concession[]);
+
+async function missingPrograms(members: Member[]): Promise<string[]> {
+  const remarks = members.map(async ({ app, stack: { name, program } }) =>
+    program && !(await findProgram(program, app.project.env))
+      ? `A ${name} app needs \`${program}\`, which is not on PATH.`
+      : [],
+  );
+  return (await Promise.all(remarks)).flat();
+}
+
+function describe({ app, stack, way }: Cast, services: Cast[], concessions: Concession[]): string {
+  const kind = stack.name === 'Static' ? 'Static pages' : `${stack.name} app${app.place ? ` in ${app.place}` : ''}`;
+  const beside = services.length > 0 ? [`beside ${services.map(({ name }) => name).join(' and ')}`] : [];
+  return `${kind}: ${[way.how, ...beside, ...concessions.map((each) => CONCESSIONS[each])].join(', ')}`;
+}
+
+async function candidatesOfLineup({ main, services, remarks: noted }: Lineup, { root }: Survey): Promise<Candidate[]> {
+  const members = [main, ...services];
+  const tenants = members.map(({ app, stack, ways }) => ({
+    app,
+    language: stack.language,
+    isStatic: stack.role === 'files' || (stack.role === 'frontend' && stack.language !== 'node'),
+    upkeep: ways[0]?.upkeep,
+  }));
+  const usesNode = members.some(({ stack, app }) => stack.language === 'node' || app.manifest.scripts.build);
+  const [surroundings, node, missing] = await Promise.all([
+    surroundingsOf(tenants, root),
+    usesNode ? chooseNode(main.ways[0]?.root ?? root.folder, root.project.env) : undefined,
+    missingPrograms(members),
+  ]);
+  const env: Record<string, string> = node?.folder ? { PATH: `\${${NODE_VARIABLE}}:\${PATH}` } : {};
+  const remarks = [...new Set([...missing, ...(node?.remark ? [node.remark] : []), ...noted, ...surroundings.remarks])];
+
+  const choices = Math.max(1, ...services.map(({ ways }) => ways.length));
+  return main.ways.flatMap((way) =>
+    Array.from({ length: choices }).flatMap((_, choice) => {
+      const cast = services.map((each) => ({ ...each, way: (each.ways[choice] ?? each.ways[0]) as Way }));
+      return EVERY_SET.map((concessions) => ({
+        kind: [way.kind, ...(choice > 0 ? [`services ${choice + 1}`] : []), ...concessions].join(', '),
+        concessions,
+        runbook: composeRunbook({
+          project: root.folder,
+          main: { ...main, way },
+          services: cast,
+          surroundings,
+          env,
+          concessions,
+        }),
+        reason: describe({ ...main, way }, cast, concessions),
+        remarks,
+      }));
+    }),
+  );
+}
+
+/** The run-books with which an app might be started, best first. */
+export async function candidatesOf(part: Part, survey: Survey): Promise<Candidate[]> {
+  const all = await Promise.all((await lineupsOf(part, survey)).map((lineup) => candidatesOfLineup(lineup, survey)));
+  const seen = new Set<string>();
+  // A concession that changes nothing, such as no seed where there is none, gives the same run-book again.
+  return all.flat().filter(({ runbook }) => !seen.has(digest(runbook)) && seen.add(digest(runbook)));
+}

@@ -1,0 +1,103 @@
+import type { Runbook, Service } from '../../core/runbook.ts';
+import { portVariable, type Variables } from '../start/environment.ts';
+import type { Concession } from './candidate.ts';
+import type { Surroundings } from './data/surroundings.ts';
+import { wayTo } from './folder.ts';
+import type { Member } from './lineup.ts';
+import { within } from './shell.ts';
+import type { Step, Way } from './way.ts';
+
+/** A process, with the one way in which it is to run. */
+export type Cast = Member & { way: Way };
+
+const TAKEN_NAME = /^(?:app|postgres|mysql|mongodb|redis|sqlite)$/i;
+
+const unlessEmpty = <Value extends object>(value: Value): Value | undefined =>
+  Object.keys(value).length > 0 ? value : undefined;
+
+/** Each step once, as a command for the folder `from`. */
+function spelt(from: string, steps: Step[]): string[] {
+  return [...new Set(steps.map(({ folder, command }) => within(wayTo(from, folder), command)))];
+}
+
+/** A name of its own, whose `${NAME_PORT}` is no variable that the app has another use for. */
+function serviceName(wanted: string, taken: string[], variables: string[]): string {
+  let name =
+    wanted
+      .replace(/^(?:start|dev|serve)[:-]|[:-](?:start|dev|watch)$/g, '')
+      .replace(/[^A-Za-z\d]+/g, '-')
+      .replace(/^-|-$/g, '') || 'service';
+  const isTaken = () =>
+    TAKEN_NAME.test(name) || [...taken.map(portVariable), ...variables].includes(portVariable(name));
+  while (isTaken()) name += '-process';
+  return name;
+}
+
+interface Composition {
+  project: string;
+  main: Cast;
+  services: Cast[];
+  surroundings: Surroundings;
+  /** Variables besides those of the ways and the surroundings. */
+  env: Variables;
+  concessions: Concession[];
+}
+
+export function composeRunbook({ project, main, services: all, surroundings, env, concessions }: Composition): Runbook {
+  const services = concessions.includes('workerless') ? all.filter(({ worker }) => !worker) : all;
+  const ways = [main, ...services].map(({ way }) => way);
+  const installOf = (way: Way) => (concessions.includes('unlocked') && way.unlockedInstall) || way.install;
+  const upkeep = (stage: 'generate' | 'migrate' | 'seed') =>
+    ways.toReversed().flatMap((way) => way.upkeep?.[stage] ?? []);
+  const { root } = main.way;
+  const { ownsData, databases, restore } = surroundings;
+  // The app's own build comes after the migrations and seeds, which need the generated code too.
+  const generatesLate = ownsData && databases.length > 0;
+  const generateBefore = (way: Way) =>
+    (way.upkeep?.generate ?? []).filter(({ command }) => !(generatesLate && command.includes('--sql')));
+
+  const names: string[] = [];
+  const done = new Set([installOf(main.way) && `${root} ${installOf(main.way)}`]);
+  const isNew = (folder: string, command: string) =>
+    !done.has(`${folder} ${command}`) && Boolean(done.add(`${folder} ${command}`));
+  const described = services.map(({ name, way, worker }): Service => {
+    const install = installOf(way);
+    const steps = [...generateBefore(way), ...(way.build ?? [])].filter(({ folder, command }) =>
+      isNew(folder, command),
+    );
+    names.push(serviceName(name, names, surroundings.names));
+    return {
+      name: names.at(-1) as string,
+      cwd: wayTo(project, way.root) ?? (root === project ? undefined : '.'),
+      install: install && isNew(way.root, install) ? install : undefined,
+      build: unlessEmpty(spelt(way.root, steps)),
+      cmd: spelt(way.root, [way.serve]).join(''),
+      port: way.port,
+      worker: worker || undefined,
+    };
+  });
+  const build = [...(generatesLate ? [] : generateBefore(main.way)), ...(main.way.build ?? [])];
+  const migrate = [...restore, ...upkeep('migrate'), ...(generatesLate ? upkeep('generate') : [])];
+  // Data that came with the project is seeded already.
+  const isSeeded = ownsData && restore.length === 0 && !concessions.includes('unseeded');
+  const runbook: Runbook = {
+    cwd: wayTo(project, root),
+    settingsFiles: unlessEmpty(surroundings.settingsFiles),
+    install: installOf(main.way),
+    databases: unlessEmpty(databases),
+    migrate: ownsData ? unlessEmpty(spelt(root, migrate)) : undefined,
+    seed: isSeeded ? unlessEmpty(spelt(root, upkeep('seed'))) : undefined,
+    build: unlessEmpty(
+      spelt(
+        root,
+        build.filter(({ folder, command }) => isNew(folder, command)),
+      ),
+    ),
+    services: unlessEmpty(described),
+    serve: { cmd: spelt(root, [main.way.serve]).join(''), port: main.way.port, home: main.way.home },
+    env: unlessEmpty(Object.assign({}, ...ways.toReversed().map((way) => way.env), env, surroundings.env)),
+    confined: true,
+  };
+  // Keys without a value would show in messages and comparisons.
+  return JSON.parse(JSON.stringify(runbook));
+}

@@ -1,0 +1,35 @@
+import type { AppFolder, Source } from '../app-folder.ts';
+import { captures } from '../folder.ts';
+import type { DatabaseKind } from '../way.ts';
+
+const NOT_FOR_A_START =
+  /(?:^|[/._-])(?:down|drop|undo|rollback|uninstall|upgrade|updates?|quer(?:y|ies)|old|test|sqlite3?|mssql|sqlsrv|oracle)[/._-]/i;
+const OF_THE_OTHER: Partial<Record<DatabaseKind, RegExp>> = { mysql: /postgres|pgsql/i, postgres: /mysql|mariadb/i };
+const CREATES = /\bCREATE\s+TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?([^\s(]+)/gi;
+const CHANGES = /^\s*(?:INSERT\s+INTO|ALTER\s+TABLE|COPY\s|CREATE\s+(?:UNIQUE\s+)?(?:INDEX|VIEW|TYPE|EXTENSION))/im;
+const PLACEHOLDER = /VALUES\s*\(\s*(?:\$\d|\?|\$\{|:\w)/i;
+
+const inOrder = (one: Source, other: Source): number => one.name.localeCompare(other.name, 'en', { numeric: true });
+
+/** The SQL files that make the app's tables, then those that fill them. Of two dumps of one table, the first counts. */
+export async function sqlFilesOf(app: AppFolder, kind: DatabaseKind): Promise<Source[]> {
+  const names = (await app.files('**/*.sql')).filter(
+    (name) => !NOT_FOR_A_START.test(name) && !OF_THE_OTHER[kind]?.test(name),
+  );
+  const made = new Set<string>();
+  const [schemas, fillings]: [Source[], Source[]] = [[], []];
+  for (const file of (await app.read(names)).sort(inOrder)) {
+    const tables = captures(file.text, CREATES).map((table) => table.replace(/[`"]/g, '').toLowerCase());
+    if (tables.some((table) => made.has(table)) || PLACEHOLDER.test(file.text)) continue;
+    for (const table of tables) made.add(table);
+    if (tables.length > 0 || /migrations?\//.test(file.name)) schemas.push(file);
+    else if (CHANGES.test(file.text)) fillings.push(file);
+  }
+  return made.size > 0 ? [...schemas, ...fillings] : [];
+}
+
+/** The database that SQL files choose for themselves. */
+export function databaseChosenBy(files: Source[]): string | undefined {
+  const choice = /^\s*(?:USE|\\c(?:onnect)?|CREATE\s+DATABASE(?:\s+IF\s+NOT\s+EXISTS)?)\s+[`"]?(\w[\w-]*)/im;
+  return files.map(({ text }) => choice.exec(text)?.[1]).find(Boolean);
+}

@@ -1,0 +1,98 @@
+import type { AppFolder } from '../app-folder.ts';
+import { commandsOf, fromProgram, wordsOf } from '../command-line.ts';
+import { type Declaration, type Line, portIn } from './declaration.ts';
+import { playwrightServers } from './playwright.ts';
+import { processesOf } from './processes.ts';
+
+interface Reading {
+  source: string;
+  lines: Line[];
+  /** It counts only where it starts several processes: of one, the table of stacks knows as much. */
+  ifSeveral?: boolean;
+}
+
+const STARTING_SCRIPT =
+  /^(?:start|dev|develop|serve|both|all|fullstack|(?:start|dev)[:-](?:dev|all|both|full\w*|local))$/;
+const IS_ADDRESS = /^(?:\d+|:\d+.*|(?:https?|tcp)(?:-get)?:.*|localhost:.*|127\.0\.0\.1:.*)$/;
+
+function startingScripts({ folder, manifest }: AppFolder): Reading[] {
+  const names = Object.keys(manifest.scripts).filter((name) => STARTING_SCRIPT.test(name));
+  // `start` most often does without the programs that watch files.
+  return [...new Set([...names.filter((name) => name === 'start'), ...names])].map((name) => ({
+    source: `the script "${name}"`,
+    lines: [{ folder, command: `npm run ${name}` }],
+    ifSeveral: true,
+  }));
+}
+
+/** `start-server-and-test [SERVER] ADDRESS [SERVER ADDRESS] [TEST]` */
+function startServerAndTest({ folder, manifest }: AppFolder): Reading[] {
+  return Object.entries(manifest.scripts).flatMap(([name, script]) => {
+    const command = commandsOf(script)
+      .map(fromProgram)
+      .find((each) => /^(?:start-server-and-test|start-test|server-test) /.test(each));
+    const words = wordsOf(command ?? '')
+      .slice(1)
+      .filter((each) => !each.startsWith('--'));
+    const lines = words.flatMap((address, at): Line[] => {
+      if (!IS_ADDRESS.test(address)) return [];
+      const server = words[at - 1] ?? 'start';
+      return [
+        {
+          folder,
+          command: server in manifest.scripts ? `npm run ${server}` : server,
+          port: portIn(address.replace(/^\d+$/, ':$&')),
+        },
+      ];
+    });
+    return lines.length > 0 ? { source: `start-server-and-test in the script "${name}"`, lines } : [];
+  });
+}
+
+async function procfile(app: AppFolder): Promise<Reading[]> {
+  const source = await app.first('Procfile.dev', 'Procfile');
+  const entries = [...(await app.text(source ?? '')).matchAll(/^([\w-]+):[ \t]*(\S.*)/gm)];
+  const lines = entries.flatMap(([, name, command = '']) =>
+    name === 'release' ? [] : { folder: app.folder, command, name },
+  );
+  return source ? [{ source, lines }] : [];
+}
+
+/** The target of a Makefile that serves. One that needs containers or root is passed over. */
+async function makeTarget(app: AppFolder): Promise<Reading[]> {
+  const targets = (await app.text('Makefile')).matchAll(
+    /^(run|serve|server|dev|start|runserver):.*\r?\n((?:\t.*\r?\n?)+)/gm,
+  );
+  const [, name] =
+    [...targets].find(
+      ([whole]) => /serve|http|port|listen/i.test(whole) && !/docker|podman|sudo|kube|compose/i.test(whole),
+    ) ?? [];
+  return name
+    ? [
+        {
+          source: `the Makefile's target "${name}"`,
+          lines: [{ folder: app.folder, command: `make ${name}`, name: 'web' }],
+        },
+      ]
+    : [];
+}
+
+/** What a folder says of how it is started, the most telling first. Its Makefile counts only if it is asked for. */
+export async function declarationsOf(app: AppFolder, { withMakefile = false } = {}): Promise<Declaration[]> {
+  const readings: Reading[] = [
+    ...startingScripts(app),
+    ...[(await playwrightServers(app)) ?? []].flat(),
+    ...(await procfile(app)),
+    ...startServerAndTest(app),
+    ...(withMakefile ? await makeTarget(app) : []),
+  ];
+  const declarations = readings.map(async ({ source, lines, ifSeveral }) => {
+    const found = await Promise.all(lines.map((line) => processesOf(line, app.project.env)));
+    const processes = found.flatMap((each) => each.processes);
+    const lasting = processes.filter(({ role }) => role === 'server' || role === 'worker');
+    if (!lasting.some(({ role }) => role === 'server') || (ifSeveral && lasting.length < 2)) return [];
+    const place = app.place ? ` in ${app.place}` : '';
+    return { source: source + place, prepare: found.flatMap(({ prepare }) => prepare), processes };
+  });
+  return (await Promise.all(declarations)).flat();
+}

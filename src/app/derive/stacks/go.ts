@@ -1,0 +1,61 @@
+import path from 'node:path';
+import type { AppFolder, Source } from '../app-folder.ts';
+import { LOOPBACK, word } from '../shell.ts';
+import { type Stack, stepsIn, type Way } from '../way.ts';
+import { withNodeAssets } from './node.ts';
+
+const LISTENS = /\bListenAndServe(?:TLS)?\(|\bhttp\.Serve\(|gin-gonic\/gin"|labstack\/echo|gofiber\/fiber/;
+const LIKELY_COMMAND = /(?:^|\/)(?:web|server|app|api|site|http)\w*$/;
+
+/** The folder of the `main` package that serves, and its code. */
+async function serverPackage(app: AppFolder): Promise<Source | undefined> {
+  if (!(await app.has('go.mod', 'main.go', 'server.go'))) return undefined;
+  const files = (await app.sources()).filter(({ name }) => name.endsWith('.go'));
+  if (!files.some(({ text }) => LISTENS.test(text))) return undefined;
+  const mains = new Map<string, string>();
+  for (const { name, text } of files) {
+    const folder = path.posix.dirname(name);
+    if (/^package main\b/m.test(text)) mains.set(folder, (mains.get(folder) ?? '') + text);
+  }
+  const all = [...mains].map(([name, text]) => ({ name, text }));
+  return all.find(({ text }) => LISTENS.test(text)) ?? all.find(({ name }) => LIKELY_COMMAND.test(name)) ?? all[0];
+}
+
+/** The flag through which a program takes its address, if it has a usual one. */
+function addressFlag(code: string): string {
+  const [, name, usual = ''] =
+    /\bflag\.\w+\((?:&[\w.]+,\s*)?"(addr|address|listen|bind|http|port)",\s*([^,]*)/.exec(code) ?? [];
+  if (usual.includes(':')) return ` -${name} ${LOOPBACK}:\${PORT}`;
+  return name === 'port' ? ' -port ${PORT}' : '';
+}
+
+export const go: Stack = {
+  name: 'Go',
+  language: 'go',
+  role: 'server',
+  program: 'go',
+  usualPort: 8080,
+  tool: /^(?:go run|air\b|\.?\/?bin\/)/,
+  recognises: async (app) => (await serverPackage(app)) !== undefined,
+  async ways(app) {
+    const { folder } = app;
+    const { name = '.', text = '' } = (await serverPackage(app)) ?? {};
+    const target = word(name === '.' ? name : `./${name}`);
+    const hasModule = await app.has('go.mod');
+    const generates = (await app.files('**/*.templ')).length > 0 && (await app.files('**/*_templ.go')).length === 0;
+    const way: Way = {
+      kind: 'production',
+      how: `go run ${target}`,
+      root: folder,
+      // The build names a fault of the code as such, and leaves `go run` little to do.
+      build: stepsIn(
+        folder,
+        generates && 'go run github.com/a-h/templ/cmd/templ generate',
+        `go build -buildvcs=false -o /dev/null ${target}`,
+      ),
+      serve: { folder, command: `go run ${target}${addressFlag(text)}` },
+      env: hasModule ? undefined : { GO111MODULE: 'off' },
+    };
+    return [await withNodeAssets(app, way)];
+  },
+};

@@ -1,0 +1,113 @@
+import semver from 'semver';
+import type { Variables } from '../../start/environment.ts';
+import type { AppFolder } from '../app-folder.ts';
+import { nodeUpkeep } from '../data/node-upkeep.ts';
+import { dependenciesOf } from '../manifest.ts';
+import { packageManagerOf } from '../package-manager.ts';
+import { programsRunBy } from '../script-calls.ts';
+import { Scripts } from '../scripts.ts';
+import { type Stack, stepsIn, type Way } from '../way.ts';
+import { neededMembers, workspaceAround } from '../workspace.ts';
+
+/** How one package is built and served, in commands for its own folder. */
+export interface Recipe {
+  production?: { build?: string; serve: string };
+  development?: string;
+  /** What must be done before either. */
+  prepare?: string;
+  home?: string;
+  env?: Variables;
+}
+
+export interface Framework extends Pick<Stack, 'name' | 'usualPort' | 'tool' | 'recognises'> {
+  role?: Stack['role'];
+  recipe(app: AppFolder, scripts: Scripts): Recipe | Promise<Recipe>;
+}
+
+/** The first major version of each tool that does without the hashes that Node's OpenSSL has dropped. */
+const LEFT_OLD_HASHES = {
+  'react-scripts': 5,
+  webpack: 5,
+  '@vue/cli-service': 5,
+  gatsby: 3,
+  next: 11,
+  'laravel-mix': 6,
+};
+/** These download a browser when they are installed, which only their tests use. */
+const NO_DOWNLOAD: Record<string, Variables> = {
+  cypress: { CYPRESS_INSTALL_BINARY: '0' },
+  chromedriver: { CHROMEDRIVER_SKIP_DOWNLOAD: 'true' },
+  puppeteer: { PUPPETEER_SKIP_DOWNLOAD: 'true' },
+};
+
+function toolVariables(app: AppFolder): Variables | undefined {
+  const majorOf = (name: string) => semver.coerce(dependenciesOf(app)[name])?.major || Infinity;
+  const usesOldHashes = Object.entries(LEFT_OLD_HASHES).some(
+    ([name, major]) => majorOf(name) < major && majorOf(name) > 1,
+  );
+  const settings = [
+    ...Object.keys(app.manifest.devDependencies).flatMap((name) => Object.entries(NO_DOWNLOAD[name] ?? {})),
+    ...(usesOldHashes ? [['NODE_OPTIONS', '--openssl-legacy-provider']] : []),
+  ];
+  return settings.length > 0 ? Object.fromEntries(settings) : undefined;
+}
+
+/** What every way to run a package shares: its install, the builds of the packages that it needs, and its data. */
+export async function nodeGround(app: AppFolder) {
+  const workspace = await workspaceAround(app.folder);
+  const { root, members } = workspace;
+  const manager = await packageManagerOf(root, app.project.env);
+  const libraries = neededMembers(app, workspace);
+  const needsInstall = members.length > 0 || Object.keys(dependenciesOf(app)).length > 0;
+  const shared = {
+    root,
+    install: needsInstall ? manager.install : undefined,
+    unlockedInstall: needsInstall ? manager.unlockedInstall : undefined,
+    build: libraries.flatMap(({ folder, manifest }) => stepsIn(folder, manifest.scripts.build && manager.run('build'))),
+    env: toolVariables(app),
+    upkeep: await nodeUpkeep(app, libraries, manager),
+  } satisfies Partial<Way>;
+  return { shared, manager, scripts: new Scripts(app, manager) };
+}
+
+/**
+ * Adds the install and build of `package.json` to a way of another language, whose scripts and styles it makes. A stack
+ * that reads `node_modules` by itself gives its `ownTool`: a script that runs that one is left to the way.
+ */
+export async function withNodeAssets(app: AppFolder, way: Way, { ownTool }: { ownTool?: RegExp } = {}): Promise<Way> {
+  const { shared, scripts } = await nodeGround(app);
+  const script = ['build', 'production'].find((name) => app.manifest.scripts[name]);
+  const programs = await programsRunBy({ folder: app.folder, command: app.manifest.scripts[script ?? ''] ?? '' });
+  const build = programs.some(({ command }) => ownTool?.test(command)) ? undefined : scripts.run(script);
+  if (!shared.install || shared.root !== way.root || !(build || ownTool)) return way;
+  const joined = (first?: string, second?: string) => second && [first, second].filter(Boolean).join(' && ');
+  return {
+    ...way,
+    install: joined(way.install, shared.install),
+    unlockedInstall: joined(way.install, shared.unlockedInstall),
+    build: [...stepsIn(app.folder, build, scripts.run('build:css')), ...(way.build ?? [])],
+    env: { ...shared.env, ...way.env },
+  };
+}
+
+export function nodeStack({ recipe, role = 'frontend', ...traits }: Framework): Stack {
+  async function ways(app: AppFolder): Promise<Way[]> {
+    const { shared, manager, scripts } = await nodeGround(app);
+    const { production, development, prepare, home, env } = await recipe(app, scripts);
+    const way = (kind: Way['kind'], how: string, command: string, build?: string): Way => ({
+      ...shared,
+      kind,
+      how: `${how}, with ${manager.label}`,
+      build: [...shared.build, ...stepsIn(app.folder, prepare, build)],
+      serve: { folder: app.folder, command },
+      home,
+      env: { ...shared.env, ...env },
+    });
+    const { build, serve } = production ?? {};
+    return [
+      ...(serve ? [way('production', build ? 'production build' : 'its own server', serve, build)] : []),
+      ...(development ? [way('development', 'development server', development)] : []),
+    ];
+  }
+  return { ...traits, role, language: 'node', ways };
+}

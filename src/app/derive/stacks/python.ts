@@ -1,0 +1,68 @@
+import type { Variables } from '../../start/environment.ts';
+import type { AppFolder } from '../app-folder.ts';
+import { findInterpreter, requirementsFile, requirementsOf } from '../interpreter.ts';
+import { findProgram } from '../programs.ts';
+import { PYTHON_VARIABLE } from '../shell.ts';
+import { type Stack, stepsIn, type Upkeep, type Way } from '../way.ts';
+import { withNodeAssets } from './node.ts';
+
+interface Recipe {
+  build?: string;
+  serve: string;
+  home?: string;
+  env?: Variables;
+  upkeep?: Upkeep;
+}
+
+interface Framework extends Pick<Stack, 'name' | 'usualPort' | 'tool' | 'recognises'> {
+  role?: Stack['role'];
+  /** The packages without which it cannot run; the one that is started comes first. */
+  packages: string[];
+  /** `python` is the interpreter, as a word of a command. */
+  recipe(app: AppFolder, python: string): Promise<Recipe>;
+}
+
+/** The interpreter as the commands of a way spell it. */
+export const pythonOf = (kind: Way['kind']): string =>
+  kind === 'virtualenv' ? '.venv/bin/python' : `"\${${PYTHON_VARIABLE}}"`;
+
+/** The command that makes `.venv` and fills it. */
+async function virtualenvInstall(app: AppFolder, packages: string[]): Promise<string> {
+  const managedBy = async (tool: string, lockfile: string) =>
+    (await app.has(lockfile)) && (await findProgram(tool, app.project.env));
+  if (await managedBy('uv', 'uv.lock')) return 'uv sync --frozen --no-install-project';
+  if (await managedBy('poetry', 'poetry.lock')) return 'POETRY_VIRTUALENVS_IN_PROJECT=1 poetry install --no-root';
+  if (await managedBy('pipenv', 'Pipfile.lock')) return 'PIPENV_VENV_IN_PROJECT=1 pipenv sync';
+  const [file, declared] = [await requirementsFile(app.folder), await requirementsOf(app.folder)];
+  const unnamed = packages.filter((name) => !declared.includes(name));
+  const wanted = [...(file ? [`-r ${file}`] : declared), ...unnamed].join(' ');
+  return `python3 -m venv .venv && .venv/bin/python -m pip install ${wanted}`;
+}
+
+export function pythonStack({ recipe, packages, role = 'server', ...traits }: Framework): Stack {
+  async function ways(app: AppFolder): Promise<Way[]> {
+    const { folder } = app;
+    const way = async (kind: Way['kind'], how: string, install?: string): Promise<Way> => {
+      const { build, serve, ...rest } = await recipe(app, pythonOf(kind));
+      const own = {
+        kind,
+        how,
+        root: folder,
+        install,
+        build: stepsIn(folder, build),
+        serve: { folder, command: serve },
+      };
+      return withNodeAssets(app, { ...own, ...rest });
+    };
+    const fresh = await way('virtualenv', 'a new virtual environment', await virtualenvInstall(app, packages));
+    const interpreter = await findInterpreter(app, packages[0], app.project.env);
+    if (!interpreter) return [fresh];
+    const lacks = interpreter.missing.slice(0, 3).join(', ');
+    const present = await way(
+      'interpreter',
+      `an installed Python that ${lacks ? `lacks ${lacks}` : 'has its packages'}`,
+    );
+    return lacks ? [fresh, present] : [present, fresh];
+  }
+  return { ...traits, role, language: 'python', ways };
+}

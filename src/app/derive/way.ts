@@ -1,0 +1,73 @@
+import type { Database, Service } from '../../core/runbook.ts';
+import type { Variables } from '../start/environment.ts';
+import type { AppFolder } from './app-folder.ts';
+
+export type DatabaseKind = Database['kind'];
+
+export interface Step {
+  folder: string;
+  command: string;
+}
+
+/** What a stack knows of its app's data. */
+export interface Upkeep {
+  /** The databases that it uses, where the stack can tell better than its drivers do. */
+  kinds?: DatabaseKind[];
+  /** The database to use where nothing names one. */
+  orElse?: DatabaseKind;
+  /** The variables through which the framework itself finds its database. */
+  variables?(kind: DatabaseKind): Variables;
+  /** Whether those variables win over an address that is written in the source. */
+  overrulesSource?: boolean;
+  /** Makes code from a schema, which the build needs. */
+  generate?: Step[];
+  migrate?: Step[];
+  seed?: Step[];
+  remarks?: string[];
+}
+
+/** One way to install, build and run one process. */
+export interface Way {
+  kind: 'declared' | 'production' | 'development' | 'interpreter' | 'virtualenv';
+  /** As a phrase: `production build, with npm`. */
+  how: string;
+  /** The folder in which it is installed, such as its workspace's. */
+  root: string;
+  install?: string;
+  /** The install that may depart from the lockfile. */
+  unlockedInstall?: string;
+  build?: Step[];
+  serve: Step;
+  port?: Service['port'];
+  home?: string;
+  env?: Variables;
+  upkeep?: Upkeep;
+}
+
+/** A kind of app that Looksee can start. */
+export interface Stack {
+  name: string;
+  language: 'node' | 'python' | 'php' | 'ruby' | 'go' | 'other';
+  /** Where there are several apps, a front end is taken before a server, and a server before bare files. */
+  role: 'frontend' | 'server' | 'files';
+  /** The program that must be installed, besides Node. */
+  program?: string;
+  /** Where it listens when it is given no port. */
+  usualPort?: number;
+  /** Matches the commands of its own tools, of which a project's declaration says nothing new. */
+  tool?: RegExp;
+  recognises(app: AppFolder): boolean | Promise<boolean>;
+  /** Best first. */
+  ways(app: AppFolder): Promise<Way[]>;
+}
+
+/** A folder, and the stack that it is built on. */
+export interface Part {
+  app: AppFolder;
+  stack: Stack;
+}
+
+/** The commands that are given, as steps in a folder. */
+export function stepsIn(folder: string, ...commands: (string | false | undefined)[]): Step[] {
+  return commands.flatMap((command) => (command ? { folder, command } : []));
+}
