@@ -2,38 +2,15 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { deriveRunbooks } from '../src/app/derive/derive.ts';
 import { requirementsOf } from '../src/app/derive/interpreter.ts';
 import { suppliedVariables } from '../src/app/derive/supplied-variables.ts';
 import { staticServer } from '../src/app/static-files.ts';
-import { runbookSchema } from '../src/core/runbook.ts';
+import { app, derive, first, viteApp } from './support/deriving.js';
 import { fakePrograms } from './support/files.js';
 import { makeProject } from './support/project.js';
 
 const ADDRESS = '--host 127.0.0.1 --port ${PORT}';
 const FILES = 'node "${LOOKSEE_STATIC_SERVER}"';
-
-const app = (dependency, scripts = {}, more = {}) => ({ devDependencies: { [dependency]: '1' }, scripts, ...more });
-const viteApp = (folder = '.', more = {}) => ({
-  [`${folder}/package.json`]: app(
-    'vite',
-    { dev: 'vite', build: 'tsc -b && vite build', preview: 'vite preview' },
-    more,
-  ),
-  [`${folder}/index.html`]: '',
-});
-
-async function derive(files, { programs = {}, from = '.' } = {}) {
-  const root = makeProject({ '.git/HEAD': '', ...files });
-  const candidates = await deriveRunbooks(path.join(root, from), { PATH: fakePrograms(programs) });
-  for (const { runbook } of candidates) {
-    expect(runbookSchema.safeParse(runbook).success).toBe(true);
-    expect(JSON.stringify(runbook)).not.toContain(path.dirname(root));
-  }
-  return candidates;
-}
-
-const first = async (...args) => (await derive(...args))[0].runbook;
 
 describe('frameworks', () => {
   test('Vite is built with source maps, then falls back to its development server', async () => {
@@ -80,6 +57,60 @@ describe('frameworks', () => {
       'npm run build -- --sourcemapClient',
       `${FILES} build/client --single-page`,
     ],
+    ['Vue CLI', { 'package.json': app('@vue/cli-service') }, 'npx --no-install vue-cli-service build', `${FILES} dist`],
+    [
+      'Parcel',
+      { 'package.json': app('parcel', { start: 'parcel src/a.html' }) },
+      'npx --no-install parcel build src/a.html',
+      `${FILES} dist`,
+    ],
+    ['webpack', { 'package.json': app('webpack', { go: 'webpack serve' }) }, undefined, 'npm run go'],
+    ['Gatsby', { 'package.json': app('gatsby', { build: 'gatsby build' }) }, 'npm run build', 'gatsby serve'],
+    [
+      'Docusaurus',
+      { 'package.json': app('@docusaurus/core', { start: 'docusaurus start' }) },
+      'npx --no-install docusaurus build',
+      'docusaurus serve',
+    ],
+    [
+      'Eleventy, whose start script is no server',
+      {
+        'package.json': app('@11ty/eleventy', { start: 'eleventy --watch' }),
+        '.eleventy.js': 'return { dir: { output: "out" } }',
+      },
+      'npx --no-install eleventy',
+      `${FILES} out`,
+    ],
+    [
+      'VitePress',
+      { 'package.json': app('vitepress'), 'guide/.vitepress/config.ts': '' },
+      'npx --no-install vitepress build guide',
+      'vitepress preview guide',
+    ],
+    [
+      'Storybook',
+      { 'package.json': app('storybook'), '.storybook/main.js': '' },
+      'npx --no-install storybook build --output-dir storybook-static',
+      'storybook-static',
+    ],
+    ['MkDocs', { 'mkdocs.yml': '' }, '.venv/bin/python -m mkdocs build --site-dir site', `${FILES} site`],
+    ['FastAPI', { 'shop/__init__.py': '', 'shop/main.py': 'api = FastAPI()' }, undefined, '-m uvicorn shop.main:api'],
+    [
+      'Laravel',
+      { artisan: '', 'package.json': app('vite', { build: 'vite build' }) },
+      'npm run build',
+      'php artisan serve',
+    ],
+    ['Symfony', { 'bin/console': '', 'public/index.php': '' }, undefined, '-t public'],
+    ['Sinatra', { 'shop.rb': "require 'sinatra'", Gemfile: '' }, undefined, 'bundle exec ruby shop.rb'],
+    ['Rack', { 'config.ru': '' }, undefined, 'rackup'],
+    ['Jekyll', { '_config.yml': '', '_posts/a.md': '', 'index.html': '' }, undefined, 'jekyll serve'],
+    [
+      'a nodemon that is not installed',
+      { 'package.json': { scripts: { start: 'nodemon -q shop.js' } } },
+      undefined,
+      'node shop.js',
+    ],
     ['a Node server', { 'package.json': { scripts: { start: 'node .' } } }, undefined, 'npm run start'],
     ['a bare server file', { 'server.js': 'server.listen(port)' }, undefined, 'node server.js'],
     ['a static folder', { 'public/index.html': '' }, undefined, `${FILES} public`],
@@ -87,6 +118,14 @@ describe('frameworks', () => {
     const runbook = await first(files);
     expect(runbook.build?.[0]).toBe(build);
     expect(runbook.serve.cmd).toContain(serve);
+  });
+
+  test('rendered Angular lets this machine in, and an old webpack gets the hashes that it needs', async () => {
+    expect((await first(angular({ ssr: {} }))).env).toEqual({ NG_ALLOWED_HOSTS: 'localhost,127.0.0.1' });
+    const created = async (version) =>
+      (await first({ 'package.json': { dependencies: { 'react-scripts': version } } })).env;
+    expect((await created('^4.0.3')).NODE_OPTIONS).toBe('--openssl-legacy-provider');
+    expect((await created('5.0.1')).NODE_OPTIONS).toBeUndefined();
   });
 
   test('a script gets no flag that would reach another program, and no second port', async () => {
@@ -120,6 +159,18 @@ describe('package managers', () => {
     [{}, installed, 'npm install'],
     [{ 'pnpm-lock.yaml': '', 'package-lock.json': {} }, installed, 'pnpm install --frozen-lockfile'],
     [{ 'pnpm-lock.yaml': "lockfileVersion: '6.0'" }, {}, 'npx --yes pnpm@8 install --frozen-lockfile'],
+    [
+      { 'pnpm-lock.yaml': "lockfileVersion: '6.0'" },
+      { pnpm: 'echo 10.2.0' },
+      'npx --yes pnpm@8 install --frozen-lockfile',
+    ],
+    [{ 'pnpm-lock.yaml': "lockfileVersion: '6.0'" }, { pnpm: 'echo 8.15.0' }, 'pnpm install --frozen-lockfile'],
+    [{ 'pnpm-lock.yaml': "---\nlockfileVersion: '9.0'\n---\n" }, {}, 'npx --yes pnpm@11 install --frozen-lockfile'],
+    [
+      viteApp('.', { devEngines: { packageManager: { name: 'pnpm', version: '^12.1.0' } } }),
+      {},
+      'npx --yes pnpm@12 install --no-frozen-lockfile',
+    ],
     [{ 'yarn.lock': '# yarn lockfile v1' }, installed, 'yarn install --frozen-lockfile'],
     [{ ...berry, '.yarnrc.yml': 'yarnPath: .yarn/yarn.cjs' }, installed, 'yarn install --immutable'],
     [berry, installed, 'npx --yes --package @yarnpkg/cli-dist@4 yarn install --immutable'],
@@ -132,6 +183,35 @@ describe('package managers', () => {
     [viteApp('.', { packageManager: 'bun@1;reboot' }), {}, 'npx --yes bun@1 install'],
   ])('%#: $2', async (files, programs, install) => {
     expect((await first({ ...viteApp(), ...files }, { programs })).install).toBe(install);
+  });
+
+  test("a manager in the caller's node_modules does not count, since commands do not get it", async () => {
+    const folder = makeProject();
+    fs.cpSync(fakePrograms(installed), path.join(folder, 'node_modules/.bin'), { recursive: true });
+    const env = { PATH: path.join(folder, 'node_modules/.bin') };
+    expect((await first({ ...viteApp(), 'yarn.lock': '' }, { env })).install).toMatch(/^npx --yes yarn@1 /);
+  });
+});
+
+describe('the version of Node', () => {
+  test('an installed one that the project asks for is put first on PATH', async () => {
+    const NVM_DIR = makeProject();
+    const folder = path.join(NVM_DIR, 'versions/node/v98.2.0/bin');
+    fs.cpSync(fakePrograms({ node: 'echo v98.2.0' }), folder, { recursive: true });
+    for (const files of [{ '.nvmrc': 'v98.0.1\r\n' }, viteApp('.', { engines: { node: '>=97' } })]) {
+      const runbook = await first({ ...viteApp(), ...files }, { env: { NVM_DIR } });
+      expect(runbook.env).toEqual({ PATH: '${LOOKSEE_NODE_BIN}:${PATH}' });
+      const home = makeProject({ '.git/HEAD': '', ...files });
+      expect(await suppliedVariables(runbook, { folder: home, home }, { NVM_DIR })).toEqual({
+        LOOKSEE_NODE_BIN: folder,
+      });
+    }
+  });
+
+  test('one that is not installed is remarked on', async () => {
+    const [{ runbook, remarks }] = await derive({ ...viteApp(), '.node-version': '99' });
+    expect(runbook.env).toBeUndefined();
+    expect(remarks).toEqual([expect.stringContaining('.node-version asks for Node 99')]);
   });
 });
 

@@ -49,6 +49,13 @@ describe('the configuration', () => {
     expect((await looksee(root, ['validate', '--json'])).json).toEqual({ valid: true, errors: [], warnings: [] });
   });
 
+  test("the port is the one of Vite's development server, among the others in its configuration", async () => {
+    const config = '({ preview: { port: 1111 }, server: { hmr: { port: 2222 },\n // port: 3333,\n port: 4444 } })';
+    const root = makeProject({ 'package.json': { devDependencies: { vite: '8' } }, 'vite.config.ts': config });
+    await init(root);
+    expect(configOf(root).baseUrl).toBe('http://localhost:4444');
+  });
+
   test("a flag outranks Looksee's variable, which outranks Verfix's", async () => {
     const root = makeProject();
     const env = { VERFIX_BASE_URL: 'localhost:1', LOOKSEE_BASE_URL: 'localhost:2', VERFIX_MODE: 'smoke' };

@@ -1,13 +1,10 @@
-import { isSecretName } from '../config/variables.ts';
 import type { StartFailure } from '../core/change.ts';
 import type { Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import { clip, oneLine } from '../core/text.ts';
-import { Redactor } from '../store/redactor.ts';
+import { environmentRedactor } from '../store/redactor.ts';
 
 const MOST_LINES = 6;
-/** A shorter value, such as the 1 of `USE_AUTH=1`, is no secret, and would garble the output. */
-const SHORTEST_SECRET = 6;
 
 const REMEDIES: Record<StartFailure['stage'], string> = {
   install: 'See that the install works in a clean checkout, with the lockfile as it is committed.',
@@ -26,10 +23,7 @@ export function remedyFor(failure: StartFailure): string {
 
 /** The lines that say why, fit to be shown. */
 export function tellingLines({ lines }: StartFailure, env: Environment): string[] {
-  const secrets = Object.entries(env).flatMap(([name, value = '']) =>
-    isSecretName(name) && !name.endsWith('PWD') && value.length >= SHORTEST_SECRET ? value : [],
-  );
-  const redactor = new Redactor(secrets);
+  const redactor = environmentRedactor(env);
   return lines.slice(0, MOST_LINES).map((line) => clip(oneLine(redactor.redact(line)), 200));
 }
 

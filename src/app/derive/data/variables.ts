@@ -31,7 +31,8 @@ export function addressOf(kind: DatabaseKind, language: Stack['language'], schem
   const own = (piece: Piece) => ownVariable(kind, piece);
   if (kind === 'sqlite') {
     if (language === 'python' || language === 'php') return `${scheme ?? 'sqlite'}:///${own('PATH')}`;
-    if (language === 'ruby') return `${scheme ?? 'sqlite3'}:${own('PATH')}`;
+    // Ruby refuses an address with a space, which the cache's path may have. A file of the checkout is as private.
+    if (language === 'ruby') return 'sqlite3:looksee.sqlite3';
     return scheme ? `${scheme}:${own('PATH')}` : own('URL');
   }
   const [login, place] = [`${own('USER')}:${own('PASSWORD')}`, `${own('HOST')}:${own('PORT')}`];

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { AppFolder } from '../app-folder.ts';
 import { kindNamed } from '../data/kinds.ts';
-import { addressOf, ownVariable } from '../data/variables.ts';
+import { addressOf } from '../data/variables.ts';
 import { fromYaml } from '../folder.ts';
 import { LOOPBACK, word } from '../shell.ts';
 import { type DatabaseKind, type Stack, stepsIn, type Way } from '../way.ts';
@@ -58,10 +58,7 @@ export const rails: Stack = {
     const addresses = (own: DatabaseKind) => {
       const address = addressOf(own, 'ruby', own === 'sqlite' ? undefined : adapters[0]?.[1]);
       const others = adapters.slice(1).map(([name]) => {
-        return [
-          `${name.toUpperCase()}_DATABASE_URL`,
-          own === 'sqlite' ? `sqlite3:${ownVariable(own, 'PATH')}.${name}` : address,
-        ];
+        return [`${name.toUpperCase()}_DATABASE_URL`, own === 'sqlite' ? `${address}.${name}` : address];
       });
       return { DATABASE_URL: address, ...Object.fromEntries(others) };
     };
