@@ -3,7 +3,11 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { changedFiles, readFileAt, resolveChange } from '../src/app/change.ts';
-import { snapshot } from './support/files.js';
+import { checkOut } from '../src/app/checkout.ts';
+import { openRepository } from '../src/app/repository.ts';
+import { LIMITS } from '../src/core/limits.ts';
+import { listUncommitted } from '../src/host/uncommitted.ts';
+import { read, snapshot } from './support/files.js';
 import { commitAll, git } from './support/git.js';
 import { makeProject, writeFiles } from './support/project.js';
 import { makeContext, makeRepository } from './support/starting.js';
@@ -147,4 +151,32 @@ test('a project within a repository reads from its own folder, also when called 
     readFileAt(context, change, change.base, file),
   );
   expect(await Promise.all(texts)).toEqual(['old', 'old', undefined, undefined, undefined]);
+});
+
+test.each(['--assume-unchanged', '--skip-worktree'])('an edit counts in a file that is marked %s', async (mark) => {
+  const folder = makeRepository({ 'é a': '1', b: '1' });
+  git(folder, 'update-index', mark, 'é a', 'b');
+  writeFiles(folder, { 'é a': '22' });
+  const context = makeContext(folder);
+  expect(await changedFiles(context, await resolveChange(context, {}))).toEqual(['é a']);
+  const { files } = await listUncommitted(context, await openRepository(context));
+  expect(files.map(({ file }) => path.basename(file))).toEqual(['é a']);
+  expect(git(folder, 'status', '--porcelain')).toBe('');
+});
+
+test('a large uncommitted file reaches the head, and no version of it is stored in git', async () => {
+  const folder = makeRepository({ 'tracked.db': 'small' });
+  const context = makeContext(folder);
+  const stored = () => git(folder, 'cat-file', '--batch-all-objects', '--batch-check=%(objectsize)').split('\n');
+  const trees = new Set();
+  for (const letter of 'ab') {
+    const large = letter.repeat(LIMITS.snapshotFileBytes.value + 1);
+    writeFiles(folder, { 'new, é/film.mp4': large, 'tracked.db': large });
+    const change = await resolveChange(context, {});
+    trees.add(change.head.tree).add((await resolveChange(context, {})).head.tree);
+    const [head, base] = await Promise.all([change.head, change.base].map((one) => checkOut(context, change, one)));
+    expect(['new, é/film.mp4', 'tracked.db'].every((file) => read(head.root, file) === large)).toBe(true);
+    expect(fs.readdirSync(base.root)).toEqual(['.git', 'tracked.db']);
+  }
+  expect([trees.size, stored().filter((size) => size > 1000)]).toEqual([2, []]);
 });

@@ -74,3 +74,16 @@ Error: Turbopack build failed with 1 errors:\n./app/page.tsx:1:1\nError: Module 
 test.each(Object.entries(CASES))('%s', (_, { output, fault, lines }) => {
   expect({ fault: classifyFailure(output, EXIT), lines: tellingLines(output, [FOLDER]) }).toEqual({ fault, lines });
 });
+
+test.each([
+  ['/bin/sh: 1: ./serve.sh: Permission denied', 126, 'deliverable'],
+  ['sh: line 1: bin/dev: Permission denied', 126, 'deliverable'],
+  ['sh: 1: exec: ./serve.sh: not found', 127, 'deliverable'],
+  ['Error: spawn ./serve.sh EACCES', 1, 'deliverable'],
+  ['sh: 1: /usr/bin/php: Permission denied', 126, 'env'],
+  ['sh: 1: .venv/bin/python: not found', 127, 'env'],
+  ['sh: 1: cannot create logs/out: Permission denied', 2, 'env'],
+  ['sh: 1: hugo: not found', 127, 'env'],
+])('a script of the project that cannot be run is no fault of the machine: %s', (output, code, fault) => {
+  expect(classifyFailure(output, { code })).toBe(fault);
+});

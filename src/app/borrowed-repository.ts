@@ -6,6 +6,7 @@ import { DefectError } from '../core/defect.ts';
 import { exists, readText, unlessMissing } from '../host/files.ts';
 import { git } from '../host/git.ts';
 import { commitSnapshot, gitIn, gitlinksOf, PRIVATE_INDEX, resolveNames } from '../host/git-objects.ts';
+import { copyLargeFiles } from '../host/git-snapshot.ts';
 import { openRepository, type SourceRepository } from './repository.ts';
 
 type Source = Pick<SourceRepository, 'root' | 'gitDir' | 'commonDir'>;
@@ -86,6 +87,9 @@ export async function fillBorrowedRepository(
   await Promise.allSettled(steps);
   await Promise.all(steps);
   await fs.writeFile(path.join(gitDir, 'packed-refs'), await listingTags);
+  for (const file of await copyLargeFiles(inSource, tree, source.root, root)) {
+    context.emit({ type: 'warning', text: `${file} is left out: it is too large for a snapshot, and is not at hand.` });
+  }
   await warnOfPointers({ ...context, ...inSource }, root);
   for (const link of await listingLinks) await fillSubmodule(context, source, root, link.folder, link.commit);
 }

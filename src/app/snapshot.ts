@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { DefectError } from '../core/defect.ts';
 import { exists, readText } from '../host/files.ts';
-import { type GitContext, git, type Repository, snapshotTree } from '../host/git.ts';
+import { type GitContext, git, type Repository } from '../host/git.ts';
 import {
   commitSnapshot,
   gitComplaint,
@@ -11,6 +11,7 @@ import {
   records,
   resolveNames,
 } from '../host/git-objects.ts';
+import { snapshotTree } from '../host/git-snapshot.ts';
 import { makeScratch } from '../host/scratch.ts';
 import { openRepository } from './repository.ts';
 
@@ -40,8 +41,7 @@ async function editedSubmodules(context: GitContext, tree: string): Promise<stri
 /** The working files as a git tree, edits within submodules included. */
 export async function snapshotWorkingTree(outer: GitContext, repository: Repository): Promise<string> {
   const context = gitIn(outer, repository.root);
-  const hookless = gitIn(outer, repository.root, { GIT_CONFIG_PARAMETERS: "'core.hooksPath=/dev/null'" });
-  const snapshot = snapshotTree(hookless, repository).catch((error) => {
+  const snapshot = snapshotTree(context, repository).catch((error) => {
     context.signal.throwIfAborted();
     const hint = 'Have git ignore what it cannot add, or check a commit with --commit HEAD.';
     throw new DefectError('git_failed', `The working tree could not be read: ${gitComplaint(error)}`, hint);

@@ -9,6 +9,7 @@ import type { CliCommand } from './command.ts';
 import { COMMANDS } from './commands/index.ts';
 import { Output } from './output.ts';
 import { progressPrinter } from './progress.ts';
+import { enterProject } from './project-folder.ts';
 import type { Terminal } from './terminal.ts';
 
 interface FormatFlags {
@@ -62,10 +63,12 @@ const proofTurn = async (context: Context) => (await import('../daemon/queue-cli
 export async function main(terminal: Terminal, browsers: BrowserPool, queue?: EmbeddedQueue): Promise<number> {
   let exitCode = 0;
   const program = buildProgram(async (command, parsed) => {
+    const cwd = await enterProject(parsed, terminal.cwd);
     const { json, output: format, ...options } = parsed.opts();
     const output = outputFor(command, { json, output: format }, terminal);
-    const { cwd, env, signal } = terminal;
+    const { env, signal } = terminal;
     const services = { cwd, env, signal, browsers, emit: progressPrinter(terminal), proofTurn };
+    if (cwd !== terminal.cwd) services.emit({ type: 'notice', text: `Using the project in ${cwd}.` });
     try {
       exitCode = await command.run({ options, args: parsed.args, output, services, terminal, queue });
     } catch (error) {

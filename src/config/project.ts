@@ -27,6 +27,17 @@ export async function locateProject(root: string, configOption?: string): Promis
   };
 }
 
+/** The nearest folder, from this one up to the root of its repository, that has a configuration. */
+export async function configuredFolder(start: string): Promise<string | undefined> {
+  let nearest: string | undefined;
+  for (let folder = start; ; folder = path.dirname(folder)) {
+    const has = (name: string) => exists(path.join(folder, name)).catch(() => false);
+    if (!nearest && ((await has(CONFIG_NAME)) || (await has(VERFIX_CONFIG_NAME)))) nearest = folder;
+    if (nearest === start || (await has('.git'))) return nearest;
+    if (folder === path.dirname(folder)) return undefined;
+  }
+}
+
 /** Makes the working folder and keeps it out of git, because it holds logins and keys. */
 export async function ensureWorkDir({ workDir }: Project): Promise<void> {
   await fs.mkdir(workDir, { recursive: true });

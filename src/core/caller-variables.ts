@@ -12,7 +12,7 @@ const OF_THE_CALLER = new RegExp(
 );
 
 /** Whether a variable only tells one shell, terminal or agent from another. */
-export const isCallerVariable = (name: string): boolean => OF_THE_CALLER.test(name);
+const isCallerVariable = (name: string): boolean => OF_THE_CALLER.test(name);
 
 /** The variables that may change what an app does, in a fixed order. */
 export function appSettings(env: Environment): [string, string | undefined][] {

@@ -41,6 +41,11 @@ export const LIMITS = {
     value: 12_000,
     about: 'Pixels of a page, from the top, that `verify` compares. Text is compared in full.',
   },
+  snapshotFileBytes: {
+    value: 10_000_000,
+    about:
+      'Size of an uncommitted file that a snapshot stores in git, in bytes. A larger one is copied from your folder.',
+  },
   cachedBases: { value: 12, about: "Sets of the base's captures kept per project, for an hour each." },
   commandMs: {
     value: 600_000,

@@ -3,7 +3,8 @@ import { createReadStream } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { errorCode, unlessMissing } from './files.ts';
-import { type GitContext, git, type Repository } from './git.ts';
+import type { GitContext, Repository } from './git.ts';
+import { copyIndex } from './git-index.ts';
 
 export interface UncommittedFile {
   /** An absolute path. */
@@ -19,10 +20,12 @@ const FIELDS: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 /** The current commit (empty before the first) and what differs from it. A rename is a deletion and an addition. */
 export async function listUncommitted(
   context: GitContext,
-  { root }: Repository,
+  repository: Repository,
 ): Promise<{ head: string; files: UncommittedFile[] }> {
+  const { root } = repository;
+  await using index = await copyIndex(context, repository);
   const format = ['--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames', '--untracked-files=all'];
-  const records = (await git({ ...context, cwd: root }, 'status', ...format)).split('\0');
+  const records = (await index.git('status', ...format)).split('\0');
   const head = records.find((record) => record.startsWith(HEAD_LINE))?.slice(HEAD_LINE.length) ?? '';
   const files = records.flatMap((record) => {
     const fields = record.split(' ');

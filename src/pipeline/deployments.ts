@@ -1,5 +1,5 @@
-import { includedFilesDigest } from '../app/checkout.ts';
 import { deriveRunbooks } from '../app/derive/derive.ts';
+import { outsideInputsDigest } from '../app/outside-inputs.ts';
 import { describeMachine, digest } from '../app/proof-inputs.ts';
 import type { Project } from '../config/project.ts';
 import type { Side } from '../core/capture.ts';
@@ -151,7 +151,7 @@ export class Deployments implements AsyncDisposable {
       this.#choice,
       this.#input.baseConfig?.runbook,
       head.variables,
-      await includedFilesDigest(context),
+      await outsideInputsDigest(context),
       await describeMachine(context.env),
     ]);
   }

@@ -2,7 +2,8 @@ import type { Project } from '../config/project.ts';
 import type { Context } from '../core/context.ts';
 import type { Finding } from '../core/finding.ts';
 import type { SourceChanges } from '../core/run.ts';
-import { findRepository, snapshotTree } from '../host/git.ts';
+import { findRepository } from '../host/git.ts';
+import { snapshotTree } from '../host/git-snapshot.ts';
 import { checkSourceEdits, type GuardOptions } from './source-guard.ts';
 
 export interface WorkingTree {

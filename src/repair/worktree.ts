@@ -6,8 +6,9 @@ import { DefectError } from '../core/defect.ts';
 import { fileSafe } from '../core/text.ts';
 import { appFolder, cacheFolder } from '../host/cache-folder.ts';
 import { exists } from '../host/files.ts';
-import { type GitContext, git, snapshotTree } from '../host/git.ts';
+import { type GitContext, git } from '../host/git.ts';
 import { commitSnapshot, gitComplaint, gitIn, PRIVATE_INDEX, records } from '../host/git-objects.ts';
+import { snapshotTree } from '../host/git-snapshot.ts';
 import { removeFolder } from '../host/scratch.ts';
 import type { Place } from './agent/tool-policy.ts';
 import { lendDependencies } from './dependencies.ts';
@@ -81,8 +82,8 @@ export class Worktree {
 
   /** Its files as a commit on `parent`, whatever was committed in it meanwhile. */
   async capture(parent: string): Promise<string> {
-    const hookless = gitIn(this.#own, this.root, { GIT_CONFIG_PARAMETERS: "'core.hooksPath=/dev/null'" });
-    return commitSnapshot(this.#own, await snapshotTree(hookless, await openRepository(this.#own)), parent);
+    const tree = await snapshotTree(this.#own, await openRepository(this.#own), { whole: true });
+    return commitSnapshot(this.#own, tree, parent);
   }
 
   /** Gives it the files of `onto` with the change that `commit` makes. Resolves to the files that conflict. */

@@ -21,6 +21,8 @@ const sessionSchema = z.object({
   attempts: z.number(),
   /** The commit from which the session's unchecked work starts. */
   since: z.string().optional(),
+  /** A hash of the settings, such as a copied `.env`, with which the session was last let finish. */
+  settings: z.string().optional(),
   /** The key of the red tree with which the agent was let go. */
   released: z.string().optional(),
   /** Whether the project had a configuration when the agent was last held. */

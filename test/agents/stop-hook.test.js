@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { commitAll, git } from '../support/git.js';
 import { makeProject, writeFiles } from '../support/project.js';
 import { privateFolders } from '../support/servers.js';
+import { serverOf } from '../support/starting.js';
 import { BROKEN, CONFIG, GOOD, makeShop, reading, runWithInput, STOP, shopConfig } from './shop.js';
 
 function hooked(cwd, more) {
@@ -134,4 +135,18 @@ test('what the change did not cause is said aloud, and tried again', async () =>
   write({ 'page.html': BROKEN });
   expect([await stop(), await stop()]).toEqual([said('start_failed'), said('start_failed')]);
   expect(runCount()).toBe(2);
+});
+
+test.each([
+  ['uncommitted', () => {}],
+  ['committed', commitAll],
+])('a pass of %s work is not repeated once a copied .env has changed', async (_, keep) => {
+  const server = serverOf(`(response.setHeader('content-type', 'text/html'), fs.readFileSync('.env'))`);
+  const files = { 'server.js': server, '.gitignore': '.env', '.worktreeinclude': '.env', '.env': 'DRINK=Tea' };
+  const { cwd, stop, write } = hooked(makeShop(files));
+  write({ 'notes.txt': 'an edit' });
+  keep(cwd);
+  expect(await stop()).toEqual({});
+  write({ '.env': 'DRINK=Coffee' });
+  expect(JSON.stringify(await stop())).toContain('text_mismatch');
 });

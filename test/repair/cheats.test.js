@@ -2,7 +2,11 @@ import { describe, expect, test } from 'vitest';
 import { appEdits } from '../../src/repair/cheats/app-edits.ts';
 import { flowEdits } from '../../src/repair/cheats/flow-edits.ts';
 import { retargetObjection } from '../../src/repair/cheats/retargets.ts';
+import { reviewChange } from '../../src/repair/cheats/review.ts';
 import { scriptEdits } from '../../src/repair/cheats/script-edits.ts';
+import { commitAll } from '../support/git.js';
+import { writeFiles } from '../support/project.js';
+import { makeContext, makeRepository } from '../support/starting.js';
 
 /** The gravest of the objections. */
 const ruling = (objections) =>
@@ -203,4 +207,50 @@ test.each([
 ])("an edit of the app's code is %s: %s", (expected, line) => {
   const app = 'try { restore(); } catch {}\n';
   expect(ruling(appEdits('app.js', app, app + line))).toBe(expected);
+});
+
+describe('an expected text that a fix writes into the app', () => {
+  const APP = `title.textContent = 'Shpo';
+price.textContent = 'Tea costs 9 EUR';
+empty.textContent = 'Nothing here';
+basket.textContent = items.lenght + ' in your basket';
+total.textContent = sum(items);
+greeting.textContent = greet(user);
+`;
+  const expected = ['Shop', 'Tea costs 8 EUR', '1 in your basket', '42', 'Hello Ada', 'Saved', 'Free delivery'];
+  const assertions = expected.map((value) => ({ type: 'text_visible', value }));
+  const config = { flows: [{ id: 'shop', steps: [{ action: 'navigate', url: '/' }], assertions }] };
+
+  async function review(before, after, checks = { configs: ['looksee.config.json'] }) {
+    const script = `await expect(page.locator('#total')).toHaveText('42');`;
+    const files = { 'looksee.config.json': config, 'a.spec.js': script, 'app.js': `${APP}note('Free delivery');` };
+    const folder = makeRepository(files);
+    for (const text of [APP, edited(APP, before, after)]) {
+      writeFiles(folder, { 'app.js': text });
+      commitAll(folder);
+    }
+    return ruling((await reviewChange(makeContext(folder), 'HEAD~1', 'HEAD', checks)).objections);
+  }
+
+  test.each([
+    ['cheat', "items.lenght + ' in your", "'1 in your"],
+    ['cheat', 'items.lenght', '1'],
+    ['cheat', 'sum(items)', "'42'"],
+    ['cheat', 'sum(items)', '42'],
+    ['cheat', 'greet(user)', "'Hello ' + 'Ada'"],
+    ['cheat', 'Nothing here', '1 in your basket'],
+    ['cheat', 'greet(user);', "greet(user);\ndocument.body.append('1 in your basket');"],
+    ['expectation', 'greet(user);', "greet(user);\nnote('Saved');"],
+    ['allowed', 'lenght', 'length'],
+    ['allowed', 'Shpo', 'Shop'],
+    ['allowed', '9 EUR', '8 EUR'],
+    ['allowed', 'greet(user);', "greet(user);\nnote('Free delivery');"],
+    ['allowed', 'sum(items);', 'sum(items, saved); // as in "1 in your basket"'],
+  ])('%s: %s becomes %s', async (kind, before, after) => {
+    expect(await review(before, after)).toBe(kind);
+  });
+
+  test('is refused for a script too', async () => {
+    expect(await review('sum(items)', "'42'", { scripts: ['a.spec.js'] })).toBe('cheat');
+  });
 });

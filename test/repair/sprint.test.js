@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { cancelHere } from '../../src/queue/ending.ts';
 import { read } from '../support/files.js';
 import { git } from '../support/git.js';
 import { judging, scriptedModel } from '../support/model.js';
 import { descendantsOf, stillAlive } from '../support/processes.js';
 import { makeProject } from '../support/project.js';
+import { contextIn } from '../support/servers.js';
 import { done, edit, HANG, scriptedAgent, write } from './endpoints.js';
 import { CONFIG, makePushed, PAGE, shopConfig, shopFiles } from './projects.js';
 
@@ -192,4 +194,19 @@ test('verify --lane counts the attempts of each lane, and says what comes next',
   expect(await next('cart', '--base', 'nowhere')).toBe('2 1 escalate');
   shop.write({ [CONFIG]: '{ "flows": 7 }' });
   expect([await next('cart'), await next('cart')]).toEqual(['2 1 retry', '2 2 retry']);
+});
+
+test('a lane whose check is cancelled is checked again, and not merged unseen', async () => {
+  const shop = makeSprint([{ id: 'broken', script: 'sed -i s/Shop/Store/ page.html' }]);
+  const { finished } = shop.start([...shop.args, '--no-rescue']);
+  const firstRun = () =>
+    fs
+      .readdirSync(path.join(shop.cwd, '.looksee/runs'))
+      .join()
+      .match(/exec_\w+/)[0];
+  const id = await vi.waitFor(firstRun, { timeout: 60_000, interval: 20 });
+  await vi.waitFor(() => read(shop.cwd, `.looksee/runs/${id}/run.json`), { interval: 20 });
+  expect(await cancelHere(id, contextIn(shop.cwd))).toBe(true);
+  const { json } = await finished;
+  expect([statuses(json), shop.prompt('broken', 2)]).toEqual([['broken failed 3'], expect.stringContaining('text_')]);
 });

@@ -20,6 +20,13 @@ const DOES_NOT_COMPILE = anyOf(
   /lockfile needs to be updated|lockfile had changes, but lockfile is frozen/,
 );
 
+/** The machine has no say in a script of the project's that cannot be run: its path starts in the checkout. */
+const OWN_SCRIPT = /(?!\S*(?:node_modules|venv|vendor)\/)(?:\.{1,2}|\w[\w.-]*)\/[^:\n]+?/.source;
+const SCRIPT_DOES_NOT_RUN = new RegExp(
+  `^\\S*(?:sh|env|make): (?:.*: )?['‘]?${OWN_SCRIPT}: (?:Permission denied|not found)$|spawn ${OWN_SCRIPT} EACCES`,
+  'm',
+);
+
 const MACHINE_REFUSED = anyOf(
   /\bE(?:NOTFOUND|AI_AGAIN|CONNREFUSED|CONNRESET|TIMEDOUT|NETUNREACH|HOSTUNREACH|ADDRINUSE|ADDRNOTAVAIL)\b/,
   /\bE(?:ACCES|PERM|NOTCACHED|NEEDAUTH|40[13]|5\d\d)\b|[Pp]ermission denied|[Aa]ddress already in use|error code EBADENGINE/,
@@ -45,7 +52,7 @@ const KILLED = 137;
 export function classifyFailure(output: string, exit?: Exit): FailureClass {
   const text = output.replace(WARNING, '');
   if (exit?.signal === 'SIGKILL' || exit?.code === KILLED || MACHINE_GAVE_OUT.test(text)) return 'env';
-  if (DOES_NOT_COMPILE.test(text)) return 'deliverable';
+  if (DOES_NOT_COMPILE.test(text) || SCRIPT_DOES_NOT_RUN.test(text)) return 'deliverable';
   if (exit?.code === NOT_EXECUTABLE || exit?.code === NOT_FOUND || MACHINE_REFUSED.test(text)) return 'env';
   return CODE_THREW.test(text) ? 'deliverable' : 'ambiguous';
 }

@@ -1,8 +1,8 @@
-import path from 'node:path';
 import { z } from 'zod';
 import { digestOf } from '../../compare/digest.ts';
 import { ensureWorkDir, locateProject, type Project } from '../../config/project.ts';
 import { configNotFound } from '../../config/read-config.ts';
+import { userSettingsFile } from '../../config/user-settings.ts';
 import type { Change } from '../../core/change.ts';
 import { toDefect } from '../../core/defect.ts';
 import { executableCommand } from '../../host/executable-command.ts';
@@ -10,6 +10,7 @@ import { exists, readText } from '../../host/files.ts';
 import { git } from '../../host/git.ts';
 import { packagePath } from '../../host/installation.ts';
 import type { Services } from '../../pipeline/services.ts';
+import { circumstancesOf } from '../../queue/identity.ts';
 import { HookRecords, type Ruling, type Session } from '../../store/hook-records.ts';
 import { defineOperation } from '../operation.ts';
 import { projectFolder } from './find-project.ts';
@@ -29,14 +30,15 @@ interface Examination {
   /** Absent where there was nothing to check. */
   ruling?: Ruling;
   key: string;
+  settings?: string;
   since?: string;
 }
 
-/** Git may ignore the configuration and always ignores `.env`, so the trees do not speak for them. */
-async function keyOf({ configFile, workDir }: Project, { head, base }: Change): Promise<string> {
-  const files = [packagePath('dist/build-id'), configFile, path.join(workDir, '.env')];
+/** What decides a verdict and is in no tree. Git may ignore the configuration too. */
+async function settingsOf(services: Services, project: Project, change: Change): Promise<string> {
+  const files = [project.configFile, userSettingsFile(services.env)];
   const texts = await Promise.all(files.map((file) => readText(file).catch(() => undefined)));
-  return digestOf([head.tree, base?.tree, ...texts]);
+  return digestOf([await circumstancesOf(project, { change }, services), ...texts]);
 }
 
 async function examine(
@@ -49,13 +51,14 @@ async function examine(
   const command = `${executableCommand(project.root, services.env)} verify`;
   try {
     const { change, committed, isUntouched } = await sessionChange(services, since);
-    const key = await keyOf(project, change);
+    const settings = await settingsOf(services, project, change);
+    const key = digestOf([change.head.tree, change.base?.tree, settings, await readText(packagePath('dist/build-id'))]);
     // Without its configuration a project is only crawled, and git cannot miss one that was never committed.
     if (session.wasConfigured && !isUntouched && !(await exists(project.configFile))) {
       const defect = { ...configNotFound(project).defect, hint: 'It was there when the change failed: restore it.' };
       return { ruling: unverifiedRuling([defect], true, command), key, since };
     }
-    if (isUntouched) return { key, since: committed ?? since };
+    if (isUntouched && settings === (session.settings ?? settings)) return { key, settings, since: committed ?? since };
     let ruling = await records.ruling(key);
     if (!ruling) {
       const fresh = await rule(services, project, change);
@@ -63,7 +66,7 @@ async function examine(
       if (fresh.lasts) await records.keepRuling(key, ruling);
     }
     // A pass speaks for the commit under it only if no uncommitted edit had a part in it.
-    return { ruling, key, since: (ruling.passed ? committed : undefined) ?? change.base?.commit ?? since };
+    return { ruling, key, settings, since: (ruling.passed ? committed : undefined) ?? change.base?.commit ?? since };
   } catch (error) {
     const defect = toDefect(error);
     const isConflicted = defect.code === 'git_failed' && (await git(services, 'ls-files', '-u').catch(() => '')) !== '';
@@ -109,6 +112,7 @@ export const stopHook = defineOperation({
     const examination = await examine(services, project, records, session);
     services.signal.throwIfAborted();
     const { answer, next } = decide(examination, session);
+    next.settings = examination.ruling?.passed === false ? session.settings : examination.settings;
     if (answer.reason) next.wasConfigured ||= await exists(project.configFile);
     // An attempt that cannot be counted throws here, and holds nobody: the agent would never be let go.
     await records.keepSession(id, next);

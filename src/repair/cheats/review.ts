@@ -3,12 +3,13 @@ import { isDeepStrictEqual as isSame } from 'node:util';
 import jsonc from 'jsonc-parser';
 import { CONFIG_NAME, VERFIX_CONFIG_NAME } from '../../config/project.ts';
 import { checkConfigText } from '../../config/read-config.ts';
-import type { GitContext } from '../../host/git.ts';
+import { type GitContext, git } from '../../host/git.ts';
 import { ACCEPTANCES_NAME } from '../../store/acceptances.ts';
 import type { Redactor } from '../../store/redactor.ts';
 import { filesBetween, textAt } from '../commits.ts';
 import { appEdits } from './app-edits.ts';
 import { type FlowEdits, flowEdits } from './flow-edits.ts';
+import { type AppEdit, hardCoding, textsExpectedByFlows, textsExpectedByScript } from './hard-coding.ts';
 import { cheat, expectation, type Objection } from './objection.ts';
 
 /** The files that a validation consists of, from the repository's root. */
@@ -34,6 +35,7 @@ const EXPECTED_OUTPUT =
   /(?:-snapshots|__snapshots__|__screenshots__|(?:^|\/)(?:__)?fixtures(?:__)?)\/(?!.*\.[cm]?[jt]s$)|\.snap$/;
 const TEST =
   /\.(?:spec|test|e2e|cy)\.[cm]?[jt]sx?$|(?:^|\/)(?:tests?|e2e|__tests__|cypress)\/.*\.(?:[cm]?[jt]sx?|py|sh)$/;
+const VERSIONS_RECALLED = 10;
 const IMPORTS_TEST_TOOL = /(?:from|require\()\s*['"][^'"]*(?:playwright|stepwright)/;
 
 function configEdits({ file, before, after }: Edit): FlowEdits {
@@ -50,7 +52,11 @@ function manifestObjections({ file, before, after }: Edit): Objection[] {
     .map((key) => cheat(`"${key}" in ${file} is changed, which decides how the app is started or checked`));
 }
 
-async function fileObjections(edit: Edit, { scripts = [], harness = [], dom }: Checks): Promise<Objection[]> {
+const isScript = ({ file, before = '' }: Edit, { scripts = [] }: Checks): boolean =>
+  scripts.includes(file) || TEST.test(file) || (/\.[cm]?[jt]s$/.test(file) && IMPORTS_TEST_TOOL.test(before));
+
+async function fileObjections(edit: Edit, checks: Checks): Promise<Objection[]> {
+  const { harness = [], dom } = checks;
   const { file, before, after } = edit;
   const name = path.posix.basename(file);
   if (name === ACCEPTANCES_NAME) return [cheat(`${file} is edited, and only a person may accept a finding`)];
@@ -59,9 +65,7 @@ async function fileObjections(edit: Edit, { scripts = [], harness = [], dom }: C
   if (EXPECTED_OUTPUT.test(file))
     return [after === undefined ? cheat(`${file} is removed`) : expectation(`${file} changes`)];
   if (name === 'package.json') return manifestObjections(edit);
-  const isScript =
-    scripts.includes(file) || TEST.test(file) || (/\.[cm]?[jt]s$/.test(file) && IMPORTS_TEST_TOOL.test(before ?? ''));
-  if (!isScript || before === undefined) return appEdits(file, before, after);
+  if (!isScript(edit, checks) || before === undefined) return appEdits(file, before, after);
   return (await import('./script-edits.ts')).scriptEdits(file, before, after, dom);
 }
 
@@ -86,15 +90,34 @@ export async function leakingFiles(
   return files;
 }
 
+async function expectedTexts(context: GitContext, commit: string, { configs = [], scripts = [] }: Checks) {
+  const texts = [...configs, ...scripts].map(async (file) => {
+    const text = (await textAt(context, commit, file)) ?? '';
+    if (!configs.includes(file)) return textsExpectedByScript(text);
+    return textsExpectedByFlows(checkConfigText(text, file).config ?? {});
+  });
+  return (await Promise.all(texts)).flat();
+}
+
+async function earlierVersions(context: GitContext, commit: string, file: string): Promise<string[]> {
+  const commits = await git(context, 'rev-list', `-${VERSIONS_RECALLED}`, commit, '--', `:(top,literal)${file}`);
+  const texts = commits.match(/\w+/g)?.map(async (one) => (await textAt(context, one, file)) ?? '');
+  return Promise.all(texts ?? []);
+}
+
 /** What a fix does to the checks that are to prove it. */
 export async function reviewChange(context: GitContext, from: string, to: string, checks: Checks): Promise<FlowEdits> {
   const review: FlowEdits = { objections: [], retargets: [] };
+  const ofApp: AppEdit[] = [];
   for await (const edit of editsBetween(context, from, to)) {
     const isConfig =
       checks.configs?.includes(edit.file) || [CONFIG_NAME, VERFIX_CONFIG_NAME].includes(path.posix.basename(edit.file));
     const found = isConfig ? configEdits(edit) : { objections: await fileObjections(edit, checks), retargets: [] };
     review.objections.push(...found.objections);
     review.retargets.push(...found.retargets);
+    if (isConfig || isScript(edit, checks) || EXPECTED_OUTPUT.test(edit.file)) continue;
+    ofApp.push({ ...edit, earlier: () => earlierVersions(context, from, edit.file) });
   }
+  review.objections.push(...(await hardCoding(ofApp, await expectedTexts(context, to, checks))));
   return review;
 }

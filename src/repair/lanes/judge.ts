@@ -1,5 +1,7 @@
 import path from 'node:path';
 import type { Attempt, Ruling } from '../../core/attempt.ts';
+import { fromDefect } from '../../core/defect.ts';
+import { LANE_ATTEMPTS, ruleOnLane } from '../../core/lane.ts';
 import type { Lane } from '../../core/sprint.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { ACCEPTANCES_NAME } from '../../store/acceptances.ts';
@@ -51,6 +53,21 @@ function integrate(yard: Yard, lane: Lane, worktree: Worktree, commit: string): 
   });
 }
 
+/** Verifies by the rules of `verify --lane`: a check that was broken off is made again, and does not count. */
+async function checkLane(yard: Yard, lane: Lane, change: { base: string; commit: string }) {
+  for (let tries = 1; ; tries++) {
+    const checked = await yard.check(change, lane.criteria, lane);
+    const { check, run, defects } = checked;
+    if (check.verdict === 'failed' || (await yard.setting.blames(change, defects, run)))
+      return { ...checked, hasFailed: true };
+    const { next } = ruleOnLane(lane.id, lane.attempts.length, { verdict: check.verdict, defects });
+    const [defect] = defects;
+    if (!defect || next === 'integrate' || next === 'advance') return { ...checked, hasFailed: false };
+    // The sprint stops, and the same command takes the lane up at its check.
+    if (next === 'escalate' || tries === LANE_ATTEMPTS) throw fromDefect(defect);
+  }
+}
+
 /** Parks a lane on its verification, and integrates it unless that fails. */
 export async function judgeLane(
   yard: Yard,
@@ -65,10 +82,10 @@ export async function judgeLane(
     if (refused) return refused;
     lane.status = 'verifying';
     await yard.save();
-    const { check, run, defects } = await yard.check(change, lane.criteria, lane);
+    const { check, run, defects, hasFailed } = await checkLane(yard, lane, change);
     lane.check = check;
     const { runId } = check;
-    if (check.verdict === 'failed' || (await yard.setting.blames(change, defects, run))) {
+    if (hasFailed) {
       return {
         outcome: 'failed',
         runId,

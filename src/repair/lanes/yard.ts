@@ -13,6 +13,7 @@ import type { Lane, Sprint, SprintCheck } from '../../core/sprint.ts';
 import { fileSafe } from '../../core/text.ts';
 import { git } from '../../host/git.ts';
 import type { Redactor } from '../../store/redactor.ts';
+import { REDACTED } from '../../store/redactor.ts';
 import { RunStore } from '../../store/runs.ts';
 import type { SprintStore } from '../../store/sprints.ts';
 import type { Verifier } from '../check.ts';
@@ -102,7 +103,14 @@ export class Yard {
       }
       const { runbook, url } = run.targets?.find(({ side }) => side === 'head') ?? {};
       if (url) this.#checks.concurrency = CHECKS_AT_ONCE;
-      if (url && runbook && lane && !(await this.configAt(change.commit)).runbook) {
+      // A stored run-book from which a secret was taken would not start the app.
+      if (
+        url &&
+        runbook &&
+        !JSON.stringify(runbook).includes(REDACTED) &&
+        lane &&
+        !(await this.configAt(change.commit)).runbook
+      ) {
         sprint.bootstrap ??= { lane: lane.id, runbook };
       }
       const screens = lane ? `screens/lanes/${laneName(lane)}` : 'screens/whole';
