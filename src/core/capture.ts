@@ -1,6 +1,7 @@
 import type { Defect } from './defect.ts';
 import type { FailureType, Finding, FlawKind, PageState } from './finding.ts';
 import type { Healing } from './healing.ts';
+import { requestMayWrite } from './writes.ts';
 
 export type Side = 'base' | 'head';
 
@@ -144,7 +145,7 @@ export interface Capture {
   artifacts: CaptureArtifacts;
 }
 
-export const couldWrite = ({ method }: RequestEntry): boolean => !/^(?:GET|HEAD|OPTIONS)$/.test(method);
+export const couldWrite = ({ method, url }: RequestEntry): boolean => requestMayWrite(method, url);
 
 export function requestFailed({ outcome, status }: RequestEntry): boolean {
   return outcome === 'dropped' || status >= 400;

@@ -44,3 +44,5 @@ export interface ProbeReport {
 
 /** Starts the line in the console by which a page tells of a request that was held back. */
 export const HELD_NOTICE = 'Looksee held back: ';
+/** The line by which a page tells that a control which may write is being used. */
+export const ACTED_NOTICE = 'Looksee holds back what this control sends.';

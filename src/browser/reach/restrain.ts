@@ -1,8 +1,9 @@
 import fs from 'node:fs/promises';
 import type { Request, Route } from 'playwright-core';
 import type { Restraint } from '../../core/control.ts';
+import { isAsset, requestMayWrite } from '../../core/writes.ts';
 import { packagePath } from '../../host/installation.ts';
-import { HELD_NOTICE } from '../inpage/protocol.ts';
+import { ACTED_NOTICE, HELD_NOTICE } from '../inpage/protocol.ts';
 import { untraced } from '../playwright.ts';
 import { frameOf } from '../recorder.ts';
 import type { Session } from '../session.ts';
@@ -25,7 +26,12 @@ export async function restrain(session: Session, baseUrl: string, { writablePort
     const held = `${method} ${url.host === host ? '' : url.host}${url.pathname}`;
     if (!TOOLING.test(held)) recorder.log.held.add(held);
   };
+  let hasActed = false;
+  page.on('domcontentloaded', () => {
+    hasActed = false;
+  });
   context.on('console', (message) => {
+    hasActed ||= message.text() === ACTED_NOTICE;
     const [method = '', address = ''] = message.text().slice(HELD_NOTICE.length).split(' ');
     if (message.text().startsWith(HELD_NOTICE) && URL.canParse(address)) note(method, address);
   });
@@ -33,11 +39,17 @@ export async function restrain(session: Session, baseUrl: string, { writablePort
   // In another tab, a redirect could lead out of the app before anything watches it.
   const leaves = (request: Request) =>
     request.isNavigationRequest() && (new URL(request.url()).origin !== origin || frameOf(request)?.page() !== page);
-  const isUnwanted = (method: string, address: string) =>
-    !/^(?:GET|HEAD)$/.test(method) && !writable.includes(new URL(address).host);
+  const isUnwanted = (method: string, address: string, body?: string) =>
+    !writable.includes(new URL(address).host) && requestMayWrite(method, address, body);
+  // The page's script cannot hold back what it has a picture, a frame or a stream ask for.
+  const isSuspect = (request: Request) =>
+    hasActed &&
+    request.method() === 'GET' &&
+    !/^(?:script|stylesheet|font)$/.test(request.resourceType()) &&
+    !isAsset(request.url());
   const sift = (route: Route) => {
     const request = route.request();
-    const writes = isUnwanted(request.method(), request.url());
+    const writes = isUnwanted(request.method(), request.url(), request.postData() ?? undefined) || isSuspect(request);
     if (writes) note(request.method(), request.url());
     return (writes || leaves(request) ? route.fulfill({ status: NO_CONTENT }) : route.fallback()).catch(() => {});
   };
@@ -53,12 +65,14 @@ export async function restrain(session: Session, baseUrl: string, { writablePort
     protocol.on('Fetch.requestPaused', ({ requestId, request, resourceType, networkId }) => {
       const isRedirect = sent.has(networkId);
       sent.add(networkId);
+      const writes = isRedirect && isUnwanted(request.method, request.url, request.postData);
+      const staysPut = resourceType === 'Document' && (writes || new URL(request.url).origin !== origin);
       const going =
-        isRedirect && isUnwanted(request.method, request.url)
+        writes && !(staysPut && request.method === 'GET')
           ? protocol.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' })
-          : resourceType !== 'Document' || new URL(request.url).origin === origin
-            ? protocol.send('Fetch.continueRequest', { requestId })
-            : protocol.send('Fetch.fulfillRequest', { requestId, responseCode: NO_CONTENT });
+          : staysPut
+            ? protocol.send('Fetch.fulfillRequest', { requestId, responseCode: NO_CONTENT })
+            : protocol.send('Fetch.continueRequest', { requestId });
       going.catch(() => {});
     });
     const watched = writable.length > 0 ? (['Document', 'XHR', 'Fetch', 'Ping'] as const) : (['Document'] as const);

@@ -1,8 +1,7 @@
 import { LIMITS } from '../../core/limits.ts';
+import { addressMayWrite } from '../../core/writes.ts';
 
-/** Following these may change something, or leads to a file and not a page. */
-export const UNSAFE =
-  /(?:^|[/_?&=-])(?:log-?out|log_out|sign-?out|sign_out|delete|destroy|remove|unsubscribe|revoke)(?:$|[/_?&=.-])/i;
+/** It leads to a file. */
 export const NOT_A_PAGE = /^[^?]*\.(?!(?:html?|php|aspx?|jsp)\b)[a-z][a-z\d]{1,4}(?:$|\?)/i;
 /** A list of a hundred products is one kind of page. */
 const MOST_OF_A_KIND = 3;
@@ -47,7 +46,7 @@ export class Frontier {
     const isTooDeep = this.#depth++ > LIMITS.crawlDepth.value;
     for (const link of links) {
       const identity = routeIdentity(link);
-      if (this.#seen.has(identity) || link.startsWith('//') || UNSAFE.test(link) || NOT_A_PAGE.test(link)) continue;
+      if (this.#seen.has(identity) || link.startsWith('//') || NOT_A_PAGE.test(link) || addressMayWrite(link)) continue;
       this.#seen.add(identity);
       const kind = identity.replace(/=[^&]*/g, '').replace(/\/[^/]*\d[^/]*/g, '/*');
       const alike = this.#kinds.get(kind) ?? 0;

@@ -1,4 +1,5 @@
 import type { Rect, Survey } from '../../../core/comparison.ts';
+import { controlMayWrite } from '../restraint/acting-control.ts';
 import { checkedState, valuesOf, whyDisabled } from './controls.ts';
 import { CONTROLS, handleOf, nameOf, roleOf } from './naming.ts';
 import { paintsItself } from './paint.ts';
@@ -59,7 +60,7 @@ export function loadLazyParts(): { width: number; height: number } {
   return { width: scrollWidth, height: scrollHeight };
 }
 
-/** What the page shows, less the `masked` elements, and where its links lead. */
+/** What the page shows, less the `masked` elements, and where those of its links lead that only read. */
 export function survey(masked: Element[]): Survey & { links: string[] } {
   const leftOut = new Set([...masked, ...document.querySelectorAll(TOOLING)]);
   const elements = allElements(document.body ?? document).filter(
@@ -86,6 +87,9 @@ export function survey(masked: Element[]): Survey & { links: string[] } {
       return [{ name: handleOf(element) + (text && ` "${text}"`), box: boxOf(element) }];
     }),
     masks: masked.map(boxOf),
-    links: elements.filter(isOwnLink).map(routeOf),
+    links: elements
+      .filter(isOwnLink)
+      .filter((link) => !controlMayWrite(link))
+      .map(routeOf),
   };
 }

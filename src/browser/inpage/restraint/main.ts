@@ -1,10 +1,13 @@
 // Holds back what could write, before the browser's network hears of it. A request that is held is never answered:
 // an error or an answer of our making would send the app down a path for which it is not to blame.
 
-import { apply, type Loose, page, wrap } from '../probe/natives.ts';
-import { HELD_NOTICE } from '../protocol.ts';
+import { isAsset, isGraphqlQuery, requestMayWrite } from '../../../core/writes.ts';
+import { apply, type Loose, listen, page, wrap } from '../probe/natives.ts';
+import { ACTED_NOTICE, HELD_NOTICE } from '../protocol.ts';
+import { controlMayWrite } from './acting-control.ts';
 
-const READS = /^(?:GET|HEAD)$/i;
+const PRESSED =
+  'a, button, [role=button], [role=menuitem], [onclick], input:is([type=submit], [type=button], [type=image])';
 const { debug } = console;
 const NativeRequest = Request;
 const never = () => new Promise(() => {});
@@ -18,11 +21,39 @@ function idleWorkers(): void {
   }
 }
 
+/** Calls `notice` before the page hears that a control which may write is used. */
+function watchControls(notice: () => void): void {
+  for (const type of ['pointerdown', 'click', 'submit']) {
+    listen(page, type, (event) => {
+      const path: Element[] = event.composedPath().filter((one: unknown) => one instanceof Element);
+      const isWording = path[0]?.matches(':not(input, textarea, select, form, body)') && path[0].childElementCount < 2;
+      const control = event.submitter ?? path.find((one) => one.matches(PRESSED)) ?? (isWording && path[0]);
+      if (control && controlMayWrite(control)) notice();
+    });
+  }
+}
+
+/** An app asks before what cannot be undone. The question is still shown, so that it is compared. */
+function answerNo(): void {
+  for (const [name, no] of Object.entries({ confirm: false, prompt: null })) {
+    wrap(page, name, (native, self, args) => {
+      apply(native, self, args);
+      apply(debug, console, [`${HELD_NOTICE}CONFIRMATION ${location.href}`]);
+      return no;
+    });
+  }
+}
+
 /** `writable` are the hosts, with their ports, that may be written to. */
 export default function restrain(writable: string[]): void {
-  const holds = (method: string, address: string): boolean => {
+  /** After a control that says that it writes, any request may be the one that does. */
+  let hasActed = false;
+  const holds = (method: string, address: string, body?: unknown): boolean => {
     const url = new URL(address, document.baseURI);
-    if (READS.test(method) || !/^(?:http|ws)/.test(url.protocol) || writable.includes(url.host)) return false;
+    if (!/^(?:http|ws)/.test(url.protocol) || writable.includes(url.host)) return false;
+    const text = typeof body === 'string' ? body : undefined;
+    const isSuspect = hasActed && !isAsset(url.href) && !isGraphqlQuery(text);
+    if (!isSuspect && !requestMayWrite(method, url.href, text)) return false;
     apply(debug, console, [`${HELD_NOTICE}${method.toUpperCase()} ${url.href}`]);
     return true;
   };
@@ -32,7 +63,10 @@ export default function restrain(writable: string[]): void {
     try {
       // A request that the browser would refuse is left to fail as it would.
       const request = new NativeRequest(input instanceof NativeRequest ? input.clone() : input, options);
-      if (holds(request.method, request.url)) return never();
+      if (request.method === 'POST' && input instanceof NativeRequest && !options?.body) {
+        return request.text().then((body) => (holds('POST', request.url, body) ? never() : apply(native, self, args)));
+      }
+      if (holds(request.method, request.url, options?.body)) return never();
       // That has taken a body which can be read only once.
       return options?.body instanceof ReadableStream ? native(request) : apply(native, self, args);
     } catch {
@@ -47,7 +81,7 @@ export default function restrain(writable: string[]): void {
   wrap(XMLHttpRequest.prototype, 'send', (native, self, args) => {
     const [method = 'GET', address = '', isAsync = true] = opened.get(self) ?? [];
     // A script that waits for its answer must get one, which the route outside gives.
-    return isAsync && holds(method, address) ? undefined : apply(native, self, args);
+    return isAsync && holds(method, address, args[0]) ? undefined : apply(native, self, args);
   });
   wrap(Navigator.prototype, 'sendBeacon', (native, self, args) => holds('POST', args[0]) || apply(native, self, args));
   wrap(WebSocket.prototype, 'send', (native, self, args) =>
@@ -61,5 +95,15 @@ export default function restrain(writable: string[]): void {
   } catch {
     // A sandboxed or insecure page has none.
   }
-  if (writable.length === 0) idleWorkers();
+  if (writable.length > 0) return;
+  idleWorkers();
+  answerNo();
+  watchControls(() => {
+    if (!hasActed) apply(debug, console, [ACTED_NOTICE]);
+    hasActed = true;
+  });
+  page.navigation?.addEventListener('navigate', (event: Loose) => {
+    const { url, sameDocument } = event.destination;
+    if (hasActed && !sameDocument && holds(event.formData ? 'POST' : 'GET', url)) event.preventDefault();
+  });
 }

@@ -1,7 +1,8 @@
 import type { Control } from '../../../core/control.ts';
 import type { Step } from '../../../core/steps.ts';
 import { clip } from '../../../core/text.ts';
-import { NOT_A_PAGE, UNSAFE } from '../crawl.ts';
+import { addressMayWrite } from '../../../core/writes.ts';
+import { NOT_A_PAGE } from '../crawl.ts';
 import { plausibleValue } from './values.ts';
 
 /** One thing that a person does with a control, with the typing that goes before it. */
@@ -49,10 +50,10 @@ function waysWith(control: Control, page: Control[]): [verb: string, acts: Act[]
   const press = (key: string) => act(control, { action: 'press', key });
   if (shownBy) {
     const row = { ...control, selector: shownBy, position: shownBy };
-    return UNSAFE.test(href) ? [] : [['point at and click', [act(row, { action: 'hover' }), click]]];
+    return [['point at and click', [act(row, { action: 'hover' }), click]]];
   }
   if (isDisabled) return kind === 'button' && filling.length > 0 ? [['fill in and click', [...filling, click]]] : [];
-  if (kind === 'link') return UNSAFE.test(href) || NOT_A_PAGE.test(href) ? [] : [['click', [click]]];
+  if (kind === 'link') return NOT_A_PAGE.test(href) ? [] : [['click', [click]]];
   if (kind === 'select') return values.map((value) => [`choose "${clip(value, 20)}" in`, [fill(control, value)]]);
   if (kind === 'file') return [['upload to', [fill(control)]]];
   if (/^(?:checkbox|radio)$/.test(kind)) return [['click', [click]]];
@@ -89,7 +90,8 @@ export function movesOn(controls: Control[]): Move[] {
       label: `${verb} ${describeControl(control)}`,
       acts,
       kind: `${verb} ${identity.replace(/\d+/g, '0')}`,
-      rarity: index + (isPassive || control.shownBy ? 2 : 0),
+      // What a link such as "Log out" does would stand in the way of later paths.
+      rarity: index + (isPassive || control.shownBy || (href && addressMayWrite(href, name)) ? 2 : 0),
     }));
   });
 }

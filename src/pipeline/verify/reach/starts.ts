@@ -1,6 +1,7 @@
 import { couldWrite } from '../../../core/capture.ts';
 import type { PageControls } from '../../../core/control.ts';
 import { finalAttempts } from '../../../core/run.ts';
+import { addressMayWrite } from '../../../core/writes.ts';
 import { type Start, visit } from './path.ts';
 import type { Expedition } from './reach.ts';
 
@@ -11,6 +12,7 @@ export function startsOf({ runner, meter, player, config, routes }: Expedition) 
   // A page has other controls at another size.
   const hasOneViewport = new Set(cells.map(({ viewport }) => viewport)).size === 1;
   const add = (start: Start, page?: PageControls) => {
+    if (!player.mayWrite && !start.route && addressMayWrite(start.label)) return;
     const key = JSON.stringify([start.steps, start.useState]);
     if (!starts.get(key)?.page) starts.set(key, { start, page: hasOneViewport ? page : undefined });
   };
