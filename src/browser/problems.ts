@@ -1,8 +1,9 @@
-import type { Problem, RequestEntry } from '../core/capture.ts';
+import type { ConsoleEntry, Problem, RequestEntry } from '../core/capture.ts';
 import { describeRequest, isAboutRequest, unexpectedErrors, unexpectedFailures } from './assertions/logs.ts';
 import { errorScreen } from './assertions/page.ts';
 import { refusalReason } from './diagnose/causes.ts';
 import { SourceLocator } from './diagnose/source-map.ts';
+import { isUnhandled } from './logged-exceptions.ts';
 import type { Scene } from './scene.ts';
 
 const MOST_OF_A_KIND = 50;
@@ -34,19 +35,23 @@ function excludedBy(scene: Scene, type: 'no_console_errors' | 'no_failed_request
   return (text) => patterns.some((pattern) => new RegExp(pattern).test(text));
 }
 
-async function errorProblems(scene: Scene, uncaught: boolean): Promise<Problem[]> {
+/** Exceptions come first, whether nothing caught them or a framework did. */
+async function errorProblems(scene: Scene): Promise<Problem[]> {
   const isExcluded = excludedBy(scene, 'no_console_errors');
-  const errors = unexpectedErrors(scene).filter(
-    (error) => Boolean(error.uncaught) === uncaught && !isAboutRequest(error) && !isExcluded(error.text),
-  );
+  const errors = unexpectedErrors(scene).filter((error) => !isAboutRequest(error) && !isExcluded(error.text));
   const sources = new SourceLocator(scene);
-  const firstLine = (text: string) => text.split('\n')[0] ?? '';
-  const problems = distinct(errors, ({ text }) => stable(scene, firstLine(text))).map(async ([key, error], index) => {
+  const isThrown = ({ uncaught, exception }: ConsoleEntry) => Boolean(uncaught || exception);
+  const lineOf = ({ text, exception }: ConsoleEntry) => exception ?? text.split('\n')[0] ?? '';
+  const keyOf = (error: ConsoleEntry) =>
+    `${isThrown(error)} ${error.exception ? 'Uncaught ' : ''}${stable(scene, lineOf(error))}`;
+  const problemOf = async ([key, error]: [string, ConsoleEntry], index: number): Promise<Problem> => {
     const source = index < MOST_LOCATED ? await sources.locate(error) : undefined;
-    const summary = scene.quote(firstLine(error.text), 200) + (source ? ` (${scene.quote(source)})` : '');
-    return { kind: uncaught ? ('uncaught' as const) : ('console' as const), key: `${uncaught} ${key}`, summary };
-  });
-  return Promise.all(problems);
+    const summary = scene.quote(lineOf(error), 200) + (source ? ` (${scene.quote(source)})` : '');
+    return { kind: error.uncaught || (await isUnhandled(error, sources)) ? 'uncaught' : 'console', key, summary };
+  };
+  const thrown = errors.filter(isThrown).sort((one, other) => Number(!one.uncaught) - Number(!other.uncaught));
+  const kinds = [thrown, errors.filter((one) => !isThrown(one))];
+  return Promise.all(kinds.flatMap((some) => distinct(some, keyOf).map(problemOf)));
 }
 
 async function requestProblems(scene: Scene): Promise<Problem[]> {
@@ -66,12 +71,13 @@ async function requestProblems(scene: Scene): Promise<Problem[]> {
 export async function problemsOf(scene: Scene): Promise<Problem[]> {
   const facts = await scene.ask('facts');
   const screens = Object.entries({ 'error screen': errorScreen(scene, facts) });
+  const errors = await errorProblems(scene);
   return [
-    ...(await errorProblems(scene, true)),
+    ...errors.filter(({ kind }) => kind === 'uncaught'),
     ...(await requestProblems(scene)),
     ...screens.flatMap(([key, look]): Problem[] =>
       look.holds ? [] : [{ kind: 'page', key, summary: look.failure.summary }],
     ),
-    ...(await errorProblems(scene, false)),
+    ...errors.filter(({ kind }) => kind === 'console'),
   ];
 }

@@ -10,6 +10,8 @@ const MOST_REFUSALS = 20;
 const SANDBOX_NOTICE = /^Blocked script execution in '.*' because the document's frame is sandboxed/;
 /** The proxy that leads to a side's ports is no business of the app's. */
 const asRefusal = (text: string): string => text.replace('ERR_SOCKS_CONNECTION_FAILED', 'ERR_CONNECTION_REFUSED');
+/** How the browser shows an exception that is given to the console. */
+const EXCEPTION = /^(?!Warning)[\w$]+(?::.*?)?\n +at [^\n]*:\d+:\d+/s;
 const withoutHash = (url: string): string => url.split('#')[0] ?? url;
 
 export function frameOf(request: Request): Frame | undefined {
@@ -82,7 +84,14 @@ export class Recorder {
     if (url.endsWith('/favicon.ico')) return;
     // The browser's line about a failed request belongs to the flow that sent it, which may be over.
     const log = (message.args().length === 0 && this.#askers.get(url)) || this.log;
+    const stack =
+      message.type() === 'error' &&
+      message
+        .args()
+        .map(String)
+        .find((one) => EXCEPTION.test(one));
     log.addConsole({
+      ...(stack && { exception: this.#bounded(stack.split('\n')[0] ?? ''), stack: this.#bounded(stack) }),
       type: consoleType(message),
       text: this.#bounded(asRefusal(consoleText(message))),
       at: Date.now(),

@@ -15,6 +15,8 @@ export interface ConsoleEntry {
   column?: number;
   /** Set for an exception or rejection that nothing handled. */
   uncaught?: boolean;
+  /** The first line of an exception that was caught and logged. */
+  exception?: string;
   stack?: string;
 }
 

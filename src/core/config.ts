@@ -86,6 +86,12 @@ export const configSchema = z.object({
   viewports: z.array(viewportSchema).min(1).max(20).optional().describe('Each flow runs at each; 1280×720 by default.'),
   mocks: z.array(mockSchema).optional().describe('Mocked routes for every flow. The first match answers.'),
   mask: z.array(nonEmpty).optional().describe('Selectors of elements whose pixels and text `verify` leaves out.'),
+  outsideApp: z
+    .array(nonEmpty)
+    .optional()
+    .describe(
+      "Globs of paths that are no part of the running app, so `verify` need not see them run. The base's list counts.",
+    ),
   locale: nonEmpty.optional().describe("The browser's locale; `en-US` by default."),
   timezone: nonEmpty.optional().describe("An IANA time zone, such as `Europe/Berlin`; the machine's by default."),
   colorScheme: z.enum(['light', 'dark']).optional().describe('The preferred colour scheme; `light` by default.'),

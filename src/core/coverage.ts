@@ -15,6 +15,8 @@ export interface FileCoverage {
   unmeasured: number[];
   /** Why some lines could not be measured. */
   reason?: string;
+  /** The lines whose function, handler, template or rule was not seen, and the first names among those. */
+  unseen?: { lines: number[]; names: string[] };
   /** The diff, for showing. It is cut short in a large change. */
   hunks: DiffLine[][];
 }
@@ -22,6 +24,8 @@ export interface FileCoverage {
 /** Which of the changed lines ran. */
 export interface ChangeCoverage {
   files: FileCoverage[];
+  /** What changed and is no part of the running app. */
+  outside?: { file: string; reason: string }[];
 }
 
 /** A stretch of a text, by offsets. The end is outside it. */
@@ -67,7 +71,7 @@ export interface Witness {
   script(script: Served, counts: FunctionCounts[], runtime: Runtime): Promise<void>;
   /** `usedRules` are the offsets at which the rules start that matched an element. */
   sheet(sheet: Served, usedRules: number[]): Promise<void>;
-  /** A page or a file of data that the browser fetched. */
+  /** A page, a file of data or another answer in text that the browser fetched. */
   fetched(file: Served): void;
   /** Text that a screen showed. */
   shown(text: string): void;

@@ -44,6 +44,7 @@ export type DefectCode =
   | 'server_failed'
   | 'not_testable'
   | 'change_not_exercised'
+  | 'change_unseen'
   | 'agent_unavailable'
   | 'fix_failed'
   | 'invalid_plan'

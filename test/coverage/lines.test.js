@@ -1,13 +1,10 @@
 // Which lines count, and which of them ran, by the counts of this process's own V8.
-import { Session } from 'node:inspector/promises';
-import vm from 'node:vm';
 import { describe, expect, test } from 'vitest';
 import { changedFile } from '../../src/compare/coverage/changed-file.ts';
-import { isCode } from '../../src/compare/coverage/file-kinds.ts';
 import { Ledger } from '../../src/compare/coverage/ledger.ts';
-import { coverageOf } from '../../src/compare/coverage/line-verdicts.ts';
+import { measure } from '../../src/compare/coverage/line-verdicts.ts';
 import { coverageResult } from '../../src/operations/coverage-result.ts';
-import { edited } from './support.js';
+import { edited, runScript } from './support.js';
 
 const changeTo = (file, text) => changedFile({ file, before: edited(text)(false), after: edited(text)(true) });
 
@@ -15,18 +12,7 @@ const changeTo = (file, text) => changedFile({ file, before: edited(text)(false)
 async function linesOf(file, text, use) {
   const ledger = new Ledger([changeTo(file, text)], () => false);
   await use(ledger, { url: `http://app.test/${file}`, text: edited(text)(true) });
-  return coverageOf(ledger)[0];
-}
-
-async function run(ledger, script) {
-  const session = new Session();
-  session.connect();
-  await session.post('Profiler.enable');
-  await session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
-  vm.runInNewContext(script.text, { on: (event, handler) => event === 'load' && handler() }, script.url);
-  const { result } = await session.post('Profiler.takePreciseCoverage');
-  session.disconnect();
-  await ledger.script(script, result.findLast(({ url }) => url === script.url).functions, 'browser');
+  return measure(ledger)[0].coverage;
 }
 
 describe('what counts', () => {
@@ -38,7 +24,35 @@ describe('what counts', () => {
     ['a.ts', 'class A {\n  «¦private readonly »b«¦?»: number;\n  c(d«¦?»: string) {}\n}'],
     ['a.css', '/* «a¦b» */\n.a« > ¦>».b {« ¦\n  »top: 0«¦;» }'],
     ['a.html', '<!-- «a¦b» -->\n<p« ¦\n  »id="a">Hi</p>'],
-    ['a.py', '# «a¦b»\nprint(1)'],
+    ['a.py', '# «a¦b»\nprint(1)«¦  # why»'],
+    ['a.py', '«¦"""Shop."""\n»def f(a: int) -> str:\n    """«Old¦New»."""\n    return «(1,¦(\n  1,» 2)'],
+    ['a.py', 'if a:\n«    ¦  »f()\n«    ¦  »g()«¦\n\n»'],
+    ['a.py', '«¦\uFEFF#note\r\n»f()«\n¦\r\n»'],
+    [
+      'a.php',
+      '<?php\n«¦/**\n * It\'s new.\n */\n»f("a"); «¦# one\n// two»\n?>\n«¦<!-- c --><?php /* d */ ?>»<p>Hi</p>',
+    ],
+    ['a.rb', '«¦=begin\nnew\n=end\n»puts "#{a}"«¦ # it\'s new»'],
+    ['a.go', 'func f() {«¦ // one»\n«\t¦  /* two */ »g("//")\n}'],
+    ['a.ejs', '«¦<%# one %><% /* two */ %><!-- three -->\n»<% if (a) { «¦// four\n»%><p>Hi</p><% } %>'],
+    ['a.html.erb', '«¦<%# one %>\n<% # two %>\n»<%= link_to "Hi" %>'],
+    ['a.pug', '«¦//- one\n  two\n»p«¦\n  // three»\n  | Hi'],
+    ['a.html', '«¦{# one #}{% comment %}\ntwo\n{% endcomment %}»{% if a %}Hi{% endif %}'],
+    ['a.html', '«¦{{/* one */}}{{- /* two */ -}}\n»{{ .Title }}'],
+    ['a.html', '<script>«¦// one\n»{% if a %}f({{ b }});{% endif %}</script>'],
+    ['a.twig', '{# «a¦b» #}{{ title }}'],
+    ['a.hbs', '{{! «a¦b» }}{{!-- «a¦b» --}}{{title}}'],
+    ['a.blade.php', '{{-- «a¦b» --}}@if ($a) Hi @endif'],
+    ['a.md', '---\n«¦# one\n»title: A\n---\n«¦<!-- two -->\n[//]: # (three)\n»Hello« ¦\n»you'],
+    ['a.mdx', '«¦{/* one */}\n»# Hi'],
+    ['a.astro', '---\n«¦// one\n»const a = 1;\n---\n«¦{/* two */}<!-- three -->»<p>{a}</p>'],
+    ['a.svelte', '<script>«¦// one\n»let a;</script>«¦<!-- two -->»{#if a}Hi{/if}<style>«¦/* three */»</style>'],
+    ['a.vue', '«¦<!-- one -->\n»<template><p/></template><script setup lang="ts">«¦// two\n»f()</script>'],
+    ['a.sass', '«¦// one\n».a\n  top: 0'],
+    ['a.yml', '«¦# one\n»a:«¦ # two»\n«  ¦    »b: "#"'],
+    ['a.toml', '«¦# one\n»a = "#"«¦ # two»'],
+    ['a.sql', '«¦-- one\n»SELECT «¦/* two */ »1;'],
+    ['a.sh', '#!/bin/sh\n«¦# one\n»echo "$#"«¦ # two»'],
   ])('nothing in %s: %j', (file, text) => expect(changeTo(file, text)).toBeUndefined());
 
   test.each([
@@ -46,17 +60,25 @@ describe('what counts', () => {
     ['a.js', 'f(`Hello« ¦»${name}`);'],
     ['a.js', 'f(«(a + b) * c¦a + (b * c)»);'],
     ['a.js', 'function f() { «g();¦» }'],
+    ['a.js', 'on(f«()¦»);'],
+    ['a.js', 'f(); «¦/*»\ng();\n«¦*/»'],
+    ['a.py', 'f("# «a¦b»")'],
+    ['a.py', 'f("a« ¦  »b")'],
+    ['a.py', 'page = """«a¦b»"""'],
+    ['a.php', '<?php f("// «a¦b»");'],
+    ['a.php', '<p>http://«a¦b» # c</p>'],
+    ['a.rb', 'puts "#{«a¦b»}"'],
+    ['a.go', '//go:embed «a¦b»'],
+    ['a.ejs', '<!-- <%= «a¦b» %> -->'],
+    ['a.svelte', '{#if «a¦b»}{#each c as d}#}{/each}{/if}'],
+    ['a.md', '# «a¦b»'],
+    ['a.md', '`<!-- «a¦b» -->`'],
+    ['a.yml', 'link: /help#«a¦b»'],
   ])('the line in %s: %j', (file, text) => expect([...changeTo(file, text).probes.keys()]).toEqual([1]));
 
-  test('no test, declaration or document', () => {
-    const files = ['a.test.ts', 'tests/a.js', 'src/__tests__/a.js', 'a.d.ts', 'README.md', 'app/test/page.tsx'];
-    expect(files.filter(isCode)).toEqual(['app/test/page.tsx']);
-  });
-
-  test('a file among the docs only if it is loaded', async () => {
-    expect(await linesOf('docs/a.js', 'on(«1¦2»)', () => {})).toBeUndefined();
-    expect(await linesOf('docs/a.js', 'on(«1¦2»)', run)).toMatchObject({ executed: [1] });
-  });
+  test.each(['a.py', 'a.yml', 'a.pug'])('a line of %s that moves out of its block', (file) =>
+    expect([...changeTo(file, 'a:\n  b\n«  ¦»c\n').probes.keys()]).toEqual([3]),
+  );
 });
 
 test('a script that loads has not run its branches, fields, constants or bindings', async () => {
@@ -72,7 +94,10 @@ function late() { return LIMIT; }
 on('«ready¦load»', () => early(true));
 on('«click¦clickk»', () => early(false));
 on('click', «early¦late»);`;
-  expect(await linesOf('app.js', script, run)).toMatchObject({ executed: [2, 10], unexercised: [3, 6, 8, 11, 12] });
+  expect(await linesOf('app.js', script, runScript)).toMatchObject({
+    executed: [2, 10],
+    unexercised: [3, 6, 8, 11, 12],
+  });
 });
 
 test('a branch that a changed condition never let run is unexercised', async () => {
@@ -85,7 +110,7 @@ if (on.length > 5) {
   on('longer');
 }
 on(«on¦!on» ? 'a' : 'b');`;
-  expect(await linesOf('app.js', script, run)).toMatchObject({ executed: [1], unexercised: [2, 4, 9] });
+  expect(await linesOf('app.js', script, runScript)).toMatchObject({ executed: [1], unexercised: [2, 4, 9] });
 });
 
 test('an at-rule counts by the rules that stand for it', async () => {

@@ -1,3 +1,5 @@
+import { Session } from 'node:inspector/promises';
+import vm from 'node:vm';
 import { repository } from '../verify/support.js';
 
 export const page = (body, script = '') =>
@@ -37,3 +39,15 @@ export function changedSite(files, config, env) {
 
 /** A file in which `«old¦new»` is what the change edits. */
 export const edited = (text) => (isHead) => text.replace(/«(.*?)¦(.*?)»/gs, isHead ? '$2' : '$1');
+
+/** Runs a script in this process, and tells the ledger its counts. Only a `load` listener is called. */
+export async function runScript(ledger, script) {
+  const session = new Session();
+  session.connect();
+  await session.post('Profiler.enable');
+  await session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+  vm.runInNewContext(script.text, { on: (event, handler) => event === 'load' && handler() }, script.url);
+  const { result } = await session.post('Profiler.takePreciseCoverage');
+  session.disconnect();
+  await ledger.script(script, result.findLast(({ url }) => url === script.url).functions, 'browser');
+}

@@ -10,6 +10,7 @@ import { TabWatch, type Watching } from './tab-watch.ts';
 
 /** A development server makes a source map when it is asked for it. */
 const MAP_MS = 20_000;
+const TEXT = /json|html|xml|text\/(?:plain|markdown|csv)/;
 
 /** Tells a witness what a session's tabs load and run. */
 export class CoverageWatch {
@@ -58,8 +59,11 @@ export class CoverageWatch {
   async #noteFile(response: Response): Promise<void> {
     const { witness, files } = this.#watching;
     const url = response.url();
-    const isFile = response.request().resourceType() === 'document' || /\.(?:json|html?)(?:$|\?)/.test(url);
-    if (!isFile || !files.isOwn(url) || (response.status() >= 300 && response.status() < 400)) return;
+    const [type, status] = [response.request().resourceType(), response.status()];
+    const isAnswer = /^(?:fetch|xhr)$/.test(type) && TEXT.test(response.headers()['content-type'] ?? '');
+    const isFile = type === 'document' || isAnswer || /\.(?:json|html?)(?:$|\?)/.test(url);
+    // The page of a server's error may quote code that never got to answer.
+    if (!isFile || !files.isOwn(url) || (status >= 300 && status < 400) || status >= 500) return;
     const text = await within(SHORTEST_SILENCE_MS, response.text());
     witness.fetched({ url, text });
     // A frame is in the pictures, and its text is in no reading.

@@ -13,8 +13,8 @@ const isBracket = ({ key }: Token): boolean => /^[()[\]{}]$/.test(key);
 const isWord = ({ key }: Token): boolean => !/^[()[\]{}<>/`,]$/.test(key);
 
 /** The diff, line by line, with a few lines around each edit. */
-export function hunksOf(before: Source, after: Source): DiffLine[][] {
-  const [old, now] = [before, after].map(({ text }) => text.replace(/[^\n]$/, '$&\n')) as [string, string];
+export function hunksOf(before: string, after: string): DiffLine[][] {
+  const [old, now] = [before, after].map((text) => text.replace(/[^\n]$/, '$&\n')) as [string, string];
   const marked = (mark: string, text: string) =>
     text
       .split('\n')
@@ -29,6 +29,13 @@ export function hunksOf(before: Source, after: Source): DiffLine[][] {
       return { mark, number: mark === '-' ? next : next++, text: line.slice(1) };
     });
   });
+}
+
+/** The file with nothing on each line but its tokens, so that a line which a comment has swallowed differs. */
+function codeOf({ tokens, lines, text }: Source): string {
+  const code = text.split('\n').map(() => '');
+  for (const { start, key } of tokens) code[lines.lineAt(start) - 1] += `${key.replaceAll('\n', '\\n')} `;
+  return code.join('\n');
 }
 
 /** Each run of removed and added lines, as its first line and the one after its last, on each side. */
@@ -62,8 +69,10 @@ export function guardedBy(source: Source, probes: Probes): Probes {
 }
 
 /** Where the code changed, token by token, so that formatting does not count. What was removed counts where it stood. */
-export function probesOf(before: Source, after: Source, hunks: DiffLine[][]): Probes {
+export function probesOf(before: Source, after: Source): Probes {
   const probes: Probes = new Map();
+  const isKept = ({ key }: Token, at: number) => key === after.tokens[at]?.key;
+  if (before.tokens.length === after.tokens.length && before.tokens.every(isKept)) return probes;
   const add = (offset: number, at = offset) => {
     const line = after.lines.lineAt(at);
     probes.set(line, probes.get(line) ?? []);
@@ -79,13 +88,11 @@ export function probesOf(before: Source, after: Source, hunks: DiffLine[][]): Pr
     if (isInLine && !isBracket(left)) add(left.start);
     else if (left || right) add(left?.end ?? 0, (right ?? left)?.start);
   };
-  // Only its indentation tells what a line of Python or YAML belongs to.
-  const isIndented = /\.(?:py|ya?ml|pug|sass)$/.test(after.file);
 
-  for (const { old, now } of blocksOf(hunks)) {
+  for (const { old, now } of blocksOf(hunksOf(codeOf(before), codeOf(after)))) {
     const [gone, come] = [within(before, old), within(after, now)];
     const [oldKeys, newKeys] = [gone, come].map((tokens) => tokens.map(({ key }) => key)) as [string[], string[]];
-    const parts = (isIndented ? undefined : diffArrays(oldKeys, newKeys, { maxEditLength: MOST_EDITS })) ?? [
+    const parts = diffArrays(oldKeys, newKeys, { maxEditLength: MOST_EDITS }) ?? [
       { removed: true, added: false, value: oldKeys },
       { removed: false, added: true, value: newKeys },
     ];
@@ -94,7 +101,8 @@ export function probesOf(before: Source, after: Source, hunks: DiffLine[][]): Pr
     const edits = parts.filter(({ added, removed }) => added || removed);
     const isOneWay = new Set(edits.map(({ added }) => added)).size < 2;
     const hasOperator = newKeys.filter((key) => /^(?:[-+*%!?]|&&|\|\||\?\?)$/.test(key)).length > 1;
-    if (isOneWay && !hasOperator && edits.every(({ value }) => isPunctuation(value))) continue;
+    const isCall = newKeys.length !== oldKeys.length && edits.some(({ value }) => value.join('') === '()');
+    if (isOneWay && !hasOperator && !isCall && edits.every(({ value }) => isPunctuation(value))) continue;
     const wordyLines = new Set(come.filter(isWord).map(({ start }) => after.lines.lineAt(start)));
     const counted = probes.size;
     let at = 0;
@@ -102,7 +110,7 @@ export function probesOf(before: Source, after: Source, hunks: DiffLine[][]): Pr
       const own = removed ? [] : come.slice(at, at + value.length);
       const telling = own.some((one) => !isBracket(one)) ? own.filter((one) => !isBracket(one)) : own;
       if (added) for (const { start } of telling) if (wordyLines.has(after.lines.lineAt(start))) add(start);
-      const isCut = removed && !parts[index + 1]?.added && (come.length === 0 || !isPunctuation(value));
+      const isCut = removed && !parts[index + 1]?.added && (come.length === 0 || isCall || !isPunctuation(value));
       if (isCut && value.length > 0) addGap(come[at]?.start ?? after.lines.startOf(now[1]));
       at += own.length;
     }

@@ -1,9 +1,11 @@
 import type { FunctionCounts, Runtime, Served, Witness } from '../../core/coverage.ts';
+import { newPhrases, searchable } from '../seen/phrases.ts';
+import { type Unit, unitsOf } from '../seen/units.ts';
 import type { ChangedFile } from './changed-file.ts';
-import { partAt, squeezed } from './markup.ts';
+import { squeezed } from './markup.ts';
 import { mayBe, type Placement, type Placing, pathIn, place } from './placing.ts';
 import { styleSyntax } from './style-syntax.ts';
-import { plain, type Region } from './syntax.ts';
+import { plain, type Region, spanAt } from './syntax.ts';
 
 /** `entered`: its function was called, but began before the counting did, so its branches are not known. */
 export const MARKS = { idle: 0, entered: 1, ran: 2 } as const;
@@ -14,6 +16,8 @@ export interface Sightings {
   marks: Map<number, number>;
   /** Where the parts start that were loaded: 0 for the whole file. */
   loaded: Set<number>;
+  /** Its new phrases that were in an answer or on a screen. */
+  phrases: Set<string>;
 }
 
 /** What ran and could not be traced to any file. */
@@ -25,6 +29,12 @@ export interface Untraced {
   mismatched: Set<ChangedFile>;
   blindSpot?: string;
 }
+
+/** How many phrases are sought in each answer: for the whole change, but at least so many for each unit. */
+const [MOST_PHRASES, LEAST_PHRASES] = [2000, 10];
+
+/** A page may carry code that it never runs. */
+const PAGE_SCRIPT = /<script\b[^>]*>[\s\S]*?<\/script>/gi;
 
 type Range = FunctionCounts['ranges'][0];
 
@@ -65,11 +75,15 @@ function bySelector(rules: Region[], changed: ChangedFile): Placement {
 /** Gathers what ran of the changed files, from every page and process. */
 export class Ledger implements Witness {
   readonly files: ChangedFile[];
+  readonly units: Unit[];
+  /** What the head's screens showed, as `searchable` gives it. */
+  readonly screens = new Set<string>();
   readonly wants: Witness['wants'];
   readonly untraced: Untraced = { scripts: [], sheets: 0, mapped: new Set(), mismatched: new Set() };
   /** The scripts that have changed files in them. */
   readonly traced: { text: string; placements: Placement[] }[] = [];
   sightings: Map<ChangedFile, Sightings>;
+  readonly #phrases: Map<Unit, string[]>;
   readonly #isInTree: (text: string) => boolean;
   readonly #placings = new WeakMap<Served, Promise<Placing>>();
   readonly #functions = new WeakMap<Served, Map<string, Range>>();
@@ -77,13 +91,16 @@ export class Ledger implements Witness {
   constructor(files: ChangedFile[], isInTree: (text: string) => boolean) {
     this.files = files;
     this.#isInTree = isInTree;
-    this.sightings = new Map(files.map((file) => [file, { marks: new Map(), loaded: new Set() }]));
+    this.sightings = new Map(files.map((file) => [file, { marks: new Map(), loaded: new Set(), phrases: new Set() }]));
+    this.units = files.flatMap(unitsOf);
+    const most = Math.max(LEAST_PHRASES, MOST_PHRASES / this.units.length);
+    this.#phrases = new Map(this.units.map((unit) => [unit, newPhrases(unit, most)]));
     const has = (kind: RegExp, isStyle?: boolean) =>
       files.some(({ source }) => kind.test(source.kind) || source.insets.some((one) => one.isStyle === isStyle));
     this.wants = {
       scripts: has(/script|component|data/, false),
       styles: has(/style/, true),
-      pages: has(/page|data|foreign/),
+      pages: has(/page|component|data|foreign/),
     };
   }
 
@@ -157,7 +174,24 @@ export class Ledger implements Witness {
     for (const placement of placements) this.#note(placement, (offset) => (used.has(offset) ? MARKS.ran : MARKS.idle));
   }
 
+  #seek(text: string): void {
+    for (const [{ changed }, phrases] of this.#phrases) {
+      const found = (this.sightings.get(changed) as Sightings).phrases;
+      for (const phrase of phrases) if (!found.has(phrase) && text.includes(phrase)) found.add(phrase);
+    }
+  }
+
+  hasPhrases(unit: Unit): boolean {
+    return Boolean(this.#phrases.get(unit)?.length);
+  }
+
+  /** The new phrases of a unit that were in an answer or on a screen. */
+  shownPhrases(unit: Unit): string[] {
+    return (this.#phrases.get(unit) ?? []).filter((one) => this.sightings.get(unit.changed)?.phrases.has(one));
+  }
+
   fetched({ url, text }: Served): void {
+    this.#seek(searchable(text.replace(PAGE_SCRIPT, ' ')));
     const address = pathIn(url);
     const names = address.endsWith('/')
       ? [`${address}index.html`]
@@ -178,9 +212,11 @@ export class Ledger implements Witness {
 
   shown(text: string): void {
     const read = squeezed(text);
+    this.screens.add(read);
+    this.#seek(read);
     for (const [{ source, probes }, { marks }] of this.sightings) {
       for (const offset of source.parts.length > 0 ? [...probes.values()].flat() : []) {
-        const { wording } = (!marks.has(offset) && !source.insetAt(offset) && partAt(source.parts, offset)) || {};
+        const { wording } = (!marks.has(offset) && !source.insetAt(offset) && spanAt(source.parts, offset)) || {};
         if (wording && read.includes(wording)) marks.set(offset, MARKS.ran);
       }
     }

@@ -1,11 +1,11 @@
 import type { FileCoverage, Span } from '../../core/coverage.ts';
 import { escapeRegExp } from '../../core/text.ts';
+import { eventAttributeAt } from '../seen/units.ts';
 import type { ChangedFile } from './changed-file.ts';
-import { isInDocs } from './file-kinds.ts';
 import { type Ledger, MARKS, type Sightings, type Untraced } from './ledger.ts';
-import { partAt } from './markup.ts';
 import type { Source } from './source.ts';
-import { holds, lastUpTo, type Region } from './syntax.ts';
+import { holds, lastUpTo, type Region, spanAt } from './syntax.ts';
+import { isHandlerBranch, wasStopped } from './turned-away.ts';
 
 /** Whether it ran, or why that is not known. */
 type Outcome = boolean | string;
@@ -13,6 +13,7 @@ type Outcome = boolean | string;
 const NO_MAP = 'No source map leads to it.';
 const TEMPLATED = 'A template fills it in, and there is no source map.';
 const INTERPRETED = 'A framework evaluates it from the page, which is not counted.';
+const EARLY = 'It began to run before the counting did.';
 const FOREIGN = 'It is not code that the browser or a Node server runs.';
 
 /** Whether a script with no map may have been made from this file, by the strings and property names that they share. */
@@ -70,7 +71,7 @@ class Reading {
       if (own.length > 0) return own.every(this.#markOf);
       return isLoaded ? 'Its source map leaves these lines out.' : this.#unseen();
     }
-    const part = isLoaded ? partAt(this.#source.parts, offset) : undefined;
+    const part = isLoaded ? spanAt(this.#source.parts, offset) : undefined;
     if (part) return part.wording ? this.#markOf(offset) === MARKS.ran : INTERPRETED;
     if (isLoaded) return true;
     if (kind === 'data') return 'The browser did not fetch it, and no source map leads to it.';
@@ -130,7 +131,7 @@ class Reading {
     const mayHaveLeft = this.#source
       .tokensIn({ start: region.start, end: lines.startOf(lines.lineAt(offset)) })
       .some(({ key }) => /^(?:return|throw|await|yield)$/.test(key));
-    return (region.kind === 'function' && !mayHaveLeft) || 'It began to run before the counting did.';
+    return (region.kind === 'function' && !mayHaveLeft) || EARLY;
   }
 
   at(offset: number): Outcome {
@@ -148,38 +149,100 @@ class Reading {
     return isCompiled ? this.#unseen() : false;
   }
 
-  /** A line ran if, in each function and branch in which it changed, something that changed ran. */
-  line(probes: number[]): Outcome {
-    const groups = new Map<Span | undefined, Outcome>();
+  #wasEntered(region: Region): boolean {
+    if (region.kind === 'branch' || region.kind === 'slight')
+      return !isHandlerBranch(this.#source, region) || this.#hasRun(region)
+        ? this.#wasEntered(this.#source.parentOf(region) as Region)
+        : false;
+    return region.kind === 'script' ? this.#code(region, 0) === true : this.#hasRun(region);
+  }
+
+  #hasRun(region: Region): boolean {
+    return (this.#points.get(region) ?? []).some((one) => one >= (region.body ?? 0) && this.#markOf(one));
+  }
+
+  /** Whether a place that did not run is only a way not taken, within code that did. */
+  isPassedBy(offset: number): boolean {
+    const source = this.#source;
+    const region = source.regionAt(offset);
+    if (this.#seen.loaded.size === 0) return false;
+    if (!region) {
+      const isRendered = source.kind === 'page' || (this.#points.get(undefined) ?? []).some(this.#markOf);
+      return isRendered && this.#seen.loaded.has(0) && !eventAttributeAt(source, offset);
+    }
+    if (region.kind === 'constant') {
+      const uses = source.tokens.filter(({ key, start }) => key === region.name && !holds(region, start));
+      return uses.some(({ start }) => source.regionAt(start)?.kind !== 'constant' && this.isPassedBy(start));
+    }
+    if (!/^(?:branch|slight|function)$/.test(region.kind) || !this.#wasEntered(region)) return false;
+    // A branch that lies past the place where its function was stopped was never come to.
+    let outermost = { region, start: offset };
+    while (/^(?:branch|slight)$/.test(outermost.region.kind)) {
+      const { guard, start } = outermost.region;
+      outermost = { region: source.parentOf(outermost.region) as Region, start: guard?.start ?? start - 1 };
+    }
+    const isComeTo = outermost.region !== region && this.#code(outermost.region, outermost.start) !== false;
+    return isComeTo || outermost.region.kind !== 'function' || !wasStopped(source, outermost.region, outermost.start);
+  }
+
+  /** How each function and branch fared in which a line changed: it ran if something in it that changed ran. */
+  line(probes: number[]): { offset: number; outcome: Outcome }[] {
+    const groups = new Map<Span | undefined, { offset: number; outcome: Outcome }>();
     for (const offset of probes) {
       let region = this.#source.regionAt(offset);
       while (region?.kind === 'slight') region = this.#source.parentOf(region);
-      const group = region ?? partAt(this.#source.parts, offset);
-      if (groups.get(group) !== true) groups.set(group, this.at(offset));
+      const group = region ?? spanAt(this.#source.parts, offset);
+      if (groups.get(group)?.outcome !== true) groups.set(group, { offset, outcome: this.at(offset) });
     }
-    const outcomes = [...groups.values()];
-    return outcomes.includes(false) ? false : (outcomes.find((one) => one !== true) ?? true);
+    return [...groups.values()];
   }
 }
 
-/** Which of each file's changed lines have run so far. */
-export function coverageOf({ sightings, untraced }: Ledger): FileCoverage[] {
-  const counted = [...sightings].filter(([{ source }, { loaded }]) => loaded.size > 0 || !isInDocs(source.file));
-  return counted.map(([changed, seen]) => {
-    const reading = new Reading(changed, seen, untraced);
-    const byLine = new Map([...changed.probes].map(([line, probes]) => [line, reading.line(probes)]));
-    for (const [line, offsets] of [...byLine.values()].includes(true) ? changed.guarded : [])
-      if (offsets.some((offset) => reading.at(offset) === false)) byLine.set(line, false);
-    const outcomes = [...byLine].sort(([one], [other]) => one - other).map(([line, outcome]) => ({ line, outcome }));
-    const linesWith = (test: (outcome: Outcome) => boolean) =>
-      outcomes.filter(({ outcome }) => test(outcome)).map(({ line }) => line);
-    return {
-      file: changed.source.file,
-      executed: linesWith((outcome) => outcome === true),
-      unexercised: linesWith((outcome) => outcome === false),
-      unmeasured: linesWith((outcome) => typeof outcome === 'string'),
-      reason: outcomes.map(({ outcome }) => outcome).find((outcome) => typeof outcome === 'string'),
-      hunks: changed.hunks,
-    };
-  });
+/** A changed place in code that is not known to have been entered. */
+interface Doubt {
+  line: number;
+  offset: number;
+  /** Counts do not rule out that it ran, so its effects may show that it did. */
+  mayShow: boolean;
 }
+
+/** What the counts say of one changed file. */
+export interface Measured {
+  changed: ChangedFile;
+  coverage: FileCoverage;
+  isLoaded: boolean;
+  doubts: Doubt[];
+}
+
+function measured(changed: ChangedFile, seen: Sightings, untraced: Untraced): Measured {
+  const reading = new Reading(changed, seen, untraced);
+  const isLoaded = seen.loaded.size > 0;
+  const places = [...changed.probes].flatMap(([line, probes]) => reading.line(probes).map((one) => ({ ...one, line })));
+  const byLine = new Map<number, Outcome>();
+  for (const { line, outcome } of places)
+    if (outcome === false || (byLine.get(line) ?? true) === true) byLine.set(line, outcome);
+  for (const [line, offsets] of [...byLine.values()].includes(true) ? changed.guarded : [])
+    if (offsets.some((offset) => reading.at(offset) === false)) byLine.set(line, false);
+  const outcomes = [...byLine].sort(([one], [other]) => one - other).map(([line, outcome]) => ({ line, outcome }));
+  const linesWith = (test: (outcome: Outcome) => boolean) =>
+    outcomes.filter(({ outcome }) => test(outcome)).map(({ line }) => line);
+  const doubts = places
+    .filter(({ offset, outcome }) =>
+      outcome === false ? !reading.isPassedBy(offset) : outcome !== true && outcome !== EARLY,
+    )
+    // A file that nothing loaded may have gone into a page as it was built.
+    .map(({ line, offset, outcome }) => ({ line, offset, mayShow: outcome !== false || !isLoaded }));
+  const coverage = {
+    file: changed.source.file,
+    executed: linesWith((outcome) => outcome === true),
+    unexercised: linesWith((outcome) => outcome === false),
+    unmeasured: linesWith((outcome) => typeof outcome === 'string'),
+    reason: outcomes.map(({ outcome }) => outcome).find((outcome) => typeof outcome === 'string'),
+    hunks: changed.hunks,
+  };
+  return { changed, coverage, isLoaded, doubts };
+}
+
+/** Which of each file's changed lines have run so far. */
+export const measure = ({ sightings, untraced }: Ledger): Measured[] =>
+  [...sightings].map(([changed, seen]) => measured(changed, seen, untraced));

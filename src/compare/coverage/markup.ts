@@ -1,5 +1,4 @@
 import type { Span } from '../../core/coverage.ts';
-import { holds, lastUpTo } from './syntax.ts';
 
 /** A part of a page that loading it does not yet put to use. */
 export interface MarkupPart extends Span {
@@ -30,9 +29,4 @@ export function markupParts(text: string): MarkupPart[] {
   });
   const expressions = [...text.matchAll(DIRECTIVE)].map((one) => spanOf(one));
   return [...wordings.filter(({ wording }) => wording), ...expressions].sort((one, other) => one.start - other.start);
-}
-
-export function partAt(parts: MarkupPart[], offset: number): MarkupPart | undefined {
-  const part = parts[lastUpTo(parts, offset, ({ start }) => start)];
-  return part && holds(part, offset) ? part : undefined;
 }

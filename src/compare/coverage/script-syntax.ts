@@ -107,7 +107,7 @@ function bindingsAmong(nodes: Node[], regions: Region[]): Region[] {
 
 function survey(program: Node) {
   const regions = constantsOf(program);
-  const [types, strings]: [Span[], Span[]] = [[], []];
+  const [types, strings, wordings]: [Span[], Span[], Span[]] = [[], [], []];
   const nodes: Node[] = [];
   const pending: [node: Node, parent?: Node][] = [[program]];
   for (let next = pending.pop(); next; next = pending.pop()) {
@@ -118,9 +118,11 @@ function survey(program: Node) {
     if (type === node) continue;
     nodes.push(node);
     if (/^(?:String|Template)Literal$/.test(node.type)) strings.push(node);
+    if (/^(?:StringLiteral|TemplateElement|JSXText)$/.test(node.type)) wordings.push({ start, end });
     if (FUNCTION.test(node.type)) {
       const name = nameIn(node.id ?? node.key ?? parent?.id ?? parent?.key ?? assignedTo(parent));
-      regions.push({ start, end, kind: 'function', body: (node.body as Node).start, name });
+      const isDeclared = node.type === 'FunctionDeclaration' || (parent?.type === 'VariableDeclarator' && !node.id);
+      regions.push({ start, end, kind: 'function', body: (node.body as Node).start, name, isDeclared });
     }
     for (const arm of (BRANCHES[node.type] ?? []).flatMap((field) => nodesIn(node[field]))) {
       const kind = isSlight(arm) ? 'slight' : 'branch';
@@ -134,7 +136,8 @@ function survey(program: Node) {
     for (const child of Object.values(node).flatMap(nodesIn)) pending.push([child, node]);
   }
   types.sort((one, other) => one.start - other.start);
-  return { regions: [...regions, ...bindingsAmong(nodes, regions)], strings, types, modified: modifiedAmong(nodes) };
+  const all = [...regions, ...bindingsAmong(nodes, regions)];
+  return { regions: all, strings, wordings, types, modified: modifiedAmong(nodes) };
 }
 
 function tokensOf(text: string, { type, start, end, value }: ParsedToken): Token[] {
@@ -147,7 +150,7 @@ function tokensOf(text: string, { type, start, end, value }: ParsedToken): Token
 }
 
 /** Throws if the text is not JavaScript or TypeScript. `strings` are where it may spell a page out. */
-export function scriptSyntax(text: string, file: string): Syntax & { strings: Span[] } {
+export function scriptSyntax(text: string, file: string): Syntax & { strings: Span[]; wordings: Span[] } {
   const isTyped = !/\.[cm]?jsx?$/.test(file);
   const plugins: ParserPlugin[] = ['decorators-legacy'];
   if (isTyped) plugins.push('typescript');
@@ -159,7 +162,7 @@ export function scriptSyntax(text: string, file: string): Syntax & { strings: Sp
     errorRecovery: true,
     attachComment: false,
   });
-  const { regions, strings, types, modified } = survey(parsed.program as unknown as Node);
+  const { regions, strings, wordings, types, modified } = survey(parsed.program as unknown as Node);
   const isType = ({ start, end }: Span) => {
     if (isTyped && MODIFIER.test(text.slice(start, end)) && modified.some((one) => holds(one, start))) return true;
     const type = types[lastUpTo(types, start, (one) => one.start)];
@@ -173,5 +176,6 @@ export function scriptSyntax(text: string, file: string): Syntax & { strings: Sp
     tokens: tokens.filter((one, at) => !isRemark(one, tokens[at + 1]) && !isRemark(tokens[at - 1], one)),
     regions: [{ start: 0, end: text.length + 1, kind: 'script' }, ...regions],
     strings,
+    wordings: wordings.sort((one, other) => one.start - other.start),
   };
 }

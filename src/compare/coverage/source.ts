@@ -1,9 +1,21 @@
 import type { Span } from '../../core/coverage.ts';
-import { type FileKind, kindOf } from './file-kinds.ts';
+import { type FileKind, isMarkdown, kindOf } from './file-kinds.ts';
 import { type MarkupPart, markupParts } from './markup.ts';
 import { scriptSyntax } from './script-syntax.ts';
 import { styleSyntax } from './style-syntax.ts';
-import { blanked, holds, Lines, lastUpTo, plain, type Region, type Syntax, type Token, wordsIn } from './syntax.ts';
+import {
+  blanked,
+  holds,
+  Lines,
+  lastUpTo,
+  plain,
+  type Region,
+  type Syntax,
+  spanAt,
+  type Token,
+  type Wording,
+} from './syntax.ts';
+import { type TextSyntax, textSyntax } from './text-syntax.ts';
 
 /** A script or a style sheet within a file of another kind. */
 export interface Inset extends Span {
@@ -18,7 +30,6 @@ const INSETS =
 const NOT_A_SCRIPT = /\stype=(?!["']?(?:module|text\/javascript))/i;
 const HOLE = /\$\{[^{}]*\}|\{\{.*?\}\}|<%.*?%>|<\?.*?\?>/g;
 const PAGE_COMMENT = /<!--[\s\S]*?-->/g;
-const LINE_COMMENT = /^\s*(?:#(?![\w!])|\/\/).*$|"""[\s\S]*?"""/gm;
 
 function moved({ tokens, regions }: Syntax, by: number): Syntax {
   const move = <One extends Span>(one: One) => ({ ...one, start: one.start + by, end: one.end + by });
@@ -36,6 +47,8 @@ function moved({ tokens, regions }: Syntax, by: number): Syntax {
 export class Source {
   readonly file: string;
   readonly text: string;
+  /** The text with spaces for its comments, unless it is a script or a style sheet. */
+  readonly bare: string;
   readonly kind: FileKind;
   readonly lines: Lines;
   readonly insets: Inset[] = [];
@@ -44,6 +57,9 @@ export class Source {
   readonly regions: Region[];
   /** Those of a page. */
   readonly parts: MarkupPart[];
+  readonly wordings: Wording[];
+  /** Where a PHP file is code and not markup. */
+  readonly php: Span[];
   /** False if it is not valid in its language, so that only its words are known. */
   isParsed = true;
   readonly #parents = new Map<Region, Region | undefined>();
@@ -53,8 +69,11 @@ export class Source {
     this.text = plain(text);
     this.kind = kindOf(file);
     this.lines = new Lines(this.text);
-    this.parts = this.kind === 'page' ? markupParts(this.text.replace(PAGE_COMMENT, blanked)) : [];
-    const { markup, ...host } = this.#host();
+    const { markup, bare = this.text, wordings = [], php = [], ...host } = this.#host();
+    this.bare = bare;
+    this.wordings = wordings;
+    this.php = php;
+    this.parts = this.kind === 'page' ? markupParts(bare) : [];
     const inner = markup.flatMap((span) => this.#insetsIn(span));
     const outer = host.tokens.filter(({ start }) => !this.insetAt(start));
     this.tokens = [...outer, ...inner.flatMap(({ tokens }) => tokens)].sort((one, other) => one.start - other.start);
@@ -69,7 +88,7 @@ export class Source {
     }
   }
 
-  #host(): Syntax & { markup: Span[] } {
+  #host(): Syntax & Partial<TextSyntax> & { markup: Span[] } {
     const { text, file, kind } = this;
     try {
       if (kind === 'style') return { ...styleSyntax(text), markup: [] };
@@ -80,13 +99,12 @@ export class Source {
     } catch {
       this.isParsed = false;
     }
-    const bare = text.replace(PAGE_COMMENT, blanked);
-    const tokens = wordsIn(kind === 'foreign' ? bare.replace(LINE_COMMENT, blanked) : bare);
-    return { tokens, regions: [], markup: kind === 'data' ? [] : [{ start: 0, end: text.length }] };
+    const hasInsets = kind !== 'data' && !isMarkdown(file);
+    return { ...textSyntax(text, file), regions: [], markup: hasInsets ? [{ start: 0, end: text.length }] : [] };
   }
 
   #insetsIn(span: Span): Syntax[] {
-    const markup = this.text.slice(span.start, span.end).replace(PAGE_COMMENT, blanked);
+    const markup = this.bare.slice(span.start, span.end).replace(PAGE_COMMENT, blanked);
     return [...markup.matchAll(INSETS)].flatMap(({ 1: tag = '', 2: name, 7: fence, indices }) => {
       const [start = 0, end = 0] = (indices?.[3] ?? indices?.[6] ?? indices?.[8] ?? []).map((at) => at + span.start);
       const isStyle = name?.toLowerCase() === 'style';
@@ -94,7 +112,8 @@ export class Source {
       if (isKnown || (fence && this.kind !== 'component') || (!isStyle && NOT_A_SCRIPT.test(tag))) return [];
       const text = this.text.slice(start, end);
       const isRaw = this.kind === 'script' || !text.includes('`');
-      const filled = isRaw ? text.replace(HOLE, (hole) => hole.replace(/./g, '_')) : text;
+      const bare = this.kind === 'component' ? text : this.bare.slice(start, end);
+      const filled = isRaw ? bare.replace(HOLE, (hole) => hole.replace(/./g, '_')) : bare;
       try {
         const code = filled.replace(/\\(?=[`$])/g, ' ');
         const syntax = isStyle ? styleSyntax(code) : scriptSyntax(code, 'inset.ts');
@@ -106,14 +125,14 @@ export class Source {
       } catch {
         this.insets.push({ start, end, text, isStyle, isTemplated: true });
         const whole: Region = { start: 0, end: text.length, kind: isStyle ? 'sheet' : 'script' };
-        return moved({ tokens: wordsIn(text), regions: [whole] }, start);
+        const { tokens } = textSyntax(bare, isStyle ? 'inset.scss' : 'inset.js');
+        return moved({ tokens, regions: [whole] }, start);
       }
     });
   }
 
   insetAt(offset: number): Inset | undefined {
-    const inset = this.insets[lastUpTo(this.insets, offset, ({ start }) => start)];
-    return inset && holds(inset, offset) ? inset : undefined;
+    return spanAt(this.insets, offset);
   }
 
   parentOf(region: Region): Region | undefined {

@@ -19,6 +19,14 @@ export interface Region extends Span {
   guard?: Span;
   /** A rule's selector, or the name by which other code uses it. */
   name?: string;
+  /** For a function: code can reach it by its name alone. */
+  isDeclared?: boolean;
+}
+
+/** Text that may reach an answer or a screen as it is written. */
+export interface Wording extends Span {
+  /** It always does, where the code around it runs. */
+  isProse?: boolean;
 }
 
 export interface Syntax {
@@ -51,6 +59,12 @@ export function lastUpTo<Item>(sorted: Item[], offset: number, offsetOf: (item: 
     else high = middle;
   }
   return low - 1;
+}
+
+/** The one of some spans, in order and apart, that holds an offset. */
+export function spanAt<One extends Span>(spans: One[], offset: number): One | undefined {
+  const span = spans[lastUpTo(spans, offset, ({ start }) => start)];
+  return span && holds(span, offset) ? span : undefined;
 }
 
 /** Turns offsets into lines, which count from 1, and back. */

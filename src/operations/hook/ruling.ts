@@ -65,7 +65,10 @@ export async function rule(services: Services, project: Project, change: Change)
   else ruling = { holds: false, passed: true, account: '', command };
 
   const checkedTree = run.targets?.find(({ side }) => side === 'head')?.revision?.tree;
-  const isSettled = isOwnRed || (verdict !== 'unverified' && defects.length === 0) || caused.length > 0;
+  // What was not seen stays unseen until the change or its flows do.
+  const isFinal =
+    defects.length === 0 ? verdict !== 'unverified' : defects.every(({ code }) => code === 'change_unseen');
+  const isSettled = isOwnRed || isFinal || caused.length > 0;
   const lasts = isSettled && run.status === 'done' && (checkedTree ?? change.head.tree) === change.head.tree;
   return { ruling: { ...ruling, notice }, lasts };
 }

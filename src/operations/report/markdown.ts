@@ -1,12 +1,12 @@
 import type { Defect } from '../../core/defect.ts';
 import { clip, oneLine, plainText, plural } from '../../core/text.ts';
-import { coverageLines } from '../coverage-result.ts';
+import { coverageLines, outsideLines } from '../coverage-result.ts';
 import type { VerifyFinding, VerifyResult } from '../verify-result.ts';
 
 /** A run's result, or why there was no run. */
 export type Reportable = VerifyResult | { refusal: Defect };
 
-/** With five sections, a report stays well under the 65,536 characters that GitHub allows a comment. */
+/** With six sections, a report stays well under the 65,536 characters that GitHub allows a comment. */
 const SECTION_CHARACTERS = 8000;
 const MARKS = { passed: '✅', failed: '❌', unverified: '⚠️' };
 
@@ -60,6 +60,7 @@ function blocksOf(outcome: Reportable): string[] {
       'Notes',
       texts(({ blocking, accepted }) => !blocking && !accepted),
     ),
+    ...section('No part of the app', outsideLines(outcome.coverage)),
     ...section('Warnings', warnings),
     '### Run',
     fenced([run_id, head && `head: ${head}`, base && `base: ${base}`].filter(Boolean).join('\n')),

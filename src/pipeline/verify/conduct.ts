@@ -41,6 +41,8 @@ export interface Verification {
   review(runner: Runner): Promise<void>;
 }
 
+const isFinal = ({ blocking, preexisting, digest }: Finding) => blocking && !preexisting && digest === undefined;
+
 /** One comparison of two apps, from their first flow to the findings. */
 class Comparer {
   readonly #runner: Runner;
@@ -134,6 +136,7 @@ export async function conductVerification(runner: Runner, verification: Verifica
     return await verification.review(runner);
   }
   if (!sides.hasBase) run.findings.push(lackOfBase(identical));
+  meter.runbook = run.targets?.find(({ side }) => side === 'head')?.runbook;
 
   const player = await SidePlayer.open(runner, sides, ffmpeg);
   const comparer = new Comparer(runner, sides, player, meter);
@@ -148,7 +151,6 @@ export async function conductVerification(runner: Runner, verification: Verifica
     incomplete = await comparer.incompleteness();
     if (incomplete) run.defects.push(incomplete);
     // A change that has failed for good needs mending, and its author need not wait for a search.
-    const isFinal = ({ blocking, preexisting, digest }: Finding) => blocking && !preexisting && digest === undefined;
     const isAskedFor = reaching?.saveFlow || reaching?.paths;
     const isSettled = !isAskedFor && (await comparer.findings(verification)).some(isFinal);
     if (reaching && comparer.hasBase && !player.headCrash && !isSettled && !incomplete) {
@@ -173,7 +175,7 @@ export async function conductVerification(runner: Runner, verification: Verifica
     await applyAcceptances(runner, { ...accepting, record: false });
   }
   run.findings.push(...newFlaws(run.cells));
-  reportCoverage(run, meter, verification.requireCoverage);
+  reportCoverage(run, meter, { ...verification, hasFailed: run.findings.some(isFinal) });
   await verification.review(runner);
   await applyAcceptances(runner, accepting);
 }

@@ -8,6 +8,12 @@ import { routesOfFiles } from './crawl.ts';
 import type { Meter } from './meter.ts';
 import { describeControl } from './reach/moves.ts';
 
+interface Strictness {
+  requireCoverage: boolean;
+  /** The change has failed for good, so nothing was searched for. */
+  hasFailed: boolean;
+}
+
 const MOST_TOLD = 3;
 /** The lines of diff that a run keeps for showing. */
 const MOST_DIFF_LINES = 5000;
@@ -41,7 +47,7 @@ function nearest(idle: FileCoverage[], meter: Meter): string {
 
 function notExercised(idle: FileCoverage[], meter: Meter): Finding {
   const count = idle.reduce((sum, { unexercised }) => sum + unexercised.length, 0);
-  const [held] = meter.held;
+  const { held } = meter.obstacles;
   const waiting = held ? ` ${clip(held, 80)} was held back; "disposable": true in the run-book lets it through.` : '';
   return {
     code: 'change_not_exercised',
@@ -51,6 +57,29 @@ function notExercised(idle: FileCoverage[], meter: Meter): Finding {
     ),
     hint: 'Add a flow that gets there.',
     files: idle.slice(0, MOST_TOLD).map(({ file }) => file),
+  };
+}
+
+function unseenIn({ file, unseen }: FileCoverage): string {
+  const names = unseen?.names.length ? ` (${clip(unseen.names.join(', '), 80)})` : '';
+  return `${clip(file, 100)}:${stretches(unseen?.lines ?? [])}${names}`;
+}
+
+function changeUnseen(files: FileCoverage[], meter: Meter): Defect {
+  const obstacles = meter.obstacles.all();
+  const isUnmeasured = files.every(({ unseen, unmeasured }) => unseen?.lines.some((line) => unmeasured.includes(line)));
+  const told = [
+    `The change was not seen: ${listed(files, unseenIn)}.`,
+    isUnmeasured
+      ? 'Its lines cannot be measured, and no screen or answer showed an effect that only it could have.'
+      : 'No compared path entered it.',
+    obstacles.length > 0 && `In the way: ${obstacles.map(({ what }) => what).join('; ')}.`,
+  ];
+  const remedy = isUnmeasured ? 'Add a flow whose screens show what it changes.' : 'Add a flow that gets there.';
+  return {
+    code: 'change_unseen',
+    message: oneLine(told.filter(Boolean).join(' ')),
+    hint: obstacles[0]?.remedy ?? remedy,
   };
 }
 
@@ -79,18 +108,21 @@ function forShowing(files: FileCoverage[]): FileCoverage[] {
     room -= lines.length;
     return lines;
   };
-  const rank = ({ unexercised, unmeasured }: FileCoverage) => (unexercised.length ? 0 : unmeasured.length ? 1 : 2);
+  const rank = ({ unseen, unexercised, unmeasured }: FileCoverage) =>
+    [unseen, unexercised[0], unmeasured[0], true].findIndex(Boolean);
   return files
     .toSorted((one, other) => rank(one) - rank(other))
     .map((file) => ({ ...file, hunks: file.hunks.map(shown).filter(({ length }) => length) }));
 }
 
 /** Adds to the run which changed lines ran, and what follows from those that did not. */
-export function reportCoverage(run: Run, meter: Meter, isRequired: boolean): void {
-  const files = meter.files();
-  if (meter.knowsChange) run.coverage = { files: forShowing(files) };
+export function reportCoverage(run: Run, meter: Meter, { requireCoverage, hasFailed }: Strictness): void {
+  const { files, outside } = meter.coverage(run.cells);
+  if (meter.knowsChange) run.coverage = { files: forShowing(files), outside };
+  const unseen = hasFailed ? [] : files.filter((one) => one.unseen);
   const idle = files.filter(({ unexercised }) => unexercised.length > 0);
   if (idle.length > 0) run.findings.push(notExercised(idle, meter));
-  const defect = isRequired && shortfall(files, meter.knowsChange);
+  const defect = requireCoverage && shortfall(files, meter.knowsChange);
   if (defect) run.defects.push(defect);
+  if (unseen.length > 0) run.defects.push(changeUnseen(unseen, meter));
 }

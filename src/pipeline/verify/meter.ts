@@ -1,20 +1,52 @@
+import picomatch from 'picomatch';
 import { resolveChange } from '../../app/change.ts';
-import { readEdits } from '../../app/coverage/edited-files.ts';
+import { type Edits, readEdits } from '../../app/coverage/edited-files.ts';
 import { pageControls } from '../../browser/reach/page-controls.ts';
 import type { Scene } from '../../browser/scene.ts';
 import { pause } from '../../browser/wait.ts';
 import { changedFile } from '../../compare/coverage/changed-file.ts';
-import { isCode } from '../../compare/coverage/file-kinds.ts';
+import { isCode, isPicture } from '../../compare/coverage/file-kinds.ts';
 import { Leads } from '../../compare/coverage/leads.ts';
 import { Ledger } from '../../compare/coverage/ledger.ts';
-import { coverageOf } from '../../compare/coverage/line-verdicts.ts';
+import { AppParts } from '../../compare/seen/app-parts.ts';
+import type { Difference } from '../../compare/seen/differences.ts';
+import { searchable } from '../../compare/seen/phrases.ts';
+import { sightOf } from '../../compare/seen/sight.ts';
+import { isReworded } from '../../compare/seen/units.ts';
+import type { Capture } from '../../core/capture.ts';
 import type { Change, ServedApp } from '../../core/change.ts';
 import type { Context } from '../../core/context.ts';
 import type { PageControls } from '../../core/control.ts';
-import type { FileCoverage } from '../../core/coverage.ts';
+import type { ChangeCoverage, FileCoverage } from '../../core/coverage.ts';
+import { type Cell, finalAttempts } from '../../core/run.ts';
+import type { Runbook } from '../../core/runbook.ts';
 import type { CapturesByCell } from '../../store/capture-cache.ts';
+import { Obstacles } from './obstacles.ts';
 
-const isWhole = ({ unexercised, unmeasured }: FileCoverage): boolean => unexercised.length + unmeasured.length === 0;
+const NAMED_OUTSIDE = 'The configuration lists it under "outsideApp".';
+/** They tell how the app starts, and where its packages are. */
+const MANIFEST = /(?:^|\/)(?:package\.json|composer\.json|go\.mod|pyproject\.toml|Gemfile|Cargo\.toml|Makefile)$/;
+
+function differenceOf(cell: Cell): Difference {
+  const [[base], [head]] = [finalAttempts(cell, 'base'), finalAttempts(cell)];
+  const isMended = base?.outcome === 'failed' && head?.outcome === 'passed';
+  const moved = cell.comparison?.moved ?? [];
+  return {
+    routes: head ? pathsOf(head) : [],
+    moved: isMended && moved.length === 0 ? [{ kind: 'status' }] : moved,
+  };
+}
+
+function pathsOf({ requests, pageState }: Capture): string[] {
+  const addresses = [...requests.map(({ url }) => url).filter((url) => !url.includes('_rsc=')), pageState?.url ?? ''];
+  const anywhere = 'http://app';
+  return addresses.filter((url) => url && URL.canParse(url, anywhere)).map((url) => new URL(url, anywhere).pathname);
+}
+
+const screensOf = (captures: Capture[]): Set<string> =>
+  new Set(
+    captures.flatMap(({ steps }) => steps).map(({ reading }) => [reading?.title, ...(reading?.text ?? [])].join(' ')),
+  );
 
 /** Follows which of a change's lines the head has run, and which controls were left on its pages. */
 export class Meter {
@@ -24,32 +56,65 @@ export class Meter {
   readonly ledger?: Ledger;
   /** What each flow ended on, by its label. */
   readonly pages = new Map<string, PageControls>();
-  /** The requests of the head that were held back. */
-  readonly held = new Set<string>();
+  readonly obstacles = new Obstacles();
+  /** How the head is started, once that is known. */
+  runbook?: Runbook;
+  readonly #edits?: Edits;
+  readonly #excused: string[];
+  #parts?: AppParts;
 
-  private constructor(knowsChange: boolean, ledger?: Ledger) {
+  private constructor(knowsChange: boolean, excused: string[] = [], ledger?: Ledger, edits?: Edits) {
     this.knowsChange = knowsChange;
+    this.#excused = excused;
     this.ledger = ledger;
+    this.#edits = edits;
   }
 
   /** Without a `built` change the apps are the user's own, and are taken to be the working tree and its base. */
-  static async open(context: Context, built: Change | undefined): Promise<Meter> {
+  static async open(
+    context: Context,
+    built: Change | undefined,
+    outsideApp: (change: Change) => Promise<string[]>,
+  ): Promise<Meter> {
     const change = built ?? (await resolveChange({ ...context, emit() {} }, {}).catch(() => undefined));
     if (!change?.base) return new Meter(Boolean(built?.identical));
-    const { files, isInTree } = await readEdits(context, change, isCode);
-    const changed = files.flatMap((file) => changedFile(file) ?? []);
-    if (changed.length === 0) return new Meter(Boolean(built));
-    const ledger = new Ledger(changed, isInTree);
+    const globs = (await outsideApp(change)).map((glob) => glob.replace(/^\.?\/|\/$/g, ''));
+    const isExcused = picomatch(
+      globs.flatMap((glob) => (glob ? [glob, `${glob}/**`] : [])),
+      { dot: true },
+    );
+    const edits = await readEdits(context, change, (file) => isCode(file) && !isExcused(file));
+    const excused = edits.others.filter(isCode);
+    const changed = edits.files.flatMap((file) => changedFile(file) ?? []);
+    if (changed.length === 0) return new Meter(Boolean(built), excused);
+    const ledger = new Ledger(changed, edits.isInTree);
     if (!built) ledger.blind('The browser did not load it, and a server that Looksee did not start is not watched.');
-    return new Meter(true, ledger);
+    return new Meter(true, excused, ledger, edits);
+  }
+
+  /** What has been seen of the change. With the compared `cells`, what differs between their sides counts too. */
+  coverage(cells: Cell[] = []): ChangeCoverage {
+    const compared = cells.filter(({ retired }) => !retired);
+    const { files = [], outside = [] } = this.ledger
+      ? sightOf(this.ledger, {
+          parts: this.#parts,
+          differences: compared.map(differenceOf),
+          editsPictures: this.#edits?.others.some(isPicture) ?? false,
+          baseScreens: [...screensOf(compared.flatMap((cell) => finalAttempts(cell, 'base')))].map(searchable),
+        })
+      : {};
+    return { files, outside: [...outside, ...this.#excused.map((file) => ({ file, reason: NAMED_OUTSIDE }))] };
   }
 
   files(): FileCoverage[] {
-    return this.ledger ? coverageOf(this.ledger) : [];
+    return this.coverage().files;
   }
 
-  /** Whether all the changed code is known to have run. */
+  /** Whether a search could show no more of the change: its code has run, and its new wording has been seen. */
   isSatisfied(): boolean {
+    const isWhole = ({ file, unexercised, unmeasured, unseen }: FileCoverage) =>
+      unexercised.length + unmeasured.length === 0 ||
+      (!unseen && this.ledger?.units.every((unit) => unit.changed.source.file !== file || isReworded(unit, true)));
     return this.knowsChange && this.files().every(isWhole);
   }
 
@@ -64,21 +129,20 @@ export class Meter {
     await scene.session.coverage?.collect();
     const page = this.isSatisfied() ? undefined : await pageControls(scene);
     if (page) this.pages.set(scene.flow.label, page);
+    this.obstacles.note(scene.log, page);
   }
 
   /** Adds what the server ran during a pass. */
   async read(app: ServedApp, captures: CapturesByCell): Promise<void> {
-    for (const held of captures.flatMap(([, { held = [] }]) => held)) this.held.add(held);
-    const steps = this.ledger?.wants.pages ? captures.flatMap(([, one]) => one.steps) : [];
-    for (const text of new Set(steps.map(({ reading }) => reading?.text.join(' ') ?? ''))) this.ledger?.shown(text);
-    const addresses = captures.flatMap(([, { requests, pageState }]) => [
-      ...requests.filter(({ url }) => !url.includes('_rsc=')).map(({ url }) => url),
-      pageState?.url ?? '',
-    ]);
-    const paths = addresses
-      .filter((url) => URL.canParse(url, app.url))
-      .filter(Boolean)
-      .map((url) => new URL(url, app.url).pathname);
-    if (this.ledger) await app.tellCoverage?.(this.ledger, [...new Set(paths)]);
+    if (!this.ledger) return;
+    const played = captures.map(([, capture]) => capture);
+    for (const text of screensOf(played)) this.ledger.shown(text);
+    await app.tellCoverage?.(this.ledger, [...new Set(played.flatMap(pathsOf))]);
+    // The rest of the repository matters only for what the counts leave open.
+    if (this.#edits && !this.#parts && this.files().some(({ unseen }) => unseen))
+      this.#parts = new AppParts(
+        await this.#edits.readTree((file) => isCode(file) || MANIFEST.test(file)),
+        this.runbook,
+      );
   }
 }

@@ -39,6 +39,17 @@ async function checkConfigAt(context: Context, project: Project, change: Change,
   return undefined;
 }
 
+/** The paths that the base calls no part of the app. A change cannot excuse itself. */
+export async function outsideAppAt(
+  context: Context,
+  project: Project,
+  change: Change,
+  { config }: VerifyRequest,
+): Promise<string[]> {
+  const report = change.base && (await checkConfigAt(context, project, change, change.base, Boolean(config)));
+  return report?.config?.outsideApp ?? [];
+}
+
 /** Settles what is compared with what, and by which configuration. */
 export async function pinVerification(request: VerifyRequest, context: Context): Promise<Pin> {
   const urls = givenUrls(request);

@@ -18,7 +18,7 @@ import { judgeRunIntent } from '../assist/intent.ts';
 import type { Verification } from './conduct.ts';
 import { routesOfFiles } from './crawl.ts';
 import { Meter } from './meter.ts';
-import { givenUrls } from './pin.ts';
+import { givenUrls, outsideAppAt } from './pin.ts';
 import { checksSomething, hasFlows, Planner } from './planner.ts';
 import { checkSaveFlow } from './reach/save-path.ts';
 import { builtSides, givenSides } from './sides.ts';
@@ -63,7 +63,9 @@ export async function prepareVerification(request: VerifyRequest, accept: boolea
   // A change may be what mends the base's file.
   const merged = await parseAcceptances(baseAcceptances).catch(() => []);
 
-  const meter = await Meter.open(context, change);
+  const meter = await Meter.open(context, change, async (found) =>
+    change ? (baseConfig?.outsideApp ?? []) : outsideAppAt(context, project, found, request),
+  );
   const reaches = request.reach ?? !urls;
   checkSaveFlow(request.saveFlow, config, reaches);
 

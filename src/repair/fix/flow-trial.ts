@@ -50,7 +50,7 @@ export function flowTrial(bench: FlowBench, flow: string, idOf: (flow: string) =
       before = await bench.reproduction(nth);
       if (failuresIn(before).some((finding) => flowOf(finding) === flow)) return true;
       const verdicts = cellsOf(before, flow).map((cell) => cellVerdict(before, cell));
-      const [defect] = before.defects;
+      const defect = before.defects.find(({ code }) => code !== 'change_unseen');
       if (defect) throw new DefectError(defect.code, defect.message, defect.hint);
       if (flow === '' || verdicts.length > 0) return false;
       const hint = 'Write it as a flow in the configuration, or fix the failures of `looksee verify`.';

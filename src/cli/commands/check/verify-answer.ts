@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { LaneRuling } from '../../../core/lane.ts';
 import { oneLine, plainText, plural } from '../../../core/text.ts';
+import { outsideLines } from '../../../operations/coverage-result.ts';
 import type { Reportable } from '../../../operations/report/markdown.ts';
 import type { StoredRun } from '../../../operations/stored-run.ts';
 import type { VerifyFinding, VerifyResult } from '../../../operations/verify-result.ts';
@@ -38,6 +39,7 @@ function summary(result: VerifyResult, colors: Colors): string[] {
     ...findings.flatMap((finding) => findingLines(finding, colors)),
     ...modelLines(result, colors),
     ...defectLines(defects, colors),
+    ...outsideLines(result.coverage).map((line) => dim(`Not counted: ${oneLine(line)}`)),
     ...warnings.map((warning) => yellow(`! ${oneLine(warning)}`)),
     '',
     `${verdictWord(result.verdict, colors)} ${plural(checked, 'flow')} in ${(result.duration_ms / 1000).toFixed(1)} s${compared}`,

@@ -44,7 +44,8 @@ export async function scout(expedition: Expedition, planOf: (flows: Flow[]) => P
     else search.add({ start, moves: [] });
   }
   const known = new Set(cells.flatMap((cell) => finalAttempts(cell)).flatMap(troublesOf));
-  const executed = () => meter.files().reduce((sum, file) => sum + file.executed.length, 0);
+  const executed = () =>
+    meter.files().reduce((sum, file) => sum + file.executed.length - (file.unseen?.lines.length ?? 0), 0);
   const [finds, onTrust]: [Find[], Find[]] = [[], []];
   let deadline = Infinity;
 

@@ -1,0 +1,28 @@
+import type { Source } from './source.ts';
+import type { Region } from './syntax.ts';
+
+/** A condition that picks a route, a method or an action. */
+const PICKS_HANDLER = /["'`]\/[\w/-]*["'`]|\/\^?\\\/|["'](?:GET|POST|PUT|PATCH|DELETE)["']/;
+const ASKS_WHO = /\b(?:req|request|ctx|locals)\.user\b|\bsession\b|\b(?:is)?(?:authenticated|logged_?in|signed_?in)\b/i;
+const TAKES_REQUEST = /\b(?:req|request|res|response|ctx|reply|event|evt|session)\b|\(e\b|^e\b/;
+const HANDLER_NAME = /^(?:(?:on|handle)[A-Z]|handler$|loader$|action$|[A-Z]+$)/;
+
+/** Whether a branch is a handler of its own, or what a sign-in guards, and so more than a case of the code around it. */
+export function isHandlerBranch({ text }: Source, { guard, start }: Region): boolean {
+  const condition = guard
+    ? text.slice(guard.start, guard.end)
+    : (/^case [^:]*/.exec(text.slice(start, start + 200))?.[0] ?? '');
+  // What follows `if (!session.user)` only turns a visitor away.
+  const isElse = guard && /\belse\s*$|:\s*$/.test(text.slice(guard.end, start));
+  const letsIn = ASKS_WHO.test(condition) && condition.startsWith('!') === Boolean(isElse);
+  return PICKS_HANDLER.test(condition) || letsIn;
+}
+
+/** Whether a function that stopped short of an offset was turned away or left waiting, and did not merely return early. */
+export function wasStopped(source: Source, region: Region, offset: number): boolean {
+  const { start, body = start, name = '' } = region;
+  const before = source.text.slice(body, offset);
+  const isBound = source.regions.some((one) => one.kind === 'binding' && one.body === body);
+  const isHandler = isBound || HANDLER_NAME.test(name) || TAKES_REQUEST.test(source.text.slice(start, body));
+  return isHandler || ASKS_WHO.test(before) || /\bawait\b/.test(before) || !/\b(?:return|throw)\b/.test(before);
+}

@@ -1,0 +1,217 @@
+// What counts as seen, and what is no part of the app, without a browser.
+import { describe, expect, test } from 'vitest';
+import { changedFile } from '../../src/compare/coverage/changed-file.ts';
+import { Ledger } from '../../src/compare/coverage/ledger.ts';
+import { AppParts } from '../../src/compare/seen/app-parts.ts';
+import { sightOf } from '../../src/compare/seen/sight.ts';
+import { edited, runScript } from './support.js';
+
+/** Each file is a text in which `«old¦new»` is what the change edits. `runs` are the scripts that are run. */
+async function look(
+  files,
+  { runs = [], answers = [], screens = [], moved = [], routes = ['/'], cmd = 'npm start' } = {},
+) {
+  const versions = Object.entries(files).map(([file, text]) => ({
+    file,
+    before: edited(text)(false),
+    after: edited(text)(true),
+  }));
+  const tree = new Map(versions.map(({ file, after }) => [file, after]));
+  const ledger = new Ledger(
+    versions.flatMap((one) => changedFile(one) ?? []),
+    () => true,
+  );
+  for (const file of runs) await runScript(ledger, { url: `http://app.test/${file}`, text: tree.get(file) });
+  for (const text of answers) ledger.fetched({ url: 'http://app.test/page', text });
+  for (const text of screens) ledger.shown(text);
+  const parts = new AppParts(tree, { serve: { cmd } });
+  const seen = sightOf(ledger, { parts, differences: [{ routes, moved }], editsPictures: false, baseScreens: [] });
+  return {
+    unseen: seen.files.flatMap(({ file, unseen }) => (unseen ? [file, ...unseen.names].join(' ') : [])),
+    outside: seen.outside.map(({ file }) => file),
+  };
+}
+const unseen = async (...given) => (await look(...given)).unseen;
+const text = (before, after) => ({ kind: 'text', step: 1, before, after });
+
+describe('code that is measured', () => {
+  const inScript = (code) => unseen({ 'app.js': code }, { runs: ['app.js'] });
+
+  test.each([
+    ['a branch', "on('load', () => { if (on.length > 5) on(«1¦2»); });"],
+    ['a catch', "on('load', () => { try { on(); } catch { on(«1¦2»); } });"],
+    ['the rest of a plain function', 'function sum(all) { if (!all) return 0; return on(«1¦2»); }\nsum();'],
+    ['a refusal', "on('load', (req = { user: 1 }) => { if (!req.user) on(«1¦2»); });"],
+  ])('%s that was not taken is no more than a note', async (_, code) => expect(await inScript(code)).toEqual([]));
+
+  test.each([
+    ['a function', "function refund() { on(«1¦2»); }\non('click', refund);", 'app.js refund'],
+    ['a branch of one', "on('/pay', () => { if (on) on(«1¦2»); });", 'app.js "/pay"'],
+    ['a route that is a branch', "(function serve(url) { if (url === '/admin') on(«1¦2»); })('/');", 'app.js serve'],
+    [
+      'a route that is a case',
+      "(function serve(url) { switch (url) { case '/a': on(«1¦2»); } })('/');",
+      'app.js serve',
+    ],
+    ['a handler past its guard', '(function loans(req) { if (!req.ok) return;\non(«1¦2»); })({});', 'app.js loans'],
+    [
+      'a branch past a guard',
+      '(function loans(req) { if (!req.ok) return;\nif (on) on(«1¦2»); })({});',
+      'app.js loans',
+    ],
+    ['what a sign-in guards', '(function home(req) { if (req.user) { on(«1¦2»); } })({});', 'app.js home'],
+    [
+      'what waits for an answer',
+      '(async function save() { await new Promise(() => {});\non(«1¦2»); })();',
+      'app.js save',
+    ],
+    ['a function that is picked by name', 'const all = { refund() { on(«1¦2»); } };\non(all);', 'app.js refund'],
+    ['a function that lost its name', "function «pay¦paid»() { on(); }\non('click', () => pay());", 'app.js paid'],
+  ])('%s that was never entered is unseen', async (_, code, told) => expect(await inScript(code)).toEqual([told]));
+
+  test('a function that nothing calls is listed', async () => {
+    const files = { 'app.js': 'function old() { on(«1¦2»); }\nconst older = () => on(«1¦2»);\non();' };
+    expect(await look(files, { runs: ['app.js'] })).toEqual({ unseen: [], outside: ['app.js', 'app.js'] });
+    const called = { ...files, 'views/a.ejs': '<a onclick="old()">' };
+    expect(await unseen(called, { runs: ['app.js'] })).toEqual(['app.js old']);
+  });
+});
+
+describe('code that cannot be measured', () => {
+  const home = '<h1>«Hello¦Welcome back», <%= name %></h1>';
+  const shop = `import flask
+
+@app.route("/")
+def home():
+    return str(price(«1¦2»))
+
+@app.post("/refund")
+def refund():
+    return orders.«pop¦popp»()
+`;
+
+  test('wording in an answer speaks for its own file only', async () => {
+    const files = { 'views/home.ejs': home, 'views/admin.ejs': '<h1>«Users¦All members»</h1>' };
+    const seen = { answers: ['<h1>Welcome back, Ann</h1>'], moved: [text('Hello, Ann', 'Welcome back, Ann')] };
+    expect(await unseen(files, seen)).toEqual(['views/admin.ejs']);
+    expect(await unseen(files)).toEqual(['views/home.ejs', 'views/admin.ejs']);
+  });
+
+  test('the same new wording in two templates is told apart by what is around it', async () => {
+    const files = { 'views/a.twig': '<p>Ferns: «Buy¦Order now»</p>', 'views/b.twig': '<p>Pots: «Buy¦Order now»</p>' };
+    const seen = { answers: ['<p>Ferns: Order now</p>'], moved: [text('Ferns: Buy', 'Ferns: Order now')] };
+    expect(await unseen(files, seen)).toEqual(['views/b.twig']);
+  });
+
+  test('wording that another file has always had proves nothing', async () => {
+    const files = { 'views/a.ejs': '<%= a %>«Enter¦Sign in here»<%= b %>', 'views/b.ejs': '<a>Sign in here</a>' };
+    expect(await unseen(files, { answers: ['<a>Sign in here</a>'] })).toEqual(['views/a.ejs']);
+  });
+
+  test('wording in a script of the page, or beside a handler, does not show that the code ran', async () => {
+    const page = '<p>«Old¦Newer» {{ a }}</p>\n<script>on("x", () => say({{ b }}, "«Old¦Much newer»"))</script>';
+    const answers = ['<p>Newer 1</p><script>on("x", () => say(2, "Much newer"))</script>'];
+    expect(await unseen({ 'templates/a.html': page }, { answers })).toEqual(['templates/a.html "x"']);
+  });
+
+  test('wording that is gone from the screen counts', async () => {
+    const files = { 'views/a.pug': 'h1 Shop\n«p Closed on Sundays\n¦»p= hours' };
+    expect(await unseen(files, { moved: [text('Closed on Sundays')] })).toEqual([]);
+  });
+
+  test.each([
+    ['a.go', 'func total() int {\n\treturn «sum¦sum * rate»\n}\n\nfunc main() { total() }', 'a.go total'],
+    ['app/a.rb', 'class A\n  def total\n    «sum¦sum * rate»\n  end\nend', 'app/a.rb total'],
+    ['a.php', '<?php\nfunction total()\n{\n    return «$sum¦$sum * $rate»;\n}\necho total();', 'a.php total'],
+  ])('a difference counts for the only edit, in %s, unless it is a clock', async (file, code, told) => {
+    expect(await unseen({ [file]: code }, { moved: [text('Total: 5', 'Total: 6')] })).toEqual([]);
+    expect(await unseen({ [file]: code }, { moved: [text('Up since 10:01', 'Up since 10:02')] })).toEqual([told]);
+  });
+
+  test('a difference does not vouch for another handler', async () => {
+    expect(await unseen({ 'app.py': shop }, { moved: [text('10', '20')] })).toEqual(['app.py refund']);
+    const reworded = { 'app.py': shop.replace('«1¦2»', '1'), 'templates/home.ejs': home };
+    const seen = { answers: ['<h1>Welcome back, Ann</h1>'], moved: [text('Hello, Ann', 'Welcome back, Ann')] };
+    expect(await unseen(reworded, seen)).toEqual(['app.py refund']);
+  });
+
+  test('in one PHP file, new wording does not vouch for a handler further down', async () => {
+    const page = '<h1>«Files¦Your documents»</h1>\n\n<?php\nif ($_POST) {\n  «unlink¦unlnk»($file);\n}\n';
+    const seen = { answers: ['<h1>Your documents</h1>'], moved: [text('Files', 'Your documents')] };
+    expect(await unseen({ 'index.php': page }, seen)).toEqual(['index.php']);
+  });
+
+  test('a view, its new helper and its template are seen together', async () => {
+    const files = {
+      'app.py': `«¦import math
+
+def worth_of(cart):
+    return math.fsum(cart)
+
+»@app.route("/")
+def home():
+    return render("cart.html"«¦, worth=worth_of(cart)»)
+`,
+      'templates/cart.html': '<h1>Cart</h1>\n«¦<p>In your basket: {{ worth }}</p>\n»',
+    };
+    const seen = {
+      answers: ['<h1>Cart</h1><p>In your basket: 12</p>'],
+      moved: [text(undefined, 'In your basket: 12')],
+    };
+    expect(await unseen(files, seen)).toEqual([]);
+  });
+});
+
+describe('what is no part of the app', () => {
+  const EDIT = 'f(«1¦2»)';
+  const manifest = (more) =>
+    JSON.stringify({ scripts: { start: 'node main.js', report: 'node scripts/report.js' }, ...more });
+  const around = (main = '', more = {}) => ({ 'package.json': manifest(), 'main.js': main, ...more });
+
+  test.each([
+    ['scripts/report.js', around("fetch('/scripts'); require('./report');")],
+    ['jobs/nightly.py', around()],
+    ['lib/old.js', around('', { 'lib/old.test.js': "require('./old.js')", 'lib/older.js': "require('./old')" })],
+    ['src/cart.test.ts', around("import './src/cart'")],
+    ['tests/helper.js', around("if (mode === 'test') require('./helper')")],
+    ['spec/cart_spec.rb', around()],
+    ['.github/workflows/ci.yml', around()],
+    ['docker-compose.yml', around()],
+    ['deploy.sh', around()],
+    ['README.md', around('// See README.md')],
+    ['docs/guide.md', around("app.use('/docs', swagger)")],
+    ['packages/cli/index.js', around('', { 'packages/cli/package.json': '{"name":"cli"}' })],
+    ['../admin/src/index.js', around('', { '../admin/package.json': '{"name":"admin"}' })],
+  ])('%s is listed', async (file, files) =>
+    expect(await look({ ...files, [file]: EDIT })).toEqual({ unseen: [], outside: [file] }),
+  );
+
+  test.each([
+    ['lib/lazy.js', around("button.onclick = () => import('./lib/lazy.js')")],
+    ['lib/deep/index.ts', around("import('./lib/lazy')", { 'lib/lazy.ts': "export * from './deep'" })],
+    ['lib/refund.js', around("require('./lib/' + name)")],
+    ['src/screens/Pay.vue', around("import('./src/router')", { 'src/router.js': "import.meta.glob('./screens/*')" })],
+    ['pages/admin.tsx', around()],
+    ['app/test/page.tsx', around()],
+    ['src/routes/jobs/+page.svelte', around()],
+    ['middleware.ts', around()],
+    ['components/Pay.vue', around('', { 'package.json': manifest({ dependencies: { nuxt: '4' } }) })],
+    ['scripts/pay.js', around('', { 'admin.html': '<script src="scripts/pay.js"></script>' })],
+    ['jobs/views.py', around('', { 'shop/urls.py': 'include("jobs.urls")' })],
+    ['ab-test.js', around("import('./ab-test.js')")],
+    ['backend/orders.js', around('', { 'backend/api.js': "require('./orders'); app.listen(3001)" })],
+    ['.vitepress/theme/Pay.vue', around()],
+    ['content/post.md', around()],
+    ['articles/one.md', around("fs.readdirSync(path.join(__dirname, 'articles'))")],
+    ['docs/guide.md', around('', { 'package.json': '{"scripts":{"start":"vitepress dev docs"}}' })],
+    ['packages/ui/pay.js', around("import('@shop/ui/pay')", { 'packages/ui/package.json': '{"name":"@shop/ui"}' })],
+    ['locales/fr.json', around()],
+  ])('%s counts', async (file, files) =>
+    expect(await look({ ...files, [file]: EDIT })).toEqual({ unseen: [file], outside: [] }),
+  );
+
+  test('documents count once a screen shows one of their folder', async () => {
+    const files = around('', { 'docs/a.md': 'Water the tomatoes every morning in summer.', 'docs/b.md': EDIT });
+    expect(await unseen(files, { screens: ['Water the tomatoes every morning in summer.'] })).toEqual(['docs/b.md']);
+  });
+});
