@@ -57,7 +57,7 @@ function pressed() { document.body.append('Done'); window.count = «1¦2»; }
   }
   response.end(String(«1¦2»));
 };`),
-      'worker.py': edited('print(«1¦2»)\n'),
+      'app.py': edited('print(«1¦2»)\n'),
       'README.md': edited('«Old¦New»'),
       'app.test.js': edited('test(«1¦2»)'),
     },
@@ -80,7 +80,7 @@ function pressed() { document.body.append('Done'); window.count = «1¦2»; }
   expect(result.coverage).toMatchObject({
     changed_lines: 16,
     executed_lines: 7,
-    unmeasured: [{ file: 'worker.py' }],
+    unmeasured: [{ file: 'app.py' }],
   });
   expect(result.coverage.unexercised).toContainEqual({ file: 'public/app.js', lines: [3] });
 
@@ -89,7 +89,7 @@ function pressed() { document.body.append('Done'); window.count = «1¦2»; }
     /^8 changed lines never ran: api\.js:3/,
   ]);
   expect([finding.blocking, result.exit_code, result.error]).toEqual([false, 2, 'change_not_exercised']);
-  expect(result.defects[0].message).toContain('worker.py');
+  expect(result.defects[0].message).toContain('app.py');
 
   const { page: file } = await app.diff();
   const lease = await browsers.lease({ headless: true, download: false, attempts: 1 }, app.services);
@@ -128,7 +128,7 @@ document.querySelector('button')!.addEventListener('click', () => refund(«5¦6�
 
   test('is traced through its map, and the finding names the control', async () => {
     const result = await (await site('inline')).verify(OFF);
-    expectResult(result, 'passed', [
+    expectResult(result, 'unverified', [
       'change_not_exercised',
       /src\/main\.ts:2, 7\. Nearest control: button "Refund" on \//,
     ]);
@@ -137,6 +137,7 @@ document.querySelector('button')!.addEventListener('click', () => refund(«5¦6�
       executed_lines: 1,
       unexercised: [{ file: 'src/main.ts', lines: [2, 7] }],
       unmeasured: [],
+      unseen: [{ file: 'src/main.ts', lines: [2, 7] }],
     });
   });
 

@@ -87,10 +87,17 @@ d.onclick = () => { window.sent = «1¦2»; };`,
   ).verify();
   expectResult(
     result,
-    'passed',
+    'unverified',
     ['changed', /attempt to send "POST \/api\/beacon"/],
     ['change_not_exercised', /app\.js:4-5, 8\..*held back/],
   );
+  expect(result.defects).toMatchObject([
+    {
+      code: 'change_unseen',
+      message: expect.stringMatching(/app\.js:.*held back/),
+      hint: expect.stringContaining('disposable'),
+    },
+  ]);
   for (const name of ['Send', 'Leave', 'Bounce', 'Post']) expect(tried(result).join()).toContain(name);
   expect([log.read(), visits]).toEqual(['', []]);
 });

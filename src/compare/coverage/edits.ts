@@ -12,6 +12,8 @@ const CONTEXT = 3;
 const isBracket = ({ key }: Token): boolean => /^[()[\]{}]$/.test(key);
 const isWord = ({ key }: Token): boolean => !/^[()[\]{}<>/`,]$/.test(key);
 
+const callsIn = (keys: string[]): number => keys.filter((key, at) => key === '(' && keys[at + 1] === ')').length;
+
 /** The diff, line by line, with a few lines around each edit. */
 export function hunksOf(before: string, after: string): DiffLine[][] {
   const [old, now] = [before, after].map((text) => text.replace(/[^\n]$/, '$&\n')) as [string, string];
@@ -101,7 +103,7 @@ export function probesOf(before: Source, after: Source): Probes {
     const edits = parts.filter(({ added, removed }) => added || removed);
     const isOneWay = new Set(edits.map(({ added }) => added)).size < 2;
     const hasOperator = newKeys.filter((key) => /^(?:[-+*%!?]|&&|\|\||\?\?)$/.test(key)).length > 1;
-    const isCall = newKeys.length !== oldKeys.length && edits.some(({ value }) => value.join('') === '()');
+    const isCall = callsIn(oldKeys) !== callsIn(newKeys);
     if (isOneWay && !hasOperator && !isCall && edits.every(({ value }) => isPunctuation(value))) continue;
     const wordyLines = new Set(come.filter(isWord).map(({ start }) => after.lines.lineAt(start)));
     const counted = probes.size;

@@ -61,7 +61,7 @@ function notExercised(idle: FileCoverage[], meter: Meter): Finding {
 }
 
 function unseenIn({ file, unseen }: FileCoverage): string {
-  const names = unseen?.names.length ? ` (${clip(unseen.names.join(', '), 80)})` : '';
+  const names = unseen?.names.length ? ` (${clip(unseen.names.join(', ').replace(/["']/g, ''), 80)})` : '';
   return `${clip(file, 100)}:${stretches(unseen?.lines ?? [])}${names}`;
 }
 
