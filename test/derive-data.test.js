@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { derive, first } from './support/deriving.js';
+import { derive, first, viteApp } from './support/deriving.js';
 
 const server = (names, scripts = {}, more = {}) => ({
   'package.json': {
@@ -115,6 +115,19 @@ describe('migrations and seeds', () => {
       { migrate: ['npm run db:init'], seed: ['npm run seed'] },
     ],
     [
+      'a script that is run by hand, with an address',
+      {
+        ...server('mongoose'),
+        'db/populatedb.js': 'await mongoose.connect(process.argv[2]); mongoose.connection.close()',
+      },
+      { seed: ['node db/populatedb.js ${MONGODB_URL}'] },
+    ],
+    [
+      'a SQLite file that is made from a schema',
+      { ...server('sqlite3'), 'db.js': "open('./shop.db')", 'schema.sql': 'CREATE TABLE a (b int)' },
+      { migrate: ['sqlite3 shop.db < schema.sql'] },
+    ],
+    [
       'Alembic',
       { 'main.py': 'app = FastAPI()', 'requirements.txt': 'psycopg2-binary', 'alembic.ini': '' },
       { databases: [{ kind: 'postgres' }], migrate: ['.venv/bin/python -m alembic upgrade head'] },
@@ -142,6 +155,17 @@ describe('migrations and seeds', () => {
     ],
   ])('%s', async (_, files, expected) => {
     expect(await first(files)).toMatchObject(expected);
+  });
+
+  test('what the app runs by itself is not run again, and a front end alone has no database', async () => {
+    const runbook = await first({
+      ...server('pg'),
+      'index.js': "require('./seed'); run(read('schema.sql'))",
+      'seed.js': '',
+      'schema.sql': 'CREATE TABLE a (b int)',
+    });
+    expect([runbook.databases, runbook.seed]).toEqual([[{ kind: 'postgres' }], undefined]);
+    expect((await first(viteApp('.', { dependencies: { pg: '8' } }))).databases).toBeUndefined();
   });
 
   test('a compose file gives the database, its names and its first data', async () => {
@@ -182,6 +206,7 @@ describe('data that may be real', () => {
 
   test.each([
     ['for no known database', server('firebase-admin', seeding)],
+    ['that would never end', { ...server('mongoose', seeding), 'seed.js': 'mongoose.connect(address)' }],
     ['through a client with an address of its own', server('pg', { seed: 'psql -h db.corp.test -f rows.txt' })],
   ])('a seed %s is not run', async (_, files) => {
     const [{ runbook, remarks }] = await derive(files);

@@ -139,6 +139,19 @@ describe('the API of a front end', () => {
     expect(runbook.services).toMatchObject([{ name: 'server-process', port: 5000 }]);
   });
 
+  test("a server that hands out the front end's build is the app", async () => {
+    const runbook = await first({
+      ...viteApp('client'),
+      'package.json': app('express', { start: 'node server/server.js' }),
+      'server/server.js': "app.use(express.static(path.join('..', 'client', 'dist'))).listen(port)",
+    });
+    expect(runbook).toMatchObject({
+      install: 'npm install && cd client && npm install',
+      build: ['cd client && npm run build -- --sourcemap'],
+      serve: { cmd: 'npm run start' },
+    });
+  });
+
   test('a server that nothing calls is remarked on', async () => {
     const [{ runbook, remarks }] = await derive({
       ...viteApp('web'),

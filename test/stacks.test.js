@@ -87,6 +87,23 @@ urlpatterns = [path('', lambda request: HttpResponse(Plant.objects.get().name + 
   expect(await get()).toBe(`fern in ${vendor}`);
 });
 
+test('Flask, which makes its tables only as a script', async () => {
+  const { get } = await start({
+    'garden.py': `import sqlite3
+from flask import Flask
+app = Flask(__name__)
+def init_db():
+    sqlite3.connect('garden.db').executescript("CREATE TABLE plants AS SELECT 'fern' AS name")
+@app.route('/')
+def home():
+    return sqlite3.connect('garden.db').execute('SELECT name FROM plants').fetchone()[0]
+if __name__ == '__main__':
+    init_db()
+    app.run(debug=True)`,
+  });
+  expect(await get()).toBe('fern');
+});
+
 test('Go, whose server is one of several commands', async () => {
   const { get } = await start({
     'go.mod': 'module garden\n\ngo 1.18\n',

@@ -36,12 +36,15 @@ function describe({ app, stack, way }: Cast, services: Cast[], concessions: Conc
   return `${kind}: ${[way.how, ...beside, ...concessions.map((each) => CONCESSIONS[each])].join(', ')}`;
 }
 
-async function candidatesOfLineup({ main, services, remarks: noted }: Lineup, { root }: Survey): Promise<Candidate[]> {
+async function candidatesOfLineup(
+  { origin, main, services, remarks: noted }: Lineup,
+  { root }: Survey,
+): Promise<Candidate[]> {
   const members = [main, ...services];
-  const tenants = members.map(({ app, stack, ways }) => ({
+  const tenants = members.map(({ app, stack, ways }, at) => ({
     app,
     language: stack.language,
-    isStatic: stack.role === 'files' || (stack.role === 'frontend' && stack.language !== 'node'),
+    isStatic: at === 0 && Boolean(stack.pagesOnly) && (ways[0]?.kind !== 'declared' || services.length > 0),
     upkeep: ways[0]?.upkeep,
   }));
   const usesNode = members.some(({ stack, app }) => stack.language === 'node' || app.manifest.scripts.build);
@@ -58,7 +61,11 @@ async function candidatesOfLineup({ main, services, remarks: noted }: Lineup, { 
     Array.from({ length: choices }).flatMap((_, choice) => {
       const cast = services.map((each) => ({ ...each, way: (each.ways[choice] ?? each.ways[0]) as Way }));
       return EVERY_SET.map((concessions) => ({
-        kind: [way.kind, ...(choice > 0 ? [`services ${choice + 1}`] : []), ...concessions].join(', '),
+        kind: [
+          ...new Set([origin ?? way.kind, way.kind]),
+          ...(choice > 0 ? [`services ${choice + 1}`] : []),
+          ...concessions,
+        ].join(', '),
         concessions,
         runbook: composeRunbook({
           project: root.folder,

@@ -1,12 +1,15 @@
 import path from 'node:path';
+import { escapeRegExp } from '../../core/text.ts';
 import { wordsOf } from './command-line.ts';
 import { portIn } from './declared/declaration.ts';
+import { wayTo } from './folder.ts';
 import type { Member } from './lineup.ts';
 import { apiPortsOf, ownPortOf } from './ports.ts';
 import { programsRunBy } from './script-calls.ts';
+import { within } from './shell.ts';
 import { nodeGround } from './stacks/node.ts';
 import { withoutNodemon } from './stacks/node-server.ts';
-import type { Part } from './way.ts';
+import type { Part, Way } from './way.ts';
 
 const API_NAME = /api|server|back|mock/i;
 const MOCK_SERVER = /^(?:json-server|mockoon-cli start|prism mock)\b/;
@@ -29,6 +32,32 @@ async function scriptedApi(part: Part): Promise<Member | undefined> {
       name,
       ways: [{ ...shared, kind: 'development', how, serve, port: portIn(program.command) ?? 'own' }],
     };
+  }
+  return undefined;
+}
+
+/** A front end whose build one of the project's servers hands out, beside its API, as that one process. */
+export async function hostedBy(frontend: Part, built: Way | undefined, servers: Part[]): Promise<Member | undefined> {
+  if (!built || !frontend.app.place) return undefined;
+  const output = new RegExp(`\\b${escapeRegExp(path.basename(frontend.app.place))}["'/, ]+(?:build|dist)\\b`);
+  for (const server of servers) {
+    const source = await server.app.sourceWith(output);
+    if (!source) continue;
+    const withFrontend = (way: Way, own: string | undefined, its: string | undefined) =>
+      [own, way.root !== built.root && its && within(wayTo(way.root, built.root), its)].filter(Boolean).join(' && ') ||
+      undefined;
+    // Many hand it out only in production.
+    const mode = /NODE_ENV\s*===?\s*["']production/.test(source.text) ? 'NODE_ENV=production ' : '';
+    const ways = (await server.stack.ways(server.app)).map((way) => ({
+      ...way,
+      how: `${way.how}, serving the build of ${frontend.app.place}`,
+      install: withFrontend(way, way.install, built.install),
+      unlockedInstall: withFrontend(way, way.unlockedInstall ?? way.install, built.unlockedInstall ?? built.install),
+      build: [...(built.build ?? []), ...(way.build ?? [])],
+      serve: { ...way.serve, command: mode + way.serve.command },
+      env: { ...built.env, ...way.env },
+    }));
+    return { ...server, name: 'app', ways };
   }
   return undefined;
 }

@@ -77,7 +77,12 @@ export function composeRunbook({ project, main, services: all, surroundings, env
     };
   });
   const build = [...(generatesLate ? [] : generateBefore(main.way)), ...(main.way.build ?? [])];
-  const migrate = [...restore, ...upkeep('migrate'), ...(generatesLate ? upkeep('generate') : [])];
+  const migrate = [
+    ...restore,
+    ...surroundings.setup,
+    ...upkeep('migrate'),
+    ...(generatesLate ? upkeep('generate') : []),
+  ];
   // Data that came with the project is seeded already.
   const isSeeded = ownsData && restore.length === 0 && !concessions.includes('unseeded');
   const runbook: Runbook = {

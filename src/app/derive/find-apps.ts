@@ -58,9 +58,12 @@ export async function findApps(project: string, env: Environment, home = project
     ]);
   }
   // A subfolder without a manifest, such as `public` or a Python package, is a piece of the app around it.
-  const hasOwn = parts.some(({ app, stack }) => app === root && stack.role !== 'files');
+  const own = parts.find(({ app }) => app === root)?.stack.role;
   const isApp = await Promise.all(
-    parts.map(({ app }) => app === root || !hasOwn || app.has(...MANIFESTS, 'server.js')),
+    parts.map(({ app, stack }) => {
+      const isApi = own === 'frontend' && stack.role === 'server';
+      return app === root || !own || own === 'files' || isApi || app.has(...MANIFESTS);
+    }),
   );
   parts = parts.filter((_, index) => isApp[index]);
 

@@ -38,8 +38,11 @@ const REQUIREMENTS_FILES = [
   'docs/requirements.txt',
 ];
 
-export const requirementsFile = (folder: string): Promise<string | undefined> =>
-  firstPresent(folder, REQUIREMENTS_FILES);
+/** `django-admin startproject` puts a project one folder below its repository, and so below its requirements. */
+export async function requirementsFile(folder: string): Promise<string | undefined> {
+  const isNested = (await firstPresent(folder, ['manage.py'])) && (await upToRepository(folder)).length > 1;
+  return firstPresent(folder, [...REQUIREMENTS_FILES, ...(isNested ? ['../requirements.txt'] : [])]);
+}
 
 async function requirementLines(folder: string, name: string, seen: string[] = []): Promise<string[]> {
   if (seen.includes(name)) return [];

@@ -10,6 +10,8 @@ export interface Member extends Part {
 
 /** The processes that make up an app. The browser visits the main one. */
 export interface Lineup {
+  /** Where it is from, if not from the table of stacks. */
+  origin?: 'declared' | 'hosted';
   main: Member;
   services: Member[];
   remarks: string[];

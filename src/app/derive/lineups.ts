@@ -1,5 +1,5 @@
 import type { AppFolder } from './app-folder.ts';
-import { companionsOf } from './companions.ts';
+import { companionsOf, hostedBy } from './companions.ts';
 import { declarationsOf } from './declared/declarations.ts';
 import { declaredLineup } from './declared/declared-lineup.ts';
 import type { Lineup, Member } from './lineup.ts';
@@ -42,6 +42,10 @@ export async function lineupsOf(part: Part, survey: Survey): Promise<Lineup[]> {
   const others = survey.servers.filter((server) => server !== part);
   const declaredServers = declared?.services.filter(({ worker }) => !worker) ?? [];
   const servers = !isFrontend ? [] : declaredServers.length > 0 ? declaredServers : await companionsOf(part, others);
+  const built = table.find(({ kind }) => kind === 'production');
+  const host = isFrontend && servers.length === 0 ? await hostedBy(part, built, others) : undefined;
+  if (host) return [{ origin: 'hosted', main: host, services: [], remarks: [] }];
+
   const withRemarks = (lineup: Lineup): Lineup => {
     const started = [lineup.main, ...lineup.services].map((member) => member.app.folder);
     const left = others.flatMap((other) => (started.includes(other.app.folder) ? [] : (other.app.place ?? '.')));

@@ -9,7 +9,14 @@ const DESTRUCTURED = /\{([^{}]*)\}\s*=\s*process\.env\b/g;
 /** The fields of a schema for the environment, as zod, envalid and Pydantic have them. */
 const FIELD = /^\s+([A-Za-z][\w]*)\s*:\s*(?:z\.|str\b|url\(|port\(|num\(|int\b|Joi\.|\w+Dsn\b)/gm;
 
-/** The names of the environment variables that the app's own code reads. */
+/** What these packages read, with no word of it in the app. */
+const READ_BY_PACKAGE: Record<string, string[]> = {
+  'next-auth': ['AUTH_SECRET', 'NEXTAUTH_SECRET'],
+  '@auth/sveltekit': ['AUTH_SECRET'],
+  'better-auth': ['BETTER_AUTH_SECRET'],
+};
+
+/** The names of the environment variables that the app reads. */
 export async function variablesRead(app: AppFolder): Promise<string[]> {
   const names = (await app.sources()).flatMap(({ text }) => [
     ...captures(text, NAMED),
@@ -17,5 +24,6 @@ export async function variablesRead(app: AppFolder): Promise<string[]> {
     ...(/\bprocess\.env\b/.test(text) ? captures(text, FIELD).filter((name) => name === name.toUpperCase()) : []),
     ...(/\bBaseSettings\b/.test(text) ? captures(text, FIELD).map((name) => name.toUpperCase()) : []),
   ]);
-  return [...new Set(names)];
+  const implied = Object.entries(READ_BY_PACKAGE).flatMap(([name, read]) => (app.uses(name) ? read : []));
+  return [...new Set([...names, ...implied])];
 }

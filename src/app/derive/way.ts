@@ -50,6 +50,8 @@ export interface Stack {
   language: 'node' | 'python' | 'php' | 'ruby' | 'go' | 'other';
   /** Where there are several apps, a front end is taken before a server, and a server before bare files. */
   role: 'frontend' | 'server' | 'files';
+  /** It only makes pages, so it reaches no database, whatever its packages are. */
+  pagesOnly?: boolean;
   /** The program that must be installed, besides Node. */
   program?: string;
   /** Where it listens when it is given no port. */

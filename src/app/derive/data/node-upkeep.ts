@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { AppFolder } from '../app-folder.ts';
+import { wordsOf } from '../command-line.ts';
 import { configCode, jsonOf } from '../folder.ts';
 import type { Package } from '../manifest.ts';
 import type { PackageManager } from '../package-manager.ts';
 import { programsRunBy } from '../script-calls.ts';
 import { word } from '../shell.ts';
 import { stepsIn, type Upkeep } from '../way.ts';
+import { ownVariable } from './variables.ts';
 
 interface Commands {
   generate?: string;
@@ -21,6 +23,10 @@ const MIGRATING = [
 const SEEDING = [
   /^(?:db[:-])?seeds?(?:[:-]?(?:run|all|db|dev|data))?$|^data:import$|^(?:db[:-])?populate(?:[:-]?db)?$/i,
 ];
+const MIGRATING_FILE =
+  /^(?:[\w-]+\/){0,2}(?:(?:init|create|setup)[-_]?(?:db|database|tables?)|db[-_]?(?:init|setup)|migrate)\.[cm]?js$/i;
+const SEEDING_FILE =
+  /^(?:[\w-]+\/){0,2}(?:seed(?:s|er)?|populate)(?:[-_]?(?:db|data|database))?(?:\/index)?\.[cm]?js$/i;
 /** These take their database from variables or from the app's own code, and so reach Looksee's. */
 const FOLLOWS_THE_APP =
   /^(?:node|tsx|ts-node\S*|babel-node|vite-node|bun|tsc|knex|sequelize(?:-cli)?|typeorm\S*|mikro-orm|node-pg-migrate|db-migrate|migrate-mongo|kysely|drizzle-kit (?:migrate|push)|echo)(?: |$)/;
@@ -67,6 +73,23 @@ const ORMS: ((app: AppFolder) => Promise<Commands | undefined>)[] = [
   },
 ];
 
+/** A script that leaves its connection open runs until somebody ends it. */
+const neverEnds = (code: string): boolean =>
+  /\bmongoose\b|MongoClient|create(?:Connection|Pool)\(|new (?:pg\.)?Client\(/.test(code) &&
+  !/\.(?:end|close|disconnect|destroy|exit)\b/.test(code);
+
+/** The command for a file that is there to be run by hand: one of this name that the app does not load. */
+async function looseScript(app: AppFolder, name: RegExp): Promise<string[]> {
+  const sources = await app.sources();
+  const file = sources.find((source) => name.test(source.name) && !neverEnds(source.text));
+  const stem = /([\w-]+)(?:\/index)?\.\w+$/.exec(file?.name ?? '')?.[1];
+  const loads = new RegExp(`(?:require\\(|from |import )["'][^"']*/${stem}(?:/index)?(?:\\.\\w+)?["']`);
+  if (!file || sources.some((source) => source !== file && loads.test(source.text))) return [];
+  const kind = /\bmongo/i.test(file.text) ? 'mongodb' : /["']pg["']/.test(file.text) && 'postgres';
+  const takesAddress = kind && /\bargv(?:\[2\]|\.slice\(2\))/.test(file.text);
+  return [`node ${word(file.name)}${takesAddress ? ` ${ownVariable(kind, 'URL')}` : ''}`];
+}
+
 async function upkeepOf(app: AppFolder, manager: PackageManager): Promise<Upkeep> {
   const { folder, manifest } = app;
   const orm = (await Promise.all(ORMS.map((commandsOf) => commandsOf(app)))).find(Boolean) ?? {};
@@ -76,18 +99,25 @@ async function upkeepOf(app: AppFolder, manager: PackageManager): Promise<Upkeep
       const programs = await programsRunBy({ folder, command: manifest.scripts[name] ?? '' });
       const isOwn = programs.length > 0 && programs.every(({ command }) => FOLLOWS_THE_APP.test(command));
       const isAboutData = name !== 'setup' || programs.some(({ command }) => /db|database|migrat/i.test(command));
+      const files = await app.read(programs.flatMap(({ command }) => wordsOf(command).slice(1)));
+      if (isOwn && files.some(({ text }) => neverEnds(text))) {
+        remarks.push(`The script "${name}" is not run, since it never closes its connection.`);
+        continue;
+      }
       if (isOwn && isAboutData) return manager.run(name);
       if (!otherwise && isAboutData)
         remarks.push(`The script "${name}" is not run, since it may not use Looksee's database.`);
     }
     return otherwise && manager.exec(otherwise);
   }
-  const seedFile = await app.first('seed.js', 'seeds.js', 'seeds/index.js', 'scripts/seed.js', 'db/seed.js');
-  const seed = (await script(SEEDING, orm.seed)) ?? (seedFile && `node ${seedFile}`);
+  const migrate = await script(orm.migrate ? MIGRATING.slice(0, 1) : MIGRATING, orm.migrate);
+  const seed = await script(SEEDING, orm.seed);
+  // Files that no script names are a guess, so they count as seeds: those are given up if they fail.
+  const loose = [migrate ? [] : await looseScript(app, MIGRATING_FILE), seed ?? (await looseScript(app, SEEDING_FILE))];
   return {
     generate: stepsIn(folder, orm.generate && manager.exec(orm.generate)),
-    migrate: stepsIn(folder, await script(orm.migrate ? MIGRATING.slice(0, 1) : MIGRATING, orm.migrate)),
-    seed: stepsIn(folder, seed),
+    migrate: stepsIn(folder, migrate),
+    seed: stepsIn(folder, ...loose.flat()),
     remarks,
   };
 }

@@ -1,10 +1,16 @@
+import path from 'node:path';
 import type { AppFolder, Source } from '../app-folder.ts';
 import { captures } from '../folder.ts';
-import type { DatabaseKind } from '../way.ts';
+import { word } from '../shell.ts';
+import { type DatabaseKind, type Step, stepsIn } from '../way.ts';
 
 const NOT_FOR_A_START =
-  /(?:^|[/._-])(?:down|drop|undo|rollback|uninstall|upgrade|updates?|quer(?:y|ies)|old|test|sqlite3?|mssql|sqlsrv|oracle)[/._-]/i;
-const OF_THE_OTHER: Partial<Record<DatabaseKind, RegExp>> = { mysql: /postgres|pgsql/i, postgres: /mysql|mariadb/i };
+  /(?:^|[/._-])(?:down|drop|undo|rollback|uninstall|upgrade|updates?|quer(?:y|ies)|old|test|mssql|sqlsrv|oracle)[/._-]/i;
+const OF_THE_OTHER: Partial<Record<DatabaseKind, RegExp>> = {
+  mysql: /postgres|pgsql|sqlite/i,
+  postgres: /mysql|mariadb|sqlite/i,
+  sqlite: /postgres|pgsql|mysql|mariadb/i,
+};
 const CREATES = /\bCREATE\s+TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?([^\s(]+)/gi;
 const CHANGES = /^\s*(?:INSERT\s+INTO|ALTER\s+TABLE|COPY\s|CREATE\s+(?:UNIQUE\s+)?(?:INDEX|VIEW|TYPE|EXTENSION))/im;
 const PLACEHOLDER = /VALUES\s*\(\s*(?:\$\d|\?|\$\{|:\w)/i;
@@ -26,6 +32,24 @@ export async function sqlFilesOf(app: AppFolder, kind: DatabaseKind): Promise<So
     else if (CHANGES.test(file.text)) fillings.push(file);
   }
   return made.size > 0 ? [...schemas, ...fillings] : [];
+}
+
+/** Whether the app's own code runs a file, which would fail a second time. PHP has no start at which to do that. */
+export function isRunByApp({ name, text }: Source, sources: Source[]): boolean {
+  const base = path.posix.basename(name);
+  return (
+    !/IF (?:NOT )?EXISTS/i.test(text) && sources.some((each) => !each.name.endsWith('.php') && each.text.includes(base))
+  );
+}
+
+/** The commands that make a SQLite file which the code names and the project does not hold, from its SQL files. */
+export async function sqliteSetup(app: AppFolder): Promise<Step[]> {
+  const sources = await app.sources();
+  const named = /(?<![.+,] ?)["'`](?:sqlite:)?(?:\.\/)?(\w[\w./-]*\.(?:db|sqlite3?))["'`]/;
+  const file = sources.map(({ text }) => named.exec(text)?.[1]).find(Boolean);
+  if (!file || (await app.has(file)) || !(await app.has(path.dirname(file)))) return [];
+  const scripts = (await sqlFilesOf(app, 'sqlite')).filter((script) => !isRunByApp(script, sources));
+  return stepsIn(app.folder, ...scripts.map(({ name }) => `sqlite3 ${word(file)} < ${word(name)}`));
 }
 
 /** The database that SQL files choose for themselves. */

@@ -10,7 +10,7 @@ import { type DatabaseKind, type Stack, type Step, stepsIn, type Upkeep } from '
 import { neededMembers, workspaceAround } from '../workspace.ts';
 import { namesFixedIn, remoteDatabaseIn } from './fixed-address.ts';
 import { isSql, kindAt, kindsUsed } from './kinds.ts';
-import { databaseChosenBy, sqlFilesOf } from './sql-files.ts';
+import { databaseChosenBy, isRunByApp, sqlFilesOf, sqliteSetup } from './sql-files.ts';
 import { ownVariable, redirected } from './variables.ts';
 
 /** The folder of one process, and what its stack knows of its data. */
@@ -29,8 +29,10 @@ export interface Surroundings {
   env: Variables;
   /** Whether the stacks' own commands may migrate and seed. They may not where the database is not Looksee's. */
   ownsData: boolean;
-  /** Comes before the migrations. */
+  /** Gives the database the data that came with the project, before the migrations. */
   restore: Step[];
+  /** Makes tables where no stack does. */
+  setup: Step[];
   /** Every variable that the app reads or sets. */
   names: string[];
   remarks: string[];
@@ -120,8 +122,9 @@ async function describeDatabase(
   );
   const isMigrated = upkeeps.some(({ migrate }) => migrate?.length);
   // The folders of the processes are nearer to their own files than the project's is.
-  const files = isMigrated ? [] : (found.findLast((each) => each.length > 0) ?? []);
-  const load = composed?.load?.length ? composed.load : files.map(({ name }) => name);
+  const files = found.findLast((each) => each.length > 0) ?? [];
+  const isLoaded = isMigrated || files.some((file) => isRunByApp(file, sources));
+  const load = composed?.load?.length ? composed.load : isLoaded ? [] : files.map(({ name }) => name);
   const fixed = namesFixedIn(sources, kind);
   return {
     kind,
@@ -174,6 +177,8 @@ export async function surroundingsOf(tenants: Tenant[], root: AppFolder): Promis
   const usesOwnSqlite =
     JSON.stringify(pointers).includes('${SQLITE_') || 'SQLITE_PATH' in known || 'SQLITE_URL' in known;
   const started = remote ? [] : kinds.filter((kind) => kind !== 'sqlite' || usesOwnSqlite);
+  const needsSetup =
+    main === 'sqlite' && !usesOwnSqlite && !upkeeps.some(({ migrate, seed }) => migrate?.length || seed?.length);
   const fixed = `${remote?.name} fixes the address of a database on another machine, so none is started, migrated or seeded.`;
   return {
     settingsFiles: await settingsFilesOf(evidence),
@@ -181,6 +186,7 @@ export async function surroundingsOf(tenants: Tenant[], root: AppFolder): Promis
     env: { ...defaultsOf(evidence), ...(!remote && pointers) },
     ownsData: kinds.length > 0 && !remote,
     restore: started.includes('sqlite') ? await restoreSqlite(evidence) : [],
+    setup: needsSetup ? (await Promise.all(evidence.apps.map(sqliteSetup))).flat() : [],
     names: Object.keys(known),
     remarks: [...(remote ? [fixed] : []), ...remarksOn(evidence, kinds)],
   };

@@ -133,6 +133,7 @@ export async function declaredLineup(declaration: Declaration, part: Part, parts
   const ways = first.ways.map((way) => ({ ...way, build: [...(way.build ?? []), ...steps] }));
   const tools = others.filter(isTool).map((each) => `\`${programOf(each).command}\``);
   return {
+    origin: 'declared',
     main: { ...first, ways },
     services,
     remarks: tools.length > 0 ? [`Not started from ${source}: ${tools.join(', ')}.`] : [],

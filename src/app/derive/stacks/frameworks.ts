@@ -33,8 +33,8 @@ export const next = nodeStack({
   // A library of components depends on the framework too, and has no pages.
   recognises: async (app) =>
     app.uses('next') && (app.runs(/\bnext\b/) || (await app.has('app', 'pages', 'src/app', 'src/pages'))),
-  async recipe({ folder }, scripts) {
-    const config = await configCode(folder, 'next.config');
+  async recipe(app, scripts) {
+    const config = await configCode(app.folder, 'next.config');
     const exportFolder = /\bdistDir:\s*["']([^"']+)/.exec(config)?.[1] ?? 'out';
     const isExported = /\boutput:\s*["']export["']/.test(config);
     return {
@@ -43,6 +43,8 @@ export const next = nodeStack({
         serve: isExported ? serveFiles(exportFolder) : scripts.serve('next start', NEXT_ADDRESS),
       },
       development: scripts.serve('next dev', NEXT_ADDRESS),
+      // In a production build it refuses every host that it is not told to trust.
+      env: app.uses('next-auth') ? { AUTH_TRUST_HOST: 'true' } : undefined,
     };
   },
 });
@@ -131,6 +133,7 @@ export const reactRouter = nodeStack({
 
 export const createReactApp = nodeStack({
   name: 'Create React App',
+  pagesOnly: true,
   usualPort: 3000,
   tool: /^(?:react-scripts|craco|react-app-rewired)\b/,
   recognises: (app) => app.uses('react-scripts'),
@@ -144,6 +147,7 @@ export const createReactApp = nodeStack({
 
 export const vite = nodeStack({
   name: 'Vite',
+  pagesOnly: true,
   usualPort: 5173,
   tool: /^vite\b/,
   async recognises(app) {
@@ -158,6 +162,7 @@ export const vite = nodeStack({
 
 export const vueCli = nodeStack({
   name: 'Vue CLI',
+  pagesOnly: true,
   usualPort: 8080,
   tool: /^vue-cli-service\b/,
   recognises: (app) => app.uses('@vue/cli-service') && !startsOwnServer(app),
@@ -180,6 +185,7 @@ const PARCEL_SERVES = /^parcel(?! (?:build|watch))/;
 
 export const parcel = nodeStack({
   name: 'Parcel',
+  pagesOnly: true,
   usualPort: 1234,
   tool: /^parcel\b/,
   recognises: async (app) =>
@@ -206,6 +212,7 @@ const WEBPACK_SERVES = /^webpack(?:-dev-server|(?:-cli)? (?:serve|server|s))\b/;
 
 export const webpack = nodeStack({
   name: 'webpack',
+  pagesOnly: true,
   usualPort: 8080,
   tool: /^webpack\b/,
   recognises: (app) =>

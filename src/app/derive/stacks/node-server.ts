@@ -53,14 +53,18 @@ export const nodeServer = nodeStack({
     ),
   async recipe(app, scripts) {
     const [start, file] = [await serverRunBy(app, 'start'), await listeningFile(app)];
-    const serve = start ? (withoutNodemon(app, start) ?? scripts.run('start')) : file && `node ${word(file)}`;
+    const direct = file && `node ${word(file)}`;
+    const serve = start ? (withoutNodemon(app, start) ?? scripts.run('start')) : direct;
     const development = await developmentScript(app);
     const needed = /--env-file[ =]([\w./-]+)/.exec(start ?? '')?.[1];
     return {
       // Node refuses to start without the file, whatever the variables hold.
       prepare: needed && `test -e ${word(needed)} || touch ${word(needed)}`,
       production: serve ? { build: scripts.run('build'), serve } : undefined,
-      development: withoutNodemon(app, scripts.lastCommand(development)) ?? scripts.run(development),
+      development:
+        withoutNodemon(app, scripts.lastCommand(development)) ??
+        scripts.run(development) ??
+        (start === direct ? undefined : direct),
       env: { HOST: LOOPBACK },
     };
   },

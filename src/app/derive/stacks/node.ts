@@ -19,7 +19,7 @@ export interface Recipe {
   env?: Variables;
 }
 
-export interface Framework extends Pick<Stack, 'name' | 'usualPort' | 'tool' | 'recognises'> {
+export interface Framework extends Pick<Stack, 'name' | 'pagesOnly' | 'usualPort' | 'tool' | 'recognises'> {
   role?: Stack['role'];
   recipe(app: AppFolder, scripts: Scripts): Recipe | Promise<Recipe>;
 }

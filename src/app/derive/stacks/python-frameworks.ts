@@ -57,6 +57,15 @@ async function flaskEntry(app: AppFolder): Promise<{ module: string; env?: Recor
 /** Flask-SQLAlchemy's tables, which many apps make only when they are run as a script. */
 const CREATE_TABLES = `echo "found = app.extensions['sqlalchemy']; getattr(found, 'db', found).create_all()"`;
 
+/** `flask run` skips what a script does before it serves, so that part is run by itself. */
+async function mainBlock(app: AppFolder, python: string): Promise<string | undefined> {
+  const prepares =
+    /^if __name__ == ["']__main__["']:[\s\S]*?\b\w*(?:init|create|setup|seed)\w*\([\s\S]*\bapp(?:lication)?\.run\(/m;
+  const file = await app.sourceWith(prepares, /^(?:\w+\/)?\w+\.py$/);
+  const code = `import flask, runpy, sys; flask.Flask.run = lambda *_, **__: None; runpy.run_path(sys.argv.pop(), run_name='__main__')`;
+  return file && `${python} -c "${code}" ${word(file.name)}`;
+}
+
 async function flaskUpkeep(app: AppFolder, python: string, flask: string): Promise<Upkeep> {
   const code = (await app.sources()).map(({ text }) => text).join('\n');
   const commands = [
@@ -66,7 +75,8 @@ async function flaskUpkeep(app: AppFolder, python: string, flask: string): Promi
   const command = (names: RegExp) => commands.filter((name) => names.test(name)).map((name) => `${flask} ${name}`)[0];
   const scripted = await scriptedUpkeep(app, python);
   const migrate = (await app.has('migrations/alembic.ini')) ? `${flask} db upgrade` : command(MIGRATING);
-  const lastResort = /\bflask_sqlalchemy\b/.test(code) && `${CREATE_TABLES} | ${flask} shell`;
+  const lastResort =
+    (await mainBlock(app, python)) ?? (/\bflask_sqlalchemy\b/.test(code) && `${CREATE_TABLES} | ${flask} shell`);
   const seed = command(SEEDING);
   return {
     migrate: !migrate && scripted.migrate?.length ? scripted.migrate : stepsIn(app.folder, migrate ?? lastResort),
@@ -125,6 +135,7 @@ export const fastApi = pythonStack({
 
 export const mkDocs = pythonStack({
   name: 'MkDocs',
+  pagesOnly: true,
   role: 'files',
   packages: ['mkdocs'],
   tool: /\bmkdocs\b/,

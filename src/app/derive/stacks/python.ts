@@ -14,7 +14,7 @@ interface Recipe {
   upkeep?: Upkeep;
 }
 
-interface Framework extends Pick<Stack, 'name' | 'usualPort' | 'tool' | 'recognises'> {
+interface Framework extends Pick<Stack, 'name' | 'pagesOnly' | 'usualPort' | 'tool' | 'recognises'> {
   role?: Stack['role'];
   /** The packages without which it cannot run; the one that is started comes first. */
   packages: string[];

@@ -126,6 +126,7 @@ export const rack: Stack = {
 export const jekyll: Stack = {
   ...RUBY,
   name: 'Jekyll',
+  pagesOnly: true,
   role: 'frontend',
   tool: /\bjekyll\b/,
   recognises: async (app) =>

@@ -7,6 +7,7 @@ import { nodeStack, withNodeAssets } from './node.ts';
 
 export const vitePress = nodeStack({
   name: 'VitePress',
+  pagesOnly: true,
   tool: /^vitepress\b/,
   recognises: (app) => app.uses('vitepress'),
   async recipe(app, scripts) {
@@ -26,6 +27,7 @@ export const vitePress = nodeStack({
 
 export const docusaurus = nodeStack({
   name: 'Docusaurus',
+  pagesOnly: true,
   tool: /^docusaurus\b/,
   recognises: (app) => app.uses('@docusaurus/core'),
   recipe: (_, scripts) => ({
@@ -67,6 +69,7 @@ export const gatsby = nodeStack({
 
 export const hexo = nodeStack({
   name: 'Hexo',
+  pagesOnly: true,
   tool: /^hexo\b/,
   recognises: async (app) => app.uses('hexo') && (await app.has('_config.yml')),
   recipe: (_, scripts) => ({ development: scripts.exec(`hexo server --ip ${LOOPBACK} --port \${PORT}`) }),
@@ -74,6 +77,7 @@ export const hexo = nodeStack({
 
 export const storybook = nodeStack({
   name: 'Storybook',
+  pagesOnly: true,
   role: 'files',
   tool: /^(?:start-|build-)?storybook\b/,
   recognises: (app) => app.has('.storybook'),
@@ -112,6 +116,7 @@ async function hugoSite(app: AppFolder): Promise<string | undefined> {
 
 export const hugo: Stack = {
   name: 'Hugo',
+  pagesOnly: true,
   language: 'other',
   role: 'frontend',
   program: 'hugo',

@@ -8,6 +8,7 @@ const USUAL_PAGES = ['.', 'public', 'static', 'html', 'src', 'docs', 'dist'].map
 /** A folder of pages that are served as they are, after the `build` script if there is one (for a stylesheet, say). */
 export const staticPages: Stack = {
   name: 'Static',
+  pagesOnly: true,
   language: 'other',
   role: 'files',
   recognises: (app) => app.has(...USUAL_PAGES),
