@@ -295,6 +295,15 @@ describe('Python', () => {
     expect(await requirementsOf(makeProject({ [name]: text }))).toEqual(['flask-login', 'rich']);
   });
 
+  test.each([
+    [{ 'src/html.py': 'app = FastAPI()' }, 'src.html:app', undefined],
+    [{ 'src/main.py': 'import db\napp = FastAPI()', 'src/db.py': '' }, 'src.main:app', { PYTHONPATH: '.:src' }],
+    [{ 'src/shop/main.py': 'app = FastAPI()' }, 'shop.main:app', { PYTHONPATH: 'src' }],
+  ])('a module in src is found: %j', async (files, target, env) => {
+    const runbook = await first(files);
+    expect([runbook.serve.cmd.split(' ')[3], runbook.env]).toEqual([target, env]);
+  });
+
   test('uv installs where it keeps the lockfile', async () => {
     expect((await first({ ...flask, 'uv.lock': '' }, { programs: { uv: '' } })).install).toMatch(/^uv sync/);
   });

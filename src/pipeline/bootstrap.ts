@@ -1,8 +1,8 @@
 import { changedFiles } from '../app/change.ts';
-import { includedFilesDigest } from '../app/checkout.ts';
 import type { Candidate } from '../app/derive/candidate.ts';
 import { correctionOf, deriveRunbooks, nothingToDerive } from '../app/derive/derive.ts';
 import { wayTo } from '../app/derive/folder.ts';
+import { outsideInputsDigest } from '../app/outside-inputs.ts';
 import { Proofs } from '../app/proof.ts';
 import { digest, fingerprintOf } from '../app/proof-inputs.ts';
 import type { Project } from '../config/project.ts';
@@ -137,7 +137,7 @@ async function useDerived(context: Context, trial: Trial): Promise<Finding[]> {
   const retry = `It is tried again when a file changes; to try now, delete ${failedFile} or run \`looksee setup\`.`;
   const [{ runbook: likeliest, remarks }] = options as [Option];
   const correction = `If the run-book is wrong, ${correctionOf(likeliest)}`;
-  const attempt = digest([inputs, change.head.tree, baseTree, context.env.PATH, await includedFilesDigest(context)]);
+  const attempt = digest([inputs, change.head.tree, baseTree, await outsideInputsDigest(context)]);
   const hopeless = await readRecord(project, 'failed-bootstrap');
   if (hopeless?.inputs === attempt) {
     const { setbacks } = hopeless;

@@ -24,7 +24,7 @@ const NAME_SETTINGS = [
   /\bdbname=(\w[\w-]*)/,
   /mysqli(?:_connect)?\s*\((?:[^,()]*,){3}\s*["'](\w[\w-]*)["']/i,
   /select_db\s*\((?:[^,()]*,)?\s*["'](\w[\w-]*)["']/,
-  given(String.raw`(?:database|db)_?name|database|\$db|_DB`),
+  given(String.raw`(?:database|db)_?name|database|(?:\b|_)db`),
 ];
 const USER_SETTINGS = [/\bdbname=.*\buser=(\w+)/, given(String.raw`\b(?:db_?)?user(?:name)?`)];
 

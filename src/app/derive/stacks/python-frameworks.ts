@@ -17,6 +17,7 @@ async function entryFiles(app: AppFolder): Promise<Source[]> {
     ...ENTRIES.map((stem) => `${stem}.py`),
     ...(await app.files('*.py')),
     ...(await app.files(...inPackages)),
+    ...(await app.files('{src,app}/*.py')),
   ];
   const folders = async (pattern: string) => (await app.files(pattern)).map((file) => file.split('/')[0]);
   const [apart, packages] = [await folders(`*/{${MANIFESTS}}`), await folders('*/__init__.py')];
@@ -28,11 +29,19 @@ async function entryFiles(app: AppFolder): Promise<Source[]> {
 }
 
 /** How Python finds a file. An editable install would lead both sides to the user's own `src`. */
-function moduleOf(file: string): { module: string; env?: Record<string, string> } {
-  const module = file.replace(/^src\/(?!__init__)|(?:\/__init__)?\.py$/g, '').replaceAll('/', '.');
-  // A script in a subfolder imports its neighbours by their bare names.
-  const folder = /^(src(?=\/)|[\w-]+(?=\/(?!__init__)))/.exec(file)?.[1];
-  return { module, env: folder ? { PYTHONPATH: `.:${folder}` } : undefined };
+async function moduleOf(
+  app: AppFolder,
+  { name, text }: Source,
+): Promise<{ module: string; env?: Record<string, string> }> {
+  const dotted = (file: string) => file.replace(/(?:\/__init__)?\.py$/, '').replaceAll('/', '.');
+  const [folder, ...inside] = name.split('/');
+  if (folder === 'src' && inside.length > 1 && !/\bsrc\./.test(text))
+    return { module: dotted(inside.join('/')), env: { PYTHONPATH: 'src' } };
+  // A script in a subfolder may import its neighbours by their bare names.
+  const imported =
+    inside.length > 0 ? captures(text, /^(?:from|import) (\w+)/gm).filter((each) => each !== folder) : [];
+  const hasNeighbour = await app.has(...imported.flatMap((each) => [`${folder}/${each}.py`, `${folder}/${each}`]));
+  return { module: dotted(name), env: hasNeighbour ? { PYTHONPATH: `.:${folder}` } : undefined };
 }
 
 /** Alembic, or the project's own scripts. */
@@ -50,7 +59,7 @@ async function flaskEntry(app: AppFolder): Promise<{ module: string; env?: Recor
   const declared = /^(?:export +)?FLASK_APP *= *["']?([^\s"']+)/m.exec(await app.text('.flaskenv'))?.[1];
   const made = /^\w+ *(?::.*)?= *(?:\w+\.)?(?:Flask|create_app)\(|^def (?:create|make)_app\(/m;
   const file = (await entryFiles(app)).find(({ text }) => made.test(text));
-  const found = file && moduleOf(file.name);
+  const found = file && (await moduleOf(app, file));
   return declared ? { module: declared, env: found?.env } : found;
 }
 
@@ -109,7 +118,7 @@ async function fastApiEntry(app: AppFolder): Promise<{ target: string; env?: Rec
       isFastApi && /^(\w+) *(?::.*)?= *(?:\w+\.)?(?:FastAPI|(?:create|get|make)_app\w*)\(/m.exec(text)?.[1];
     const factory = isFastApi && /^def ((?:create|get|make)_app\w*)\(\)/m.exec(text)?.[1];
     if (!instance && !factory) continue;
-    const { module, env } = moduleOf(name);
+    const { module, env } = await moduleOf(app, { name, text });
     return { target: instance ? word(`${module}:${instance}`) : `--factory ${word(`${module}:${factory}`)}`, env };
   }
   return undefined;
