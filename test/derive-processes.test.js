@@ -84,6 +84,26 @@ describe('what a project declares', () => {
     expect([kind, remarks]).toEqual(['production', ['Seen and not used: playwright.config.js.']]);
   });
 
+  test.each(['node mock-api.js', 'storybook dev'])(
+    'tests that only start `%s` do not replace the app',
+    async (command) => {
+      const runbook = await first({
+        ...viteApp(),
+        'playwright.config.js': `export default { webServer: { command: '${command}' } }`,
+      });
+      expect(runbook.serve.cmd).toContain('npm run preview');
+    },
+  );
+
+  test('a server that runs what a watcher compiles is built first', async () => {
+    const dev = 'concurrently vite "tsc -w" "nodemon dist/api.js"';
+    const { services } = await first(vite({ dev, build: 'tsc' }));
+    expect(services).toMatchObject([
+      { cmd: 'tsc -w', worker: true },
+      { build: ['npm run build'], cmd: 'node dist/api.js' },
+    ]);
+  });
+
   test('start-server-and-test names servers and their ports', async () => {
     const e2e = 'start-server-and-test dev:api 4000 dev:web http-get://localhost:4001 cy';
     expect(await first(vite({ ...parts, e2e }))).toMatchObject({ services: [{ port: 4000 }], serve: { port: 4001 } });
@@ -127,6 +147,15 @@ describe('the API of a front end', () => {
       'vite.config.js': "({ server: { port: 3100, proxy: { '/api': 'http://localhost:8000' } } })",
     });
     expect(runbook).toMatchObject({ services: [{ cmd: 'npm run fake', port: 8000 }], serve: { port: 3100 } });
+  });
+
+  test('may be a file that no script names', async () => {
+    const runbook = await first({
+      ...viteApp(),
+      'src/a.js': "fetch('http://localhost:4000')",
+      'api/index.js': 'app.listen(4000)',
+    });
+    expect(runbook.services).toEqual([{ name: 'api', cmd: 'node api/index.js', port: 'own' }]);
   });
 
   test('is not named so that its port would replace a variable of the app', async () => {

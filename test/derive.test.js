@@ -255,6 +255,11 @@ describe('where the app is', () => {
     expect(runbook.build).toEqual(["cd 'it'\\''s '\\$'HOME' && npm run build -- --sourcemap"]);
   });
 
+  test('an app in a folder of any name counts only where there is no other', async () => {
+    expect((await first(viteApp('slides'))).cwd).toBe('slides');
+    expect((await first({ ...viteApp('slides'), ...viteApp('web') })).cwd).toBe('web');
+  });
+
   test('an app in a subfolder is installed there', async () => {
     const files = { 'backend/package.json': { scripts: { start: 'node .' } }, 'frontend/package-lock.json': {} };
     expect(await first({ ...files, ...viteApp('frontend') })).toMatchObject({ cwd: 'frontend', install: 'npm ci' });

@@ -6,23 +6,27 @@ import { wayTo } from './folder.ts';
 import type { Member } from './lineup.ts';
 import { apiPortsOf, ownPortOf } from './ports.ts';
 import { programsRunBy } from './script-calls.ts';
-import { within } from './shell.ts';
+import { within, word } from './shell.ts';
 import { nodeGround } from './stacks/node.ts';
 import { withoutNodemon } from './stacks/node-server.ts';
 import type { Part, Way } from './way.ts';
 
 const API_NAME = /api|server|back|mock/i;
+const API_FILE = /^(?:src\/)?(?:server|api|backend)(?:\/(?:index|app|server))?\.[cm]?js$/;
 const MOCK_SERVER = /^(?:json-server|mockoon-cli start|prism mock)\b/;
 const RUNS_A_FILE = /^(?:node|nodemon|tsx|ts-node(?:-dev)?|babel-node|bun)\b/;
 
-/** The API that a front end has as another script of its own package. */
+/** The API that a front end has as another script or file of its own package. */
 async function scriptedApi(part: Part): Promise<Member | undefined> {
   const { app } = part;
   const { shared, scripts } = await nodeGround(app);
   for (const [name, command] of Object.entries(app.manifest.scripts)) {
     const program = (await programsRunBy({ folder: app.folder, command })).at(-1);
     if (program?.folder !== app.folder || /test|e2e|prod|ssr/.test(name)) continue;
-    const files = API_NAME.test(name) && RUNS_A_FILE.test(program.command) ? wordsOf(program.command).slice(1) : [];
+    const files =
+      (API_NAME.test(name) || name === 'start') && RUNS_A_FILE.test(program.command)
+        ? wordsOf(program.command).slice(1)
+        : [];
     const texts = await app.read(files.flatMap((file) => [file, `${file}.js`, `${file}/index.js`]));
     if (!MOCK_SERVER.test(program.command) && !texts.some(({ text }) => /\.listen\(/.test(text))) continue;
     const serve = { folder: app.folder, command: withoutNodemon(app, program.command) ?? scripts.run(name) ?? '' };
@@ -33,7 +37,10 @@ async function scriptedApi(part: Part): Promise<Member | undefined> {
       ways: [{ ...shared, kind: 'development', how, serve, port: portIn(program.command) ?? 'own' }],
     };
   }
-  return undefined;
+  const file = (await app.sourceWith(/\.listen\(/, API_FILE))?.name;
+  if (!file) return undefined;
+  const serve = { folder: app.folder, command: `node ${word(file)}` };
+  return { ...part, name: 'api', ways: [{ ...shared, kind: 'development', how: file, serve, port: 'own' }] };
 }
 
 /** A front end whose build one of the project's servers hands out, beside its API, as that one process. */

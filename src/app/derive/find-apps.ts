@@ -86,10 +86,27 @@ async function leads(app: App, others: App[]): Promise<boolean> {
   return Boolean(await firstPresent(app.folder, ['templates', 'views', 'public', 'static', 'manage.py', 'index.php']));
 }
 
+/** Those that are where apps usually are, or call an API. One in a folder such as `slides` counts only for want of them. */
+async function usuallyPlaced(project: string, apps: App[]): Promise<App[]> {
+  const members = (await workspaceMembers(project)).map(({ folder }) => folder);
+  const isUsual = await Promise.all(
+    apps.map(({ folder, role, callsApi }) => {
+      const place = wayTo(project, folder);
+      if (!place || members.includes(folder) || place.startsWith('apps/') || USUAL_SUBFOLDER.test(place)) return true;
+      return role === 'frontend' && callsApi();
+    }),
+  );
+  const usual = apps.filter((_, at) => isUsual[at]);
+  return usual.some(({ role }) => role !== 'files') ? usual : apps;
+}
+
 /** The apps most likely to be the one that a user looks at. More than one means that it cannot be told. */
 export async function likeliestApps(project: string, apps: App[]): Promise<App[]> {
   const own = apps.find(({ folder }) => folder === project);
-  const main = apps.filter(({ folder }) => !BESIDE_THE_APP.test(wayTo(project, folder) ?? ''));
+  const main = await usuallyPlaced(
+    project,
+    apps.filter(({ folder }) => !BESIDE_THE_APP.test(wayTo(project, folder) ?? '')),
+  );
   if (own && (await leads(own, main))) return [own];
   const pool = main.length > 0 ? main : apps;
   const best = ROLES.find((role) => pool.some((app) => app.role === role));

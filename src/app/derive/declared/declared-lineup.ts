@@ -10,18 +10,27 @@ import type { Declaration, DeclaredProcess } from './declaration.ts';
 
 const SERVES_PAGES =
   /^(?:vite(?! build|-node)|next|nux[ti]|astro|ng serve|react-scripts|craco|react-app-rewired|react-router dev|remix|vue-cli-service|webpack|parcel|gatsby|(?:@11ty\/)?eleventy|http-server|live-server|lite-server|serve)\b/;
-const NEEDS_NO_BUILD =
-  /\bdev|\bwatch|\sbuild(?:\s|$)|nodemon|^(?:vite|next|nuxt|parcel)(?! (?:preview|start))|\b(?:ng|service|webpack) serve|-scripts start|storybook|json-server/;
-const RUNS_A_BUILD = /\b(?:dist|build|lib|out)\b|preview|(?:next|nuxt) start/;
+const DEVELOPS =
+  /\bdev|\bwatch|nodemon|^(?:vite|next|nuxt|parcel)(?! (?:preview|start))|\b(?:ng|service|webpack) serve|-scripts start|json-server/;
+const BUILDS = /^(?!serve|http-server)\S+(?: run)? build\b(?!\/)|^tsc\b/;
+const RUNS_A_BUILD = /^(?:node|nodemon|serve|http-server) .*\b(?:dist|build|out)\b|preview|(?:next|nuxt) start/;
 const PYTHON_PROGRAM = /^(?:python[\d.]*|(celery|rq|huey|dramatiq|uvicorn|gunicorn|flask|streamlit))(?= )/;
 /** The run-book installs, and starts databases of its own. */
 const NO_PREPARATION = /^(?:docker|podman|kill|(?:npm|yarn|pnpm) (?:i|ci|install)\b)/;
 
 const programOf = ({ programs, folder, command }: DeclaredProcess): Step => programs.at(-1) ?? { folder, command };
 
+const isTool = (process: DeclaredProcess): boolean =>
+  process.role === 'tool' || /^(?:start-)?storybook\b/.test(programOf(process).command);
+
 /** The process that the browser is to visit. */
 function mainOf({ processes }: Declaration, { app, stack }: Part): DeclaredProcess | undefined {
-  const servers = processes.filter(({ role }) => role === 'server');
+  // Tests may start a mock of the API alone, or the catalogue of components.
+  const isApi = (each: DeclaredProcess) =>
+    /api|mock|backend|json-server/i.test(`${each.name} ${programOf(each).command}`);
+  const mayBeMain = (each: DeclaredProcess) =>
+    !isTool(each) && (!stack.pagesOnly || !isApi(each) || SERVES_PAGES.test(programOf(each).command));
+  const servers = processes.filter((each) => each.role === 'server' && mayBeMain(each));
   const own = servers.filter((each) => programOf(each).folder === app.folder);
   // Beside a server of another language, Vite only serves the scripts of that one's pages.
   const ofStack = stack.language === 'node' ? undefined : own.find((each) => stack.tool?.test(programOf(each).command));
@@ -59,10 +68,8 @@ async function waysAsDeclared(
   }
   const { shared, scripts } = await nodeGround(app);
   const said = [process, ...programs].map(({ command }) => fromProgram(command));
-  const needsBuild =
-    role === 'server' &&
-    !said.some((each) => NEEDS_NO_BUILD.test(each)) &&
-    (isAlone || RUNS_A_BUILD.test(program.command));
+  const isProduction = RUNS_A_BUILD.test(program.command) || (isAlone && !said.some((each) => DEVELOPS.test(each)));
+  const needsBuild = role === 'server' && isProduction && !said.some((each) => BUILDS.test(each));
   const direct = programs.length === 1 ? withoutNodemon(app, program.command) : undefined;
   const build = [...shared.build, ...stepsIn(app.folder, needsBuild && scripts.run('build'))];
   const serve = { folder: direct ? app.folder : folder, command: withAssignments(process, direct ?? process.command) };
@@ -75,7 +82,7 @@ async function memberFor(process: DeclaredProcess, part: Part, source: string, i
   const { command } = programOf(process);
   const member = { ...part, name, worker: role !== 'server' };
   const table = await stack.ways(app);
-  if (stack.language !== 'node' && role === 'server' && stack.tool?.test(command)) {
+  if (stack.language !== 'node' && role === 'server' && stack.tool && (stack.tool.test(command) || name === 'web')) {
     const port = isAlone ? undefined : (process.port ?? (await ownPortOf(part)));
     return { ...member, ways: table.map((way) => ({ ...way, port })) };
   }
@@ -90,6 +97,8 @@ async function saysNothingNew(process: DeclaredProcess, { app, stack }: Part): P
   const { command } = programOf(process);
   const isOwnTool = stack.tool?.test(command);
   if (isOwnTool && stack.language !== 'node') return true;
+  if (stack.pagesOnly && /^(?:serve|http-server|live-server)\b/.test(command) && process.programs.length === 1)
+    return true;
   const said = [process.assignments, process.command, isOwnTool && app.manifest.scripts[process.name]].join(' ');
   if (/(?:^|\s)(?!(?:NODE_ENV|PORT|HOST|BROWSER|CI)=)\w+=|--mode\b/.test(said)) return false;
   // Another script that runs the same file may set it up otherwise.
@@ -108,13 +117,12 @@ export async function declaredLineup(declaration: Declaration, part: Part, parts
     part.stack.language !== 'node' &&
     programOf(each).folder === part.app.folder &&
     (each.role === 'watcher' || SERVES_PAGES.test(programOf(each).command));
-  const isTool = (each: DeclaredProcess) =>
-    each.role === 'tool' || /^(?:start-)?storybook\b/.test(programOf(each).command);
   const others = processes.filter((each) => each !== main && !isBuiltOnce(each));
   const kept = others.filter((each) => !isTool(each));
   // A Procfile is written for the published app, whose settings may lead to real services.
-  const hasOwnStart = /^Procfile(?!\.)/.test(source) && part.stack === nodeServer && part.app.manifest.scripts.start;
-  if (kept.length === 0 && hasOwnStart) return undefined;
+  const isPublished = /^Procfile(?!\.)/.test(source) && (await part.stack.ways(part.app)).length > 0;
+  const addsServer = part.stack.role === 'frontend' && /^(?:node|tsx)\b/.test(programOf(main).command);
+  if (kept.length === 0 && isPublished && !addsServer) return undefined;
   if (kept.length === 0 && (await saysNothingNew(main, part))) return undefined;
 
   const isAlone = !kept.some(({ role }) => role === 'server');
