@@ -72,7 +72,7 @@ test('without the program, a container on a loopback port is used', async () => 
   onTestFinished(() => programs.mockRestore());
   const bin = makeProject({
     docker: `#!/bin/sh
-      [ "$1" = info ] && exit
+      [ "$1" = run ] || exit 0
       echo "$@" > "$(dirname "$0")/called"
       exec redis-server --save '' --bind 127.0.0.1 --port "$(echo "$@" | sed 's/.*127.0.0.1:\\([0-9]*\\):6379.*/\\1/')"`,
   });
@@ -134,22 +134,72 @@ test.each([
     start(files, { ...runbook, disposable: true }),
   ]);
   expect(await run(plain, 'ls *ed 2>/dev/null')).toBe(isOwn ? 'migrated\nseeded' : '');
-  expect(await plain.app.servers.data()).toEqual({ isOwn, outside: isOwn ? [] : [expect.not.stringContaining('pw')] });
+  expect(await plain.app.servers.data()).toMatchObject({
+    isOwn,
+    outside: isOwn ? [] : [expect.not.stringContaining('pw')],
+  });
   expect(await run(disposable, 'ls *ed')).toBe('migrated\nseeded');
 });
 
-test('a seed is kept from a store whose address is written in its source', async () => {
+/** Stands for somebody's database. */
+async function realStore() {
   const reached = vi.fn((socket) => socket.end());
   const store = net.createServer(reached).listen(0, '127.0.0.1');
   onTestFinished(() => store.close());
   await once(store, 'listening');
-  const { port } = store.address();
+  return { reached, port: store.address().port };
+}
+
+const copying = (name, text) => ({ '.gitignore': name, '.worktreeinclude': name, [name]: text });
+
+test('a seed is kept from a store whose address is written in its source', async () => {
+  const { reached, port } = await realStore();
   const { failure } = await start(
     { 'seed.js': `require('node:net').connect(${port})` },
     { ...SERVE, seed: 'node seed.js' },
   );
   expect(failure.lines[0]).toContain(`kept it from localhost:${port}`);
+  const files = { ...SHELL, 'seed.php': `<?php fsockopen('127.0.0.1', ${port});` };
+  const { app } = await start(files, { ...SERVE, seed: 'php seed.php' });
+  expect(app.lacks).toContain(`seed.php (localhost:${port})`);
   expect(reached).not.toHaveBeenCalled();
+});
+
+test('while a side is sealed, its server can start no client of a store either', async () => {
+  const { reached, port } = await realStore();
+  const side = await start(SHELL, SERVE);
+  await side.app.servers.seal();
+  await run(side, `php -r 'fsockopen("127.0.0.1", ${port});'`);
+  expect([reached.mock.calls, (await side.app.servers.data()).isOwn]).toEqual([[], false]);
+});
+
+test.each([
+  ['{"theme": "dark"}', true],
+  ['{"production": {"host": "db.example.com"}}', false],
+])('a copied settings file with %s', async (text, isOwn) => {
+  const side = await start({ ...SHELL, ...copying('local.json', text) }, SERVE);
+  expect((await side.app.servers.data()).isOwn).toBe(isOwn);
+});
+
+test("an install sees the side's own database, in place of the one that a copied file or the shell names", async () => {
+  const files = { ...SHELL, ...copying('.env', 'CACHE=redis://cache.example.com') };
+  const runbook = { ...SERVE, install: 'cat .env > seen; printenv QUEUE >> seen', databases: [{ kind: 'redis' }] };
+  const side = await start(files, runbook, { QUEUE: 'redis://queue.example.com' });
+  const own = await run(side, 'echo $REDIS_URL');
+  expect(await run(side, 'cat seen')).toBe(`CACHE=${own}${own}`);
+});
+
+test('a .env outside the checkout is never rewritten', async () => {
+  const cwd = makeProject({ ...SHELL, '.env': 'CACHE=redis://cache.example.com' });
+  const services = [{ name: 'api', cmd: 'node server.js', cwd }];
+  await start(SHELL, { ...SERVE, services, databases: [{ kind: 'redis' }] });
+  expect(read(cwd, '.env')).toBe('CACHE=redis://cache.example.com');
+});
+
+test("a derived start script that would migrate somebody's database is not run", async () => {
+  const scripts = { prestart: 'knex migrate:latest', start: 'node server.js' };
+  const files = { ...SHELL, 'package.json': { scripts }, ...copying('.env', 'DB_HOST=db.example.com') };
+  await expect(start(files, { confined: true, serve: { cmd: 'npm start' } })).rejects.toThrow(/knex migrate.*DB_HOST/);
 });
 
 test("servers get neither the shell's stores and credentials nor the user's home, unless the run-book asks", async () => {
@@ -187,7 +237,7 @@ test('a start that fails for a withheld variable says so', async () => {
 test('a link that leads out of the repository becomes a copy', async () => {
   const outside = makeProject({ 'notes.txt': 'real\n' });
   const folder = makeRepository(SHELL);
-  fs.symlinkSync(outside, path.join(folder, 'data'));
+  fs.symlinkSync(path.relative(folder, outside), path.join(folder, 'data'));
   fs.symlinkSync(path.join(outside, 'not-yet.db'), path.join(folder, 'app.db'));
   const side = await startHead(makeContext(folder), SERVE);
   expect(await run(side, 'echo more | tee -a data/notes.txt app.db > /dev/null; cat data/notes.txt')).toBe(

@@ -38,12 +38,13 @@ test("a confined app is kept from the user's server, and another is seen to reac
   const { port } = await usersServer();
   const files = { 'server.js': relay(`'http://127.0.0.1:${port}'`) };
   const [confined, free] = await Promise.all([start(files, { ...SERVE, confined: true }), start(files)]);
-  expect(await free.app.servers.data()).toEqual({ isOwn: true, outside: [] });
+  expect(await free.app.servers.data()).toEqual({ isOwn: true, outside: [], unanswered: [] });
   expect([await confined.get('/ask'), await free.get('/ask')]).toEqual([
     `connect ECONNREFUSED 127.0.0.1:${port}`,
     "the user's",
   ]);
-  expect(await free.app.servers.data()).toEqual({ isOwn: false, outside: [`localhost:${port}`] });
+  expect(await free.app.servers.data()).toEqual({ isOwn: false, outside: [`localhost:${port}`], unanswered: [] });
+  expect(await confined.app.servers.data()).toEqual({ isOwn: true, outside: [], unanswered: [`localhost:${port}`] });
 });
 
 test('a Python server gets its fixed port mapped too', async () => {

@@ -12,9 +12,9 @@ import sys
 
 FOLDER = os.environ.get("LOOKSEE_NETWORK", "")
 LOOPBACK = re.compile(r"(?:(?:.+\.)?localhost\.?|(?:::ffff:)?127\.[\d.]+|0\.0\.0\.0|::1?|)$", re.I)
-STORE_SOCKET = re.compile(r"\.s\.PGSQL\.\d+$|(?:mysql|mariadb|redis|mongo)[^/]*\.sock$")
 INTERNET = (socket.AF_INET, socket.AF_INET6)
 NOWHERE = 1
+noted = set()
 
 
 def read_link(name):
@@ -44,12 +44,18 @@ def is_near(host):
     return bool(LOOPBACK.match(host)) or not re.search(r"[.:]", host)
 
 
+def note(name, line):
+    if (name, line) not in noted:
+        noted.add((name, line))
+        with open(os.path.join(FOLDER, name), "a", encoding="utf-8") as file:
+            file.write(line + "\n")
+
+
 def may_leave(rules, address, port=None):
-    """Notes a connection that leaves the side, and says whether it is allowed."""
-    refused = rules["isClosed"] or port in rules["barred"]
-    with open(os.path.join(FOLDER, "refused" if refused else "reached"), "a", encoding="utf-8") as file:
-        file.write(address + "\n")
-    return not refused
+    """Notes a connection that may leave the side, and says whether it is allowed. A port is one of this machine."""
+    is_kept_in = rules["isSealed"] and (not port or port in rules["foreign"])
+    note("refused" if is_kept_in else "called", address)
+    return not is_kept_in and port not in rules["barred"]
 
 
 def real_port(host, port):
@@ -58,13 +64,23 @@ def real_port(host, port):
     if target:
         return int(target.rpartition(":")[2])
     rules = read_rules()
-    if not rules:
+    if not rules or re.search(rules["toolHost"], host):
         return None
     if not LOOPBACK.match(host):
         return None if may_leave(rules, "%s:%d" % (host, port)) else NOWHERE
-    if port in rules["foreign"] and not may_leave(rules, "localhost:%d" % port, port):
-        return NOWHERE
-    return None
+    is_own = port in rules["given"] or read_link("heard-%d" % port)
+    return None if is_own or may_leave(rules, "localhost:%d" % port, port) else NOWHERE
+
+
+def bar_programs(event, args):
+    if event not in ("subprocess.Popen", "os.system"):
+        return
+    pattern = (read_rules() or {}).get("barredProgram")
+    words = args[-1] if event == "os.system" else args[1]
+    found = pattern and re.search(pattern, " ".join(map(os.fsdecode, words if isinstance(words, list) else [words])))
+    if found:
+        note("refused", found.group(1))
+        raise PermissionError("%s may not be started now" % found.group(1))
 
 
 def map_sockets():
@@ -93,9 +109,9 @@ def map_sockets():
         return (name[0], int(asked)) + name[2:] if asked else name
 
     def routed(self, address):
-        if isinstance(address, str) and STORE_SOCKET.search(address) and "/looksee-scratch-" not in address:
-            rules = read_rules()
-            return address if not rules or may_leave(rules, address) else os.devnull
+        rules = isinstance(address, str) and read_rules()
+        if rules and re.search(rules["storeSocket"], address):
+            return address if may_leave(rules, address) else os.devnull
         port = is_tcp(self, address) and real_port(address[0], address[1])
         if not port:
             return address
@@ -129,8 +145,7 @@ def map_driver(module):
         text = args[0] if args else named.get("dsn") or named.get("conninfo")
         given = dict(parse(module, text) if text else {}, **{key: one for key, one in named.items() if one})
         host, port = str(given.get("host", "")), str(given.get("port", usual_port))
-        is_own_socket = "/looksee-scratch-" in host
-        real = port.isdigit() and not is_own_socket and real_port("" if host.startswith("/") else host, int(port))
+        real = port.isdigit() and real_port("" if host.startswith("/") else host, int(port))
         if real:
             named.update(host="127.0.0.1", port=real)
         return connect(*args, **named)
@@ -160,4 +175,5 @@ def run_hidden_customization():
 if FOLDER:
     map_sockets()
     sys.meta_path.insert(0, DriverFinder)
+    sys.addaudithook(bar_programs)
 run_hidden_customization()

@@ -6,7 +6,7 @@ import { DefectError } from '../core/defect.ts';
 import { makeWorkFolder, sweepWorkFolders } from '../host/cache-folder.ts';
 import { gitComplaint, gitIn, resolveNames } from '../host/git-objects.ts';
 import { fillBorrowedRepository } from './borrowed-repository.ts';
-import { copyOutsideLinks } from './data/outside-links.ts';
+import { copyOutsideLinks, type OutsideLinks } from './data/outside-links.ts';
 import { copyIncludedFiles, listIncludedFiles } from './included-files.ts';
 import { openRepository } from './repository.ts';
 
@@ -18,8 +18,7 @@ export interface Checkout extends AsyncDisposable {
   folder: string;
   /** The ignored files that `.worktreeinclude` named, from the root. */
   copied: string[];
-  /** Links that lead out of it, to more than could be copied. */
-  outsideLinks: string[];
+  outsideLinks: OutsideLinks;
 }
 
 async function explain(context: Context, { tree, label }: Revision, error: unknown): Promise<DefectError> {
@@ -49,7 +48,7 @@ export async function checkOut(
     const included = await listIncludedFiles(context, repository);
     await fillBorrowedRepository(context, repository, root, revision);
     const copied = await copyIncludedFiles(included, repository.root, root);
-    const outsideLinks = await copyOutsideLinks(context, root);
+    const outsideLinks = await copyOutsideLinks(root, repository.root);
     const folder = path.join(root, change.projectPath);
     await fs.mkdir(folder, { recursive: true });
     return { root, folder, copied, outsideLinks, [Symbol.asyncDispose]: work[Symbol.asyncDispose] };

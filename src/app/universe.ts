@@ -5,7 +5,7 @@ import type { UniverseSpec } from '../core/universe.ts';
 import { openDoorway } from '../host/doorway.ts';
 import { Teardown } from '../host/teardown.ts';
 import { checkOut } from './checkout.ts';
-import { SERVER_KINDS } from './databases/kinds.ts';
+import { STORE_PORTS } from './databases/kinds.ts';
 import { deploy } from './deploy.ts';
 import { suppliedVariables } from './derive/supplied-variables.ts';
 
@@ -13,8 +13,6 @@ export interface Universe extends AsyncDisposable {
   origin: string;
   isRunning(): boolean;
 }
-
-const STORE_PORTS = new Set(Object.values(SERVER_KINDS).map(({ usualPort }) => usualPort));
 
 /** An app that is told its own origin checks forms against it, so it must be told the one that visitors see. */
 function seenAt(origin: string, runbook: Runbook): Runbook {
@@ -51,7 +49,8 @@ export async function startUniverse(context: Context, spec: UniverseSpec, onVisi
   doorway.leadTo(ports.get(Number(address.port)));
   // A page may call its API at a port that is written in the source. If that is taken, there is no way to lead it here.
   for (const [port, real] of ports) {
-    const other = port === real || STORE_PORTS.has(port) ? undefined : await openDoorway(onVisit, port).catch(() => {});
+    const other =
+      port === real || STORE_PORTS.includes(port) ? undefined : await openDoorway(onVisit, port).catch(() => {});
     if (other) teardown.use(other).leadTo(real);
   }
   const lasting = teardown.move();

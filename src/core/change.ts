@@ -48,6 +48,8 @@ export interface DataOwnership {
   isOwn: boolean;
   /** The stores that its settings name, and the addresses that it has connected to, which are not its own. */
   outside: string[];
+  /** The addresses of this machine that its servers have called, and found nobody at. */
+  unanswered: string[];
 }
 
 /** An app that Looksee started. */
@@ -57,6 +59,8 @@ export interface ServedApp extends AsyncDisposable {
   route?: BrowserRoute;
   /** The path of its first page, if that is not `/`. */
   home?: string;
+  /** What Looksee has held back that it may need, with the remedy. */
+  lacks?: string;
   /** Where its files are, so that paths in its messages can be shortened. */
   folder: string;
   /** What its servers have printed since `since` (epoch ms), bounded. */
@@ -84,7 +88,7 @@ export interface ServerControl {
   ports(): Promise<[publicPort: number, real: number][]>;
   data(): Promise<DataOwnership>;
   /** Keeps its processes from everything that is not the side's own, until the result is disposed of. */
-  confine(): Promise<AsyncDisposable>;
+  seal(): Promise<AsyncDisposable>;
   /** Waits a while for these to be answered better, and says whether any is. */
   awaitAnswers(requests: EarlyRequest[]): Promise<boolean>;
   pause(): Promise<void>;

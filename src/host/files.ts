@@ -20,6 +20,9 @@ export async function exists(file: string): Promise<boolean> {
   return (await unlessMissing(fs.stat(file))) !== undefined;
 }
 
+/** Whether a path is a folder or lies below it, by their names alone. */
+export const isInside = (folder: string, file: string): boolean => `${file}${path.sep}`.startsWith(folder + path.sep);
+
 /** A file's text, without its byte order mark; undefined if there is no such file. */
 export async function readText(file: string): Promise<string | undefined> {
   const bytes = await unlessMissing(fs.readFile(file));

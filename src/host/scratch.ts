@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { isAlive } from './processes.ts';
 
-const PREFIX = 'looksee-scratch-';
+export const SCRATCH_PREFIX = 'looksee-scratch-';
 
 export interface Scratch extends AsyncDisposable {
   folder: string;
@@ -15,14 +15,14 @@ export function removeFolder(folder: string): Promise<void> {
 
 /** A private temporary folder. Its name holds our process id, so that `sweepScratch` can tell when it is orphaned. */
 export async function makeScratch(parent = os.tmpdir()): Promise<Scratch> {
-  const folder = await fs.mkdtemp(path.join(parent, `${PREFIX}${process.pid}-`));
+  const folder = await fs.mkdtemp(path.join(parent, `${SCRATCH_PREFIX}${process.pid}-`));
   return { folder, [Symbol.asyncDispose]: () => removeFolder(folder) };
 }
 
 /** Removes what killed processes left behind, which may hold unredacted traces. */
 export async function sweepScratch(parent = os.tmpdir()): Promise<void> {
   const orphans = (await fs.readdir(parent)).filter(
-    (name) => name.startsWith(PREFIX) && !isAlive(Number.parseInt(name.slice(PREFIX.length), 10)),
+    (name) => name.startsWith(SCRATCH_PREFIX) && !isAlive(Number.parseInt(name.slice(SCRATCH_PREFIX.length), 10)),
   );
   // Another user's folder is not ours to remove, and that is no error.
   await Promise.allSettled(orphans.map((name) => removeFolder(path.join(parent, name))));

@@ -39,6 +39,7 @@ export class Deployments implements AsyncDisposable {
   #choice!: Choice;
   #inputsKey = '';
   #mayShareData = false;
+  #hasOutsideLinks = false;
   #findings: Finding[] = [];
 
   private constructor(context: Context, input: DeploymentsInput) {
@@ -77,6 +78,11 @@ export class Deployments implements AsyncDisposable {
   /** Whether the sides need the same real port, so that starting one pauses the other. */
   get takeTurns(): boolean {
     return this.#sides.head.sharedPort !== undefined;
+  }
+
+  /** Whether an earlier run's captures of the base could stand for this one's. A shared port is chosen anew each time. */
+  get isBaseRepeatable(): boolean {
+    return !this.takeTurns && !this.#hasOutsideLinks;
   }
 
   get findings(): Finding[] {
@@ -132,7 +138,8 @@ export class Deployments implements AsyncDisposable {
   async #choose(): Promise<void> {
     const context = this.#context;
     const { head, base } = this.#sides;
-    const { folder, copied } = await head.checkout();
+    const { folder, copied, outsideLinks } = await head.checkout();
+    this.#hasOutsideLinks = outsideLinks.hadAny;
     this.#findings = await bootstrap(context, {
       ...this.#input,
       folder,

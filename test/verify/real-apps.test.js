@@ -117,3 +117,24 @@ test('an app under a cache folder with a dot runs from a path that has none', as
   fs.rmSync(/^.*\/looksee-\w{8}(?=\/work\/)/.exec(folder)[0], { recursive: true });
   expect(folder).not.toContain('/.');
 });
+
+test('a server that hides the lack of its database behind an empty page is not the app', async () => {
+  const list = (word) => ({
+    'index.cjs': `module.exports = (_, response) => require('node:net').connect(27017).on('error', () => response.end('<p>${word}'));`,
+  });
+  const { verify, write } = repository(list('No plants'), { runbook: { confined: true } });
+  write(list('No plants yet'));
+  const { verdict, defects } = await verify();
+  expect([verdict, defects[0].message]).toEqual(['unverified', expect.stringContaining('localhost:27017')]);
+});
+
+test('a flow that fails on both sides for a withheld token is no failure, and the defect says how to pass it', async () => {
+  const shop = (word) => ({
+    'index.cjs': `module.exports = (_, response) => response.end(process.env.PAY_TOKEN ? '<p>Paid' : '<p>${word}');`,
+  });
+  const flows = [flow('pay', [open()], reads('Paid'))];
+  const { verify, write } = repository(shop('Closed'), { flows }, { PAY_TOKEN: 'tok-4711-abc' });
+  write(shop('Shut'));
+  const { verdict, defects } = await verify();
+  expect([verdict, defects[0].hint]).toEqual(['unverified', expect.stringContaining('"PAY_TOKEN": "${PAY_TOKEN}"')]);
+});

@@ -1,11 +1,26 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { unlessMissing } from '../../host/files.ts';
-import { type GitContext, git } from '../../host/git.ts';
-import { gitIn, records } from '../../host/git-objects.ts';
+import { isInside } from '../../host/files.ts';
 
-const DEPENDENCIES = /(?:^|\/)(?:node_modules|\.?venv)(?:\/|$)/;
+const SKIPPED = /^(?:\.git|node_modules|\.?venv)$/;
 const MOST = { bytes: 200_000_000, files: 20_000 };
+
+export interface OutsideLinks {
+  /** Whether any link led outside, so that the checkout is more than its revision. */
+  hadAny: boolean;
+  /** Those that lead to more than could be copied, as a person would name them. */
+  kept: string[];
+}
+
+async function linksIn(root: string, folder = ''): Promise<string[]> {
+  const entries = await fs.readdir(path.join(root, folder), { withFileTypes: true });
+  const found = entries.map((entry) => {
+    const name = path.join(folder, entry.name);
+    if (SKIPPED.test(entry.name)) return [];
+    return entry.isDirectory() ? linksIn(root, name) : entry.isSymbolicLink() ? [name] : [];
+  });
+  return (await Promise.all(found)).flat();
+}
 
 /** Whether there is little enough at a path to copy it for each side. It stops counting as soon as there is not. */
 async function isSmall(file: string, total = { bytes: 0, files: 0 }): Promise<boolean> {
@@ -18,26 +33,26 @@ async function isSmall(file: string, total = { bytes: 0, files: 0 }): Promise<bo
 }
 
 /**
- * Replaces each link that leads out of a checkout with a copy, so that the app cannot write to the original. Resolves to
- * those that had to stay.
+ * Replaces each link that leads out of a checkout with a copy, so that the app cannot write to the original. `home` is
+ * the user's repository, from which a relative link is meant.
  */
-export async function copyOutsideLinks(context: GitContext, root: string): Promise<string[]> {
-  const entries = records(await git(gitIn(context, root), 'ls-files', '-z', '--stage'));
-  const links = entries.flatMap((entry) => (entry.startsWith('120000') ? entry.slice(entry.indexOf('\t') + 1) : []));
-  const kept: string[] = [];
-  for (const name of links.filter((link) => !DEPENDENCIES.test(link))) {
+export async function copyOutsideLinks(root: string, home: string): Promise<OutsideLinks> {
+  const links: OutsideLinks = { hadAny: false, kept: [] };
+  for (const name of await linksIn(root)) {
     const link = path.join(root, name);
-    const written = await unlessMissing(fs.readlink(link));
-    const target = written && path.resolve(path.dirname(link), written);
-    if (!target || `${target}${path.sep}`.startsWith(root + path.sep) || target.startsWith('/dev/')) continue;
-    const isThere = await fs.stat(target).then(Boolean, () => false);
-    if (isThere && !(await isSmall(target).catch(() => false))) {
-      kept.push(`${name} (a link to ${target})`);
-      continue;
-    }
+    const written = await fs.readlink(link);
+    if (isInside(root, path.resolve(path.dirname(link), written)) || written.startsWith('/dev/')) continue;
+    const target = path.resolve(home, path.dirname(name), written);
+    links.hadAny = true;
     // Through a link to a missing file, the app would make that file.
     await fs.rm(link);
-    if (isThere) await fs.cp(target, link, { recursive: true, dereference: true, mode: fs.constants.COPYFILE_FICLONE });
+    if (!(await fs.stat(target).then(Boolean, () => false))) continue;
+    if (await isSmall(target).catch(() => false)) {
+      await fs.cp(target, link, { recursive: true, dereference: true, mode: fs.constants.COPYFILE_FICLONE });
+    } else {
+      await fs.symlink(target, link);
+      links.kept.push(`${name} (a link to ${target})`);
+    }
   }
-  return kept;
+  return links;
 }

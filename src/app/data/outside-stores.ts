@@ -1,17 +1,21 @@
 import path from 'node:path';
 import type { Setting } from '../../core/secrets.ts';
-import { SERVER_KINDS } from '../databases/kinds.ts';
+import { isInside } from '../../host/files.ts';
+import { SERVER_KINDS, STORE_PORTS } from '../databases/kinds.ts';
 import { isLoopback } from '../network/protocol.ts';
 
 const OTHER_STORE =
   /^(?:amqps?|libsql|sqlserver|mssql|cockroachdb|clickhouse|neo4j|bolt|couchdb|memcached?|nats|prisma|jdbc|s3)(?:[+:]\w+)?:/;
 const FILE_STORE = /^(?:file:(?:\/\/)?|sqlite3?(?:\+\w+)?:(?:\/\/\/?)?)/;
 const STORE_WORD =
-  /(?:^|_)(?:DB|DATABASE|DATASOURCE|SQLITE3?|POSTGRES(?:QL)?|PG|MYSQL|MARIADB|MONGO(?:DB)?|REDIS)(?:_|$|HOST)/;
+  /(?:^|[_ ])(?:DB|DATABASE|DATASOURCE|SQLITE3?|POSTGRES(?:QL)?|PG|MYSQL|MARIADB|MONGO(?:DB)?|REDIS)(?:_|$|HOST)/;
 const DATA_WORD = /(?:^|_)(?:DATA|STORE|STORAGE|UPLOADS?|MEDIA)(?:_|$)/;
 /** The desktop and installed tools have such variables too. */
 const OF_THE_MACHINE =
   /^(?:XDG|LOOKSEE|npm|ASDF|MISE|NIX|CONDA|MAMBA|GDAL|PROJ|NLTK|SNAP|VSCODE|PYTHON|GIT)_|_(?:HOME|BIN|CONFIG)$/i;
+
+const COMPOSE_SERVICE =
+  /^(?:\w+[_-])?(?:db|database|postgres(?:ql)?|pg(?:sql)?|mysql|mariadb|mongo(?:db)?|redis|cache|rabbitmq|memcached)$|[<$%{]/;
 
 /** Where a setting says that data is kept: at a host and perhaps a port, or at a path. */
 type Store = { host: string; port?: number } | { file: string };
@@ -45,19 +49,18 @@ export interface Bounds {
 /** The settings that lead to a store which was not made for this side, each as a person would name it. */
 export function outsideStores(settings: Setting[], { cwd, ownFolders, ownPorts, foreignPorts }: Bounds): string[] {
   const values = new Map(settings);
-  const usualPorts = Object.values(SERVER_KINDS).map(({ usualPort }) => usualPort);
   return settings.flatMap(([name, value]) => {
     const store = storeNamedBy([name, value]);
     if (!store) return [];
     if ('file' in store) {
-      const file = `${path.resolve(cwd, store.file)}${path.sep}`;
-      const isOwn = !store.file.startsWith('~') && ownFolders.some((folder) => file.startsWith(folder + path.sep));
+      const file = path.resolve(cwd, store.file);
+      const isOwn = !store.file.startsWith('~') && ownFolders.some((folder) => isInside(folder, file));
       return isOwn ? [] : `${name} (${store.file})`;
     }
     const { host, port = Number(values.get(name.replace(/(?:HOST|HOSTNAME|SERVER)$/, 'PORT'))) || undefined } = store;
     // Where nobody listens, and at a compose file's service, there is nothing to harm.
-    const isTaken = (port ? [port] : usualPorts).some((one) => foreignPorts.includes(one) && !ownPorts.includes(one));
-    const isOutside = isLoopback(host) || host.startsWith('/') ? isTaken : /[.:]/.test(host);
+    const isTaken = (port ? [port] : STORE_PORTS).some((one) => foreignPorts.includes(one) && !ownPorts.includes(one));
+    const isOutside = isLoopback(host) || host.startsWith('/') ? isTaken : !COMPOSE_SERVICE.test(host);
     return isOutside ? `${name} (${host || 'localhost'}${port ? `:${port}` : ''})` : [];
   });
 }

@@ -1,17 +1,13 @@
 import path from 'node:path';
 import type { Setting } from '../../core/secrets.ts';
 import { readEnvFile } from '../../host/env-file.ts';
-import { readText } from '../../host/files.ts';
 import { foldersUpTo, type Variables } from '../start/environment.ts';
-import { dotenvFilesIn, isDotenv, setInDotenv } from '../start/settings-files.ts';
+import { dotenvFilesIn, isDotenv, reallyInside, setInDotenv } from '../start/settings-files.ts';
 import type { SideEnvironment } from '../start/side-environment.ts';
-import { namesStore, outsideStores } from './outside-stores.ts';
+import { namesStore } from './outside-stores.ts';
 
-/** A copied file of these kinds is data or a certificate, and names no store. */
-const NO_SETTINGS =
-  /\.(?:db|sqlite3?|db-(?:wal|shm)|csv|txt|md|pem|crt|png|jpe?g|gif|webp|svg|ico|pdf|mp[34]|webm|woff2?|ttf|css|html)$/;
-
-const MOST_READ = 50;
+/** Prisma needs these to be other databases than the app's. */
+const SECOND_DATABASE = /SHADOW/;
 
 async function dotenvFiles(environment: SideEnvironment, copied: string[]): Promise<string[]> {
   const { place, endpoints, made } = environment.parts;
@@ -28,43 +24,37 @@ async function dotenvFiles(environment: SideEnvironment, copied: string[]): Prom
 
 /**
  * Points the `.env` files of a checkout at this side's own stores: some apps let the file win over the environment.
- * Resolves to what they say then.
+ * Resolves to what they say then: all of them, and those that the user has `brought`.
  */
-async function pointFiles(environment: SideEnvironment, copied: string[]): Promise<Setting[]> {
-  const { runbook, databases, made, endpoints } = environment.parts;
-  const settings: Setting[] = [];
+export async function pointSettings(environment: SideEnvironment, copied: string[]) {
+  const { runbook, databases, made, endpoints, place, shell } = environment.parts;
+  const standInFor = (name: string, value = '') => {
+    const standIn = SECOND_DATABASE.test(name) ? undefined : databases.standInFor(value);
+    if (standIn) environment.standIns[name] = standIn;
+    return standIn;
+  };
+  for (const [name, value] of shell.withheld) standInFor(name, value);
+  const [written, brought]: [Setting[], Setting[]] = [[], []];
   for (const file of await dotenvFiles(environment, copied)) {
     const owner = endpoints.findLast((one) => environment.folderOf(one) === path.dirname(file)) ?? environment.app;
     const given = environment.variables('serve', owner, false);
-    const written = await readEnvFile(file);
+    const values = await readEnvFile(file);
     const isMade = made.some((one) => one.file === file);
     const pointed: Variables = {};
-    for (const [name, value] of Object.entries(written)) {
-      const standIn = databases.standInFor(value);
-      if (standIn) pointed[name] = environment.standIns[name] = standIn;
+    for (const [name, value] of Object.entries(values)) {
+      const standIn = standInFor(name, value);
+      if (standIn) pointed[name] = standIn;
     }
     for (const name of Object.keys({ ...runbook.env, ...owner.env })) {
-      const isAboutData = namesStore([name, written[name]]) || /^(?:DB|DATABASE)_/.test(name);
-      if (isAboutData && (isMade || name in written)) pointed[name] = given[name] ?? '';
+      const isAboutData = namesStore([name, values[name]]) || /^(?:DB|DATABASE)_/.test(name);
+      if (isAboutData && (isMade || name in values)) pointed[name] = given[name] ?? '';
     }
-    if (Object.keys(pointed).length > 0) await setInDotenv(file, pointed);
-    settings.push(...Object.entries({ ...written, ...pointed }));
+    // A service's folder can lie outside the checkout, and its file is then the user's own.
+    const isPointed = Object.keys(pointed).length > 0 && (await reallyInside(place.root, file));
+    if (isPointed) await setInDotenv(file, pointed);
+    const settings = Object.entries({ ...values, ...(isPointed && pointed) });
+    written.push(...settings);
+    if (copied.includes(path.relative(place.root, file))) brought.push(...settings);
   }
-  return settings;
-}
-
-/** Gives a checkout this side's stores wherever it can, and lists the settings that still lead elsewhere. */
-export async function pointSettings(environment: SideEnvironment, copied: string[], ownFolders: string[]) {
-  const { endpoints, ports } = environment.parts;
-  const written = await pointFiles(environment, copied);
-  const { given: ownPorts, foreign: foreignPorts } = ports.rules;
-  const stores = endpoints.flatMap((endpoint) => {
-    const bounds = { cwd: environment.folderOf(endpoint), ownFolders, ownPorts, foreignPorts };
-    const given = Object.entries(environment.variables('serve', endpoint, false));
-    return [...outsideStores(written, bounds), ...outsideStores(given, bounds)];
-  });
-  const unread = copied.filter((file) => !isDotenv(file) && !NO_SETTINGS.test(file));
-  const brought = copied.filter((file) => !NO_SETTINGS.test(file)).slice(0, MOST_READ);
-  const texts = await Promise.all(brought.map((file) => readText(path.join(environment.parts.place.root, file))));
-  return { stores: [...new Set(stores)], unread, copiedText: texts.join('\n') };
+  return { written, brought };
 }

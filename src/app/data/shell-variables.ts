@@ -1,5 +1,6 @@
 import type { Environment } from '../../core/context.ts';
 import { type Setting, secretsAmong } from '../../core/secrets.ts';
+import { madeUpValue } from '../start/settings-files.ts';
 import { namesStore } from './outside-stores.ts';
 
 /** With these, a database client that is given no address goes to the user's own server. */
@@ -11,12 +12,16 @@ const TRANSPORT = /^npm_config_|_proxy$/i;
 const REGISTRY_TOKEN = /^(?:NPM|NODE_AUTH|YARN|GITHUB|GH)_\w*TOKEN$/;
 const AGENT_SOCKET = /^(?:SSH_AUTH_SOCK|GOOGLE_APPLICATION_CREDENTIALS|AWS_(?:PROFILE|\w+_FILE)|KUBECONFIG)$/;
 
+/** An app only signs its own cookies and tokens with these, so any value will do. */
+const OWN_SECRET =
+  /^(?:(?:SESSION|COOKIE|JWT|CSRF|(?:NEXT|BETTER_)?AUTH|APP|DJANGO)_)?(?:SECRET(?:_KEY(?:_BASE)?)?|SALT)$|^APP_KEY$/;
+
 export interface SortedShell {
   /** For installs and builds, which may need a token. */
   tools: Environment;
   servers: Environment;
-  /** The names that servers do not get. */
-  withheld: string[];
+  /** What servers do not get. */
+  withheld: Setting[];
 }
 
 /**
@@ -33,6 +38,8 @@ export function sortShell(env: Environment, asking: string): SortedShell {
     const blanked = [...names].flatMap((name) => (REGISTRY_TOKEN.test(name) ? [[name, '']] : []));
     return Object.fromEntries([...Object.entries(env).filter(([name]) => !names.has(name)), ...blanked]);
   };
-  const withheld = [...stores, ...credentials];
-  return { tools: without(stores), servers: without(withheld), withheld: [...new Set(withheld.map(([name]) => name))] };
+  const own = credentials.filter(([name]) => OWN_SECRET.test(name));
+  const withheld = [...new Set([...stores, ...credentials])].filter((one) => !own.includes(one));
+  const madeUp = Object.fromEntries(own.map(([name]) => [name, madeUpValue(name)]));
+  return { tools: without(stores), servers: { ...without(withheld), ...madeUp }, withheld };
 }

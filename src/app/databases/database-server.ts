@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
 import type { Context } from '../../core/context.ts';
 import type { Database } from '../../core/runbook.ts';
 import { connectLoopback, reservePort } from '../../host/ports.ts';
@@ -114,6 +115,11 @@ export class DatabaseServer implements AsyncDisposable {
   async start(commands: Commands): Promise<void> {
     if (this.#isUp) return;
     const command = this.#command(commands, `exec ${quote(this.#serving())}`, `start ${this.kind.title}`);
+    // Ending the client does not end a container that is slow to stop.
+    const removal = [this.program, ['rm', '--force', path.basename(this.instance.folder)]] as const;
+    const options = { env: command.env, extendEnv: false, reject: false };
+    if (this.isContainer)
+      this.#running.use({ [Symbol.asyncDispose]: async () => void (await execa(...removal, options)) });
     await this.#waitFor(await commands.start(command, this.#running), commands.context.signal);
     this.#isUp = true;
   }

@@ -69,7 +69,10 @@ export class Databases {
     if (!kind || !instance) return undefined;
     // A driver may be named in the scheme, as in `postgresql+asyncpg:`.
     const scheme = /^(?!mongodb|rediss)[\w+]+:/.exec(address)?.[0];
-    return kind.url(instance).replace(/^\w+:/, (plain) => scheme ?? plain);
+    return (
+      kind.url(instance).replace(/^\w+:/, (plain) => scheme ?? plain) +
+      (/[?&](schema=\w+)/.exec(address)?.[0].replace('&', '?') ?? '')
+    );
   }
 
   /** Makes and starts them, empty but for their SQL files. */

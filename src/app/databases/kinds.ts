@@ -138,7 +138,11 @@ const mysql: ServerKind = {
     server,
     ...mysqlOptions(instance, server),
     ...[`--port=${instance.port}`, '--bind-address=127.0.0.1', `--socket=${mysqlSocket(instance)}`],
-    ...[`--init-file=${path.join(instance.folder, 'init.sql')}`, `--tmpdir=${instance.folder}`],
+    ...[
+      `--init-file=${path.join(instance.folder, 'init.sql')}`,
+      `--tmpdir=${instance.folder}`,
+      `--secure-file-priv=${instance.folder}`,
+    ],
     ...['--character-set-server=utf8mb4', '--innodb-flush-log-at-trx-commit=0'],
     ...(isMariaDb(server) ? ['--skip-grant-tables'] : ['--mysqlx=OFF', '--skip-log-bin']),
   ],
@@ -201,3 +205,5 @@ export const SERVER_KINDS: Record<Exclude<Database['kind'], 'sqlite'>, ServerKin
   mongodb,
   redis,
 };
+
+export const STORE_PORTS: number[] = Object.values(SERVER_KINDS).map(({ usualPort }) => usualPort);

@@ -4,15 +4,22 @@ import type { Environment } from '../../core/context.ts';
 import { readText, unlessMissing, writeWhole } from '../../host/files.ts';
 import { packagePath } from '../../host/installation.ts';
 import { listListeners } from '../../host/ports.ts';
+import { SCRATCH_PREFIX } from '../../host/scratch.ts';
 import {
+  CALLED_FILE,
   HEARD_PREFIX,
   NETWORK_VARIABLE,
   parseTarget,
-  REACHED_FILE,
   REFUSED_FILE,
   RULES_FILE,
   type Rules,
 } from './protocol.ts';
+
+/** Prisma fetches its engines when it first needs them, and development servers ask for their newest version. */
+const TOOL_HOST = /^(?:binaries|checkpoint)\.prisma\.(?:sh|io)$|^registry\./;
+const STORE_SOCKET = `^(?!.*/${SCRATCH_PREFIX}).*(?:\\.s\\.PGSQL\\.\\d+|(?:mysql|mariadb|redis|mongo)[^/]*\\.sock)$`;
+const CLIENT_PROGRAM =
+  /(?:^|[\s/;&|(])(curl|wget|nc|ssh|scp|rsync|psql|mysql|mariadb|mongosh|redis-cli|sendmail|aws|gcloud|docker|kubectl|php|ruby)(?:\s|$)/;
 
 /**
  * The ports of one side. Pages and watched processes use public numbers, which are the same on both sides; each
@@ -21,7 +28,16 @@ import {
 export class PortMap {
   readonly #folder: string;
   readonly #assigned = new Map<number, string>();
-  #rules: Rules = { given: [], foreign: [], barred: [], isClosed: false };
+  #rules: Rules = {
+    given: [],
+    foreign: [],
+    barred: [],
+    isSealed: false,
+    toolHost: TOOL_HOST.source,
+    storeSocket: STORE_SOCKET,
+  };
+  /** Set where the machine's other servers are out of bounds: the ports that are not. */
+  #allowed?: number[];
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -52,15 +68,20 @@ export class PortMap {
     await fs.rename(`${file}.new`, file);
   }
 
-  /** Notes which ports of this machine are somebody else's. */
-  async survey(): Promise<void> {
-    const open = new Set((await listListeners([])).map(({ port }) => port));
-    await this.#setRules({ foreign: [...open].filter((port) => !this.#rules.given.includes(port)) });
+  /** Notes which ports of this machine are somebody else's. `pids` are the side's own processes. */
+  async survey(pids: number[] = []): Promise<void> {
+    const others = new Set((await listListeners(pids)).flatMap(({ port, isOurs }) => (isOurs ? [] : port)));
+    await this.#setForeign([...others].filter((port) => !this.#rules.given.includes(port)));
   }
 
-  /** Puts those ports out of bounds, but for the `named` ones. */
-  bar(named: number[]): Promise<void> {
-    return this.#setRules({ barred: this.#rules.foreign.filter((port) => !named.includes(port)) });
+  #setForeign(foreign: number[]): Promise<void> {
+    return this.#setRules({ foreign, barred: foreign.filter((port) => this.#allowed?.includes(port) === false) });
+  }
+
+  /** Puts those ports out of bounds from now on, but for the `allowed` ones. */
+  barOthers(allowed: number[]): Promise<void> {
+    this.#allowed = allowed;
+    return this.#setForeign(this.#rules.foreign);
   }
 
   /** Forgets the listeners and connections so far. */
@@ -70,10 +91,11 @@ export class PortMap {
     for (const [publicPort, target] of this.#assigned) await this.lead(publicPort, target);
   }
 
-  /** Refuses every connection that leaves the side, until the result is disposed of. */
-  async close(): Promise<AsyncDisposable> {
-    await this.#setRules({ isClosed: true });
-    return { [Symbol.asyncDispose]: () => this.#setRules({ isClosed: false }) };
+  /** Refuses every connection that leaves the side, until the result is disposed of. A seed may start its own clients. */
+  async seal(pids: number[], { barsClients = false } = {}): Promise<AsyncDisposable> {
+    await this.survey(pids);
+    await this.#setRules({ isSealed: true, barredProgram: barsClients ? CLIENT_PROGRAM.source : undefined });
+    return { [Symbol.asyncDispose]: () => this.#setRules({ isSealed: false, barredProgram: undefined }) };
   }
 
   get rules(): Rules {
@@ -109,12 +131,12 @@ export class PortMap {
     return [...new Set((await readText(path.join(this.#folder, file)))?.split('\n').filter(Boolean))];
   }
 
-  /** What the side's processes have connected to that is not its own. */
-  reached(): Promise<string[]> {
-    return this.#addresses(REACHED_FILE);
+  /** What the side's processes have connected to, or tried to, that may not be its own. */
+  called(): Promise<string[]> {
+    return this.#addresses(CALLED_FILE);
   }
 
-  /** What they were kept from. */
+  /** What they were kept from while it was sealed. */
   refused(): Promise<string[]> {
     return this.#addresses(REFUSED_FILE);
   }

@@ -1,14 +1,15 @@
 // Loaded through NODE_OPTIONS into each Node process of an app, to give it the ports of its own side.
+import childProcess from 'node:child_process';
 import cluster from 'node:cluster';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import {
+  CALLED_FILE,
   HEARD_PREFIX,
   isLoopback,
   NETWORK_VARIABLE,
   parseTarget,
-  REACHED_FILE,
   REFUSED_FILE,
   RULES_FILE,
   type Rules,
@@ -17,9 +18,6 @@ import {
 // biome-ignore lint/style/noProcessEnv: this is the entrance of a process
 const folder = process.env[NETWORK_VARIABLE] ?? '';
 const PACKAGE_MANAGER = /\/(?:npm|npx|pnpm|pnpx|yarn|corepack)(?:-cli|-[\d.]+)?(?:\.[cm]?js)?$/;
-/** Prisma fetches its engines when it first needs them. */
-const TOOL_HOST = /^(?:binaries|checkpoint)\.prisma\.(?:sh|io)$|^registry\.(?:npmjs\.org|yarnpkg\.com)$/;
-const STORE_SOCKET = /\.s\.PGSQL\.\d+$|(?:mysql|mariadb|redis|mongo)[^/]*\.sock$/;
 
 /** The map is removed while processes are still ending, and they must not fail on that. */
 function attempt<Value>(work: () => Value): Value | undefined {
@@ -67,6 +65,12 @@ function mapListening(): void {
   } as typeof listen;
 }
 
+const noted = new Set<string>();
+function note(file: string, line: string): void {
+  if (!noted.has(file + line)) attempt(() => fs.appendFileSync(path.join(folder, file), `${line}\n`));
+  noted.add(file + line);
+}
+
 /** Where a connection really goes; undefined if it is refused. */
 function route(options: Options): Options | undefined {
   const { host = 'localhost', path: socket } = options;
@@ -75,16 +79,13 @@ function route(options: Options): Options | undefined {
   const mapped = !socket && (isLoopback(host) || !/[.:]/.test(host)) ? lookUp(port) : undefined;
   if (mapped) return { ...options, port: mapped.port, host: mapped.host ?? (isLoopback(host) ? host : 'localhost') };
   const known = rules();
-  const isOutside = socket
-    ? STORE_SOCKET.test(socket) && !socket.includes('/looksee-scratch-')
-    : isLoopback(host)
-      ? known?.foreign.includes(port) && !lookUp(HEARD_PREFIX + port)
-      : !TOOL_HOST.test(host);
-  if (!known || !isOutside) return options;
-  const isRefused = known.isClosed || (isLoopback(host) && known.barred.includes(port));
-  const line = `${socket ?? `${isLoopback(host) ? 'localhost' : host}:${port}`}\n`;
-  attempt(() => fs.appendFileSync(path.join(folder, isRefused ? REFUSED_FILE : REACHED_FILE), line));
-  return isRefused ? undefined : options;
+  const isLocal = !socket && isLoopback(host);
+  if (!known || (isLocal && (known.given.includes(port) || lookUp(HEARD_PREFIX + port)))) return options;
+  if (socket ? !socket.match(known.storeSocket) : host.match(known.toolHost)) return options;
+  const isBarred = isLocal && known.barred.includes(port);
+  const isKeptIn = known.isSealed && (!isLocal || known.foreign.includes(port));
+  note(isKeptIn ? REFUSED_FILE : CALLED_FILE, socket ?? `${isLocal ? 'localhost' : host}:${port}`);
+  return isBarred || isKeptIn ? undefined : options;
 }
 
 /** Nothing listens at this port, so the caller gets a real refusal, by every way that it may wait for one. */
@@ -116,7 +117,31 @@ function mapConnecting(): void {
   } as typeof connect;
 }
 
+/** Has a barred program fail, as it would if it were refused its connection. */
+function barPrograms(): void {
+  const isBarred = (...words: unknown[]) => {
+    const pattern = rules()?.barredProgram;
+    const [, program] = (pattern && words.flat().join(' ').match(pattern)) || [];
+    if (program) note(REFUSED_FILE, program);
+    return Boolean(program);
+  };
+  const starter = childProcess.ChildProcess.prototype as unknown as { spawn(options: { args: string[] }): unknown };
+  const { spawn } = starter;
+  starter.spawn = function (options) {
+    return spawn.call(
+      this,
+      isBarred(options.args) ? Object.assign(options, { file: 'false', args: ['false'] }) : options,
+    );
+  };
+  for (const name of ['spawnSync', 'execSync', 'execFileSync'] as const) {
+    const run = childProcess[name] as (...args: unknown[]) => never;
+    childProcess[name] = (...args: unknown[]) =>
+      isBarred(args[0], Array.isArray(args[1]) ? args[1] : []) ? run('false') : run(...args);
+  }
+}
+
 if (folder && !PACKAGE_MANAGER.test(process.argv[1] ?? '')) {
   mapListening();
   mapConnecting();
+  barPrograms();
 }

@@ -10,19 +10,27 @@ export const NETWORK_VARIABLE = 'LOOKSEE_NETWORK';
 export const HEARD_PREFIX = 'heard-';
 /** A file with the `Rules`. */
 export const RULES_FILE = 'rules.json';
-/** Files with a line for each connection to something that is not this side's own. */
-export const REACHED_FILE = 'reached';
+/** Has a line for each address that was called, and is not known to be this side's own. */
+export const CALLED_FILE = 'called';
+/** Has a line for each that was refused because the side was sealed. */
 export const REFUSED_FILE = 'refused';
+/** From here on the system gives ports out by chance. */
+export const FIRST_RANDOM_PORT = 32_768;
 
 export interface Rules {
   /** The real ports that Looksee gave out, at which a process listens unchanged. */
   given: number[];
-  /** The ports of this machine that were somebody else's when the side started. */
+  /** The ports of this machine that were somebody else's when it was last looked. */
   foreign: number[];
   /** Those of them that are out of bounds. */
   barred: number[];
   /** Whether every connection that leaves the side is refused. */
-  isClosed: boolean;
+  isSealed: boolean;
+  /** Patterns for the hosts from which tools fetch their parts, and for the sockets of somebody's databases. */
+  toolHost: string;
+  storeSocket: string;
+  /** While it is set, no program is started whose command line matches: its connections could not be seen. */
+  barredProgram?: string;
 }
 
 export const isLoopback = (host: string): boolean =>

@@ -58,6 +58,7 @@ export class Commands {
   readonly buildLog = new OutputLog();
   readonly serverLog = new OutputLog();
   readonly #ended: Supervised[] = [];
+  readonly #all = new Set<Supervised>();
 
   constructor(
     readonly context: Context,
@@ -93,6 +94,8 @@ export class Commands {
         for (const log of logs) log.add(marked);
       },
     });
+    this.#all.add(process);
+    running.use({ [Symbol.dispose]: () => void this.#all.delete(process) });
     running.use(process);
     const failed = (reason?: string, fault?: FailureClass) => {
       const printed = output.text();
@@ -121,6 +124,11 @@ export class Commands {
     if (!exit) throw failed(`It did not finish in ${limitMs / 1000} s (LOOKSEE_COMMAND_TIMEOUT_MS).`, 'ambiguous');
     if (exit.code !== 0) throw failed();
     if (command.stage === 'migrate' || command.stage === 'seed') this.#ended.push(process);
+  }
+
+  /** The side's living processes. */
+  async pids(): Promise<number[]> {
+    return (await Promise.all([...this.#all].map((one) => one.members()))).flat().map(({ pid }) => pid);
   }
 
   /** Whether a migration or a seed has left a process behind, which may hold data. */

@@ -34,8 +34,7 @@ const WATCHED_PROGRAM =
 const UNWATCHED_PROGRAM = /(?:^|[\s;&|(])(?:curl|wget|nc|php|ruby|bundle|go|hugo|bun|deno|java|dotnet|docker)(?=\s|$)/;
 
 /** Whether a command runs Node or Python alone, by the look of it. */
-export const looksWatched = (command: string): boolean =>
-  WATCHED_PROGRAM.test(command) && !UNWATCHED_PROGRAM.test(command);
+const looksWatched = (command: string): boolean => WATCHED_PROGRAM.test(command) && !UNWATCHED_PROGRAM.test(command);
 
 const invalid = (message: string, hint: string) => new DefectError('config_validation_failed', message, hint);
 

@@ -1,6 +1,7 @@
 import type { StartFailure } from '../../core/change.ts';
 import type { Context } from '../../core/context.ts';
 import type { Runbook } from '../../core/runbook.ts';
+import type { Setting } from '../../core/secrets.ts';
 import { makeWorkFolder } from '../../host/cache-folder.ts';
 import { Teardown } from '../../host/teardown.ts';
 import type { Checkout } from '../checkout.ts';
@@ -45,18 +46,20 @@ export interface PlannedSide {
   explain(failure: StartFailure): Promise<StartFailure>;
 }
 
-function keptFrom(output: string, withheld: string[], refused: string[]): string[] {
-  const missed = withheld.filter((name) => new RegExp(`\\b${name.replace(/\W/g, '.')}\\b`).test(output));
+export const keptVariable = (name: string): string =>
+  `Looksee kept ${name} from it. The run-book's "env": {"${name}": "\${${name}}"} passes it.`;
+
+async function keptFrom({ lines }: StartFailure, withheld: Setting[], ports: PortMap): Promise<string[]> {
+  const words = lines.join(' ').split(/\W+/);
+  const barred = (await ports.called()).filter((one) => ports.rules.barred.some((port) => one === `localhost:${port}`));
+  const [address] = [...(await ports.refused()), ...barred];
   return [
-    ...missed
-      .slice(0, 1)
-      .map((name) => `Looksee kept ${name} from it. The run-book's "env": {"${name}": "\${${name}}"} passes it.`),
-    ...refused
-      .slice(0, 1)
-      .map(
-        (address) =>
+    ...withheld.flatMap(([name]) => (words.includes(name) ? keptVariable(name) : [])).slice(0, 1),
+    ...(address
+      ? [
           `Looksee kept it from ${address}, which was not started for it. Add "databases" or "services" to the run-book.`,
-      ),
+        ]
+      : []),
   ];
 }
 
@@ -107,7 +110,7 @@ export async function planSide(
     held,
     say: (text) => context.emit({ type: 'notice', text: `${label}: ${text}` }),
     async explain(failure) {
-      const kept = keptFrom(failure.lines.join('\n'), shell.withheld, await ports.refused());
+      const kept = await keptFrom(failure, shell.withheld, ports);
       return kept.length > 0 ? { ...failure, lines: [...kept, ...failure.lines], class: 'ambiguous' } : failure;
     },
   };

@@ -1,18 +1,20 @@
 import { commandList } from '../../core/runbook.ts';
 import { makeWorkFolder } from '../../host/cache-folder.ts';
-import { pointSettings } from '../data/point-settings.ts';
+import { refuseHiddenMigration } from '../data/hidden-migration.ts';
 import { SeededCopy } from '../data/seeded-copy.ts';
+import { namedInSource } from '../data/source-search.ts';
+import { surveyData } from '../data/survey-data.ts';
 import { hasDependencies, installWithCache } from '../install/install.ts';
+import { isPlainInstall } from '../install/installers.ts';
 import type { Command } from './commands.ts';
 import type { Endpoint } from './endpoints.ts';
-import type { PlannedSide } from './plan-side.ts';
+import { keptVariable, type PlannedSide } from './plan-side.ts';
 
 /** A side that lacks only its servers. */
 export interface Prepared {
   /** The stores that its settings and links lead to, and that were not made for it. */
   outside: string[];
-  /** Whether nothing that it is given could lead to somebody's data. */
-  isApart: boolean;
+  lacks?: string;
   /** A seed that talks to the services, and so runs after each of their starts. */
   lateSeed?(): Promise<void>;
   seeded?: SeededCopy;
@@ -39,23 +41,6 @@ async function install(side: PlannedSide, text: string | undefined, owner: Endpo
   if (loan) held.use(loan);
 }
 
-/** Finds what leads out of the side. The servers of this machine that the user's own settings name stay in bounds. */
-async function surveyData({ environment, place, options, dataFolders }: PlannedSide) {
-  const { runbook, databases, ports, shell } = environment.parts;
-  const ownFolders = [place.root, ...dataFolders, ...databases.ownFolders];
-  const { stores, unread, copiedText } = options.inPlace
-    ? { stores: [], unread: [], copiedText: '' }
-    : await pointSettings(environment, place.copied, ownFolders);
-  const given = JSON.stringify([copiedText, shell.servers, runbook.env]);
-  const named = [...given.matchAll(/(?:(?:localhost|127\.0\.0\.1|\]):|PORT\W{1,4})(\d+)/g)].map(([, port]) =>
-    Number(port),
-  );
-  if (runbook.confined) await ports.bar(named);
-  const outside = [...stores, ...(place.outsideLinks ?? [])];
-  const doubt = options.inPlace ? 'your own folder' : (outside[0] ?? unread[0]);
-  return { outside, doubt };
-}
-
 /** Keeps the data as it is now, unless some of it lies where no copy can reach. */
 async function keepSeeded({ environment, commands, place, dataFolders, held }: PlannedSide) {
   const { runbook, databases } = environment.parts;
@@ -67,36 +52,54 @@ async function keepSeeded({ environment, commands, place, dataFolders, held }: P
   return SeededCopy.take(commands.context, place.root, [...dataFolders, ...folders], folder);
 }
 
+/** What Looksee has held back that the app may need. */
+async function lackOf({ environment, commands, place }: PlannedSide, unseededFor?: string) {
+  if (unseededFor)
+    return `It was not migrated or seeded, because ${unseededFor} may be real data. "disposable": true allows it.`;
+  const { shell } = environment.parts;
+  const missing = shell.withheld.flatMap(([name]) =>
+    environment.variables('serve', environment.app, false)[name] ? [] : name,
+  );
+  const [name] = await namedInSource(commands.context, place.root, missing);
+  return name && keptVariable(name);
+}
+
 /** Installs, makes the data and builds. */
 export async function prepareSide(side: PlannedSide): Promise<Prepared> {
   const { environment, commands, options } = side;
   const { runbook, endpoints, databases, ports } = environment.parts;
   const services = endpoints.slice(0, -1);
+  const outside = options.inPlace ? [] : await surveyData(side);
+  const doubt = runbook.disposable ? undefined : options.inPlace ? 'your own folder' : outside[0];
+  if (doubt && runbook.confined && !options.inPlace) await refuseHiddenMigration(environment, doubt);
+  const hasDatabases = Boolean(runbook.databases?.length);
+  const createDatabases = () => {
+    if (hasDatabases) side.say('starting the databases');
+    return databases.create(commands);
+  };
+  // A package's own scripts may migrate, and run on every side. Other steps of an install may be taken from the cache.
+  const isPlain = [runbook, ...services].every((one) => !one.install || isPlainInstall(one.install));
+  if (isPlain) await createDatabases();
   await install(side, runbook.install, environment.app);
   for (const service of services) await install(side, service.install, service);
-  const { outside, doubt } = await surveyData(side);
+  if (!isPlain) await createDatabases();
   for (const service of services) await runAll(side, 'build', service.build, service);
 
-  const mayWrite = runbook.disposable || doubt === undefined;
-  if (!mayWrite && (runbook.seed || runbook.migrate)) {
-    const text = `${options.label}: not seeded, because ${doubt} may lead to real data. "disposable": true allows it.`;
-    commands.context.emit({ type: 'warning', text });
-  }
   const write = async (stage: 'migrate' | 'seed') => {
+    if (doubt || !runbook[stage]) return;
     // An address can be written in the source, where no setting shows it.
-    await using _closed = runbook.disposable ? undefined : await ports.close();
-    if (mayWrite) await runAll(side, stage, runbook[stage]);
+    await using _sealed = runbook.disposable ? undefined : await ports.seal(await commands.pids());
+    await runAll(side, stage, runbook[stage]);
   };
-  const hasDatabases = Boolean(runbook.databases?.length);
   const isSeedLate = !hasDatabases && services.length > 0;
   // A build may render pages from the database; without one, a seed may need what the build makes.
   if (!hasDatabases) await runAll(side, 'build', runbook.build);
-  else side.say('starting the databases');
-  await databases.create(commands);
   await write('migrate');
   if (!isSeedLate) await write('seed');
   if (hasDatabases) await runAll(side, 'build', runbook.build);
 
+  const lacks = await lackOf(side, runbook.seed || runbook.migrate ? doubt : undefined);
+  if (lacks) commands.context.emit({ type: 'warning', text: `${options.label}: ${lacks}` });
   const seeded = options.restorable && runbook.modality !== 'native' ? await keepSeeded(side) : undefined;
-  return { outside, isApart: doubt === undefined, seeded, lateSeed: isSeedLate ? () => write('seed') : undefined };
+  return { outside, lacks, seeded, lateSeed: isSeedLate ? () => write('seed') : undefined };
 }

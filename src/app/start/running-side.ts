@@ -1,5 +1,6 @@
 import type { DataOwnership, ServedApp, ServerControl, StartFailure } from '../../core/change.ts';
 import { openBrowserProxy } from '../network/browser-proxy.ts';
+import { Connections } from '../network/connections.ts';
 import type { Answer } from './ask-server.ts';
 import { StartError } from './commands.ts';
 import { LateAnswers } from './late-answers.ts';
@@ -15,16 +16,16 @@ export class RunningSide implements AsyncDisposable {
   readonly #prepared: Prepared;
   readonly #servers: Servers;
   readonly #late: LateAnswers;
-  readonly #reached = new Set<string>();
+  readonly #connections: Connections;
   readonly #publicPorts: Record<string, number> = {};
   #isWatched = false;
-  #wasKeptIn = false;
 
   constructor(side: PlannedSide, prepared: Prepared) {
     const { commands, environment } = side;
     this.#side = side;
     this.#prepared = prepared;
     this.#servers = new Servers(commands, environment, environment.parts.ports);
+    this.#connections = new Connections(environment.parts.ports, () => commands.pids());
     this.#late = new LateAnswers(environment.parts.ports, commands.context.signal);
   }
 
@@ -33,6 +34,7 @@ export class RunningSide implements AsyncDisposable {
     const { databases, endpoints, ports } = environment.parts;
     await databases.start(commands);
     await ports.forget();
+    await ports.survey(await commands.pids());
     for (const service of endpoints.slice(0, -1)) {
       say(`starting ${service.name}`);
       await this.#servers.start(service);
@@ -51,23 +53,23 @@ export class RunningSide implements AsyncDisposable {
     });
     await this.#servers.throwIfOneEnded();
     await this.#late.afterStart(this.#servers.started);
+    await this.#connections.noteStart();
     this.#isWatched = await this.#servers.areWatched();
     for (const [port, real] of await environment.parts.ports.entries()) this.#publicPorts[real] ??= port;
     return page as FirstPage;
   }
 
   async #data(): Promise<DataOwnership> {
-    const { ports } = this.#side.environment.parts;
-    for (const address of await ports.reached()) this.#reached.add(address);
-    this.#wasKeptIn ||= (await ports.refused()).length > 0;
-    const { outside, isApart } = this.#prepared;
-    const isOwn = isApart && this.#isWatched && this.#reached.size === 0 && !this.#wasKeptIn;
-    return { isOwn, outside: [...outside, ...this.#reached] };
+    if (this.#servers.started.length > 0) await this.#connections.note();
+    const { reached, unanswered, wasKeptIn } = this.#connections;
+    const outside = [...new Set([...this.#prepared.outside, ...reached])];
+    const isOwn = !this.#side.options.inPlace && this.#isWatched && outside.length === 0 && !wasKeptIn;
+    return { isOwn, outside, unanswered: [...unanswered] };
   }
 
   async #pause(): Promise<void> {
-    await this.#servers.stop();
     await this.#data();
+    await this.#servers.stop();
   }
 
   async #resume(): Promise<StartFailure | undefined> {
@@ -103,6 +105,7 @@ export class RunningSide implements AsyncDisposable {
     const { runbook, ports, coverage } = environment.parts;
     const common = {
       folder: place.folder,
+      lacks: this.#prepared.lacks,
       tellCoverage: coverage?.tell.bind(coverage),
       log: (since?: number) => commands.serverLog.text(since),
     };
@@ -115,13 +118,14 @@ export class RunningSide implements AsyncDisposable {
         ...(await startNative(commands, environment.command('serve', cmd), readyWhen?.timeoutMs ?? READY_MS)),
       };
     }
+    await this.#connections.noteBuild();
     const page = await this.#start();
     const { url, sharedPort } = this.#addressOf(page);
     const servers: ServerControl = {
       sharedPort,
       ports: () => ports.entries(),
       data: () => this.#data(),
-      confine: () => ports.close(),
+      seal: async () => ports.seal(await commands.pids(), { barsClients: true }),
       awaitAnswers: (requests) => this.#late.wait(requests),
       pause: () => this.#pause(),
       resume: () => this.#resume(),

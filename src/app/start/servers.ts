@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive } from '../../host/processes.ts';
 import { Teardown } from '../../host/teardown.ts';
 import type { PortMap } from '../network/port-map.ts';
+import { FIRST_RANDOM_PORT } from '../network/protocol.ts';
 import type { Answer } from './ask-server.ts';
 import { type Commands, StartError, type Started } from './commands.ts';
 import type { Endpoint } from './endpoints.ts';
@@ -11,8 +12,6 @@ import type { SideEnvironment } from './side-environment.ts';
 export const READY_MS = 60_000;
 /** A worker that cannot start mostly says so within this. */
 const WORKER_MS = 300;
-/** From here on the system gives ports out by chance. */
-const FIRST_RANDOM_PORT = 32_768;
 /** How far from the app's usual public port its page is shown, when something else of the app has that one. */
 const SPARE_OFFSET = 500;
 const PORT_TAKEN = /EADDRINUSE|[Aa]ddress (?:already )?in use/;
@@ -58,8 +57,12 @@ export class Servers implements AsyncDisposable {
 
   /** Whether the port map sees what each of them connects to. */
   async areWatched(): Promise<boolean> {
-    const each = this.#servers.map(({ endpoint, ready }) =>
-      ready ? this.ports.askedFor(ready.real) : endpoint.isWatched,
+    // Tools such as bundlers listen at random ports, to talk among themselves.
+    const counts = (port: number) => port < FIRST_RANDOM_PORT || this.ports.rules.given.includes(port);
+    const each = this.#servers.flatMap(({ endpoint, ready }): unknown[] =>
+      ready
+        ? [ready.real, ...ready.listening.filter(counts)].map((port) => this.ports.askedFor(port))
+        : [endpoint.isWatched],
     );
     return (await Promise.all(each)).every(Boolean);
   }

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { DefectError } from '../../core/defect.ts';
 import { escapeRegExp } from '../../core/text.ts';
 import { readEnvFile } from '../../host/env-file.ts';
-import { readText, unlessMissing, writeWhole } from '../../host/files.ts';
+import { isInside, readText, unlessMissing, writeWhole } from '../../host/files.ts';
 import type { Variables } from './environment.ts';
 
 const DOTENV = /^(?:\.env(?:\..+)?|.+\.env|\.dev\.vars|\.flaskenv)$/;
@@ -35,14 +35,15 @@ export async function setInDotenv(file: string, values: Variables): Promise<void
 }
 
 /** It follows from the name alone, so that both sides have the same. */
-function madeUpValue(name: string): string {
+export function madeUpValue(name: string): string {
   const hash = createHash('sha256').update(`made up for ${name}`);
   return name === 'APP_KEY' ? `base64:${hash.digest('base64')}` : hash.digest('hex');
 }
 
-async function insideOf(root: string, file: string): Promise<boolean> {
+/** Whether a file is, or would be made, below a folder, whatever links are on the way. */
+export async function reallyInside(root: string, file: string): Promise<boolean> {
   const real = await unlessMissing(fs.realpath(file));
-  return real ? `${real}${path.sep}`.startsWith(root + path.sep) : insideOf(root, path.dirname(file));
+  return real ? isInside(root, real) : reallyInside(root, path.dirname(file));
 }
 
 export interface MadeFile {
@@ -56,7 +57,7 @@ export async function makeSettingsFiles(root: string, folder: string, wanted: Va
   const made: MadeFile[] = [];
   for (const [name, exampleName] of Object.entries(wanted)) {
     const [file, example] = [path.resolve(folder, name), path.resolve(folder, exampleName)];
-    if (!(await insideOf(root, file)) || !(await insideOf(root, example))) {
+    if (!(await reallyInside(root, file)) || !(await reallyInside(root, example))) {
       const message = `"settingsFiles" names ${name} and ${exampleName}, which are not both in the repository.`;
       throw new DefectError('config_validation_failed', message, "Give paths from the project's folder.");
     }

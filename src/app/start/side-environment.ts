@@ -2,18 +2,18 @@ import path from 'node:path';
 import type { Environment } from '../../core/context.ts';
 import type { Runbook } from '../../core/runbook.ts';
 import type { NodeCoverage } from '../coverage/node-coverage.ts';
+import type { SortedShell } from '../data/shell-variables.ts';
 import type { Databases } from '../databases/databases.ts';
 import type { PortMap } from '../network/port-map.ts';
 import type { Command } from './commands.ts';
-import { type Endpoint, looksWatched, portVariables, withPublicAddresses } from './endpoints.ts';
+import { type Endpoint, portVariables, withPublicAddresses } from './endpoints.ts';
 import { foldersUpTo, type Variables, withVariables } from './environment.ts';
 import type { MadeFile } from './settings-files.ts';
 
 export interface Ingredients {
   place: { root: string; folder: string };
   runbook: Runbook;
-  /** What the caller's environment gives to installs and builds, and what to the rest. */
-  shell: { tools: Environment; servers: Environment };
+  shell: SortedShell;
   made: MadeFile[];
   endpoints: Endpoint[];
   databases: Databases;
@@ -69,8 +69,8 @@ export class SideEnvironment {
 
   command(stage: Command['stage'], text: string, owner = this.app): Command {
     const { ports, coverage } = this.parts;
-    const isPublic = { install: false, build: true, serve: owner.isWatched && !owner.worker }[stage as string];
-    let env = this.variables(stage, owner, isPublic ?? looksWatched(text));
+    const isPublic = stage === 'build' || (stage === 'serve' && owner.isWatched && !owner.worker);
+    let env = this.variables(stage, owner, isPublic);
     if (stage !== 'install') env = ports.watching(env);
     if (coverage && (stage === 'build' || stage === 'serve')) env = coverage.counting(env, stage);
     const prefix = stage === 'serve' && owner.name ? `[${owner.name}] ` : undefined;

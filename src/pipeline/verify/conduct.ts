@@ -12,7 +12,7 @@ import { reportCoverage } from './coverage-findings.ts';
 import { Frontier, underHome } from './crawl.ts';
 import { newFlaws } from './flaws.ts';
 import type { Meter } from './meter.ts';
-import { crashedOnBothSides, halfAnApp, noRouteLoads } from './missing-servers.ts';
+import { callsNobody, crashedOnBothSides, excusedByLack, halfAnApp, noRouteLoads } from './missing-servers.ts';
 import { rekeyed } from './plans.ts';
 import { type Reaching, reachChange } from './reach/reach.ts';
 import { SideDown, SidePlayer } from './side-player.ts';
@@ -121,7 +121,8 @@ class Comparer {
     if (headCrash !== undefined && hasBaseCrashed) return crashedOnBothSides(lastWordsIn(headCrash));
     const cells = this.#played.flatMap((one) => one.cells);
     const routes = this.#played.flatMap((one) => (one.crawled ? one.cells : []));
-    return (await halfAnApp(cells, this.#runner.scratch, this.hasBase)) ?? noRouteLoads(routes, this.hasBase);
+    const half = await halfAnApp(cells, this.#runner.scratch, this.hasBase);
+    return half ?? callsNobody(this.#player.data.unanswered, this.hasBase) ?? noRouteLoads(routes, this.hasBase);
   }
 }
 
@@ -149,7 +150,6 @@ export async function conductVerification(runner: Runner, verification: Verifica
     if (versions && !player.headCrash) weakened = await findWeakened(runner, player, versions);
     await comparer.compare();
     incomplete = await comparer.incompleteness();
-    if (incomplete) run.defects.push(incomplete);
     // A change that has failed for good needs mending, and its author need not wait for a search.
     const isAskedFor = reaching?.saveFlow || reaching?.paths;
     const isSettled = !isAskedFor && (await comparer.findings(verification)).some(isFinal);
@@ -167,6 +167,9 @@ export async function conductVerification(runner: Runner, verification: Verifica
   } finally {
     // A real failure outranks whatever then went wrong.
     const found = await comparer.findings(verification);
+    incomplete ??= callsNobody(player.data.unanswered, comparer.hasBase) ?? excusedByLack(found, head.app.lacks);
+    if (incomplete) run.defects.push(incomplete);
+    if (head.app.lacks) run.warnings.push(head.app.lacks);
     const isNews = (one: Finding) => !found.some(({ code, summary }) => code === one.code && summary === one.summary);
     run.findings.unshift(...found, ...weakened, ...reached.filter(isNews));
     const base = run.targets?.find(({ side }) => side === 'base');

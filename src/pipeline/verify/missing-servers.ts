@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { isLoopback } from '../../app/network/protocol.ts';
 import { NOT_YET } from '../../app/start/ask-server.ts';
-import type { Capture, RequestEntry } from '../../core/capture.ts';
+import type { Capture, RequestEntry, Side } from '../../core/capture.ts';
 import type { EarlyRequest, ServedApp } from '../../core/change.ts';
 import type { Defect } from '../../core/defect.ts';
+import type { Finding } from '../../core/finding.ts';
 import { type Cell, finalAttempts } from '../../core/run.ts';
 import { clip } from '../../core/text.ts';
 import { readText } from '../../host/files.ts';
@@ -52,6 +53,20 @@ export async function halfAnApp(cells: Cell[], scratch: string, hasBase: boolean
     return { code: 'app_incomplete', message, hint: START_THE_REST };
   }
   return undefined;
+}
+
+/** A server that catches the refusal shows an empty page, the same on both sides. */
+export function callsNobody({ head, base }: Record<Side, string[]>, hasBase: boolean): Defect | undefined {
+  const address = head.find((one) => !hasBase || base.includes(one));
+  const message = `The app's server calls ${address}, where nothing of its own listens: only a part of the app runs.`;
+  return address ? { code: 'app_incomplete', message, hint: START_THE_REST } : undefined;
+}
+
+/** What fails on both sides may fail only for what Looksee has held back, so it cannot fail the run. */
+export function excusedByLack(findings: Finding[], lacks: string | undefined): Defect | undefined {
+  const old = lacks ? findings.filter(({ blocking, preexisting }) => blocking && preexisting) : [];
+  for (const finding of old) finding.blocking = false;
+  return old[0] && { code: 'app_incomplete', message: `${old[0].flow} fails on both sides.`, hint: lacks as string };
 }
 
 /** If no route loads on either side, the change is not at fault, and a pass would vouch for nothing. */

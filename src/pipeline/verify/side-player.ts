@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isMissingPage } from '../../compare/captures.ts';
 import { digestOf } from '../../compare/digest.ts';
 import { retarget } from '../../config/retarget.ts';
-import { couldWrite, type RequestEntry, type Side } from '../../core/capture.ts';
+import { couldWrite, type Side } from '../../core/capture.ts';
 import type { ServedApp, StartFailure } from '../../core/change.ts';
 import type { Plan } from '../../core/plan.ts';
 import { writeWhole } from '../../host/files.ts';
@@ -13,6 +13,7 @@ import { loginsAt } from '../logins.ts';
 import type { Runner } from '../runner.ts';
 import type { Meter } from './meter.ts';
 import { earlyRequests } from './missing-servers.ts';
+import { SideData } from './side-data.ts';
 import type { Sides } from './sides.ts';
 
 /** A side that had to be played could not be started. */
@@ -38,12 +39,7 @@ export interface Manner {
   recheck?: boolean;
 }
 
-const OUTSIDE = 'The app reaches what was not started for it:';
-const MOST_STORES_NAMED = 3;
 const MOST_REPLAYS = 2;
-
-/** A write that the app has sent on to another host. */
-const wasBlocked = (request: RequestEntry) => couldWrite(request) && /BLOCKED_BY_CLIENT/.test(request.error ?? '');
 
 /** Plays plans on the two sides, each time from the same data, clock and seed. */
 export class SidePlayer {
@@ -53,18 +49,18 @@ export class SidePlayer {
   headCrash?: string;
   /** Whether the base's died under one too. */
   hasBaseCrashed = false;
+  readonly data: SideData;
   readonly #runner: Runner;
   readonly #sides: Sides;
   readonly #cache?: CaptureCache;
   readonly #clock: number;
   readonly #ffmpeg?: string;
   readonly #written = new Set<Side>();
-  /** Once either side is seen to have somebody's data, it stays so for the run. */
-  #isOwnData = true;
 
   private constructor(runner: Runner, sides: Sides, cache?: CaptureCache, ffmpeg?: string) {
     this.#runner = runner;
     this.#sides = sides;
+    this.data = new SideData(runner.run, sides.areDisposable);
     this.#cache = cache;
     this.#clock = cache?.clock ?? CaptureCache.freshClock();
     this.#ffmpeg = ffmpeg;
@@ -84,7 +80,7 @@ export class SidePlayer {
 
   /** Whether steps that nobody asked for may write. */
   get mayWrite(): boolean {
-    return this.#sides.areDisposable || this.#isOwnData;
+    return this.data.mayWrite;
   }
 
   /** Gives a side fresh data, if something has been written to it. */
@@ -95,22 +91,8 @@ export class SidePlayer {
   async #app(side: Side): Promise<ServedApp> {
     const deployment = await this.#sides.start(side);
     if ('failure' in deployment) throw new SideDown(side, deployment.failure);
-    await this.#noteData(deployment.app);
+    await this.data.note(side, deployment.app);
     return deployment.app;
-  }
-
-  /** Resolves to the stores that the app has reached, and that were not made for it. */
-  async #noteData({ servers }: ServedApp): Promise<string[]> {
-    const { isOwn = false, outside = [] } = (await servers?.data()) ?? {};
-    const { warnings } = this.#runner.run;
-    this.#isOwnData &&= isOwn;
-    const told = outside.filter((store) => !this.#sides.areDisposable && !warnings.some((one) => one.includes(store)));
-    if (told.length > 0) {
-      const stores = told.slice(0, MOST_STORES_NAMED).join(', ');
-      if (warnings.filter((one) => one.startsWith(OUTSIDE)).length < MOST_STORES_NAMED)
-        warnings.push(`${OUTSIDE} ${stores}. Flows ran against that; Looksee wrote nothing of its own accord.`);
-    }
-    return outside;
   }
 
   /**
@@ -122,7 +104,7 @@ export class SidePlayer {
     if ((await this.#app('base')).isRunning()) return false;
     this.headCrash = undefined;
     this.hasBaseCrashed = false;
-    this.#isOwnData = false;
+    this.data.stopWriting();
     this.#written.add('base').add('head');
     return true;
   }
@@ -134,8 +116,11 @@ export class SidePlayer {
       const app = await this.#app(side);
       const { mayWrite } = this;
       const captures = await this.#playOnce(side, app, plan, folder, manner);
-      await this.#noteData(app);
-      if (captures.some(([, { requests }]) => requests.some(wasBlocked))) this.#isOwnData = false;
+      await this.data.note(
+        side,
+        app,
+        captures.map(([, capture]) => capture),
+      );
       // A write that was kept from leaving the side has failed through no fault of the app.
       const wasKeptIn = manner.restrained && mayWrite && !this.mayWrite;
       const wasEarly = !wasKeptIn && app.isRunning() && (await app.servers?.awaitAnswers(earlyRequests(captures, app)));
@@ -152,8 +137,8 @@ export class SidePlayer {
     if (!scouting) runner.services.emit({ type: 'progress', text: `Playing on ${folder.replace('-', ', ')}` });
     const writablePorts = (this.mayWrite ? ((await app.servers?.ports()) ?? []) : []).flat().map(String);
     // A store can be named in the source, and first be reached by a write.
-    const isConfined = restrained && this.mayWrite && !this.#sides.areDisposable;
-    await using _confined = isConfined ? await app.servers?.confine() : undefined;
+    const isSealed = restrained && this.mayWrite && !this.#sides.areDisposable;
+    await using _sealed = isSealed ? await app.servers?.seal() : undefined;
     const captures = await runner.play(retarget(plan, app), {
       side,
       folder,
@@ -207,8 +192,7 @@ export class SidePlayer {
     // that the change adds is missing from the base every time.
     const isSound =
       captures.length >= flows.length && captures.every(([, one]) => one.outcome === 'passed' || isMissingPage(one));
-    const isApart = (await this.#noteData(await this.#app('base'))).length === 0 || this.#sides.areDisposable;
-    if (isSound && isApart && !this.hasBaseCrashed)
+    if (isSound && !this.data.leadsOutside && !this.hasBaseCrashed && this.data.unanswered.base.length === 0)
       await this.#cache?.write(key, captures, scratch, redactor).catch(() => {});
     return captures;
   }

@@ -58,9 +58,8 @@ export async function builtSides(runner: Runner, input: Omit<DeploymentsInput, '
     areApart: deployments.areApart,
     mayOverlap: deployments.areApart && !deployments.takeTurns,
     areDisposable: Boolean(deployments.runbook('head').disposable),
-    // At a port that is chosen anew for each run, an earlier capture shows another address.
     baseInputs:
-      change.base && !deployments.takeTurns ? [change.base.tree, projectPath, deployments.inputsKey] : undefined,
+      change.base && deployments.isBaseRepeatable ? [change.base.tree, projectPath, deployments.inputsKey] : undefined,
     async start(side) {
       const deployment = await deployments.start(side);
       const buildLog = `${side}-build.log`;

@@ -1,0 +1,55 @@
+import path from 'node:path';
+import { LIMITS } from '../../core/limits.ts';
+import { type Setting, settingsIn } from '../../core/secrets.ts';
+import { readText } from '../../host/files.ts';
+import type { PlannedSide } from '../start/plan-side.ts';
+import { isDotenv } from '../start/settings-files.ts';
+import { namesStore, outsideStores } from './outside-stores.ts';
+import { pointSettings } from './point-settings.ts';
+import { addressesInSource } from './source-search.ts';
+
+const SETTINGS_FILE = /\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|properties|xml|php|py|rb|[cm]?[jt]s)$|(?:^|\/)[^.]+$|rc$/;
+
+/** What the copied files say that are no `.env`. There a plain `host` or `path` may well be a database's. */
+async function copiedSettings({ root, copied }: PlannedSide['place']): Promise<Setting[]> {
+  const settings: Setting[] = [];
+  for (const file of copied.filter((name) => SETTINGS_FILE.test(name) && !isDotenv(name))) {
+    const text = ((await readText(path.join(root, file))) ?? '').slice(0, LIMITS.configBytes.value);
+    const defined = text.replace(/define\(\s*(['"]\w+['"])\s*,/g, '$1=');
+    for (const [name, value] of settingsIn(defined)) settings.push([`${file}: DB_${name.toUpperCase()}`, value]);
+    for (const address of text.match(/\b[a-z][a-z\d+]*:\/\/[^\s'"]+/g) ?? []) settings.push([file, address]);
+  }
+  return settings;
+}
+
+/** The ports of this machine that the user's settings call, but for those at which they have the app itself listen. */
+function calledPorts(settings: Setting[]): number[] {
+  const isOfStore = (name: string) => namesStore([name.replace(/PORT$/, 'HOST'), 'localhost']);
+  const numbered = settings.filter(([name]) => name.endsWith('PORT'));
+  const own = numbered.flatMap(([name, value]) => (isOfStore(name) ? [] : Number(value)));
+  const inAddresses = settings.flatMap(
+    ([, value = '']) => /(?:localhost|127\.0\.0\.1|\]):(\d+)/.exec(value)?.[1] ?? [],
+  );
+  return [...inAddresses, ...numbered.map(([, value]) => value)].map(Number).filter((port) => !own.includes(port));
+}
+
+/**
+ * Gives a checkout this side's stores wherever it can, and resolves to what still leads elsewhere. It also sets which
+ * servers of this machine are out of bounds.
+ */
+export async function surveyData({ environment, place, dataFolders, commands }: PlannedSide): Promise<string[]> {
+  const { runbook, databases, ports, shell, endpoints } = environment.parts;
+  const { written, brought } = await pointSettings(environment, place.copied);
+  const copied = await copiedSettings(place);
+  const inSource = await addressesInSource(commands.context, place.root);
+  const ownFolders = [place.root, ...dataFolders, ...databases.ownFolders];
+  const { given: ownPorts, foreign: foreignPorts } = ports.rules;
+  const stores = endpoints.flatMap((endpoint) => {
+    const bounds = { cwd: environment.folderOf(endpoint), ownFolders, ownPorts, foreignPorts };
+    const given = Object.entries(environment.variables('serve', endpoint, false));
+    return [written, given, copied, inSource].flatMap((settings) => outsideStores(settings, bounds));
+  });
+  const ownWords = [...brought, ...copied, ...Object.entries({ ...shell.servers, ...runbook.env })];
+  if (runbook.confined) await ports.barOthers(calledPorts(ownWords));
+  return [...new Set(stores.map((store) => store.replace(/: DB_\S+/, ''))), ...(place.outsideLinks?.kept ?? [])];
+}
