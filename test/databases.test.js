@@ -26,7 +26,7 @@ const psql = (sql) => `psql -XAtq "$POSTGRES_URL" -c "${sql}"`;
 const mysql = (sql) =>
   `mariadb --no-defaults -NB -h127.0.0.1 -P$MYSQL_PORT -uanybody -pwrong shop -e "${sql}" 2>/dev/null`;
 const redis = (words) => `redis-cli -u "$REDIS_URL" ${words}`;
-const SCHEMA = { 'schema.sql': 'create table plants (name text);' };
+const SCHEMA = { 'schema.sql': '\ufeffcreate table plants (name text) /*! collate utf8mb4_0900_ai_ci */;' };
 const inSql = (client) => [client("insert into plants values ('fern')"), client('select count(*) from plants')];
 
 test.each([
@@ -52,7 +52,7 @@ test.runIf(hasMongo)('MongoDB is found at the address that is written in the sou
 });
 
 test("PHP's and Python's drivers find the side's database without being told", async () => {
-  const python = `/usr/bin/python3 -c "import psycopg2; print(psycopg2.connect('host=db port=5432 dbname=app user=app').info.dbname)"`;
+  const python = `/usr/bin/python3 -c "import psycopg2; print(psycopg2.connect('host=db port=5432 dbname=app user=app sslmode=require').info.dbname)"`;
   const php = `php -r 'echo mysqli_connect("localhost", "root", "x", "app")->query("select database()")->fetch_row()[0];'`;
   const side = await start(SHELL, { ...SERVE, databases: [{ kind: 'postgres' }, { kind: 'mysql' }] });
   expect([await run(side, python), await run(side, php)]).toEqual(['app', 'app']);
@@ -149,6 +149,16 @@ async function realStore() {
   await once(store, 'listening');
   return { reached, port: store.address().port };
 }
+
+test('a seed makes up the same data on both sides', async () => {
+  const seed = [
+    'node -p "Math.random()" > dice',
+    'python3 -c "import random; print(random.Random().random())" >> dice',
+  ];
+  const sides = await Promise.all([1, 2].map(() => start(SHELL, { ...SERVE, seed })));
+  const [one, other] = await Promise.all(sides.map((side) => run(side, 'cat dice')));
+  expect([one, other]).toEqual([expect.stringMatching(/^0\.\d+\n0\.\d+$/), one]);
+});
 
 const copying = (name, text) => ({ '.gitignore': name, '.worktreeinclude': name, [name]: text });
 

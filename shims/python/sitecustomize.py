@@ -163,6 +163,16 @@ class DriverFinder:
         return spec
 
 
+def load_dice(text):
+    """Gives each generator that has no seed of its own the same one on both sides."""
+    import itertools
+    import random
+
+    seed, count = random.Random.seed, itertools.count()
+    random.Random.seed = lambda self, a=None, version=2: seed(self, "%s %d" % (text, next(count)) if a is None else a, version)
+    random.seed(text)
+
+
 def run_hidden_customization():
     """This file hides the installation's own, on which Homebrew's Python depends."""
     here = os.path.dirname(os.path.abspath(__file__))
@@ -176,4 +186,6 @@ if FOLDER:
     map_sockets()
     sys.meta_path.insert(0, DriverFinder)
     sys.addaudithook(bar_programs)
+    if os.environ.get("LOOKSEE_SAME_DICE"):
+        load_dice(os.environ["LOOKSEE_SAME_DICE"])
 run_hidden_customization()

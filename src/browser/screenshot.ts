@@ -6,6 +6,9 @@ import { untraced } from './playwright.ts';
 import type { Scene } from './scene.ts';
 import { within } from './silence.ts';
 
+/** A long page takes seconds to draw on a busy machine, however well it answers. */
+const WHOLE_PAGE_MS = 30_000;
+
 /** Half the time of Playwright's, which prepares the page and packs the picture tighter. */
 async function quickScreenshot({ session, page }: Scene, target: string): Promise<void> {
   const protocol = await session.protocol();
@@ -38,7 +41,7 @@ export async function takeScreenshot(scene: Scene, name: string, options: PageSc
       ...options,
       mask: [...(options.mask ?? []), ...showing],
       maskColor: '#000',
-      timeout: scene.patienceMs(),
+      timeout: Math.max(scene.patienceMs(), options.fullPage ? WHOLE_PAGE_MS : 0),
     }),
   );
   return file;

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { openLoopback } from '../../src/host/ports.ts';
 import { resolvePeer } from '../support/peers.js';
 import { makeProject } from '../support/project.js';
 import { click, expectResult, flow, open, reads, repository } from './support.js';
@@ -138,3 +139,16 @@ test('a flow that fails on both sides for a withheld token is no failure, and th
   const { verdict, defects } = await verify();
   expect([verdict, defects[0].hint]).toEqual(['unverified', expect.stringContaining('"PAY_TOKEN": "${PAY_TOKEN}"')]);
 });
+
+test.skipIf(await openLoopback(3306))(
+  'PHP finds its database at the usual port, which the sides take turns at',
+  async () => {
+    const page = (word) => ({
+      'index.php': `<?php $host = '127.0.0.1';\necho '<p>${word} ', (new PDO("mysql:host=$host;dbname=shop", 'root', 'x'))->query('select database()')->fetchColumn();`,
+    });
+    const runbook = { databases: [{ kind: 'mysql', database: 'shop' }], serve: { cmd: 'php -S 127.0.0.1:${PORT}' } };
+    const { verify, write } = repository(page('Spring'), { runbook });
+    write(page('Autumn'));
+    expectResult(await verify(), 'passed', ['changed', /Spring shop.*Autumn shop/]);
+  },
+);

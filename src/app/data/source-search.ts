@@ -59,3 +59,14 @@ export async function addressesInSource(context: GitContext, root: string): Prom
     return address ? [[file, address]] : [];
   });
 }
+
+/** A file of such code that connects to a database on this machine by no variable; undefined if there is none. */
+export async function fileWithLocalDatabase(context: GitContext, root: string): Promise<string | undefined> {
+  const lines = await linesWith(context, root, 'localhost|127\\.0\\.0\\.1', UNWATCHED_SOURCE);
+  const isAboutDatabase = (line: string) =>
+    !/env|https?:|listen/i.test(line) &&
+    /host|server|sql|postgres|mongo|redis|tcp\(/i.test(line.replace('localhost', ''));
+  const isSocket = (file: string, line: string) =>
+    file.endsWith('.php') && !/127\.0\.0\.1|pg_?(?:sql|connect)/.test(line);
+  return lines.find(({ file, line }) => isAboutDatabase(line) && !isSocket(file, line))?.file;
+}

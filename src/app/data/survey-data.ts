@@ -6,9 +6,16 @@ import type { PlannedSide } from '../start/plan-side.ts';
 import { isDotenv } from '../start/settings-files.ts';
 import { namesStore, outsideStores } from './outside-stores.ts';
 import { pointSettings } from './point-settings.ts';
-import { addressesInSource } from './source-search.ts';
+import { addressesInSource, fileWithLocalDatabase } from './source-search.ts';
 
 const SETTINGS_FILE = /\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|properties|xml|php|py|rb|[cm]?[jt]s)$|(?:^|\/)[^.]+$|rc$/;
+
+export interface Survey {
+  /** What leads to a store that was not made for the side, as a person would name it. */
+  outside: string[];
+  /** Whether code that does not follow the port map looks for its database at the usual port. */
+  needsUsualPorts: boolean;
+}
 
 /** What the copied files say that are no `.env`. There a plain `host` or `path` may well be a database's. */
 async function copiedSettings({ root, copied }: PlannedSide['place']): Promise<Setting[]> {
@@ -37,11 +44,13 @@ function calledPorts(settings: Setting[]): number[] {
  * Gives a checkout this side's stores wherever it can, and resolves to what still leads elsewhere. It also sets which
  * servers of this machine are out of bounds.
  */
-export async function surveyData({ environment, place, dataFolders, commands }: PlannedSide): Promise<string[]> {
+export async function surveyData({ environment, place, dataFolders, commands }: PlannedSide): Promise<Survey> {
   const { runbook, databases, ports, shell, endpoints } = environment.parts;
   const { written, brought } = await pointSettings(environment, place.copied);
   const copied = await copiedSettings(place);
   const inSource = await addressesInSource(commands.context, place.root);
+  const fixedIn = databases.usualAddresses.length > 0 && (await fileWithLocalDatabase(commands.context, place.root));
+  if (fixedIn) inSource.push(...databases.usualAddresses.map((address): Setting => [fixedIn, address]));
   const ownFolders = [place.root, ...dataFolders, ...databases.ownFolders];
   const { given: ownPorts, foreign: foreignPorts } = ports.rules;
   const stores = endpoints.flatMap((endpoint) => {
@@ -51,5 +60,9 @@ export async function surveyData({ environment, place, dataFolders, commands }: 
   });
   const ownWords = [...brought, ...copied, ...Object.entries({ ...shell.servers, ...runbook.env })];
   if (runbook.confined) await ports.barOthers(calledPorts(ownWords));
-  return [...new Set(stores.map((store) => store.replace(/: DB_\S+/, ''))), ...(place.outsideLinks?.kept ?? [])];
+  const outside = [
+    ...new Set(stores.map((store) => store.replace(/: DB_\S+/, ''))),
+    ...(place.outsideLinks?.kept ?? []),
+  ];
+  return { outside, needsUsualPorts: Boolean(fixedIn) };
 }

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import type { Context } from '../../core/context.ts';
 import type { Database } from '../../core/runbook.ts';
+import { unlessMissing } from '../../host/files.ts';
 import { connectLoopback, reservePort } from '../../host/ports.ts';
 import { makeScratch, sweepScratch } from '../../host/scratch.ts';
 import { Teardown } from '../../host/teardown.ts';
@@ -144,7 +145,11 @@ export class DatabaseServer implements AsyncDisposable {
     const call: Call = isContainer
       ? [program, 'exec', '-i', path.basename(instance.folder), client, ...args({ ...instance, port: kind.usualPort })]
       : [client, ...args(instance)];
-    const command = this.#command(commands, `${quote(call)} < ${quote([file])}`, `load ${shown}`);
+    // Read byte for byte, since a dump may hold binary data. A missing file is left for the shell to tell of.
+    const sql = (await unlessMissing(fs.readFile(file, 'latin1')))?.replace(/^\xef\xbb\xbf/, '');
+    const input = sql === undefined ? file : path.join(instance.folder, 'load.sql');
+    if (sql !== undefined) await fs.writeFile(input, kind.adapt?.(sql) ?? sql, 'latin1');
+    const command = this.#command(commands, `${quote(call)} < ${quote([input])}`, `load ${shown}`);
     await commands.run({ ...command, stage: 'migrate', owner: undefined });
   }
 

@@ -3,7 +3,8 @@ import path from 'node:path';
 import type { Context } from '../../core/context.ts';
 import type { Database } from '../../core/runbook.ts';
 import { makeWorkFolder } from '../../host/cache-folder.ts';
-import type { Teardown } from '../../host/teardown.ts';
+import { openDoorway } from '../../host/doorway.ts';
+import { Teardown } from '../../host/teardown.ts';
 import type { PortMap } from '../network/port-map.ts';
 import type { Commands } from '../start/commands.ts';
 import { type Variables, variableOf } from '../start/environment.ts';
@@ -73,6 +74,21 @@ export class Databases {
       kind.url(instance).replace(/^\w+:/, (plain) => scheme ?? plain) +
       (/[?&](schema=\w+)/.exec(address)?.[0].replace('&', '?') ?? '')
     );
+  }
+
+  /** Their addresses at the usual ports, as code with no settings has them. */
+  get usualAddresses(): string[] {
+    return this.#servers.map(({ server: { kind, instance } }) => kind.url({ ...instance, port: kind.usualPort }));
+  }
+
+  /** Leads the real usual ports to them, for programs that do not follow the port map. One that is taken is left. */
+  async openUsualPorts(): Promise<Teardown> {
+    const opened = new Teardown();
+    for (const { server } of this.#servers) {
+      const doorway = await openDoorway(() => {}, server.kind.usualPort).catch(() => undefined);
+      if (doorway) opened.use(doorway).leadTo(server.instance.port);
+    }
+    return opened;
   }
 
   /** Makes and starts them, empty but for their SQL files. */

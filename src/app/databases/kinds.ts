@@ -38,6 +38,8 @@ export interface ServerKind {
   ready: RegExp;
   /** A client that runs the SQL of its input, under each of its names. */
   client?: { programs: string[]; args(instance: Instance): string[] };
+  /** Makes a dump from another make or version fit. */
+  adapt?(sql: string): string;
   /** The official image, with what makes it take any password. */
   container(instance: Instance): { image: string; env: Variables; args?: string[] };
 }
@@ -77,9 +79,24 @@ const postgres: ServerKind = {
       ...(database === 'postgres' ? [] : [`CREATE DATABASE "${database}" OWNER "${user}"`]),
     ];
     const options = ['--auth=trust', '--username=postgres', '--encoding=UTF8', '--no-locale', '--no-sync'];
+    const inData = (name: string) => path.join(dataOf(instance), name);
+    const subject = ['-subj', '/CN=localhost', '-keyout', inData('server.key'), '-out', inData('server.crt')];
+    const certify = quote([
+      'openssl',
+      'req',
+      '-x509',
+      '-nodes',
+      '-newkey',
+      'ec',
+      '-pkeyopt',
+      'ec_paramgen_curve:prime256v1',
+      ...subject,
+    ]);
     return [
       quote([beside(server, 'initdb'), ...options, '--wal-segsize=1', '-D', dataOf(instance)]),
       `${quote(['printf', '%s\\n', ...statements])} | ${quote([server, '--single', '-F', '-D', dataOf(instance), 'postgres'])}`,
+      // Apps that are written for a hosted database insist on TLS.
+      `if ${certify}; then chmod 600 ${quote([inData('server.key')])}; echo ssl=on >> ${quote([inData('postgresql.conf')])}; fi`,
     ].join(' && ');
   },
   serve: (instance, server) => [
@@ -154,6 +171,7 @@ const mysql: ServerKind = {
       ...[`--user=${user}`, `--password=${password}`, database],
     ],
   },
+  adapt: (sql) => sql.replace(/\butf8mb4_(?:0900|uca1400)_\w+/g, 'utf8mb4_unicode_ci'),
   container: ({ database }) => ({
     image: 'mariadb:11',
     env: { MARIADB_ALLOW_EMPTY_ROOT_PASSWORD: '1', MARIADB_DATABASE: database },

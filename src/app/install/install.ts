@@ -19,6 +19,7 @@ const NODE_TOOL = /\b(?:npm|pnpm|yarn|bun)\b/;
 export async function hasDependencies(root: string, cwd: string, command: string): Promise<boolean> {
   const [isNode, isPython] = [NODE_TOOL.test(command), PYTHON_TOOL.test(command)];
   const names = [
+    ...(/\bcomposer\b/.test(command) ? ['vendor/autoload.php'] : []),
     ...(isNode || !isPython ? ['node_modules', '.pnp.cjs'] : []),
     ...(isPython || !isNode ? ['.venv/pyvenv.cfg', 'venv/pyvenv.cfg'] : []),
   ];

@@ -7,6 +7,9 @@
 /** Holds the path of the folder. */
 export const NETWORK_VARIABLE = 'LOOKSEE_NETWORK';
 
+/** Is set for migrations and seeds, which must make up the same data on both sides. */
+export const SAME_DICE_VARIABLE = 'LOOKSEE_SAME_DICE';
+
 export const HEARD_PREFIX = 'heard-';
 /** A file with the `Rules`. */
 export const RULES_FILE = 'rules.json';

@@ -3,7 +3,7 @@ import { makeWorkFolder } from '../../host/cache-folder.ts';
 import { refuseHiddenMigration } from '../data/hidden-migration.ts';
 import { SeededCopy } from '../data/seeded-copy.ts';
 import { namedInSource } from '../data/source-search.ts';
-import { surveyData } from '../data/survey-data.ts';
+import { type Survey, surveyData } from '../data/survey-data.ts';
 import { hasDependencies, installWithCache } from '../install/install.ts';
 import { isPlainInstall } from '../install/installers.ts';
 import type { Command } from './commands.ts';
@@ -11,9 +11,7 @@ import type { Endpoint } from './endpoints.ts';
 import { keptVariable, type PlannedSide } from './plan-side.ts';
 
 /** A side that lacks only its servers. */
-export interface Prepared {
-  /** The stores that its settings and links lead to, and that were not made for it. */
-  outside: string[];
+export interface Prepared extends Survey {
   lacks?: string;
   /** A seed that talks to the services, and so runs after each of their starts. */
   lateSeed?(): Promise<void>;
@@ -69,8 +67,9 @@ export async function prepareSide(side: PlannedSide): Promise<Prepared> {
   const { environment, commands, options } = side;
   const { runbook, endpoints, databases, ports } = environment.parts;
   const services = endpoints.slice(0, -1);
-  const outside = options.inPlace ? [] : await surveyData(side);
-  const doubt = runbook.disposable ? undefined : options.inPlace ? 'your own folder' : outside[0];
+  const survey = options.inPlace ? { outside: [], needsUsualPorts: false } : await surveyData(side);
+  await using _usualPorts = survey.needsUsualPorts ? await databases.openUsualPorts() : undefined;
+  const doubt = runbook.disposable ? undefined : options.inPlace ? 'your own folder' : survey.outside[0];
   if (doubt && runbook.confined && !options.inPlace) await refuseHiddenMigration(environment, doubt);
   const hasDatabases = Boolean(runbook.databases?.length);
   const createDatabases = () => {
@@ -101,5 +100,5 @@ export async function prepareSide(side: PlannedSide): Promise<Prepared> {
   const lacks = await lackOf(side, runbook.seed || runbook.migrate ? doubt : undefined);
   if (lacks) commands.context.emit({ type: 'warning', text: `${options.label}: ${lacks}` });
   const seeded = options.restorable && runbook.modality !== 'native' ? await keepSeeded(side) : undefined;
-  return { outside, lacks, seeded, lateSeed: isSeedLate ? () => write('seed') : undefined };
+  return { ...survey, lacks, seeded, lateSeed: isSeedLate ? () => write('seed') : undefined };
 }

@@ -35,6 +35,7 @@ export class RunningSide implements AsyncDisposable {
     await databases.start(commands);
     await ports.forget();
     await ports.survey(await commands.pids());
+    if (this.#prepared.needsUsualPorts) this.#servers.holdWhileRunning(await databases.openUsualPorts());
     for (const service of endpoints.slice(0, -1)) {
       say(`starting ${service.name}`);
       await this.#servers.start(service);

@@ -126,6 +126,12 @@ export class Servers implements AsyncDisposable {
     return answer && { ...answer, real };
   }
 
+  /** Holds real ports that the other side will want too, until the servers stop. */
+  holdWhileRunning(ports: AsyncDisposable): void {
+    this.holdsFixedPort = true;
+    this.#running.use(ports);
+  }
+
   /** Throws the failure of a process that has ended while the later ones started. */
   async throwIfOneEnded(): Promise<void> {
     if (this.#servers.some(({ endpoint }) => endpoint.worker)) await sleep(WORKER_MS);

@@ -5,6 +5,7 @@ import type { NodeCoverage } from '../coverage/node-coverage.ts';
 import type { SortedShell } from '../data/shell-variables.ts';
 import type { Databases } from '../databases/databases.ts';
 import type { PortMap } from '../network/port-map.ts';
+import { SAME_DICE_VARIABLE } from '../network/protocol.ts';
 import type { Command } from './commands.ts';
 import { type Endpoint, portVariables, withPublicAddresses } from './endpoints.ts';
 import { foldersUpTo, type Variables, withVariables } from './environment.ts';
@@ -72,6 +73,7 @@ export class SideEnvironment {
     const isPublic = stage === 'build' || (stage === 'serve' && owner.isWatched && !owner.worker);
     let env = this.variables(stage, owner, isPublic);
     if (stage !== 'install') env = ports.watching(env);
+    if (stage === 'migrate' || stage === 'seed') env = { ...env, [SAME_DICE_VARIABLE]: text };
     if (coverage && (stage === 'build' || stage === 'serve')) env = coverage.counting(env, stage);
     const prefix = stage === 'serve' && owner.name ? `[${owner.name}] ` : undefined;
     return { stage, text, cwd: this.folderOf(owner), env, prefix };

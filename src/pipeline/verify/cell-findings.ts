@@ -151,7 +151,11 @@ async function judge(cell: Cell, circumstances: Circumstances, surroundings: Sur
       ? failedFindings(cell, base, fresh, crawled)
       : [...fresh.map(problemFinding), ...passedFindings(cell, head, base, circumstances)];
   // Short answers show two causes, and the server's own error says more than the page's.
-  const causes = (first?.causes ?? []).toSpliced(1, 0, ...(first?.blocking ? await serverCause(scratch, head) : []));
+  const causes = (first?.causes ?? []).toSpliced(
+    1,
+    0,
+    ...(first?.blocking || first?.preexisting ? await serverCause(scratch, head) : []),
+  );
   return first ? [{ ...first, causes: causes.length ? causes : undefined }, ...rest] : [];
 }
 

@@ -12,7 +12,14 @@ import { reportCoverage } from './coverage-findings.ts';
 import { Frontier, underHome } from './crawl.ts';
 import { newFlaws } from './flaws.ts';
 import type { Meter } from './meter.ts';
-import { callsNobody, crashedOnBothSides, excusedByLack, halfAnApp, noRouteLoads } from './missing-servers.ts';
+import {
+  callsNobody,
+  crashedOnBothSides,
+  excusedByLack,
+  halfAnApp,
+  noRouteLoads,
+  withCause,
+} from './missing-servers.ts';
 import { rekeyed } from './plans.ts';
 import { type Reaching, reachChange } from './reach/reach.ts';
 import { SideDown, SidePlayer } from './side-player.ts';
@@ -168,7 +175,7 @@ export async function conductVerification(runner: Runner, verification: Verifica
     // A real failure outranks whatever then went wrong.
     const found = await comparer.findings(verification);
     incomplete ??= callsNobody(player.data.unanswered, comparer.hasBase) ?? excusedByLack(found, head.app.lacks);
-    if (incomplete) run.defects.push(incomplete);
+    if (incomplete) run.defects.push(withCause(incomplete, found));
     if (head.app.lacks) run.warnings.push(head.app.lacks);
     const isNews = (one: Finding) => !found.some(({ code, summary }) => code === one.code && summary === one.summary);
     run.findings.unshift(...found, ...weakened, ...reached.filter(isNews));

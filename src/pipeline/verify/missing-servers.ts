@@ -97,3 +97,9 @@ export function crashedOnBothSides(lastWords: string): Defect {
     hint: 'Give it what it lacks in the run-book, or take it out of "services".',
   };
 }
+
+/** Adds the server's own error to a defect about pages that fail on both sides. */
+export function withCause(defect: Defect, findings: Finding[]): Defect {
+  const cause = findings.flatMap(({ causes = [] }) => causes).find(({ code }) => code === 'server_error');
+  return cause ? { ...defect, message: `${defect.message} ${cause.summary}` } : defect;
+}
