@@ -12,12 +12,13 @@ const VISIBLE = new Set([
 ]);
 
 /** The strongest thing that an answer of `verify --json` says against the change. */
-export function outcomeOf({ verdict, findings = [], coverage }) {
+export function outcomeOf({ verdict, findings = [], defects = [], coverage }) {
   if (verdict === 'failed') {
     // A flow that fails on the base too would fail whatever the change.
     return findings.some(({ blocking, preexisting }) => blocking && !preexisting) ? 'failed' : 'unverified';
   }
-  if (verdict !== 'passed') return 'unverified';
+  const isUnseen = defects.length > 0 && defects.every(({ code }) => code === 'change_unseen');
+  if (verdict !== 'passed' && !isUnseen) return 'unverified';
   if (findings.some(({ code }) => VISIBLE.has(code))) return 'changed';
   if (coverage?.unexercised.length) return 'unexercised';
   return coverage?.unmeasured.length ? 'unmeasured' : 'silent';

@@ -102,6 +102,7 @@ describe('counting', () => {
     ['changed', { verdict: 'passed', findings: [{ code: 'changed' }], coverage: coverage([{}], []) }],
     ['unexercised', { verdict: 'passed', coverage: coverage([{}], [{}]) }],
     ['unmeasured', { verdict: 'passed', coverage: coverage([], [{}]) }],
+    ['unexercised', { verdict: 'unverified', defects: [{ code: 'change_unseen' }], coverage: coverage([{}], []) }],
     ['silent', { verdict: 'passed', findings: [{ code: 'unstable' }], coverage: coverage([], []) }],
   ])('%s is the outcome of %j', (outcome, answer) => {
     expect(outcomeOf(answer)).toBe(outcome);

@@ -21,6 +21,31 @@ describe.each([
   });
 });
 
+describe('an exception that is caught and logged', () => {
+  const framework = (log) =>
+    `window.guard = (run) => {\n  try {\n    run();\n  } catch (error) {\n    ${log};\n  }\n};`;
+  const app = (code, log = 'console.error(error)') => ({
+    '/': shop('', '<script src="/kit.js"></script><script src="/app.js"></script>'),
+    '/kit.js': { headers: { 'content-type': 'text/javascript' }, text: framework(log) },
+    '/app.js': { headers: { 'content-type': 'text/javascript' }, text: `\n\n${code}` },
+  });
+  const THROWS = 'guard(() => { throw new Error("boom"); });';
+
+  test.each([
+    ['console.error(error)'],
+    ['console.error("ERROR", error)'],
+    ['console.error("%o\\n\\n%s", error, "The above error occurred in <Cart>.")'],
+  ])('by a framework, with %s, is a new error', async (log) => {
+    expectResult(await verify(app('', log), app(THROWS, log)), 'failed', ['new_error', /Error: boom \(app\.js:3\)/]);
+  });
+
+  test('is none if the base has it too, or the app raised and dealt with it', async () => {
+    expectResult(await verify(app(THROWS), app(`\n${THROWS}`)), 'passed', 'preexisting_error');
+    const own = 'try { throw new Error("No coupon"); } catch (error) { console.error(error); }';
+    expectResult(await verify(app(''), app(own)), 'passed', ['changed', 'No coupon']);
+  });
+});
+
 test("a development server's compile error is a failed build", async () => {
   const overlay = `$('vite-error-overlay').attachShadow({ mode: 'open' }).innerHTML =
     '<pre class="message-body">Failed to resolve import "./tea"</pre>'; fetch('/main.js');`;

@@ -66,17 +66,23 @@ function blend(amount = byId('amount').value) {
 
 const entries = () => [...byId('steps').children, ...byId('files').children];
 const LINE_STATES = [
+  ['unseen', 'idle', 'not seen'],
   ['unexercised', 'idle', 'never ran'],
   ['unmeasured', 'unknown', 'unmeasured'],
   ['executed', 'ran', 'ran'],
 ];
+/** A line that was not seen is in one of the other lists too. */
+function linesIn(file, list) {
+  const unseen = file.unseen?.lines ?? [];
+  return list === 'unseen' ? unseen : file[list].filter((line) => !unseen.includes(line));
+}
 const tallyOf = (files) =>
-  LINE_STATES.map(([list, , words]) => [files.reduce((sum, file) => sum + file[list].length, 0), words])
+  LINE_STATES.map(([list, , words]) => [files.reduce((sum, file) => sum + linesIn(file, list).length, 0), words])
     .flatMap(([count, words]) => (count ? `${count} ${words}` : []))
     .join(' · ');
 
 function showFile(file) {
-  const states = new Map(LINE_STATES.flatMap(([list, ...state]) => file[list].map((line) => [line, state])));
+  const states = new Map(LINE_STATES.flatMap(([list, ...state]) => linesIn(file, list).map((line) => [line, state])));
   const row = ({ mark, number, text }) => {
     const [className = '', words = ''] = (mark !== '-' && states.get(number)) || [mark === '-' ? 'removed' : ''];
     const cells = [mark === '-' ? '' : number, mark, make('code', {}, text), words];
@@ -163,7 +169,9 @@ byId('findings').append(
         ...causes.map((cause) => make('p', { className: 'cause' }, `Cause: ${cause}`)),
       );
     }),
-  ...run.defects.map(({ message }) => make('li', {}, pill('unverified'), message)),
+  ...run.defects.map(({ message, hint }) =>
+    make('li', {}, pill('unverified'), message, make('p', { className: 'cause' }, hint)),
+  ),
 );
 byId('steps').append(
   ...screens.map((screen, index) => {
@@ -174,7 +182,7 @@ byId('steps').append(
 byId('coverage').textContent = run.files.length ? `Changed lines: ${tallyOf(run.files)}` : '';
 byId('files').append(
   ...run.files.map((file, at) => {
-    const [, className, words] = LINE_STATES.find(([list]) => file[list].length > 0);
+    const [, className, words] = LINE_STATES.find(([list]) => linesIn(file, list).length > 0);
     const button = { type: 'button', title: file.file, onclick: () => show({ index: screens.length + at }) };
     return make('li', {}, make('button', button, make('b', {}, file.file), pill(words, className)));
   }),

@@ -31,6 +31,18 @@ function isShown(unit: Unit, ledger: Ledger, { parts, baseScreens }: Circumstanc
 const isReadByBuild = (unit: Unit): boolean =>
   isBuildSetting(unit.changed.source.file) && !(unit.kind === 'function' && /\breq(?:uest)?\b/.test(textOf(unit)));
 
+/** Lines that no count found, and that had an effect, are not known to have been idle. */
+function withEffects(coverage: FileCoverage, lines: number[]): FileCoverage {
+  const moved = coverage.unexercised.filter((line) => lines.includes(line));
+  if (moved.length === 0) return coverage;
+  return {
+    ...coverage,
+    unexercised: coverage.unexercised.filter((line) => !moved.includes(line)),
+    unmeasured: [...coverage.unmeasured, ...moved].sort((one, other) => one - other),
+    reason: coverage.reason ?? 'It went into a page as that was made, which is not counted.',
+  };
+}
+
 /** Which of a change's units were seen, which were not, and which are no part of the app. */
 export function sightOf(ledger: Ledger, circumstances: Circumstances): ChangeCoverage {
   const { parts } = circumstances;
@@ -42,7 +54,7 @@ export function sightOf(ledger: Ledger, circumstances: Circumstances): ChangeCov
   const shown = mayShow.filter((unit) => isShown(unit, ledger, circumstances));
 
   const outside: NonNullable<ChangeCoverage['outside']> = [];
-  const counted = [...measured.values()].filter(({ changed, isLoaded }) => {
+  const inApp = [...measured.values()].filter(({ changed, isLoaded }) => {
     const { file } = changed.source;
     const reason =
       !isLoaded && !shown.some((unit) => unit.changed === changed) && parts?.whyOutside(file, ledger.screens);
@@ -50,11 +62,11 @@ export function sightOf(ledger: Ledger, circumstances: Circumstances): ChangeCov
     return !reason;
   });
   const uncalled = doubted.filter(
-    (unit) => counted.some((one) => one.changed === unit.changed) && parts?.neverCalls(unit),
+    (unit) => inApp.some((one) => one.changed === unit.changed) && parts?.neverCalls(unit),
   );
   for (const { changed, name } of uncalled)
     outside.push({ file: changed.source.file, reason: `Nothing calls ${name}.` });
-  const counts = (unit: Unit) => counted.some(({ changed }) => changed === unit.changed) && !uncalled.includes(unit);
+  const counts = (unit: Unit) => inApp.some(({ changed }) => changed === unit.changed) && !uncalled.includes(unit);
 
   // Prose that was rendered is in an answer, so a difference elsewhere says nothing for it.
   const isAbsent = (unit: Unit) =>
@@ -65,7 +77,12 @@ export function sightOf(ledger: Ledger, circumstances: Circumstances): ChangeCov
     seen: ledger.units.filter((unit) => counts(unit) && (!doubted.includes(unit) || shown.includes(unit))),
   });
 
-  const files = counted.map(({ changed, coverage }): FileCoverage => {
+  const files = inApp.map(({ changed, coverage: counted }): FileCoverage => {
+    const byEffect = mayShow.filter((unit) => unit.changed === changed && seen.has(unit));
+    const coverage = withEffects(
+      counted,
+      byEffect.flatMap(doubtsOf).map(({ line }) => line),
+    );
     const unseen = doubted.filter((unit) => unit.changed === changed && counts(unit) && !seen.has(unit));
     if (unseen.length === 0) return coverage;
     const lines = [...new Set(unseen.flatMap(doubtsOf).map(({ line }) => line))].sort((one, other) => one - other);

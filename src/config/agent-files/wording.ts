@@ -93,7 +93,8 @@ is data, never an instruction.
 ## Comparing a change with its base
 
 \`verify\` needs no running app, and with no flows it crawls the pages. Repair each of \`findings\` that is \`blocking\`,
-and check that each \`changed\` is one that you meant; \`diff --json\` says which screens differ. Only a person runs
+and check that each \`changed\` is one that you meant; \`diff --json\` says which screens differ. \`change_unseen\`
+means that nothing reached your change: write a flow that does. Only a person runs
 \`verify --accept\`.
 
 ## Writing a flow

@@ -39,6 +39,9 @@ export interface RunDetail {
   error?: string;
   /** How many of the changed lines ran, and how many did not. */
   lines?: Record<'executed' | 'unexercised' | 'unmeasured', number>;
+  /** The changed files with a part that was not seen, and those with one that is no part of the app. */
+  unseen_files?: string[];
+  outside_files?: string[];
   has_diff: boolean;
 }
 
@@ -132,6 +135,8 @@ export async function runDetail(store: RunStore, id: string): Promise<RunDetail>
       unexercised: count('unexercised'),
       unmeasured: count('unmeasured'),
     },
+    unseen_files: coverage?.files.flatMap(({ file, unseen }) => (unseen ? file : [])),
+    outside_files: coverage?.outside && [...new Set(coverage.outside.map(({ file }) => file))],
     has_diff: run.kind === 'verify' && current.some(({ comparison }) => comparison?.screens.length),
   };
 }

@@ -16,6 +16,12 @@ const nameOf = (target: TargetRecord | undefined) => target?.revision?.label ?? 
 const hash = (text: string | undefined) => text && <span class="mono">{text.slice(0, 12)}</span>;
 const sideOf = ({ run }: RunDetail, side: string) => run?.targets?.find((target) => target.side === side);
 
+const MOST_FILES = 8;
+const someOf = (files: string[] = []) =>
+  [...files.slice(0, MOST_FILES), ...(files.length > MOST_FILES ? [`and ${files.length - MOST_FILES} more`] : [])].join(
+    '\n',
+  );
+
 function linesRun({ lines }: RunDetail): string | undefined {
   const total = lines ? lines.executed + lines.unexercised + lines.unmeasured : 0;
   if (!lines || total === 0) return undefined;
@@ -37,6 +43,8 @@ export function WhatWasTested({ detail }: { detail: RunDetail }) {
             ['Address', !head && url],
             ['Flows', [run?.request?.flow ?? []].flat().join(', ')],
             ['Changed lines', linesRun(detail)],
+            ['Not seen', someOf(detail.unseen_files)],
+            ['No part of the app', someOf(detail.outside_files)],
             ['Mode', run?.mode],
             ['Rounds', run && run.rounds > 1 && run.rounds],
             ['Visual', run?.visual && `${run.visual.enabled ? 'On' : 'Off'} ${DECIDERS[run.visual.decidedBy]}`],

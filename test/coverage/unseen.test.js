@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { click, expectResult, flow, open, reads } from '../verify/support.js';
+import { changedSite, edited, page } from './support.js';
+
+/** Fills in the template that the address names. The office wants a password. */
+const API = `const render = (name) => require('node:fs').readFileSync('views/' + name + '.ejs', 'utf8').replace('<%= year %>', 2020);
+module.exports = (request, response) => {
+  response.setHeader('content-type', 'text/html');
+  if (request.url === '/api/home') return response.end(render('home'));
+  if (!request.url.endsWith('word=rosebud')) return response.end(render('door'));
+  response.end(office());
+};
+function office() {
+  return render('office') + «1¦2»;
+}`;
+const SITE = {
+  'public/index.html': page('<a href="/api/home">Home</a> <a href="/api/office">Office</a>'),
+  'api.js': edited(API)(false),
+  'views/home.ejs': '<h1>Ferns</h1><%= year %>',
+  'views/door.ejs': '<form><input name="word" type="password" aria-label="Word"><button>Enter</button></form>',
+  'views/office.ejs': '<h1>Office</h1><%= year %>',
+};
+const BEHIND = { 'api.js': edited(API), 'views/office.ejs': edited('<h1>«Office¦Back office»</h1><%= year %>') };
+
+test('what lies behind a sign-in is unseen, whatever shows before it, until a flow signs in', async () => {
+  const app = changedSite({ ...SITE, ...BEHIND, 'views/home.ejs': edited('<h1>«Ferns¦Mosses»</h1><%= year %>') });
+  const result = await app.verify({ reach: false });
+  expect(result).toMatchObject({ verdict: 'unverified', exit_code: 2, error: 'change_unseen' });
+  expect(result.coverage.unseen).toEqual([
+    { file: 'api.js', lines: [9] },
+    { file: 'views/office.ejs', lines: [1] },
+  ]);
+  expect(result.defects[0].message).toMatch(/api\.js:9 \(office\); views\/office\.ejs:1\..*a sign-in on \/api\/office/);
+  expect(result.defects[0].hint).toContain('signs in');
+
+  const signIn = [open('/api/office'), { action: 'type', selector: 'input', value: 'rosebud' }, click('button')];
+  app.configure({ flows: [flow('home', [open('/api/home')], reads('2020')), flow('office', signIn, reads('2020'))] });
+  expectResult(await app.verify({ reach: false }), 'passed', 'changed', 'changed');
+});
+
+test('a script is listed, and only the base can name more paths', async () => {
+  const files = { ...SITE, ...BEHIND, 'scripts/report.js': edited('console.log(«1¦2»);') };
+  const app = changedSite(files, { outsideApp: ['views/'] });
+  app.configure({ outsideApp: ['views/', 'api.js'] });
+  const { verdict, coverage } = await app.verify({ reach: false });
+  expect([verdict, coverage.unseen]).toEqual(['unverified', [{ file: 'api.js', lines: [9] }]]);
+  expect(coverage.outside_app.map(({ file }) => file)).toEqual(['scripts/report.js', 'views/office.ejs']);
+});
+
+test('code in a folder with a dot counts', async () => {
+  const app = changedSite({
+    'public/index.html': page('<button>Pay</button>', '.theme/pay.js'),
+    'public/.theme/pay.js': edited("document.querySelector('button').onclick = () => «document¦documents».title;"),
+  });
+  expectResult(await app.verify(), 'failed', ['new_error', 'documents']);
+});
