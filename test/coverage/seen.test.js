@@ -25,7 +25,13 @@ async function look(
   for (const text of answers) ledger.fetched({ url: 'http://app.test/page', text });
   for (const text of screens) ledger.shown(text);
   const parts = new AppParts(tree, { serve: { cmd } });
-  const seen = sightOf(ledger, { parts, differences: [{ routes, moved }], editsPictures: false, baseScreens: [] });
+  const seen = sightOf(ledger, {
+    parts,
+    differences: [{ routes, moved }],
+    editsPictures: false,
+    editsData: false,
+    baseScreens: [],
+  });
   return {
     unseen: seen.files.flatMap(({ file, unseen }) => (unseen ? [file, ...unseen.names].join(' ') : [])),
     outside: seen.outside.map(({ file }) => file),
@@ -135,6 +141,17 @@ def refund():
     expect(await unseen(reworded, seen)).toEqual(['app.py refund']);
   });
 
+  test('a link to a handler, or other seed data, does not vouch for it', async () => {
+    const files = { 'app.py': shop.replace('«1¦2»', '1') };
+    const link = { 'templates/a.html': `«¦<a href="{{ url_for('refund') }}">Money back</a>»` };
+    expect(await unseen({ ...files, ...link }, { answers: ['<a href="/refund">Money back</a>'] })).toEqual([
+      'app.py refund',
+    ]);
+    expect(await unseen({ ...files, 'seed.sql': 'SELECT «5¦6»' }, { moved: [text('10', '12')] })).toEqual([
+      'app.py refund',
+    ]);
+  });
+
   test('in one PHP file, new wording does not vouch for a handler further down', async () => {
     const page = '<h1>«Files¦Your documents»</h1>\n\n<?php\nif ($_POST) {\n  «unlink¦unlnk»($file);\n}\n';
     const seen = { answers: ['<h1>Your documents</h1>'], moved: [text('Files', 'Your documents')] };
@@ -202,6 +219,7 @@ describe('what is no part of the app', () => {
     ['backend/orders.js', around('', { 'backend/api.js': "require('./orders'); app.listen(3001)" })],
     ['.vitepress/theme/Pay.vue', around()],
     ['content/post.md', around()],
+    ['content/security.md', around()],
     ['articles/one.md', around("fs.readdirSync(path.join(__dirname, 'articles'))")],
     ['docs/guide.md', around('', { 'package.json': '{"scripts":{"start":"vitepress dev docs"}}' })],
     ['packages/ui/pay.js', around("import('@shop/ui/pay')", { 'packages/ui/package.json': '{"name":"@shop/ui"}' })],

@@ -34,6 +34,10 @@ export const isCode = (file: string): boolean => !NOT_CODE.some((pattern) => pat
 
 export const isPicture = (file: string): boolean => PICTURE.test(file);
 
+/** A change to one of these can move any screen, with none of the app's code behind it. */
+export const isDataOrLibrary = (file: string): boolean =>
+  /(?:^|\/)(?:seed[^/]*|\.env[^/]*|requirements[^/]*\.txt|go\.mod|[^/]*[.-]lock(?:\.\w+)?)$|\.sql$/.test(file);
+
 export const isMarkdown = (file: string): boolean => /\.(?:mdx?|markdown)$/i.test(file);
 
 /** A build reads these before any code is counted. */

@@ -1,6 +1,6 @@
 import type { FileCoverage, Span } from '../../core/coverage.ts';
 import { escapeRegExp } from '../../core/text.ts';
-import { eventAttributeAt } from '../seen/units.ts';
+import { eventAttributes } from '../seen/units.ts';
 import type { ChangedFile } from './changed-file.ts';
 import { type Ledger, MARKS, type Sightings, type Untraced } from './ledger.ts';
 import type { Source } from './source.ts';
@@ -34,6 +34,7 @@ class Reading {
   readonly #untraced: Untraced;
   readonly #points = new Map<Region | undefined, number[]>();
   #unseenScript?: Outcome;
+  #events?: Span[];
 
   constructor(changed: ChangedFile, seen: Sightings, untraced: Untraced) {
     this.#changed = changed;
@@ -168,7 +169,8 @@ class Reading {
     if (this.#seen.loaded.size === 0) return false;
     if (!region) {
       const isRendered = source.kind === 'page' || (this.#points.get(undefined) ?? []).some(this.#markOf);
-      return isRendered && this.#seen.loaded.has(0) && !eventAttributeAt(source, offset);
+      this.#events ??= eventAttributes(source);
+      return isRendered && this.#seen.loaded.has(0) && !spanAt(this.#events, offset);
     }
     if (region.kind === 'constant') {
       const uses = source.tokens.filter(({ key, start }) => key === region.name && !holds(region, start));
@@ -199,7 +201,7 @@ class Reading {
 }
 
 /** A changed place in code that is not known to have been entered. */
-interface Doubt {
+export interface Doubt {
   line: number;
   offset: number;
   /** Counts do not rule out that it ran, so its effects may show that it did. */

@@ -61,6 +61,9 @@ export function lastUpTo<Item>(sorted: Item[], offset: number, offsetOf: (item: 
   return low - 1;
 }
 
+export const spansOf = (text: string, pattern: RegExp): Span[] =>
+  [...text.matchAll(pattern)].map(({ 0: found, index }) => ({ start: index, end: index + found.length }));
+
 /** The one of some spans, in order and apart, that holds an offset. */
 export function spanAt<One extends Span>(spans: One[], offset: number): One | undefined {
   const span = spans[lastUpTo(spans, offset, ({ start }) => start)];

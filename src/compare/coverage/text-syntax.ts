@@ -2,7 +2,7 @@ import type { Span } from '../../core/coverage.ts';
 import { isMarkdown } from './file-kinds.ts';
 import { type Language, languageOf } from './languages.ts';
 import { lex } from './lexing.ts';
-import { blanked, spanAt, type Token, type Wording, wordsIn } from './syntax.ts';
+import { blanked, spanAt, spansOf, type Token, type Wording, wordsIn } from './syntax.ts';
 
 /** What can be told of a file without parsing it. */
 export interface TextSyntax {
@@ -20,9 +20,6 @@ const QUOTED_CODE = /^ *(`{3,}|~{3,})[\s\S]*?^ *\1|`[^`\n]+`/gm;
 const FRONT_MATTER = /^(---|\+\+\+)\n([\s\S]*?\n)\1$/my;
 const DOCSTRING = /(?<=^\s*|[\w)\]]:\s*\n\s*)r?("""|''')[\s\S]*?\1(?= *(?:\n|$))/y;
 const EMPTY_HOLE = /<%[-_]?\s*[-_]?%>|<\?php\s*\?>|@php\s*@endphp/g;
-
-const spansOf = (text: string, pattern: RegExp): Span[] =>
-  [...text.matchAll(pattern)].map(({ 0: found, index }) => ({ start: index, end: index + found.length }));
 
 const inOrder = (spans: Span[]): Span[] => spans.toSorted((one, other) => one.start - other.start);
 

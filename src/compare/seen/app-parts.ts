@@ -25,7 +25,7 @@ const SITE_GENERATOR =
   /\b(?:vitepress|vuepress|docusaurus|eleventy|jekyll|mkdocs|docsify|mdbook|sphinx|pelican|hexo|zola)/;
 const CONTENT = /(?:^|\/)(?:content|_?posts|pages|blog|src|app|templates|views|public|static)\//;
 const ABOUT_THE_PROJECT =
-  /(?:^|\/)(?:readme|changelog|changes|history|contributing|code.of.conduct|licen[cs]e|security|todo|agents|claude|gemini)\b[^/]*$/i;
+  /(?:(?:^|\/)(?:readme|agents|claude|gemini)|^(?:\.\.\/)*(?:changelog|changes|contributing|code.of.conduct|licen[cs]e|security|todo))(?:[._][\w-]+)*\.\w+$/i;
 const CALLS_BY_TEXT =
   /\b(?:window|globalThis|self|this)\[|\beval\(|getattr\(|globals\(\)|call_user_func|function_exists|\$\w+\(|MethodByName/;
 const CALLED_FROM_OUTSIDE = /^(?:(?:create|make)_app|app|application|handler|setup|run|on[A-Z_]\w*)$/;

@@ -14,11 +14,15 @@ export interface Difference {
 export interface Inquiry {
   /** The units that cannot be measured, and have not been seen by their wording. */
   suspects: Unit[];
-  /** The units that are known to have run or shown. */
-  seen: Unit[];
+  /** Those that have. */
+  shown: Unit[];
+  /** The units that the counts show to have been entered. */
+  entered: Unit[];
   differences: Difference[];
   /** The change also replaces a picture or a font. */
   editsPictures: boolean;
+  /** It also edits the app's data, its settings or its libraries. */
+  editsData: boolean;
 }
 
 const TIME = /\d+(?::\d\d)+(?:\.\d+)?|\d{4}-\d\d-\d\d|\d{10,}/g;
@@ -31,20 +35,20 @@ const lacking = (words: Iterable<string>, others: Set<string>): string[] =>
 const isClock = ({ before, after }: Moved): boolean =>
   before !== after && before?.replace(TIME, '') === after?.replace(TIME, '');
 
-function wordsMoved({ before = '', after = '' }: Moved) {
+type Words = Record<'come' | 'gone', string[]>;
+
+function wordsMoved({ before = '', after = '' }: Moved): Words {
   const [old, now] = [new Set(wordsOf(before)), new Set(wordsOf(after))];
   return { come: lacking(now, old), gone: lacking(old, now) };
 }
 
 /** The words that came and went on the screen did so in this unit. */
-function spells({ words: { now, before } }: Unit, moved: Moved): boolean {
-  const { come, gone } = wordsMoved(moved);
+function spells({ words: { now, before } }: Unit, { come, gone }: Words): boolean {
   const isNew = come.some((word) => !before.has(word)) || gone.some((word) => !now.has(word));
   return isNew && lacking(come, now).length + lacking(gone, before).length === 0;
 }
 
-function contributes({ words: { now, before } }: Unit, moved: Moved): boolean {
-  const { come, gone } = wordsMoved(moved);
+function contributes({ words: { now, before } }: Unit, { come, gone }: Words): boolean {
   return (
     come.some((word) => now.has(word) && !before.has(word)) || gone.some((word) => before.has(word) && !now.has(word))
   );
@@ -53,18 +57,22 @@ function contributes({ words: { now, before } }: Unit, moved: Moved): boolean {
 const stemOf = ({ changed }: Unit): string => path.posix.basename(changed.source.file).split('.')[0] ?? '';
 const newWords = ({ words }: Unit): string[] => lacking(words.now, words.before);
 
-/** The change makes one unit use another: by its name, or by a variable that it now hands to a template. */
+const names = (user: Unit, { name }: Unit): boolean =>
+  name !== undefined && user.words.now.has(name.toLowerCase()) && !user.words.before.has(name.toLowerCase());
+
+/** The change makes one unit call another, or show a variable that the other now hands to it. */
 function bringsIn(user: Unit, used: Unit): boolean {
-  const name = (used.kind === 'markup' ? stemOf(used) : used.name)?.toLowerCase();
-  if (user === used || isReworded(user, true)) return false;
-  if (name && used.kind !== 'markup' && newWords(user).includes(name)) return true;
-  if (user.kind !== 'markup' || used.kind === 'markup') return false;
+  if (user === used || used.kind === 'markup' || used.kind === 'style') return false;
+  // Ruby calls with no brackets. Elsewhere a bare name only links to a handler, or hands it on.
+  const call = used.changed.source.file.endsWith('.rb') ? '(?![\\w\'"])' : '\\s*\\(';
+  if (names(user, used) && !isReworded(user))
+    return new RegExp(`(?<![\\w:/'"])${escapeRegExp(used.name as string)}${call}`).test(textOf(user));
+  if (user.kind !== 'markup' || !textOf(used).includes(stemOf(user))) return false;
   const { source, old } = user.changed;
   const isVariable = (word: string) =>
     !old.text.toLowerCase().includes(word) &&
     !source.wordings.some(({ start, end }) => wordsOf(source.bare.slice(start, end)).includes(word));
-  const rendersIt = textOf(used).includes(stemOf(user));
-  return rendersIt && newWords(used).some((word) => user.words.now.has(word) && isVariable(word));
+  return newWords(used).some((word) => user.words.now.has(word) && isVariable(word));
 }
 
 /** The unit spells out the line that moved, or is named for the page that it is on. */
@@ -80,10 +88,11 @@ function isAt(unit: Unit, { routes }: Difference, moved: Moved): boolean {
   return routes.some(namesRoute);
 }
 
-/** Adds what the seen units bring in, and the top of each file in which a function was seen. */
+/** The top of a file has run if a function in it has, or if it ties one that has to a route. */
+const follows = (unit: Unit, one: Unit): boolean =>
+  bringsIn(one, unit) || (unit.kind === 'top' && (one.changed === unit.changed || names(unit, one)));
+
 function withFollowers(seen: Set<Unit>, suspects: Unit[]): Set<Unit> {
-  const follows = (unit: Unit, one: Unit) =>
-    bringsIn(one, unit) || (unit.kind === 'top' && (one.changed === unit.changed || bringsIn(unit, one)));
   for (const one of seen) for (const unit of suspects) if (!seen.has(unit) && follows(unit, one)) seen.add(unit);
   return seen;
 }
@@ -92,34 +101,37 @@ function withFollowers(seen: Set<Unit>, suspects: Unit[]): Set<Unit> {
  * The suspects that a difference shows to have run. A difference speaks for a unit only where no other part of the
  * change could have made it, so that a visible edit never vouches for a hidden one.
  */
-export function seenByDifferences({ suspects, seen: known, differences, editsPictures }: Inquiry): Set<Unit> {
-  const all = [...suspects, ...known];
-  const seen = new Set(known);
+export function seenByDifferences(inquiry: Inquiry): Set<Unit> {
+  const { suspects, shown, entered, differences, editsPictures, editsData } = inquiry;
+  const all = [...suspects, ...shown, ...entered];
+  const seen = new Set(shown);
+  if (suspects.length === 0) return seen;
   const open: [Difference, Moved][] = [];
   for (const difference of differences) {
     const read = difference.moved.filter(({ kind }) => kind !== 'pixels');
     // Pixels move with any text.
     for (const moved of read.length > 0 ? read.filter((one) => !isClock(one)) : difference.moved.slice(0, 1)) {
-      const authors = moved.kind === 'pixels' ? [] : all.filter((unit) => unit.kind !== 'style' && spells(unit, moved));
+      const words = wordsMoved(moved);
+      const authors = moved.kind === 'pixels' ? [] : all.filter((unit) => unit.kind !== 'style' && spells(unit, words));
       const author = only(authors);
-      if (author) seen.add(author);
+      if (author && !entered.includes(author)) seen.add(author);
       if (authors.length === 0) open.push([difference, moved]);
     }
   }
   withFollowers(seen, suspects);
-  const witnessed = [...seen];
+  if (open.length === 0) return seen;
+  const witnessed = [...seen, ...entered];
   const unseen = suspects.filter((unit) => !seen.has(unit));
   const leaders = unseen.filter(
-    (unit) =>
-      !unseen.some((one) => one.kind !== 'top' && one !== unit && withFollowers(new Set([one]), [unit]).has(unit)),
+    (unit) => !unseen.some((one) => one.kind !== 'top' && one !== unit && follows(unit, one)),
   );
   for (const [difference, moved] of open) {
-    const isDrawn = moved.kind === 'pixels';
+    const [isDrawn, words] = [moved.kind === 'pixels', wordsMoved(moved)];
     const styles = isDrawn ? unseen.filter(({ kind }) => kind === 'style') : [];
     for (const style of styles) seen.add(style);
     const explains = (unit: Unit) =>
-      isDrawn || contributes(unit, moved) || (unit.kind !== 'style' && !isReworded(unit));
-    if (witnessed.some(explains) || styles.length > 0 || (isDrawn && editsPictures)) continue;
+      isDrawn || contributes(unit, words) || (unit.kind !== 'style' && !isReworded(unit));
+    if (witnessed.some(explains) || styles.length > 0 || editsData || (isDrawn && editsPictures)) continue;
     const author = only(leaders) ?? only(leaders.filter((unit) => isAt(unit, difference, moved)));
     if (author) seen.add(author);
   }

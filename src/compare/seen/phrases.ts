@@ -1,15 +1,18 @@
 import { squeezed } from '../coverage/markup.ts';
-import { wordsIn } from '../coverage/syntax.ts';
+import type { Source } from '../coverage/source.ts';
+import { blanked, wordsIn } from '../coverage/syntax.ts';
 import type { Unit } from './units.ts';
 
 /** How many words a phrase has. A longer one can be told from its namesakes, and a shorter one survives formatting. */
 const LENGTHS = [1, 2, 4, 8, 16];
 /** Fewer bytes turn up in any long answer by chance. */
 const SHORTEST = 6;
-const MOST_WORDS = 2000;
+const MOST_WORDS = 500;
+const ESCAPE = /&#?\w+;|\\(?:u[\da-f]{4}|[nrt])/gi;
+const oldTexts = new WeakMap<Source, string>();
 
 /** Text as phrases are sought in it. Servers escape characters in ways of their own. */
-export const searchable = (text: string): string => squeezed(text.replace(/&#?\w+;|\\(?:u[\da-f]{4}|[nrt])/gi, ' '));
+export const searchable = (text: string): string => squeezed(text.replace(ESCAPE, ' '));
 
 /** The runs of a unit's wording that the change brought into its file; at most `most`, from all over the unit. */
 export function newPhrases({ changed: { source, old }, offsets }: Unit, most: number): string[] {
@@ -19,9 +22,7 @@ export function newPhrases({ changed: { source, old }, offsets }: Unit, most: nu
   const phrases = new Set<string>();
   let room = MOST_WORDS;
   for (const { start, end } of source.wordings.filter((one) => one.end > near.start && one.start < near.end)) {
-    const text = source.bare
-      .slice(start, end)
-      .replace(/&#?\w+;|\\(?:u[\da-f]{4}|[nrt])/gi, (one) => ' '.repeat(one.length));
+    const text = source.bare.slice(start, end).replace(ESCAPE, blanked);
     const words = wordsIn(text, start).filter(({ key }) => squeezed(key));
     for (const [at, word] of words.entries()) {
       // That a page has a script does not show that the script ran.
@@ -32,7 +33,8 @@ export function newPhrases({ changed: { source, old }, offsets }: Unit, most: nu
       }
     }
   }
-  const before = phrases.size > 0 ? searchable(old.bare) : '';
+  if (phrases.size > 0 && !oldTexts.has(old)) oldTexts.set(old, searchable(old.bare));
+  const before = oldTexts.get(old) ?? '';
   const fresh = [...phrases].filter((one) => Buffer.byteLength(one) >= SHORTEST && !before.includes(one));
   const step = Math.ceil(fresh.length / most);
   return fresh.filter((_, at) => at % step === 0);

@@ -1,14 +1,14 @@
 import type { ChangeCoverage, FileCoverage } from '../../core/coverage.ts';
-import { isBuildSetting } from '../coverage/file-kinds.ts';
+import { isBuildSetting, isDataOrLibrary } from '../coverage/file-kinds.ts';
 import type { Ledger } from '../coverage/ledger.ts';
-import { type Measured, measure } from '../coverage/line-verdicts.ts';
+import { type Doubt, type Measured, measure } from '../coverage/line-verdicts.ts';
 import type { AppParts } from './app-parts.ts';
 import { type Inquiry, seenByDifferences } from './differences.ts';
 import { searchable } from './phrases.ts';
 import { isReworded, textOf, type Unit } from './units.ts';
 
 /** What is known beside the counts. */
-export interface Circumstances extends Pick<Inquiry, 'differences' | 'editsPictures'> {
+export interface Circumstances extends Pick<Inquiry, 'differences' | 'editsPictures' | 'editsData'> {
   /** Absent until the project's files have been read. */
   parts?: AppParts;
   /** What the base's screens showed, as `searchable` gives it. */
@@ -16,6 +16,8 @@ export interface Circumstances extends Pick<Inquiry, 'differences' | 'editsPictu
 }
 
 const MOST_NAMES = 3;
+/** Each takes a search of the repository. Past so many, a function is taken to be called. */
+const MOST_TRACED = 200;
 
 /** Some of its new wording was in an answer or on a screen, and nothing else could have put it there. */
 function isShown(unit: Unit, ledger: Ledger, { parts, baseScreens }: Circumstances): boolean {
@@ -32,62 +34,72 @@ const isReadByBuild = (unit: Unit): boolean =>
   isBuildSetting(unit.changed.source.file) && !(unit.kind === 'function' && /\breq(?:uest)?\b/.test(textOf(unit)));
 
 /** Lines that no count found, and that had an effect, are not known to have been idle. */
-function withEffects(coverage: FileCoverage, lines: number[]): FileCoverage {
-  const moved = coverage.unexercised.filter((line) => lines.includes(line));
+function withEffects(coverage: FileCoverage, lines: Set<number>): FileCoverage {
+  const moved = coverage.unexercised.filter((line) => lines.has(line));
   if (moved.length === 0) return coverage;
   return {
     ...coverage,
-    unexercised: coverage.unexercised.filter((line) => !moved.includes(line)),
+    unexercised: coverage.unexercised.filter((line) => !lines.has(line)),
     unmeasured: [...coverage.unmeasured, ...moved].sort((one, other) => one - other),
     reason: coverage.reason ?? 'It went into a page as that was made, which is not counted.',
   };
 }
 
+/** The units that are not known to have been entered, each with its places in doubt. */
+function doubtsByUnit(ledger: Ledger, files: Measured[]): Map<Unit, Doubt[]> {
+  const byOffset = new Map(
+    files.map(({ changed, doubts }) => [changed, new Map(doubts.map((one) => [one.offset, one]))]),
+  );
+  const all = ledger.units.map((unit): [Unit, Doubt[]] => [
+    unit,
+    unit.offsets.flatMap((offset) => byOffset.get(unit.changed)?.get(offset) ?? []),
+  ]);
+  return new Map(all.filter(([unit, doubts]) => doubts.length > 0 && !isReadByBuild(unit)));
+}
+
 /** Which of a change's units were seen, which were not, and which are no part of the app. */
 export function sightOf(ledger: Ledger, circumstances: Circumstances): ChangeCoverage {
   const { parts } = circumstances;
-  const measured = new Map(measure(ledger).map((one) => [one.changed, one]));
-  const doubtsOf = (unit: Unit) =>
-    (measured.get(unit.changed) as Measured).doubts.filter(({ offset }) => unit.offsets.includes(offset));
-  const doubted = ledger.units.filter((unit) => doubtsOf(unit).length > 0 && !isReadByBuild(unit));
-  const mayShow = doubted.filter((unit) => doubtsOf(unit).every((doubt) => doubt.mayShow));
+  const measured = measure(ledger);
+  const doubts = doubtsByUnit(ledger, measured);
+  const linesOf = (units: Unit[]) => new Set(units.flatMap((unit) => doubts.get(unit)?.map(({ line }) => line) ?? []));
+  const mayShow = [...doubts].flatMap(([unit, places]) => (places.every((one) => one.mayShow) ? unit : []));
   const shown = mayShow.filter((unit) => isShown(unit, ledger, circumstances));
 
   const outside: NonNullable<ChangeCoverage['outside']> = [];
-  const inApp = [...measured.values()].filter(({ changed, isLoaded }) => {
+  const inApp = measured.filter(({ changed, isLoaded }) => {
     const { file } = changed.source;
-    const reason =
-      !isLoaded && !shown.some((unit) => unit.changed === changed) && parts?.whyOutside(file, ledger.screens);
+    const isUsed = isLoaded || shown.some((unit) => unit.changed === changed);
+    const reason = !isUsed && parts?.whyOutside(file, ledger.screens);
     if (reason) outside.push({ file, reason });
     return !reason;
   });
-  const uncalled = doubted.filter(
-    (unit) => inApp.some((one) => one.changed === unit.changed) && parts?.neverCalls(unit),
-  );
-  for (const { changed, name } of uncalled)
-    outside.push({ file: changed.source.file, reason: `Nothing calls ${name}.` });
-  const counts = (unit: Unit) => inApp.some(({ changed }) => changed === unit.changed) && !uncalled.includes(unit);
+  const appFiles = new Set(inApp.map(({ changed }) => changed));
+  const counted = new Set(ledger.units.filter(({ changed }) => appFiles.has(changed)));
+  for (const unit of [...counted].filter((one) => doubts.has(one)).slice(0, MOST_TRACED)) {
+    if (!parts?.neverCalls(unit)) continue;
+    outside.push({ file: unit.changed.source.file, reason: `Nothing calls ${unit.name}.` });
+    counted.delete(unit);
+  }
 
   // Prose that was rendered is in an answer, so a difference elsewhere says nothing for it.
   const isAbsent = (unit: Unit) =>
     isReworded(unit, true) && ledger.hasPhrases(unit) && ledger.shownPhrases(unit).length === 0;
   const seen = seenByDifferences({
     ...circumstances,
-    suspects: mayShow.filter((unit) => counts(unit) && !shown.includes(unit) && !isAbsent(unit)),
-    seen: ledger.units.filter((unit) => counts(unit) && (!doubted.includes(unit) || shown.includes(unit))),
+    editsData: circumstances.editsData || outside.some(({ file }) => isDataOrLibrary(file)),
+    suspects: mayShow.filter((unit) => counted.has(unit) && !shown.includes(unit) && !isAbsent(unit)),
+    shown,
+    entered: [...counted].filter((unit) => !doubts.has(unit)),
   });
 
-  const files = inApp.map(({ changed, coverage: counted }): FileCoverage => {
-    const byEffect = mayShow.filter((unit) => unit.changed === changed && seen.has(unit));
-    const coverage = withEffects(
-      counted,
-      byEffect.flatMap(doubtsOf).map(({ line }) => line),
-    );
-    const unseen = doubted.filter((unit) => unit.changed === changed && counts(unit) && !seen.has(unit));
-    if (unseen.length === 0) return coverage;
-    const lines = [...new Set(unseen.flatMap(doubtsOf).map(({ line }) => line))].sort((one, other) => one - other);
+  const files = inApp.map(({ changed, coverage }): FileCoverage => {
+    const own = [...doubts.keys()].filter((unit) => unit.changed === changed && counted.has(unit));
+    const unseen = own.filter((unit) => !seen.has(unit));
+    const lines = [...linesOf(unseen)].sort((one, other) => one - other);
     const names = [...new Set(unseen.flatMap(({ name }) => name ?? []))].slice(0, MOST_NAMES);
-    return { ...coverage, unseen: { lines, names } };
+    const withSeen = withEffects(coverage, linesOf(own.filter((unit) => seen.has(unit))));
+    return unseen.length > 0 ? { ...withSeen, unseen: { lines, names } } : withSeen;
   });
   return { files, outside };
 }

@@ -1,8 +1,8 @@
-import type { Span } from '../../core/coverage.ts';
+import type { DiffLine, Span } from '../../core/coverage.ts';
 import type { ChangedFile } from '../coverage/changed-file.ts';
 import { languageOf } from '../coverage/languages.ts';
 import type { Source } from '../coverage/source.ts';
-import { holds, type Region, spanAt, wordsIn } from '../coverage/syntax.ts';
+import { type Region, spanAt, spansOf, wordsIn } from '../coverage/syntax.ts';
 import { routineAt } from './routines.ts';
 
 /** A changed function, handler, template or style rule: what is seen or unseen as one. */
@@ -19,6 +19,8 @@ export interface Unit extends Span {
   words: { now: Set<string>; before: Set<string> };
 }
 
+const MOST_REMOVED = 20;
+
 type Place = Omit<Unit, 'changed' | 'offsets' | 'words'>;
 
 const EVENT_ATTRIBUTE =
@@ -27,13 +29,8 @@ const EVENT_ATTRIBUTE =
 export const wordsOf = (text: string): string[] =>
   wordsIn(text.toLowerCase()).flatMap(({ key }) => (/[\p{L}\p{N}]/u.test(key) ? key : []));
 
-/** The attribute of a template that says what an event does, if the offset is in one. */
-export function eventAttributeAt({ bare }: Source, offset: number): Span | undefined {
-  const from = Math.max(0, offset - 1000);
-  return [...bare.slice(from, offset + 1000).matchAll(EVENT_ATTRIBUTE)]
-    .map(({ 0: found, index }) => ({ start: from + index, end: from + index + found.length }))
-    .find((span) => holds(span, offset));
-}
+/** The attributes of a template that say what an event does. */
+export const eventAttributes = ({ bare }: Source): Span[] => spansOf(bare, EVENT_ATTRIBUTE);
 
 /** A function with no name goes by its route or event. */
 function nameOf(source: Source, { name, body }: Region): string | undefined {
@@ -58,7 +55,7 @@ function changedRun({ source: { lines, text }, probes }: ChangedFile, offset: nu
   return { start: lines.startOf(first), end: Math.min(text.length, lines.startOf(last + 1)) };
 }
 
-function placeOf(changed: ChangedFile, offset: number): Place {
+function placeOf(changed: ChangedFile, offset: number, handler?: Span): Place {
   const { source } = changed;
   const whole = { start: 0, end: source.text.length + 1 };
   const region = source.regionAt(offset);
@@ -66,8 +63,7 @@ function placeOf(changed: ChangedFile, offset: number): Place {
   if (/\.(?:sass|styl)$/.test(source.file) || source.kind === 'style') return { ...whole, kind: 'style' };
   const { template, grammar = '' } = languageOf(source.file);
   const isProgram = !template && !/^(?:|pug|haml|json|yaml|toml|ini|graphql|sql)$/.test(grammar);
-  const handler = !isProgram && eventAttributeAt(source, offset);
-  if (handler) return { ...handler, kind: 'function' };
+  if (handler && !isProgram) return { ...handler, kind: 'function' };
   const routine = (isProgram || grammar === 'php') && routineAt(source, offset);
   if (routine) return { ...routine, kind: 'function' };
   const code = spanAt(source.php, offset);
@@ -76,26 +72,44 @@ function placeOf(changed: ChangedFile, offset: number): Place {
   return { ...whole, kind: isProgram ? 'top' : 'markup' };
 }
 
+/** The words of each added line, and those of the removed lines that it stands for. */
+function editsByLine(hunks: DiffLine[][]): Map<number, { now: string[]; before: string[] }> {
+  const edits = new Map<number, { now: string[]; before: string[] }>();
+  let removed: string[][] = [];
+  for (const { mark, number, text } of hunks.flat()) {
+    if (mark === '-') removed.push(wordsOf(text));
+    else if (mark === '+') edits.set(number, { now: wordsOf(text), before: removed.shift() ?? [] });
+    else removed = [];
+    if (mark === '-') edits.set(number, { now: [], before: removed.slice(0, MOST_REMOVED).flat() });
+    if (mark === '+') edits.get(number)?.before.push(...removed.slice(0, MOST_REMOVED).flat());
+  }
+  return edits;
+}
+
 /** The units that a change to a file touches. */
 export function unitsOf(changed: ChangedFile): Unit[] {
+  const { source, hunks, probes } = changed;
   const units = new Map<string, Unit>();
-  const diff = changed.hunks.flat();
-  const wordsAt = (mark: string, first: number, last = first) =>
-    diff
-      .filter((one) => one.mark === mark && first <= one.number && one.number <= last)
-      .flatMap(({ text }) => wordsOf(text));
-  for (const [line, offsets] of changed.probes) {
+  const places = new Map<Region | string, Place>();
+  const edits = editsByLine(hunks);
+  const events = source.kind === 'script' ? [] : eventAttributes(source);
+  for (const [line, offsets] of probes) {
+    const touched = new Set<Unit>();
     for (const offset of offsets) {
-      const place = placeOf(changed, offset);
+      const handler = spanAt(events, offset);
+      const near = source.regionAt(offset) ?? `${line} ${handler?.start} ${spanAt(source.php, offset)?.start}`;
+      const place = places.get(near) ?? placeOf(changed, offset, handler);
+      places.set(near, place);
       const key = `${place.kind} ${place.start}`;
       const unit = units.get(key) ?? { ...place, changed, offsets: [], words: { now: new Set(), before: new Set() } };
       units.set(key, unit);
-      if (!offsets.includes(unit.offsets.at(-1) ?? -1)) {
-        for (const word of wordsAt('+', line)) unit.words.now.add(word);
-        for (const word of wordsAt('-', changed.source.lines.lineAt(changedRun(changed, offset).start), line))
-          unit.words.before.add(word);
-      }
       unit.offsets.push(offset);
+      touched.add(unit);
+    }
+    const { now = [], before = [] } = edits.get(line) ?? {};
+    for (const { words } of touched) {
+      for (const word of now) words.now.add(word);
+      for (const word of before) words.before.add(word);
     }
   }
   return [...units.values()];

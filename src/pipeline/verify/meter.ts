@@ -5,7 +5,7 @@ import { pageControls } from '../../browser/reach/page-controls.ts';
 import type { Scene } from '../../browser/scene.ts';
 import { pause } from '../../browser/wait.ts';
 import { changedFile } from '../../compare/coverage/changed-file.ts';
-import { isCode, isPicture } from '../../compare/coverage/file-kinds.ts';
+import { isCode, isDataOrLibrary, isPicture } from '../../compare/coverage/file-kinds.ts';
 import { Leads } from '../../compare/coverage/leads.ts';
 import { Ledger } from '../../compare/coverage/ledger.ts';
 import { AppParts } from '../../compare/seen/app-parts.ts';
@@ -100,6 +100,7 @@ export class Meter {
           parts: this.#parts,
           differences: compared.map(differenceOf),
           editsPictures: this.#edits?.others.some(isPicture) ?? false,
+          editsData: this.#edits?.others.some(isDataOrLibrary) ?? false,
           baseScreens: [...screensOf(compared.flatMap((cell) => finalAttempts(cell, 'base')))].map(searchable),
         })
       : {};
