@@ -128,6 +128,15 @@ describe('migrations and seeds', () => {
       { migrate: ['sqlite3 shop.db < schema.sql'] },
     ],
     [
+      'Django, with a cache',
+      {
+        'manage.py': 'django',
+        'requirements.txt': 'redis',
+        'shop/settings.py': "'django.db.backends.mysql', 'redis://localhost'",
+      },
+      { databases: [{ kind: 'mysql' }, { kind: 'redis' }] },
+    ],
+    [
       'Alembic',
       { 'main.py': 'app = FastAPI()', 'requirements.txt': 'psycopg2-binary', 'alembic.ini': '' },
       { databases: [{ kind: 'postgres' }], migrate: ['.venv/bin/python -m alembic upgrade head'] },

@@ -39,7 +39,8 @@ const SIGNS: Record<DatabaseKind, Signs> = {
   },
   redis: {
     name: /^(?:rediss?|valkey|redis-stack(?:-server)?)$/,
-    driver: /^(?:redis|ioredis|bull|bullmq|connect-redis|sidekiq|rq)$|\/(?:go-redis|redigo)\b/,
+    driver:
+      /^(?:redis|ioredis|bull|bullmq|connect-redis|(?:django|channels|flask)-redis|sidekiq|rq)$|\/(?:go-redis|redigo)\b/,
   },
 };
 const KINDS = Object.keys(SIGNS) as DatabaseKind[];

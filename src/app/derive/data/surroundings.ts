@@ -85,12 +85,21 @@ async function gatherEvidence(tenants: Tenant[], root: AppFolder): Promise<Evide
   };
 }
 
-async function kindsOf({ apps, upkeeps, settings, composed, composeFiles }: Evidence): Promise<DatabaseKind[]> {
+async function kindsOf({
+  apps,
+  upkeeps,
+  sources,
+  settings,
+  composed,
+  composeFiles,
+}: Evidence): Promise<DatabaseKind[]> {
   if (apps.length === 0) return [];
   const stated = upkeeps.flatMap(({ kinds = [] }) => kinds);
   const inCompose = composeFiles.flatMap(({ databases }) => databases.map(({ kind }) => kind));
   const seen = await kindsUsed(apps, { ...composed, ...settings }, inCompose);
-  const isAddressed = (kind: DatabaseKind) => Object.values(settings).some((value) => kindAt(value) === kind);
+  const isAddressed = (kind: DatabaseKind) =>
+    Object.values(settings).some((value) => kindAt(value) === kind) ||
+    sources.some(({ text }) => text.includes(`${kind}://`));
   if (stated.length > 0) return [...new Set([...stated, ...seen.filter((kind) => !isSql(kind) && isAddressed(kind))])];
   return [...new Set([...(seen.some(isSql) ? [] : upkeeps.flatMap(({ orElse }) => orElse ?? [])), ...seen])];
 }

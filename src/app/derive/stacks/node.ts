@@ -37,7 +37,7 @@ const LEFT_OLD_HASHES = {
 const NO_DOWNLOAD: Record<string, Variables> = {
   cypress: { CYPRESS_INSTALL_BINARY: '0' },
   chromedriver: { CHROMEDRIVER_SKIP_DOWNLOAD: 'true' },
-  puppeteer: { PUPPETEER_SKIP_DOWNLOAD: 'true' },
+  puppeteer: { PUPPETEER_SKIP_DOWNLOAD: 'true', PUPPETEER_SKIP_CHROMIUM_DOWNLOAD: 'true' },
 };
 
 function toolVariables(app: AppFolder): Variables | undefined {
