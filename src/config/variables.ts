@@ -9,8 +9,6 @@ import type { Project } from './project.ts';
 
 const REFERENCE = /\$\{([A-Za-z_]\w*)\}/g;
 
-export { isSecretName };
-
 export function variablesIn(text: string): string[] {
   return [...new Set([...text.matchAll(REFERENCE)].map(([, name]) => name as string))];
 }

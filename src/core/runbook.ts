@@ -29,7 +29,7 @@ const serviceSchema = z.object({
   readyWhen: readyWhen.optional().describe('When it is ready; without this, once its port is open.'),
 });
 
-export const DATABASE_KINDS = ['sqlite', 'postgres', 'mysql', 'mongodb', 'redis'] as const;
+const DATABASE_KINDS = ['sqlite', 'postgres', 'mysql', 'mongodb', 'redis'] as const;
 
 const identifier = z.string().regex(/^\w[\w.-]{0,62}$/, 'must be letters, digits, "_", "." or "-"');
 
