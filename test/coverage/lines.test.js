@@ -129,6 +129,13 @@ test('an at-rule counts by the rules that stand for it', async () => {
   });
 });
 
+test("a component's scoped rules are told from their namesakes in another", async () => {
+  const component = '<style scoped>\nh1 { top: «1¦2»px }\np { top: «1¦2»px }\n</style>';
+  const text = 'h1[data-v-1]{top:2px}p[data-v-1]{top:2px}p[data-v-2]{top:9px}';
+  const use = (ledger) => ledger.sheet({ url: 'http://app.test/all.css', text }, [0, text.lastIndexOf('p[')]);
+  expect(await linesOf('Card.vue', component, use)).toMatchObject({ executed: [2], unexercised: [3] });
+});
+
 test("a page's wording counts once it is shown, and what a framework evaluates is unmeasured", async () => {
   const page = `<!doctype html><title>«Shop¦Store»</title>
 <h1 class="«a¦b»">Caf&eacute; «menu¦card»</h1>

@@ -1,10 +1,10 @@
 import type { FunctionCounts, Runtime, Served, Witness } from '../../core/coverage.ts';
 import { newPhrases, searchable } from '../seen/phrases.ts';
 import { type Unit, unitsOf } from '../seen/units.ts';
+import { bySelector, rulesIn } from './by-selector.ts';
 import type { ChangedFile } from './changed-file.ts';
 import { squeezed } from './markup.ts';
 import { mayBe, type Placement, type Placing, pathIn, place } from './placing.ts';
-import { styleSyntax } from './style-syntax.ts';
 import { plain, type Region, spanAt } from './syntax.ts';
 
 /** `entered`: its function was called, but began before the counting did, so its branches are not known. */
@@ -53,24 +53,6 @@ function paint(length: number, counts: FunctionCounts[], known: Map<string, Rang
 }
 
 const selectorsIn = (rule?: Region): number => rule?.name?.split(',').length ?? 1;
-
-function rulesIn({ text }: Served): Region[] {
-  try {
-    return styleSyntax(text).regions.filter(({ kind }) => kind === 'rule');
-  } catch {
-    return [];
-  }
-}
-
-/** Vite's builds have no maps for styles, so a rule is known by its name: namesakes match the same elements. */
-function bySelector(rules: Region[], changed: ChangedFile): Placement {
-  const sent = new Map(rules.map(({ name, start }) => [name, start]));
-  const written = changed.source.regions.filter(({ kind }) => kind === 'rule');
-  const points = written.flatMap(({ name, start }): Placement['points'] =>
-    sent.has(name) ? [[sent.get(name) as number, start]] : [],
-  );
-  return { changed, start: 0, points: 2 * points.length >= written.length ? points : [] };
-}
 
 /** Gathers what ran of the changed files, from every page and process. */
 export class Ledger implements Witness {
@@ -166,7 +148,9 @@ export class Ledger implements Witness {
         one.points = one.points.filter(([at, original]) => isOwn(sent.get(at), one.changed.source.regionAt(original)));
       if (isUntraced) this.untraced.sheets++;
       const unplaced = isUntraced ? this.files : placing.mismatched;
-      placing.placements.push(...unplaced.map((file) => bySelector(rules, file)).filter(({ points }) => points.length));
+      placing.placements.push(
+        ...unplaced.map((file) => bySelector(sheet, rules, file)).filter(({ points }) => points.length),
+      );
     });
     // The browser places an at-rule at its condition.
     const keywordBefore = (at: number) => /@[\w-]+\s*$/.exec(sheet.text.slice(Math.max(0, at - 20), at))?.[0] ?? '';

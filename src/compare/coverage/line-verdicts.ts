@@ -13,6 +13,7 @@ type Outcome = boolean | string;
 const NO_MAP = 'No source map leads to it.';
 const TEMPLATED = 'A template fills it in, and there is no source map.';
 const INTERPRETED = 'A framework evaluates it from the page, which is not counted.';
+const LEFT_OUT = 'Its source map leaves these lines out.';
 const EARLY = 'It began to run before the counting did.';
 const FOREIGN = 'It is not code that the browser or a Node server runs.';
 
@@ -64,13 +65,23 @@ class Reading {
     return this.#unseenScript;
   }
 
+  /** Vue makes a template's fixed attributes as its file loads, and the outermost element only as it renders. */
+  #isRendered(): boolean {
+    const { file, text } = this.#source;
+    const points = this.#points.get(undefined) ?? [];
+    const outermost = file.endsWith('.vue')
+      ? points.find((one) => /^<(?!script|style|template>|\/)/.test(text.slice(one, one + 10)))
+      : undefined;
+    return (outermost === undefined ? points : [outermost]).some(this.#markOf);
+  }
+
   #markup(offset: number): Outcome {
     const { kind, lines, text } = this.#source;
     const isLoaded = this.#seen.loaded.has(0);
     if (kind === 'component') {
       const own = (this.#points.get(undefined) ?? []).filter((one) => lines.lineAt(one) === lines.lineAt(offset));
-      if (own.length > 0) return own.every(this.#markOf);
-      return isLoaded ? 'Its source map leaves these lines out.' : this.#unseen();
+      if (own.length > 0) return own.every(this.#markOf) && this.#isRendered();
+      return isLoaded ? LEFT_OUT : this.#unseen();
     }
     const part = isLoaded ? spanAt(this.#source.parts, offset) : undefined;
     if (part) return part.wording ? this.#markOf(offset) === MARKS.ran : INTERPRETED;
@@ -168,7 +179,7 @@ class Reading {
     const region = source.regionAt(offset);
     if (this.#seen.loaded.size === 0) return false;
     if (!region) {
-      const isRendered = source.kind === 'page' || (this.#points.get(undefined) ?? []).some(this.#markOf);
+      const isRendered = source.kind === 'page' || this.#isRendered();
       this.#events ??= eventAttributes(source);
       return isRendered && this.#seen.loaded.has(0) && !spanAt(this.#events, offset);
     }
@@ -230,10 +241,14 @@ function measured(changed: ChangedFile, seen: Sightings, untraced: Untraced): Me
     outcomes.filter(({ outcome }) => test(outcome)).map(({ line }) => line);
   const doubts = places
     .filter(({ offset, outcome }) =>
-      outcome === false ? !reading.isPassedBy(offset) : outcome !== true && outcome !== EARLY,
+      outcome === false || outcome === LEFT_OUT ? !reading.isPassedBy(offset) : outcome !== true && outcome !== EARLY,
     )
-    // A file that nothing loaded may have gone into a page as it was built.
-    .map(({ line, offset, outcome }) => ({ line, offset, mayShow: outcome !== false || !isLoaded }));
+    // Code that nothing loaded may have gone into a page as that was built.
+    .map(({ line, offset, outcome }) => ({
+      line,
+      offset,
+      mayShow: outcome !== false || (!isLoaded && changed.source.kind !== 'style'),
+    }));
   const coverage = {
     file: changed.source.file,
     executed: linesWith((outcome) => outcome === true),

@@ -2,11 +2,14 @@ import type { AtRule, Node, Rule } from 'postcss';
 import scss from 'postcss-scss';
 import { blanked, type Region, type Syntax, wordsIn } from './syntax.ts';
 
+/** What Vue, Svelte, Astro and Angular add to a selector, to keep a rule within its component. */
+export const SCOPE = /\[(?:data-v-|data-astro-cid-|_ngcontent-)[^\]]+\]|:where\(\.svelte-\w+\)|\.svelte-\w+/g;
 const CONDITIONAL = /^(?:media|container|supports)$/;
 
 /** A selector as a minifier would leave it, without the hashes of Vite's CSS modules, and with those of the rules around it. */
 function selectorOf({ selector, parent }: Rule): string {
   const own = selector
+    .replace(SCOPE, '')
     .replace(/\._([\w-]+)_[\w-]{5}_\d+\b/g, '.$1')
     .replace(/\s*([>+~,])\s*/g, '$1')
     .replace(/\s+/g, ' ')
