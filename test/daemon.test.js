@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { html } from './support/app.js';
+import { html, serveApp } from './support/app.js';
 import { greenProject, seesText, waitingProject } from './support/flows.js';
 import { descendantsOf, stillAlive } from './support/processes.js';
 import { BIN, looksee, makeProject, startLooksee } from './support/project.js';
@@ -92,6 +92,25 @@ test('a run whose daemon is killed is finished by the client', async () => {
   release();
   const { exit, json } = await finished;
   expect([exit, json.verdict]).toEqual([0, 'passed']);
+});
+
+test('a run whose daemon is killed after a click is not played again', async () => {
+  const { env, status } = ownDaemon();
+  const orders = [];
+  const { url } = await serveApp({
+    '/': "<button onclick=\"fetch('/order', { method: 'POST' })\">Order</button>",
+    '/order': (request) => orders.push(request.method),
+  });
+  const steps = [
+    { action: 'navigate', url: '/' },
+    { action: 'click', selector: 'button' },
+  ];
+  const folder = makeProject({ 'looksee.config.json': { baseUrl: url, flows: [{ id: 'order', steps }] } });
+  const { finished } = startLooksee(folder, ['run'], env);
+  await expect.poll(() => orders, { timeout: 60_000 }).toHaveLength(1);
+  process.kill((await status()).pid, 'SIGKILL');
+  const { exit, json } = await finished;
+  expect([exit, json.error, orders]).toEqual([2, 'interrupted', ['POST']]);
 });
 
 test.each(['SIGINT', 'SIGKILL'])('%s to the client cancels the run', async (signal) => {

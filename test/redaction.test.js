@@ -53,6 +53,7 @@ describe('the redactor', () => {
 
   test('leaves no part of two secrets that overlap', () => {
     expect(new Redactor(['long-secret', 'long-secret-two']).redact('long-secret-two')).toBe(REDACTED);
+    expect(new Redactor(['abcdefgh', 'efghijkl']).redact('<abcdefghijkl>')).toBe(`<${REDACTED}>`);
   });
 });
 

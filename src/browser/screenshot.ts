@@ -1,6 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import type { PageScreenshotOptions } from 'playwright-core';
+import type { Locator, PageScreenshotOptions } from 'playwright-core';
 import { inspectorSelector } from './ask.ts';
 import { untraced } from './playwright.ts';
 import type { Scene } from './scene.ts';
@@ -8,6 +8,7 @@ import { within } from './silence.ts';
 
 /** A long page takes seconds to draw on a busy machine, however well it answers. */
 const WHOLE_PAGE_MS = 30_000;
+const FRAME_MS = 1500;
 
 /** Half the time of Playwright's, which prepares the page and packs the picture tighter. */
 async function quickScreenshot({ session, page }: Scene, target: string): Promise<void> {
@@ -16,23 +17,33 @@ async function quickScreenshot({ session, page }: Scene, target: string): Promis
   await fs.writeFile(target, data, 'base64');
 }
 
+/** The elements that show a secret. A frame that does not answer has none that could be blacked out. */
+async function showingSecrets(scene: Scene): Promise<Locator[]> {
+  const { page, stage } = scene;
+  const selector = inspectorSelector('showing', stage.secrets.list());
+  const frames = page.frames().filter((frame) => frame.url());
+  const found = frames.map(async (frame) => {
+    const elements = frame.locator(selector);
+    const counting = untraced(page, () => elements.count());
+    const count = frame.parentFrame()
+      ? within(FRAME_MS, counting).catch(() => 0)
+      : within(
+          scene.patienceMs(),
+          counting.catch(() => 1),
+        );
+    return (await count) > 0 ? [elements] : [];
+  });
+  return (await Promise.all(found)).flat();
+}
+
 /** Stores a picture of the current tab, with secrets blacked out, and returns its path from the run's folder. */
 export async function takeScreenshot(scene: Scene, name: string, options: PageScreenshotOptions = {}): Promise<string> {
   const { page, stage } = scene;
   const file = path.posix.join(scene.folder, `${name}.png`);
-  const secrets = stage.secrets.list();
-  const frames = secrets.length ? page.frames().filter((frame) => frame.url()) : [];
-  const showing = frames.map((frame) => frame.locator(inspectorSelector('showing', secrets)));
   const target = path.join(stage.scratch, file);
-  // Nearly every environment has a secret, and nearly no page shows one.
-  const showsNone = async () => {
-    const counts = untraced(page, () => Promise.all(showing.map((elements) => elements.count().catch(() => 1))));
-    return (await within(scene.patienceMs(), counts)).every((count) => count === 0);
-  };
-  if (!options.fullPage && (await showsNone())) {
-    await within(scene.patienceMs(), quickScreenshot(scene, target));
-    if (await showsNone()) return file;
-  }
+  if (!options.fullPage) await within(scene.patienceMs(), quickScreenshot(scene, target));
+  const showing = await showingSecrets(scene);
+  if (!options.fullPage && showing.length === 0) return file;
   await untraced(page, () =>
     page.screenshot({
       path: target,

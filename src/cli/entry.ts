@@ -33,5 +33,11 @@ const terminal: Terminal = {
   signal: interruption.signal,
 };
 
-const served = wantsDaemon(terminal) ? await runInDaemon(terminal) : undefined;
+let hasActed = false;
+const beforeInput = () => {
+  hasActed = true;
+};
+const served = wantsDaemon(terminal) ? await runInDaemon({ ...terminal, beforeInput }) : undefined;
+// Starting over after the daemon's death would send the app the same input twice.
+if (served === undefined && hasActed) interruption.abort();
 process.exitCode = served ?? (await (await import('./local.ts')).runHere(terminal));

@@ -1,6 +1,6 @@
 import { Command, CommanderError, Option } from 'commander';
 import type { BrowserPool } from '../browser/pool.ts';
-import type { Context } from '../core/context.ts';
+import type { Context, RunEvent } from '../core/context.ts';
 import { INTERRUPTED, toDefect } from '../core/defect.ts';
 import { EXIT_CODES } from '../core/verdict.ts';
 import { VERSION } from '../host/installation.ts';
@@ -67,7 +67,13 @@ export async function main(terminal: Terminal, browsers: BrowserPool, queue?: Em
     const { json, output: format, ...options } = parsed.opts();
     const output = outputFor(command, { json, output: format }, terminal);
     const { env, signal } = terminal;
-    const services = { cwd, env, signal, browsers, emit: progressPrinter(terminal), proofTurn };
+    const print = progressPrinter(terminal);
+    const emit = (event: RunEvent) => {
+      if (event.type === 'step_started' && !/^(?:navigate|screenshot|wait)/.test(event.action))
+        terminal.beforeInput?.();
+      print(event);
+    };
+    const services = { cwd, env, signal, browsers, emit, proofTurn };
     if (cwd !== terminal.cwd) services.emit({ type: 'notice', text: `Using the project in ${cwd}.` });
     try {
       exitCode = await command.run({ options, args: parsed.args, output, services, terminal, queue });

@@ -15,4 +15,6 @@ export interface Terminal {
   /** Whether a person can answer questions. */
   interactive: boolean;
   signal: AbortSignal;
+  /** Is told before each step that may write. */
+  beforeInput?(): void;
 }

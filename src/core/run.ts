@@ -55,6 +55,8 @@ export interface Run {
   mode: Mode;
   /** The git tree of the working files, uncommitted ones included; absent outside a repository. */
   tree?: string;
+  /** The app reached a store that was not made for it, so the same files may get another verdict. */
+  usedOutsideData?: boolean;
   /** How many times every cell was to be played. */
   rounds: number;
   retryCount: number;

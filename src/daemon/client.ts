@@ -14,7 +14,8 @@ export function wantsDaemon({ args, env }: Terminal): boolean {
   return !env.CI;
 }
 
-function relay(socket: Socket, { args, cwd, env, stdout, stderr, signal }: Terminal): Promise<number | undefined> {
+function relay(socket: Socket, terminal: Terminal): Promise<number | undefined> {
+  const { args, cwd, env, stdout, stderr, signal } = terminal;
   return new Promise((resolve) => {
     // The answer is held back until it is whole, so that a daemon's death cannot leave half of one.
     let answer = '';
@@ -23,6 +24,7 @@ function relay(socket: Socket, { args, cwd, env, stdout, stderr, signal }: Termi
     socket.on('close', () => resolve(undefined));
     receive<DaemonMessage>(socket, (message) => {
       if (message.type === 'accepted') socket.setTimeout(0);
+      else if (message.type === 'input') terminal.beforeInput?.();
       else if (message.type === 'stdout') answer += message.text;
       else if (message.type === 'stderr') stderr.write(message.text);
       else if (message.type === 'exit') {

@@ -42,7 +42,8 @@ async function runCommand(socket: net.Socket, { args, cwd, env, isTTY }: Command
   const terminal = { args, cwd, env, stdout: outlet('stdout'), stderr: outlet('stderr'), interactive: false };
   cancellers.add(canceller);
   send(socket, { type: 'accepted' });
-  const code = await main({ ...terminal, signal: canceller.signal }, browsers, queue);
+  const beforeInput = () => send(socket, { type: 'input' });
+  const code = await main({ ...terminal, signal: canceller.signal, beforeInput }, browsers, queue);
   served++;
   cancellers.delete(canceller);
   send(socket, { type: 'exit', code });

@@ -44,7 +44,7 @@ export interface DaemonStatus {
 }
 
 export type DaemonMessage =
-  | { type: 'accepted' }
+  | { type: 'accepted' | 'input' }
   | { type: 'stdout' | 'stderr'; text: string }
   | { type: 'exit'; code: number }
   | { type: 'event'; event: RunEvent }

@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
 import type { Environment } from '../core/context.ts';
-import { type Secrets, secretsAmong } from '../core/secrets.ts';
+import { replaceKeyShapes } from '../core/key-shapes.ts';
+import { isHarmless, type Secrets, secretsAmong } from '../core/secrets.ts';
 import { oneLine } from '../core/text.ts';
-import { replaceKeyShapes } from './key-shapes.ts';
-import { patternsFor } from './secret-spellings.ts';
+import { commonForms, patternsFor } from './secret-spellings.ts';
 
 export const REDACTED = '[redacted]';
 
 const MARK = '\\[redacted(?:#[0-9a-f]{4})?\\]';
+const WHOLE_MARK = new RegExp(`^${MARK}$`);
 /** What `clip` leaves of a secret is taken out from this length on. */
 const SHORTEST_STUB = 6;
 /** A regular expression for a longer text is more than V8 compiles. */
@@ -27,6 +28,7 @@ function piecesOf(secret: string): string[] {
 export class Redactor implements Secrets {
   readonly #secrets = new Set<string>();
   #patterns?: RegExp[];
+  #forms?: string[];
 
   constructor(secrets: Iterable<string> = []) {
     for (const secret of secrets) this.add(secret);
@@ -36,7 +38,7 @@ export class Redactor implements Secrets {
     const { size } = this.#secrets;
     // A page shows a value without the white space around it, and a message shows it on one line.
     for (const form of [secret.trim(), oneLine(secret)]) if (form) this.#secrets.add(form);
-    if (this.#secrets.size > size) this.#patterns = undefined;
+    if (this.#secrets.size > size) [this.#patterns, this.#forms] = [undefined, undefined];
   }
 
   list(): string[] {
@@ -49,7 +51,7 @@ export class Redactor implements Secrets {
 
   disguise(text: string): string {
     const tagOf = (found: string) => createHash('sha256').update(found).digest('hex').slice(0, 4);
-    return this.#replace(text, (found) => (found.startsWith('[redacted') ? found : `[redacted#${tagOf(found)}]`));
+    return this.#replace(text, (found) => (WHOLE_MARK.test(found) ? found : `[redacted#${tagOf(found)}]`));
   }
 
   /** How often a text spells a known secret out. */
@@ -80,29 +82,42 @@ export class Redactor implements Secrets {
     return replaceKeyShapes(this.#replaceStubs(this.#replaceKnown(text, mark), mark), mark);
   }
 
-  /** The longest go first, as one secret may hold another. */
+  /** All are sought in the text as it came, as one secret may overlap another. */
   #replaceKnown(text: string, mark: (found: string) => string): string {
-    this.#patterns ??= this.list()
-      .flatMap(piecesOf)
-      .sort((one, other) => other.length - one.length)
-      .map((secret) => new RegExp([MARK, ...patternsFor(secret)].join('|'), 'g'));
-    return this.#patterns.reduce(
-      (rest, pattern) => rest.replace(pattern, mark),
-      text.replace(new RegExp(MARK, 'g'), mark),
+    this.#patterns ??= [[], ...this.list().flatMap(piecesOf).map(patternsFor)].map(
+      (spellings) => new RegExp([MARK, ...spellings].join('|'), 'g'),
     );
+    const spans: [from: number, to: number][] = [];
+    for (const pattern of this.#patterns) {
+      for (let found = pattern.exec(text); found; found = pattern.exec(text))
+        spans.push([found.index, pattern.lastIndex]);
+    }
+    const merged: typeof spans = [];
+    for (const span of spans.sort(([one], [other]) => one - other)) {
+      const last = merged.at(-1);
+      if (last && span[0] < last[1]) last[1] = Math.max(last[1], span[1]);
+      else merged.push(span);
+    }
+    const marked = merged.map(
+      ([from, to], index) => text.slice(merged[index - 1]?.[1] ?? 0, from) + mark(text.slice(from, to)),
+    );
+    return marked.join('') + text.slice(merged.at(-1)?.[1] ?? 0);
   }
 
   /** The beginnings of secrets, in text that was shortened before it came here. */
   #replaceStubs(text: string, mark: (found: string) => string): string {
     const parts = text.split('…');
     const withoutStub = (part: string) => {
-      const lengths = this.list().map((secret) => {
-        let length = Math.min(secret.length, part.length);
-        while (length >= SHORTEST_STUB && !part.endsWith(secret.slice(0, length))) length--;
-        return length;
-      });
-      const longest = Math.max(0, ...lengths);
-      return longest < SHORTEST_STUB ? part : part.slice(0, -longest) + mark(part.slice(-longest));
+      this.#forms ??= this.list().flatMap(piecesOf).flatMap(commonForms);
+      let cut = part.length;
+      for (const form of this.#forms) {
+        const start = form.slice(0, SHORTEST_STUB);
+        let at = part.indexOf(start, part.length - form.length);
+        while (at >= 0 && !form.startsWith(part.slice(at))) at = part.indexOf(start, at + 1);
+        if (at >= 0) cut = Math.min(cut, at);
+      }
+      const stub = part.slice(cut);
+      return stub.length < SHORTEST_STUB || isHarmless(stub) ? part : part.slice(0, cut) + mark(stub);
     };
     return parts.map((part, index) => (index < parts.length - 1 ? withoutStub(part) : part)).join('…');
   }

@@ -64,6 +64,13 @@ function base64Cores(bytes: Buffer): string[] {
   });
 }
 
+/** The ways in which a message most often has a secret. */
+export function commonForms(secret: string): string[] {
+  const bytes = Buffer.from(secret);
+  const escaped = [encodeURIComponent(secret.toWellFormed()), JSON.stringify(secret).slice(1, -1)];
+  return [...new Set([secret, ...escaped, bytes.toString('hex'), ...base64Cores(bytes)])];
+}
+
 /** Regular expressions for a secret, and for its encoded forms. */
 export function patternsFor(secret: string): string[] {
   const wrapped = [secret, encodeURIComponent(secret.toWellFormed()), JSON.stringify(secret).slice(1, -1)];

@@ -150,3 +150,10 @@ test.each([
   write({ '.env': 'DRINK=Coffee' });
   expect(JSON.stringify(await stop())).toContain('text_mismatch');
 });
+
+test("a verdict is not reused where the app reaches somebody's data", async () => {
+  const runbook = { ...shopConfig().runbook, env: { DB_HOST: 'db.example.com' } };
+  const { stop, write, runCount } = hooked(makeShop({ [CONFIG]: shopConfig({ runbook }) }));
+  write({ 'notes.txt': 'an edit' });
+  expect([await stop(), await stop(), runCount()]).toEqual([{}, {}, 2]);
+});

@@ -5,12 +5,14 @@ import fc from 'fast-check';
 import { unzipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { secretsAmong } from '../../src/core/secrets.ts';
+import { clip } from '../../src/core/text.ts';
 import { markdownReport } from '../../src/operations/report/markdown.ts';
 import { withSecrets } from '../../src/operations/stored-runbook.ts';
 import { copyRedacted } from '../../src/store/artifacts.ts';
 import { environmentRedactor, Redactor } from '../../src/store/redactor.ts';
+import { html } from '../support/app.js';
 import { makeProject } from '../support/project.js';
-import { CONFIG, expectResult, repository } from '../verify/support.js';
+import { CONFIG, expectResult, repository, twoApps } from '../verify/support.js';
 
 describe('the policy', () => {
   test('keeps what gives nothing away', () => {
@@ -39,11 +41,30 @@ describe('the policy', () => {
     expect(secretsAmong([[name, value]])).toContain(secret);
   });
 
+  test('leaves nothing of a secret that a message has cut short, in any form', () => {
+    const secret = Array.from({ length: 150 }, (_, index) => `k${index}Z`).join('');
+    const redactor = new Redactor([secret]);
+    for (const form of ['utf8', 'hex', 'base64'].map((kind) => Buffer.from(secret).toString(kind))) {
+      for (const length of [40, 500]) expect(redactor.redact(clip(form, length))).toMatch(/^(?:\[redacted\].{0,4})+…$/);
+    }
+  });
+
   test('searches within packed files, and keeps them usable', async () => {
     const [from, to] = [makeProject({ 'a.gz': zlib.gzipSync('is tr0ub4dor') }), makeProject()];
     await copyRedacted(['a.gz'], from, to, new Redactor(['tr0ub4dor']));
     expect(zlib.gunzipSync(fs.readFileSync(path.join(to, 'a.gz'))).toString()).toBe('is [redacted]');
   });
+});
+
+test('a screenshot shows neither the value of a setting nor a key', async () => {
+  const showing = (setting, key) =>
+    html(`<p>${setting}</p><p>ghp_${key.repeat(30)}</p><iframe sandbox srcdoc="Ad"></iframe>`);
+  const env = { ONE_TOKEN: 'tr0ub4dor', OTHER_TOKEN: 'c0rr3ct-h0rse' };
+  const { verify, cwd } = await twoApps(showing(env.ONE_TOKEN, 'a'), showing(env.OTHER_TOKEN, 'b'), undefined, env);
+  const { run } = await verify();
+  const captures = run.cells[0].captures.filter(({ recheck }) => !recheck);
+  const [head, base] = captures.map(({ screens }) => path.join(cwd, '.looksee/runs', run.id, screens.at(-1).file));
+  expect([captures.length, fs.readFileSync(head).equals(fs.readFileSync(base))]).toEqual([2, true]);
 });
 
 /** The name and text of every file under a folder, and of every entry of the archives among them. */
@@ -66,7 +87,7 @@ const anyShape = fc.oneof(
   shaped((core) => core),
   shaped((core, more) => `${more}-${core}`),
   shaped((core, more, signs) => `${more.slice(0, 3)}${signs}${core}`),
-  shaped((core, more) => `${core}${more.repeat(20)}==`),
+  shaped((core, more) => `${(core + more).repeat(14)}==`),
 );
 const planted = fc.record({
   shell: anyShape,
@@ -91,10 +112,10 @@ const KNOWS = (issued) => `
 const LEAKS = {
   'index.cjs': `const known = require('./knows.js');
     const text = (one) => one.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
-    module.exports = (_, response) => response.end('<h1>Shop</h1><a href="/pay?token=' + encodeURIComponent(known[0]) + '">Pay</a>'
+    module.exports = (_, response) => response.end('<h1>Shop</h1><a href="/bill?token=' + encodeURIComponent(known[0]) + '">Bill</a>'
       + known.map((one) => '<p>' + text(one)).join('')
       + '<script>for (const one of ' + JSON.stringify(known).replaceAll('<', '\\\\u003c') + ') { console.error(one); fetch("/api?k=" + encodeURIComponent(one)) }</script>');`,
-  'pay.cjs': `module.exports = () => { throw new Error('no payment ' + require('./knows.js').join(' ')); };`,
+  'bill.cjs': `module.exports = () => { throw new Error('no payment ' + require('./knows.js').join(' ')); };`,
 };
 
 describe.each(fc.sample(planted, { seed: 14, numRuns: 2, unbiased: true }))('planted secrets (%#)', (secrets) => {
@@ -131,7 +152,11 @@ describe.each(fc.sample(planted, { seed: 14, numRuns: 2, unbiased: true }))('pla
         ['JUnit', fs.readFileSync(path.join(app.cwd, 'report.xml'), 'utf8')],
         ...textsIn(path.join(app.cwd, '.looksee')),
       ];
-      return outlets.flatMap(([name, text]) => spellings.filter((one) => text.includes(one)).map((one) => [name, one]));
+      return outlets.flatMap(([name, text]) =>
+        spellings
+          .filter((one) => text.includes(one))
+          .map((one) => [name, text.slice(Math.max(0, text.indexOf(one) - 30)).slice(0, 120)]),
+      );
     };
     return { ...app, given, leaks };
   }

@@ -158,11 +158,13 @@ test('a login is saved and used on each side, and its password is written nowher
   expectResult(result, 'passed', ['changed', /Welcome 19.*Welcome 18/]);
   await diff();
   const written = fs.readdirSync(cwd, { recursive: true }).filter((name) => fs.statSync(path.join(cwd, name)).isFile());
-  for (const kind of [/cache.*json$/, /server-1\.log$/, /accepted/, /diff\.html$/])
+  for (const kind of [/server-1\.log$/, /accepted/, /diff\.html$/])
     expect(
       written.some((name) => kind.test(name)),
       String(kind),
     ).toBe(true);
+  // Its page shows the password, which the cache could not keep.
+  expect(written.filter((name) => /cache.*account/.test(name))).toEqual([]);
   expect(written.filter((name) => read(cwd, name).includes(password))).toEqual([]);
   expect(fs.existsSync(path.join(cwd, '.looksee/state'))).toBe(false);
   expect(JSON.stringify(result)).not.toContain(password);

@@ -70,5 +70,5 @@ export async function rule(services: Services, project: Project, change: Change)
     defects.length === 0 ? verdict !== 'unverified' : defects.every(({ code }) => code === 'change_unseen');
   const isSettled = isOwnRed || isFinal || caused.length > 0;
   const lasts = isSettled && run.status === 'done' && (checkedTree ?? change.head.tree) === change.head.tree;
-  return { ruling: { ...ruling, notice }, lasts };
+  return { ruling: { ...ruling, notice }, lasts: lasts && !run.usedOutsideData };
 }

@@ -39,6 +39,7 @@ export class SideData {
     this.#isOwn &&= isOwn && !captures.some(({ requests }) => requests.some(wasBlocked));
     this.unanswered[side] = unanswered;
     for (const store of outside) this.#outside.add(store);
+    if (outside.length > 0) this.run.usedOutsideData = true;
     if (!this.leadsOutside) return;
     const named = [...this.#outside].slice(0, MOST_NAMED).join(', ');
     const others = this.run.warnings.filter((one) => !one.startsWith(OUTSIDE));

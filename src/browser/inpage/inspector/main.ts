@@ -1,6 +1,7 @@
 // A Playwright selector engine. That is the one public way into the isolated world, where the page's scripts can
 // neither see nor break our code. `collect` gathers a locator's matches; a question then answers about them, in the
 // text of a detached element.
+import { replaceKeyShapes } from '../../../core/key-shapes.ts';
 import { fieldOf, selectContent } from './controls.ts';
 import { visibleLabel } from './examine.ts';
 import { QUESTIONS, type Questions } from './questions.ts';
@@ -17,11 +18,14 @@ function answer(name: keyof Questions, options: never): Element {
   return carrier;
 }
 
-function showsAny(element: Element, texts: string[]): boolean {
+function showsSecret(element: Element, secrets: string[]): boolean {
+  if (/^(?:script|style)$/.test(element.localName)) return false;
   const isPlainField = element.matches('input:not([type=password]), textarea');
   const own = [...element.childNodes].map((node) => (node instanceof Text ? node.data : ''));
   const shown = isPlainField ? (element as HTMLInputElement).value : own.join('');
-  return texts.some((text) => shown.includes(text));
+  return (
+    secrets.some((secret) => shown.includes(secret)) || (shown !== '' && replaceKeyShapes(shown, () => '') !== shown)
+  );
 }
 
 function queryAll(root: Element, body: string): Element[] {
@@ -39,7 +43,7 @@ function queryAll(root: Element, body: string): Element[] {
     case 'field':
       return [fieldOf(root)];
     case 'showing':
-      return allElements().filter((element) => showsAny(element, options));
+      return allElements().filter((element) => showsSecret(element, options));
     default:
       return [answer(name, options as never)];
   }

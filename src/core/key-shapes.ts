@@ -1,4 +1,4 @@
-import { isHarmless } from '../core/secrets.ts';
+import { isHarmless } from './secrets.ts';
 
 /** Not within a word, though an escape such as `%20` or `\n` may end in a letter or a digit. */
 const atWordStart = (prefix: string): string =>
