@@ -6,7 +6,7 @@ import { resolveChange } from '../src/app/change.ts';
 import { checkOut } from '../src/app/checkout.ts';
 import { installWithCache } from '../src/app/install/install.ts';
 import { isPlainInstall } from '../src/app/install/installers.ts';
-import { Commands } from '../src/app/start/commands.ts';
+import { CommandRunner } from '../src/app/start/commands.ts';
 import { Teardown } from '../src/host/teardown.ts';
 import { fakePrograms, read } from './support/files.js';
 import { makeProject, writeFiles } from './support/project.js';
@@ -132,7 +132,7 @@ test('several folders of one checkout are each installed once, also when asked f
   const stampsOfSide = async () => {
     const held = new Teardown();
     const checkout = held.use(await checkOut(context, change, change.head));
-    const commands = new Commands(context, checkout, [], held);
+    const commands = new CommandRunner(context, checkout, [], held);
     const stamps = folders.map(async (folder) => {
       const cwd = path.join(checkout.root, folder);
       const command = { stage: 'install', text: 'bun install', cwd, env: context.env };

@@ -1,21 +1,21 @@
 // The only file that knows the AI SDK. It is loaded with the first call, so a strict run never pays for it.
 import { APICallError, generateText, jsonSchema, type LanguageModel, NoObjectGeneratedError, Output } from 'ai';
 import { z } from 'zod';
-import type { Endpoint } from '../core/endpoint.ts';
-import type { Part } from './prompt.ts';
+import type { ModelEndpoint } from '../core/endpoint.ts';
+import type { PromptPart } from './prompt.ts';
 
 // Its warnings would go to stdout, into the middle of our JSON.
 Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
 
 const MOST_OUTPUT_TOKENS = 8000;
 
-export interface Call<Answer> {
+export interface ModelCall<Answer> {
   system: string;
-  parts: Part[];
+  parts: PromptPart[];
   schema: z.ZodType<Answer>;
 }
 
-export type Reply<Answer> = { tokens?: { inputTokens?: number; outputTokens?: number } } & (
+export type ModelReply<Answer> = { tokens?: { inputTokens?: number; outputTokens?: number } } & (
   | { answer: Answer }
   | {
       fault: string;
@@ -30,7 +30,7 @@ async function languageModel({
   model,
   key: apiKey = '',
   baseUrl: baseURL,
-}: Endpoint): Promise<LanguageModel> {
+}: ModelEndpoint): Promise<LanguageModel> {
   switch (protocol) {
     case 'anthropic':
       return (await import('@ai-sdk/anthropic')).createAnthropic({ apiKey, baseURL })(model);
@@ -60,7 +60,7 @@ function unusable(finishReason: string | undefined): string {
   return finishReason === 'length' ? "The model's answer was cut off." : "The model's answer was malformed.";
 }
 
-function faultOf(error: unknown): Reply<never> {
+function faultOf(error: unknown): ModelReply<never> {
   if (NoObjectGeneratedError.isInstance(error))
     return { fault: unusable(error.finishReason), outlook: 'once', tokens: error.usage };
   if (!APICallError.isInstance(error))
@@ -75,10 +75,10 @@ function faultOf(error: unknown): Reply<never> {
 
 /** One request, with no retry. */
 export async function callOnce<Answer>(
-  endpoint: Endpoint,
-  { system, parts, schema }: Call<Answer>,
+  endpoint: ModelEndpoint,
+  { system, parts, schema }: ModelCall<Answer>,
   signal: AbortSignal,
-): Promise<Reply<Answer>> {
+): Promise<ModelReply<Answer>> {
   const { $schema, ...shape } = z.toJSONSchema(schema);
   const content = parts.map((part) =>
     typeof part === 'string'

@@ -1,9 +1,9 @@
-import { intersects, type Rect, type Region } from '../core/comparison.ts';
-import type { Endpoint } from '../core/endpoint.ts';
+import { type ChangedRegion, intersects, type Rect } from '../core/comparison.ts';
+import type { ModelEndpoint } from '../core/endpoint.ts';
 import { LIMITS } from '../core/limits.ts';
 import { clip } from '../core/text.ts';
 import { cutTile, sizeOfPicture, tilesFor } from './images.ts';
-import { type Part, untrusted } from './prompt.ts';
+import { type PromptPart, untrusted } from './prompt.ts';
 
 export interface ScreenEvidence {
   /** How many steps were done by then. */
@@ -11,7 +11,7 @@ export interface ScreenEvidence {
   /** Full paths. The base's is there only where it differs. */
   head: string;
   base?: string;
-  regions: Region[];
+  regions: ChangedRegion[];
 }
 
 /** What one flow showed. It holds nothing that differs between two runs of the same code, such as a port or a time. */
@@ -27,7 +27,7 @@ export interface FlowEvidence {
   moved?: string[];
 }
 
-interface Tile {
+interface ScreenTile {
   flow: number;
   screen: ScreenEvidence;
   side: 'base' | 'head';
@@ -38,8 +38,8 @@ interface Tile {
 const TEXT_LENGTH = 12_000;
 
 /** Changed places come first, then each flow's last screen from the top, then the screens on the way. */
-async function rankedTiles(flows: FlowEvidence[], protocol: Endpoint['protocol']): Promise<Tile[]> {
-  const tiles: Tile[] = [];
+async function rankedTiles(flows: FlowEvidence[], protocol: ModelEndpoint['protocol']): Promise<ScreenTile[]> {
+  const tiles: ScreenTile[] = [];
   for (const [flow, { screens }] of flows.entries()) {
     for (const [age, screen] of screens.toReversed().entries()) {
       for (const side of screen.base ? (['base', 'head'] as const) : (['head'] as const)) {
@@ -56,10 +56,13 @@ async function rankedTiles(flows: FlowEvidence[], protocol: Endpoint['protocol']
 }
 
 /** The flows as parts of a prompt, within the limit on images. */
-export async function presentEvidence(flows: FlowEvidence[], protocol: Endpoint['protocol']): Promise<Part[]> {
+export async function presentEvidence(
+  flows: FlowEvidence[],
+  protocol: ModelEndpoint['protocol'],
+): Promise<PromptPart[]> {
   const all = await rankedTiles(flows, protocol);
   const shown = all.slice(0, LIMITS.modelImages.value);
-  const parts: Part[] = [];
+  const parts: PromptPart[] = [];
   for (const [index, { screens, text, ...about }] of flows.entries()) {
     const changedRegions = screens.flatMap(({ step, regions }) =>
       regions.slice(0, 8).map((region) => ({ step, ...region })),

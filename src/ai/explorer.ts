@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Assertion, assertionSchema } from '../core/assertions.ts';
-import type { Explorer, Move, Situation } from '../core/exploration.ts';
+import type { Explorer, ExplorerMove, ExplorerView } from '../core/exploration.ts';
 import { type Step, stepSchema } from '../core/steps.ts';
 import { clip, oneLine } from '../core/text.ts';
 import type { Model } from './model.ts';
@@ -27,9 +27,9 @@ const schema = z.object({
   ),
 });
 
-type Answer = z.infer<typeof schema>;
+type ExplorerAnswer = z.infer<typeof schema>;
 
-export interface Expedition {
+export interface ExplorationTask {
   task: string;
   baseUrl: string;
   /** The values of the variables that the task names. No others can be used. */
@@ -40,15 +40,15 @@ export interface Expedition {
 export class ModelExplorer implements Explorer {
   readonly path: { steps: Step[]; assertions: Assertion[] } = { steps: [], assertions: [] };
   readonly #model: Model;
-  readonly #expedition: Expedition;
+  readonly #expedition: ExplorationTask;
   #commit = () => {};
 
-  constructor(model: Model, expedition: Expedition) {
+  constructor(model: Model, expedition: ExplorationTask) {
     this.#model = model;
     this.#expedition = expedition;
   }
 
-  async next({ page, history, turnsLeft }: Situation): Promise<Move> {
+  async next({ page, history, turnsLeft }: ExplorerView): Promise<ExplorerMove> {
     const parts = [
       `The task: ${this.#expedition.task}`,
       untrusted('so far', history),
@@ -72,7 +72,7 @@ export class ModelExplorer implements Explorer {
     return { ...item, value: item.value.replace(/\$\{(\w+)\}/g, (_, name) => this.#expedition.variables[name] ?? '') };
   }
 
-  #step({ action, selector, value }: Answer): Move {
+  #step({ action, selector, value }: ExplorerAnswer): ExplorerMove {
     const { baseUrl, variables } = this.#expedition;
     const url = action === 'navigate' && URL.canParse(value, baseUrl) ? new URL(value, baseUrl) : undefined;
     // Every file, and every script given as an address, has the origin "null".
@@ -90,7 +90,7 @@ export class ModelExplorer implements Explorer {
     return { kind: 'step', step: this.#expanded(written), variables: typed };
   }
 
-  #conclude({ assertions }: Answer): Move {
+  #conclude({ assertions }: ExplorerAnswer): ExplorerMove {
     const parsed = assertions.map(
       ({ type, selector, value }) => assertionSchema.safeParse({ type, selector: selector || undefined, value }).data,
     );

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import type { LostTarget, Match } from '../core/healing.ts';
+import type { HealMatch, LostTarget } from '../core/healing.ts';
 import { LEAST_CONFIDENCE } from '../core/judgement.ts';
 import { describeStepTarget } from '../core/steps.ts';
 import { describeTarget } from '../core/target.ts';
 import { clip, oneLine } from '../core/text.ts';
-import { type Clues, eligible } from './heal-rules.ts';
+import { type ElementClues, eligible } from './heal-rules.ts';
 import type { Model } from './model.ts';
 import { confidence, UNTRUSTED_RULE, untrusted } from './prompt.ts';
 
@@ -15,7 +15,11 @@ It must be of the same kind and have the same meaning. If none is, or more than 
 ${UNTRUSTED_RULE}`;
 
 /** Asks a model, which can only choose among the candidates that the rules allow. */
-export async function matchByModel(model: Model, lost: LostTarget, clues: Clues): Promise<Match | undefined> {
+export async function matchByModel(
+  model: Model,
+  lost: LostTarget,
+  clues: ElementClues,
+): Promise<HealMatch | undefined> {
   const offered = eligible(lost, clues).slice(0, MOST_OFFERED);
   if (offered.length === 0) return undefined;
   const names = offered.map((_, position) => `candidate_${position + 1}`);

@@ -1,26 +1,26 @@
-import type { Fingerprint } from '../core/capture.ts';
+import type { ElementFingerprint } from '../core/capture.ts';
 import { TAKES_KEYS, TAKES_VALUE } from '../core/field-types.ts';
-import type { Candidate, LostTarget, Match } from '../core/healing.ts';
+import type { HealCandidate, HealMatch, LostTarget } from '../core/healing.ts';
 import { namesIn, wordsOf } from '../core/names.ts';
 import { likeness } from '../core/text.ts';
 import { selectorParts } from './selector-parts.ts';
 
 /** What is known of the element that a lost target meant. */
-export interface Clues {
+export interface ElementClues {
   /** The element at the last green run. */
-  remembered?: Fingerprint;
+  remembered?: ElementFingerprint;
   alias?: string;
 }
 
 const NEAR_PX = 120;
 const ROW = /(?:^| )(?:li|tr)(?![\w-])/;
 
-const isTextField = ({ fieldType = '' }: Candidate) => TAKES_KEYS.test(fieldType) || TAKES_VALUE.test(fieldType);
+const isTextField = ({ fieldType = '' }: HealCandidate) => TAKES_KEYS.test(fieldType) || TAKES_VALUE.test(fieldType);
 const isCheck = ({ use }: LostTarget) => use === 'wait_for_selector' || use === 'selector_visible';
-const isTickable = ({ fingerprint }: Candidate) => /^(?:checkbox|radio|switch)$/.test(fingerprint.role);
-const hasRole = (role: string) => (candidate: Candidate) => candidate.fingerprint.role === role;
+const isTickable = ({ fingerprint }: HealCandidate) => /^(?:checkbox|radio|switch)$/.test(fingerprint.role);
+const hasRole = (role: string) => (candidate: HealCandidate) => candidate.fingerprint.role === role;
 
-const FITS_USE: Record<string, (candidate: Candidate) => boolean> = {
+const FITS_USE: Record<string, (candidate: HealCandidate) => boolean> = {
   type: isTextField,
   check: isTickable,
   uncheck: isTickable,
@@ -31,7 +31,7 @@ const FITS_USE: Record<string, (candidate: Candidate) => boolean> = {
 };
 
 /** Words that say what kind of element a name belongs to, and nothing about its meaning. */
-const KIND_WORDS: Record<string, (candidate: Candidate) => boolean> = {
+const KIND_WORDS: Record<string, (candidate: HealCandidate) => boolean> = {
   button: hasRole('button'),
   link: hasRole('link'),
   checkbox: isTickable,
@@ -46,12 +46,12 @@ const GRAVE =
 const meaningOf = (text: string): string[] => wordsOf(text).filter((word) => !Object.hasOwn(KIND_WORDS, word));
 const sameWords = (one: string[], other: string[]): boolean => one.length > 0 && one.join('') === other.join('');
 
-function soughtNames({ target }: LostTarget, { alias }: Clues): string[] {
+function soughtNames({ target }: LostTarget, { alias }: ElementClues): string[] {
   return [selectorParts(target).name, alias].filter((name) => name !== undefined);
 }
 
 /** The candidates that are of the right kind, and whose names do not say something graver or opposite. */
-export function eligible(lost: LostTarget, clues: Clues): number[] {
+export function eligible(lost: LostTarget, clues: ElementClues): number[] {
   // A check of `#list li`, `#tab.active` or `text=Saved` is about content, and its failure is the news.
   if (isCheck(lost) && /other|text/.test(selectorParts(lost.target).namedBy)) return [];
   const sought = soughtNames(lost, clues).flatMap(wordsOf);
@@ -70,7 +70,7 @@ export function eligible(lost: LostTarget, clues: Clues): number[] {
 }
 
 /** A namesake elsewhere on the page, or in another row, is not the element that went. */
-function isInPlace(one: Fingerprint, remembered: Fingerprint): boolean {
+function isInPlace(one: ElementFingerprint, remembered: ElementFingerprint): boolean {
   const isNear = Math.abs(one.box.x - remembered.box.x) <= NEAR_PX && Math.abs(one.box.y - remembered.box.y) <= NEAR_PX;
   // With one twin fewer, the next one has slid into the gap. Fields all have the same text, and differ by their labels.
   const isSameTwin =
@@ -83,7 +83,7 @@ function isInPlace(one: Fingerprint, remembered: Fingerprint): boolean {
 }
 
 /** Whether the element is still inside all that its selector names. A row picked by its text or position never is. */
-function isInScope({ path }: Fingerprint, scopes: string[]): boolean {
+function isInScope({ path }: ElementFingerprint, scopes: string[]): boolean {
   const around = path.split(' ').flatMap((selector) => namesIn({ selector }));
   return scopes.every((selector) => {
     const { name, namedBy } = selectorParts({ selector });
@@ -92,13 +92,13 @@ function isInScope({ path }: Fingerprint, scopes: string[]): boolean {
 }
 
 /** The one candidate that is plainly the same element, found without a model. */
-export function matchByRule(lost: LostTarget, clues: Clues): Match | undefined {
+export function matchByRule(lost: LostTarget, clues: ElementClues): HealMatch | undefined {
   const { scopes, tag, namedBy } = selectorParts(lost.target);
   // A class may be a state, as in `.selected`: the same element without it is what the check is there to catch.
   const remembered = isCheck(lost) && namedBy === 'class' ? undefined : clues.remembered;
   const sought = soughtNames(lost, clues).map(meaningOf);
   const isSought = (text: string) => sought.some((words) => sameWords(words, meaningOf(text)));
-  const isMeant = ({ fingerprint, handles, isControl }: Candidate): boolean => {
+  const isMeant = ({ fingerprint, handles, isControl }: HealCandidate): boolean => {
     if (remembered) {
       // What lies around it may have been renamed too, unless that is what told it from the other rows.
       const isPicked = ROW.test(remembered.path) || scopes.some((scope) => /[\d:=]/.test(scope));
@@ -113,7 +113,7 @@ export function matchByRule(lost: LostTarget, clues: Clues): Match | undefined {
     // A heading that happens to say the word is not the element that a check looks for.
     return handles.some(isSought) || (isControl && isSought(fingerprint.name));
   };
-  const [index, rival] = eligible(lost, clues).filter((one) => isMeant(lost.candidates[one] as Candidate));
+  const [index, rival] = eligible(lost, clues).filter((one) => isMeant(lost.candidates[one] as HealCandidate));
   if (index === undefined || rival !== undefined) return undefined;
   const reason = remembered
     ? 'same role, name and place as at the last green run'

@@ -1,8 +1,8 @@
 import type { Rect } from '../core/comparison.ts';
-import type { Endpoint } from '../core/endpoint.ts';
+import type { ModelEndpoint } from '../core/endpoint.ts';
 
 /** The largest image that each provider takes without scaling it down, which would blur small text. */
-const LARGEST: Record<Endpoint['protocol'], { edge: number; shortEdge: number; pixels: number }> = {
+const LARGEST: Record<ModelEndpoint['protocol'], { edge: number; shortEdge: number; pixels: number }> = {
   anthropic: { edge: 1568, shortEdge: 1568, pixels: 1_150_000 },
   openai: { edge: 2048, shortEdge: 768, pixels: Infinity },
   // It spends a fixed number of tokens on an image, however large, and takes 7 MB at most.
@@ -20,7 +20,7 @@ function spans(length: number, most: number): [start: number, size: number][] {
 }
 
 /** Cuts a picture into tiles at full size, top to bottom. */
-export function tilesFor(protocol: Endpoint['protocol'], width: number, height: number): Rect[] {
+export function tilesFor(protocol: ModelEndpoint['protocol'], width: number, height: number): Rect[] {
   const { edge, shortEdge, pixels } = LARGEST[protocol];
   const tileWidth = Math.min(width, edge);
   const tileHeight = Math.min(tileWidth > shortEdge ? shortEdge : edge, Math.floor(pixels / tileWidth));

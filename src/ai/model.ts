@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
-import type { Endpoint } from '../core/endpoint.ts';
+import type { ModelEndpoint } from '../core/endpoint.ts';
 import type { ModelUsage } from '../core/judgement.ts';
 import type { Secrets } from '../core/secrets.ts';
 import { clip, oneLine } from '../core/text.ts';
-import type { Call } from './call.ts';
+import type { ModelCall } from './call.ts';
 
 const TIME_BUDGET_MS = 20_000;
 const CALL_BUDGET = 30;
@@ -21,7 +21,7 @@ export interface AnswerCache {
   keep(key: string, answer: unknown): Promise<unknown>;
 }
 
-export interface Question<Answer> extends Call<Answer> {
+export interface ModelQuestion<Answer> extends ModelCall<Answer> {
   limitMs?: number;
 }
 
@@ -36,7 +36,7 @@ export interface ModelOptions {
 /** The one way to a model. Its budgets and its circuit breaker hold for a whole run. */
 export class Model {
   readonly usage: ModelUsage;
-  readonly endpoint: Endpoint;
+  readonly endpoint: ModelEndpoint;
   readonly #options: ModelOptions;
   readonly #callBudget: number;
   #leftMs: number;
@@ -46,7 +46,7 @@ export class Model {
   /** Calls go one at a time, so that flows side by side cannot overdraw the budgets. */
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(endpoint: Endpoint, options: ModelOptions) {
+  constructor(endpoint: ModelEndpoint, options: ModelOptions) {
     const budget = (name: string, usual: number) =>
       /^\d+$/.test(options.env[name] ?? '') ? Number(options.env[name]) : usual;
     this.endpoint = endpoint;
@@ -57,14 +57,17 @@ export class Model {
   }
 
   /** Resolves to an answer that fits the schema. Anything else is a `DefectError`. */
-  ask<Answer>(question: Question<Answer>): Promise<Answer> {
+  ask<Answer>(question: ModelQuestion<Answer>): Promise<Answer> {
     const answer = this.#turn.then(() => this.#ask(this.#redacted(question)));
     this.#turn = answer.catch(() => {});
     return answer;
   }
 
   /** Asks only if these very inputs were never answered, so that a repeated run costs nothing and cannot flip. */
-  async askOnce<Answer>(question: Question<Answer>, cache: AnswerCache): Promise<{ answer: Answer; reused: boolean }> {
+  async askOnce<Answer>(
+    question: ModelQuestion<Answer>,
+    cache: AnswerCache,
+  ): Promise<{ answer: Answer; reused: boolean }> {
     const { system, parts, schema } = this.#redacted(question);
     const hash = createHash('sha256').update(JSON.stringify([this.endpoint.protocol, this.endpoint.model, system]));
     for (const part of parts) hash.update(typeof part === 'string' ? JSON.stringify(part) : part.png);
@@ -75,7 +78,7 @@ export class Model {
     return { answer: schema.safeParse(await cache.keep(key, answer)).data ?? answer, reused: false };
   }
 
-  #redacted<Answer>(question: Question<Answer>): Question<Answer> {
+  #redacted<Answer>(question: ModelQuestion<Answer>): ModelQuestion<Answer> {
     const { secrets } = this.#options;
     return {
       ...question,
@@ -89,7 +92,7 @@ export class Model {
     return new DefectError('model_failed', clip(oneLine(this.#options.secrets.redact(fault)), 300), hint);
   }
 
-  async #ask<Answer>(question: Question<Answer>): Promise<Answer> {
+  async #ask<Answer>(question: ModelQuestion<Answer>): Promise<Answer> {
     const { callOnce } = await import('./call.ts');
     const { signal } = this.#options;
     const deadline = Date.now() + Math.min(this.#leftMs, question.limitMs ?? Infinity);

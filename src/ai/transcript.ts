@@ -17,7 +17,7 @@ const LOG_LINE = /^\{\s*"/;
 const SPEAKER = /^\W{0,4}(?:(user|human|me)|assistant|agent|ai|claude|codex|system)\W{0,2}:\W{0,2}?\s*/i;
 
 // biome-ignore lint/suspicious/noExplicitAny: a line of another program's log, of any shape
-type Entry = Record<string, any>;
+type TranscriptEntry = Record<string, any>;
 
 async function* linesOf(file: string): AsyncGenerator<string> {
   const decoder = new TextDecoder();
@@ -33,7 +33,7 @@ async function* linesOf(file: string): AsyncGenerator<string> {
   yield partial;
 }
 
-function parseEntry(line: string): Entry | undefined {
+function parseEntry(line: string): TranscriptEntry | undefined {
   try {
     return JSON.parse(line);
   } catch {
@@ -43,7 +43,7 @@ function parseEntry(line: string): Entry | undefined {
 }
 
 /** What the person typed, if this entry of Claude Code's or Codex's is that. Tool results come as user turns too. */
-function typedIn(entry: Entry | undefined): string {
+function typedIn(entry: TranscriptEntry | undefined): string {
   if (!entry || entry.isMeta || entry.isSidechain || entry.isCompactSummary || entry.parent_tool_use_id) return '';
   const message = entry.payload ?? entry.message ?? entry;
   const content =

@@ -9,10 +9,10 @@ import { commitSnapshot, gitIn, gitlinksOf, PRIVATE_INDEX, resolveNames } from '
 import { copyLargeFiles } from '../host/git-snapshot.ts';
 import { openRepository, type SourceRepository } from './repository.ts';
 
-type Source = Pick<SourceRepository, 'root' | 'gitDir' | 'commonDir'>;
+type LendingRepository = Pick<SourceRepository, 'root' | 'gitDir' | 'commonDir'>;
 
 /** The least that git takes for a repository. It reads the source's objects, and writes only its own. */
-async function writeSkeleton(gitDir: string, source: Source, isSha256: boolean): Promise<void> {
+async function writeSkeleton(gitDir: string, source: LendingRepository, isSha256: boolean): Promise<void> {
   const write = (name: string, text: string) => fs.writeFile(path.join(gitDir, name), text);
   await Promise.all(['objects/info', 'refs'].map((name) => fs.mkdir(path.join(gitDir, name), { recursive: true })));
   const format = isSha256 ? '1\n[extensions]\nobjectFormat = sha256' : '0';
@@ -28,14 +28,24 @@ async function writeSkeleton(gitDir: string, source: Source, isSha256: boolean):
 }
 
 /** A submodule's repository: in its folder, or where git keeps it after the folder has gone. */
-async function findSubmodule(context: Context, parent: Source, folder: string): Promise<Source | undefined> {
+async function findSubmodule(
+  context: Context,
+  parent: LendingRepository,
+  folder: string,
+): Promise<LendingRepository | undefined> {
   const root = path.join(parent.root, folder);
   if (await exists(path.join(root, '.git'))) return openRepository(gitIn(context, root));
   const gitDir = path.join(parent.gitDir, 'modules', folder);
   return (await exists(path.join(gitDir, 'objects'))) ? { root, gitDir, commonDir: gitDir } : undefined;
 }
 
-async function fillSubmodule(context: Context, parent: Source, root: string, folder: string, commit: string) {
+async function fillSubmodule(
+  context: Context,
+  parent: LendingRepository,
+  root: string,
+  folder: string,
+  commit: string,
+) {
   const source = await findSubmodule(context, parent, folder);
   if (!source) {
     const text = `The submodule ${folder} is not checked out, so it stays empty. \`git submodule update --init --recursive\` fetches it.`;
@@ -59,7 +69,7 @@ async function warnOfPointers(context: Context, root: string): Promise<void> {
 /** Makes `root` a detached checkout with a repository of its own, so that the source gains no worktree and no ref. */
 export async function fillBorrowedRepository(
   context: Context,
-  source: Source,
+  source: LendingRepository,
   root: string,
   { tree, commit }: Omit<Revision, 'label'>,
 ): Promise<void> {

@@ -11,7 +11,7 @@ import { snapshotWorkingTree } from './snapshot.ts';
 
 type Commit = Required<Revision>;
 
-interface History {
+interface CommitHistory {
   context: Context;
   repository: SourceRepository;
 }
@@ -27,7 +27,7 @@ async function findCommit(context: GitContext, ref: string, name = ref): Promise
   return commit && tree ? labelled(name, commit, tree) : undefined;
 }
 
-async function namedCommit({ context, repository }: History, flag: string, ref: string): Promise<Commit> {
+async function namedCommit({ context, repository }: CommitHistory, flag: string, ref: string): Promise<Commit> {
   // Git stops with an error, instead of answering "missing", for such names as `@{upstream}`.
   const found = await findCommit(context, ref).catch(() => context.signal.throwIfAborted());
   if (found) return found;
@@ -44,7 +44,7 @@ function tooShallow(lacks: string, branch = 'main'): DefectError {
 }
 
 /** Undefined for the first commit. */
-async function parentOf({ context, repository }: History, { commit }: Commit, name: string) {
+async function parentOf({ context, repository }: CommitHistory, { commit }: Commit, name: string) {
   const parent = await findCommit(context, `${commit}~1`, `${name}~1`);
   if (parent || !repository.isShallow) return parent;
   const [header = ''] = (await git(context, 'cat-file', 'commit', commit)).split('\n\n');
@@ -54,7 +54,11 @@ async function parentOf({ context, repository }: History, { commit }: Commit, na
 }
 
 /** Where the work left the default branch. A merge in progress has already brought its files, so it counts. */
-async function mergeBase({ context, repository }: History, starts: string[], branch: DefaultBranch): Promise<Commit> {
+async function mergeBase(
+  { context, repository }: CommitHistory,
+  starts: string[],
+  branch: DefaultBranch,
+): Promise<Commit> {
   const ask = async (...args: string[]) => {
     const output = await git(context, 'merge-base', ...args).catch(() => context.signal.throwIfAborted());
     return output ? output.split('\n', 1) : [];
@@ -67,7 +71,7 @@ async function mergeBase({ context, repository }: History, starts: string[], bra
   throw new DefectError('git_failed', `This work shares no history with ${branch.name}.`, 'Name a base with --base.');
 }
 
-interface Work {
+interface CurrentWork {
   head: Revision;
   /** The commit that was asked for, or the one under the working tree. */
   tip: Commit;
@@ -77,7 +81,7 @@ interface Work {
   merging?: string;
 }
 
-async function usualBase(history: History, work: Work, branches: Branches): Promise<Commit | undefined> {
+async function usualBase(history: CommitHistory, work: CurrentWork, branches: Branches): Promise<Commit | undefined> {
   const { head, tip, name, branch, merging } = work;
   const lastStep = () => (head.tree === tip.tree ? parentOf(history, tip, name) : tip);
   if (!branches.default) {
@@ -107,7 +111,7 @@ export async function resolveChange(outer: Context, options: { base?: string; co
     resolveNames(context, ['HEAD', 'HEAD^{tree}', 'MERGE_HEAD']),
   ]);
 
-  let work: Work | undefined;
+  let work: CurrentWork | undefined;
   if (head.commit) work = { head, tip: { ...head, commit: head.commit }, name: options.commit ?? head.commit };
   else if (commit && tree) {
     work = { head, tip: labelled('HEAD', commit, tree), name: 'HEAD', branch: branches.current, merging };

@@ -4,7 +4,7 @@ import { DefectError } from '../core/defect.ts';
 import type { Runbook } from '../core/runbook.ts';
 import { Teardown } from '../host/teardown.ts';
 import { StartError } from './start/commands.ts';
-import { type DeployOptions, type Place, planSide } from './start/plan-side.ts';
+import { type DeployOptions, planSide, type SideFolders } from './start/plan-side.ts';
 import { prepareSide } from './start/prepare-side.ts';
 import { RunningSide } from './start/running-side.ts';
 
@@ -14,7 +14,7 @@ import { RunningSide } from './start/running-side.ts';
  */
 export async function deploy(
   context: Context,
-  place: Place,
+  place: SideFolders,
   runbook: Runbook,
   options: DeployOptions,
 ): Promise<Deployment> {

@@ -8,7 +8,7 @@ import { jsonOf } from './derive/folder.ts';
 const proofSchema = z.object({ formatVersion: z.literal(1), provenAt: z.string() });
 
 /** The fingerprints with which the app has started here. Each is a file, so that two runs cannot undo each other's. */
-export class Proofs {
+export class RunbookProofs {
   readonly #folder: string;
 
   constructor(workDir: string) {

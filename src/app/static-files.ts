@@ -35,13 +35,13 @@ const TYPES: Record<string, string> = {
 /** `..`, and hidden files such as a copied `.env`. */
 const HIDDEN = /[/\\]\.(?!well-known\/)/;
 
-type Answer = { status: number; file?: string; location?: string };
+type FileAnswer = { status: number; file?: string; location?: string };
 
 function isFile(file: string): boolean {
   return fs.existsSync(file) && fs.statSync(file).isFile();
 }
 
-function answerTo(request: http.IncomingMessage, folder: string, singlePage: boolean): Answer {
+function answerTo(request: http.IncomingMessage, folder: string, singlePage: boolean): FileAnswer {
   if (request.method !== 'GET' && request.method !== 'HEAD') return { status: 405 };
   const { pathname, search } = new URL(`http://app${request.url}`);
   const route = decodeURIComponent(pathname);

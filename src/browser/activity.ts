@@ -6,10 +6,10 @@ import { LIMITS } from '../core/limits.ts';
 import { ask, PageSilent } from './ask.ts';
 import type { FrameActivity } from './inpage/inspector/activity.ts';
 import { FETCH_WORK, type ProbeReport, type TimerReport } from './inpage/protocol.ts';
-import type { Session } from './session.ts';
+import type { BrowserSession } from './session.ts';
 
 /** How far ahead to look, and at what. */
-export interface Outlook {
+export interface WaitPolicy {
   /** Timers, animations and refreshes that are due within this time count. */
   horizonMs: number;
   /** Work that has gone on for longer than this is taken to be endless. */
@@ -50,7 +50,7 @@ function isBackground(timer: TimerReport, { lastInputAt }: ProbeReport, { reshap
   return reshapedAt < timer.lastTickAt - lookBackMs || lastInputAt > timer.lastTickAt;
 }
 
-function frameWork(frame: FrameActivity, { horizonMs, patienceMs, beforeInput }: Outlook): string | undefined {
+function frameWork(frame: FrameActivity, { horizonMs, patienceMs, beforeInput }: WaitPolicy): string | undefined {
   const { probe, now } = frame;
   const isDue = (at: number) => at - now <= horizonMs;
   if (frame.refreshAt !== undefined && isDue(frame.refreshAt) && now - frame.refreshAt < 1000) return 'a refresh';
@@ -75,7 +75,7 @@ function withoutTools({ probe, ...frame }: FrameActivity): FrameActivity {
   return { ...frame, animationEnds: frame.appAnimationEnds, probe: probe && { ...probe, timers } };
 }
 
-interface Snapshot {
+interface ActivitySnapshot {
   /** The current tab's main frame. */
   top: FrameActivity;
   frames: FrameActivity[];
@@ -87,15 +87,15 @@ interface Snapshot {
 }
 
 /** Takes snapshots of all that a session's pages are doing, and judges from them whether more is to come. */
-export class Activity {
-  readonly #session: Session;
-  #latest?: Snapshot;
+export class PageActivity {
+  readonly #session: BrowserSession;
+  #latest?: ActivitySnapshot;
   /** The first of the latest snapshots between which nothing happened. */
-  #stillSince?: Snapshot;
+  #stillSince?: ActivitySnapshot;
   /** The first of the latest snapshots in which `atRest` found no work. */
-  #restingSince?: Snapshot;
+  #restingSince?: ActivitySnapshot;
 
-  constructor(session: Session) {
+  constructor(session: BrowserSession) {
     this.#session = session;
   }
 
@@ -150,7 +150,7 @@ export class Activity {
   }
 
   /** The network can be done with an answer a moment before the page's code gets it. */
-  #isHandingOver({ patienceMs }: Outlook): boolean {
+  #isHandingOver({ patienceMs }: WaitPolicy): boolean {
     const young = (this.#latest?.frames ?? []).flatMap(
       ({ probe, now }) => probe?.work.filter(({ startedAt }) => now - startedAt < patienceMs) ?? [],
     );
@@ -161,7 +161,7 @@ export class Activity {
   }
 
   /** Some work that the page has begun and will finish, by the latest snapshot; undefined if there is none. */
-  work(outlook: Outlook): string | undefined {
+  work(outlook: WaitPolicy): string | undefined {
     const { recorder } = this.#session;
     const now = Date.now();
     const matters = ({ resourceType, at, method }: RequestEntry) =>
@@ -176,7 +176,7 @@ export class Activity {
   }
 
   /** Whether there has been no work, and no change, across a paint. Call it after each `look`. */
-  atRest(outlook: Outlook): boolean {
+  atRest(outlook: WaitPolicy): boolean {
     const latest = this.#latest;
     const since = this.#restingSince;
     if (!latest || this.work(outlook)) {
@@ -187,7 +187,8 @@ export class Activity {
     const hasBackground = latest.frames.some(({ probe }) =>
       probe?.timers.some(({ ticks, delay }) => ticks && delay < 100),
     );
-    const shapes = ({ frames }: Snapshot) => frames.map(({ timeOrigin, reshapedAt }) => timeOrigin + reshapedAt).join();
+    const shapes = ({ frames }: ActivitySnapshot) =>
+      frames.map(({ timeOrigin, reshapedAt }) => timeOrigin + reshapedAt).join();
     if (!since || (hasBackground ? shapes(since) !== shapes(latest) : since.signature !== latest.signature)) {
       this.#restingSince = latest;
       return false;

@@ -2,16 +2,16 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { CaptureArtifacts } from '../core/capture.ts';
 import { fileSafe } from '../core/text.ts';
-import type { Scene } from './scene.ts';
+import type { FlowContext } from './scene.ts';
 import { takeScreenshot } from './screenshot.ts';
 
-async function saveDom(scene: Scene): Promise<string> {
+async function saveDom(scene: FlowContext): Promise<string> {
   const file = path.posix.join(scene.folder, 'page.html');
   await fs.writeFile(path.join(scene.stage.scratch, file), await scene.ask('html'));
   return file;
 }
 
-function saveDownloads(scene: Scene): Promise<string[]> {
+function saveDownloads(scene: FlowContext): Promise<string[]> {
   const finished = scene.log.downloads.flatMap(({ download, file }) => (file ? [{ download, file }] : []));
   return Promise.all(
     finished.map(async ({ download, file }, index) => {
@@ -27,7 +27,7 @@ function saveDownloads(scene: Scene): Promise<string[]> {
 }
 
 /** Stores how the flow left the page. An artifact that cannot be had is left out: it does not change the verdict. */
-export async function saveArtifacts(scene: Scene): Promise<CaptureArtifacts> {
+export async function saveArtifacts(scene: FlowContext): Promise<CaptureArtifacts> {
   const orNothing = () => undefined;
   const [screenshot, dom, downloads] = await Promise.all([
     takeScreenshot(scene, 'end').catch(orNothing),

@@ -5,9 +5,9 @@ import { INSPECTOR_ENGINE, isTimeout, untraced } from './playwright.ts';
 /** The page did not answer in time: a script has frozen it, or a navigation is stuck. */
 export class PageSilent extends Error {}
 
-export type Answer<Name extends keyof Questions> = ReturnType<Questions[Name]>;
+export type InspectorAnswer<Name extends keyof Questions> = ReturnType<Questions[Name]>;
 
-export interface Inquiry<Name extends keyof Questions> {
+export interface InspectorQuery<Name extends keyof Questions> {
   /** The elements to ask about. */
   about?: Locator;
   options?: Parameters<Questions[Name]>[1];
@@ -26,8 +26,8 @@ export function inspectorSelector(name: string, options?: unknown): string {
 export async function ask<Name extends keyof Questions>(
   frame: Frame,
   name: Name,
-  { about, options, timeoutMs = SHORTEST_SILENCE_MS }: Inquiry<Name> = {},
-): Promise<Answer<Name>> {
+  { about, options, timeoutMs = SHORTEST_SILENCE_MS }: InspectorQuery<Name> = {},
+): Promise<InspectorAnswer<Name>> {
   const question = frame.locator(inspectorSelector(name, options));
   const carrier = about ? about.locator(inspectorSelector('collect')).or(question) : question;
   try {

@@ -1,19 +1,19 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Locator } from 'playwright-core';
-import type { Capture, Flaw, Screen } from '../core/capture.ts';
-import type { Survey } from '../core/comparison.ts';
+import type { Capture, Screen, VisualFlaw } from '../core/capture.ts';
+import type { PageSnapshot } from '../core/comparison.ts';
 import { DefectError } from '../core/defect.ts';
 import { LIMITS } from '../core/limits.ts';
 import { type ElementTarget, hasTarget } from '../core/target.ts';
 import { packagePath } from '../host/installation.ts';
-import type { Sameness } from './inpage/sameness/main.ts';
+import type { ClockAndSeed } from './inpage/sameness/main.ts';
 import { examineTarget, selectorFault } from './locate.ts';
 import { untraced } from './playwright.ts';
 import { problemsOf } from './problems.ts';
-import type { Scene } from './scene.ts';
+import type { FlowContext } from './scene.ts';
 import { takeScreenshot } from './screenshot.ts';
-import type { Session } from './session.ts';
+import type { BrowserSession } from './session.ts';
 import { pause } from './wait.ts';
 
 /** What makes the two sides of a comparison see the same world. */
@@ -23,25 +23,25 @@ export interface CameraSettings {
   seedsCrypto?: boolean;
 }
 
-export type Footage = Pick<Capture, 'screens' | 'flaws' | 'problems' | 'assertedElements' | 'links'>;
+export type ScreenCaptures = Pick<Capture, 'screens' | 'flaws' | 'problems' | 'assertedElements' | 'links'>;
 
 /** Drawn by development servers, at times of their own. */
 const HIDE_TOOLING = 'nextjs-portal, astro-dev-toolbar { display: none !important; }';
 
-const BLANK_SCREEN: Flaw = { kind: 'blank_screen', element: 'html', summary: 'The screen is blank' };
+const BLANK_SCREEN: VisualFlaw = { kind: 'blank_screen', element: 'html', summary: 'The screen is blank' };
 
 let script: Promise<string> | undefined;
-const sessions = new WeakMap<Session, { offsetMs: number; seeds: number; installed?: AsyncDisposable }>();
+const sessions = new WeakMap<BrowserSession, { offsetMs: number; seeds: number; installed?: AsyncDisposable }>();
 
 /** Takes the pictures and readings of one flow that a comparison needs. */
 export class Camera {
-  readonly #scene: Scene;
+  readonly #scene: FlowContext;
   readonly #settings: CameraSettings;
   readonly #screens: Screen[] = [];
-  readonly #flaws = new Map<string, Flaw>();
+  readonly #flaws = new Map<string, VisualFlaw>();
   readonly #links = new Set<string>();
 
-  constructor(scene: Scene, settings: CameraSettings) {
+  constructor(scene: FlowContext, settings: CameraSettings) {
     this.#scene = scene;
     this.#settings = settings;
   }
@@ -57,7 +57,7 @@ export class Camera {
       (hash, letter) => Math.imul(hash, 31) + letter.charCodeAt(0),
       clock / 1000,
     );
-    const sameness: Sameness = { offsetMs: state.offsetMs, seed: seed + 7919 * state.seeds++, seedsCrypto };
+    const sameness: ClockAndSeed = { offsetMs: state.offsetMs, seed: seed + 7919 * state.seeds++, seedsCrypto };
     script ??= fs.readFile(packagePath('dist/inpage/sameness.js'), 'utf8');
     const source = `(() => { ${await script}; exported(${JSON.stringify(sameness)}); })()`;
     await untraced(page, async () => {
@@ -104,7 +104,7 @@ export class Camera {
   }
 
   /** The survey with no secret, and no word of which side it is from. */
-  #neutral(survey: Survey): Survey {
+  #neutral(survey: PageSnapshot): PageSnapshot {
     const { stage, quote } = this.#scene;
     const { origin, host } = new URL(stage.baseUrl);
     const clean = (text: string) =>
@@ -123,7 +123,7 @@ export class Camera {
     };
   }
 
-  async finish(stepsDone: number): Promise<Footage> {
+  async finish(stepsDone: number): Promise<ScreenCaptures> {
     const scene = this.#scene;
     if (this.#screens.at(-1)?.step !== stepsDone) await this.shoot(stepsDone);
     const { blank } = await scene.ask('facts');

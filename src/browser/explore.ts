@@ -1,18 +1,18 @@
 import type { Route } from 'playwright-core';
 import { DefectError } from '../core/defect.ts';
-import type { Explorer, Move } from '../core/exploration.ts';
+import type { Explorer, ExplorerMove } from '../core/exploration.ts';
 import { LIMITS } from '../core/limits.ts';
 import { describeStepTarget } from '../core/steps.ts';
-import { Judge, type Ruling } from './assertions/judge.ts';
+import { AssertionJudge, type AssertionResult } from './assertions/judge.ts';
 import { StepFailed } from './failure.ts';
 import { outlinePage } from './outline.ts';
 import type { StepPlayer } from './play-steps.ts';
 import { frameOf } from './recorder.ts';
-import type { Scene } from './scene.ts';
+import type { FlowContext } from './scene.ts';
 import { pause } from './wait.ts';
 
 /** A link to another site gets "no content", on which a browser stays where it is. */
-async function confine(scene: Scene, history: string[]): Promise<void> {
+async function confine(scene: FlowContext, history: string[]): Promise<void> {
   const { origin } = new URL(scene.stage.baseUrl);
   const keepIn = (route: Route) => {
     const request = route.request();
@@ -26,8 +26,8 @@ async function confine(scene: Scene, history: string[]): Promise<void> {
 
 /** Tells the model what went wrong with its move, where a flow would have failed. */
 async function attempt(
-  move: Extract<Move, { kind: 'step' }>,
-  scene: Scene,
+  move: Extract<ExplorerMove, { kind: 'step' }>,
+  scene: FlowContext,
   player: StepPlayer,
 ): Promise<string | undefined> {
   const { steps, variablesByStep } = scene.flow;
@@ -45,7 +45,7 @@ async function attempt(
 }
 
 /** Lets an explorer pursue its task. It ends well only on assertions of its own that then hold. */
-export async function explore(scene: Scene, player: StepPlayer, explorer: Explorer): Promise<Ruling[]> {
+export async function explore(scene: FlowContext, player: StepPlayer, explorer: Explorer): Promise<AssertionResult[]> {
   const history: string[] = [];
   const { origin } = new URL(scene.stage.baseUrl);
   await confine(scene, history);
@@ -72,7 +72,7 @@ export async function explore(scene: Scene, player: StepPlayer, explorer: Explor
       history.push(`${move.step.action} ${describeStepTarget(move.step)}: ${fault ?? 'done'}`);
     } else {
       scene.flow.assertions = move.assertions;
-      const rulings = await new Judge(scene).rule();
+      const rulings = await new AssertionJudge(scene).rule();
       const faults = rulings.flatMap(({ failure }) => failure?.summary ?? []);
       if (faults.length === 0) {
         explorer.confirm();

@@ -4,7 +4,7 @@ import type { ElementTarget } from '../core/target.ts';
 import { clip, oneLine } from '../core/text.ts';
 
 /** A symptom, as a step or an assertion meets it. Diagnosis adds the causes. */
-export interface Failure {
+export interface CheckFailure {
   type: FailureType;
   summary: string;
   hint: string;
@@ -18,9 +18,9 @@ export interface Failure {
 }
 
 export class StepFailed extends Error {
-  readonly failure: Failure;
+  readonly failure: CheckFailure;
 
-  constructor(failure: Failure) {
+  constructor(failure: CheckFailure) {
     super(failure.summary);
     this.failure = failure;
   }
@@ -31,7 +31,7 @@ export type Observation<Value = undefined> =
   | { holds: true; value: Value }
   | {
       holds: false;
-      failure: Failure;
+      failure: CheckFailure;
       /** Nothing that the page does later can mend it. */
       final?: boolean;
       /** An animation may mend it, though no script runs. */
@@ -40,7 +40,7 @@ export type Observation<Value = undefined> =
 
 export const HOLDS: Observation = { holds: true, value: undefined };
 
-export function fails(type: FailureType, summary: string, hint: string, more?: Partial<Failure>) {
+export function fails(type: FailureType, summary: string, hint: string, more?: Partial<CheckFailure>) {
   return { holds: false, failure: { type, summary, hint, ...more } } as const;
 }
 

@@ -1,11 +1,11 @@
 import type { Page } from 'playwright-core';
 import { untraced } from './playwright.ts';
-import type { Stage } from './scene.ts';
+import type { FlowEnvironment } from './scene.ts';
 
 /** Reads a file of the app with the session's cookies, unseen by the page. */
 export async function fetchFromApp(
   page: Page,
-  { baseUrl, settings }: Pick<Stage, 'baseUrl' | 'settings'>,
+  { baseUrl, settings }: Pick<FlowEnvironment, 'baseUrl' | 'settings'>,
   url: string,
   timeout: number,
 ): Promise<{ text: string; headers: Record<string, string> }> {

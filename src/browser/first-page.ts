@@ -1,11 +1,11 @@
 import { DefectError } from '../core/defect.ts';
 import { StepFailed } from './failure.ts';
-import type { Scene } from './scene.ts';
-import type { Session } from './session.ts';
+import type { FlowContext } from './scene.ts';
+import type { BrowserSession } from './session.ts';
 import { addressOf, openPage } from './steps/navigate.ts';
 import { pause } from './wait.ts';
 
-export interface Arrival {
+export interface FirstPageOptions {
   /** Where a flow that does not navigate starts, if no page is open. */
   resumeAt: string;
   visitsBase: boolean;
@@ -13,13 +13,13 @@ export interface Arrival {
 }
 
 /** The session's address; undefined on a blank tab or on the browser's error page. */
-export function appUrlOf(session: Session | undefined): string | undefined {
+export function appUrlOf(session: BrowserSession | undefined): string | undefined {
   const url = session?.page.url();
   return url && /^(?:https?|file):/.test(url) ? url : undefined;
 }
 
 /** Opens the page that a flow starts on. An app that gives no answer at all is down, not wrong. */
-async function openApp(scene: Scene, url: string): Promise<void> {
+async function openApp(scene: FlowContext, url: string): Promise<void> {
   try {
     await openPage(scene, url);
   } catch (error) {
@@ -33,7 +33,10 @@ async function openApp(scene: Scene, url: string): Promise<void> {
 }
 
 /** A flow need not navigate: it starts on `baseUrl`, or on the page that the flow before it left. */
-export async function openFirstPage(scene: Scene, { resumeAt, visitsBase, isRetry }: Arrival): Promise<void> {
+export async function openFirstPage(
+  scene: FlowContext,
+  { resumeAt, visitsBase, isRetry }: FirstPageOptions,
+): Promise<void> {
   const { baseUrl } = scene.stage;
   const [first] = scene.flow.steps;
   scene.deadline = Date.now() + scene.flow.timeoutMs;

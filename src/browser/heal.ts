@@ -1,22 +1,22 @@
 import type { Healer, Healing, LostTarget } from '../core/healing.ts';
 import { describeTarget, type ElementTarget } from '../core/target.ts';
-import { Judge, type Ruling } from './assertions/judge.ts';
+import { AssertionJudge, type AssertionResult } from './assertions/judge.ts';
 import { askAbout } from './locate.ts';
-import type { Scene } from './scene.ts';
+import type { FlowContext } from './scene.ts';
 
 /** Finds new selectors for a flow's lost targets, and keeps a list of them. */
-export class Mender {
+export class SelectorHealer {
   readonly healed: Healing[] = [];
-  readonly #scene: Scene;
+  readonly #scene: FlowContext;
   readonly #healer: Healer;
 
-  constructor(scene: Scene, healer: Healer) {
+  constructor(scene: FlowContext, healer: Healer) {
     this.#scene = scene;
     this.#healer = healer;
   }
 
   /** Heals `selector_visible` alone: the other assertions are about content. If it heals any, all are judged again. */
-  async rejudge(rulings: Ruling[]): Promise<Ruling[]> {
+  async rejudge(rulings: AssertionResult[]): Promise<AssertionResult[]> {
     const scene = this.#scene;
     const assertions = [...scene.flow.assertions];
     const before = this.healed.length;
@@ -24,7 +24,7 @@ export class Mender {
       if (assertion.type !== 'selector_visible' || failure?.lost !== assertion) continue;
       assertions[index] = (await this.mend(assertion, { list: 'assertions', index, use: assertion.type })) ?? assertion;
     }
-    return this.healed.length > before ? new Judge(scene, assertions).rule() : rulings;
+    return this.healed.length > before ? new AssertionJudge(scene, assertions).rule() : rulings;
   }
 
   /** The step or assertion, pointed at the element that it meant; undefined if there is no such element. */

@@ -1,7 +1,7 @@
 import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import { clip, oneLine } from '../core/text.ts';
-import { findPackageManager, type PackageManager, privilegePrefix } from '../host/system-packages.ts';
+import { findPackageManager, privilegePrefix, type SystemPackageManager } from '../host/system-packages.ts';
 import { browsersHere } from './executable.ts';
 import { playwrightCli } from './playwright-cli.ts';
 
@@ -36,17 +36,17 @@ async function failureOf(context: Context, [program = '', ...args]: string[], ti
 }
 
 /** One way to get a browser. It resolves to why it failed, or to undefined. */
-interface Source {
+interface BrowserSource {
   name: string;
   obtain(): Promise<string | undefined>;
 }
 
-function playwrightDownload(context: Context): Source {
+function playwrightDownload(context: Context): BrowserSource {
   const command = [process.execPath, playwrightCli(), 'install', '--no-shell', 'chromium'];
   return { name: "Playwright's download", obtain: () => failureOf(context, command, TIME_LIMITS_MS.download) };
 }
 
-function systemPackage(context: Context, manager: PackageManager, headless: boolean): Source {
+function systemPackage(context: Context, manager: SystemPackageManager, headless: boolean): BrowserSource {
   const call = (args: string[]) =>
     failureOf(context, [...privilegePrefix(manager), manager.name, ...args], TIME_LIMITS_MS.package);
   return {
@@ -61,7 +61,7 @@ function systemPackage(context: Context, manager: PackageManager, headless: bool
   };
 }
 
-function remedy(manager: PackageManager | undefined, tried: boolean): string {
+function remedy(manager: SystemPackageManager | undefined, tried: boolean): string {
   const byHand = 'Chromium, Chrome or Edge; LOOKSEE_BROWSER names one that is not on PATH.';
   if (!manager) return `Install ${byHand}`;
   if (!tried) return `Run \`looksee install\`, which also tries ${manager.name}, or install ${byHand}`;

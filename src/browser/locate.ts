@@ -2,13 +2,13 @@ import type { Frame, Locator } from 'playwright-core';
 import { DefectError } from '../core/defect.ts';
 import { describeTarget, type ElementTarget } from '../core/target.ts';
 import { clip, escapeRegExp, oneLine } from '../core/text.ts';
-import { type Answer, ask, type Inquiry, PageSilent } from './ask.ts';
+import { ask, type InspectorAnswer, type InspectorQuery, PageSilent } from './ask.ts';
 import { fails, type Observation } from './failure.ts';
-import type { ElementReport, ExamineOptions, Use } from './inpage/inspector/examine.ts';
+import type { ElementReport, ElementUse, ExamineOptions } from './inpage/inspector/examine.ts';
 import type { Questions } from './inpage/inspector/questions.ts';
-import type { Obstacle } from './inpage/inspector/sight.ts';
+import type { ElementObstacle } from './inpage/inspector/sight.ts';
 import { untraced } from './playwright.ts';
-import type { Scene } from './scene.ts';
+import type { FlowContext } from './scene.ts';
 
 /** The whole name first, then a name that starts with it: "Save" may be "Save draft", never "Cannot save". */
 function byName(name: string, locate: (pattern: RegExp) => Locator): [Locator, Locator] {
@@ -48,12 +48,12 @@ export async function selectorFault(frame: Frame, selector: string): Promise<str
 }
 
 async function askAboutLocators<Name extends keyof Questions>(
-  scene: Scene,
+  scene: FlowContext,
   frame: Frame,
   target: ElementTarget,
   name: Name,
-  options: Inquiry<Name>['options'],
-): Promise<{ locator: Locator; answer: Answer<Name> }> {
+  options: InspectorQuery<Name>['options'],
+): Promise<{ locator: Locator; answer: InspectorAnswer<Name> }> {
   let [locator, ...fallbacks] = locatorsFor(frame, target, name === 'count');
   for (const fallback of fallbacks) {
     if ((await scene.ask('count', { frame, about: locator })) > 0) break;
@@ -68,7 +68,7 @@ async function askAboutLocators<Name extends keyof Questions>(
   }
 }
 
-async function frameFor(scene: Scene, selector: string): Promise<Observation<Frame>> {
+async function frameFor(scene: FlowContext, selector: string): Promise<Observation<Frame>> {
   const found = await findElement(scene, { selector }, { use: 'see' });
   if (!found.holds) return { ...found, failure: { ...found.failure, summary: `Frame: ${found.failure.summary}` } };
   const frame = await untraced(scene.page, async () => {
@@ -84,11 +84,11 @@ async function frameFor(scene: Scene, selector: string): Promise<Observation<Fra
 
 /** Asks the inspector about a target's matches. It does not hold while the target's frame is missing. */
 export async function askAbout<Name extends keyof Questions>(
-  scene: Scene,
+  scene: FlowContext,
   target: ElementTarget,
   name: Name,
-  options?: Inquiry<Name>['options'],
-): Promise<Observation<{ locator: Locator; answer: Answer<Name> }>> {
+  options?: InspectorQuery<Name>['options'],
+): Promise<Observation<{ locator: Locator; answer: InspectorAnswer<Name> }>> {
   const framed = target.frame ? await frameFor(scene, target.frame) : undefined;
   if (framed && !framed.holds) return framed;
   const frame = framed?.value ?? scene.page.mainFrame();
@@ -101,7 +101,7 @@ export async function askAbout<Name extends keyof Questions>(
   }
 }
 
-const OBSTACLE_HINTS: Record<Obstacle['kind'], string> = {
+const OBSTACLE_HINTS: Record<ElementObstacle['kind'], string> = {
   hidden: 'Make the app show it, or add the step that reveals it.',
   transparent: 'Fix the style that hides it, or add the step that reveals it.',
   clipped: 'Fix the layout that hides it, or add the step that reveals it.',
@@ -110,19 +110,25 @@ const OBSTACLE_HINTS: Record<Obstacle['kind'], string> = {
   unfit: 'Point the step at the field itself.',
 };
 
-export interface Found {
+export interface LocatedElement {
   /** The one element. */
   locator: Locator;
   report: ElementReport;
 }
 
-export function notFound(scene: Scene, target: ElementTarget) {
+export function notFound(scene: FlowContext, target: ElementTarget) {
   const selector = scene.quote(describeTarget(target), 200);
   const hint = 'If it was renamed, use its new selector; otherwise fix what keeps it from being rendered.';
   return fails('selector_not_found', `Nothing matches ${selector}.`, hint, { selector, lost: target });
 }
 
-export function hindered(scene: Scene, target: ElementTarget, report: ElementReport, obstacle: Obstacle, use: Use) {
+export function hindered(
+  scene: FlowContext,
+  target: ElementTarget,
+  report: ElementReport,
+  obstacle: ElementObstacle,
+  use: ElementUse,
+) {
   const selector = scene.quote(describeTarget(target), 200);
   const isUnusable = obstacle.kind === 'disabled' || obstacle.kind === 'unfit';
   const verb = isUnusable || (obstacle.kind === 'covered' && use !== 'see') ? 'cannot be used' : 'is not visible';
@@ -134,10 +140,10 @@ export function hindered(scene: Scene, target: ElementTarget, report: ElementRep
 
 /** The element that a person would take for the target, whether or not they can use it. */
 export async function examineTarget(
-  scene: Scene,
+  scene: FlowContext,
   target: ElementTarget,
   options: ExamineOptions,
-): Promise<Observation<Found>> {
+): Promise<Observation<LocatedElement>> {
   const isByText = Boolean(target.text) && describeTarget(target) === describeTarget({ text: target.text });
   const text = isByText && options.use !== 'see' ? target.text : undefined;
   const asked = await askAbout(scene, target, 'examine', { ...options, text });
@@ -149,10 +155,10 @@ export async function examineTarget(
 
 /** Holds once a person could put the target to that use. */
 export async function findElement(
-  scene: Scene,
+  scene: FlowContext,
   target: ElementTarget,
   options: ExamineOptions,
-): Promise<Observation<Found>> {
+): Promise<Observation<LocatedElement>> {
   const seen = await examineTarget(scene, target, options);
   const obstacle = seen.holds && seen.value.report.obstacle;
   return seen.holds && obstacle ? hindered(scene, target, seen.value.report, obstacle, options.use) : seen;

@@ -1,7 +1,7 @@
 import type { Frame } from 'playwright-core';
 import { describeRequest, isAboutRequest, unexpectedErrors, unexpectedFailures } from './assertions/logs.ts';
 import { SourceLocator } from './diagnose/source-map.ts';
-import type { Scene } from './scene.ts';
+import type { FlowContext } from './scene.ts';
 
 const MOST_ITEMS = 80;
 const MOST_PROBLEMS = 5;
@@ -20,7 +20,7 @@ export interface PageOutline {
 }
 
 /** The first selector with which Playwright finds this element and no other. */
-async function workingSelector(scene: Scene, frame: Frame, selectors: string[], index: number): Promise<string> {
+async function workingSelector(scene: FlowContext, frame: Frame, selectors: string[], index: number): Promise<string> {
   let shared = selectors.at(-1) as string;
   for (const selector of selectors) {
     const { nth, count } = await scene.ask('findOutlined', {
@@ -34,7 +34,7 @@ async function workingSelector(scene: Scene, frame: Frame, selectors: string[], 
   return shared;
 }
 
-async function outlineOf(scene: Scene): Promise<Pick<PageOutline, 'outline' | 'omitted_items'>> {
+async function outlineOf(scene: FlowContext): Promise<Pick<PageOutline, 'outline' | 'omitted_items'>> {
   const frame = scene.page.mainFrame();
   const { items, total } = await scene.ask('outline', { options: { most: MOST_ITEMS } });
   const lines = items.map(async ({ role, name, states, isControl, selectors }, index) => {
@@ -52,7 +52,7 @@ async function outlineOf(scene: Scene): Promise<Pick<PageOutline, 'outline' | 'o
 }
 
 /** What an agent needs to write a flow for the page, and to see what is wrong with it. */
-export async function outlinePage(scene: Scene): Promise<PageOutline> {
+export async function outlinePage(scene: FlowContext): Promise<PageOutline> {
   const { url, title, status } = await scene.ask('facts');
   const sources = new SourceLocator(scene);
   const errors = unexpectedErrors(scene).filter((error) => !isAboutRequest(error));

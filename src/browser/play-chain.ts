@@ -7,11 +7,11 @@ import type { Chain, PlannedCell, PlannedFlow } from '../core/plan.ts';
 import { SHORTEST_SILENCE_MS } from './ask.ts';
 import { appUrlOf, openFirstPage } from './first-page.ts';
 import { FlowLog } from './flow-log.ts';
-import { type FlowStart, type Performance, playFlow } from './play-flow.ts';
-import type { Lease } from './pool.ts';
+import { type FlowResult, type FlowStart, playFlow } from './play-flow.ts';
+import type { BrowserLease } from './pool.ts';
 import { addMocks } from './routes.ts';
-import { Scene, type Stage } from './scene.ts';
-import { Session, type SessionOptions } from './session.ts';
+import { FlowContext, type FlowEnvironment } from './scene.ts';
+import { BrowserSession, type SessionOptions } from './session.ts';
 import { within } from './silence.ts';
 
 export interface ChainOptions
@@ -19,8 +19,8 @@ export interface ChainOptions
     Pick<SessionOptions, 'witness' | 'restraint' | 'isSketch'> {
   /** The healer for flows in assisted mode, at a viewport. */
   healer?(viewport: string): Healer;
-  stage: Stage;
-  lease: Lease;
+  stage: FlowEnvironment;
+  lease: BrowserLease;
   logins: LoginStore;
   side: Side;
   /** Where its files go, from the run's folder. */
@@ -31,7 +31,7 @@ export interface ChainOptions
   /** The logs of the flows so far, kept when the project's own assertions will answer for them. */
   earlierLogs?: FlowLog[];
   /** Takes a last look at a flow's page, before the session moves on. */
-  inspect?(scene: Scene): Promise<void>;
+  inspect?(scene: FlowContext): Promise<void>;
   record(key: string, capture: Capture): void;
 }
 
@@ -48,7 +48,7 @@ const FATAL = new Set(['interrupted', 'browser_died', 'app_unreachable']);
 export class ChainPlayer {
   readonly #chain: Chain;
   readonly #options: ChainOptions;
-  #session?: Session;
+  #session?: BrowserSession;
   /** The captures of the current session, which share its trace. */
   #traced: Capture[] = [];
   #traceFolder = '';
@@ -99,7 +99,7 @@ export class ChainPlayer {
       this.#options.folder,
       key + (round > 1 || attempt > 1 ? `~${round}.${attempt}` : ''),
     );
-    let performance: Omit<Performance, 'frozen'> = { steps: [], assertions: [], findings: [], artifacts: {} };
+    let performance: Omit<FlowResult, 'frozen'> = { steps: [], assertions: [], findings: [], artifacts: {} };
     const defects: Defect[] = [];
     try {
       performance = await this.#perform(flow, folder, log, attempt > 1, startUrl);
@@ -142,7 +142,7 @@ export class ChainPlayer {
 
     session.recorder.log = log;
     session.dialogAnswer = { accept: flow.dialog === 'accept' };
-    const scene = new Scene(stage, session, flow, folder);
+    const scene = new FlowContext(stage, session, flow, folder);
     if (flow.coversEarlierFlows) scene.logs.unshift(...(earlierLogs ?? []));
     const removeMocks = await addMocks(session.context, flow.mocks, session.recorder);
     const resumeAt = (login ? undefined : startUrl) ?? stage.baseUrl;
@@ -169,12 +169,12 @@ export class ChainPlayer {
     return performance;
   }
 
-  async #openSession(folder: string, login?: Login): Promise<Session> {
+  async #openSession(folder: string, login?: Login): Promise<BrowserSession> {
     const { stage, lease, witness, restraint, isSketch } = this.#options;
     const { viewport, cells } = this.#chain;
     const blockServiceWorkers = Boolean(restraint) || cells.some(({ flow }) => flow.mocks.length > 0);
     const options = { ...stage, viewport, login, blockServiceWorkers, witness, restraint, isSketch };
-    this.#session = await Session.open(lease, options);
+    this.#session = await BrowserSession.open(lease, options);
     this.#traceFolder = folder;
     return this.#session;
   }

@@ -8,20 +8,20 @@ import type { Healer } from '../core/healing.ts';
 import { LIMITS } from '../core/limits.ts';
 import { saveArtifacts } from './artifacts.ts';
 import { PageSilent } from './ask.ts';
-import { Judge, type Ruling } from './assertions/judge.ts';
-import { Camera, type CameraSettings, type Footage } from './camera.ts';
+import { AssertionJudge, type AssertionResult } from './assertions/judge.ts';
+import { Camera, type CameraSettings, type ScreenCaptures } from './camera.ts';
 import { Diagnosis } from './diagnose/diagnosis.ts';
 import { explore } from './explore.ts';
-import { type Failure, StepFailed } from './failure.ts';
-import { Mender } from './heal.ts';
+import { type CheckFailure, StepFailed } from './failure.ts';
+import { SelectorHealer } from './heal.ts';
 import { StepPlayer } from './play-steps.ts';
 import { isTimeout } from './playwright.ts';
-import type { Scene } from './scene.ts';
+import type { FlowContext } from './scene.ts';
 import { explainSilence } from './silence.ts';
 import { recordVideo } from './video.ts';
 
-export type Performance = Pick<Capture, 'steps' | 'assertions' | 'findings' | 'pageState' | 'artifacts' | 'healed'> &
-  Footage & {
+export type FlowResult = Pick<Capture, 'steps' | 'assertions' | 'findings' | 'pageState' | 'artifacts' | 'healed'> &
+  ScreenCaptures & {
     /** The page no longer answers, and must be replaced. */
     frozen: boolean;
   };
@@ -41,11 +41,11 @@ export interface FlowStart {
   explorer?: Explorer;
 }
 
-function recordOf({ assertion: { type, ...details }, failure, durationMs }: Ruling): AssertionRecord {
+function recordOf({ assertion: { type, ...details }, failure, durationMs }: AssertionResult): AssertionRecord {
   return { type, passed: !failure, durationMs, details, error: failure?.summary, failureType: failure?.type };
 }
 
-function explorationRecord(stopped: Failure | undefined): AssertionRecord {
+function explorationRecord(stopped: CheckFailure | undefined): AssertionRecord {
   return {
     type: 'exploration_result',
     passed: !stopped,
@@ -57,7 +57,7 @@ function explorationRecord(stopped: Failure | undefined): AssertionRecord {
 }
 
 /** Adds the place in the configuration to a defect that a step or an assertion ran into. */
-function placed(error: DefectError, scene: Scene, player: StepPlayer, judge: Judge): DefectError {
+function placed(error: DefectError, scene: FlowContext, player: StepPlayer, judge: AssertionJudge): DefectError {
   const { code, message, hint } = error.defect;
   if (code !== 'invalid_selector' && code !== 'config_validation_failed') return error;
   const item = judge.current
@@ -66,13 +66,13 @@ function placed(error: DefectError, scene: Scene, player: StepPlayer, judge: Jud
   return new DefectError(code, `${[scene.flow.place, item].filter(Boolean).join('.')}: ${message}`, hint);
 }
 
-async function playAndJudge(scene: Scene, start: FlowStart): Promise<Performance> {
-  const judge = new Judge(scene);
+async function playAndJudge(scene: FlowContext, start: FlowStart): Promise<FlowResult> {
+  const judge = new AssertionJudge(scene);
   const camera = start.camera && new Camera(scene, start.camera);
-  const mender = start.healer && new Mender(scene, start.healer);
+  const mender = start.healer && new SelectorHealer(scene, start.healer);
   const player = new StepPlayer(scene, camera, mender);
-  let rulings: Ruling[] = [];
-  let stopped: Failure | undefined;
+  let rulings: AssertionResult[] = [];
+  let stopped: CheckFailure | undefined;
   let frozen = false;
   try {
     await camera?.reseed();
@@ -121,7 +121,7 @@ async function playAndJudge(scene: Scene, start: FlowStart): Promise<Performance
 }
 
 /** Plays one flow and judges it. It throws only what is no fault of the app. */
-export async function playFlow(scene: Scene, start: FlowStart): Promise<Performance> {
+export async function playFlow(scene: FlowContext, start: FlowStart): Promise<FlowResult> {
   const { scratch } = scene.stage;
   const video = path.posix.join(scene.folder, 'video.webm');
   await fs.mkdir(path.join(scratch, scene.folder), { recursive: true });

@@ -1,19 +1,19 @@
-import type { Reading, StepRecord } from '../core/capture.ts';
+import type { PageReading, StepRecord } from '../core/capture.ts';
 import { LIMITS } from '../core/limits.ts';
 import { describeStepTarget, type Step } from '../core/steps.ts';
 import type { ElementTarget } from '../core/target.ts';
-import type { Judge } from './assertions/judge.ts';
+import type { AssertionJudge } from './assertions/judge.ts';
 import type { Camera } from './camera.ts';
 import { StepFailed } from './failure.ts';
-import type { Mender } from './heal.ts';
-import type { Scene } from './scene.ts';
+import type { SelectorHealer } from './heal.ts';
+import type { FlowContext } from './scene.ts';
 import { withinDeadline } from './silence.ts';
 import type { StepResult } from './steps/handler.ts';
 import { isInput, pauseBefore, runStep } from './steps/table.ts';
 import { pause } from './wait.ts';
 
 /** Has the judge look out for short-lived messages while the flow waits. */
-async function watching(judge: Judge, wait: () => Promise<void>): Promise<void> {
+async function watching(judge: AssertionJudge, wait: () => Promise<void>): Promise<void> {
   const stop = new AbortController();
   // Whatever stops the watch stops the step or the assertions too, and is reported there.
   const watch = judge.watchUntil(stop.signal).catch(() => {});
@@ -30,19 +30,19 @@ export class StepPlayer {
   readonly records: StepRecord[] = [];
   /** The step being played; undefined before the first and after the last. */
   current?: number;
-  readonly #scene: Scene;
+  readonly #scene: FlowContext;
   readonly #camera?: Camera;
 
-  readonly #mender?: Mender;
+  readonly #mender?: SelectorHealer;
 
-  constructor(scene: Scene, camera?: Camera, mender?: Mender) {
+  constructor(scene: FlowContext, camera?: Camera, mender?: SelectorHealer) {
     this.#mender = mender;
     this.#camera = camera;
     this.#scene = scene;
   }
 
   /** Notes what the page shows now as the outcome of the latest step. */
-  async read(): Promise<Reading> {
+  async read(): Promise<PageReading> {
     const reading = await this.#scene.ask('reading');
     const record = this.records.at(-1);
     const text = reading.text.map((line) =>
@@ -53,7 +53,7 @@ export class StepPlayer {
   }
 
   /** Throws at the first step that fails and is not optional. */
-  async playAll(judge: Judge): Promise<void> {
+  async playAll(judge: AssertionJudge): Promise<void> {
     const { steps } = this.#scene.flow;
     const lastInput = steps.findLastIndex(isInput);
     const playFrom = async (start: number, end: number) => {
@@ -67,7 +67,7 @@ export class StepPlayer {
     this.current = undefined;
   }
 
-  async #prepare(step: Step, index: number, judge?: Judge): Promise<void> {
+  async #prepare(step: Step, index: number, judge?: AssertionJudge): Promise<void> {
     const scene = this.#scene;
     const { flow, session } = scene;
     const isOpening = index === 0 && step.action === 'navigate';
@@ -106,7 +106,7 @@ export class StepPlayer {
     }
   }
 
-  async play(step: Step, index: number, judge?: Judge): Promise<void> {
+  async play(step: Step, index: number, judge?: AssertionJudge): Promise<void> {
     const scene = this.#scene;
     const { action } = step;
     const target = scene.quote(describeStepTarget(step), 200);

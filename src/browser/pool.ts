@@ -6,7 +6,7 @@ import type { LaunchRecipe } from './launch.ts';
 import type { RunningBrowser, Tab } from './running-browser.ts';
 
 /** A browser, lent to one request. */
-export interface Lease extends AsyncDisposable {
+export interface BrowserLease extends AsyncDisposable {
   failedLaunches: number;
   /** Tells one browser from another. */
   version: string;
@@ -27,14 +27,14 @@ export class BrowserPool implements AsyncDisposable {
     this.keepWarm = keepWarm;
   }
 
-  async lease(choice: BrowserChoice, context: Context): Promise<Lease> {
+  async lease(choice: BrowserChoice, context: Context): Promise<BrowserLease> {
     const recipe = await (await import('./launch.ts')).recipeFor(choice, context);
     const granted = this.#turn.then(() => this.#grant(recipe, choice, context));
     this.#turn = granted.catch(() => {});
     return granted;
   }
 
-  async #grant(recipe: LaunchRecipe, choice: BrowserChoice, context: Context): Promise<Lease> {
+  async #grant(recipe: LaunchRecipe, choice: BrowserChoice, context: Context): Promise<BrowserLease> {
     const key = JSON.stringify(recipe);
     const known = this.#running.get(key);
     if (known) known.users++;
@@ -55,7 +55,7 @@ export class BrowserPool implements AsyncDisposable {
     return this.#leaseOf(running, recipe, failedLaunches);
   }
 
-  #leaseOf(running: RunningBrowser, { headless }: LaunchRecipe, failedLaunches: number): Lease {
+  #leaseOf(running: RunningBrowser, { headless }: LaunchRecipe, failedLaunches: number): BrowserLease {
     return {
       failedLaunches,
       version: running.version(),

@@ -1,16 +1,16 @@
-import type { ConsoleEntry, Problem, RequestEntry } from '../core/capture.ts';
+import type { BrowserProblem, ConsoleEntry, RequestEntry } from '../core/capture.ts';
 import { describeRequest, isAboutRequest, unexpectedErrors, unexpectedFailures } from './assertions/logs.ts';
 import { errorScreen } from './assertions/page.ts';
 import { refusalReason } from './diagnose/causes.ts';
 import { SourceLocator } from './diagnose/source-map.ts';
 import { isUnhandled } from './logged-exceptions.ts';
-import type { Scene } from './scene.ts';
+import type { FlowContext } from './scene.ts';
 
 const MOST_OF_A_KIND = 50;
 const MOST_LOCATED = 5;
 
 /** Text less what differs between two builds of the same code: the port, hashes, ids and minified names. */
-function stable(scene: Scene, text: string): string {
+function stable(scene: FlowContext, text: string): string {
   return scene.stage.secrets
     .redact(text)
     .replaceAll(new URL(scene.stage.baseUrl).host, '')
@@ -30,13 +30,13 @@ function distinct<Item>(items: Item[], keyOf: (item: Item) => string): [key: str
   return [...byKey];
 }
 
-function excludedBy(scene: Scene, type: 'no_console_errors' | 'no_failed_requests'): (text: string) => boolean {
+function excludedBy(scene: FlowContext, type: 'no_console_errors' | 'no_failed_requests'): (text: string) => boolean {
   const patterns = scene.flow.assertions.flatMap((one) => (one.type === type ? (one.exclude ?? []) : []));
   return (text) => patterns.some((pattern) => new RegExp(pattern).test(text));
 }
 
 /** Exceptions come first, whether nothing caught them or a framework did. */
-async function errorProblems(scene: Scene): Promise<Problem[]> {
+async function errorProblems(scene: FlowContext): Promise<BrowserProblem[]> {
   const isExcluded = excludedBy(scene, 'no_console_errors');
   const errors = unexpectedErrors(scene).filter((error) => !isAboutRequest(error) && !isExcluded(error.text));
   const sources = new SourceLocator(scene);
@@ -44,7 +44,7 @@ async function errorProblems(scene: Scene): Promise<Problem[]> {
   const lineOf = ({ text, exception }: ConsoleEntry) => exception ?? text.split('\n')[0] ?? '';
   const keyOf = (error: ConsoleEntry) =>
     `${isThrown(error)} ${error.exception ? 'Uncaught ' : ''}${stable(scene, lineOf(error))}`;
-  const problemOf = async ([key, error]: [string, ConsoleEntry], index: number): Promise<Problem> => {
+  const problemOf = async ([key, error]: [string, ConsoleEntry], index: number): Promise<BrowserProblem> => {
     const source = index < MOST_LOCATED ? await sources.locate(error) : undefined;
     const summary = scene.quote(lineOf(error), 200) + (source ? ` (${scene.quote(source)})` : '');
     return { kind: error.uncaught || (await isUnhandled(error, sources)) ? 'uncaught' : 'console', key, summary };
@@ -54,12 +54,12 @@ async function errorProblems(scene: Scene): Promise<Problem[]> {
   return Promise.all(kinds.flatMap((some) => distinct(some, keyOf).map(problemOf)));
 }
 
-async function requestProblems(scene: Scene): Promise<Problem[]> {
+async function requestProblems(scene: FlowContext): Promise<BrowserProblem[]> {
   const isExcluded = excludedBy(scene, 'no_failed_requests');
   const failed = unexpectedFailures(scene).filter(({ url }) => !isExcluded(url));
   const keyOf = ({ method, url, status }: RequestEntry) =>
     `${method} ${stable(scene, url.split('?')[0] ?? '').replace(/\/\d+(?=\/|$)/g, '/*')} ${status || 'dropped'}`;
-  const problems = distinct(failed, keyOf).map(async ([key, request], index): Promise<Problem> => {
+  const problems = distinct(failed, keyOf).map(async ([key, request], index): Promise<BrowserProblem> => {
     const reason = index < MOST_LOCATED ? await refusalReason(scene, request) : undefined;
     const summary = describeRequest(scene, request) + (reason ? `: ${reason}` : '');
     return { kind: request.resourceType === 'document' ? 'page' : 'request', key, summary, status: request.status };
@@ -68,14 +68,14 @@ async function requestProblems(scene: Scene): Promise<Problem[]> {
 }
 
 /** All that went wrong in a flow, each once. What the flow expects or excludes is left out. */
-export async function problemsOf(scene: Scene): Promise<Problem[]> {
+export async function problemsOf(scene: FlowContext): Promise<BrowserProblem[]> {
   const facts = await scene.ask('facts');
   const screens = Object.entries({ 'error screen': errorScreen(scene, facts) });
   const errors = await errorProblems(scene);
   return [
     ...errors.filter(({ kind }) => kind === 'uncaught'),
     ...(await requestProblems(scene)),
-    ...screens.flatMap(([key, look]): Problem[] =>
+    ...screens.flatMap(([key, look]): BrowserProblem[] =>
       look.holds ? [] : [{ kind: 'page', key, summary: look.failure.summary }],
     ),
     ...errors.filter(({ kind }) => kind === 'console'),

@@ -3,7 +3,7 @@ import { type Defect, toDefect } from '../core/defect.ts';
 import { findBrowser } from './executable.ts';
 import { playwrightCli } from './playwright-cli.ts';
 
-export interface Readiness {
+export interface BrowserReadiness {
   engineInstalled: boolean;
   browser?: string;
   /** What is missing, if anything is. */
@@ -11,7 +11,7 @@ export interface Readiness {
 }
 
 /** Whether Playwright and a browser are there. It starts and installs nothing. */
-export async function browserReadiness(env: Environment): Promise<Readiness> {
+export async function browserReadiness(env: Environment): Promise<BrowserReadiness> {
   try {
     playwrightCli();
   } catch {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser, BrowserContext, BrowserContextOptions, CDPSession, Page } from 'playwright-core';
 import { packagePath } from '../host/installation.ts';
-import { removeFolder, type Scratch } from '../host/scratch.ts';
+import { removeFolder, type ScratchFolder } from '../host/scratch.ts';
 import { ask } from './ask.ts';
 import { within } from './silence.ts';
 
@@ -32,13 +32,13 @@ async function warmUp(page: Page): Promise<void> {
 export class RunningBrowser {
   users = 0;
   readonly #browser: Browser;
-  readonly #scratch: Scratch;
+  readonly #scratch: ScratchFolder;
   #protocol?: Promise<CDPSession>;
   #lastOptions?: BrowserContextOptions;
   #spare?: { key: string; tab: Promise<Tab | undefined> };
   #cleaning: Promise<unknown> = Promise.resolve();
 
-  constructor(browser: Browser, scratch: Scratch) {
+  constructor(browser: Browser, scratch: ScratchFolder) {
     this.#browser = browser;
     this.#scratch = scratch;
   }

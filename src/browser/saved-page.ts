@@ -1,9 +1,9 @@
 import type { Frame } from 'playwright-core';
 import type { Viewport } from '../core/config.ts';
 import { DefectError } from '../core/defect.ts';
-import { type Answer, ask } from './ask.ts';
+import { ask, type InspectorAnswer } from './ask.ts';
 import { selectorFault } from './locate.ts';
-import type { Lease } from './pool.ts';
+import type { BrowserLease } from './pool.ts';
 
 const ADDRESS = 'http://saved-page.invalid/';
 const ANSWER_MS = 30_000;
@@ -16,7 +16,7 @@ export class SavedPage implements AsyncDisposable {
     this.#frame = frame;
   }
 
-  static async open(lease: Lease, html: string, { width, height }: Omit<Viewport, 'name'>): Promise<SavedPage> {
+  static async open(lease: BrowserLease, html: string, { width, height }: Omit<Viewport, 'name'>): Promise<SavedPage> {
     const { context, page } = await lease.open({ javaScriptEnabled: false, viewport: { width, height } });
     await context.route('**/*', (route) =>
       route.request().url() === ADDRESS
@@ -32,7 +32,7 @@ export class SavedPage implements AsyncDisposable {
     return selectorFault(this.#frame, selector);
   }
 
-  async find(query: { selector: string } | { text: string }, most: number): Promise<Answer<'describe'>> {
+  async find(query: { selector: string } | { text: string }, most: number): Promise<InspectorAnswer<'describe'>> {
     const frame = this.#frame;
     const fault = 'selector' in query && (await this.faultOf(query.selector));
     if (fault)

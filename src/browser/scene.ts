@@ -1,17 +1,17 @@
 import type { Frame, Page } from 'playwright-core';
-import type { Reading } from '../core/capture.ts';
+import type { PageReading } from '../core/capture.ts';
 import type { Context } from '../core/context.ts';
 import type { PlannedFlow, SessionSettings } from '../core/plan.ts';
 import type { Secrets } from '../core/secrets.ts';
-import { Activity } from './activity.ts';
-import { type Answer, ask, type Inquiry, SHORTEST_SILENCE_MS } from './ask.ts';
+import { PageActivity } from './activity.ts';
+import { ask, type InspectorAnswer, type InspectorQuery, SHORTEST_SILENCE_MS } from './ask.ts';
 import { type Quote, quoter } from './failure.ts';
 import type { FlowLog } from './flow-log.ts';
 import type { Questions } from './inpage/inspector/questions.ts';
-import type { Session } from './session.ts';
+import type { BrowserSession } from './session.ts';
 
 /** What every flow of a run shares. */
-export interface Stage extends Pick<Context, 'cwd' | 'signal' | 'emit'> {
+export interface FlowEnvironment extends Pick<Context, 'cwd' | 'signal' | 'emit'> {
   baseUrl: string;
   settings: SessionSettings;
   secrets: Secrets;
@@ -20,29 +20,29 @@ export interface Stage extends Pick<Context, 'cwd' | 'signal' | 'emit'> {
 }
 
 /** One flow, being played. Steps, assertions and diagnosis all work through it. */
-export class Scene {
-  readonly stage: Stage;
-  readonly session: Session;
+export class FlowContext {
+  readonly stage: FlowEnvironment;
+  readonly session: BrowserSession;
   readonly flow: PlannedFlow;
   /** This attempt's folder, from the run's. */
   readonly folder: string;
-  readonly activity: Activity;
+  readonly activity: PageActivity;
   readonly quote: Quote;
   /** When the current step, or the assertions, run out of time. */
   deadline = 0;
   /** What the page showed just before the latest input. */
-  beforeInput?: Reading;
+  beforeInput?: PageReading;
   /** When the latest input began. */
   inputAt = 0;
   /** The logs that the assertions answer for. */
   logs: FlowLog[];
 
-  constructor(stage: Stage, session: Session, flow: PlannedFlow, folder: string) {
+  constructor(stage: FlowEnvironment, session: BrowserSession, flow: PlannedFlow, folder: string) {
     this.stage = stage;
     this.session = session;
     this.flow = flow;
     this.folder = folder;
-    this.activity = new Activity(session);
+    this.activity = new PageActivity(session);
     this.quote = quoter((text) => stage.secrets.redact(text));
     this.logs = [session.recorder.log];
   }
@@ -66,8 +66,8 @@ export class Scene {
 
   ask<Name extends keyof Questions>(
     name: Name,
-    inquiry: Inquiry<Name> & { frame?: Frame } = {},
-  ): Promise<Answer<Name>> {
+    inquiry: InspectorQuery<Name> & { frame?: Frame } = {},
+  ): Promise<InspectorAnswer<Name>> {
     return this.#inOpenTab(() =>
       ask(inquiry.frame ?? this.page.mainFrame(), name, { timeoutMs: this.patienceMs(), ...inquiry }),
     );

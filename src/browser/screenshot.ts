@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Locator, PageScreenshotOptions } from 'playwright-core';
 import { inspectorSelector } from './ask.ts';
 import { untraced } from './playwright.ts';
-import type { Scene } from './scene.ts';
+import type { FlowContext } from './scene.ts';
 import { within } from './silence.ts';
 
 /** A long page takes seconds to draw on a busy machine, however well it answers. */
@@ -11,14 +11,14 @@ const WHOLE_PAGE_MS = 30_000;
 const FRAME_MS = 1500;
 
 /** Half the time of Playwright's, which prepares the page and packs the picture tighter. */
-async function quickScreenshot({ session, page }: Scene, target: string): Promise<void> {
+async function quickScreenshot({ session, page }: FlowContext, target: string): Promise<void> {
   const protocol = await session.protocol();
   const { data } = await untraced(page, () => protocol.send('Page.captureScreenshot', { optimizeForSpeed: true }));
   await fs.writeFile(target, data, 'base64');
 }
 
 /** The elements that show a secret. A frame that does not answer has none that could be blacked out. */
-async function showingSecrets(scene: Scene): Promise<Locator[]> {
+async function showingSecrets(scene: FlowContext): Promise<Locator[]> {
   const { page, stage } = scene;
   const selector = inspectorSelector('showing', stage.secrets.list());
   const frames = page.frames().filter((frame) => frame.url());
@@ -37,7 +37,11 @@ async function showingSecrets(scene: Scene): Promise<Locator[]> {
 }
 
 /** Stores a picture of the current tab, with secrets blacked out, and returns its path from the run's folder. */
-export async function takeScreenshot(scene: Scene, name: string, options: PageScreenshotOptions = {}): Promise<string> {
+export async function takeScreenshot(
+  scene: FlowContext,
+  name: string,
+  options: PageScreenshotOptions = {},
+): Promise<string> {
   const { page, stage } = scene;
   const file = path.posix.join(scene.folder, `${name}.png`);
   const target = path.join(stage.scratch, file);

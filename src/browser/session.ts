@@ -1,8 +1,8 @@
 import { addAbortListener } from 'node:events';
 import type { BrowserContext, BrowserContextOptions, CDPSession, Dialog, Page } from 'playwright-core';
 import type { Viewport } from '../core/config.ts';
-import type { Restraint } from '../core/control.ts';
-import type { Witness } from '../core/coverage.ts';
+import type { WriteGuard } from '../core/control.ts';
+import type { CoverageSink } from '../core/coverage.ts';
 import type { Login } from '../core/login.ts';
 import type { SessionSettings } from '../core/plan.ts';
 import type { Secrets } from '../core/secrets.ts';
@@ -10,7 +10,7 @@ import { ask } from './ask.ts';
 import { CoverageWatch } from './coverage/coverage-watch.ts';
 import { FlowLog } from './flow-log.ts';
 import { untraced } from './playwright.ts';
-import type { Lease } from './pool.ts';
+import type { BrowserLease } from './pool.ts';
 import { restrain } from './reach/restrain.ts';
 import { Recorder } from './recorder.ts';
 import { addHeaders } from './routes.ts';
@@ -24,8 +24,8 @@ export interface SessionOptions {
   /** A service worker would answer requests before a mock or an extra header could. */
   blockServiceWorkers: boolean;
   /** With it, the session tells what code it runs. */
-  witness?: Witness;
-  restraint?: Restraint;
+  witness?: CoverageSink;
+  restraint?: WriteGuard;
   /** Nobody will look into it, so it leaves no trace and no picture of its end. */
   isSketch?: boolean;
 }
@@ -48,7 +48,7 @@ function contextOptions({ baseUrl, viewport, settings, login, blockServiceWorker
 }
 
 /** One browser context and its tabs: the cookies, storage and page that flows hand on to each other. */
-export class Session {
+export class BrowserSession {
   readonly context: BrowserContext;
   readonly recorder: Recorder;
   dialogAnswer: { accept: boolean; text?: string } = { accept: false };
@@ -70,12 +70,12 @@ export class Session {
     context.on('dialog', (dialog) => this.#answer(dialog));
   }
 
-  static async open(lease: Lease, options: SessionOptions): Promise<Session> {
+  static async open(lease: BrowserLease, options: SessionOptions): Promise<BrowserSession> {
     const { context, page } = await lease.open(contextOptions(options), !options.isSketch);
     try {
       const entries = options.login?.session;
       if (entries) await untraced(page, () => restoreSessionStorage(page, entries));
-      const session = new Session(context, page, options);
+      const session = new BrowserSession(context, page, options);
       if (options.settings.headers)
         await addHeaders(context, new URL(options.baseUrl).origin, options.settings.headers);
       if (options.restraint) await restrain(session, options.baseUrl, options.restraint);

@@ -1,6 +1,6 @@
 import { PageSilent, SHORTEST_SILENCE_MS } from './ask.ts';
-import type { Failure } from './failure.ts';
-import type { Scene } from './scene.ts';
+import type { CheckFailure } from './failure.ts';
+import type { FlowContext } from './scene.ts';
 
 /** Rejects with `PageSilent` if the work takes longer. A frozen page never answers calls that have no timeout. */
 export async function within<Value>(limitMs: number, work: Promise<Value>): Promise<Value> {
@@ -16,12 +16,12 @@ export async function within<Value>(limitMs: number, work: Promise<Value>): Prom
 }
 
 /** Leaves room after the deadline for a last look, which may itself wait on a silent page. */
-export function withinDeadline<Value>(scene: Scene, work: Promise<Value>): Promise<Value> {
+export function withinDeadline<Value>(scene: FlowContext, work: Promise<Value>): Promise<Value> {
   return within(scene.remainingMs() + 2 * SHORTEST_SILENCE_MS + 1000, work);
 }
 
 /** Why the page does not answer: while a navigation is open, the browser holds our questions back. */
-export function explainSilence(scene: Scene): Failure {
+export function explainSilence(scene: FlowContext): CheckFailure {
   const request = scene.activity
     .awaitedRequests()
     .find(({ resourceType, status }) => resourceType === 'document' && !status);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Outlook } from './activity.ts';
-import { type Failure, type Observation, StepFailed } from './failure.ts';
-import type { Scene } from './scene.ts';
+import type { WaitPolicy } from './activity.ts';
+import { type CheckFailure, type Observation, StepFailed } from './failure.ts';
+import type { FlowContext } from './scene.ts';
 
 /** Paces a polling loop: quick at first, when most waits end, and never so quick as to starve a heavy page. */
 export function pacer(signal: AbortSignal): () => Promise<void> {
@@ -16,14 +16,14 @@ export function pacer(signal: AbortSignal): () => Promise<void> {
 }
 
 /** Says how a wait ended: `waitedMs` if it ran out, nothing if the page could do no more. */
-export function afterWaiting(failure: Failure, waitedMs?: number): Failure {
+export function afterWaiting(failure: CheckFailure, waitedMs?: number): CheckFailure {
   const ending = waitedMs === undefined ? 'The page is idle, so the wait ended early.' : `Waited ${waitedMs} ms.`;
   return { ...failure, summary: `${failure.summary} ${ending}` };
 }
 
 /** Looks until the observation holds. It fails at the scene's deadline, or as soon as the page can do no more. */
 export async function waitUntil<Value>(
-  scene: Scene,
+  scene: FlowContext,
   { timeout }: { timeout?: number },
   observe: () => Promise<Observation<Value>>,
 ): Promise<Value> {
@@ -51,17 +51,17 @@ const PAUSES = {
   typing: { horizonMs: 1500, patienceMs: 3000, beforeInput: true },
   input: { horizonMs: 100, patienceMs: 1500, beforeInput: true },
   picture: { horizonMs: 600, patienceMs: 5000 },
-} satisfies Record<string, Outlook>;
+} satisfies Record<string, WaitPolicy>;
 
 export type Pause = keyof typeof PAUSES;
 
 /** Lets the page finish what it is doing before the next input. A page that stays busy is no failure here. */
-export async function pause(scene: Scene, kind: Pause): Promise<void> {
+export async function pause(scene: FlowContext, kind: Pause): Promise<void> {
   const { activity } = scene;
   const pace = pacer(scene.stage.signal);
   const firstStartedAt = Date.now();
   let startedAt = firstStartedAt;
-  let outlook: Outlook = PAUSES[kind];
+  let outlook: WaitPolicy = PAUSES[kind];
   let document = activity.top?.timeOrigin;
   for (let looks = 1; ; looks++) {
     await scene.look();

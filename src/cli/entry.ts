@@ -1,9 +1,9 @@
 // The thin client. It loads the rest of Looksee only when no daemon runs the command.
 import { isLateAnswer } from '../browser/late-answer.ts';
 import { runInDaemon, wantsDaemon } from '../daemon/client.ts';
-import type { Outlet, Terminal } from './terminal.ts';
+import type { OutputStream, Terminal } from './terminal.ts';
 
-function outlet(stream: NodeJS.WriteStream): Outlet {
+function outlet(stream: NodeJS.WriteStream): OutputStream {
   // A reader that stops early, such as `head`, is no error.
   stream.on('error', () => {});
   return { isTTY: Boolean(stream.isTTY), write: (text) => void stream.write(text) };

@@ -2,11 +2,11 @@ import picocolors from 'picocolors';
 import type { Environment } from '../core/context.ts';
 import type { Defect } from '../core/defect.ts';
 import { refusalOf } from '../core/verdict.ts';
-import type { Outlet, Terminal } from './terminal.ts';
+import type { OutputStream, Terminal } from './terminal.ts';
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
-export function colorsFor({ isTTY }: Outlet, env: Environment): Colors {
+export function colorsFor({ isTTY }: OutputStream, env: Environment): Colors {
   const forced = env.FORCE_COLOR !== undefined && env.FORCE_COLOR !== '0';
   return picocolors.createColors(!env.NO_COLOR && (forced || (isTTY && env.TERM !== 'dumb')));
 }

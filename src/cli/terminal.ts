@@ -1,6 +1,6 @@
 import type { Environment } from '../core/context.ts';
 
-export interface Outlet {
+export interface OutputStream {
   isTTY: boolean;
   write(text: string): void;
 }
@@ -10,8 +10,8 @@ export interface Terminal {
   args: string[];
   cwd: string;
   env: Environment;
-  stdout: Outlet;
-  stderr: Outlet;
+  stdout: OutputStream;
+  stderr: OutputStream;
   /** Whether a person can answer questions. */
   interactive: boolean;
   signal: AbortSignal;

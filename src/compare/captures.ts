@@ -1,7 +1,7 @@
-import type { Capture, Problem } from '../core/capture.ts';
-import type { Comparison, Moved, ScreenComparison } from '../core/comparison.ts';
+import type { BrowserProblem, Capture } from '../core/capture.ts';
+import type { ChangedValue, Comparison, ScreenComparison } from '../core/comparison.ts';
 import { changedLines } from './lines.ts';
-import { comparePixels, compareReadings, type Shot, type Shots, shotAt } from './screens.ts';
+import { comparePixels, compareReadings, type Screenshot, type ScreenshotPair, shotAt } from './screens.ts';
 
 export interface CapturePair {
   base: Capture;
@@ -11,24 +11,24 @@ export interface CapturePair {
 }
 
 /** The problems of `one` that none of the `others` has. */
-export function problemsOnlyIn(one: Capture, ...others: (Capture | undefined)[]): Problem[] {
+export function problemsOnlyIn(one: Capture, ...others: (Capture | undefined)[]): BrowserProblem[] {
   const known = new Set(others.flatMap((other) => other?.problems ?? []).map(({ key }) => key));
   return (one.problems ?? []).filter(({ key }) => !known.has(key));
 }
 
 export function isMissingPage(capture: Capture | undefined): boolean {
-  const isMissing = ({ kind, status }: Problem) => kind === 'page' && status === 404;
+  const isMissing = ({ kind, status }: BrowserProblem) => kind === 'page' && status === 404;
   return capture?.outcome === 'failed' && Boolean(capture.problems?.some(isMissing));
 }
 
-function movedPixels({ step, regions }: ScreenComparison, unstable: boolean): Moved[] {
+function movedPixels({ step, regions }: ScreenComparison, unstable: boolean): ChangedValue[] {
   const own = regions.filter((region) => region.unstable === unstable);
   const names = [...new Set(own.flatMap(({ elements }) => elements))].slice(0, 3);
   return own.length ? [{ kind: 'pixels', step, after: names.join(', ') || 'the background' }] : [];
 }
 
 /** What each side would have sent to the app. Other hosts are left out, as they mostly get statistics at times of their own. */
-function movedHeld({ base, head }: CapturePair): Moved[] {
+function movedHeld({ base, head }: CapturePair): ChangedValue[] {
   const own = ({ held = [] }: Capture) => [
     ...new Set(held.filter((one) => one.includes(' /')).map((one) => one.replace(/\/[^/]*\d[^/]*/g, '/*'))),
   ];
@@ -36,7 +36,7 @@ function movedHeld({ base, head }: CapturePair): Moved[] {
 }
 
 /** What stays on screen through several steps is told for the first. */
-function firstTimes(readings: Moved[]): Moved[] {
+function firstTimes(readings: ChangedValue[]): ChangedValue[] {
   const seen = new Set<string>();
   return readings.filter(({ kind, before, after }) => {
     const key = JSON.stringify([kind, before, after]);
@@ -58,8 +58,8 @@ export async function compareCaptures(folder: string, pair: CapturePair): Promis
     const repeats = [
       [base, baseAgain],
       [head, headAgain],
-    ].filter((both): both is [Shot, Shot] => both[1] !== undefined);
-    const shots: Shots = { base, head, repeats };
+    ].filter((both): both is [Screenshot, Screenshot] => both[1] !== undefined);
+    const shots: ScreenshotPair = { base, head, repeats };
     const [screen, readings] = [await comparePixels(shots, step), compareReadings(shots, step)];
     comparison.screens.push(screen);
     comparison.moved.push(...readings.moved, ...movedPixels(screen, false));

@@ -1,4 +1,4 @@
-import type { Capture, Fingerprint } from '../core/capture.ts';
+import type { Capture, ElementFingerprint } from '../core/capture.ts';
 import type { PlannedFlow } from '../core/plan.ts';
 import { targetFields } from '../core/target.ts';
 
@@ -30,14 +30,14 @@ function differOnlyInTargets(before: PlannedFlow, after: PlannedFlow): boolean {
   return untargeted(before) === untargeted(after);
 }
 
-function isSameElement(one?: Fingerprint | null, other?: Fingerprint | null): boolean {
+function isSameElement(one?: ElementFingerprint | null, other?: ElementFingerprint | null): boolean {
   if (!one || !other || one.role !== other.role || one.name !== other.name) return false;
   const isNear = Math.abs(one.box.x - other.box.x) <= NEAR_PX && Math.abs(one.box.y - other.box.y) <= NEAR_PX;
   // Two rows have a "Delete" each, so the name alone does not tell; the place among its namesakes does.
   return one.twin === other.twin && (one.name !== '' || isNear);
 }
 
-export interface Version {
+export interface FlowVersion {
   flow: PlannedFlow;
   capture?: Capture;
 }
@@ -46,12 +46,12 @@ export interface Version {
  * Whether the head's version of a flow does on the head just what the base's version did on the base, with other
  * selectors: each step and assertion that was edited found the same element.
  */
-export function isRetargeted(base: Version, head: Version): boolean {
+export function isRetargeted(base: FlowVersion, head: FlowVersion): boolean {
   if (base.capture?.outcome !== 'passed' || head.capture?.outcome !== 'passed') return false;
   if (!differOnlyInTargets(base.flow, head.flow)) return false;
-  const itemsOf = ({ flow }: Version) =>
+  const itemsOf = ({ flow }: FlowVersion) =>
     [...flow.steps, ...flow.assertions].map((item) => JSON.stringify(canonical(item, (key) => key === 'description')));
-  const elementsOf = ({ capture }: Version) => [
+  const elementsOf = ({ capture }: FlowVersion) => [
     ...(capture?.steps.map(({ element }) => element) ?? []),
     ...(capture?.assertedElements ?? []),
   ];

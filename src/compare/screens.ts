@@ -1,22 +1,28 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Capture } from '../core/capture.ts';
-import { intersects, type Moved, type Rect, type ScreenComparison, type Survey } from '../core/comparison.ts';
+import {
+  type ChangedValue,
+  intersects,
+  type PageSnapshot,
+  type Rect,
+  type ScreenComparison,
+} from '../core/comparison.ts';
 import { changedLines, isNoise } from './lines.ts';
 import { differingRegions, digestOfRegions, loadPicture, sameBytes } from './pixels.ts';
 
-export interface Shot {
+export interface Screenshot {
   /** From the run's folder, and in full. */
   file: string;
   path: string;
-  survey: Survey;
+  survey: PageSnapshot;
 }
 
 /** The same step on each side, and on a second capture of either where there is one. */
-export interface Shots {
-  base: Shot;
-  head: Shot;
-  repeats: [first: Shot, second: Shot][];
+export interface ScreenshotPair {
+  base: Screenshot;
+  head: Screenshot;
+  repeats: [first: Screenshot, second: Screenshot][];
 }
 
 const MOST_REGIONS = 30;
@@ -24,14 +30,18 @@ const MOST_NAMES = 3;
 /** Glyphs reach a little beyond their boxes. */
 const BLEED = 3;
 
-export async function shotAt(folder: string, capture: Capture | undefined, step: number): Promise<Shot | undefined> {
+export async function shotAt(
+  folder: string,
+  capture: Capture | undefined,
+  step: number,
+): Promise<Screenshot | undefined> {
   const file = capture?.screens?.find((screen) => screen.step === step)?.file;
   if (!file) return undefined;
   const full = path.join(folder, file);
   return { file, path: full, survey: JSON.parse(await fs.readFile(`${full}.json`, 'utf8')) };
 }
 
-const READINGS: Partial<Record<Moved['kind'], (survey: Survey) => string[]>> = {
+const READINGS: Partial<Record<ChangedValue['kind'], (survey: PageSnapshot) => string[]>> = {
   status: ({ status }) => [String(status)],
   url: ({ url }) => [url],
   title: ({ title }) => [title],
@@ -39,12 +49,19 @@ const READINGS: Partial<Record<Moved['kind'], (survey: Survey) => string[]>> = {
   control: ({ controls }) => controls,
 };
 
-export function compareReadings({ base, head, repeats }: Shots, step: number): { moved: Moved[]; unstable: Moved[] } {
-  const result = { moved: [] as Moved[], unstable: [] as Moved[] };
+export function compareReadings(
+  { base, head, repeats }: ScreenshotPair,
+  step: number,
+): { moved: ChangedValue[]; unstable: ChangedValue[] } {
+  const result = { moved: [] as ChangedValue[], unstable: [] as ChangedValue[] };
   for (const [kind, read] of Object.entries(READINGS)) {
     const noise = repeats.flatMap(([first, second]) => changedLines(read(first.survey), read(second.survey)));
     for (const change of changedLines(read(base.survey), read(head.survey))) {
-      result[isNoise(change, noise) ? 'unstable' : 'moved'].push({ kind: kind as Moved['kind'], step, ...change });
+      result[isNoise(change, noise) ? 'unstable' : 'moved'].push({
+        kind: kind as ChangedValue['kind'],
+        step,
+        ...change,
+      });
     }
   }
   return result;
@@ -64,13 +81,13 @@ const encloses = (outer: Rect, inner: Rect): boolean =>
   outer.y + outer.height >= inner.y + inner.height;
 
 /** The innermost elements that a region touches. */
-function elementsUnder(region: Rect, { elements }: Survey): Survey['elements'] {
+function elementsUnder(region: Rect, { elements }: PageSnapshot): PageSnapshot['elements'] {
   const touched = elements.filter(({ box }) => intersects(box, region)).slice(0, 300);
   return touched.filter((one) => !touched.some(({ box }) => area(box) < area(one.box) && encloses(one.box, box)));
 }
 
 /** Where two captures of one side differ, grown to whole elements: a clock's other digits change at other times. */
-async function unstableBoxes({ base, head, repeats }: Shots): Promise<Rect[]> {
+async function unstableBoxes({ base, head, repeats }: ScreenshotPair): Promise<Rect[]> {
   const boxes: Rect[] = [];
   for (const [first, second] of repeats) {
     if (await sameBytes(first.path, second.path)) continue;
@@ -84,7 +101,7 @@ async function unstableBoxes({ base, head, repeats }: Shots): Promise<Rect[]> {
   return boxes;
 }
 
-export async function comparePixels(shots: Shots, step: number): Promise<ScreenComparison> {
+export async function comparePixels(shots: ScreenshotPair, step: number): Promise<ScreenComparison> {
   const { base, head } = shots;
   const files = { step, base: base.file, head: head.file };
   if (await sameBytes(base.path, head.path)) return { ...files, identical: true, regions: [] };

@@ -1,9 +1,9 @@
 import { type Config, type Flow, flowLabel } from '../core/config.ts';
 import { nearest } from '../core/text.ts';
-import type { JsonPath, Problem } from './problems.ts';
+import type { ConfigProblem, JsonPath } from './problems.ts';
 import { requiredIndexes } from './select-flows.ts';
 
-function duplicateIds(flows: Flow[]): Problem[] {
+function duplicateIds(flows: Flow[]): ConfigProblem[] {
   const firstUse = new Map<string, number>();
   return flows.flatMap(({ id }, index) => {
     if (id === undefined) return [];
@@ -14,10 +14,10 @@ function duplicateIds(flows: Flow[]): Problem[] {
   });
 }
 
-function unmetRequirements(flows: Flow[]): Problem[] {
+function unmetRequirements(flows: Flow[]): ConfigProblem[] {
   const required = flows.map((flow) => requiredIndexes(flows, flow));
   const state = new Map<number, 'entered' | 'done'>();
-  const problems: Problem[] = [];
+  const problems: ConfigProblem[] = [];
   const visit = (index: number) => {
     if (state.has(index)) return;
     state.set(index, 'entered');
@@ -34,7 +34,7 @@ function unmetRequirements(flows: Flow[]): Problem[] {
   return problems;
 }
 
-function refusedByIntl(path: JsonPath, example: string, use: () => unknown): Problem[] {
+function refusedByIntl(path: JsonPath, example: string, use: () => unknown): ConfigProblem[] {
   try {
     use();
     return [];
@@ -44,7 +44,7 @@ function refusedByIntl(path: JsonPath, example: string, use: () => unknown): Pro
 }
 
 /** The mistakes that a schema cannot see. */
-export function crossCheck({ flows = [], locale, timezone }: Config): Problem[] {
+export function crossCheck({ flows = [], locale, timezone }: Config): ConfigProblem[] {
   return [
     ...duplicateIds(flows),
     ...unmetRequirements(flows),

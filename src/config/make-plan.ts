@@ -11,11 +11,11 @@ import { isSecretName } from '../core/secrets.ts';
 import { appAddress, NO_ADDRESS } from './address.ts';
 import { buildChains, type FlowAtViewports } from './chains.ts';
 import type { Project } from './project.ts';
-import { type Resolution, resolveFlow } from './resolve-flow.ts';
+import { type FlowDefaults, resolveFlow } from './resolve-flow.ts';
 import { type SelectedFlow, selectFlows } from './select-flows.ts';
-import { Variables } from './variables.ts';
+import { VariableExpander } from './variables.ts';
 
-function chooseAddress(config: Config, { url, baseUrl }: RunRequest, variables: Variables): string {
+function chooseAddress(config: Config, { url, baseUrl }: RunRequest, variables: VariableExpander): string {
   if (url && baseUrl && url !== baseUrl) {
     throw new DefectError('conflicting_url_flags', '--url and --base-url name different addresses.', 'Give only one.');
   }
@@ -40,7 +40,7 @@ function nothingToCheck(message: string): DefectError {
   return new DefectError('nothing_to_check', `${message}, so there is nothing to check.`, hint);
 }
 
-function planFlows(request: RunRequest, selected: SelectedFlow[], resolution: Resolution): FlowAtViewports[] {
+function planFlows(request: RunRequest, selected: SelectedFlow[], resolution: FlowDefaults): FlowAtViewports[] {
   const { config } = resolution;
   const empty = selected.find(
     ({ flow }) => !flow.steps?.length && !flow.assertions?.length && !flow.criteria?.length && !flow.saveState,
@@ -64,7 +64,7 @@ function planFlows(request: RunRequest, selected: SelectedFlow[], resolution: Re
   return [...flows, { flow, viewports: config.viewports }];
 }
 
-function planSettings(config: Config, env: Environment, variables: Variables): SessionSettings {
+function planSettings(config: Config, env: Environment, variables: VariableExpander): SessionSettings {
   const { locale, timezone, colorScheme, ignoreHTTPSErrors } = config;
   const headers = Object.entries(config.headers ?? {}).map(([name, template]) => {
     const value = variables.expand(template, `headers.${name}`);
@@ -105,7 +105,7 @@ export function chooseBrowser(config: Config, request: RunRequest = {}): Browser
 
 /** Turns a configuration and a request into all that the run will check, or throws why nothing can be. */
 export function makePlan(project: Project, config: Config, request: RunRequest, env: Environment): Plan {
-  const variables = new Variables(env, `${path.basename(project.workDir)}/.env`);
+  const variables = new VariableExpander(env, `${path.basename(project.workDir)}/.env`);
   const selected = selectFlows(config, request.flow);
   const mode = chooseMode(config, request, selected);
   const baseUrl = chooseAddress(config, request, variables);

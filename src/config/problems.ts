@@ -3,7 +3,7 @@ import { clip, nearest } from '../core/text.ts';
 
 export type JsonPath = (string | number)[];
 
-export interface Problem {
+export interface ConfigProblem {
   path: JsonPath;
   message: string;
 }
@@ -22,9 +22,9 @@ function notOneOf(value: unknown, known: string[]): string {
 }
 
 /** A schema's complaint, in words that say what to write instead. It needs `reportInput`. */
-export function explainIssue(issue: z.core.$ZodIssue): Problem {
+export function explainIssue(issue: z.core.$ZodIssue): ConfigProblem {
   const path = issue.path as JsonPath;
-  const say = (message: string): Problem => ({ path, message });
+  const say = (message: string): ConfigProblem => ({ path, message });
   switch (issue.code) {
     case 'invalid_union': {
       if (issue.discriminator && 'options' in issue) {
@@ -58,7 +58,7 @@ export function explainIssue(issue: z.core.$ZodIssue): Problem {
 }
 
 /** Keys that the schema does not know, each with the nearest one that it does. */
-export function unknownKeys(schema: z.core.$ZodType, value: unknown, path: JsonPath = []): Problem[] {
+export function unknownKeys(schema: z.core.$ZodType, value: unknown, path: JsonPath = []): ConfigProblem[] {
   if (typeof value !== 'object' || value === null) return [];
   if (schema instanceof z.ZodOptional) return unknownKeys(schema.unwrap(), value, path);
   if (schema instanceof z.ZodArray) {

@@ -6,7 +6,7 @@ import { DefectError } from '../core/defect.ts';
 import { LIMITS } from '../core/limits.ts';
 import { readText, unlessMissing } from '../host/files.ts';
 import { crossCheck } from './cross-check.ts';
-import { explainIssue, type Problem, placeName, unknownKeys } from './problems.ts';
+import { type ConfigProblem, explainIssue, placeName, unknownKeys } from './problems.ts';
 import type { Project } from './project.ts';
 
 export interface ConfigReport {
@@ -33,7 +33,7 @@ export function checkConfigText(text: string, fileName: string): ConfigReport {
     return refuse(`${fileName}:${lineAt(syntaxError?.offset ?? 0)} is not valid JSON: ${what.toLowerCase()}`);
   }
 
-  const locate = (problems: Problem[]): string[] => {
+  const locate = (problems: ConfigProblem[]): string[] => {
     const messages = problems.slice(0, MOST_LOCATED).map(({ path: where, message }) => {
       const node = where
         .map((_, cut) => jsonc.findNodeAtLocation(tree, where.slice(0, where.length - cut)))
@@ -51,7 +51,7 @@ export function checkConfigText(text: string, fileName: string): ConfigReport {
 }
 
 /** JSON keeps only the last of two equal keys, which would drop checks in silence. */
-function repeatedKeys(node: jsonc.Node): Problem[] {
+function repeatedKeys(node: jsonc.Node): ConfigProblem[] {
   const seen = new Set<unknown>();
   return (node.children ?? []).flatMap((child) => {
     const [key, value] = child.type === 'property' ? (child.children ?? []) : [undefined, child];

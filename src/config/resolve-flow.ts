@@ -4,12 +4,12 @@ import type { Config, Flow, Mode } from '../core/config.ts';
 import type { PlannedFlow } from '../core/plan.ts';
 import type { Step } from '../core/steps.ts';
 import { requiredIndexes } from './select-flows.ts';
-import type { Variables } from './variables.ts';
+import type { VariableExpander } from './variables.ts';
 
-export interface Resolution {
+export interface FlowDefaults {
   config: Config;
   root: string;
-  variables: Variables;
+  variables: VariableExpander;
   timeoutMs: number;
   mode?: Mode;
 }
@@ -21,7 +21,7 @@ export function resolveAlias({ selectors = {} }: Config, selector: string): stri
   return (Object.hasOwn(selectors, selector) && selectors[selector]) || selector;
 }
 
-function resolveFields<Item extends object>(item: Item, place: string, resolution: Resolution): Item {
+function resolveFields<Item extends object>(item: Item, place: string, resolution: FlowDefaults): Item {
   const entries = Object.entries(item).map(([key, field]) => {
     if (key === 'to' && typeof field === 'object') return [key, resolveFields(field, `${place}.to`, resolution)];
     if (typeof field !== 'string') return [key, field];
@@ -34,7 +34,7 @@ function resolveFields<Item extends object>(item: Item, place: string, resolutio
 }
 
 /** Applies defaults, aliases and variables. `place` is the flow's path in the configuration, or empty for the top. */
-export function resolveFlow(flow: Flow, label: string, place: string, resolution: Resolution): PlannedFlow {
+export function resolveFlow(flow: Flow, label: string, place: string, resolution: FlowDefaults): PlannedFlow {
   const { id, clearState, useState, saveState, refreshState, dialog, steps = [], assertions = [], mocks = [] } = flow;
   const within = <Item extends Step | Assertion>(list: string, items: Item[]) =>
     items.map((item, index) => resolveFields(item, `${place && `${place}.`}${list}[${index}]`, resolution));

@@ -10,7 +10,7 @@ import { makePlan } from './make-plan.ts';
 import type { Project } from './project.ts';
 import { type ConfigReport, checkConfig } from './read-config.ts';
 import { resolveFlow } from './resolve-flow.ts';
-import { projectEnvironment, Variables } from './variables.ts';
+import { projectEnvironment, VariableExpander } from './variables.ts';
 
 const MOST_WARNINGS = 50;
 
@@ -26,7 +26,7 @@ function refusalOf(work: () => unknown): string[] {
 }
 
 /** Notes each missing variable, where a run stops at the first. */
-class NotingVariables extends Variables {
+class NotingVariables extends VariableExpander {
   readonly refusals: string[] = [];
 
   override expand(template: string, place: string): string {

@@ -37,7 +37,7 @@ export function withGenerated(env: Environment): Environment {
 }
 
 /** Expands `${NAME}` for one run, and remembers which values are secret. */
-export class Variables {
+export class VariableExpander {
   readonly secrets = new Set<string>();
   readonly #env: Environment;
   readonly #envFile: string;

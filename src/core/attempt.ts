@@ -17,17 +17,17 @@ export interface FailureAnalysis {
 }
 
 /** What an agent has used up. */
-export interface Spending {
+export interface AgentUsage {
   turns: number;
   costUsd: number;
   durationMs: number;
 }
 
 /** What the check made of an attempt. `advanced`: it could not tell, and the work goes on regardless. */
-export type Outcome = 'success' | 'flaky' | 'advanced' | 'failed' | 'regression' | 'cheat' | 'conflict';
+export type AttemptOutcome = 'success' | 'flaky' | 'advanced' | 'failed' | 'regression' | 'cheat' | 'conflict';
 
 /** One try at a fix, or at a lane's task. It is stored at every step, so that a restart takes it up where it was. */
-export interface Attempt extends Spending {
+export interface Attempt extends AgentUsage {
   /** From 1. */
   number: number;
   by: 'agent' | 'rule';
@@ -39,7 +39,7 @@ export interface Attempt extends Spending {
   /** Why the agent stopped early, if it did. */
   error?: string;
   /** Absent while it is under way. */
-  outcome?: Outcome;
+  outcome?: AttemptOutcome;
   /** What the check said, in the words that the next attempt is given. */
   feedback?: string;
   /** The run that checked it. */
@@ -50,7 +50,7 @@ export interface Attempt extends Spending {
   alsoFixes?: string[];
 }
 
-export type Ruling = Required<Pick<Attempt, 'outcome' | 'feedback'>> &
+export type AttemptResult = Required<Pick<Attempt, 'outcome' | 'feedback'>> &
   Pick<Attempt, 'runId' | 'expectationChanges' | 'alsoFixes'>;
 
 export function holds({ outcome }: Pick<Attempt, 'outcome'>): boolean {

@@ -37,7 +37,7 @@ export interface RequestEntry {
 }
 
 /** What recognises an element again after its selector has changed. */
-export interface Fingerprint {
+export interface ElementFingerprint {
   tag: string;
   role: string;
   name: string;
@@ -50,7 +50,7 @@ export interface Fingerprint {
 }
 
 /** What the page showed once a step was done. */
-export interface Reading {
+export interface PageReading {
   url: string;
   title: string;
   /** The visible text, a line for each block. */
@@ -65,8 +65,8 @@ export interface StepRecord {
   durationMs: number;
   /** Why it failed or was skipped. */
   reason?: string;
-  element?: Fingerprint;
-  reading?: Reading;
+  element?: ElementFingerprint;
+  reading?: PageReading;
   screenshot?: string;
 }
 
@@ -96,7 +96,7 @@ export interface Screen {
   file: string;
 }
 
-export interface Flaw {
+export interface VisualFlaw {
   kind: FlawKind;
   /** The element, which is the same for the same flaw on both sides. */
   element: string;
@@ -104,7 +104,7 @@ export interface Flaw {
 }
 
 /** Something that went wrong in the browser, whether or not an assertion asks about it. */
-export interface Problem {
+export interface BrowserProblem {
   kind: 'uncaught' | 'console' | 'request' | 'page';
   /** The same for the same problem on another build and another port. */
   key: string;
@@ -133,11 +133,11 @@ export interface Capture {
   /** Played again only to learn what differs from one time to the next. */
   recheck?: boolean;
   screens?: Screen[];
-  flaws?: Flaw[];
+  flaws?: VisualFlaw[];
   healed?: Healing[];
-  problems?: Problem[];
+  problems?: BrowserProblem[];
   /** The element that each assertion found, where it has a target. */
-  assertedElements?: (Fingerprint | null)[];
+  assertedElements?: (ElementFingerprint | null)[];
   /** The paths that its pages link to within the app. */
   links?: string[];
   /** The requests that could have written and were never sent, as method and address. */

@@ -1,6 +1,6 @@
 import type { Side } from './capture.ts';
-import type { Witness } from './coverage.ts';
-import type { Photograph } from './photograph.ts';
+import type { CoverageSink } from './coverage.ts';
+import type { WindowScreenshot } from './photograph.ts';
 import type { Runbook } from './runbook.ts';
 
 /** One state of the repository's files. */
@@ -70,9 +70,9 @@ export interface ServedApp extends AsyncDisposable {
   /** Its servers, where Looksee runs them behind ports of their own. */
   servers?: ServerControl;
   /** Tells what its Node processes have run since the last time, given the paths of the pages that were loaded. */
-  tellCoverage?(witness: Witness, pages: string[]): Promise<void>;
+  tellCoverage?(witness: CoverageSink, pages: string[]): Promise<void>;
   /** For an app with a window and no address: the window at rest, or undefined if it has closed. */
-  photograph?(): Promise<Photograph | undefined>;
+  photograph?(): Promise<WindowScreenshot | undefined>;
 }
 
 /** A request that may have come before its server was ready. */

@@ -1,4 +1,4 @@
-import type { Problem } from './capture.ts';
+import type { BrowserProblem } from './capture.ts';
 
 export interface Rect {
   x: number;
@@ -8,7 +8,7 @@ export interface Rect {
 }
 
 /** What a page showed when its picture was taken. Boxes are in the picture's pixels. */
-export interface Survey {
+export interface PageSnapshot {
   /** Without the app's origin, which differs from side to side. */
   url: string;
   title: string;
@@ -21,14 +21,14 @@ export interface Survey {
 }
 
 /** One reading that differs. Without `before` it is new, and without `after` it has gone. */
-export interface Moved {
-  kind: Problem['kind'] | 'status' | 'url' | 'title' | 'text' | 'control' | 'pixels' | 'held';
+export interface ChangedValue {
+  kind: BrowserProblem['kind'] | 'status' | 'url' | 'title' | 'text' | 'control' | 'pixels' | 'held';
   step?: number;
   before?: string;
   after?: string;
 }
 
-export interface Region extends Rect {
+export interface ChangedRegion extends Rect {
   /** It also differs between two captures of one side, so it says nothing about the change. */
   unstable: boolean;
   elements: string[];
@@ -42,7 +42,7 @@ export interface ScreenComparison {
   head?: string;
   /** Every pixel outside the masks is the same. */
   identical: boolean;
-  regions: Region[];
+  regions: ChangedRegion[];
   /** A hash of both sides' pixels in the changed regions. */
   digest?: string;
 }
@@ -50,8 +50,8 @@ export interface ScreenComparison {
 /** What moved between the base's and the head's capture of one cell. */
 export interface Comparison {
   screens: ScreenComparison[];
-  moved: Moved[];
-  unstable: Moved[];
+  moved: ChangedValue[];
+  unstable: ChangedValue[];
 }
 
 export function intersects(one: Rect, other: Rect): boolean {
@@ -59,7 +59,7 @@ export function intersects(one: Rect, other: Rect): boolean {
   return across && one.y < other.y + other.height && other.y < one.y + one.height;
 }
 
-export function describeMoved({ kind, before, after }: Moved): string {
+export function describeMoved({ kind, before, after }: ChangedValue): string {
   if (kind === 'pixels') return `pixels of ${after}`;
   const noun = {
     uncaught: 'uncaught error',
@@ -69,7 +69,7 @@ export function describeMoved({ kind, before, after }: Moved): string {
     held: 'attempt to send',
   };
   const [name, quoted] = [
-    noun[kind as Problem['kind']] ?? kind,
+    noun[kind as BrowserProblem['kind']] ?? kind,
     (text: string) => (kind === 'control' ? text : `"${text}"`),
   ];
   if (before !== undefined && after !== undefined) return `${name} ${quoted(before)} → ${quoted(after)}`;

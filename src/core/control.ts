@@ -1,5 +1,5 @@
 /** A function that the page has set to answer an event. */
-export interface Listener {
+export interface PageListener {
   type: string;
   /** Its code, as the browser has it. */
   code: string;
@@ -17,7 +17,7 @@ export interface Control {
   /** Its id, classes and the like, by which code may know it. */
   words: string[];
   /** Its own, and those of the elements around it. */
-  listeners: Listener[];
+  listeners: PageListener[];
   /** The same for the fields and buttons of one form, or of what looks like one. */
   form?: number;
   /** For a field: whether it is empty, or a box that must be ticked. */
@@ -40,7 +40,7 @@ export interface PageControls {
 }
 
 /** Keeps a session within the app, and from changing data that matters. */
-export interface Restraint {
+export interface WriteGuard {
   /** The ports, on the app's host, that may be written to. */
   writablePorts: string[];
 }

@@ -41,7 +41,7 @@ export interface FunctionCounts {
 }
 
 /** A script or a style sheet, as the browser or a server had it. */
-export interface Served {
+export interface ServedCode {
   url: string;
   text: string;
   /** The line of its page on which an inline one starts, from 0. */
@@ -64,15 +64,15 @@ export interface EditedFile {
 
 export type Runtime = 'browser' | 'server';
 
-/** Is told what ran. It is given the same `Served` each time for the same code. */
-export interface Witness {
+/** Is told what ran. It is given the same `ServedCode` each time for the same code. */
+export interface CoverageSink {
   /** What the change has. The rest is not worth the time that watching takes. */
   wants: { scripts: boolean; styles: boolean; pages: boolean };
-  script(script: Served, counts: FunctionCounts[], runtime: Runtime): Promise<void>;
+  script(script: ServedCode, counts: FunctionCounts[], runtime: Runtime): Promise<void>;
   /** `usedRules` are the offsets at which the rules start that matched an element. */
-  sheet(sheet: Served, usedRules: number[]): Promise<void>;
+  sheet(sheet: ServedCode, usedRules: number[]): Promise<void>;
   /** A page, a file of data or another answer in text that the browser fetched. */
-  fetched(file: Served): void;
+  fetched(file: ServedCode): void;
   /** Text that a screen showed. */
   shown(text: string): void;
   /** Code ran where it cannot be watched. */

@@ -3,7 +3,7 @@ import type { Environment } from './context.ts';
 import { DefectError } from './defect.ts';
 import { asProvider, PROVIDERS, type Provider, providerOfKey, providerSchema } from './providers.ts';
 
-export interface Endpoint {
+export interface ModelEndpoint {
   protocol: 'anthropic' | 'gemini' | 'openai' | 'compatible';
   model: string;
   key?: string;
@@ -35,7 +35,7 @@ export function providerOf(env: Environment, recorded: Config['ai']): Provider |
 }
 
 /** The model that the variables choose, or why there is none. It loads no SDK. */
-export function chooseEndpoint(env: Environment, recorded: Config['ai']): Endpoint | DefectError {
+export function chooseEndpoint(env: Environment, recorded: Config['ai']): ModelEndpoint | DefectError {
   const provider = providerOf(env, recorded);
   if (provider instanceof DefectError) return provider;
   if (!provider) return refusal('A model is needed, and no key for one is set.');
@@ -56,7 +56,7 @@ export function chooseEndpoint(env: Environment, recorded: Config['ai']): Endpoi
   const isCompatible = provider === 'openrouter' || (provider === 'openai' && Boolean(env.AI_BASE_URL));
   const recordedModel = (recorded?.provider ?? provider) === provider ? recorded?.model : undefined;
   return {
-    protocol: isCompatible ? 'compatible' : (provider as Endpoint['protocol']),
+    protocol: isCompatible ? 'compatible' : (provider as ModelEndpoint['protocol']),
     model: env.AI_MODEL || recordedModel || usualModel,
     key,
     baseUrl: root.endsWith(version) ? root : root + version,

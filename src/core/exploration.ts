@@ -2,7 +2,7 @@ import type { Assertion } from './assertions.ts';
 import type { Step } from './steps.ts';
 
 /** What an explorer knows before a turn. */
-export interface Situation {
+export interface ExplorerView {
   /** The page, as `look` outlines it. */
   page: object;
   /** What was tried so far, and how it went. */
@@ -10,7 +10,7 @@ export interface Situation {
   turnsLeft: number;
 }
 
-export type Move =
+export type ExplorerMove =
   | { kind: 'step'; step: Step; variables: string[] }
   | { kind: 'done'; assertions: Assertion[] }
   | { kind: 'fail'; reason: string }
@@ -18,7 +18,7 @@ export type Move =
   | { kind: 'refused'; reason: string };
 
 export interface Explorer {
-  next(situation: Situation): Promise<Move>;
+  next(situation: ExplorerView): Promise<ExplorerMove>;
   /** Told when its latest step was carried out, or its assertions held. */
   confirm(): void;
 }

@@ -1,10 +1,10 @@
-import type { Fingerprint } from './capture.ts';
+import type { ElementFingerprint } from './capture.ts';
 import type { PlannedFlow } from './plan.ts';
 import type { ElementTarget } from './target.ts';
 
 /** An element on show that a lost selector might have meant. */
-export interface Candidate {
-  fingerprint: Fingerprint;
+export interface HealCandidate {
+  fingerprint: ElementFingerprint;
   /** Its id, test id and form name. */
   handles: string[];
   /** An input's type, `textarea`, `select` or `editable`. */
@@ -20,10 +20,10 @@ export interface LostTarget {
   /** The step's action, or the assertion's type. */
   use: string;
   target: ElementTarget;
-  candidates: Candidate[];
+  candidates: HealCandidate[];
 }
 
-export interface Match {
+export interface HealMatch {
   /** Among the lost target's candidates. */
   index: number;
   by: 'rule' | 'model';
@@ -32,10 +32,10 @@ export interface Match {
 
 export interface Healer {
   /** Undefined unless exactly one candidate is of the same kind and meaning. */
-  match(lost: LostTarget): Promise<Match | undefined>;
+  match(lost: LostTarget): Promise<HealMatch | undefined>;
 }
 
-export interface Healing extends Pick<LostTarget, 'list' | 'index'>, Omit<Match, 'index'> {
+export interface Healing extends Pick<LostTarget, 'list' | 'index'>, Omit<HealMatch, 'index'> {
   from: string;
   to: string;
 }

@@ -7,7 +7,7 @@ export const LANE_ATTEMPTS = 3;
 export type LaneStep = 'integrate' | 'retry' | 'advance' | 'escalate';
 
 /** What `verify --lane` adds to its answer. */
-export interface LaneRuling {
+export interface LaneDecision {
   lane: string;
   /** Which try at the lane's work the run was, from 1. */
   attempt: number;
@@ -38,12 +38,12 @@ const MISTAKES: DefectCode[] = [
 ];
 
 /** The count starts again once the lane has moved on, and stands still for what says nothing of its work. */
-export function comingAttempt(last: Pick<LaneRuling, 'attempt' | 'next' | 'next_reason'> | undefined): number {
+export function comingAttempt(last: Pick<LaneDecision, 'attempt' | 'next' | 'next_reason'> | undefined): number {
   if (!last || last.next === 'integrate' || last.next === 'advance') return 1;
   return [BROKEN_OFF, MISTAKEN].includes(last.next_reason) ? last.attempt : last.attempt + 1;
 }
 
-export function ruleOnLane(lane: string, attempt: number, { verdict, defects, isToBlame }: LaneCheck): LaneRuling {
+export function ruleOnLane(lane: string, attempt: number, { verdict, defects, isToBlame }: LaneCheck): LaneDecision {
   const ruling = (next: LaneStep, next_reason: string) => ({
     lane,
     attempt,

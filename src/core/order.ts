@@ -28,10 +28,10 @@ export const orderSchema = z.discriminatedUnion('kind', [
 ]);
 
 /** A request as a queue takes it. */
-export type Order = z.infer<typeof orderSchema>;
+export type QueuedRequest = z.infer<typeof orderSchema>;
 
 /** What a request read from the project when it was made. Edits while it waits change nothing of it. */
-export interface Pin {
+export interface PinnedInputs {
   config: Config;
   warnings: string[];
   visual: VisualChoice;
@@ -43,7 +43,7 @@ export interface Pin {
 }
 
 /** Who asked for a run, and where it ran. */
-export interface Origin {
+export interface RunOrigin {
   session?: string;
   lane?: string;
   attempt: number;
@@ -58,15 +58,15 @@ export interface Origin {
 export const TICKET_FORMAT_VERSION = 1;
 
 /** All that a waiting request needs to be run by another process, but for its environment, which holds secrets. */
-export interface Ticket {
+export interface QueueTicket {
   formatVersion: typeof TICKET_FORMAT_VERSION;
   id: string;
-  order: Order;
-  pin: Pin;
-  origin: Origin;
+  order: QueuedRequest;
+  pin: PinnedInputs;
+  origin: RunOrigin;
 }
 
-export function originOf(order: Order, backend: Origin['backend']): Origin {
+export function originOf(order: QueuedRequest, backend: RunOrigin['backend']): RunOrigin {
   const { session, lane, attempt = 1 } = order;
   const isQueued = backend !== 'direct';
   const limit = order.deadline ?? (isQueued ? LIMITS.defaultDeadlineMs.value : undefined);

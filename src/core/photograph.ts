@@ -1,7 +1,7 @@
 import type { Rect } from './comparison.ts';
 
 /** A native app's windows at rest, in one picture: the largest, and the others below it. */
-export interface Photograph {
+export interface WindowScreenshot {
   png: Buffer;
   width: number;
   height: number;
@@ -11,5 +11,5 @@ export interface Photograph {
   /** The smaller windows, such as dialogs. One that could not be captured has no box. */
   others: { title: string; box?: Rect }[];
   /** Where it never came to rest: how it looked before its last change. */
-  earlier?: Photograph;
+  earlier?: WindowScreenshot;
 }

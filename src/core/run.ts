@@ -7,7 +7,7 @@ import type { Defect } from './defect.ts';
 import type { Finding } from './finding.ts';
 import type { HealedSelector } from './healing.ts';
 import type { AiSummary, Intent, Judgement, ModelUsage, VisualChoice } from './judgement.ts';
-import type { Origin } from './order.ts';
+import type { RunOrigin } from './order.ts';
 import type { RunRequest, VerifyRequest } from './request.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -81,7 +81,7 @@ export interface Run {
   /** Which of the changed lines ran; absent where the change is not known. */
   coverage?: ChangeCoverage;
   /** Who asked, and where it ran. Runs of earlier releases have none. */
-  origin?: Origin;
+  origin?: RunOrigin;
   /** What was asked for, so that it can be asked again. */
   request?: RunRequest | VerifyRequest;
   verdict: Verdict;

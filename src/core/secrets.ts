@@ -8,7 +8,7 @@ export interface Secrets {
 }
 
 /** A name and its value: a variable, a header, or a key of a settings file. */
-export type Setting = [name: string, value: string | undefined];
+export type NamedValue = [name: string, value: string | undefined];
 
 const SECRET_WORD =
   /PASSWORD|PASSWD|PASSPHRASE|PASSCODE|SECRET|TOKEN|CREDENTIAL|APIKEY|(?:^|_)(?:PASS|PWD?|PIN|KEYS?|SALT|AUTH|AUTHORIZATION|OTP|TOTP|JWT|BEARER|COOKIE|SESSION|CVV|CVC|SSN|PRIVATE)\d*(?:_|$)/;
@@ -56,7 +56,7 @@ function decoded(text: string): string {
 }
 
 /** The `name=value` and `name: value` pairs in a command, an address, a connection string or a settings file. */
-export function settingsIn(text: string): Setting[] {
+export function settingsIn(text: string): NamedValue[] {
   return [...text.matchAll(PAIR)].map(([, name = '', ...values]) => [name, values.find((one) => one !== undefined)]);
 }
 
@@ -68,7 +68,7 @@ function loginsIn(text: string): string[] {
   ]);
 }
 
-function secretsOfSetting([name, given = '']: Setting, isPrivate: boolean): string[] {
+function secretsOfSetting([name, given = '']: NamedValue, isPrivate: boolean): string[] {
   const [words, value] = [wordsOf(name), given.trim().replace(/^(?:Bearer|Basic) /i, '')];
   const inner = settingsIn(value).flatMap(([key, text = '']) => secretsOfSetting([key, decoded(text)], false));
   const parts = [...loginsIn(value), ...inner];
@@ -90,7 +90,7 @@ function secretsOfSetting([name, given = '']: Setting, isPrivate: boolean): stri
  * The one rule for which settings are secret. In a file that is kept out of git (`isPrivate`), a value that looks
  * random is secret under any name.
  */
-export function secretsAmong(settings: Setting[], { isPrivate = false } = {}): string[] {
+export function secretsAmong(settings: NamedValue[], { isPrivate = false } = {}): string[] {
   const found = settings.flatMap((setting) => secretsOfSetting(setting, isPrivate));
   return found.filter((value) => value.length >= SHORTEST && !isHarmless(value));
 }

@@ -30,7 +30,7 @@ export const sprintPlanSchema = z.object({
     .max(LIMITS.sprintTasks.value),
 });
 
-export type Task = z.infer<typeof sprintPlanSchema>['tasks'][number];
+export type SprintTask = z.infer<typeof sprintPlanSchema>['tasks'][number];
 
 /**
  * `integrated` and `advanced` lanes are both on the sprint's branch, but only the first passed its check. A `blocked`
@@ -39,7 +39,7 @@ export type Task = z.infer<typeof sprintPlanSchema>['tasks'][number];
 export type LaneStatus = 'waiting' | 'implementing' | 'verifying' | 'integrated' | 'advanced' | 'failed' | 'blocked';
 
 /** One row of the table of what was tested: a flow at a viewport, or a criterion. */
-export interface Behavior {
+export interface SprintBehavior {
   kind: 'flow' | 'criterion';
   behavior: string;
   viewport?: string;
@@ -68,11 +68,11 @@ export interface SprintCheck {
   runId?: string;
   verdict: Verdict;
   findings: SprintNote[];
-  behaviors: Behavior[];
+  behaviors: SprintBehavior[];
   screens: SprintScreen[];
 }
 
-export interface Lane extends Task {
+export interface Lane extends SprintTask {
   status: LaneStatus;
   /** The commit of the sprint's branch that its work stands on. */
   base?: string;
@@ -112,7 +112,7 @@ export interface Sprint {
 export interface SprintReport {
   verdict: Verdict;
   findings: (SprintNote & { lanes: string[] })[];
-  behaviors: (Behavior & { lane: string | null })[];
+  behaviors: (SprintBehavior & { lane: string | null })[];
   screens: (SprintScreen & { lane: string | null })[];
 }
 

@@ -6,7 +6,7 @@ export type Verdict = 'passed' | 'failed' | 'unverified';
 
 export const EXIT_CODES = { passed: 0, failed: 1, unverified: 2 } as const satisfies Record<Verdict, number>;
 
-export interface Evidence {
+export interface VerdictInput {
   /** How many checks were planned, and how many of them reached an outcome. */
   planned: number;
   checked: number;
@@ -15,7 +15,7 @@ export interface Evidence {
 }
 
 /** A real failure outranks an unverified cell, and a check that did not run is never a pass. */
-export function decideVerdict({ planned, checked, findings, defects }: Evidence): Verdict {
+export function decideVerdict({ planned, checked, findings, defects }: VerdictInput): Verdict {
   if (findings.some(({ blocking }) => blocking)) return 'failed';
   return defects.length > 0 || planned === 0 || checked < planned ? 'unverified' : 'passed';
 }

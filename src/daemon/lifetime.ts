@@ -1,5 +1,5 @@
 /** Keeps the daemon alive while anything holds it, and for a while after. */
-export class Lifetime {
+export class DaemonLifetime {
   /** Resolves when it is time to leave. */
   readonly over: Promise<void>;
   holders = 0;

@@ -9,7 +9,7 @@ import { INTERRUPTED, toDefect } from '../core/defect.ts';
 import { VERSION } from '../host/installation.ts';
 import { preparer } from '../operations/queue/prepare-order.ts';
 import { EmbeddedQueue } from '../queue/embedded.ts';
-import { Lifetime } from './lifetime.ts';
+import { DaemonLifetime } from './lifetime.ts';
 import { claimSocket, retirePredecessors } from './listen.ts';
 import {
   type ClientMessage,
@@ -26,7 +26,7 @@ const SOCKET_CHECK_MS = 5000;
 const LAST_CLEAN_UP_MS = 10_000;
 
 const file = process.argv[2] as string;
-const lifetime = new Lifetime(Number(process.env.LOOKSEE_DAEMON_IDLE_MS) || IDLE_MS);
+const lifetime = new DaemonLifetime(Number(process.env.LOOKSEE_DAEMON_IDLE_MS) || IDLE_MS);
 const browsers = new BrowserPool({ keepWarm: true });
 const universes = new Universes(lifetime);
 const queue = new EmbeddedQueue(preparer, browsers, () => lifetime.hold());

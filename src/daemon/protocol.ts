@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import type { Environment, RunEvent } from '../core/context.ts';
 import type { Defect } from '../core/defect.ts';
-import type { Order } from '../core/order.ts';
+import type { QueuedRequest } from '../core/order.ts';
 import type { UniverseSpec } from '../core/universe.ts';
 import type { Receipt } from '../queue/queue.ts';
 
@@ -21,7 +21,10 @@ export interface UniverseRequest {
 }
 
 /** `submit`: a request that goes on when its client has gone. */
-export type QueueRequest = { cwd: string; env: Environment } & ({ type: 'submit'; order: Order } | { type: 'resume' });
+export type QueueRequest = { cwd: string; env: Environment } & (
+  | { type: 'submit'; order: QueuedRequest }
+  | { type: 'resume' }
+);
 
 /** `retire` lets running work finish; `stop` cancels it. */
 export type ClientMessage =

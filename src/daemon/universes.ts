@@ -2,12 +2,12 @@ import type { Universe } from '../app/universe.ts';
 import type { Context } from '../core/context.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { UniverseHost, UniverseSpec } from '../core/universe.ts';
-import type { Lifetime } from './lifetime.ts';
+import type { DaemonLifetime } from './lifetime.ts';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** One universe, from the request for it to its end. */
-class Tenancy {
+class HostedUniverse {
   readonly started: Promise<Universe>;
   readonly #canceller = new AbortController();
   readonly #held: Disposable;
@@ -65,11 +65,11 @@ class Tenancy {
 
 /** The universes that this daemon keeps alive, and that keep it alive. */
 export class Universes implements UniverseHost {
-  readonly #tenancies = new Map<Tenancy, { project: string; id: string }>();
+  readonly #tenancies = new Map<HostedUniverse, { project: string; id: string }>();
 
-  constructor(readonly lifetime: Lifetime) {}
+  constructor(readonly lifetime: DaemonLifetime) {}
 
-  #find(matches: (about: { project: string; id: string }) => boolean): Tenancy[] {
+  #find(matches: (about: { project: string; id: string }) => boolean): HostedUniverse[] {
     return [...this.#tenancies].flatMap(([tenancy, about]) => (!tenancy.isEnding && matches(about) ? [tenancy] : []));
   }
 
@@ -85,7 +85,9 @@ export class Universes implements UniverseHost {
       await existing.end();
       return this.open(context, spec);
     }
-    const tenancy: Tenancy = new Tenancy(context, spec, this.lifetime.hold(), () => this.#tenancies.delete(tenancy));
+    const tenancy: HostedUniverse = new HostedUniverse(context, spec, this.lifetime.hold(), () =>
+      this.#tenancies.delete(tenancy),
+    );
     this.#tenancies.set(tenancy, { project: context.cwd, id: spec.id });
     return { origin: (await tenancy.started).origin, reused: false };
   }

@@ -5,7 +5,7 @@ import path from 'node:path';
 import type { Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import { isAlive } from './processes.ts';
-import { removeFolder, type Scratch } from './scratch.ts';
+import { removeFolder, type ScratchFolder } from './scratch.ts';
 
 /** Every name is this long, so that one path can replace another even within a binary file. */
 const NAME_LENGTH = 18;
@@ -62,7 +62,7 @@ export async function installsFolder(env: Environment): Promise<string> {
 }
 
 /** A temporary folder on the cache's disk, so that a rename moves things between the two. */
-export async function makeWorkFolder(env: Environment): Promise<Scratch> {
+export async function makeWorkFolder(env: Environment): Promise<ScratchFolder> {
   const name = `${process.pid}-${randomBytes(NAME_LENGTH).toString('hex')}`.slice(0, NAME_LENGTH);
   const folder = path.join(await workFolders(env), name);
   await fs.mkdir(folder);

@@ -2,13 +2,13 @@ import { once } from 'node:events';
 import net from 'node:net';
 import { connectLoopback } from './ports.ts';
 
-export interface Doorway extends Disposable {
+export interface TcpProxy extends Disposable {
   port: number;
   leadTo(port: number | undefined): void;
 }
 
 /** A loopback port that passes bytes on unchanged, WebSockets included, and tells when a visitor sends any. */
-export async function openDoorway(onVisit: () => void, port = 0): Promise<Doorway> {
+export async function openDoorway(onVisit: () => void, port = 0): Promise<TcpProxy> {
   const visitors = new Set<net.Socket>();
   let target: number | undefined;
   const server = net.createServer({ allowHalfOpen: true, noDelay: true }, async (visitor) => {

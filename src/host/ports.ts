@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { errorCode } from './files.ts';
 import { HAS_PROC, readProc } from './process-family.ts';
 
-export interface Listener {
+export interface PortListener {
   port: number;
   /** Whether one of the given processes holds it. */
   isOurs: boolean;
@@ -55,7 +55,7 @@ async function descriptorsOf(pid: number): Promise<string[]> {
   return Promise.all(names.map((name) => fs.readlink(`/proc/${pid}/fd/${name}`).catch(() => '')));
 }
 
-async function procListeners(pids: number[]): Promise<Listener[]> {
+async function procListeners(pids: number[]): Promise<PortListener[]> {
   const rows = `${readProc('net/tcp')}${readProc('net/tcp6')}`.split('\n').map((line) => line.trim().split(/\s+/));
   const held = new Set((await Promise.all(pids.map(descriptorsOf))).flat());
   return rows
@@ -66,7 +66,7 @@ async function procListeners(pids: number[]): Promise<Listener[]> {
     }));
 }
 
-async function lsofListeners(pids: number[]): Promise<Listener[]> {
+async function lsofListeners(pids: number[]): Promise<PortListener[]> {
   const lsof = process.platform === 'darwin' ? '/usr/sbin/lsof' : 'lsof';
   const { stdout } = await promisify(execFile)(lsof, ['-nP', '-iTCP', '-sTCP:LISTEN', '-Fpn']).catch((error) => {
     // It exits with 1 when it finds nothing.
@@ -80,6 +80,6 @@ async function lsofListeners(pids: number[]): Promise<Listener[]> {
 }
 
 /** The machine's listening TCP sockets. */
-export function listListeners(pids: number[]): Promise<Listener[]> {
+export function listListeners(pids: number[]): Promise<PortListener[]> {
   return HAS_PROC ? procListeners(pids) : lsofListeners(pids);
 }

@@ -7,14 +7,14 @@ import { promisify } from 'node:util';
 export const FAMILY_VARIABLE = 'LOOKSEE_FAMILY';
 
 /** A command that we started, and everything that it started in turn. */
-export interface Family {
+export interface ProcessFamily {
   group: number;
   mark: string;
   /** When it began, in the system's ticks. Nothing older can belong to it. */
   since: number;
 }
 
-export interface Member {
+export interface FamilyProcess {
   pid: number;
   parent: number;
   group: number;
@@ -42,7 +42,7 @@ function statFields(pid: number | string): string[] {
 
 export const startTimeOf = (pid: number): number => Number(statFields(pid)[19] ?? 0);
 
-function procTable(): Member[] {
+function procTable(): FamilyProcess[] {
   return fs.readdirSync('/proc').flatMap((name) => {
     const fields = /^\d/.test(name) ? statFields(name) : [];
     if (fields.length < 20 || fields[0] === 'Z') return [];
@@ -52,7 +52,7 @@ function procTable(): Member[] {
 }
 
 /** Each process with its command line, to which `ps` adds the environment. */
-async function psTable(): Promise<(Member & { environment: string })[]> {
+async function psTable(): Promise<(FamilyProcess & { environment: string })[]> {
   const withEnvironment = process.platform === 'darwin' ? '-E' : 'e';
   const columns = ['-o', 'pid=,ppid=,pgid=,stat=,time=,command='];
   const { stdout } = await promisify(execFile)('/bin/ps', [withEnvironment, '-Aww', ...columns], {
@@ -67,9 +67,12 @@ async function psTable(): Promise<(Member & { environment: string })[]> {
 }
 
 /** The living members. `known` ones stay members after their parents have gone. */
-export async function membersOf({ group, mark, since }: Family, known: Member[] = []): Promise<Member[]> {
+export async function membersOf(
+  { group, mark, since }: ProcessFamily,
+  known: FamilyProcess[] = [],
+): Promise<FamilyProcess[]> {
   const table = (HAS_PROC ? procTable() : await psTable()).filter(({ started }) => started >= since);
-  const belongs = (row: Member & { environment?: string }) =>
+  const belongs = (row: FamilyProcess & { environment?: string }) =>
     row.group === group ||
     known.some(({ pid, started }) => pid === row.pid && started === row.started) ||
     (row.environment ?? readProc(`${row.pid}/environ`)).includes(`${FAMILY_VARIABLE}=${mark}`);
@@ -78,7 +81,7 @@ export async function membersOf({ group, mark, since }: Family, known: Member[] 
   return [...members];
 }
 
-function signal(members: Member[], name: NodeJS.Signals): void {
+function signal(members: FamilyProcess[], name: NodeJS.Signals): void {
   for (const { pid } of members) {
     try {
       process.kill(pid, name);
@@ -89,8 +92,8 @@ function signal(members: Member[], name: NodeJS.Signals): void {
 }
 
 /** Asks every member but `spared` to end, and kills those that do not. */
-export async function endFamily(family: Family, spared: number | undefined): Promise<void> {
-  const living = async (known: Member[]) => (await membersOf(family, known)).filter(({ pid }) => pid !== spared);
+export async function endFamily(family: ProcessFamily, spared: number | undefined): Promise<void> {
+  const living = async (known: FamilyProcess[]) => (await membersOf(family, known)).filter(({ pid }) => pid !== spared);
   let members = await living([]);
   signal(members, 'SIGTERM');
   const start = Date.now();

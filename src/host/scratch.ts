@@ -5,7 +5,7 @@ import { isAlive } from './processes.ts';
 
 export const SCRATCH_PREFIX = 'looksee-scratch-';
 
-export interface Scratch extends AsyncDisposable {
+export interface ScratchFolder extends AsyncDisposable {
   folder: string;
 }
 
@@ -14,7 +14,7 @@ export function removeFolder(folder: string): Promise<void> {
 }
 
 /** A private temporary folder. Its name holds our process id, so that `sweepScratch` can tell when it is orphaned. */
-export async function makeScratch(parent = os.tmpdir()): Promise<Scratch> {
+export async function makeScratch(parent = os.tmpdir()): Promise<ScratchFolder> {
   const folder = await fs.mkdtemp(path.join(parent, `${SCRATCH_PREFIX}${process.pid}-`));
   return { folder, [Symbol.asyncDispose]: () => removeFolder(folder) };
 }

@@ -5,19 +5,26 @@ import type { Duplex, Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../core/context.ts';
 import { packagePath } from './installation.ts';
-import { endFamily, FAMILY_VARIABLE, type Family, type Member, membersOf, startTimeOf } from './process-family.ts';
+import {
+  endFamily,
+  FAMILY_VARIABLE,
+  type FamilyProcess,
+  membersOf,
+  type ProcessFamily,
+  startTimeOf,
+} from './process-family.ts';
 
-export interface Exit {
+export interface ProcessExit {
   code: number | null;
   signal: NodeJS.Signals | null;
 }
 
-export interface Supervised extends AsyncDisposable {
+export interface SupervisedProcess extends AsyncDisposable {
   /** Resolves once the command has exited and its output is read. What it left in the background may live on. */
-  exited: Promise<Exit>;
+  exited: Promise<ProcessExit>;
   /** Set as soon as the command has exited. */
-  readonly exit: Exit | undefined;
-  members(): Promise<Member[]>;
+  readonly exit: ProcessExit | undefined;
+  members(): Promise<FamilyProcess[]>;
 }
 
 export interface ShellCommand {
@@ -59,7 +66,7 @@ export async function startSupervised({
   keepInputOpen,
   owner,
   onOutput,
-}: ShellCommand): Promise<Supervised> {
+}: ShellCommand): Promise<SupervisedProcess> {
   const mark = randomUUID();
   const since = startTimeOf(process.pid);
   const reaper = [process.execPath, packagePath('dist', 'reaper.js'), String(since)];
@@ -72,11 +79,11 @@ export async function startSupervised({
     stdio: [keepInputOpen ? 'pipe' : 'ignore', 'pipe', 'ignore', 'pipe'],
   });
   if (child.pid === undefined) throw (await once(child, 'error'))[0];
-  const family: Family = { group: child.pid, mark, since: startTimeOf(child.pid) || since };
+  const family: ProcessFamily = { group: child.pid, mark, since: startTimeOf(child.pid) || since };
   const output = (child.stdout as Readable).setEncoding('utf8').on('data', onOutput);
   const drained = new Promise((resolve) => output.on('close', resolve));
   const lifeline = (child.stdio[3] as Duplex).on('error', () => {});
-  let exit: Exit | undefined;
+  let exit: ProcessExit | undefined;
   const exited = once(child, 'exit').then(async ([code, signal]) => {
     exit = { code, signal };
     await Promise.race([drained, sleep(DRAIN_MS, null, { ref: false })]);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import which from 'which';
 import type { Environment } from '../core/context.ts';
 
-export interface PackageManager {
+export interface SystemPackageManager {
   name: string;
   /** The arguments that fetch its list of packages, where it does not do that by itself. */
   refresh?: string[];
@@ -13,7 +13,7 @@ export interface PackageManager {
   needsRoot: boolean;
 }
 
-const MANAGERS: PackageManager[] = [
+const MANAGERS: SystemPackageManager[] = [
   {
     name: 'apt-get',
     refresh: ['update'],
@@ -28,11 +28,11 @@ const MANAGERS: PackageManager[] = [
   { name: 'brew', install: ['install', '--cask'], browser: 'google-chrome', needsRoot: false },
 ];
 
-export function findPackageManager(env: Environment): PackageManager | undefined {
+export function findPackageManager(env: Environment): SystemPackageManager | undefined {
   return MANAGERS.find(({ name }) => which.sync(name, { nothrow: true, path: env.PATH || path.delimiter }));
 }
 
 /** What goes before a manager's command. `sudo -n` fails where it would have to ask for a password. */
-export function privilegePrefix({ needsRoot }: PackageManager): string[] {
+export function privilegePrefix({ needsRoot }: SystemPackageManager): string[] {
   return needsRoot && process.getuid?.() !== 0 ? ['sudo', '-n'] : [];
 }

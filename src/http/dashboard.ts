@@ -10,7 +10,7 @@ import { admits, ownSiteOnly, refusal, tokenOnly } from './guard.ts';
 import { insightRoutes } from './insight-routes.ts';
 import { machineRoutes } from './machine-routes.ts';
 import { runRoutes } from './run-routes.ts';
-import { type DashboardOptions, Site } from './site.ts';
+import { type DashboardOptions, DashboardSite } from './site.ts';
 import { sprintRoutes } from './sprint-routes.ts';
 
 const LARGEST_BODY = 100_000;
@@ -32,7 +32,7 @@ const HEADERS = {
   'X-Content-Type-Options': 'nosniff',
 };
 
-export interface Session {
+export interface DashboardSession {
   version: string;
   local: boolean;
   projects: { id: string; name: string }[];
@@ -40,7 +40,7 @@ export interface Session {
 
 /** The dashboard's pages and API. Routes that are added under `/api/` stand behind the same guards. */
 export function createDashboard(options: DashboardOptions): Hono {
-  const site = new Site(options);
+  const site = new DashboardSite(options);
   const { token, local } = options;
   const app = new Hono();
   const tooLarge = (context: Context) =>
@@ -56,7 +56,7 @@ export function createDashboard(options: DashboardOptions): Hono {
 
   app.get('/api/session', async (context) => {
     const projects = (await options.projects()).map(({ id, name }) => ({ id, name }));
-    return context.json({ version: VERSION, local, projects } satisfies Session);
+    return context.json({ version: VERSION, local, projects } satisfies DashboardSession);
   });
   app.get('/api/events', (context) => streamChanges(context, site));
   app.route('/api/runs', runRoutes(site));

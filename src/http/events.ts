@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
-import type { Site } from './site.ts';
+import type { DashboardSite } from './site.ts';
 
 /** The disk is polled, not watched: no file changes when a run's process dies. */
 const POLL_MS = 500;
@@ -8,7 +8,7 @@ const POLL_MS = 500;
 const HEARTBEAT_MS = 20_000;
 
 /** Says `change` whenever the project's runs would look different. The page then asks again for what it shows. */
-export async function streamChanges(context: Context, site: Site): Promise<Response> {
+export async function streamChanges(context: Context, site: DashboardSite): Promise<Response> {
   const { index } = await site.scopeOf(context);
   return streamSSE(context, async (stream) => {
     let told: { version?: number; at: number } = { at: 0 };

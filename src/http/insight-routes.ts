@@ -1,11 +1,11 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { decisionSchema, insightKeySchema } from '../store/triage.ts';
-import { bodyOf, type Site } from './site.ts';
+import { bodyOf, type DashboardSite } from './site.ts';
 
 const triageSchema = z.strictObject({ key: insightKeySchema, decision: decisionSchema.optional() });
 
-export function insightRoutes(site: Site): Hono {
+export function insightRoutes(site: DashboardSite): Hono {
   return new Hono()
     .get('/', async (context) => context.json(await (await site.scopeOf(context)).insights.list()))
     .post('/', async (context) => {

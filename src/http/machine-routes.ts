@@ -8,10 +8,10 @@ import { readSettings } from '../operations/dashboard/settings.ts';
 import { gateAnswerSchema, SetupSession } from '../operations/dashboard/setup-session.ts';
 import { install } from '../operations/install.ts';
 import { SCREEN_RECORDING_PANE } from '../operations/probes/screen.ts';
-import { bodyOf, type Site } from './site.ts';
+import { bodyOf, type DashboardSite } from './site.ts';
 
 /** Health, Set up and Settings, which are about this machine and its checkouts. */
-export function machineRoutes(site: Site): Hono {
+export function machineRoutes(site: DashboardSite): Hono {
   const { projects, env } = site.options;
   const app = new Hono();
   let installing: Promise<unknown> | undefined;

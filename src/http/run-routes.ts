@@ -11,13 +11,13 @@ import { universeOperation } from '../operations/universe.ts';
 import type { Receipt } from '../queue/queue.ts';
 import { isLoopback } from './guard.ts';
 import { sendFile } from './send-file.ts';
-import { bodyOf, parsed, type Site } from './site.ts';
+import { bodyOf, type DashboardSite, parsed } from './site.ts';
 import { TraceViewer } from './trace-viewer.ts';
 
 /** The diff page runs its one script in an origin of its own, which has no cookie and can ask for nothing. */
 const DIFF_POLICY = "sandbox allow-scripts; connect-src 'none'; frame-ancestors 'self'";
 
-export function runRoutes(site: Site): Hono {
+export function runRoutes(site: DashboardSite): Hono {
   const { queue, universes, signal } = site.options;
   const viewer = new TraceViewer(signal);
   const about = async (context: Context) => {

@@ -29,7 +29,7 @@ export interface DashboardOptions {
 }
 
 /** What one request is about. */
-export interface Scope {
+export interface RouteScope {
   project: ShownProject;
   index: RunIndex;
   insights: Insights;
@@ -38,16 +38,16 @@ export interface Scope {
 }
 
 /** What all of a dashboard's routes share. */
-export class Site {
+export class DashboardSite {
   readonly options: DashboardOptions;
-  readonly #scopes = new Map<string, Scope>();
+  readonly #scopes = new Map<string, RouteScope>();
   readonly #browsers = new BrowserPool();
 
   constructor(options: DashboardOptions) {
     this.options = options;
   }
 
-  #open(project: ShownProject): Scope {
+  #open(project: ShownProject): RouteScope {
     const { env, signal, queue, proofTurn } = this.options;
     const services = { cwd: project.root, env, signal, proofTurn, browsers: this.#browsers, emit() {} };
     const index = new RunIndex(project.workDir, signal, () => queue.resume(services));
@@ -56,7 +56,7 @@ export class Site {
     return scope;
   }
 
-  async scopeOf({ req }: Exchange): Promise<Scope> {
+  async scopeOf({ req }: Exchange): Promise<RouteScope> {
     const id = req.query('project');
     const project = (await this.options.projects()).find((one) => !id || one.id === id);
     if (!project) throw new DefectError('artifact_not_found', 'There is no such project.', 'Pick one from the list.');

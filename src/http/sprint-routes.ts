@@ -3,9 +3,9 @@ import { artifactOf } from '../operations/dashboard/run-files.ts';
 import { listSprints, sprintDetail } from '../operations/dashboard/sprints.ts';
 import { SprintStore } from '../store/sprints.ts';
 import { sendFile } from './send-file.ts';
-import type { Site } from './site.ts';
+import type { DashboardSite } from './site.ts';
 
-export function sprintRoutes(site: Site): Hono {
+export function sprintRoutes(site: DashboardSite): Hono {
   const storeOf = async (context: Context) => new SprintStore((await site.scopeOf(context)).project.workDir);
   return new Hono()
     .get('/', async (context) => context.json({ sprints: await listSprints(await storeOf(context)) }))

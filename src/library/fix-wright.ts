@@ -9,7 +9,7 @@ import { type FixSettings, fixSettingsSchema } from '../core/fix-options.ts';
 import { checkInput } from '../operations/operation.ts';
 import type { FixChoices } from '../operations/repair/fixing.ts';
 import type { AgentEvent, EditInfo, VerbosityLevel } from '../repair/agent/events.ts';
-import type { Stage } from '../repair/fix/mend.ts';
+import type { FixStage } from '../repair/fix/mend.ts';
 import type { AgentFixerEvents, ProposedFix } from './agent-fixer.ts';
 import { checkVerbosity, isHeardAt } from './verbosity.ts';
 
@@ -133,7 +133,7 @@ export class FixWright extends EventEmitter<FixWrightEvents> {
     if (isHeardAt(this.#verbosity, event)) (this as EventEmitter).emit(event[0], ...event.slice(1));
   }
 
-  #onStage(stage: Stage, attempt: Attempt, failureCase: FailureCase): void {
+  #onStage(stage: FixStage, attempt: Attempt, failureCase: FailureCase): void {
     const { number, analysis, summary, outcome, feedback, error, costUsd, durationMs } = attempt;
     if (stage === 'start') this.#edits = [];
     const edits = this.#edits;

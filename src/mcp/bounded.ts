@@ -6,13 +6,13 @@ const TEXT_LENGTH = 1500;
 const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
 /** The list that a tool's `offset` counts in, and the offset of this call. */
-export interface Page {
+export interface ListPage {
   list: string;
   offset: number;
 }
 
 /** A document within the size limit: its longest lists are cut in turn, and it says what went and how to get it. */
-export function bounded(document: object, howToGetMore: string, page?: Page): object {
+export function bounded(document: object, howToGetMore: string, page?: ListPage): object {
   if (sizeOf(document) < LIMITS.resultBytes.value) return document;
   const omitted: Record<string, number> = {};
   const count = (name: string, more: number) => {

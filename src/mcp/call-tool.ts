@@ -3,12 +3,12 @@ import { clip, nearest } from '../core/text.ts';
 import type { Artifact } from '../operations/artifact.ts';
 import type { Services } from '../pipeline/services.ts';
 import { bounded } from './bounded.ts';
-import { inputSchemaOf, renamed, type Tool } from './tools.ts';
+import { inputSchemaOf, type McpTool, renamed } from './tools.ts';
 
-type Block = { type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string };
+type ContentBlock = { type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string };
 
 /** What to send instead, for a call that did not fit the tool. */
-function usageOf(tool: Tool): string {
+function usageOf(tool: McpTool): string {
   const { properties, required = [] } = inputSchemaOf(tool);
   const optional = Object.keys(properties).filter((name) => !required.includes(name));
   const needs = required.length
@@ -20,7 +20,7 @@ function usageOf(tool: Tool): string {
 const WHOLE_RECORD = 'verify_artifact gives the whole record as "run.json".';
 
 /** The operations speak of flags, which a tool knows by other names. */
-function inTermsOf(tool: Tool | undefined, told: string): string {
+function inTermsOf(tool: McpTool | undefined, told: string): string {
   return told.replace(/(?<=^| )--([a-z-]+)/g, (flag, name: string) => {
     const field = name.replaceAll('-', '_');
     return tool && field in tool.input.shape ? `"${field}"` : flag;
@@ -29,13 +29,13 @@ function inTermsOf(tool: Tool | undefined, told: string): string {
 
 /** Calls a tool. JSON comes first, and never as `structuredContent`, beside which some clients drop images. */
 export async function callTool(
-  tools: Tool[],
+  tools: McpTool[],
   name: string,
   input: Record<string, unknown>,
   services: Services,
-): Promise<{ content: Block[]; isError?: boolean }> {
+): Promise<{ content: ContentBlock[]; isError?: boolean }> {
   const tool = tools.find((one) => one.name === name);
-  const text = (document: object): Block => ({ type: 'text', text: JSON.stringify(document) });
+  const text = (document: object): ContentBlock => ({ type: 'text', text: JSON.stringify(document) });
   try {
     if (!tool) {
       const hint = `Did you mean ${nearest(
@@ -47,7 +47,7 @@ export async function callTool(
     // Models send null for what they mean to leave out.
     const given = Object.fromEntries(Object.entries(renamed(input)).filter(([, value]) => value !== null));
     const { image, ...document } = (await tool.call(given, services)) as Partial<Artifact>;
-    const images: Block[] = image
+    const images: ContentBlock[] = image
       ? [{ type: 'image', data: image.data.toString('base64'), mimeType: image.mimeType }]
       : [];
     const { list, more = WHOLE_RECORD } = tool;

@@ -1,9 +1,9 @@
 import { table } from '../config/agent-files/markdown.ts';
 import { instructions } from '../config/agent-files/wording.ts';
-import { INSTRUCTIONS, inputSchemaOf, type Tool } from './tools.ts';
+import { INSTRUCTIONS, inputSchemaOf, type McpTool } from './tools.ts';
 
 /** `llms.txt`: the agents' guide, and the tools, in one file that needs no project. */
-export function llmsText(tools: Tool[]): string {
+export function llmsText(tools: McpTool[]): string {
   const guide = instructions({ root: '.', configFile: 'looksee.config.json', workDir: '.looksee' }, 'looksee');
   const rows = tools.map((tool) => [
     `\`${tool.name}\``,

@@ -23,7 +23,7 @@ import { universeOperation } from '../operations/universe.ts';
 import type { Queue } from '../queue/queue.ts';
 import { sameness } from './sameness.ts';
 
-export interface Tool extends Operation<z.ZodObject, object> {
+export interface McpTool extends Operation<z.ZodObject, object> {
   /** The list in its result that `offset` pages through. */
   list?: string;
   /** How to get what a long result leaves out, where the run's record does not have it. */
@@ -40,7 +40,7 @@ function defineTool<Input extends z.ZodObject>({
   list,
   more,
   ...definition
-}: Parameters<typeof defineOperation<Input, object>>[0] & Pick<Tool, 'list' | 'more'>) {
+}: Parameters<typeof defineOperation<Input, object>>[0] & Pick<McpTool, 'list' | 'more'>) {
   return { ...defineOperation(definition), list, more };
 }
 
@@ -64,7 +64,7 @@ function keepJudge(visual: unknown): void {
 }
 
 /** The tools for agents. None accepts a change, or edits or chooses the configuration: another file has other checks. */
-export function toolsFor(queue: Queue, config?: string): Tool[] {
+export function toolsFor(queue: Queue, config?: string): McpTool[] {
   const tools = [
     defineTool({
       name: 'verify_start',
@@ -149,11 +149,11 @@ export function toolsFor(queue: Queue, config?: string): Tool[] {
       },
     }),
   ];
-  return tools as unknown as Tool[];
+  return tools as unknown as McpTool[];
 }
 
 /** Bounds and patterns are left out: a call that breaks one is told so, and every client pays for the list. */
-export function inputSchemaOf({ input }: Tool): {
+export function inputSchemaOf({ input }: McpTool): {
   type: 'object';
   properties: Record<string, { description?: string }>;
   required?: string[];

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { type DiffCell, renderDiffPage } from '../compare/diff-page.ts';
 import { locateProject } from '../config/project.ts';
-import { describeMoved, type Region, type ScreenComparison } from '../core/comparison.ts';
+import { type ChangedRegion, describeMoved, type ScreenComparison } from '../core/comparison.ts';
 import { DefectError } from '../core/defect.ts';
 import { type Cell, finalAttempts, type Run } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
@@ -22,7 +22,7 @@ export interface DiffStep {
   unstable?: boolean;
   /** Set when the other side has no picture of this step. */
   only?: 'base' | 'head';
-  regions?: Region[];
+  regions?: ChangedRegion[];
   /** Where they differ: the two pictures, from the run's folder. */
   screens?: { base?: string; head?: string };
 }

@@ -4,7 +4,7 @@ import { browserReadiness } from '../browser/readiness.ts';
 import { appAddress } from '../config/address.ts';
 import { locateProject, type Project } from '../config/project.ts';
 import { validateProject } from '../config/validate-project.ts';
-import { projectEnvironment, Variables } from '../config/variables.ts';
+import { projectEnvironment, VariableExpander } from '../config/variables.ts';
 import type { Config } from '../core/config.ts';
 import type { Context, Environment } from '../core/context.ts';
 import { DefectError, toDefect } from '../core/defect.ts';
@@ -16,23 +16,23 @@ import { isReachable } from '../host/reachable.ts';
 import { RUNBOOK_STATES, runbookStatus } from '../pipeline/bootstrap-status.ts';
 import { defineOperation } from './operation.ts';
 import { probeHost } from './probes/host.ts';
-import { PROBE_STATES, type Probe } from './probes/probe.ts';
+import { type HealthCheck, PROBE_STATES } from './probes/probe.ts';
 
 const OLDEST_NODE = '20.19';
 
-export interface Diagnosis {
+export interface DoctorNote {
   level: 'ok' | 'warning' | 'failure';
   text: string;
 }
 
-function diagnosis(holds: unknown, good: string, level: Diagnosis['level'], bad: string): Diagnosis {
+function diagnosis(holds: unknown, good: string, level: DoctorNote['level'], bad: string): DoctorNote {
   return holds ? { level: 'ok', text: good } : { level, text: bad };
 }
 
 /** Undefined where the configuration gives none that can be used; validation says why. */
 function configuredAddress({ baseUrl, url }: Config, env: Environment): string | undefined {
   try {
-    return appAddress(new Variables(env, '').expand(baseUrl ?? url ?? '', 'baseUrl'));
+    return appAddress(new VariableExpander(env, '').expand(baseUrl ?? url ?? '', 'baseUrl'));
   } catch {
     return undefined;
   }
@@ -50,7 +50,7 @@ function modelChecks({ ai }: Config, env: Environment) {
 }
 
 /** Having no model is no fault, unless something asks for one. */
-function modelDiagnosis({ ai, mode, visualVerification }: Config, env: Environment): Diagnosis {
+function modelDiagnosis({ ai, mode, visualVerification }: Config, env: Environment): DoctorNote {
   const endpoint = chooseEndpoint(env, ai);
   if (!(endpoint instanceof DefectError))
     return { level: 'ok', text: `Model: ${endpoint.model} at ${new URL(endpoint.baseUrl).host} (not called)` };
@@ -59,7 +59,7 @@ function modelDiagnosis({ ai, mode, visualVerification }: Config, env: Environme
   return diagnosis(!isWanted, 'No model is set, and strict runs need none', 'warning', `${message} ${hint}`);
 }
 
-async function runbookDiagnosis(context: Context, project: Project, config: Config): Promise<Diagnosis> {
+async function runbookDiagnosis(context: Context, project: Project, config: Config): Promise<DoctorNote> {
   try {
     const { state } = await runbookStatus(context, project, config);
     const text = `Run-book: ${RUNBOOK_STATES[state]}`;
@@ -69,7 +69,7 @@ async function runbookDiagnosis(context: Context, project: Project, config: Conf
   }
 }
 
-function probeDiagnosis({ name, state, detail, command }: Probe): Diagnosis {
+function probeDiagnosis({ name, state, detail, command }: HealthCheck): DoctorNote {
   const levels = {
     healthy: 'ok',
     not_applicable: 'ok',
@@ -113,7 +113,7 @@ export const doctor = defineOperation({
       diagnosis(checks.node_ok, `Node ${node}`, 'failure', `Node ${node} is too old. Use ${OLDEST_NODE} or later.`),
       diagnosis(browser, `Browser: ${browser}`, 'failure', `${problem?.message} ${problem?.hint}`),
       diagnosis(checks.config_valid, `${name} is valid`, 'failure', configProblem),
-      ...(report?.warnings ?? []).map((text): Diagnosis => ({ level: 'warning', text })),
+      ...(report?.warnings ?? []).map((text): DoctorNote => ({ level: 'warning', text })),
       diagnosis(checks.agents_md_found, 'AGENTS.md is there', 'warning', 'There is no AGENTS.md. Run `looksee init`.'),
     ];
     if (address) {
@@ -131,7 +131,7 @@ export const doctor = defineOperation({
     // That there is no browser has been said already.
     details.push(...probes.filter(({ id }) => browser || id !== 'browser').map(probeDiagnosis));
 
-    const count = (wanted: Diagnosis['level']) => details.filter(({ level }) => level === wanted).length;
+    const count = (wanted: DoctorNote['level']) => details.filter(({ level }) => level === wanted).length;
     return {
       runner: 'local',
       checks,

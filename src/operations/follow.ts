@@ -17,7 +17,7 @@ const LONGEST_WAIT_S = 48;
 
 export const runId = nonEmpty.describe('From verify_start or verify_list.');
 
-export interface Unfinished {
+export interface UnfinishedRun {
   run_id: string;
   /** Also while it is queued, which `stage` tells. */
   status: 'running';
@@ -25,12 +25,15 @@ export interface Unfinished {
   next: string;
 }
 
-function unfinishedAt(run_id: string, stage: string): Unfinished {
+function unfinishedAt(run_id: string, stage: string): UnfinishedRun {
   return { run_id, status: 'running', stage, next: 'No verdict yet: call again with verify_wait.' };
 }
 
 /** A `verify` run as it stands now, and what to answer if it has not ended. */
-export async function readVerification(id: string, context: Context): Promise<StoredRun & { unfinished?: Unfinished }> {
+export async function readVerification(
+  id: string,
+  context: Context,
+): Promise<StoredRun & { unfinished?: UnfinishedRun }> {
   const project = await locateProject(context.cwd);
   const stored = await deliver(await findVerifyRun(project, id), project, context);
   if (!isInFlight(stored.run)) return stored;
@@ -51,7 +54,7 @@ export const verifyWaitOperation = (queue: Queue) =>
     async handler(
       { run_id, seconds = LONGEST_WAIT_S },
       services,
-    ): Promise<(VerifyResult & { status: string; next?: string }) | Unfinished> {
+    ): Promise<(VerifyResult & { status: string; next?: string }) | UnfinishedRun> {
       const stored = await readVerification(run_id, services);
       const followed = await followRun(run_id, queue, services, Math.min(seconds, LONGEST_WAIT_S) * 1000);
       if (!('run' in followed)) return unfinishedAt(run_id, followed.stage);

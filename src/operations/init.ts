@@ -7,7 +7,7 @@ import { configChanges, existingConfig } from '../config/init/config-file.ts';
 import { envChanges } from '../config/init/env-file.ts';
 import { startingPoint } from '../config/init/framework.ts';
 import { chooseModel } from '../config/init/model-choice.ts';
-import { type Settings, settingsSchema, withFallbacks } from '../config/init/settings.ts';
+import { type InitSettings, settingsSchema, withFallbacks } from '../config/init/settings.ts';
 import { ensureWorkDir, locateProject } from '../config/project.ts';
 import { projectEnvironment } from '../config/variables.ts';
 import type { Context } from '../core/context.ts';
@@ -18,7 +18,7 @@ import { writeWhole } from '../host/files.ts';
 import { defineOperation } from './operation.ts';
 
 /** The address that `init` would leave in the configuration, for a wizard to offer. */
-export async function suggestedAddress(given: Settings, { cwd, env }: Context): Promise<string> {
+export async function suggestedAddress(given: InitSettings, { cwd, env }: Context): Promise<string> {
   const config = await existingConfig(await locateProject(cwd));
   const { baseUrl } = withFallbacks({ baseUrl: given.baseUrl }, env);
   return baseUrl ?? config?.baseUrl ?? config?.url ?? (await startingPoint(cwd)).baseUrl;

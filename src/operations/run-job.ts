@@ -5,7 +5,7 @@ import { chooseVisual } from '../config/user-settings.ts';
 import { projectEnvironment } from '../config/variables.ts';
 import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
-import type { Pin } from '../core/order.ts';
+import type { PinnedInputs } from '../core/order.ts';
 import type { RunRequest } from '../core/request.ts';
 import { Exploration } from '../pipeline/assist/exploration.ts';
 import { conductOnOneTarget } from '../pipeline/one-target.ts';
@@ -15,13 +15,17 @@ import { loadProject } from './load-project.ts';
 
 const hasOwnUrl = ({ url, baseUrl }: RunRequest): boolean => Boolean(url ?? baseUrl);
 
-export async function pinRun(request: RunRequest, context: Context): Promise<Pin> {
+export async function pinRun(request: RunRequest, context: Context): Promise<PinnedInputs> {
   const { config, warnings, env } = await loadProject(context, request.config, { optional: hasOwnUrl(request) });
   for (const text of warnings) context.emit({ type: 'warning', text });
   return { config, warnings, visual: await chooseVisual(request, config, env) };
 }
 
-export async function runJob(request: RunRequest, { config, warnings, visual }: Pin, context: Context): Promise<Job> {
+export async function runJob(
+  request: RunRequest,
+  { config, warnings, visual }: PinnedInputs,
+  context: Context,
+): Promise<Job> {
   const project = await locateProject(context.cwd, request.config);
   const env = await projectEnvironment(project, context.env);
   const runbook = hasOwnUrl(request) ? undefined : config.runbook;

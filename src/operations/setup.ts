@@ -21,19 +21,19 @@ import { loadProject } from './load-project.ts';
 import { defineOperation } from './operation.ts';
 import { storedText } from './setup/commit-edit.ts';
 import { changedLines, withRunbook } from './setup/config-edit.ts';
-import type { Proposal, Round, SetupGates } from './setup/gates.ts';
-import { type Draft, Proposer } from './setup/proposer.ts';
-import { type Outcome, proposeAndProve } from './setup/rounds.ts';
+import type { Proposal, SetupGates, SetupRound } from './setup/gates.ts';
+import { type RunbookDraft, RunbookProposer } from './setup/proposer.ts';
+import { proposeAndProve, type SetupOutcome } from './setup/rounds.ts';
 import { commitRunbook, configName, writeRunbook } from './setup/save.ts';
 
 export interface SetupResult {
-  status: Outcome['status'];
+  status: SetupOutcome['status'];
   exit_code: number;
   message: string;
   runbook?: Runbook;
   /** What was on offer, where nobody answered. */
   proposal?: Proposal;
-  rounds: Round[];
+  rounds: SetupRound[];
   /** The user's files that were written. */
   files: string[];
   commit?: string;
@@ -54,7 +54,7 @@ async function modelsDraft(
   config: Config,
   env: Environment,
   folder: string,
-): Promise<Draft | undefined> {
+): Promise<RunbookDraft | undefined> {
   const endpoint = chooseEndpoint(env, config.ai);
   if (endpoint instanceof DefectError) return undefined;
   const secrets = environmentRedactor(env);
@@ -64,7 +64,7 @@ async function modelsDraft(
   return draft && { ...draft, byModel: true };
 }
 
-async function configuredDraft(context: Context, project: Project, runbook: Runbook): Promise<Draft> {
+async function configuredDraft(context: Context, project: Project, runbook: Runbook): Promise<RunbookDraft> {
   const [, text] = splitByteOrderMark((await storedText(context, 'HEAD', configName(project))) ?? '');
   const committed = runbookSchema.safeParse(jsonc.parse(text)?.runbook).data;
   return { runbook, reason: 'The configured run-book', isUsers: digest([committed]) !== digest([runbook]) };
@@ -85,7 +85,7 @@ async function conclude(
     gates,
     outcome,
     fingerprint,
-  }: { project: Project; gates: SetupGates; outcome: Outcome; fingerprint?: string },
+  }: { project: Project; gates: SetupGates; outcome: SetupOutcome; fingerprint?: string },
 ): Promise<Omit<SetupResult, 'exit_code' | 'rounds'>> {
   const { status, rounds } = outcome;
   if ('proposal' in outcome) {
@@ -129,7 +129,7 @@ export const setupOperation = (gates: SetupGates) =>
       await using side = new StartableSide(context, { project, change: repository, revision, label: 'proof' });
       const { folder } = await side.checkout();
       const configured = config.runbook && (await configuredDraft(context, project, config.runbook));
-      const proposer = await Proposer.inspect(folder, project.root, context.env, configured);
+      const proposer = await RunbookProposer.inspect(folder, project.root, context.env, configured);
       for (const note of input.note) {
         const complaint = proposer.follow(note);
         if (complaint) throw new DefectError('invalid_arguments', complaint, 'Give each note its own --note.');

@@ -20,7 +20,7 @@ export interface ShownLogs {
   failed_requests?: LoggedRequest[];
 }
 
-export type Shown =
+export type ShownRun =
   | { view: 'summary'; document: RunSummary }
   | { view: 'logs'; document: ShownLogs }
   | { view: 'timeline'; document: TimelineEntry[] };
@@ -36,7 +36,10 @@ export const show = defineOperation({
     last: z.number().positive().optional().describe("Only the run's last seconds."),
     filter: z.string().optional().describe('Only entries that hold this text, in any case.'),
   }),
-  async handler({ id, console: wantsConsole, network: wantsNetwork, timeline, last, filter }, { cwd }): Promise<Shown> {
+  async handler(
+    { id, console: wantsConsole, network: wantsNetwork, timeline, last, filter },
+    { cwd },
+  ): Promise<ShownRun> {
     const found = await findRun(await locateProject(cwd), id);
     const namesKind = wantsConsole || wantsNetwork;
     if (!namesKind && !timeline && last === undefined && filter === undefined) {

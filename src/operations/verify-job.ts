@@ -1,14 +1,14 @@
 import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
-import type { Order, Pin } from '../core/order.ts';
+import type { PinnedInputs, QueuedRequest } from '../core/order.ts';
 import type { Job } from '../pipeline/pipeline.ts';
 import { conductVerification } from '../pipeline/verify/conduct.ts';
 import { prepareVerification } from '../pipeline/verify/prepare.ts';
 import { RunStore } from '../store/runs.ts';
 
 export async function verifyJob(
-  { request, accept = false, repeats }: Order & { kind: 'verify' },
-  pin: Pin,
+  { request, accept = false, repeats }: QueuedRequest & { kind: 'verify' },
+  pin: PinnedInputs,
   context: Context,
 ): Promise<Job> {
   const runbook = pin.change && pin.config.runbook;

@@ -1,9 +1,9 @@
-import type { Candidate, Concession } from '../app/derive/candidate.ts';
+import type { RunbookCandidate, RunbookFallback } from '../app/derive/candidate.ts';
 import { digest } from '../app/proof-inputs.ts';
 import type { StartFailure } from '../core/change.ts';
 import { commandList, type Runbook } from '../core/runbook.ts';
 
-type Tried = Pick<Candidate, 'runbook'> & Partial<Pick<Candidate, 'concessions'>>;
+type TriedRunbook = Pick<RunbookCandidate, 'runbook'> & Partial<Pick<RunbookCandidate, 'concessions'>>;
 
 const processesOf = (runbook: Runbook) => [{ ...runbook, cmd: runbook.serve.cmd }, ...(runbook.services ?? [])];
 const installsOf = (runbook: Runbook) =>
@@ -22,16 +22,16 @@ function commandsOf(runbook: Runbook): (string | undefined)[] {
 }
 
 /** Whether giving this up may get a run-book past its failure. */
-const MAY_HELP: Record<Concession, (failed: Runbook, failure: StartFailure) => boolean> = {
+const MAY_HELP: Record<RunbookFallback, (failed: Runbook, failure: StartFailure) => boolean> = {
   unlocked: (_, failure) => failure.stage === 'install' && failure.class !== 'env',
   unseeded: ({ seed }, { command }) => commandList(seed).includes(command),
   workerless: ({ services = [] }, { command }) => services.some(({ worker, cmd }) => worker && cmd === command),
 };
 
 /** The candidates that would not simply fail in the same way. */
-export function stillPromising<Option extends Candidate>(
+export function stillPromising<Option extends RunbookCandidate>(
   untried: Option[],
-  { runbook: failed }: Tried,
+  { runbook: failed }: TriedRunbook,
   failure: StartFailure,
 ): Option[] {
   const alike = (of: (runbook: Runbook) => unknown, runbook: Runbook) => digest([of(runbook)]) === digest([of(failed)]);
@@ -47,9 +47,9 @@ export function stillPromising<Option extends Candidate>(
 }
 
 /** The first that gives up what the failed one did, and no more unless this failure may be the cause. */
-export function nextCandidate<Option extends Candidate>(
+export function nextCandidate<Option extends RunbookCandidate>(
   untried: Option[],
-  failed: Tried,
+  failed: TriedRunbook,
   failure: StartFailure,
 ): Option | undefined {
   const given = failed.concessions ?? [];

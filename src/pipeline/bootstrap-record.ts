@@ -30,7 +30,7 @@ const SCHEMAS = {
 
 type RecordName = keyof typeof SCHEMAS;
 export type BootstrapRecord<Name extends RecordName> = z.infer<(typeof SCHEMAS)[Name]>;
-export type Setback = z.infer<typeof setbackSchema>;
+export type RecordedStartFailure = z.infer<typeof setbackSchema>;
 
 export function recordFile({ workDir }: Project, name: RecordName): string {
   return path.join(workDir, `${name}.json`);

@@ -1,7 +1,7 @@
 import { type Checkout, checkOut } from '../app/checkout.ts';
 import { deploy } from '../app/deploy.ts';
 import { suppliedVariables } from '../app/derive/supplied-variables.ts';
-import { Proofs } from '../app/proof.ts';
+import { RunbookProofs } from '../app/proof.ts';
 import { fingerprintOf } from '../app/proof-inputs.ts';
 import { ensureWorkDir, type Project } from '../config/project.ts';
 import type { Change, Deployment, Revision } from '../core/change.ts';
@@ -23,7 +23,7 @@ export interface SideSource {
 
 export async function stampProof(project: Project, fingerprint: string): Promise<void> {
   await ensureWorkDir(project);
-  await new Proofs(project.workDir).stamp(fingerprint);
+  await new RunbookProofs(project.workDir).stamp(fingerprint);
 }
 
 /** One revision, started with one run-book at a time, and always from a checkout in which nothing has run. */

@@ -1,4 +1,4 @@
-import { Proofs } from '../app/proof.ts';
+import { RunbookProofs } from '../app/proof.ts';
 import { fingerprintOf } from '../app/proof-inputs.ts';
 import type { Project } from '../config/project.ts';
 import type { Config } from '../core/config.ts';
@@ -22,7 +22,7 @@ export interface RunbookStatus {
 export async function runbookStatus(context: Context, project: Project, config: Config): Promise<RunbookStatus> {
   const runbook = config.runbook ?? (await readRecord(project, 'derived-runbook'))?.runbook;
   if (!runbook) return { state: 'not_set_up' };
-  const isProven = await new Proofs(project.workDir).has(await fingerprintOf(context, project.root, runbook));
+  const isProven = await new RunbookProofs(project.workDir).has(await fingerprintOf(context, project.root, runbook));
   if (!isProven) return { state: 'not_proven', runbook };
   return { state: config.runbook ? 'set_up' : 'derived', runbook };
 }

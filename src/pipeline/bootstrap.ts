@@ -1,9 +1,9 @@
 import { changedFiles } from '../app/change.ts';
-import type { Candidate } from '../app/derive/candidate.ts';
+import type { RunbookCandidate } from '../app/derive/candidate.ts';
 import { correctionOf, deriveRunbooks, nothingToDerive } from '../app/derive/derive.ts';
 import { wayTo } from '../app/derive/folder.ts';
 import { outsideInputsDigest } from '../app/outside-inputs.ts';
-import { Proofs } from '../app/proof.ts';
+import { RunbookProofs } from '../app/proof.ts';
 import { digest, fingerprintOf } from '../app/proof-inputs.ts';
 import type { Project } from '../config/project.ts';
 import { bootstrapTurnedOffBy } from '../config/user-settings.ts';
@@ -15,34 +15,35 @@ import type { Finding } from '../core/finding.ts';
 import type { Runbook } from '../core/runbook.ts';
 import { describeFailure, remedyFor, startDefect } from './bootstrap-failure.ts';
 import { nextCandidate, stillPromising } from './bootstrap-order.ts';
-import { readRecord, recordFile, removeRecord, type Setback, writeRecord } from './bootstrap-record.ts';
+import { type RecordedStartFailure, readRecord, recordFile, removeRecord, writeRecord } from './bootstrap-record.ts';
 
 const MOST_ROUNDS = 3;
 
 /** A run-book to try: the configured one has no `kind`. */
-export interface Choice {
+export interface RunbookChoice {
   runbook: Runbook;
-  kind?: Candidate['kind'];
+  kind?: RunbookCandidate['kind'];
 }
 
-export interface Trial {
+export interface RunbookTrial {
   project: Project;
   config: Config;
   change: Change;
   /** The project's folder in head's checkout, before anything has run in it. */
   folder: string;
-  startHead(choice: Choice): Promise<Deployment>;
+  startHead(choice: RunbookChoice): Promise<Deployment>;
   /** Whether base starts with its counterpart of the last choice; false where there is no base. */
   baseStarts(): Promise<boolean>;
 }
 
-interface Option extends Candidate {
+interface RankedRunbook extends RunbookCandidate {
   fingerprint: string;
   isProven: boolean;
 }
 
 const shown = (project: Project, file: string): string => wayTo(project.root, file) ?? file;
-const listed = (setbacks: Setback[]): string => setbacks.map(({ command }) => `\`${command}\``).join(' and ');
+const listed = (setbacks: RecordedStartFailure[]): string =>
+  setbacks.map(({ command }) => `\`${command}\``).join(' and ');
 
 function bootstrapped(project: Project, summary: string, hint: string, files: string[]): Finding {
   return {
@@ -63,9 +64,9 @@ function unproven(what: string, turnedOffBy: string): DefectError {
 }
 
 /** The user's own run-book is proven again, and never replaced by a guess. */
-async function useConfigured(context: Context, trial: Trial, runbook: Runbook): Promise<Finding[]> {
+async function useConfigured(context: Context, trial: RunbookTrial, runbook: Runbook): Promise<Finding[]> {
   const { project, config, folder } = trial;
-  const proofs = new Proofs(project.workDir);
+  const proofs = new RunbookProofs(project.workDir);
   const fingerprint = await fingerprintOf(context, folder, runbook);
   const wasProven = await proofs.has(fingerprint);
   const turnedOffBy = !wasProven && (await bootstrapTurnedOffBy(config, context.env));
@@ -83,8 +84,8 @@ async function useConfigured(context: Context, trial: Trial, runbook: Runbook): 
   return [bootstrapped(project, 'Proved the configured run-book.', 'Nothing to do.', [proofs.fileOf(fingerprint)])];
 }
 
-async function derivedOptions(context: Context, { project, folder }: Trial): Promise<Option[]> {
-  const proofs = new Proofs(project.workDir);
+async function derivedOptions(context: Context, { project, folder }: RunbookTrial): Promise<RankedRunbook[]> {
+  const proofs = new RunbookProofs(project.workDir);
   const options = (await deriveRunbooks(folder, context.env, project.root)).map(async (candidate) => {
     const fingerprint = await fingerprintOf(context, folder, candidate.runbook);
     return { ...candidate, fingerprint, isProven: await proofs.has(fingerprint) };
@@ -97,7 +98,7 @@ async function editsScripts(context: Context, change: Change): Promise<boolean> 
 }
 
 /** Tries options until a side starts with one; `chosen` is absent if none does. */
-async function playRounds(context: Context, trial: Trial, options: Option[]) {
+async function playRounds(context: Context, trial: RunbookTrial, options: RankedRunbook[]) {
   const failures: (StartFailure & { reason: string })[] = [];
   let [option, ...untried] = options;
   while (option) {
@@ -117,7 +118,7 @@ async function playRounds(context: Context, trial: Trial, options: Option[]) {
   return { failures };
 }
 
-async function useDerived(context: Context, trial: Trial): Promise<Finding[]> {
+async function useDerived(context: Context, trial: RunbookTrial): Promise<Finding[]> {
   const { project, config, change } = trial;
   const turnedOffBy = await bootstrapTurnedOffBy(config, context.env);
   const derived = await derivedOptions(context, trial);
@@ -129,13 +130,14 @@ async function useDerived(context: Context, trial: Trial): Promise<Finding[]> {
   const baseTree = (change.base ?? change.head).tree;
   const record = await readRecord(project, 'derived-runbook');
   // The machine's fault is taken to last unless the first choice has ever started here; the code's, as long as the base.
-  const lasts = (setback: Setback) => (setback.class === 'env' ? !derived[0]?.isProven : record?.baseTree === baseTree);
+  const lasts = (setback: RecordedStartFailure) =>
+    setback.class === 'env' ? !derived[0]?.isProven : record?.baseTree === baseTree;
   const stillHolds = record?.inputs === inputs && record.setbacks.every(lasts);
   const remembered = options.find(({ runbook }) => stillHolds && digest(runbook) === digest(record.runbook));
 
   const failedFile = shown(project, recordFile(project, 'failed-bootstrap'));
   const retry = `It is tried again when a file changes; to try now, delete ${failedFile} or run \`looksee setup\`.`;
-  const [{ runbook: likeliest, remarks }] = options as [Option];
+  const [{ runbook: likeliest, remarks }] = options as [RankedRunbook];
   const correction = `If the run-book is wrong, ${correctionOf(likeliest)}`;
   const attempt = digest([inputs, change.head.tree, baseTree, await outsideInputsDigest(context)]);
   const hopeless = await readRecord(project, 'failed-bootstrap');
@@ -175,13 +177,13 @@ async function useDerived(context: Context, trial: Trial): Promise<Finding[]> {
     await writeRecord(project, 'derived-runbook', { formatVersion: 1, inputs, runbook, reason, setbacks, baseTree });
   }
   await removeRecord(project, 'failed-bootstrap');
-  const proofs = new Proofs(project.workDir);
+  const proofs = new RunbookProofs(project.workDir);
   const files = (await proofs.has(fingerprint)) ? [file, proofs.fileOf(fingerprint)] : [file];
   const summary = `Derived a run-book (${reason})${setbacks.length > 0 ? `, after ${listed(setbacks)} failed` : ''}.`;
   return [bootstrapped(project, [summary, ...chosen.remarks].join(' '), '`looksee setup` commits one.', files)];
 }
 
 /** Finds a run-book with which head or base starts, and says what that took. It throws where there is none. */
-export function bootstrap(context: Context, trial: Trial): Promise<Finding[]> {
+export function bootstrap(context: Context, trial: RunbookTrial): Promise<Finding[]> {
   return trial.config.runbook ? useConfigured(context, trial, trial.config.runbook) : useDerived(context, trial);
 }

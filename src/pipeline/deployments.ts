@@ -9,7 +9,7 @@ import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import type { Finding } from '../core/finding.ts';
 import type { Runbook } from '../core/runbook.ts';
-import { bootstrap, type Choice } from './bootstrap.ts';
+import { bootstrap, type RunbookChoice } from './bootstrap.ts';
 import { StartableSide } from './bootstrap-side.ts';
 
 export interface DeploymentsInput {
@@ -36,7 +36,7 @@ export class Deployments implements AsyncDisposable {
   readonly #stopping: Partial<Record<Side, Promise<void>>> = {};
   readonly #paused = new Set<Side>();
   /** These are settled by `open`. */
-  #choice!: Choice;
+  #choice!: RunbookChoice;
   #inputsKey = '';
   #mayShareData = false;
   #hasOutsideLinks = false;

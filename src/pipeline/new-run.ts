@@ -1,16 +1,16 @@
 import { randomId } from '../config/variables.ts';
-import type { Origin, Ticket } from '../core/order.ts';
+import type { QueueTicket, RunOrigin } from '../core/order.ts';
 import { RUN_FORMAT_VERSION, type Run } from '../core/run.ts';
 
 /** A run's id and origin, where they were settled before it began. */
-export interface Placement {
+export interface RunIdentity {
   id: string;
-  origin: Origin;
+  origin: RunOrigin;
 }
 
 export const newRunId = (): string => `exec_${Date.now()}_${randomId(6)}`;
 
-export function emptyRun(about: Placement & Pick<Run, 'kind' | 'task'> & Partial<Run>): Run {
+export function emptyRun(about: RunIdentity & Pick<Run, 'kind' | 'task'> & Partial<Run>): Run {
   return {
     formatVersion: RUN_FORMAT_VERSION,
     status: 'running',
@@ -31,7 +31,7 @@ export function emptyRun(about: Placement & Pick<Run, 'kind' | 'task'> & Partial
 }
 
 /** How a request stands in the store until its turn comes. Addresses are left out, as they may hold a login. */
-export function queuedRun({ id, origin, order, pin }: Ticket): Run {
+export function queuedRun({ id, origin, order, pin }: QueueTicket): Run {
   const { head, base } = pin.change ?? {};
   const task =
     order.kind === 'run'

@@ -7,18 +7,18 @@ import { DefectError } from '../core/defect.ts';
 import type { Plan } from '../core/plan.ts';
 import type { RunRequest } from '../core/request.ts';
 import { isRefused } from '../host/answers.ts';
-import { Assistance } from './assist/assistance.ts';
+import { ModelAccess } from './assist/assistance.ts';
 import { judgeAllCriteria } from './assist/criteria.ts';
 import type { Exploration } from './assist/exploration.ts';
 import { healerFor } from './assist/healer.ts';
 import { settleHealings } from './assist/healing-edits.ts';
 import { loginsAt } from './logins.ts';
 import { findingsOf } from './rule.ts';
-import type { Pass, Runner } from './runner.ts';
+import type { PlanOptions, Runner } from './runner.ts';
 import type { GuardOptions } from './source-guard.ts';
 import { readWorkingTree } from './working-tree.ts';
 
-export interface OneTarget extends Pick<Pass, 'inspect'>, Pick<RunRequest, 'criteria' | 'write'> {
+export interface OneTarget extends Pick<PlanOptions, 'inspect'>, Pick<RunRequest, 'criteria' | 'write'> {
   plan: Plan;
   config: Config;
   env: Environment;
@@ -29,7 +29,7 @@ export interface OneTarget extends Pick<Pass, 'inspect'>, Pick<RunRequest, 'crit
   exploration?: Exploration;
 }
 
-async function playAll(assistance: Assistance, target: OneTarget): Promise<void> {
+async function playAll(assistance: ModelAccess, target: OneTarget): Promise<void> {
   const { plan, config, inspect, exploration } = target;
   const { runner } = assistance;
   const { run, services, project } = runner;
@@ -45,7 +45,7 @@ async function playAll(assistance: Assistance, target: OneTarget): Promise<void>
   const logins = app && loginsAt(project, plan.baseUrl, app.url, { keep: true });
   const served = (one: Plan) => (app ? retarget(one, app) : one);
   const isJudged = run.visual?.enabled && (target.criteria?.length || run.cells.some(({ criteria }) => criteria));
-  const pass: Pass = {
+  const pass: PlanOptions = {
     rounds: run.rounds,
     inspect,
     logins,
@@ -61,7 +61,7 @@ async function playAll(assistance: Assistance, target: OneTarget): Promise<void>
 }
 
 /** Outside strict mode, a model that is there says what it makes of a red run. */
-async function summarize(assistance: Assistance, { mode, chains }: Plan): Promise<void> {
+async function summarize(assistance: ModelAccess, { mode, chains }: Plan): Promise<void> {
   const { run } = assistance.runner;
   const failures = run.findings.filter(({ blocking, flow }) => blocking && flow);
   const isStrict = mode === 'strict' && !chains.some(({ cells }) => cells.some(({ flow }) => flow.heals));
@@ -73,7 +73,7 @@ async function summarize(assistance: Assistance, { mode, chains }: Plan): Promis
 export async function conductOnOneTarget(runner: Runner, target: OneTarget): Promise<void> {
   const { run, services, project } = runner;
   const { plan, config, env, guard } = target;
-  const assistance = new Assistance(runner, config, env);
+  const assistance = new ModelAccess(runner, config, env);
   const cells = runner.promise(plan);
   const [played, read] = await Promise.allSettled([
     playAll(assistance, target),

@@ -9,12 +9,12 @@ import { makeScratch } from '../host/scratch.ts';
 import { rememberProject } from '../store/known-projects.ts';
 import { publishRun } from '../store/publish.ts';
 import { keptRuns, RunStore } from '../store/runs.ts';
-import { emptyRun, newRunId, type Placement } from './new-run.ts';
+import { emptyRun, newRunId, type RunIdentity } from './new-run.ts';
 import { projectSecrets } from './project-secrets.ts';
 import { Runner } from './runner.ts';
 import type { Services } from './services.ts';
 import { clearBaseline } from './source-guard.ts';
-import { Stopping } from './stopping.ts';
+import { RunStopper } from './stopping.ts';
 
 export interface Job extends Pick<Run, 'visual' | 'intent' | 'request'> {
   kind: Run['kind'];
@@ -29,7 +29,7 @@ export interface Job extends Pick<Run, 'visual' | 'intent' | 'request'> {
   conduct(runner: Runner): Promise<void>;
 }
 
-function newRun({ kind, plan, rounds, visual, intent, request }: Job, placement: Placement): Run {
+function newRun({ kind, plan, rounds, visual, intent, request }: Job, placement: RunIdentity): Run {
   const { task, baseUrl: url, mode, warnings } = plan;
   return emptyRun({ ...placement, kind, task, url, mode, warnings, visual, intent, rounds, request });
 }
@@ -58,7 +58,7 @@ function conclude(run: Run, stoppedBy?: Defect): Run {
 export async function runPipeline(
   job: Job,
   services: Services,
-  placement: Placement = { id: newRunId(), origin: { attempt: 1, backend: 'direct' } },
+  placement: RunIdentity = { id: newRunId(), origin: { attempt: 1, backend: 'direct' } },
 ): Promise<Run> {
   const { project, plan } = job;
   const store = new RunStore(project.workDir, keptRuns(services.env));
@@ -66,7 +66,7 @@ export async function runPipeline(
   await ensureWorkDir(project);
   // The dashboard's picker is not worth a run, and a worker's folders are no one's projects.
   if (placement.origin.backend !== 'redis') rememberProject(project.root, services.env).catch(() => {});
-  using stopping = new Stopping(run, project.workDir, services.signal);
+  using stopping = new RunStopper(run, project.workDir, services.signal);
   const emit = (event: RunEvent) => {
     const stage = job.kind === 'verify' && describeEvent(event);
     if (stage) store.writeStage(run.id, stage).catch(() => {});

@@ -9,7 +9,7 @@ import type { Config } from '../core/config.ts';
 import type { Context } from '../core/context.ts';
 import { DefectError, toDefect } from '../core/defect.ts';
 import type { Runbook } from '../core/runbook.ts';
-import { type Setting, secretsAmong, settingsIn } from '../core/secrets.ts';
+import { type NamedValue, secretsAmong, settingsIn } from '../core/secrets.ts';
 import { readEnvFile } from '../host/env-file.ts';
 import { readText } from '../host/files.ts';
 import { Redactor } from '../store/redactor.ts';
@@ -22,7 +22,7 @@ const LARGEST_SETTINGS_FILE = 100_000;
 const MOST_IN_A_FILE = 200;
 
 /** Every text of a run-book under its key, so that a command's own `NAME=value` counts as well as `env`. */
-function settingsOfRunbook(part: unknown, name = ''): Setting[] {
+function settingsOfRunbook(part: unknown, name = ''): NamedValue[] {
   if (typeof part === 'string') return [[name, part]];
   return Object.entries(part ?? {}).flatMap(([key, value]) => settingsOfRunbook(value, key));
 }

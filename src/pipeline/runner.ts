@@ -1,5 +1,5 @@
 import type { ChainOptions } from '../browser/play-chain.ts';
-import type { Lease } from '../browser/pool.ts';
+import type { BrowserLease } from '../browser/pool.ts';
 import type { Project } from '../config/project.ts';
 import type { RunEvent } from '../core/context.ts';
 import type { BrowserChoice, Plan } from '../core/plan.ts';
@@ -10,7 +10,7 @@ import { Redactor } from '../store/redactor.ts';
 import { play } from './play.ts';
 import type { Services } from './services.ts';
 
-export interface Pass
+export interface PlanOptions
   extends Partial<
     Pick<
       ChainOptions,
@@ -42,7 +42,7 @@ export class Runner implements AsyncDisposable {
   /** Progress is shown before it is known which variables will reach a password field. */
   readonly #typed = new Redactor();
   readonly #cells = new Map<string, Cell>();
-  #lease?: Promise<Lease>;
+  #lease?: Promise<BrowserLease>;
 
   constructor(run: Run, project: Project, scratch: string, services: Services) {
     this.run = run;
@@ -56,7 +56,7 @@ export class Runner implements AsyncDisposable {
   }
 
   /** Gets the browser, once. Calling it early lets the launch overlap other work. */
-  lease(choice: BrowserChoice): Promise<Lease> {
+  lease(choice: BrowserChoice): Promise<BrowserLease> {
     this.#lease ??= this.services.browsers.lease(choice, this.services).then((lease) => {
       this.run.retryCount += lease.failedLaunches;
       return lease;
@@ -88,7 +88,7 @@ export class Runner implements AsyncDisposable {
   /** Plays a plan on one target. */
   async play(
     plan: Plan,
-    { side = 'head', folder = side, rounds = 1, cwd, logins, ...rest }: Pass = {},
+    { side = 'head', folder = side, rounds = 1, cwd, logins, ...rest }: PlanOptions = {},
   ): Promise<CapturesByCell> {
     const { signal, emit } = this.services;
     const captures: CapturesByCell = [];

@@ -5,7 +5,7 @@ import { QueueFolder } from '../store/queue-folder.ts';
 const CANCEL_POLL_MS = 200;
 
 /** Ends a run when its caller does, when any process cancels it, or at its deadline, and remembers which it was. */
-export class Stopping implements Disposable {
+export class RunStopper implements Disposable {
   readonly #controller = new AbortController();
   readonly signal = this.#controller.signal;
   /** Why the run was stopped, once it was. */

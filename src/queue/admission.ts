@@ -1,6 +1,13 @@
 import { DefectError } from '../core/defect.ts';
 import { LIMITS } from '../core/limits.ts';
-import { type Order, type Origin, originOf, type Pin, TICKET_FORMAT_VERSION, type Ticket } from '../core/order.ts';
+import {
+  originOf,
+  type PinnedInputs,
+  type QueuedRequest,
+  type QueueTicket,
+  type RunOrigin,
+  TICKET_FORMAT_VERSION,
+} from '../core/order.ts';
 import { newRunId } from '../pipeline/new-run.ts';
 
 export function refuseIfFull(inFlight: number): void {
@@ -9,6 +16,6 @@ export function refuseIfFull(inFlight: number): void {
   throw new DefectError('limit_exceeded', message, 'Wait for some, or end some with `looksee cancel`.');
 }
 
-export function newTicket(order: Order, pin: Pin, backend: Origin['backend']): Ticket {
+export function newTicket(order: QueuedRequest, pin: PinnedInputs, backend: RunOrigin['backend']): QueueTicket {
   return { formatVersion: TICKET_FORMAT_VERSION, id: newRunId(), order, pin, origin: originOf(order, backend) };
 }

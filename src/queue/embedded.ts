@@ -3,7 +3,7 @@ import PQueue from 'p-queue';
 import type { BrowserPool } from '../browser/pool.ts';
 import { ensureWorkDir } from '../config/project.ts';
 import type { Context, Environment } from '../core/context.ts';
-import type { Order } from '../core/order.ts';
+import type { QueuedRequest } from '../core/order.ts';
 import type { Run } from '../core/run.ts';
 import { plural } from '../core/text.ts';
 import type { Job } from '../pipeline/pipeline.ts';
@@ -11,7 +11,7 @@ import { rememberProject } from '../store/known-projects.ts';
 import { keptRuns, RunStore } from '../store/runs.ts';
 import { newTicket, refuseIfFull } from './admission.ts';
 import { cancelHere, storeOf } from './ending.ts';
-import { Entry, PRIORITY } from './entry.ts';
+import { PRIORITY, QueueEntry } from './entry.ts';
 import { circumstancesOf, identityOf, isJoinable } from './identity.ts';
 import type { Preparer, Queue, Receipt } from './queue.ts';
 
@@ -24,7 +24,7 @@ function concurrencyFor(env: Environment): number {
 export class EmbeddedQueue implements Queue {
   readonly #turns = new PQueue();
   /** Each request in flight, with its identity if it can be joined. */
-  readonly #entries = new Map<Entry, string | undefined>();
+  readonly #entries = new Map<QueueEntry, string | undefined>();
   readonly #preparer: Preparer;
   readonly #browsers: BrowserPool;
   readonly #hold: () => Disposable | undefined;
@@ -36,7 +36,7 @@ export class EmbeddedQueue implements Queue {
     this.#hold = hold;
   }
 
-  submit(order: Order, context: Context): Promise<Receipt> {
+  submit(order: QueuedRequest, context: Context): Promise<Receipt> {
     return this.#admit(order, context, async (entry, joined) => {
       entry.detach();
       await entry.stored;
@@ -45,7 +45,7 @@ export class EmbeddedQueue implements Queue {
   }
 
   /** Takes a request whose caller waits for it, and resolves to the ended run. */
-  attend(order: Order, context: Context): Promise<Run> {
+  attend(order: QueuedRequest, context: Context): Promise<Run> {
     return this.#admit(order, context, (entry, joined) => {
       const others = plural(this.#entries.size - 1, 'other request');
       if (joined) context.emit({ type: 'notice', text: 'Joined an identical request in flight.' });
@@ -65,7 +65,7 @@ export class EmbeddedQueue implements Queue {
       if (isHere(id)) continue;
       const [run, ticket] = await Promise.all([store.read(id), store.queue.readTicket(id)]).catch(() => []);
       if (!ticket || (run && (await store.hasOwner(run))) || isHere(id)) continue;
-      if (run?.status === 'queued') this.#enter(new Entry(ticket, store), context).detach({ hasTicket: true });
+      if (run?.status === 'queued') this.#enter(new QueueEntry(ticket, store), context).detach({ hasTicket: true });
       else await store.queue.remove(id, 'json');
     }
   }
@@ -87,7 +87,11 @@ export class EmbeddedQueue implements Queue {
     for (const entry of this.#entries.keys()) entry.stop();
   }
 
-  async #admit<Result>(order: Order, context: Context, use: (entry: Entry, joined: boolean) => Promise<Result>) {
+  async #admit<Result>(
+    order: QueuedRequest,
+    context: Context,
+    use: (entry: QueueEntry, joined: boolean) => Promise<Result>,
+  ) {
     const pin = await this.#preparer.pin(order, context);
     // A mistake in the request is refused now, and not when its turn comes.
     const job = await this.#preparer.job(order, pin, context);
@@ -106,10 +110,13 @@ export class EmbeddedQueue implements Queue {
     const twin = twins().find(({ isStopped, hasStarted }) => !isStopped && isJoinable(pin, order, hasStarted));
     if (twin) return use(twin, true);
     refuseIfFull(this.#entries.size);
-    return use(this.#enter(new Entry(newTicket(order, pin, 'embedded'), store), context, { job, identity }), false);
+    return use(
+      this.#enter(new QueueEntry(newTicket(order, pin, 'embedded'), store), context, { job, identity }),
+      false,
+    );
   }
 
-  #enter(entry: Entry, { cwd, env }: Context, fresh?: { job: Job; identity: string }): Entry {
+  #enter(entry: QueueEntry, { cwd, env }: Context, fresh?: { job: Job; identity: string }): QueueEntry {
     const { order, pin } = entry.ticket;
     const held = this.#hold();
     this.#entries.set(entry, fresh?.identity);

@@ -1,7 +1,7 @@
 import type PQueue from 'p-queue';
 import type { RunEvent } from '../core/context.ts';
 import { CANCELLED, type Defect, INTERRUPTED, TIMED_OUT, toDefect } from '../core/defect.ts';
-import type { Ticket } from '../core/order.ts';
+import type { QueueTicket } from '../core/order.ts';
 import { cutShort, type Run } from '../core/run.ts';
 import { queuedRun } from '../pipeline/new-run.ts';
 import { type Job, runPipeline } from '../pipeline/pipeline.ts';
@@ -13,8 +13,8 @@ export const PRIORITY = { live: 1, proof: 0 };
 const WATCH_MS = 500;
 
 /** One request in the embedded queue, from its arrival to its end. */
-export class Entry {
-  readonly ticket: Ticket;
+export class QueueEntry {
+  readonly ticket: QueueTicket;
   hasStarted = false;
   /** Resolves once all that is known of it is on disk. */
   stored: Promise<void>;
@@ -26,7 +26,7 @@ export class Entry {
   /** Undefined where another process ended it, or it was left for one to run. */
   #ended?: Promise<Run | undefined>;
 
-  constructor(ticket: Ticket, store: RunStore) {
+  constructor(ticket: QueueTicket, store: RunStore) {
     this.ticket = ticket;
     this.#store = store;
     this.stored = store.write(queuedRun(ticket));

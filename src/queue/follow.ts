@@ -18,14 +18,14 @@ export async function stageOf(store: RunStore, { id, status }: Run): Promise<str
   return ahead > 0 ? `queued behind ${plural(ahead, 'request')}` : 'queued';
 }
 
-export interface Ended {
+export interface EndedRun {
   run: Run;
   /** Its page, if a server has it. */
   link?: string;
 }
 
 /** The ended run, or how one that is still in flight stands. */
-export type Followed = Ended | { status: Run['status']; stage: string };
+export type FollowedRun = EndedRun | { status: Run['status']; stage: string };
 
 /** Follows a run of this machine until it has ended or `withinMs` have passed. */
 export async function followRun(
@@ -33,7 +33,7 @@ export async function followRun(
   queue: Pick<Queue, 'resume'>,
   context: Context,
   withinMs = Number.POSITIVE_INFINITY,
-): Promise<Followed> {
+): Promise<FollowedRun> {
   const store = await storeOf(context);
   const until = Date.now() + withinMs;
   for (let told = ''; ; await sleep(POLL_MS, undefined, { signal: context.signal })) {

@@ -1,5 +1,5 @@
 import type { Context } from '../core/context.ts';
-import type { Order, Pin } from '../core/order.ts';
+import type { PinnedInputs, QueuedRequest } from '../core/order.ts';
 import type { Job } from '../pipeline/pipeline.ts';
 
 export interface Receipt {
@@ -13,7 +13,7 @@ export interface Receipt {
  * the moment it is taken, so that is where to read how it stands.
  */
 export interface Queue {
-  submit(order: Order, context: Context): Promise<Receipt>;
+  submit(order: QueuedRequest, context: Context): Promise<Receipt>;
   /** Takes up the project's requests that a process left waiting when it ended. */
   resume(context: Context): Promise<void>;
   /** Resolves to false if the request had ended already. */
@@ -22,6 +22,6 @@ export interface Queue {
 
 /** Turns a request into work for the pipeline, in two steps, between which it may wait or travel. */
 export interface Preparer {
-  pin(order: Order, context: Context): Promise<Pin>;
-  job(order: Order, pin: Pin, context: Context): Promise<Job>;
+  pin(order: QueuedRequest, context: Context): Promise<PinnedInputs>;
+  job(order: QueuedRequest, pin: PinnedInputs, context: Context): Promise<Job>;
 }

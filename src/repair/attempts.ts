@@ -1,34 +1,34 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Attempt, costOf, holds, type Ruling, type Spending } from '../core/attempt.ts';
+import { type AgentUsage, type Attempt, type AttemptResult, costOf, holds } from '../core/attempt.ts';
 
 const HEARTBEAT_MS = 2000;
 
 /** What an agent may use up, and where it tells what it has. */
-export interface Allowance extends Spending {
-  spend(sofar: Omit<Spending, 'durationMs'>): void;
+export interface AgentBudget extends AgentUsage {
+  spend(sofar: Omit<AgentUsage, 'durationMs'>): void;
 }
 
-export type Account = Pick<Attempt, 'analysis' | 'summary' | 'error'>;
+export type AttemptReport = Pick<Attempt, 'analysis' | 'summary' | 'error'>;
 
 /** Work that is tried until a check holds. */
-export interface Effort {
+export interface AttemptLoop {
   /** The stored attempts, to which the loop adds. */
   attempts: Attempt[];
   maxAttempts: number;
   cooldownMs: number;
   /** The turns and the time are each attempt's; the money is for them all. */
-  caps: Spending;
+  caps: AgentUsage;
   signal: AbortSignal;
   save(): Promise<void>;
   /** Readies the worktree for a new attempt. One that is taken up again keeps its edits. */
   prepare(): Promise<void>;
   /** Holds the work back until there is room for it. The wait is no part of its time. */
-  inTurn?(work: () => Promise<Account>): Promise<Account>;
+  inTurn?(work: () => Promise<AttemptReport>): Promise<AttemptReport>;
   /** It throws only where the agent cannot work at all, which costs no attempt. */
-  work(attempt: Attempt, allowance: Allowance): Promise<Account>;
+  work(attempt: Attempt, allowance: AgentBudget): Promise<AttemptReport>;
   /** Resolves to a commit with the worktree's files. */
   capture(): Promise<string>;
-  judge(attempt: Attempt & { commit: string }): Promise<Ruling>;
+  judge(attempt: Attempt & { commit: string }): Promise<AttemptResult>;
   onRuling?(attempt: Attempt): void;
 }
 
@@ -37,14 +37,18 @@ export function newAttempt(earlier: Attempt[], by: Attempt['by']): Attempt {
 }
 
 /** Whether there is an attempt to finish, or room for another. */
-export function mayGoOn({ attempts, maxAttempts, caps }: Pick<Effort, 'attempts' | 'maxAttempts' | 'caps'>): boolean {
+export function mayGoOn({
+  attempts,
+  maxAttempts,
+  caps,
+}: Pick<AttemptLoop, 'attempts' | 'maxAttempts' | 'caps'>): boolean {
   const last = attempts.at(-1);
   if (last && !last.outcome) return true;
   return !(last && holds(last)) && attempts.length < maxAttempts && costOf(attempts) < caps.costUsd;
 }
 
 /** What is spent is stored as it is spent, so that a crash gives none of it back. */
-async function workWithinCaps(effort: Effort, attempt: Attempt): Promise<Account> {
+async function workWithinCaps(effort: AttemptLoop, attempt: Attempt): Promise<AttemptReport> {
   const { caps, attempts } = effort;
   const before = { ...attempt };
   const left = {
@@ -59,7 +63,7 @@ async function workWithinCaps(effort: Effort, attempt: Attempt): Promise<Account
     // The save that ends the work reports a disk that fails.
     effort.save().catch(() => {});
   };
-  const spend: Allowance['spend'] = ({ turns, costUsd }) => {
+  const spend: AgentBudget['spend'] = ({ turns, costUsd }) => {
     Object.assign(attempt, { turns: before.turns + turns, costUsd: before.costUsd + costUsd });
     note();
   };
@@ -77,7 +81,7 @@ async function workWithinCaps(effort: Effort, attempt: Attempt): Promise<Account
 }
 
 /** Tries until a check holds or a cap is reached, from wherever an earlier process left off. Resolves to the last try. */
-export async function runAttempts(effort: Effort): Promise<Attempt | undefined> {
+export async function runAttempts(effort: AttemptLoop): Promise<Attempt | undefined> {
   const { attempts, signal } = effort;
   while (mayGoOn(effort)) {
     signal.throwIfAborted();

@@ -1,7 +1,7 @@
 import type { Defect } from '../core/defect.ts';
 import type { Finding } from '../core/finding.ts';
 import { findingDetails, findingPlace } from '../core/finding-text.ts';
-import type { Order, Pin } from '../core/order.ts';
+import type { PinnedInputs, QueuedRequest } from '../core/order.ts';
 import type { VerifyRequest } from '../core/request.ts';
 import type { Run } from '../core/run.ts';
 import { clip } from '../core/text.ts';
@@ -14,8 +14,8 @@ const MOST_TOLD = 8;
  */
 export type Verifier = (
   request: VerifyRequest,
-  labels: Pick<Order, 'lane' | 'attempt'>,
-  amend?: (pin: Pin) => Pin,
+  labels: Pick<QueuedRequest, 'lane' | 'attempt'>,
+  amend?: (pin: PinnedInputs) => PinnedInputs,
 ) => Promise<Run>;
 
 function findingText(finding: Finding): string {

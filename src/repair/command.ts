@@ -2,7 +2,7 @@ import { OutputLog } from '../app/start/output-log.ts';
 import type { GitContext } from '../host/git.ts';
 import { startSupervised } from '../host/supervised.ts';
 
-export interface Finished {
+export interface CommandResult {
   /** Null if it was ended. */
   exitCode: number | null;
   timedOut: boolean;
@@ -10,14 +10,19 @@ export interface Finished {
 }
 
 /** The shell's own codes for a program that it cannot find or start. */
-export const cannotStart = ({ exitCode }: Pick<Finished, 'exitCode'>): boolean => exitCode === 126 || exitCode === 127;
+export const cannotStart = ({ exitCode }: Pick<CommandResult, 'exitCode'>): boolean =>
+  exitCode === 126 || exitCode === 127;
 
-export function endingOf({ timedOut, exitCode }: Finished, limitMs: number): string {
+export function endingOf({ timedOut, exitCode }: CommandResult, limitMs: number): string {
   return timedOut ? `timed out after ${limitMs} ms` : `exited with ${exitCode ?? 'a signal'}`;
 }
 
 /** Runs a shell command to its end or its limit, and then ends all that it started. */
-export async function runCommand({ cwd, env, signal }: GitContext, script: string, limitMs: number): Promise<Finished> {
+export async function runCommand(
+  { cwd, env, signal }: GitContext,
+  script: string,
+  limitMs: number,
+): Promise<CommandResult> {
   signal.throwIfAborted();
   const log = new OutputLog();
   await using child = await startSupervised({

@@ -10,7 +10,7 @@ import { type GitContext, git } from '../host/git.ts';
 import { commitSnapshot, gitComplaint, gitIn, PRIVATE_INDEX, records } from '../host/git-objects.ts';
 import { snapshotTree } from '../host/git-snapshot.ts';
 import { removeFolder } from '../host/scratch.ts';
-import type { Place } from './agent/tool-policy.ts';
+import type { AgentFolders } from './agent/tool-policy.ts';
 import { lendDependencies } from './dependencies.ts';
 
 /** Written last, so that a worktree whose making was cut short is not taken for work. */
@@ -40,7 +40,7 @@ export class Worktree {
   }
 
   /** Where an agent that works in it may go. */
-  get place(): Place {
+  get place(): AgentFolders {
     return { root: this.root, cwd: this.folder, offLimits: this.#user.cwd };
   }
 

@@ -29,8 +29,8 @@ const sessionSchema = z.object({
   wasConfigured: z.boolean().optional(),
 });
 
-export type Ruling = z.infer<typeof rulingSchema>;
-export type Session = z.infer<typeof sessionSchema>;
+export type HookDecision = z.infer<typeof rulingSchema>;
+export type HookSession = z.infer<typeof sessionSchema>;
 
 /** What the stop hook remembers. A record that is damaged, or of another format, reads as none. */
 export class HookRecords {
@@ -58,19 +58,19 @@ export class HookRecords {
     return `session-${createHash('sha256').update(id).digest('hex').slice(0, 24)}.json`;
   }
 
-  ruling(key: string): Promise<Ruling | undefined> {
+  ruling(key: string): Promise<HookDecision | undefined> {
     return this.#read('verdict.json', rulingSchema.extend({ key: z.literal(key) }));
   }
 
-  keepRuling(key: string, ruling: Ruling): Promise<void> {
+  keepRuling(key: string, ruling: HookDecision): Promise<void> {
     return this.#write('verdict.json', { ...ruling, key });
   }
 
-  session(id: string): Promise<Session | undefined> {
+  session(id: string): Promise<HookSession | undefined> {
     return this.#read(this.#sessionName(id), sessionSchema);
   }
 
-  keepSession(id: string, session: Session): Promise<void> {
+  keepSession(id: string, session: HookSession): Promise<void> {
     return this.#write(this.#sessionName(id), session);
   }
 }

@@ -5,7 +5,7 @@ import { DEFAULTS } from '../core/limits.ts';
 import { type Cell, cellVerdict, isAbout, type Run } from '../core/run.ts';
 import { oneLine, plainText } from '../core/text.ts';
 
-interface Fault {
+interface TestFault {
   tag: 'failure' | 'error';
   type: string;
   message: string;
@@ -14,7 +14,7 @@ interface Fault {
 interface TestCase {
   name: string;
   durationMs: number;
-  fault?: Fault;
+  fault?: TestFault;
   /** Everything that was found, whether or not it blocks. */
   text: string;
 }
@@ -49,7 +49,7 @@ function judge(findings: Finding[], defects: Defect[]): Pick<TestCase, 'fault' |
 }
 
 /** A cell that did not pass is never shown as passed, even when nothing says why. */
-function faultOfOutcome(run: Run, cell: Cell): Fault | undefined {
+function faultOfOutcome(run: Run, cell: Cell): TestFault | undefined {
   const verdict = cellVerdict(run, cell);
   // In a comparison the findings decide: a route may be gone, or have failed on the base too.
   if (verdict === 'passed' || (run.kind === 'verify' && verdict !== 'unverified')) return undefined;
@@ -97,7 +97,7 @@ function caseElement({ name, durationMs, fault, text }: TestCase): string {
 export function junitReport(whole: Run): string {
   const run = { ...whole, cells: whole.cells.filter(({ retired }) => !retired) };
   const cases = [...run.cells.map((cell) => cellCase(cell, run)), ...runCases(run)];
-  const count = (tag: Fault['tag']) => cases.filter(({ fault }) => fault?.tag === tag).length;
+  const count = (tag: TestFault['tag']) => cases.filter(({ fault }) => fault?.tag === tag).length;
   const totals = {
     name: 'looksee',
     tests: cases.length,

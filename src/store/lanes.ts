@@ -1,17 +1,17 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import lockfile from 'proper-lockfile';
-import type { LaneRuling } from '../core/lane.ts';
+import type { LaneDecision } from '../core/lane.ts';
 import { writeWhole } from '../host/files.ts';
 import { readVersioned } from './records.ts';
 
 const MOST_KEPT = 2000;
 
-export interface RuledRun extends LaneRuling {
+export interface RuledRun extends LaneDecision {
   runId: string;
 }
 
-interface Ledger {
+interface LanesFile {
   formatVersion: 1;
   rulings: RuledRun[];
 }
@@ -25,11 +25,11 @@ export class LaneLedger {
   }
 
   async read(): Promise<RuledRun[]> {
-    return (await readVersioned<Ledger>(this.#file, 1))?.rulings ?? [];
+    return (await readVersioned<LanesFile>(this.#file, 1))?.rulings ?? [];
   }
 
   /** The ruling on a run: the one that was given before, or else `rule`'s, which is then kept. */
-  async settle(lane: string, runId: string, rule: (earlier: RuledRun[]) => LaneRuling): Promise<LaneRuling> {
+  async settle(lane: string, runId: string, rule: (earlier: RuledRun[]) => LaneDecision): Promise<LaneDecision> {
     await fs.mkdir(path.dirname(this.#file), { recursive: true });
     const retries = { retries: 300, factor: 1, minTimeout: 50 };
     const release = await lockfile.lock(this.#file, { realpath: false, retries });
@@ -37,7 +37,7 @@ export class LaneLedger {
       const rulings = await this.read();
       const known = rulings.find((one) => one.lane === lane && one.runId === runId);
       const { runId: _, ...ruling } = known ?? { ...rule(rulings), runId };
-      const ledger: Ledger = { formatVersion: 1, rulings: [...rulings, { ...ruling, runId }].slice(-MOST_KEPT) };
+      const ledger: LanesFile = { formatVersion: 1, rulings: [...rulings, { ...ruling, runId }].slice(-MOST_KEPT) };
       if (!known) await writeWhole(this.#file, JSON.stringify(ledger));
       return ruling;
     } finally {

@@ -4,7 +4,7 @@ export type LoggedStep = VerfixRecord['events'][number];
 export type LoggedMessage = VerfixRecord['console_logs'][number];
 export type LoggedRequest = VerfixRecord['network_requests'][number];
 
-export interface Logs {
+export interface RunLogs {
   steps: LoggedStep[];
   messages: LoggedMessage[];
   requests: LoggedRequest[];
@@ -16,7 +16,7 @@ export type TimelineEntry = { t: string } & (
   | ({ kind: 'network' } & LoggedRequest)
 );
 
-export interface Narrowing {
+export interface LogFilter {
   /** A substring, in any case. */
   filter?: string;
   /** Only the seconds before the last thing that the run recorded. */
@@ -28,7 +28,7 @@ export function isFailedRequest({ status, outcome }: LoggedRequest): boolean {
   return status >= 400 || outcome === 'dropped' || (status === 0 && outcome === undefined);
 }
 
-export function narrowLogs(record: VerfixRecord, { filter = '', last }: Narrowing): Logs {
+export function narrowLogs(record: VerfixRecord, { filter = '', last }: LogFilter): RunLogs {
   const { events, console_logs, network_requests } = record;
   const timeOf = ({ timestamp }: { timestamp: string }) => Date.parse(timestamp) || 0;
   const end = [...events, ...console_logs, ...network_requests].reduce((max, one) => Math.max(max, timeOf(one)), 0);
@@ -43,7 +43,7 @@ export function narrowLogs(record: VerfixRecord, { filter = '', last }: Narrowin
   };
 }
 
-export function timelineOf({ steps, messages, requests }: Logs): TimelineEntry[] {
+export function timelineOf({ steps, messages, requests }: RunLogs): TimelineEntry[] {
   return [
     ...steps.map((step) => ({ t: step.timestamp, kind: 'step' as const, ...step })),
     ...messages.map((message) => ({ t: message.timestamp, kind: 'console' as const, ...message })),

@@ -7,7 +7,7 @@ export const decisionSchema = z.enum(['resolved', 'dismissed']);
 export const insightKeySchema = z.string().regex(/^[0-9a-f]{16}$/, 'is not the key of an insight');
 const recordSchema = z.object({ formatVersion: z.literal(1), decision: decisionSchema, at: z.string() });
 
-export type Triaged = z.infer<typeof recordSchema>;
+export type TriageRecord = z.infer<typeof recordSchema>;
 
 /** What people have decided about insights. Each is a file, so that two dashboards cannot undo each other's. */
 export class Triage {
@@ -18,8 +18,8 @@ export class Triage {
   }
 
   /** Those of these insights that were decided. One whose record is damaged is open again. */
-  async read(keys: Set<string>): Promise<Map<string, Triaged>> {
-    const decided = new Map<string, Triaged>();
+  async read(keys: Set<string>): Promise<Map<string, TriageRecord>> {
+    const decided = new Map<string, TriageRecord>();
     for (const name of (await unlessMissing(fs.readdir(this.#folder))) ?? []) {
       const key = path.basename(name, '.json');
       if (!keys.has(key)) continue;
@@ -34,7 +34,7 @@ export class Triage {
   }
 
   /** Without a decision, it is open again. */
-  decide(key: string, decision: Triaged['decision'] | undefined): Promise<void> {
+  decide(key: string, decision: TriageRecord['decision'] | undefined): Promise<void> {
     const file = path.join(this.#folder, `${key}.json`);
     if (!decision) return fs.rm(file, { force: true });
     return writeWhole(file, JSON.stringify({ formatVersion: 1, decision, at: new Date().toISOString() }));

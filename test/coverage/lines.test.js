@@ -1,7 +1,7 @@
 // Which lines count, and which of them ran, by the counts of this process's own V8.
 import { describe, expect, test } from 'vitest';
 import { changedFile } from '../../src/compare/coverage/changed-file.ts';
-import { Ledger } from '../../src/compare/coverage/ledger.ts';
+import { CoverageLedger } from '../../src/compare/coverage/ledger.ts';
 import { measure } from '../../src/compare/coverage/line-verdicts.ts';
 import { coverageResult } from '../../src/operations/coverage-result.ts';
 import { edited, runScript } from './support.js';
@@ -10,7 +10,7 @@ const changeTo = (file, text) => changedFile({ file, before: edited(text)(false)
 
 /** `use` is given the ledger, and the file as it is served. */
 async function linesOf(file, text, use) {
-  const ledger = new Ledger([changeTo(file, text)], () => false);
+  const ledger = new CoverageLedger([changeTo(file, text)], () => false);
   await use(ledger, { url: `http://app.test/${file}`, text: edited(text)(true) });
   return measure(ledger)[0].coverage;
 }

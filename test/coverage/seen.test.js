@@ -1,7 +1,7 @@
 // What counts as seen, and what is no part of the app, without a browser.
 import { describe, expect, test } from 'vitest';
 import { changedFile } from '../../src/compare/coverage/changed-file.ts';
-import { Ledger } from '../../src/compare/coverage/ledger.ts';
+import { CoverageLedger } from '../../src/compare/coverage/ledger.ts';
 import { AppParts } from '../../src/compare/seen/app-parts.ts';
 import { sightOf } from '../../src/compare/seen/sight.ts';
 import { edited, runScript } from './support.js';
@@ -17,7 +17,7 @@ async function look(
     after: edited(text)(true),
   }));
   const tree = new Map(versions.map(({ file, after }) => [file, after]));
-  const ledger = new Ledger(
+  const ledger = new CoverageLedger(
     versions.flatMap((one) => changedFile(one) ?? []),
     () => true,
   );

@@ -4,7 +4,7 @@ import { changedLines, isNoise } from '../../src/compare/lines.ts';
 import { differingRegions } from '../../src/compare/pixels.ts';
 import { retarget } from '../../src/config/retarget.ts';
 import { verifyResult } from '../../src/operations/verify-result.ts';
-import { Frontier, routesOfFiles } from '../../src/pipeline/verify/crawl.ts';
+import { CrawlQueue, routesOfFiles } from '../../src/pipeline/verify/crawl.ts';
 import { planFor } from '../../src/pipeline/verify/plans.ts';
 
 describe('pixels', () => {
@@ -51,11 +51,11 @@ describe('lines', () => {
 describe('the crawl', () => {
   test('takes each page once, and nothing that acts or is a file', () => {
     const links = ['/a', '/a/', '/logout', '/x/delete', '/x?do=sign-out', '/a.pdf?v=1', '//far', '/b.html?from=a.io'];
-    expect(new Frontier().next(links)).toEqual(['/a', '/b.html?from=a.io']);
+    expect(new CrawlQueue().next(links)).toEqual(['/a', '/b.html?from=a.io']);
   });
 
   test('takes three of a kind, 25 in all and three links deep, and counts the rest', () => {
-    const [alike, wide, deep] = [new Frontier(), new Frontier(), new Frontier()];
+    const [alike, wide, deep] = [new CrawlQueue(), new CrawlQueue(), new CrawlQueue()];
     expect(alike.next([1, 2, 3, 4].flatMap((id) => [`/item/${id}`, `/find?q=${'a'.repeat(id)}`]))).toHaveLength(6);
     expect(wide.next(Array.from({ length: 30 }, (_, index) => `/${'a'.repeat(index)}`))).toHaveLength(25);
     expect(['/', '/a', '/b', '/c', '/d'].flatMap((link) => deep.next([link]))).toEqual(['/', '/a', '/b', '/c']);

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Session } from '../../src/http/dashboard.ts';
+import type { DashboardSession } from '../../src/http/dashboard.ts';
 import { HealthPage } from './health/page.tsx';
 import { InsightsPage } from './insights.tsx';
 import { Empty, PageHead } from './parts/layout.tsx';
@@ -31,7 +31,15 @@ function Page({ path, local, revision }: { path: string; local: boolean; revisio
   return <RunsPage revision={revision} mayLaunch={local} />;
 }
 
-function Workspace({ session, path, onTheme }: { session: Session; path: string; onTheme(theme: string): void }) {
+function Workspace({
+  session,
+  path,
+  onTheme,
+}: {
+  session: DashboardSession;
+  path: string;
+  onTheme(theme: string): void;
+}) {
   const { revision, isConnected } = useLive();
   const main = useRef<HTMLElement>(null);
   const firstPath = useRef<string | undefined>(path);
@@ -72,7 +80,7 @@ export function App() {
   const [theme, setTheme] = useThemeChoice();
   const [isEmpty, setEmpty] = useState(false);
   const ticks = useTicks(isEmpty ? FIRST_PROJECT_MS : AGING_MS);
-  const { data: session, problem } = useResource<Session>('/api/session', ticks);
+  const { data: session, problem } = useResource<DashboardSession>('/api/session', ticks);
   useEffect(() => {
     setEmpty(session?.projects.length === 0);
     // Which project is a server's first changes as others arrive.

@@ -1,5 +1,5 @@
 import { useContext } from 'preact/hooks';
-import type { Session } from '../../src/http/dashboard.ts';
+import type { DashboardSession } from '../../src/http/dashboard.ts';
 import { Link, Select } from './parts/controls.tsx';
 import { words } from './parts/format.ts';
 import { Icon } from './parts/icon.tsx';
@@ -19,7 +19,7 @@ export function Brand() {
 }
 
 interface RailProps {
-  session: Session;
+  session: DashboardSession;
   path: string;
   isConnected: boolean;
   onTheme(theme: string): void;

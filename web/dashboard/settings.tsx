@@ -1,4 +1,4 @@
-import type { Settings } from '../../src/operations/dashboard/settings.ts';
+import type { DashboardSettings } from '../../src/operations/dashboard/settings.ts';
 import { PageHead } from './parts/layout.tsx';
 import { Loaded, Prose, Trouble } from './parts/text.tsx';
 import { apiAddress, post } from './state/api.ts';
@@ -18,7 +18,7 @@ const SWITCHES = [
 ] as const;
 
 export function SettingsPage() {
-  const settings = useResource<Settings>(apiAddress('/settings'));
+  const settings = useResource<DashboardSettings>(apiAddress('/settings'));
   const { act, problem } = useAction();
   const set = (name: string, on: boolean) => act(name, () => post('/settings', { [name]: on }).then(settings.reload));
   return (

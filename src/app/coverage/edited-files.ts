@@ -9,7 +9,7 @@ import { LIMITS } from '../../core/limits.ts';
 import { type GitContext, git } from '../../host/git.ts';
 import { gitIn, records } from '../../host/git-objects.ts';
 
-export interface Edits {
+export interface EditedFiles {
   files: EditedFile[];
   /** Whether some file of the head has exactly this text. */
   isInTree(text: string): boolean;
@@ -39,7 +39,11 @@ async function readBlobs({ cwd, env, signal }: GitContext, blobs: { id: string; 
 }
 
 /** Both versions of each file that the change adds or edits and that `counts`. A moved file is compared with its old self. */
-export async function readEdits(outer: GitContext, change: Change, counts: (file: string) => boolean): Promise<Edits> {
+export async function readEdits(
+  outer: GitContext,
+  change: Change,
+  counts: (file: string) => boolean,
+): Promise<EditedFiles> {
   const { base, head, projectPath } = change;
   if (!base) return { files: [], isInTree: () => false, others: [], readTree: async () => new Map() };
   const context = gitIn(outer, outer.cwd);

@@ -3,16 +3,21 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Environment } from '../../core/context.ts';
-import type { Served, Witness } from '../../core/coverage.ts';
+import type { CoverageSink, ServedCode } from '../../core/coverage.ts';
 import { readText } from '../../host/files.ts';
 import { packagePath } from '../../host/installation.ts';
 import { isAlive } from '../../host/processes.ts';
 import { scriptsBehind } from './prerendered.ts';
-import { BRIEFING_VARIABLE, type Briefing, type Report, type ScriptReport } from './protocol.ts';
+import {
+  BRIEFING_VARIABLE,
+  type CoveragePreloadOptions,
+  type ProcessCoverageReport,
+  type ScriptReport,
+} from './protocol.ts';
 
 const ANSWER_MS = 15_000;
 
-function servedOf({ url: given, text = '', mapUrl }: ScriptReport): Served {
+function servedOf({ url: given, text = '', mapUrl }: ScriptReport): ServedCode {
   const url = path.isAbsolute(given) ? pathToFileURL(given).href : given;
   const map = async () => {
     if (mapUrl?.startsWith('data:')) return (await fetch(mapUrl)).text();
@@ -26,7 +31,7 @@ function servedOf({ url: given, text = '', mapUrl }: ScriptReport): Served {
 export class NodeCoverage {
   readonly #folder: string;
   readonly #root: string;
-  readonly #served = new Map<string, Served>();
+  readonly #served = new Map<string, ServedCode>();
   readonly #ofBuild: ScriptReport[] = [];
 
   constructor(folder: string, root: string) {
@@ -35,12 +40,16 @@ export class NodeCoverage {
   }
 
   /** The environment in which a command's Node processes count. */
-  counting(env: Environment, stage: Briefing['stage']): Environment {
+  counting(env: Environment, stage: CoveragePreloadOptions['stage']): Environment {
     const preload = `--require ${JSON.stringify(packagePath('dist/coverage-preload.cjs'))}`;
     return {
       ...env,
       NODE_OPTIONS: [env.NODE_OPTIONS, preload].filter(Boolean).join(' '),
-      [BRIEFING_VARIABLE]: JSON.stringify({ folder: this.#folder, root: this.#root, stage } satisfies Briefing),
+      [BRIEFING_VARIABLE]: JSON.stringify({
+        folder: this.#folder,
+        root: this.#root,
+        stage,
+      } satisfies CoveragePreloadOptions),
     };
   }
 
@@ -60,20 +69,20 @@ export class NodeCoverage {
   }
 
   /** Tells what ran since the last time. What a build rendered ahead counts for the `pages` that the browser loaded. */
-  async tell(witness: Witness, pages: string[]): Promise<void> {
+  async tell(witness: CoverageSink, pages: string[]): Promise<void> {
     if (!(await this.#askAll())) witness.blind('The server did not say what it ran.');
     const ran: ScriptReport[] = [];
     for (const name of await this.#named('.json')) {
       const file = path.join(this.#folder, name);
-      const { stage, scripts }: Report = JSON.parse(await fs.readFile(file, 'utf8'));
+      const { stage, scripts }: ProcessCoverageReport = JSON.parse(await fs.readFile(file, 'utf8'));
       await fs.rm(file);
       for (const script of scripts) if (!this.#served.has(script.hash)) this.#served.set(script.hash, servedOf(script));
       (stage === 'build' ? this.#ofBuild : ran).push(...scripts);
     }
-    const urlOf = ({ hash }: ScriptReport) => (this.#served.get(hash) as Served).url;
+    const urlOf = ({ hash }: ScriptReport) => (this.#served.get(hash) as ServedCode).url;
     const seen = await scriptsBehind(pages, this.#ofBuild.map(urlOf));
     for (const { hash, functions } of [...ran, ...this.#ofBuild.filter((script) => seen.has(urlOf(script)))]) {
-      await witness.script(this.#served.get(hash) as Served, functions, 'server');
+      await witness.script(this.#served.get(hash) as ServedCode, functions, 'server');
     }
   }
 }

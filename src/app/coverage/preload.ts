@@ -5,13 +5,13 @@ import Module from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isMainThread, threadId } from 'node:worker_threads';
-import { BRIEFING_VARIABLE, type Briefing, type Report } from './protocol.ts';
+import { BRIEFING_VARIABLE, type CoveragePreloadOptions, type ProcessCoverageReport } from './protocol.ts';
 
 const NOT_THE_APP = /\/(?:npm|npx|pnpm|yarn|corepack|static-server)(?:-cli)?(?:\.c?js)?$/;
 const NEXT_DEFAULTS = /\/next\/dist\/server\/config-shared\.js$/;
 const NEXT_PAGE_CODE = /\/server\/(?:app|pages|chunks)\//;
 
-function startCounting({ folder, root, stage }: Briefing): void {
+function startCounting({ folder, root, stage }: CoveragePreloadOptions): void {
   const session = new Session();
   // A session of the same thread answers at once, which is what lets it be asked during the exit.
   const call = <Answer>(method: string, parameters?: object) => {
@@ -46,7 +46,7 @@ function startCounting({ folder, root, stage }: Briefing): void {
       return { hash, url, functions, text: scriptSource, mapUrl: script.sourceMapURL };
     });
     const file = path.join(folder, `${process.pid}-${threadId}-${String(reports++).padStart(6, '0')}`);
-    fs.writeFileSync(file, JSON.stringify({ stage, scripts } satisfies Report));
+    fs.writeFileSync(file, JSON.stringify({ stage, scripts } satisfies ProcessCoverageReport));
     fs.renameSync(file, `${file}.json`);
   };
 
@@ -82,7 +82,7 @@ function quietly(work: () => void): void {
 }
 
 /** Has Next write source maps unless its configuration says otherwise, and counts the pages that it renders ahead. */
-function joinBuild(briefing: Briefing): void {
+function joinBuild(briefing: CoveragePreloadOptions): void {
   const loader = Module.prototype as unknown as { _compile(code: string, file: string, ...rest: unknown[]): unknown };
   const compile = loader._compile;
   let isCounting = false;
@@ -102,7 +102,7 @@ function joinBuild(briefing: Briefing): void {
 
 quietly(() => {
   // biome-ignore lint/style/noProcessEnv: this is the entrance of a process
-  const briefing: Briefing = JSON.parse(process.env[BRIEFING_VARIABLE] ?? '');
+  const briefing: CoveragePreloadOptions = JSON.parse(process.env[BRIEFING_VARIABLE] ?? '');
   if (NOT_THE_APP.test(process.argv[1] ?? '')) return;
   if (briefing.stage === 'build') joinBuild(briefing);
   else if (isMainThread) startCounting(briefing);

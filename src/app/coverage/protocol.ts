@@ -1,13 +1,13 @@
 import type { FunctionCounts } from '../../core/coverage.ts';
 
-/** Holds a `Briefing`, as JSON. */
+/** Holds a `CoveragePreloadOptions`, as JSON. */
 export const BRIEFING_VARIABLE = 'LOOKSEE_COVERAGE';
 
 /**
  * What the preload is told. In `folder`, a process that counts makes `PID.here`. When `PID.ask` appears, and when it
- * exits, it writes a `Report` to a new `*.json`; then it removes the question.
+ * exits, it writes a `ProcessCoverageReport` to a new `*.json`; then it removes the question.
  */
-export interface Briefing {
+export interface CoveragePreloadOptions {
   folder: string;
   /** The checkout. Scripts outside it are not the app's. */
   root: string;
@@ -24,7 +24,7 @@ export interface ScriptReport {
   functions: FunctionCounts[];
 }
 
-export interface Report {
-  stage: Briefing['stage'];
+export interface ProcessCoverageReport {
+  stage: CoveragePreloadOptions['stage'];
   scripts: ScriptReport[];
 }

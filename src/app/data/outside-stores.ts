@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Setting } from '../../core/secrets.ts';
+import type { NamedValue } from '../../core/secrets.ts';
 import { isInside } from '../../host/files.ts';
 import { SERVER_KINDS, STORE_PORTS } from '../databases/kinds.ts';
 import { isLoopback } from '../network/protocol.ts';
@@ -18,9 +18,9 @@ const COMPOSE_SERVICE =
   /^(?:\w+[_-])?(?:db|database|postgres(?:ql)?|pg(?:sql)?|mysql|mariadb|mongo(?:db)?|redis|cache|rabbitmq|memcached)$|[<$%{]/;
 
 /** Where a setting says that data is kept: at a host and perhaps a port, or at a path. */
-type Store = { host: string; port?: number } | { file: string };
+type StoreLocation = { host: string; port?: number } | { file: string };
 
-function storeNamedBy([name, value = '']: Setting): Store | undefined {
+function storeNamedBy([name, value = '']: NamedValue): StoreLocation | undefined {
   const kind = Object.values(SERVER_KINDS).find(({ scheme }) => scheme.test(value));
   if (kind || OTHER_STORE.test(value)) {
     const [, host = '', port] = /\/\/(?:.*@)?(\[[^\]]*\]|[^:/?,;]*)(?::(\d+))?/.exec(value) ?? [];
@@ -35,9 +35,9 @@ function storeNamedBy([name, value = '']: Setting): Store | undefined {
 }
 
 /** Whether a variable says where data is kept. */
-export const namesStore = (setting: Setting): boolean => storeNamedBy(setting) !== undefined;
+export const namesStore = (setting: NamedValue): boolean => storeNamedBy(setting) !== undefined;
 
-export interface Bounds {
+export interface OwnStoreBounds {
   /** The folder that relative paths start from. */
   cwd: string;
   ownFolders: string[];
@@ -47,7 +47,10 @@ export interface Bounds {
 }
 
 /** The settings that lead to a store which was not made for this side, each as a person would name it. */
-export function outsideStores(settings: Setting[], { cwd, ownFolders, ownPorts, foreignPorts }: Bounds): string[] {
+export function outsideStores(
+  settings: NamedValue[],
+  { cwd, ownFolders, ownPorts, foreignPorts }: OwnStoreBounds,
+): string[] {
   const values = new Map(settings);
   return settings.flatMap(([name, value]) => {
     const store = storeNamedBy([name, value]);

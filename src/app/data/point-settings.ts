@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { Setting } from '../../core/secrets.ts';
+import type { NamedValue } from '../../core/secrets.ts';
 import { readEnvFile } from '../../host/env-file.ts';
-import { foldersUpTo, type Variables } from '../start/environment.ts';
+import { type EnvVariables, foldersUpTo } from '../start/environment.ts';
 import { dotenvFilesIn, isDotenv, reallyInside, setInDotenv } from '../start/settings-files.ts';
 import type { SideEnvironment } from '../start/side-environment.ts';
 import { namesStore } from './outside-stores.ts';
@@ -34,13 +34,13 @@ export async function pointSettings(environment: SideEnvironment, copied: string
     return standIn;
   };
   for (const [name, value] of shell.withheld) standInFor(name, value);
-  const [written, brought]: [Setting[], Setting[]] = [[], []];
+  const [written, brought]: [NamedValue[], NamedValue[]] = [[], []];
   for (const file of await dotenvFiles(environment, copied)) {
     const owner = endpoints.findLast((one) => environment.folderOf(one) === path.dirname(file)) ?? environment.app;
     const given = environment.variables('serve', owner, false);
     const values = await readEnvFile(file);
     const isMade = made.some((one) => one.file === file);
-    const pointed: Variables = {};
+    const pointed: EnvVariables = {};
     for (const [name, value] of Object.entries(values)) {
       const standIn = standInFor(name, value);
       if (standIn) pointed[name] = standIn;

@@ -13,9 +13,9 @@ const BUILT = /\.(?:[cm]?js|css|map|pack|sst|gz|br|wasm|woff2?|node|rsc|php)$/;
 const MOST_COPIED_BYTES = 200_000_000;
 
 /** For each file and folder, what changes when it does. */
-type Stamps = Map<string, { stamp: string; size: number; isFolder: boolean }>;
+type FileStamps = Map<string, { stamp: string; size: number; isFolder: boolean }>;
 
-async function takeStamps(root: string, folder = '', stamps: Stamps = new Map()): Promise<Stamps> {
+async function takeStamps(root: string, folder = '', stamps: FileStamps = new Map()): Promise<FileStamps> {
   const names = (await fs.readdir(path.join(root, folder))).map((name) => path.join(folder, name));
   await Promise.all(
     names
@@ -40,7 +40,7 @@ async function copyFile(from: string, to: string): Promise<void> {
 
 /** A side's data as it was after seeding: its stores, and whatever lay in its checkout. */
 export class SeededCopy {
-  #stamps: Stamps = new Map();
+  #stamps: FileStamps = new Map();
   #fromGit = new Set<string>();
   readonly #copied = new Set<string>();
 

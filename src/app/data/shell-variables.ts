@@ -1,5 +1,5 @@
 import type { Environment } from '../../core/context.ts';
-import { type Setting, secretsAmong } from '../../core/secrets.ts';
+import { type NamedValue, secretsAmong } from '../../core/secrets.ts';
 import { madeUpValue } from '../start/settings-files.ts';
 import { namesStore } from './outside-stores.ts';
 
@@ -21,7 +21,7 @@ export interface SortedShell {
   tools: Environment;
   servers: Environment;
   /** What servers do not get. */
-  withheld: Setting[];
+  withheld: NamedValue[];
 }
 
 /**
@@ -33,7 +33,7 @@ export function sortShell(env: Environment, asking: string): SortedShell {
   const unasked = Object.entries(env).filter(([name]) => !asked.has(name) && !TRANSPORT.test(name));
   const stores = unasked.filter((setting) => namesStore(setting) || CLIENT_DEFAULT.test(setting[0]));
   const credentials = unasked.filter((setting) => secretsAmong([setting]).length > 0 || AGENT_SOCKET.test(setting[0]));
-  const without = (gone: Setting[]): Environment => {
+  const without = (gone: NamedValue[]): Environment => {
     const names = new Set(gone.map(([name]) => name));
     const blanked = [...names].flatMap((name) => (REGISTRY_TOKEN.test(name) ? [[name, '']] : []));
     return Object.fromEntries([...Object.entries(env).filter(([name]) => !names.has(name)), ...blanked]);

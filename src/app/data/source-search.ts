@@ -1,4 +1,4 @@
-import type { Setting } from '../../core/secrets.ts';
+import type { NamedValue } from '../../core/secrets.ts';
 import { type GitContext, git } from '../../host/git.ts';
 import { gitIn } from '../../host/git-objects.ts';
 
@@ -36,14 +36,14 @@ export async function namedInSource(context: GitContext, root: string, names: st
 }
 
 /** The addresses of stores that are written in code whose connections cannot be watched, each under its file's name. */
-export async function addressesInSource(context: GitContext, root: string): Promise<Setting[]> {
+export async function addressesInSource(context: GitContext, root: string): Promise<NamedValue[]> {
   const lines = await linesWith(
     context,
     root,
     '(sql|postgres|mongodb|redis)[a-z+]*:|localhost|127\\.0\\.0\\.1',
     UNWATCHED_SOURCE,
   );
-  return lines.flatMap(({ file, line }): Setting[] => {
+  return lines.flatMap(({ file, line }): NamedValue[] => {
     // A fall-back counts only where the variable is missing, and the variables are read apart.
     if (/env/i.test(line)) return [];
     const [url] = /\b(?:postgres|mysql|mongodb|redis)[a-z+]*:\/\/(?:[^\s'"@]*@)?[\w.-]+(?::\d+)?/.exec(line) ?? [];

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { LIMITS } from '../../core/limits.ts';
-import { type Setting, settingsIn } from '../../core/secrets.ts';
+import { type NamedValue, settingsIn } from '../../core/secrets.ts';
 import { readText } from '../../host/files.ts';
 import type { PlannedSide } from '../start/plan-side.ts';
 import { isDotenv } from '../start/settings-files.ts';
@@ -10,7 +10,7 @@ import { addressesInSource, fileWithLocalDatabase } from './source-search.ts';
 
 const SETTINGS_FILE = /\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|properties|xml|php|py|rb|[cm]?[jt]s)$|(?:^|\/)[^.]+$|rc$/;
 
-export interface Survey {
+export interface DataSurvey {
   /** What leads to a store that was not made for the side, as a person would name it. */
   outside: string[];
   /** Whether code that does not follow the port map looks for its database at the usual port. */
@@ -18,8 +18,8 @@ export interface Survey {
 }
 
 /** What the copied files say that are no `.env`. There a plain `host` or `path` may well be a database's. */
-async function copiedSettings({ root, copied }: PlannedSide['place']): Promise<Setting[]> {
-  const settings: Setting[] = [];
+async function copiedSettings({ root, copied }: PlannedSide['place']): Promise<NamedValue[]> {
+  const settings: NamedValue[] = [];
   for (const file of copied.filter((name) => SETTINGS_FILE.test(name) && !isDotenv(name))) {
     const text = ((await readText(path.join(root, file))) ?? '').slice(0, LIMITS.configBytes.value);
     const defined = text.replace(/define\(\s*(['"]\w+['"])\s*,/g, '$1=');
@@ -30,7 +30,7 @@ async function copiedSettings({ root, copied }: PlannedSide['place']): Promise<S
 }
 
 /** The ports of this machine that the user's settings call, but for those at which they have the app itself listen. */
-function calledPorts(settings: Setting[]): number[] {
+function calledPorts(settings: NamedValue[]): number[] {
   const isOfStore = (name: string) => namesStore([name.replace(/PORT$/, 'HOST'), 'localhost']);
   const numbered = settings.filter(([name]) => name.endsWith('PORT'));
   const own = numbered.flatMap(([name, value]) => (isOfStore(name) ? [] : Number(value)));
@@ -44,13 +44,13 @@ function calledPorts(settings: Setting[]): number[] {
  * Gives a checkout this side's stores wherever it can, and resolves to what still leads elsewhere. It also sets which
  * servers of this machine are out of bounds.
  */
-export async function surveyData({ environment, place, dataFolders, commands }: PlannedSide): Promise<Survey> {
+export async function surveyData({ environment, place, dataFolders, commands }: PlannedSide): Promise<DataSurvey> {
   const { runbook, databases, ports, shell, endpoints } = environment.parts;
   const { written, brought } = await pointSettings(environment, place.copied);
   const copied = await copiedSettings(place);
   const inSource = await addressesInSource(commands.context, place.root);
   const fixedIn = databases.usualAddresses.length > 0 && (await fileWithLocalDatabase(commands.context, place.root));
-  if (fixedIn) inSource.push(...databases.usualAddresses.map((address): Setting => [fixedIn, address]));
+  if (fixedIn) inSource.push(...databases.usualAddresses.map((address): NamedValue => [fixedIn, address]));
   const ownFolders = [place.root, ...dataFolders, ...databases.ownFolders];
   const { given: ownPorts, foreign: foreignPorts } = ports.rules;
   const stores = endpoints.flatMap((endpoint) => {

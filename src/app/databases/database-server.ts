@@ -9,9 +9,9 @@ import { unlessMissing } from '../../host/files.ts';
 import { connectLoopback, reservePort } from '../../host/ports.ts';
 import { makeScratch, sweepScratch } from '../../host/scratch.ts';
 import { Teardown } from '../../host/teardown.ts';
-import type { Command, Commands, Started } from '../start/commands.ts';
+import type { CommandRunner, StartCommand, StartedCommand } from '../start/commands.ts';
 import { inheritedEnvironment } from '../start/environment.ts';
-import type { Call, Instance, ServerKind } from './kinds.ts';
+import type { DatabaseInstance, DatabaseServerKind, ProgramCall } from './kinds.ts';
 import { findContainerEngine, findProgram, notInstalled } from './program.ts';
 
 /** Any user can pass through it, and its path is short enough for a socket. */
@@ -21,7 +21,7 @@ const READY_MS = { program: 60_000, container: 600_000 };
 const POLL_MS = 20;
 const HANG_UP_MS = 300;
 
-const quote = (call: Call): string => call.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
+const quote = (call: ProgramCall): string => call.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
 
 /** A container's port is open before its server is, and hangs up until then. */
 async function staysOpen(port: number): Promise<boolean> {
@@ -39,14 +39,19 @@ export class DatabaseServer implements AsyncDisposable {
   #isUp = false;
 
   private constructor(
-    readonly kind: ServerKind,
-    readonly instance: Instance,
+    readonly kind: DatabaseServerKind,
+    readonly instance: DatabaseInstance,
     readonly program: string,
     readonly isContainer: boolean,
   ) {}
 
   /** Finds the program and a place for it, and starts nothing yet. */
-  static async plan({ env }: Context, kind: ServerKind, wanted: Database, held: Teardown): Promise<DatabaseServer> {
+  static async plan(
+    { env }: Context,
+    kind: DatabaseServerKind,
+    wanted: Database,
+    held: Teardown,
+  ): Promise<DatabaseServer> {
     const installed = await findProgram(kind.programs, kind.folders, env);
     const program = installed ? await fs.realpath(installed) : await findContainerEngine(env);
     if (!program) throw notInstalled(kind);
@@ -68,7 +73,7 @@ export class DatabaseServer implements AsyncDisposable {
     return this.kind.dropsRoot && !this.isContainer && process.getuid?.() === 0 ? NOBODY : undefined;
   }
 
-  #command({ context }: Commands, text: string, shown: string): Command {
+  #command({ context }: CommandRunner, text: string, shown: string): StartCommand {
     const inherited = inheritedEnvironment(context.env);
     // The user's own PG* and MYSQL_* variables describe another server.
     const env = this.isContainer ? inherited : { PATH: inherited.PATH, LD_LIBRARY_PATH: inherited.LD_LIBRARY_PATH };
@@ -82,7 +87,7 @@ export class DatabaseServer implements AsyncDisposable {
     };
   }
 
-  async create(commands: Commands): Promise<void> {
+  async create(commands: CommandRunner): Promise<void> {
     const { kind, instance, dataFolder } = this;
     if (!dataFolder) return;
     await fs.mkdir(dataFolder, { mode: 0o700 });
@@ -92,7 +97,7 @@ export class DatabaseServer implements AsyncDisposable {
     if (text) await commands.run(this.#command(commands, text, `create ${kind.title}`));
   }
 
-  #serving(): Call {
+  #serving(): ProgramCall {
     const { kind, instance, program } = this;
     if (!this.isContainer) return kind.serve(instance, program);
     const { image, env, args = [] } = kind.container(instance);
@@ -113,7 +118,7 @@ export class DatabaseServer implements AsyncDisposable {
     ];
   }
 
-  async start(commands: Commands): Promise<void> {
+  async start(commands: CommandRunner): Promise<void> {
     if (this.#isUp) return;
     const command = this.#command(commands, `exec ${quote(this.#serving())}`, `start ${this.kind.title}`);
     // Ending the client does not end a container that is slow to stop.
@@ -125,7 +130,7 @@ export class DatabaseServer implements AsyncDisposable {
     this.#isUp = true;
   }
 
-  async #waitFor(server: Started, signal: AbortSignal): Promise<void> {
+  async #waitFor(server: StartedCommand, signal: AbortSignal): Promise<void> {
     const limitMs = this.isContainer ? READY_MS.container : READY_MS.program;
     for (const end = Date.now() + limitMs; Date.now() < end; await sleep(POLL_MS, undefined, { signal })) {
       if (server.process.exit) throw await server.process.exited.then(() => server.failed(undefined, 'env'));
@@ -136,13 +141,13 @@ export class DatabaseServer implements AsyncDisposable {
   }
 
   /** Runs an SQL file, as the images do with their `initdb.d` folder. `shown` is its path in the run-book. */
-  async load(commands: Commands, file: string, shown: string): Promise<void> {
+  async load(commands: CommandRunner, file: string, shown: string): Promise<void> {
     const { kind, instance, program, isContainer } = this;
     const { programs = [], args } = kind.client ?? {};
     const near = [path.dirname(program), path.join(path.dirname(program), '../bin')];
     const client = isContainer ? programs[0] : await findProgram(programs, [], { PATH: near.join(path.delimiter) });
     if (!client || !args) throw notInstalled(kind);
-    const call: Call = isContainer
+    const call: ProgramCall = isContainer
       ? [program, 'exec', '-i', path.basename(instance.folder), client, ...args({ ...instance, port: kind.usualPort })]
       : [client, ...args(instance)];
     // Read byte for byte, since a dump may hold binary data. A missing file is left for the shell to tell of.

@@ -6,17 +6,17 @@ import { makeWorkFolder } from '../../host/cache-folder.ts';
 import { openDoorway } from '../../host/doorway.ts';
 import { Teardown } from '../../host/teardown.ts';
 import type { PortMap } from '../network/port-map.ts';
-import type { Commands } from '../start/commands.ts';
-import { type Variables, variableOf } from '../start/environment.ts';
+import type { CommandRunner } from '../start/commands.ts';
+import { type EnvVariables, variableOf } from '../start/environment.ts';
 import { DatabaseServer } from './database-server.ts';
 import { SERVER_KINDS } from './kinds.ts';
 
-function variablesOf(name: string, values: Variables): Variables {
+function variablesOf(name: string, values: EnvVariables): EnvVariables {
   return Object.fromEntries(Object.entries(values).map(([thing, value]) => [variableOf(name, thing), value]));
 }
 
 /** PHP takes `localhost` to mean a socket, whose path it reads from its settings alone. */
-async function phpDefaults({ kind, instance }: DatabaseServer, scanned = ''): Promise<Variables> {
+async function phpDefaults({ kind, instance }: DatabaseServer, scanned = ''): Promise<EnvVariables> {
   const socket = kind.socket(instance);
   const lines = [
     `mysqli.default_socket=${socket}`,
@@ -30,7 +30,7 @@ async function phpDefaults({ kind, instance }: DatabaseServer, scanned = ''): Pr
 /** The databases that Looksee runs for one side. */
 export class Databases {
   /** What points the app at them. */
-  readonly variables: Variables = {};
+  readonly variables: EnvVariables = {};
   readonly #servers: { server: DatabaseServer; load: string[] }[] = [];
   readonly #sqliteFolders: string[] = [];
 
@@ -40,7 +40,7 @@ export class Databases {
     return databases;
   }
 
-  async #add(context: Context, wanted: Database, ports: PortMap, held: Teardown): Promise<Variables> {
+  async #add(context: Context, wanted: Database, ports: PortMap, held: Teardown): Promise<EnvVariables> {
     const { name = wanted.kind, load = [] } = wanted;
     if (wanted.kind === 'sqlite') {
       const { folder } = held.use(await makeWorkFolder(context.env));
@@ -92,7 +92,7 @@ export class Databases {
   }
 
   /** Makes and starts them, empty but for their SQL files. */
-  async create(commands: Commands): Promise<void> {
+  async create(commands: CommandRunner): Promise<void> {
     for (const { server, load } of this.#servers) {
       await server.create(commands);
       await server.start(commands);
@@ -102,7 +102,7 @@ export class Databases {
     }
   }
 
-  async start(commands: Commands): Promise<void> {
+  async start(commands: CommandRunner): Promise<void> {
     for (const { server } of this.#servers) await server.start(commands);
   }
 

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import type { Database } from '../../core/runbook.ts';
-import type { Variables } from '../start/environment.ts';
+import type { EnvVariables } from '../start/environment.ts';
 
 /** One database server of one side. */
-export interface Instance {
+export interface DatabaseInstance {
   /** Private to it. Its files are in `data` there, and its socket beside that. */
   folder: string;
   port: number;
@@ -13,9 +13,9 @@ export interface Instance {
 }
 
 /** A program with its arguments. */
-export type Call = [program: string, ...args: string[]];
+export type ProgramCall = [program: string, ...args: string[]];
 
-export interface ServerKind {
+export interface DatabaseServerKind {
   title: string;
   /** The server's program, under each of its names. */
   programs: string[];
@@ -27,30 +27,31 @@ export interface ServerKind {
   packages: { apt: string; brew: string };
   /** It refuses to run as root. */
   dropsRoot?: boolean;
-  socket(instance: Instance): string;
-  url(instance: Instance): string;
+  socket(instance: DatabaseInstance): string;
+  url(instance: DatabaseInstance): string;
   /** The variables by which its clients find a server when they are given no address. */
-  defaults?(instance: Instance): Variables;
+  defaults?(instance: DatabaseInstance): EnvVariables;
   /** The shell command that makes its files. `server` is the server's path; `quote` makes a call a command. */
-  create?(instance: Instance, server: string, quote: (call: Call) => string): string;
-  serve(instance: Instance, server: string): Call;
+  create?(instance: DatabaseInstance, server: string, quote: (call: ProgramCall) => string): string;
+  serve(instance: DatabaseInstance, server: string): ProgramCall;
   /** What it prints when it takes connections. */
   ready: RegExp;
   /** A client that runs the SQL of its input, under each of its names. */
-  client?: { programs: string[]; args(instance: Instance): string[] };
+  client?: { programs: string[]; args(instance: DatabaseInstance): string[] };
   /** Makes a dump from another make or version fit. */
   adapt?(sql: string): string;
   /** The official image, with what makes it take any password. */
-  container(instance: Instance): { image: string; env: Variables; args?: string[] };
+  container(instance: DatabaseInstance): { image: string; env: EnvVariables; args?: string[] };
 }
 
-const dataOf = ({ folder }: Instance) => path.join(folder, 'data');
-const login = ({ user, password, port, database }: Instance) => `${user}:${password}@127.0.0.1:${port}/${database}`;
+const dataOf = ({ folder }: DatabaseInstance) => path.join(folder, 'data');
+const login = ({ user, password, port, database }: DatabaseInstance) =>
+  `${user}:${password}@127.0.0.1:${port}/${database}`;
 const beside = (server: string, name: string) => path.join(path.dirname(server), name);
 const BREW = ['/opt/homebrew/opt', '/usr/local/opt'];
-const mysqlSocket = ({ folder }: Instance) => path.join(folder, 'mysql.sock');
+const mysqlSocket = ({ folder }: DatabaseInstance) => path.join(folder, 'mysql.sock');
 
-const postgres: ServerKind = {
+const postgres: DatabaseServerKind = {
   title: 'PostgreSQL',
   programs: ['postgres'],
   folders: [
@@ -116,14 +117,14 @@ const postgres: ServerKind = {
 };
 
 const isMariaDb = (server: string) => path.basename(server) === 'mariadbd';
-const mysqlOptions = (instance: Instance, server: string) => [
+const mysqlOptions = (instance: DatabaseInstance, server: string) => [
   '--no-defaults',
   `--datadir=${dataOf(instance)}`,
   ...(process.getuid?.() === 0 ? ['--user=root'] : []),
   ...(isMariaDb(server) ? ['--innodb-log-file-size=4M', '--innodb-buffer-pool-size=32M'] : []),
 ];
 
-const mysql: ServerKind = {
+const mysql: DatabaseServerKind = {
   title: 'MySQL or MariaDB',
   programs: ['mariadbd', 'mysqld'],
   folders: [
@@ -146,7 +147,7 @@ const mysql: ServerKind = {
       ? []
       : [`CREATE USER IF NOT EXISTS ${account} IDENTIFIED BY '${password}';`, `GRANT ALL ON *.* TO ${account};`];
     const statements = [`CREATE DATABASE IF NOT EXISTS \`${database}\` CHARACTER SET utf8mb4;`, ...accounts];
-    const install: Call = isMariaDb(server)
+    const install: ProgramCall = isMariaDb(server)
       ? [beside(server, '../bin/mariadb-install-db'), ...mysqlOptions(instance, server), '--skip-test-db']
       : [server, ...mysqlOptions(instance, server), '--initialize-insecure'];
     return `${quote(['printf', '%s\\n', ...statements])} > ${quote([path.join(folder, 'init.sql')])} && ${quote(install)}`;
@@ -179,7 +180,7 @@ const mysql: ServerKind = {
   }),
 };
 
-const mongodb: ServerKind = {
+const mongodb: DatabaseServerKind = {
   title: 'MongoDB',
   programs: ['mongod'],
   folders: BREW.map((prefix) => `${prefix}/mongodb-community*/bin`),
@@ -199,7 +200,7 @@ const mongodb: ServerKind = {
   container: () => ({ image: 'mongo:8', env: {} }),
 };
 
-const redis: ServerKind = {
+const redis: DatabaseServerKind = {
   title: 'Redis',
   programs: ['redis-server', 'valkey-server'],
   folders: BREW.map((prefix) => `${prefix}/{redis,valkey}*/bin`),
@@ -217,7 +218,7 @@ const redis: ServerKind = {
   container: () => ({ image: 'redis:7-alpine', env: {} }),
 };
 
-export const SERVER_KINDS: Record<Exclude<Database['kind'], 'sqlite'>, ServerKind> = {
+export const SERVER_KINDS: Record<Exclude<Database['kind'], 'sqlite'>, DatabaseServerKind> = {
   postgres,
   mysql,
   mongodb,

@@ -4,7 +4,7 @@ import { glob } from 'tinyglobby';
 import which from 'which';
 import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
-import type { ServerKind } from './kinds.ts';
+import type { DatabaseServerKind } from './kinds.ts';
 
 const ENGINE_ANSWER_MS = 10_000;
 
@@ -26,7 +26,7 @@ export async function findContainerEngine(env: Environment): Promise<string | un
   return undefined;
 }
 
-export function notInstalled({ title, packages }: ServerKind): DefectError {
+export function notInstalled({ title, packages }: DatabaseServerKind): DefectError {
   const command = process.platform === 'darwin' ? `brew install ${packages.brew}` : `apt-get install ${packages.apt}`;
   const error = new DefectError(
     'start_failed',

@@ -4,13 +4,13 @@ import type { Environment } from '../../core/context.ts';
 import { firstPresent, textOf, wayTo } from './folder.ts';
 import { dependenciesOf, type Manifest, NO_MANIFEST, type Package, readPackage } from './manifest.ts';
 
-export interface Source {
+export interface NamedText {
   name: string;
   text: string;
 }
 
 /** The project that is being read. When `folder` is a checkout, `home` is the user's own copy of it. */
-export interface ProjectPlace {
+export interface ProjectFolders {
   folder: string;
   home: string;
   env: Environment;
@@ -36,15 +36,15 @@ const byDepth = (one: string, other: string): number =>
 
 /** A folder of a project that may hold an app, and the ways to read it. */
 export class AppFolder implements Package {
-  #sources?: Promise<Source[]>;
+  #sources?: Promise<NamedText[]>;
 
   private constructor(
     readonly folder: string,
-    readonly project: ProjectPlace,
+    readonly project: ProjectFolders,
     readonly manifest: Manifest,
   ) {}
 
-  static async at(folder: string, project: ProjectPlace): Promise<AppFolder> {
+  static async at(folder: string, project: ProjectFolders): Promise<AppFolder> {
     return new AppFolder(folder, project, (await readPackage(folder))?.manifest ?? NO_MANIFEST);
   }
 
@@ -90,8 +90,8 @@ export class AppFolder implements Package {
     return (await glob(patterns, { ...options, cwd: this.folder })).sort(byDepth);
   }
 
-  async read(names: string[]): Promise<Source[]> {
-    const sources: Source[] = [];
+  async read(names: string[]): Promise<NamedText[]> {
+    const sources: NamedText[] = [];
     for (let at = 0; at < names.length; at += READ_AT_ONCE) {
       const batch = names.slice(at, at + READ_AT_ONCE).map(async (name) => ({ name, text: await this.text(name) }));
       sources.push(...(await Promise.all(batch)));
@@ -100,17 +100,17 @@ export class AppFolder implements Package {
   }
 
   /** Its code and configuration, less the lines that are comments and the packages that lie inside it. */
-  sources(): Promise<Source[]> {
+  sources(): Promise<NamedText[]> {
     this.#sources ??= this.#readSources();
     return this.#sources;
   }
 
   /** The first of its sources that matches. */
-  async sourceWith(pattern: RegExp, name = /./): Promise<Source | undefined> {
+  async sourceWith(pattern: RegExp, name = /./): Promise<NamedText | undefined> {
     return (await this.sources()).find((source) => name.test(source.name) && pattern.test(source.text));
   }
 
-  async #readSources(): Promise<Source[]> {
+  async #readSources(): Promise<NamedText[]> {
     const [names, packages] = await Promise.all([this.files(...CODE), this.files('*/**/package.json')]);
     const inner = packages.map((file) => `${path.posix.dirname(file)}/`);
     const isOwn = (name: string) => /\.(?:py|php|rb|go)$/.test(name) || !inner.some((at) => name.startsWith(at));

@@ -2,13 +2,13 @@ import type { Runbook } from '../../core/runbook.ts';
 import type { Stack } from './way.ts';
 
 /** What a run-book gives up, after a failure that this may have caused. */
-export type Concession = 'unlocked' | 'unseeded' | 'workerless';
+export type RunbookFallback = 'unlocked' | 'unseeded' | 'workerless';
 
 /** One run-book with which a project might be started. */
-export interface Candidate {
+export interface RunbookCandidate {
   /** Tells it from the project's other candidates, and finds its counterpart in another revision. */
   kind: string;
-  concessions: Concession[];
+  concessions: RunbookFallback[];
   runbook: Runbook;
   /** Why it was chosen, as a phrase: `Vite app: production build, with npm`. */
   reason: string;
@@ -17,12 +17,12 @@ export interface Candidate {
 }
 
 /** Something in a project that can be served. */
-export interface App {
+export interface DerivedApp {
   /** Its package's name, or else its folder's. */
   name: string;
   folder: string;
   role: Stack['role'];
   /** Whether its pages call a server of the project at a port of this machine. */
   callsApi(): Promise<boolean>;
-  candidates(): Promise<Candidate[]>;
+  candidates(): Promise<RunbookCandidate[]>;
 }

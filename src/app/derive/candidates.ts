@@ -1,15 +1,15 @@
 import { digest } from '../proof-inputs.ts';
-import type { Candidate, Concession } from './candidate.ts';
-import { type Cast, composeRunbook } from './compose-runbook.ts';
+import type { RunbookCandidate, RunbookFallback } from './candidate.ts';
+import { type ChosenProcess, composeRunbook } from './compose-runbook.ts';
 import { surroundingsOf } from './data/surroundings.ts';
-import type { Lineup, Member } from './lineup.ts';
-import { lineupsOf, type Survey } from './lineups.ts';
+import type { ProcessChoices, ProcessSet } from './lineup.ts';
+import { lineupsOf, type ProjectApps } from './lineups.ts';
 import { chooseNode } from './node-version.ts';
 import { findProgram } from './programs.ts';
 import { NODE_VARIABLE } from './shell.ts';
-import type { Part, Way } from './way.ts';
+import type { StackFolder, StartMethod } from './way.ts';
 
-const CONCESSIONS: Record<Concession, string> = {
+const CONCESSIONS: Record<RunbookFallback, string> = {
   unlocked: 'not held to the lockfile',
   unseeded: 'without its seed',
   workerless: 'without its workers',
@@ -19,9 +19,9 @@ const CONCESSIONS: Record<Concession, string> = {
 function setsOf<Item>([first, ...rest]: Item[]): Item[][] {
   return first === undefined ? [[]] : setsOf(rest).flatMap((set) => [set, [first, ...set]]);
 }
-const EVERY_SET = setsOf(Object.keys(CONCESSIONS) as Concession[]);
+const EVERY_SET = setsOf(Object.keys(CONCESSIONS) as RunbookFallback[]);
 
-async function missingPrograms(members: Member[]): Promise<string[]> {
+async function missingPrograms(members: ProcessChoices[]): Promise<string[]> {
   const remarks = members.map(async ({ app, stack: { name, program } }) =>
     program && !(await findProgram(program, app.project.env))
       ? `A ${name} app needs \`${program}\`, which is not on PATH.`
@@ -30,16 +30,20 @@ async function missingPrograms(members: Member[]): Promise<string[]> {
   return (await Promise.all(remarks)).flat();
 }
 
-function describe({ app, stack, way }: Cast, services: Cast[], concessions: Concession[]): string {
+function describe(
+  { app, stack, way }: ChosenProcess,
+  services: ChosenProcess[],
+  concessions: RunbookFallback[],
+): string {
   const kind = stack.name === 'Static' ? 'Static pages' : `${stack.name} app${app.place ? ` in ${app.place}` : ''}`;
   const beside = services.length > 0 ? [`beside ${services.map(({ name }) => name).join(' and ')}`] : [];
   return `${kind}: ${[way.how, ...beside, ...concessions.map((each) => CONCESSIONS[each])].join(', ')}`;
 }
 
 async function candidatesOfLineup(
-  { origin, main, services, remarks: noted }: Lineup,
-  { root }: Survey,
-): Promise<Candidate[]> {
+  { origin, main, services, remarks: noted }: ProcessSet,
+  { root }: ProjectApps,
+): Promise<RunbookCandidate[]> {
   const members = [main, ...services];
   const tenants = members.map(({ app, stack, ways }, at) => ({
     app,
@@ -59,7 +63,7 @@ async function candidatesOfLineup(
   const choices = Math.max(1, ...services.map(({ ways }) => ways.length));
   return main.ways.flatMap((way) =>
     Array.from({ length: choices }).flatMap((_, choice) => {
-      const cast = services.map((each) => ({ ...each, way: (each.ways[choice] ?? each.ways[0]) as Way }));
+      const cast = services.map((each) => ({ ...each, way: (each.ways[choice] ?? each.ways[0]) as StartMethod }));
       return EVERY_SET.map((concessions) => ({
         kind: [
           ...new Set([origin ?? way.kind, way.kind]),
@@ -83,7 +87,7 @@ async function candidatesOfLineup(
 }
 
 /** The run-books with which an app might be started, best first. */
-export async function candidatesOf(part: Part, survey: Survey): Promise<Candidate[]> {
+export async function candidatesOf(part: StackFolder, survey: ProjectApps): Promise<RunbookCandidate[]> {
   const all = await Promise.all((await lineupsOf(part, survey)).map((lineup) => candidatesOfLineup(lineup, survey)));
   const seen = new Set<string>();
   // A concession that changes nothing, such as no seed where there is none, gives the same run-book again.

@@ -3,13 +3,13 @@ import { escapeRegExp } from '../../core/text.ts';
 import { wordsOf } from './command-line.ts';
 import { portIn } from './declared/declaration.ts';
 import { wayTo } from './folder.ts';
-import type { Member } from './lineup.ts';
+import type { ProcessChoices } from './lineup.ts';
 import { apiPortsOf, ownPortOf } from './ports.ts';
 import { programsRunBy } from './script-calls.ts';
 import { within, word } from './shell.ts';
 import { nodeGround } from './stacks/node.ts';
 import { withoutNodemon } from './stacks/node-server.ts';
-import type { Part, Way } from './way.ts';
+import type { StackFolder, StartMethod } from './way.ts';
 
 const API_NAME = /api|server|back|mock/i;
 const API_FILE = /^(?:src\/)?(?:server|api|backend)(?:\/(?:index|app|server))?\.[cm]?js$/;
@@ -17,7 +17,7 @@ const MOCK_SERVER = /^(?:json-server|mockoon-cli start|prism mock)\b/;
 const RUNS_A_FILE = /^(?:node|nodemon|tsx|ts-node(?:-dev)?|babel-node|bun)\b/;
 
 /** The API that a front end has as another script or file of its own package. */
-async function scriptedApi(part: Part): Promise<Member | undefined> {
+async function scriptedApi(part: StackFolder): Promise<ProcessChoices | undefined> {
   const { app } = part;
   const { shared, scripts } = await nodeGround(app);
   for (const [name, command] of Object.entries(app.manifest.scripts)) {
@@ -44,13 +44,17 @@ async function scriptedApi(part: Part): Promise<Member | undefined> {
 }
 
 /** A front end whose build one of the project's servers hands out, beside its API, as that one process. */
-export async function hostedBy(frontend: Part, built: Way | undefined, servers: Part[]): Promise<Member | undefined> {
+export async function hostedBy(
+  frontend: StackFolder,
+  built: StartMethod | undefined,
+  servers: StackFolder[],
+): Promise<ProcessChoices | undefined> {
   if (!built || !frontend.app.place) return undefined;
   const output = new RegExp(`\\b${escapeRegExp(path.basename(frontend.app.place))}["'/, ]+(?:build|dist)\\b`);
   for (const server of servers) {
     const source = await server.app.sourceWith(output);
     if (!source) continue;
-    const withFrontend = (way: Way, own: string | undefined, its: string | undefined) =>
+    const withFrontend = (way: StartMethod, own: string | undefined, its: string | undefined) =>
       [own, way.root !== built.root && its && within(wayTo(way.root, built.root), its)].filter(Boolean).join(' && ') ||
       undefined;
     // Many hand it out only in production.
@@ -70,7 +74,7 @@ export async function hostedBy(frontend: Part, built: Way | undefined, servers: 
 }
 
 /** The servers of a project that its front end calls, each at the port where the front end expects it. */
-export async function companionsOf(frontend: Part, servers: Part[]): Promise<Member[]> {
+export async function companionsOf(frontend: StackFolder, servers: StackFolder[]): Promise<ProcessChoices[]> {
   const called = await apiPortsOf(frontend);
   if (called.length === 0) return [];
   const all = await Promise.all(servers.map(async (part) => ({ part, own: await ownPortOf(part) })));

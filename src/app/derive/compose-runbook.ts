@@ -1,14 +1,14 @@
 import type { Runbook, Service } from '../../core/runbook.ts';
-import { portVariable, type Variables } from '../start/environment.ts';
-import type { Concession } from './candidate.ts';
-import type { Surroundings } from './data/surroundings.ts';
+import { type EnvVariables, portVariable } from '../start/environment.ts';
+import type { RunbookFallback } from './candidate.ts';
+import type { DataNeeds } from './data/surroundings.ts';
 import { wayTo } from './folder.ts';
-import type { Member } from './lineup.ts';
+import type { ProcessChoices } from './lineup.ts';
 import { within } from './shell.ts';
-import type { Step, Way } from './way.ts';
+import type { FolderCommand, StartMethod } from './way.ts';
 
 /** A process, with the one way in which it is to run. */
-export type Cast = Member & { way: Way };
+export type ChosenProcess = ProcessChoices & { way: StartMethod };
 
 const TAKEN_NAME = /^(?:app|postgres|mysql|mongodb|redis|sqlite)$/i;
 
@@ -16,7 +16,7 @@ const unlessEmpty = <Value extends object>(value: Value): Value | undefined =>
   Object.keys(value).length > 0 ? value : undefined;
 
 /** Each step once, as a command for the folder `from`. */
-function spelt(from: string, steps: Step[]): string[] {
+function spelt(from: string, steps: FolderCommand[]): string[] {
   return [...new Set(steps.map(({ folder, command }) => within(wayTo(from, folder), command)))];
 }
 
@@ -33,27 +33,34 @@ function serviceName(wanted: string, taken: string[], variables: string[]): stri
   return name;
 }
 
-interface Composition {
+interface RunbookParts {
   project: string;
-  main: Cast;
-  services: Cast[];
-  surroundings: Surroundings;
+  main: ChosenProcess;
+  services: ChosenProcess[];
+  surroundings: DataNeeds;
   /** Variables besides those of the ways and the surroundings. */
-  env: Variables;
-  concessions: Concession[];
+  env: EnvVariables;
+  concessions: RunbookFallback[];
 }
 
-export function composeRunbook({ project, main, services: all, surroundings, env, concessions }: Composition): Runbook {
+export function composeRunbook({
+  project,
+  main,
+  services: all,
+  surroundings,
+  env,
+  concessions,
+}: RunbookParts): Runbook {
   const services = concessions.includes('workerless') ? all.filter(({ worker }) => !worker) : all;
   const ways = [main, ...services].map(({ way }) => way);
-  const installOf = (way: Way) => (concessions.includes('unlocked') && way.unlockedInstall) || way.install;
+  const installOf = (way: StartMethod) => (concessions.includes('unlocked') && way.unlockedInstall) || way.install;
   const upkeep = (stage: 'generate' | 'migrate' | 'seed') =>
     ways.toReversed().flatMap((way) => way.upkeep?.[stage] ?? []);
   const { root } = main.way;
   const { ownsData, databases, restore } = surroundings;
   // The app's own build comes after the migrations and seeds, which need the generated code too.
   const generatesLate = ownsData && databases.length > 0;
-  const generateBefore = (way: Way) =>
+  const generateBefore = (way: StartMethod) =>
     (way.upkeep?.generate ?? []).filter(({ command }) => !(generatesLate && command.includes('--sql')));
 
   const names: string[] = [];

@@ -2,16 +2,16 @@ import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { Runbook } from '../../core/runbook.ts';
 import { AppFolder } from './app-folder.ts';
-import type { App, Candidate } from './candidate.ts';
+import type { DerivedApp, RunbookCandidate } from './candidate.ts';
 import { composeRunbook } from './compose-runbook.ts';
 import { surroundingsOf } from './data/surroundings.ts';
 import { findApps, likeliestApps } from './find-apps.ts';
 import { wayTo } from './folder.ts';
 import { nodeGround } from './stacks/node.ts';
 import { nodeServer } from './stacks/node-server.ts';
-import type { Way } from './way.ts';
+import type { StartMethod } from './way.ts';
 
-export function severalApps(folder: string, apps: App[]): DefectError {
+export function severalApps(folder: string, apps: DerivedApp[]): DefectError {
   const places = apps.map((app) => wayTo(folder, app.folder) ?? '.');
   return new DefectError(
     'no_runbook',
@@ -31,7 +31,7 @@ export function correctionOf(runbook: Runbook): string {
 export async function nothingToDerive(folder: string, env: Environment, home = folder): Promise<DefectError> {
   const app = await AppFolder.at(folder, { folder, home, env });
   const serve = { folder, command: 'COMMAND ${PORT}' };
-  const way: Way = { ...(await nodeGround(app)).shared, kind: 'declared', how: '', serve };
+  const way: StartMethod = { ...(await nodeGround(app)).shared, kind: 'declared', how: '', serve };
   const runbook = composeRunbook({
     project: folder,
     main: { app, stack: nodeServer, name: '', ways: [way], way },
@@ -48,7 +48,7 @@ export async function nothingToDerive(folder: string, env: Environment, home = f
  * The ways to start the project in `folder`, best first; none if it holds no known app. It throws where there are
  * several apps to choose from. When `folder` is a checkout, `home` is the user's own copy of it.
  */
-export async function deriveRunbooks(folder: string, env: Environment, home = folder): Promise<Candidate[]> {
+export async function deriveRunbooks(folder: string, env: Environment, home = folder): Promise<RunbookCandidate[]> {
   const apps = await likeliestApps(folder, await findApps(folder, env, home));
   if (apps.length > 1) throw severalApps(folder, apps);
   return (await apps[0]?.candidates()) ?? [];

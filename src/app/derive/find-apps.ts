@@ -1,15 +1,15 @@
 import path from 'node:path';
 import type { Environment } from '../../core/context.ts';
 import { AppFolder } from './app-folder.ts';
-import type { App } from './candidate.ts';
+import type { DerivedApp } from './candidate.ts';
 import { candidatesOf } from './candidates.ts';
 import { firstPresent, subfolders, wayTo } from './folder.ts';
 import { apiPortsOf } from './ports.ts';
 import { STACKS } from './stacks.ts';
-import type { Part } from './way.ts';
+import type { StackFolder } from './way.ts';
 import { workspaceMembers } from './workspace.ts';
 
-const ROLES: App['role'][] = ['frontend', 'server', 'files'];
+const ROLES: DerivedApp['role'][] = ['frontend', 'server', 'files'];
 const BESIDE_THE_APP = /(?:^|\/)(?:docs?|storybook|examples?|playground|demos?|tests?|e2e|fixtures|templates)(?:\/|$)/;
 const USUAL_SUBFOLDER =
   /front|back-?end|web|client|site|server|(?:^|[-_])(?:app|api|ui)$|^(?:www|dashboard|admin|docs)$/i;
@@ -23,7 +23,7 @@ const MANIFESTS = [
   'go.mod',
 ];
 
-async function partAt(app: AppFolder): Promise<Part[]> {
+async function partAt(app: AppFolder): Promise<StackFolder[]> {
   for (const stack of STACKS) if (await stack.recognises(app)) return [{ app, stack }];
   return [];
 }
@@ -37,7 +37,7 @@ async function likelySubfolders(folder: string, names?: RegExp): Promise<string[
 }
 
 /** Every app in the project's own folder, its workspace's packages and the subfolders where apps usually are. */
-export async function findApps(project: string, env: Environment, home = project): Promise<App[]> {
+export async function findApps(project: string, env: Environment, home = project): Promise<DerivedApp[]> {
   const at = (folder: string) => AppFolder.at(folder, { folder: project, home, env });
   const partsIn = async (folders: string[]) =>
     (await Promise.all([...new Set(folders)].map(async (folder) => partAt(await at(folder))))).flat();
@@ -78,7 +78,7 @@ export async function findApps(project: string, env: Environment, home = project
 }
 
 /** Whether the project's own folder is the app, whatever its subfolders hold. */
-async function leads(app: App, others: App[]): Promise<boolean> {
+async function leads(app: DerivedApp, others: DerivedApp[]): Promise<boolean> {
   if (app.role !== 'server') return app.role === 'frontend';
   // A workspace's `start` script most often starts all its members, on ports of their own.
   if ((await workspaceMembers(app.folder)).length > 0) return false;
@@ -87,7 +87,7 @@ async function leads(app: App, others: App[]): Promise<boolean> {
 }
 
 /** Those that are where apps usually are, or call an API. One in a folder such as `slides` counts only for want of them. */
-async function usuallyPlaced(project: string, apps: App[]): Promise<App[]> {
+async function usuallyPlaced(project: string, apps: DerivedApp[]): Promise<DerivedApp[]> {
   const members = (await workspaceMembers(project)).map(({ folder }) => folder);
   const isUsual = await Promise.all(
     apps.map(({ folder, role, callsApi }) => {
@@ -101,7 +101,7 @@ async function usuallyPlaced(project: string, apps: App[]): Promise<App[]> {
 }
 
 /** The apps most likely to be the one that a user looks at. More than one means that it cannot be told. */
-export async function likeliestApps(project: string, apps: App[]): Promise<App[]> {
+export async function likeliestApps(project: string, apps: DerivedApp[]): Promise<DerivedApp[]> {
   const own = apps.find(({ folder }) => folder === project);
   const main = await usuallyPlaced(
     project,

@@ -1,18 +1,18 @@
-import type { Part, Way } from './way.ts';
+import type { StackFolder, StartMethod } from './way.ts';
 
 /** One process of an app, and the ways to run it, best first. */
-export interface Member extends Part {
+export interface ProcessChoices extends StackFolder {
   name: string;
-  ways: Way[];
+  ways: StartMethod[];
   /** It opens no port. */
   worker?: boolean;
 }
 
 /** The processes that make up an app. The browser visits the main one. */
-export interface Lineup {
+export interface ProcessSet {
   /** Where it is from, if not from the table of stacks. */
   origin?: 'declared' | 'hosted';
-  main: Member;
-  services: Member[];
+  main: ProcessChoices;
+  services: ProcessChoices[];
   remarks: string[];
 }

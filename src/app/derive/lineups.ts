@@ -2,19 +2,19 @@ import type { AppFolder } from './app-folder.ts';
 import { companionsOf, hostedBy } from './companions.ts';
 import { declarationsOf } from './declared/declarations.ts';
 import { declaredLineup } from './declared/declared-lineup.ts';
-import type { Lineup, Member } from './lineup.ts';
+import type { ProcessChoices, ProcessSet } from './lineup.ts';
 import { ownPortOf, portsCalledBy } from './ports.ts';
-import type { Part, Way } from './way.ts';
+import type { StackFolder, StartMethod } from './way.ts';
 
 /** A project's folder, and the apps that it holds. */
-export interface Survey {
+export interface ProjectApps {
   root: AppFolder;
-  parts: Part[];
+  parts: StackFolder[];
   /** The servers that a front end may call. */
-  servers: Part[];
+  servers: StackFolder[];
 }
 
-async function fromDeclarations(part: Part, { root, parts }: Survey, withMakefile: boolean) {
+async function fromDeclarations(part: StackFolder, { root, parts }: ProjectApps, withMakefile: boolean) {
   const folders = part.app.folder === root.folder ? [part.app] : [root, part.app];
   const declarations = (await Promise.all(folders.map((app) => declarationsOf(app, { withMakefile })))).flat();
   const lineups = await Promise.all(declarations.map((each) => declaredLineup(each, part, parts)));
@@ -26,7 +26,11 @@ async function fromDeclarations(part: Part, { root, parts }: Survey, withMakefil
 }
 
 /** Where the app's own address is written in it, or in a server that lets it in, it must be found at that port. */
-async function atExpectedPort(part: Part, ways: Way[], services: Member[]): Promise<Way[]> {
+async function atExpectedPort(
+  part: StackFolder,
+  ways: StartMethod[],
+  services: ProcessChoices[],
+): Promise<StartMethod[]> {
   const port = await ownPortOf(part);
   const canShare = part.stack.language === 'node' || part.stack.language === 'python';
   const isExpected = port && canShare && (services.length > 0 || (await portsCalledBy(part)).includes(port));
@@ -34,7 +38,7 @@ async function atExpectedPort(part: Part, ways: Way[], services: Member[]): Prom
 }
 
 /** The sets of processes with which an app might be started: what the project declares, then what its stack does. */
-export async function lineupsOf(part: Part, survey: Survey): Promise<Lineup[]> {
+export async function lineupsOf(part: StackFolder, survey: ProjectApps): Promise<ProcessSet[]> {
   const { app, stack } = part;
   const table = await stack.ways(app);
   const { declared, unused } = await fromDeclarations(part, survey, table.length === 0);
@@ -46,7 +50,7 @@ export async function lineupsOf(part: Part, survey: Survey): Promise<Lineup[]> {
   const host = isFrontend && servers.length === 0 ? await hostedBy(part, built, others) : undefined;
   if (host) return [{ origin: 'hosted', main: host, services: [], remarks: [] }];
 
-  const withRemarks = (lineup: Lineup): Lineup => {
+  const withRemarks = (lineup: ProcessSet): ProcessSet => {
     const started = [lineup.main, ...lineup.services].map((member) => member.app.folder);
     const left = others.flatMap((other) => (started.includes(other.app.folder) ? [] : (other.app.place ?? '.')));
     const remarks = [

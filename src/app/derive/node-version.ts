@@ -7,7 +7,7 @@ import type { Environment } from '../../core/context.ts';
 import { jsonOf, textOf, upToRepository } from './folder.ts';
 import { findPrograms, outputOf } from './programs.ts';
 
-interface Wish {
+interface WantedNodeVersion {
   range: string;
   source: string;
 }
@@ -19,7 +19,7 @@ const version = z.object({ node: z.string() }).optional().catch(undefined);
 const manifestSchema = z.object({ engines: version, volta: version });
 
 /** The versions of Node that the project asks for, the narrowest first. Any release of a pinned major will do. */
-async function wishesOf(folder: string): Promise<Wish[]> {
+async function wishesOf(folder: string): Promise<WantedNodeVersion[]> {
   const found = (await upToRepository(folder)).map(async (at) => {
     const { engines, volta } = manifestSchema.safeParse(await jsonOf(at, 'package.json')).data ?? {};
     const pins = {
@@ -33,7 +33,7 @@ async function wishesOf(folder: string): Promise<Wish[]> {
   });
   return (await Promise.all(found))
     .flat()
-    .filter((wish): wish is Wish => Boolean(wish.range && semver.validRange(wish.range)));
+    .filter((wish): wish is WantedNodeVersion => Boolean(wish.range && semver.validRange(wish.range)));
 }
 
 /** The Node programs that version managers keep, and those in the usual places for one unpacked by hand. */

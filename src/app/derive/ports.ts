@@ -1,13 +1,13 @@
 import { captures, configCode } from './folder.ts';
 import { settingsOf } from './settings-files.ts';
-import type { Part } from './way.ts';
+import type { StackFolder } from './way.ts';
 
 const LOCAL_ADDRESS = /\b(?:https?|wss?):\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0):(\d{2,5}|\$\{)/g;
 const NOT_A_CALL = /^.*\b(?:console\.\w+|logger\.\w+|log|debug|print)\(.*/gm;
 const FOR_TESTS = /(?:^|\/)(?:playwright|cypress|vitest|jest|wdio|protractor|karma|nightwatch)\./;
 
 /** The ports of this machine that an app's code and settings have addresses for; 0 for one that is worked out. */
-export async function portsCalledBy({ app }: Part): Promise<number[]> {
+export async function portsCalledBy({ app }: StackFolder): Promise<number[]> {
   const texts = [
     ...(await app.sources()).flatMap(({ name, text }) => (FOR_TESTS.test(name) ? [] : text.replace(NOT_A_CALL, ''))),
     ...Object.values(await settingsOf(app)),
@@ -19,7 +19,7 @@ export async function portsCalledBy({ app }: Part): Promise<number[]> {
 }
 
 /** The port on which an app listens when it is started as its README says. */
-export async function ownPortOf({ app, stack }: Part): Promise<number | undefined> {
+export async function ownPortOf({ app, stack }: StackFolder): Promise<number | undefined> {
   const { dev = '', start = '', serve = '' } = app.manifest.scripts;
   const inScript = /(?:--port[ =]|\bPORT=|\s-p )(\d+)/.exec(`${dev} ${start} ${serve}`)?.[1];
   const configs = await Promise.all(
@@ -37,7 +37,7 @@ export async function ownPortOf({ app, stack }: Part): Promise<number | undefine
 }
 
 /** The ports at which a front end expects other servers. */
-export async function apiPortsOf(part: Part): Promise<number[]> {
+export async function apiPortsOf(part: StackFolder): Promise<number[]> {
   const own = await ownPortOf(part);
   return (await portsCalledBy(part)).filter((port) => port !== own);
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { commandsOf, fromProgram, wordsOf } from './command-line.ts';
 import { readPackage } from './manifest.ts';
-import type { Step } from './way.ts';
+import type { FolderCommand } from './way.ts';
 import { workspaceAround } from './workspace.ts';
 
 /** A command that has a package manager run a script. */
@@ -23,7 +23,7 @@ async function memberFolder(from: string, name: string): Promise<string> {
 }
 
 /** The script that a command runs, in whichever package it names; undefined if it runs none. */
-export async function scriptCall({ folder: from, command }: Step): Promise<ScriptCall | undefined> {
+export async function scriptCall({ folder: from, command }: FolderCommand): Promise<ScriptCall | undefined> {
   const [manager = '', ...words] = wordsOf(fromProgram(command)).flatMap((word) =>
     /^--(?:prefix|cwd|dir|workspace|filter)=/.test(word) ? word.split('=') : word,
   );
@@ -43,7 +43,7 @@ export async function scriptCall({ folder: from, command }: Step): Promise<Scrip
 }
 
 /** The commands of a line, each with the folder that `cd` has led to by then. */
-export function stepsOfLine({ folder: from, command: line }: Step): Step[] {
+export function stepsOfLine({ folder: from, command: line }: FolderCommand): FolderCommand[] {
   let folder = from;
   return commandsOf(line.replace(/^\((.*)\)$/, '$1')).flatMap((command) => {
     const [program, place = ''] = wordsOf(command);
@@ -54,7 +54,7 @@ export function stepsOfLine({ folder: from, command: line }: Step): Step[] {
 }
 
 /** The programs that a line runs in the end, through any scripts, each from its name on. */
-export async function programsRunBy(line: Step, depth = 0): Promise<Step[]> {
+export async function programsRunBy(line: FolderCommand, depth = 0): Promise<FolderCommand[]> {
   const found = stepsOfLine(line).map(async (step) => {
     const call = depth < DEEPEST ? await scriptCall(step) : undefined;
     if (!call) return { ...step, command: fromProgram(step.command).replace(/^(?:yarn|pnpm) (?!install|-)/, '') };

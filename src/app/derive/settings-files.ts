@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { readEnvFile } from '../../host/env-file.ts';
-import type { Variables } from '../start/environment.ts';
+import type { EnvVariables } from '../start/environment.ts';
 import type { AppFolder } from './app-folder.ts';
 
 const MARK = '{example,sample,template,dist,default,defaults,tpl}';
@@ -16,7 +16,7 @@ function targetOf(example: string): string {
 }
 
 /** The examples that the app's settings files are made from, by the file to make. */
-export async function settingsExamples(app: AppFolder): Promise<Variables> {
+export async function settingsExamples(app: AppFolder): Promise<EnvVariables> {
   const [envs, configs] = await Promise.all([
     app.files(`{,config/}{.,,*.}env{,.local,.development}[._-]${MARK}`, `{,.}${MARK}.env`, `.env.${MARK}.local`),
     app.files(
@@ -24,14 +24,14 @@ export async function settingsExamples(app: AppFolder): Promise<Variables> {
       `{,*/,*/*/}${CONFIG}.{php,py,js,ts,json,yml,yaml,toml,ini}[._-]{example,sample,dist,template}`,
     ),
   ]);
-  const examples: Variables = {};
+  const examples: EnvVariables = {};
   for (const example of envs) examples[targetOf(example.replace(/^\.(?=\w+\.env$)/, ''))] ??= example;
   for (const example of configs) if (!(await app.has(targetOf(example)))) examples[targetOf(example)] ??= example;
   return examples;
 }
 
 /** What the app's `.env` files set, over what their examples would. */
-export async function settingsOf(app: AppFolder): Promise<Variables> {
+export async function settingsOf(app: AppFolder): Promise<EnvVariables> {
   const examples = Object.entries(await settingsExamples(app)).filter(([file]) => /\.env\b/.test(file));
   const names = [...examples.map(([, example]) => example), ...examples.map(([file]) => file), ...ENV_FILES];
   // A virtual environment may be named `.env`, too.

@@ -14,12 +14,12 @@ import {
 } from './shell.ts';
 
 /** `home` is the user's own copy of `folder`. */
-interface Places {
+interface AppAndHomeFolder {
   folder: string;
   home: string;
 }
 
-async function pythonFor(runbook: Runbook, { folder, home }: Places, env: Environment): Promise<string> {
+async function pythonFor(runbook: Runbook, { folder, home }: AppAndHomeFolder, env: Environment): Promise<string> {
   const own = { cwd: runbook.cwd, cmd: [runbook.serve.cmd, ...commandList(runbook.build)].join('\n') };
   const processes = [own, ...(runbook.services ?? [])];
   const { cwd = runbook.cwd ?? '', cmd } = processes.find((each) => each.cmd.includes(PYTHON_VARIABLE)) ?? own;
@@ -28,12 +28,15 @@ async function pythonFor(runbook: Runbook, { folder, home }: Places, env: Enviro
   return env[PYTHON_VARIABLE] || (await findInterpreter(places, framework, env))?.program || 'python3';
 }
 
-async function nodeFolderFor({ cwd = '' }: Runbook, { folder }: Places, env: Environment): Promise<string> {
+async function nodeFolderFor({ cwd = '' }: Runbook, { folder }: AppAndHomeFolder, env: Environment): Promise<string> {
   const chosen = env[NODE_VARIABLE] || (await chooseNode(path.join(folder, cwd), env)).folder;
   return chosen ?? path.dirname((await findProgram('node', env)) ?? process.execPath);
 }
 
-const SUPPLIERS: Record<string, (runbook: Runbook, places: Places, env: Environment) => string | Promise<string>> = {
+const SUPPLIERS: Record<
+  string,
+  (runbook: Runbook, places: AppAndHomeFolder, env: Environment) => string | Promise<string>
+> = {
   [STATIC_SERVER_VARIABLE]: () => packagePath('dist', 'static-server.js'),
   [DJANGO_VARIABLE]: () => packagePath('shims', 'django', 'looksee_manage.py'),
   [PHP_ROUTER_VARIABLE]: () => packagePath('shims', 'php', 'htaccess-router.php'),
@@ -44,7 +47,7 @@ const SUPPLIERS: Record<string, (runbook: Runbook, places: Places, env: Environm
 /** The values of Looksee's own variables that a run-book uses. */
 export async function suppliedVariables(
   runbook: Runbook,
-  places: Places,
+  places: AppAndHomeFolder,
   env: Environment,
 ): Promise<Record<string, string>> {
   const text = JSON.stringify(runbook);

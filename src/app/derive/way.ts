@@ -1,33 +1,33 @@
 import type { Database, Service } from '../../core/runbook.ts';
-import type { Variables } from '../start/environment.ts';
+import type { EnvVariables } from '../start/environment.ts';
 import type { AppFolder } from './app-folder.ts';
 
 export type DatabaseKind = Database['kind'];
 
-export interface Step {
+export interface FolderCommand {
   folder: string;
   command: string;
 }
 
 /** What a stack knows of its app's data. */
-export interface Upkeep {
+export interface DataSetup {
   /** The databases that it uses, where the stack can tell better than its drivers do. */
   kinds?: DatabaseKind[];
   /** The database to use where nothing names one. */
   orElse?: DatabaseKind;
   /** The variables through which the framework itself finds its database. */
-  variables?(kind: DatabaseKind): Variables;
+  variables?(kind: DatabaseKind): EnvVariables;
   /** Whether those variables win over an address that is written in the source. */
   overrulesSource?: boolean;
   /** Makes code from a schema, which the build needs. */
-  generate?: Step[];
-  migrate?: Step[];
-  seed?: Step[];
+  generate?: FolderCommand[];
+  migrate?: FolderCommand[];
+  seed?: FolderCommand[];
   remarks?: string[];
 }
 
 /** One way to install, build and run one process. */
-export interface Way {
+export interface StartMethod {
   kind: 'declared' | 'production' | 'development' | 'interpreter' | 'virtualenv';
   /** As a phrase: `production build, with npm`. */
   how: string;
@@ -36,12 +36,12 @@ export interface Way {
   install?: string;
   /** The install that may depart from the lockfile. */
   unlockedInstall?: string;
-  build?: Step[];
-  serve: Step;
+  build?: FolderCommand[];
+  serve: FolderCommand;
   port?: Service['port'];
   home?: string;
-  env?: Variables;
-  upkeep?: Upkeep;
+  env?: EnvVariables;
+  upkeep?: DataSetup;
 }
 
 /** A kind of app that Looksee can start. */
@@ -60,16 +60,16 @@ export interface Stack {
   tool?: RegExp;
   recognises(app: AppFolder): boolean | Promise<boolean>;
   /** Best first. */
-  ways(app: AppFolder): Promise<Way[]>;
+  ways(app: AppFolder): Promise<StartMethod[]>;
 }
 
 /** A folder, and the stack that it is built on. */
-export interface Part {
+export interface StackFolder {
   app: AppFolder;
   stack: Stack;
 }
 
 /** The commands that are given, as steps in a folder. */
-export function stepsIn(folder: string, ...commands: (string | false | undefined)[]): Step[] {
+export function stepsIn(folder: string, ...commands: (string | false | undefined)[]): FolderCommand[] {
   return commands.flatMap((command) => (command ? { folder, command } : []));
 }

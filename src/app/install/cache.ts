@@ -5,7 +5,7 @@ import { LIMITS } from '../../core/limits.ts';
 import { installsFolder, makeWorkFolder } from '../../host/cache-folder.ts';
 import { exists, readText } from '../../host/files.ts';
 import { removeFolder } from '../../host/scratch.ts';
-import { anchorAt, copyItems, type Inventory, restore } from './inventory.ts';
+import { anchorAt, copyItems, type InstallInventory, restore } from './inventory.ts';
 import { waitForLock } from './lock.ts';
 
 /** One for each side. */
@@ -25,7 +25,7 @@ async function movePieces(pieces: string[], from: string, to: string): Promise<v
   for (const piece of pieces) await fs.rename(path.join(from, piece), path.join(to, piece));
 }
 
-export async function removePieces({ pieces }: Inventory, root: string): Promise<void> {
+export async function removePieces({ pieces }: InstallInventory, root: string): Promise<void> {
   await Promise.all(pieces.map((piece) => removeFolder(path.join(root, piece))));
 }
 
@@ -53,12 +53,12 @@ export class CachedInstall {
   }
 
   /** Puts the install into a checkout. Undefined if there is none; a damaged one is dropped. */
-  async lend(root: string): Promise<Inventory | undefined> {
+  async lend(root: string): Promise<InstallInventory | undefined> {
     const text = await readText(path.join(this.folder, 'inventory.json'));
     if (text === undefined) return undefined;
-    let inventory: Inventory | undefined;
+    let inventory: InstallInventory | undefined;
     try {
-      inventory = JSON.parse(text) as Inventory;
+      inventory = JSON.parse(text) as InstallInventory;
       await this.#fill(root, inventory);
       await fs.utimes(path.join(this.folder, USAGE), new Date(), new Date());
       return inventory;
@@ -69,7 +69,7 @@ export class CachedInstall {
     }
   }
 
-  async #fill(root: string, inventory: Inventory): Promise<void> {
+  async #fill(root: string, inventory: InstallInventory): Promise<void> {
     // Such as the interpreter of a virtual environment, which an upgrade removes.
     for (const target of inventory.linked) if (!target.startsWith(inventory.root)) await fs.access(target);
     await removePieces(inventory, root);
@@ -86,7 +86,7 @@ export class CachedInstall {
   }
 
   /** Keeps a copy of what was just installed. */
-  async store(inventory: Inventory): Promise<void> {
+  async store(inventory: InstallInventory): Promise<void> {
     const bytes = inventory.items.reduce((sum, [, size]) => sum + Math.max(size, BLOCK_BYTES), 0);
     if (bytes > this.#limit) return;
     await using work = await makeWorkFolder(this.context.env);
@@ -102,7 +102,7 @@ export class CachedInstall {
   }
 
   /** From now until disposal, the checkout may do as it likes with its copy. Then the copy is mended and kept. */
-  async loan(root: string, inventory: Inventory): Promise<AsyncDisposable> {
+  async loan(root: string, inventory: InstallInventory): Promise<AsyncDisposable> {
     const work = await makeWorkFolder(this.context.env);
     const lentAt = (await fs.stat(work.folder)).ctimeMs;
     const takeBack = async () => {

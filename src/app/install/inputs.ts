@@ -1,7 +1,7 @@
 import path from 'node:path';
 import jsonc from 'jsonc-parser';
 import { readText } from '../../host/files.ts';
-import type { Command } from '../start/commands.ts';
+import type { StartCommand } from '../start/commands.ts';
 import { isPlainInstall } from './installers.ts';
 
 export const LOCKFILE =
@@ -27,7 +27,11 @@ function pathsNamedBy(file: string, text: string): string[] {
 }
 
 /** Those of a checkout's files that decide what an install leaves; undefined if it reads files from elsewhere too. */
-export async function installInputs(root: string, files: string[], command: Command): Promise<string[] | undefined> {
+export async function installInputs(
+  root: string,
+  files: string[],
+  command: StartCommand,
+): Promise<string[] | undefined> {
   const words = command.text.split(/[\s;&|'"=()]+/).filter(Boolean);
   const named = new Set(words.map((word) => path.relative(root, path.resolve(command.cwd, word))));
   const inputs = new Set(files.filter((file) => LOCKFILE.test(file) || MANIFEST.test(file) || named.has(file)));

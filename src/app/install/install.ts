@@ -2,12 +2,12 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { makeWorkFolder, workFolders } from '../../host/cache-folder.ts';
 import { exists } from '../../host/files.ts';
-import { type Command, type Commands, StartError } from '../start/commands.ts';
+import { type CommandRunner, type StartCommand, StartError } from '../start/commands.ts';
 import { foldersUpTo } from '../start/environment.ts';
 import { CachedInstall, removePieces } from './cache.ts';
 import { isNodeInstall } from './installers.ts';
-import { type Inventory, takeInventory } from './inventory.ts';
-import { type Install, installKey } from './key.ts';
+import { type InstallInventory, takeInventory } from './inventory.ts';
+import { type InstallInputs, installKey } from './key.ts';
 import { holdsOwnCode, listLeavings, sortLeavings } from './leavings.ts';
 import { waitForLock } from './lock.ts';
 import { ownScripts } from './own-scripts.ts';
@@ -27,11 +27,11 @@ export async function hasDependencies(root: string, cwd: string, command: string
   return (await Promise.all(places.map(exists))).includes(true);
 }
 
-const listData = async ({ env }: Command): Promise<string[]> =>
+const listData = async ({ env }: StartCommand): Promise<string[]> =>
   env.DATA_DIR ? fs.readdir(env.DATA_DIR, { recursive: true }) : [];
 
 /** Runs the install. Resolves to what it left, unless a later checkout could not do with a copy of that. */
-async function installAfresh(commands: Commands, { command }: Install, packageFiles: string[]) {
+async function installAfresh(commands: CommandRunner, { command }: InstallInputs, packageFiles: string[]) {
   const { context, place } = commands;
   const before = await listLeavings(context, place.root);
   const dataBefore = await listData(command);
@@ -52,8 +52,8 @@ async function installAfresh(commands: Commands, { command }: Install, packageFi
 
 /** Gives a checkout its dependencies. Disposing of the result hands them back to the cache. */
 export async function installWithCache(
-  commands: Commands,
-  install: Install,
+  commands: CommandRunner,
+  install: InstallInputs,
   say: (text: string) => void,
 ): Promise<AsyncDisposable | undefined> {
   const { context } = commands;
@@ -71,7 +71,7 @@ export async function installWithCache(
   if (!key) return await uncached();
   const cached = await CachedInstall.at(context, key);
 
-  let lent: Inventory | undefined = await cached.lend(root);
+  let lent: InstallInventory | undefined = await cached.lend(root);
   if (!lent) {
     await using _lock = await cached.lock();
     lent = await cached.lend(root);

@@ -7,7 +7,7 @@ const FOLDER = -1;
 const LINK = -2;
 
 /** What an install left behind. Paths are from the checkout's root. */
-export interface Inventory {
+export interface InstallInventory {
   /** Where it was installed. */
   root: string;
   /** The folders and files that move as a whole. */
@@ -42,8 +42,8 @@ async function walk(root: string, pieces: string[], visit: (name: string, stats:
   }
 }
 
-export async function takeInventory(root: string, pieces: string[]): Promise<Inventory> {
-  const inventory: Inventory = { root, pieces, items: [], anchored: [], linked: [] };
+export async function takeInventory(root: string, pieces: string[]): Promise<InstallInventory> {
+  const inventory: InstallInventory = { root, pieces, items: [], anchored: [], linked: [] };
   await walk(root, pieces, (name, stats) => {
     const file = path.join(root, name);
     if (stats.isSymbolicLink()) {
@@ -72,7 +72,7 @@ export async function changedSince(root: string, piece: string, time: number): P
 }
 
 /** Copies by the list, so that a source which is being removed gives an error and never a part. */
-export async function copyItems(items: Inventory['items'], from: string, to: string): Promise<void> {
+export async function copyItems(items: InstallInventory['items'], from: string, to: string): Promise<void> {
   for (const [index, [name, size]] of items.entries()) {
     const [source, target] = [`${from}/${name}`, `${to}/${name}`];
     if (size === FOLDER) fs.mkdirSync(target, { recursive: true });
@@ -90,7 +90,7 @@ export async function copyItems(items: Inventory['items'], from: string, to: str
 }
 
 /** Writes the anchored items afresh from the original, for their new place. */
-export function anchorAt(root: string, inventory: Inventory, original: string): void {
+export function anchorAt(root: string, inventory: InstallInventory, original: string): void {
   const [before, after] = [inventory.root, root].map((text) => Buffer.from(text).toString('latin1')) as [
     string,
     string,
@@ -109,7 +109,12 @@ export function anchorAt(root: string, inventory: Inventory, original: string): 
 }
 
 /** Undoes all that was done to a copy after `lentAt`, a change time on the same disk. */
-export async function restore(copy: string, inventory: Inventory, original: string, lentAt: number): Promise<void> {
+export async function restore(
+  copy: string,
+  inventory: InstallInventory,
+  original: string,
+  lentAt: number,
+): Promise<void> {
   const missing = new Map(inventory.items);
   await walk(copy, inventory.pieces, (name, stats) => {
     const isIntact = missing.get(name) === sizeOf(stats) && (stats.isDirectory() || stats.ctimeMs < lentAt);

@@ -8,15 +8,15 @@ import { readText } from '../../host/files.ts';
 import { type GitContext, git } from '../../host/git.ts';
 import { gitIn, gitlinksOf, records } from '../../host/git-objects.ts';
 import { digestOf } from '../../host/uncommitted.ts';
-import type { Command } from '../start/commands.ts';
-import type { Variables } from '../start/environment.ts';
+import type { StartCommand } from '../start/commands.ts';
+import type { EnvVariables } from '../start/environment.ts';
 import { installInputs } from './inputs.ts';
 import { isPlainInstall } from './installers.ts';
 
-export interface Install {
-  command: Command;
+export interface InstallInputs {
+  command: StartCommand;
   /** The run-book's variables, as written. */
-  variables?: Variables;
+  variables?: EnvVariables;
   copied: string[];
 }
 
@@ -37,7 +37,7 @@ async function programStamp(name: string, env: Environment): Promise<string> {
  * A hash of all that decides what an install leaves behind, and the `package.json` files among that. Undefined where
  * that cannot be known.
  */
-export async function installKey(context: GitContext, root: string, { command, variables, copied }: Install) {
+export async function installKey(context: GitContext, root: string, { command, variables, copied }: InstallInputs) {
   const inRoot = gitIn(context, root);
   const [tracked, submodules] = await Promise.all([git(inRoot, 'ls-files', '-z'), gitlinksOf(inRoot, 'HEAD')]);
   const inputs = await installInputs(root, [...records(tracked), ...copied], command);

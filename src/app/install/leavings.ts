@@ -3,18 +3,18 @@ import { exists, readText } from '../../host/files.ts';
 import { type GitContext, git } from '../../host/git.ts';
 import { gitIn, records } from '../../host/git-objects.ts';
 import { LOCKFILE } from './inputs.ts';
-import { changedSince, type Inventory } from './inventory.ts';
+import { changedSince, type InstallInventory } from './inventory.ts';
 
 const DEPENDENCIES = /(?:^|\/)(?:node_modules(?:\/|$)|\.yarn(?:\/|$)|\.pnp\.[\w.]+$|[^/]+\.egg-info$)/;
 const HARMLESS = /(?:^|\/)__pycache__$/;
 
-export interface Leavings {
+export interface InstallLeftovers {
   untracked: string[];
   modified: string[];
 }
 
 /** What a checkout has that its revision has not. A folder that is all new counts as one. */
-export async function listLeavings(context: GitContext, root: string): Promise<Leavings> {
+export async function listLeavings(context: GitContext, root: string): Promise<InstallLeftovers> {
   const list = async (...kinds: string[]) =>
     records(await git(gitIn(context, root), 'ls-files', '-z', ...kinds)).map((name) => name.replace(/\/$/, ''));
   const [untracked, modified] = await Promise.all([list('--others', '--directory'), list('--modified')]);
@@ -25,7 +25,7 @@ export async function listLeavings(context: GitContext, root: string): Promise<L
  * Sorts what an install wrote into dependencies, which follow from the lockfile, and the rest, which may not. Those
  * of an earlier install count only if they were written to after `startedAt`.
  */
-export async function sortLeavings(root: string, before: Leavings, after: Leavings, startedAt: number) {
+export async function sortLeavings(root: string, before: InstallLeftovers, after: InstallLeftovers, startedAt: number) {
   const pieces: string[] = [];
   const others = after.modified.filter((name) => !before.modified.includes(name) && !LOCKFILE.test(name));
   for (const name of after.untracked) {
@@ -39,7 +39,7 @@ export async function sortLeavings(root: string, before: Leavings, after: Leavin
 }
 
 /** Whether pip copied the project's own code among the dependencies, as `pip install .` does. */
-export async function holdsOwnCode({ root, items }: Inventory): Promise<boolean> {
+export async function holdsOwnCode({ root, items }: InstallInventory): Promise<boolean> {
   for (const [name] of items) {
     if (!name.endsWith('.dist-info/direct_url.json')) continue;
     const origin = (await readText(path.join(root, name))) ?? '';

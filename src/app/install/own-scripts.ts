@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { readText } from '../../host/files.ts';
-import type { Command } from '../start/commands.ts';
+import type { StartCommand } from '../start/commands.ts';
 import { foldersUpTo } from '../start/environment.ts';
-import type { Inventory } from './inventory.ts';
+import type { InstallInventory } from './inventory.ts';
 
 const EVENTS = ['preinstall', 'install', 'postinstall', 'preprepare', 'prepare', 'postprepare'];
 /** It asks which package manager runs it, and none does here. */
@@ -18,7 +18,7 @@ async function readManifest(
   }
 }
 
-async function skipsScripts(root: string, { text, cwd, env }: Command): Promise<boolean> {
+async function skipsScripts(root: string, { text, cwd, env }: StartCommand): Promise<boolean> {
   const files = await Promise.all(foldersUpTo(root, cwd).map((folder) => readText(path.join(folder, '.npmrc'))));
   return (
     /--ignore-scripts(?!=false)/.test(text) ||
@@ -31,7 +31,12 @@ async function skipsScripts(root: string, { text, cwd, env }: Command): Promise<
  * The install scripts of the repository's own packages, innermost first. They read the source (`svelte-kit sync`,
  * `nuxt prepare`, `prisma generate`), so what they wrote for one revision does not hold for another.
  */
-export async function ownScripts(root: string, packageFiles: string[], inventory: Inventory, install: Command) {
+export async function ownScripts(
+  root: string,
+  packageFiles: string[],
+  inventory: InstallInventory,
+  install: StartCommand,
+) {
   if (!/\b(?:npm|pnpm|yarn|bun)\b/.test(install.text) || (await skipsScripts(root, install))) return [];
   const { pieces, linked } = inventory;
   const isInstalled = (folder: string) =>
@@ -42,7 +47,7 @@ export async function ownScripts(root: string, packageFiles: string[], inventory
   const folders = packageFiles.map((file) => path.dirname(file)).filter(isInstalled);
   const depth = (folder: string) => path.join(root, folder).split(path.sep).length;
 
-  const commands: Command[] = [];
+  const commands: StartCommand[] = [];
   for (const folder of folders.sort((one, other) => depth(other) - depth(one))) {
     const cwd = path.join(root, folder);
     const { name, version, scripts } = await readManifest(path.join(cwd, 'package.json'));

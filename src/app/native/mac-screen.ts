@@ -5,13 +5,13 @@ import { promisify } from 'node:util';
 import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import { makeScratch } from '../../host/scratch.ts';
-import type { Screen } from './screen.ts';
+import type { NativeDisplay } from './screen.ts';
 
 /** The windows that are on screen, without the desktop's. */
 const LIST_WINDOWS = `ObjC.import('CoreGraphics');
 JSON.stringify(ObjC.deepUnwrap(ObjC.castRefToObject($.CGWindowListCopyWindowInfo(1 | 16, 0))))`;
 
-interface Listed {
+interface MacWindow {
   kCGWindowNumber: number;
   kCGWindowOwnerPID: number;
   kCGWindowLayer: number;
@@ -20,7 +20,7 @@ interface Listed {
 }
 
 /** The Mac's own screen. This has not been tried on one. */
-export function macScreen({ env, signal }: Context): Screen {
+export function macScreen({ env, signal }: Context): NativeDisplay {
   const run = (program: string, ...args: string[]) =>
     promisify(execFile)(program, args, { env, signal }).catch((error) => {
       signal.throwIfAborted();
@@ -30,7 +30,7 @@ export function macScreen({ env, signal }: Context): Screen {
   return {
     env: {},
     async windowsOf(pids) {
-      const listed: Listed[] = JSON.parse((await run('osascript', '-l', 'JavaScript', '-e', LIST_WINDOWS)).stdout);
+      const listed: MacWindow[] = JSON.parse((await run('osascript', '-l', 'JavaScript', '-e', LIST_WINDOWS)).stdout);
       return listed
         .filter((one) => one.kCGWindowLayer === 0 && pids.includes(one.kCGWindowOwnerPID))
         .map(({ kCGWindowNumber: id, kCGWindowName: title = '', kCGWindowBounds: { Width, Height } }) => ({

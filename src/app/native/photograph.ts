@@ -1,18 +1,18 @@
 import sharp from 'sharp';
-import type { Photograph } from '../../core/photograph.ts';
-import type { Screen } from './screen.ts';
+import type { WindowScreenshot } from '../../core/photograph.ts';
+import type { NativeDisplay } from './screen.ts';
 
 const GAP = 16;
 
 /** Undefined if these processes have no window. */
-export async function photographOnce(screen: Screen, pids: number[]): Promise<Photograph | undefined> {
+export async function photographOnce(screen: NativeDisplay, pids: number[]): Promise<WindowScreenshot | undefined> {
   const windows = await screen.windowsOf(pids);
   const [main, ...smaller] = windows.toSorted((one, other) => other.width * other.height - one.width * one.height);
   if (!main) return undefined;
   const png = await screen.picture(main);
   let [{ width, height }, { channels }] = await Promise.all([sharp(png).metadata(), sharp(png).stats()]);
   const layers = [{ input: png, left: 0, top: 0 }];
-  const others: Photograph['others'] = [];
+  const others: WindowScreenshot['others'] = [];
   for (const window of smaller.sort((one, other) => one.title.localeCompare(other.title, 'en'))) {
     // A dialog may reach beyond the screen.
     const input = await screen.picture(window).catch(() => undefined);

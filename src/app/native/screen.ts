@@ -6,7 +6,7 @@ export interface AppWindow {
 }
 
 /** A display on which windows can be seen, and not touched. */
-export interface Screen extends AsyncDisposable {
+export interface NativeDisplay extends AsyncDisposable {
   /** What leads an app to it. */
   env: Record<string, string | undefined>;
   /** The visible windows of these processes. */

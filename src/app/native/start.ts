@@ -4,12 +4,12 @@ import type { ServedApp } from '../../core/change.ts';
 import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import { DEFAULTS } from '../../core/limits.ts';
-import type { Photograph } from '../../core/photograph.ts';
+import type { WindowScreenshot } from '../../core/photograph.ts';
 import type { Teardown } from '../../host/teardown.ts';
-import { type Command, type Commands, describeExit, type Started } from '../start/commands.ts';
+import { type CommandRunner, describeExit, type StartCommand, type StartedCommand } from '../start/commands.ts';
 import { macScreen } from './mac-screen.ts';
 import { photographOnce } from './photograph.ts';
-import type { Screen } from './screen.ts';
+import type { NativeDisplay } from './screen.ts';
 import { X11Screen } from './x11-screen.ts';
 import { privateScreen } from './xvfb.ts';
 
@@ -17,7 +17,7 @@ const POLL_MS = 100;
 /** A window that has not changed for this long is at rest. */
 const REST_MS = 1000;
 
-export function openScreen(context: Context, teardown: Teardown): Promise<Screen> | Screen {
+export function openScreen(context: Context, teardown: Teardown): Promise<NativeDisplay> | NativeDisplay {
   const { PATH, DISPLAY } = context.env;
   if (process.platform === 'darwin') return macScreen(context);
   if (which.sync('Xvfb', { nothrow: true, path: PATH })) return privateScreen(context, teardown);
@@ -26,10 +26,14 @@ export function openScreen(context: Context, teardown: Teardown): Promise<Screen
 }
 
 /** A blank window has not come to rest: it may be yet to draw. One that never rests is taken as it is. */
-async function photographAtRest(screen: Screen, app: Started, signal: AbortSignal): Promise<Photograph | undefined> {
+async function photographAtRest(
+  screen: NativeDisplay,
+  app: StartedCommand,
+  signal: AbortSignal,
+): Promise<WindowScreenshot | undefined> {
   const until = Date.now() + DEFAULTS.settleTimeoutMs;
-  let last: Photograph | undefined;
-  let earlier: Photograph | undefined;
+  let last: WindowScreenshot | undefined;
+  let earlier: WindowScreenshot | undefined;
   for (let changedAt = Date.now(); ; await sleep(POLL_MS, undefined, { signal })) {
     const isLate = Date.now() > until;
     const pids = (await app.process.members()).map(({ pid }) => pid);
@@ -47,8 +51,8 @@ async function photographAtRest(screen: Screen, app: Started, signal: AbortSigna
 
 /** Starts an app that has a window and no address, and resolves once the window is there. */
 export async function startNative(
-  commands: Commands,
-  command: Command,
+  commands: CommandRunner,
+  command: StartCommand,
   timeoutMs: number,
 ): Promise<Pick<ServedApp, 'url' | 'isRunning' | 'photograph'>> {
   const { context, running } = commands;

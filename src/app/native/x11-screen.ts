@@ -1,7 +1,7 @@
 import sharp from 'sharp';
 import { type Client, createClient, type Display, type Options, type Reply } from 'x11';
 import { DefectError } from '../../core/defect.ts';
-import type { AppWindow, Screen } from './screen.ts';
+import type { AppWindow, NativeDisplay } from './screen.ts';
 
 const VIEWABLE = 2;
 const DRAWN = 1;
@@ -11,21 +11,21 @@ const FRAME_DEPTH = 3;
 /** Toolkits map helper windows of a pixel or so. */
 const SMALLEST_SIDE = 8;
 
-interface Property {
+interface X11Property {
   type: number;
   data: Buffer;
 }
 
 /** An X display, read through the protocol itself. */
-export class X11Screen implements Screen {
-  readonly env: Screen['env'];
+export class X11Screen implements NativeDisplay {
+  readonly env: NativeDisplay['env'];
   readonly #client: Client;
   readonly #root: number;
   readonly #lost: Promise<never>;
   /** On a display that is not the app's alone, a window must name its process, or it could be anyone's. */
   readonly #isShared: boolean;
 
-  private constructor({ client, screen }: Display, env: Screen['env'], isShared: boolean) {
+  private constructor({ client, screen }: Display, env: NativeDisplay['env'], isShared: boolean) {
     this.env = env;
     this.#client = client;
     this.#root = screen[0]?.root ?? 0;
@@ -35,7 +35,7 @@ export class X11Screen implements Screen {
     this.#lost.catch(() => {});
   }
 
-  static open(options: Omit<Options, 'shm'>, env: Screen['env'], isShared: boolean): Promise<X11Screen> {
+  static open(options: Omit<Options, 'shm'>, env: NativeDisplay['env'], isShared: boolean): Promise<X11Screen> {
     return new Promise((resolve, reject) => {
       createClient({ ...options, shm: false }, (error, display) => {
         if (!error) return resolve(new X11Screen(display, env, isShared));
@@ -60,9 +60,11 @@ export class X11Screen implements Screen {
     return this.#ask<number>((reply) => this.#client.InternAtom(false, name, reply));
   }
 
-  async #property(id: number, name: string): Promise<Property | undefined> {
+  async #property(id: number, name: string): Promise<X11Property | undefined> {
     const atom = await this.#atom(name);
-    const found = await this.#ask<Property>((reply) => this.#client.GetProperty(0, id, atom ?? 0, 0, 0, 1024, reply));
+    const found = await this.#ask<X11Property>((reply) =>
+      this.#client.GetProperty(0, id, atom ?? 0, 0, 0, 1024, reply),
+    );
     return found?.data.length ? found : undefined;
   }
 

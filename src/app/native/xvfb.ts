@@ -7,7 +7,7 @@ import { clip, oneLine } from '../../core/text.ts';
 import { makeScratch } from '../../host/scratch.ts';
 import { startSupervised } from '../../host/supervised.ts';
 import type { Teardown } from '../../host/teardown.ts';
-import type { Screen } from './screen.ts';
+import type { NativeDisplay } from './screen.ts';
 import { X11Screen } from './x11-screen.ts';
 
 const SCHEME = 'MIT-MAGIC-COOKIE-1';
@@ -21,7 +21,7 @@ function authority(cookie: string): Buffer {
 }
 
 /** A display of the app's own, where nothing covers its window and no window of the user's can be captured. */
-export async function privateScreen({ env }: Context, teardown: Teardown): Promise<Screen> {
+export async function privateScreen({ env }: Context, teardown: Teardown): Promise<NativeDisplay> {
   const { folder } = teardown.use(await makeScratch());
   const [XAUTHORITY, cookie] = [path.join(folder, 'Xauthority'), randomBytes(16).toString('latin1')];
   await fs.writeFile(XAUTHORITY, authority(cookie), { mode: 0o600 });

@@ -9,10 +9,10 @@ import {
   CALLED_FILE,
   HEARD_PREFIX,
   NETWORK_VARIABLE,
+  type NetworkRules,
   parseTarget,
   REFUSED_FILE,
   RULES_FILE,
-  type Rules,
 } from './protocol.ts';
 
 /** Prisma fetches its engines when it first needs them, and development servers ask for their newest version. */
@@ -28,7 +28,7 @@ const CLIENT_PROGRAM =
 export class PortMap {
   readonly #folder: string;
   readonly #assigned = new Map<number, string>();
-  #rules: Rules = {
+  #rules: NetworkRules = {
     given: [],
     foreign: [],
     barred: [],
@@ -98,11 +98,11 @@ export class PortMap {
     return { [Symbol.asyncDispose]: () => this.#setRules({ isSealed: false, barredProgram: undefined }) };
   }
 
-  get rules(): Rules {
+  get rules(): NetworkRules {
     return this.#rules;
   }
 
-  async #setRules(changed: Partial<Rules>): Promise<void> {
+  async #setRules(changed: Partial<NetworkRules>): Promise<void> {
     this.#rules = { ...this.#rules, ...changed };
     await writeWhole(path.join(this.#folder, RULES_FILE), JSON.stringify(this.#rules));
   }

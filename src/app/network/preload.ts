@@ -10,10 +10,10 @@ import {
   HEARD_PREFIX,
   isLoopback,
   NETWORK_VARIABLE,
+  type NetworkRules,
   parseTarget,
   REFUSED_FILE,
   RULES_FILE,
-  type Rules,
   SAME_DICE_VARIABLE,
 } from './protocol.ts';
 
@@ -32,11 +32,11 @@ function attempt<Value>(work: () => Value): Value | undefined {
 
 const lookUp = (name: number | string) => attempt(() => parseTarget(fs.readlinkSync(path.join(folder, String(name)))));
 const link = (name: string, target: number) => attempt(() => fs.symlinkSync(String(target), path.join(folder, name)));
-const rules = (): Rules | undefined =>
+const rules = (): NetworkRules | undefined =>
   attempt(() => JSON.parse(fs.readFileSync(path.join(folder, RULES_FILE), 'utf8')));
 
-type Options = { port?: number | string; host?: string; path?: string };
-const isOptions = (value: unknown): value is Options => typeof value === 'object' && value !== null;
+type SocketOptions = { port?: number | string; host?: string; path?: string };
+const isOptions = (value: unknown): value is SocketOptions => typeof value === 'object' && value !== null;
 
 function mapListening(): void {
   const { listen, address } = net.Server.prototype;
@@ -74,7 +74,7 @@ function note(file: string, line: string): void {
 }
 
 /** Where a connection really goes; undefined if it is refused. */
-function route(options: Options): Options | undefined {
+function route(options: SocketOptions): SocketOptions | undefined {
   const { host = 'localhost', path: socket } = options;
   const port = Number(options.port);
   // A name without a dot is a service of a compose file.
@@ -100,7 +100,7 @@ function mapConnecting(): void {
     const [first, ...rest] = Array.isArray(given[0]) ? given[0] : given;
     const host = typeof rest[0] === 'string' ? rest[0] : undefined;
     const isPath = typeof first === 'string' && Number.isNaN(Number(first));
-    const options: Options = isOptions(first) ? first : isPath ? { path: first } : { port: first, host };
+    const options: SocketOptions = isOptions(first) ? first : isPath ? { path: first } : { port: first, host };
     if (!options.path && !(Number(options.port) > 0)) return Reflect.apply(connect, this, given);
     const routed = route({ ...options, host: options.host || undefined, path: options.path || undefined });
     // An error names the address that the app asked for, which is the same on both sides.

@@ -11,7 +11,7 @@ export const NETWORK_VARIABLE = 'LOOKSEE_NETWORK';
 export const SAME_DICE_VARIABLE = 'LOOKSEE_SAME_DICE';
 
 export const HEARD_PREFIX = 'heard-';
-/** A file with the `Rules`. */
+/** A file with the `NetworkRules`. */
 export const RULES_FILE = 'rules.json';
 /** Has a line for each address that was called, and is not known to be this side's own. */
 export const CALLED_FILE = 'called';
@@ -20,7 +20,7 @@ export const REFUSED_FILE = 'refused';
 /** From here on the system gives ports out by chance. */
 export const FIRST_RANDOM_PORT = 32_768;
 
-export interface Rules {
+export interface NetworkRules {
   /** The real ports that Looksee gave out, at which a process listens unchanged. */
   given: number[];
   /** The ports of this machine that were somebody else's when it was last looked. */

@@ -1,17 +1,17 @@
-import { type Listener, listListeners } from '../../host/ports.ts';
-import type { Started } from './commands.ts';
+import { listListeners, type PortListener } from '../../host/ports.ts';
+import type { StartedCommand } from './commands.ts';
 
 /** A file watcher takes less of a core than this, and a compiler more. */
 const BUSY_SHARE = 0.08;
 
 /** Watches servers for signs of work. */
-export class Activity {
+export class ServerActivity {
   readonly #samples: { at: number; cpuMs: number }[] = [];
 
-  constructor(readonly servers: Started[]) {}
+  constructor(readonly servers: StartedCommand[]) {}
 
   /** Takes a sample, and lists the machine's listeners. */
-  async survey(): Promise<Listener[]> {
+  async survey(): Promise<PortListener[]> {
     const members = (await Promise.all(this.servers.map(({ process }) => process.members()))).flat();
     this.#samples.push({ at: Date.now(), cpuMs: members.reduce((sum, member) => sum + member.cpuMs, 0) });
     return listListeners(members.map(({ pid }) => pid));

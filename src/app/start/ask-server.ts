@@ -2,7 +2,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { openLoopback } from '../../host/ports.ts';
 
-export interface Answer {
+export interface ServerAnswer {
   /** With the host name and the scheme that got it, and the port that the server believes it has. */
   url: URL;
   status: number;
@@ -21,7 +21,7 @@ const WRONG_HOST = new Set([400, 403, 421]);
 export const NOT_YET = new Set([502, 503, 504]);
 
 /** The answer at a real port to a request for `url`, or the reason why none came. */
-export async function ask(real: number, url: URL, signal: AbortSignal): Promise<Answer | Error> {
+export async function ask(real: number, url: URL, signal: AbortSignal): Promise<ServerAnswer | Error> {
   const host = await openLoopback(real);
   if (!host) return new Error('The port is closed.');
   const headers = { host: url.host, accept: 'text/html,*/*' };
@@ -66,7 +66,7 @@ export async function askAnyhow(real: number, port: number, urlPath: string, sig
 }
 
 /** Whether it is a page that only asks for patience, and reloads itself until the app is there. */
-export function isSplash({ headers, body }: Answer): boolean {
+export function isSplash({ headers, body }: ServerAnswer): boolean {
   const refresh = headers.refresh ?? /<meta[^>]+http-equiv=["']?refresh[^>]*>/i.exec(body)?.[0];
   const reloads = refresh ? !/url\s*=/i.test(String(refresh)) : /location\.reload\(/.test(body);
   const words = body.replace(/<(script|style|svg)\b.*?<\/\1>|<[^>]*>/gis, ' ').replace(/\s+/g, ' ');
@@ -75,7 +75,7 @@ export function isSplash({ headers, body }: Answer): boolean {
 }
 
 /** Whether a person would take it for the app, and not for its API. */
-export function isPage({ status, headers, body }: Answer): boolean {
+export function isPage({ status, headers, body }: ServerAnswer): boolean {
   const type = headers['content-type'] ?? '';
   return status !== 404 && (status >= 300 || !(/json/.test(type) || (/html/.test(type) && !body.includes('<'))));
 }

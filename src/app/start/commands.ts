@@ -4,14 +4,14 @@ import type { FailureClass, StartFailure } from '../../core/change.ts';
 import type { Context, Environment } from '../../core/context.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { unlessMissing } from '../../host/files.ts';
-import { type Exit, type Supervised, startSupervised } from '../../host/supervised.ts';
+import { type ProcessExit, type SupervisedProcess, startSupervised } from '../../host/supervised.ts';
 import type { Teardown } from '../../host/teardown.ts';
 import { quoteVariables, withLocalPrograms } from './environment.ts';
 import { classifyFailure } from './failure-class.ts';
 import { OutputLog } from './output-log.ts';
 import { tellingLines } from './telling-lines.ts';
 
-export interface Command {
+export interface StartCommand {
   stage: StartFailure['stage'];
   text: string;
   cwd: string;
@@ -23,8 +23,8 @@ export interface Command {
   owner?: number;
 }
 
-export interface Started {
-  process: Supervised;
+export interface StartedCommand {
+  process: SupervisedProcess;
   output: OutputLog;
   /** The failure that its output tells of, under a `reason` of ours where the output cannot say it. */
   failed(reason?: string, fault?: FailureClass): StartError;
@@ -40,7 +40,7 @@ export class StartError extends Error {
   }
 }
 
-export function describeExit({ code, signal }: Exit): string {
+export function describeExit({ code, signal }: ProcessExit): string {
   return signal ? `was ended by ${signal}` : `exited with code ${code}`;
 }
 
@@ -54,11 +54,11 @@ function prefixer(prefix = ''): (text: string) => string {
 }
 
 /** Runs the commands of one side, and keeps their output. */
-export class Commands {
+export class CommandRunner {
   readonly buildLog = new OutputLog();
   readonly serverLog = new OutputLog();
-  readonly #ended: Supervised[] = [];
-  readonly #all = new Set<Supervised>();
+  readonly #ended: SupervisedProcess[] = [];
+  readonly #all = new Set<SupervisedProcess>();
 
   constructor(
     readonly context: Context,
@@ -69,7 +69,7 @@ export class Commands {
     readonly running: Teardown,
   ) {}
 
-  async start(command: Command, running = this.running): Promise<Started> {
+  async start(command: StartCommand, running = this.running): Promise<StartedCommand> {
     const { stage, cwd, env, prefix, owner, shown: text = command.text } = command;
     this.context.signal.throwIfAborted();
     const { root, folder } = this.place;
@@ -107,7 +107,7 @@ export class Commands {
   }
 
   /** Runs a command to its end, and throws a `StartError` unless it succeeds. */
-  async run(command: Command): Promise<void> {
+  async run(command: StartCommand): Promise<void> {
     const { signal, env } = this.context;
     const limitMs = Number(env.LOOKSEE_COMMAND_TIMEOUT_MS) || LIMITS.commandMs.value;
     const { process, failed } = await this.start(command);

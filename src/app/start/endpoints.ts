@@ -3,10 +3,10 @@ import type { Runbook, Service } from '../../core/runbook.ts';
 import { reservePort } from '../../host/ports.ts';
 import type { Teardown } from '../../host/teardown.ts';
 import type { PortMap } from '../network/port-map.ts';
-import { portVariable, type Variables } from './environment.ts';
+import { type EnvVariables, portVariable } from './environment.ts';
 
 /** One of a side's lasting processes, with its ports. */
-export interface Endpoint extends Omit<Service, 'name' | 'port'> {
+export interface ServiceEndpoint extends Omit<Service, 'name' | 'port'> {
   /** Absent for the app. */
   name?: string;
   home?: string;
@@ -19,7 +19,7 @@ export interface Endpoint extends Omit<Service, 'name' | 'port'> {
   isWatched: boolean;
 }
 
-export interface PortWishes {
+export interface PortOptions {
   /** Public ports are the real ones, where nothing is compared. */
   realPorts?: boolean;
   /** The app's real port, where the sides take turns at one. */
@@ -66,10 +66,10 @@ function refuseTwins({ services = [], databases = [], serve }: Runbook): void {
 }
 
 /** The services in the order in which they start, and the app last. */
-export async function planEndpoints(runbook: Runbook, wishes: PortWishes, ports: PortMap, held: Teardown) {
+export async function planEndpoints(runbook: Runbook, wishes: PortOptions, ports: PortMap, held: Teardown) {
   refuseTwins(runbook);
   const { serve, services = [] } = runbook;
-  const endpoints: Endpoint[] = [];
+  const endpoints: ServiceEndpoint[] = [];
   // Such an app may listen at the address that it is told, so that must be a real one.
   const isToldAddress = !looksWatched(serve.cmd) && OWN_ADDRESS.test(JSON.stringify([runbook.env, serve.cmd]));
   for (const one of [...inOrderOfNeeds(services), serve]) {
@@ -99,14 +99,19 @@ export async function planEndpoints(runbook: Runbook, wishes: PortWishes, ports:
  * The port variables for one command. Only a command that follows the map, or connects to nothing, may have public
  * numbers. A service that is not watched may be a database, whose drivers connect past the map.
  */
-export function portVariables(endpoints: Endpoint[], own: Endpoint, isPublic: boolean): Variables {
-  const numberOf = (one: Endpoint) => String(isPublic && (one.isWatched || !one.name) ? one.publicPort : one.real);
+export function portVariables(endpoints: ServiceEndpoint[], own: ServiceEndpoint, isPublic: boolean): EnvVariables {
+  const numberOf = (one: ServiceEndpoint) =>
+    String(isPublic && (one.isWatched || !one.name) ? one.publicPort : one.real);
   const all = Object.fromEntries(endpoints.map((one) => [one.variable, numberOf(one)]));
   return own.choosesPort ? all : { ...all, PORT: numberOf(own) };
 }
 
 /** Gives the web addresses in a run-book's variables their public ports, since pages may show them. */
-export function withPublicAddresses(given: Variables | undefined, endpoints: Endpoint[], own: Endpoint): Variables {
+export function withPublicAddresses(
+  given: EnvVariables | undefined,
+  endpoints: ServiceEndpoint[],
+  own: ServiceEndpoint,
+): EnvVariables {
   const address = /\b((?:https?|wss?):\/\/(?:localhost|127\.0\.0\.1):)\$\{(\w+)\}/g;
   const written = Object.entries(given ?? {}).map(([name, value]) => [
     name,

@@ -2,10 +2,10 @@ import path from 'node:path';
 import type { Environment } from '../../core/context.ts';
 import { withoutRepositoryVariables } from '../../host/git-objects.ts';
 
-export type Variables = Record<string, string>;
+export type EnvVariables = Record<string, string>;
 
 /** `CI` is not among them: it turns warnings into errors in some builds. */
-const QUIET: Variables = {
+const QUIET: EnvVariables = {
   NO_COLOR: '1',
   TERM: 'dumb',
   BROWSER: 'none',
@@ -79,7 +79,7 @@ export function variableOf(name: string, thing: string): string {
 export const portVariable = (serviceName: string): string => variableOf(serviceName, 'PORT');
 
 /** Adds a run-book's variables to `env`. Their values may name any variable there, and `own` has the last word. */
-export function withVariables(env: Environment, given: Variables | undefined, own: Variables): Environment {
+export function withVariables(env: Environment, given: EnvVariables | undefined, own: EnvVariables): Environment {
   const known = { ...env, ...own };
   const expand = (value: string) => value.replace(/\$\{(\w+)\}/g, (whole, name) => known[name] ?? whole);
   const expanded = Object.entries(given ?? {}).map(([name, value]) => [name, expand(value)]);

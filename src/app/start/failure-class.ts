@@ -1,5 +1,5 @@
 import type { FailureClass } from '../../core/change.ts';
-import type { Exit } from '../../host/supervised.ts';
+import type { ProcessExit } from '../../host/supervised.ts';
 
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'), 'm');
 
@@ -49,7 +49,7 @@ const NOT_FOUND = 127;
 const KILLED = 137;
 
 /** Whose fault a failed command is, by its output alone. Other programs' failures reach us only as text. */
-export function classifyFailure(output: string, exit?: Exit): FailureClass {
+export function classifyFailure(output: string, exit?: ProcessExit): FailureClass {
   const text = output.replace(WARNING, '');
   if (exit?.signal === 'SIGKILL' || exit?.code === KILLED || MACHINE_GAVE_OUT.test(text)) return 'env';
   if (DOES_NOT_COMPILE.test(text) || SCRIPT_DOES_NOT_RUN.test(text)) return 'deliverable';

@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { EarlyRequest } from '../../core/change.ts';
 import type { PortMap } from '../network/port-map.ts';
 import { isLoopback } from '../network/protocol.ts';
-import { Activity } from './activity.ts';
+import { ServerActivity } from './activity.ts';
 import { ask } from './ask-server.ts';
-import type { Started } from './commands.ts';
+import type { StartedCommand } from './commands.ts';
 
 /** How long after the first page an API, or a missing file, may still come while the servers seem to do nothing. */
 const PATIENCE_MS = { server: 12_000, file: 5000 };
@@ -17,7 +17,7 @@ const POLL_MS = 200;
 export class LateAnswers {
   /** What came late once is waited for at each later start. */
   readonly #known = new Map<string, EarlyRequest>();
-  #servers: Started[] = [];
+  #servers: StartedCommand[] = [];
   #readyAt = 0;
 
   constructor(
@@ -25,7 +25,7 @@ export class LateAnswers {
     readonly signal: AbortSignal,
   ) {}
 
-  async afterStart(servers: Started[]): Promise<void> {
+  async afterStart(servers: StartedCommand[]): Promise<void> {
     [this.#servers, this.#readyAt] = [servers, Date.now()];
     await this.wait([...this.#known.values()]);
   }
@@ -42,7 +42,7 @@ export class LateAnswers {
   /** Resolves to whether any of these is answered now, or soon. */
   async wait(requests: EarlyRequest[]): Promise<boolean> {
     const age = () => Date.now() - this.#readyAt;
-    const activity = new Activity(this.#servers);
+    const activity = new ServerActivity(this.#servers);
     let waiting = age() < BUSY_PATIENCE_MS ? requests.filter(({ url }) => isLoopback(new URL(url).hostname)) : [];
     const asked = waiting.length;
     while (waiting.length > 0) {

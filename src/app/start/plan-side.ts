@@ -1,7 +1,7 @@
 import type { StartFailure } from '../../core/change.ts';
 import type { Context } from '../../core/context.ts';
 import type { Runbook } from '../../core/runbook.ts';
-import type { Setting } from '../../core/secrets.ts';
+import type { NamedValue } from '../../core/secrets.ts';
 import { makeWorkFolder } from '../../host/cache-folder.ts';
 import { Teardown } from '../../host/teardown.ts';
 import type { Checkout } from '../checkout.ts';
@@ -10,15 +10,15 @@ import { furnishHome } from '../data/home-folder.ts';
 import { sortShell } from '../data/shell-variables.ts';
 import { Databases } from '../databases/databases.ts';
 import { PortMap } from '../network/port-map.ts';
-import { Commands } from './commands.ts';
-import { type PortWishes, planEndpoints } from './endpoints.ts';
+import { CommandRunner } from './commands.ts';
+import { type PortOptions, planEndpoints } from './endpoints.ts';
 import { inheritedEnvironment } from './environment.ts';
 import { makeSettingsFiles } from './settings-files.ts';
 import { SideEnvironment } from './side-environment.ts';
 
-export type Place = Pick<Checkout, 'root' | 'folder' | 'copied'> & Partial<Pick<Checkout, 'outsideLinks'>>;
+export type SideFolders = Pick<Checkout, 'root' | 'folder' | 'copied'> & Partial<Pick<Checkout, 'outsideLinks'>>;
 
-export interface DeployOptions extends PortWishes {
+export interface DeployOptions extends PortOptions {
   /** Names the side in progress messages. */
   label: string;
   /** Serves the user's own folder, with the dependencies, the data and the variables that the user has. */
@@ -33,10 +33,10 @@ export interface DeployOptions extends PortWishes {
 
 /** All that one side has before its first command runs. */
 export interface PlannedSide {
-  place: Place;
+  place: SideFolders;
   options: DeployOptions;
   environment: SideEnvironment;
-  commands: Commands;
+  commands: CommandRunner;
   /** The folders outside the checkout in which it may keep data, databases apart. */
   dataFolders: string[];
   /** Outlasts the processes. */
@@ -49,7 +49,7 @@ export interface PlannedSide {
 export const keptVariable = (name: string): string =>
   `Looksee kept ${name} from it. The run-book's "env": {"${name}": "\${${name}}"} passes it.`;
 
-async function keptFrom({ lines }: StartFailure, withheld: Setting[], ports: PortMap): Promise<string[]> {
+async function keptFrom({ lines }: StartFailure, withheld: NamedValue[], ports: PortMap): Promise<string[]> {
   const words = lines.join(' ').split(/\W+/);
   const barred = (await ports.called()).filter((one) => ports.rules.barred.some((port) => one === `localhost:${port}`));
   const [address] = [...(await ports.refused()), ...barred];
@@ -65,7 +65,7 @@ async function keptFrom({ lines }: StartFailure, withheld: Setting[], ports: Por
 
 export async function planSide(
   context: Context,
-  place: Place,
+  place: SideFolders,
   runbook: Runbook,
   options: DeployOptions,
   teardown: Teardown,
@@ -100,7 +100,7 @@ export async function planSide(
     ports,
     coverage,
   });
-  const commands = new Commands(context, place, environment.ownNames, teardown.use(new Teardown()));
+  const commands = new CommandRunner(context, place, environment.ownNames, teardown.use(new Teardown()));
   return {
     place,
     options,

@@ -3,29 +3,34 @@ import { makeWorkFolder } from '../../host/cache-folder.ts';
 import { refuseHiddenMigration } from '../data/hidden-migration.ts';
 import { SeededCopy } from '../data/seeded-copy.ts';
 import { namedInSource } from '../data/source-search.ts';
-import { type Survey, surveyData } from '../data/survey-data.ts';
+import { type DataSurvey, surveyData } from '../data/survey-data.ts';
 import { hasDependencies, installWithCache } from '../install/install.ts';
 import { isPlainInstall } from '../install/installers.ts';
-import type { Command } from './commands.ts';
-import type { Endpoint } from './endpoints.ts';
+import type { StartCommand } from './commands.ts';
+import type { ServiceEndpoint } from './endpoints.ts';
 import { keptVariable, type PlannedSide } from './plan-side.ts';
 
 /** A side that lacks only its servers. */
-export interface Prepared extends Survey {
+export interface PreparedSide extends DataSurvey {
   lacks?: string;
   /** A seed that talks to the services, and so runs after each of their starts. */
   lateSeed?(): Promise<void>;
   seeded?: SeededCopy;
 }
 
-async function runAll(side: PlannedSide, stage: Command['stage'], given: Endpoint['build'], owner?: Endpoint) {
+async function runAll(
+  side: PlannedSide,
+  stage: StartCommand['stage'],
+  given: ServiceEndpoint['build'],
+  owner?: ServiceEndpoint,
+) {
   for (const text of commandList(given)) {
     side.say(text);
     await side.commands.run(side.environment.command(stage, text, owner));
   }
 }
 
-async function install(side: PlannedSide, text: string | undefined, owner: Endpoint): Promise<void> {
+async function install(side: PlannedSide, text: string | undefined, owner: ServiceEndpoint): Promise<void> {
   const { environment, place, options, commands, held } = side;
   if (!text) return;
   const command = environment.command('install', text, owner);
@@ -63,7 +68,7 @@ async function lackOf({ environment, commands, place }: PlannedSide, unseededFor
 }
 
 /** Installs, makes the data and builds. */
-export async function prepareSide(side: PlannedSide): Promise<Prepared> {
+export async function prepareSide(side: PlannedSide): Promise<PreparedSide> {
   const { environment, commands, options } = side;
   const { runbook, endpoints, databases, ports } = environment.parts;
   const services = endpoints.slice(0, -1);

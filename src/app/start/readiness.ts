@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openLoopback } from '../../host/ports.ts';
-import { Activity } from './activity.ts';
-import { type Answer, askAnyhow, isPage, isSplash, NOT_YET } from './ask-server.ts';
-import { describeExit, type Started } from './commands.ts';
+import { ServerActivity } from './activity.ts';
+import { askAnyhow, isPage, isSplash, NOT_YET, type ServerAnswer } from './ask-server.ts';
+import { describeExit, type StartedCommand } from './commands.ts';
 
-export interface Readiness {
+export interface ReadinessOptions {
   /** The real port at which it should listen. One that listens elsewhere is found once it has settled. */
   expected(): Promise<number>;
   /** The port by which to call a real one. */
@@ -16,11 +16,11 @@ export interface Readiness {
   timeoutMs: number;
 }
 
-export interface Ready {
+export interface ReadyServer {
   real: number;
   /** All the real ports of its processes. */
   listening: number[];
-  answer?: Answer;
+  answer?: ServerAnswer;
 }
 
 const POLL_MS = 20;
@@ -35,12 +35,12 @@ const WATCHED_CRASH = /^Failed running '|\] app crashed - waiting/gm;
 const RESTARTED = /^Restarting '|\] restarting due to/m;
 const UNCAUGHT = /Node\.js v\d+\.\d+\.\d+$|^Traceback \(most recent call last\)/m;
 
-export function hasCrashedUnderWatcher({ output }: Started): boolean {
+export function hasCrashedUnderWatcher({ output }: StartedCommand): boolean {
   const [since, ...earlier] = output.text().split(WATCHED_CRASH).reverse();
   return earlier.length > 0 && !RESTARTED.test(since ?? '');
 }
 
-async function throwIfEnded(server: Started): Promise<void> {
+async function throwIfEnded(server: StartedCommand): Promise<void> {
   const { exit } = server.process;
   // A command that succeeds may have left its server in the background.
   if (!exit || (exit.code === 0 && (await server.process.members()).length > 0)) return;
@@ -49,45 +49,45 @@ async function throwIfEnded(server: Started): Promise<void> {
 }
 
 /** The path under which a server says that it serves, as in `Open http://localhost:3000/shop/`. */
-function printedPath({ output }: Started, ports: number[]): string | undefined {
+function printedPath({ output }: StartedCommand, ports: number[]): string | undefined {
   const printed = output.text().matchAll(/https?:\/\/(?:localhost|[\d.]+|\[[:\d]+\]):(\d+)(\/[\w~-][^\s'"<>),]*)/g);
   return [...printed].find(([, port]) => ports.includes(Number(port)))?.[2]?.replace(/\.$/, '');
 }
 
-const isPassing = (answer: Answer) => NOT_YET.has(answer.status) || isSplash(answer);
+const isPassing = (answer: ServerAnswer) => NOT_YET.has(answer.status) || isSplash(answer);
 
 /** The front end's listener is the one with the richest page. */
-function rank({ answer }: Ready): number[] {
+function rank({ answer }: ReadyServer): number[] {
   if (!answer) return [0];
   return [isPage(answer), answer.status < 400, /<script/i.test(answer.body), answer.body.length].map(Number);
 }
 
-function best(found: Ready[]): Ready | undefined {
-  const compare = (one: Ready, other: Ready) => rank(other).map((part, at) => part - (rank(one)[at] ?? 0));
+function best(found: ReadyServer[]): ReadyServer | undefined {
+  const compare = (one: ReadyServer, other: ReadyServer) => rank(other).map((part, at) => part - (rank(one)[at] ?? 0));
   return found.toSorted((one, other) => compare(one, other).find(Boolean) ?? 0)[0];
 }
 
 /** Waits for one server. A listener that has given its lasting answer is not asked again. */
-class Wait {
-  readonly #activity: Activity;
-  readonly #answers = new Map<number, Answer>();
+class ReadinessWait {
+  readonly #activity: ServerActivity;
+  readonly #answers = new Map<number, ServerAnswer>();
   #answeredAt = Infinity;
   /** The best so far, to be taken if time runs out. */
-  fallback?: Ready;
+  fallback?: ReadyServer;
   unmet = 'Nothing listened';
 
   constructor(
-    readonly server: Started,
-    readonly wanted: Readiness,
+    readonly server: StartedCommand,
+    readonly wanted: ReadinessOptions,
     readonly signal: AbortSignal,
   ) {
-    this.#activity = new Activity([server]);
+    this.#activity = new ServerActivity([server]);
   }
 
-  async #ask(real: number, urlPath: string, signal: AbortSignal): Promise<Answer | undefined> {
+  async #ask(real: number, urlPath: string, signal: AbortSignal): Promise<ServerAnswer | undefined> {
     const { publicOf, wantsPage } = this.wanted;
     const port = await publicOf(real);
-    let answer: Answer | Error | undefined = this.#answers.get(real);
+    let answer: ServerAnswer | Error | undefined = this.#answers.get(real);
     if (!answer || isPassing(answer)) answer = await askAnyhow(real, port, urlPath, signal);
     if (answer instanceof Error) {
       this.unmet = `It gave no HTTP answer to ${urlPath}${answer.name === 'AbortError' ? '' : ` (${answer.message})`}`;
@@ -101,7 +101,7 @@ class Wait {
   }
 
   /** A 503 or a splash page counts once the server has stopped working on what should replace it. */
-  #lasts({ answer }: Ready): boolean {
+  #lasts({ answer }: ReadyServer): boolean {
     if (!answer || !isPassing(answer)) return true;
     return this.#activity.isIdle(isSplash(answer) ? QUIET_MS.splash : QUIET_MS.other);
   }
@@ -118,12 +118,12 @@ class Wait {
     return ours.filter((port) => port !== INSPECTOR_PORT);
   }
 
-  async look(expected: number, isOpen: boolean): Promise<Ready | undefined> {
+  async look(expected: number, isOpen: boolean): Promise<ReadyServer | undefined> {
     const { server, signal } = this;
     const { urlPath, wantsPage } = this.wanted;
     const activity = this.#activity;
     const listening = await this.#ownPorts(expected, isOpen);
-    const reach = async (real: number, limited: AbortSignal): Promise<Ready[]> => {
+    const reach = async (real: number, limited: AbortSignal): Promise<ReadyServer[]> => {
       if (urlPath === undefined) return [{ real, listening }];
       const answer = await this.#ask(real, urlPath, limited);
       return answer ? [{ real, listening, answer }] : [];
@@ -154,11 +154,15 @@ class Wait {
 }
 
 /** Resolves once a server's own processes answer, with any status. */
-export async function waitUntilReady(server: Started, wanted: Readiness, signal: AbortSignal): Promise<Ready> {
+export async function waitUntilReady(
+  server: StartedCommand,
+  wanted: ReadinessOptions,
+  signal: AbortSignal,
+): Promise<ReadyServer> {
   const { timeoutMs } = wanted;
   const late = new AbortController();
   const timer = setTimeout(() => late.abort(), timeoutMs);
-  const wait = new Wait(server, wanted, AbortSignal.any([signal, late.signal]));
+  const wait = new ReadinessWait(server, wanted, AbortSignal.any([signal, late.signal]));
   try {
     let [surveyedAt, openPort] = [Date.now(), 0];
     for (; !late.signal.aborted; await sleep(POLL_MS, undefined, { signal })) {

@@ -1,30 +1,30 @@
 import type { DataOwnership, ServedApp, ServerControl, StartFailure } from '../../core/change.ts';
 import { openBrowserProxy } from '../network/browser-proxy.ts';
 import { Connections } from '../network/connections.ts';
-import type { Answer } from './ask-server.ts';
+import type { ServerAnswer } from './ask-server.ts';
 import { StartError } from './commands.ts';
 import { LateAnswers } from './late-answers.ts';
 import type { PlannedSide } from './plan-side.ts';
-import type { Prepared } from './prepare-side.ts';
-import { READY_MS, Servers } from './servers.ts';
+import type { PreparedSide } from './prepare-side.ts';
+import { READY_MS, ServerProcesses } from './servers.ts';
 
-type FirstPage = Answer & { real: number };
+type FirstPage = ServerAnswer & { real: number };
 
 /** A prepared side with its servers, which the run may pause, restore and resume. */
 export class RunningSide implements AsyncDisposable {
   readonly #side: PlannedSide;
-  readonly #prepared: Prepared;
-  readonly #servers: Servers;
+  readonly #prepared: PreparedSide;
+  readonly #servers: ServerProcesses;
   readonly #late: LateAnswers;
   readonly #connections: Connections;
   readonly #publicPorts: Record<string, number> = {};
   #isWatched = false;
 
-  constructor(side: PlannedSide, prepared: Prepared) {
+  constructor(side: PlannedSide, prepared: PreparedSide) {
     const { commands, environment } = side;
     this.#side = side;
     this.#prepared = prepared;
-    this.#servers = new Servers(commands, environment, environment.parts.ports);
+    this.#servers = new ServerProcesses(commands, environment, environment.parts.ports);
     this.#connections = new Connections(environment.parts.ports, () => commands.pids());
     this.#late = new LateAnswers(environment.parts.ports, commands.context.signal);
   }

@@ -3,10 +3,10 @@ import { isAlive } from '../../host/processes.ts';
 import { Teardown } from '../../host/teardown.ts';
 import type { PortMap } from '../network/port-map.ts';
 import { FIRST_RANDOM_PORT } from '../network/protocol.ts';
-import type { Answer } from './ask-server.ts';
-import { type Commands, StartError, type Started } from './commands.ts';
-import type { Endpoint } from './endpoints.ts';
-import { hasCrashedUnderWatcher, type Ready, waitUntilReady } from './readiness.ts';
+import type { ServerAnswer } from './ask-server.ts';
+import { type CommandRunner, StartError, type StartedCommand } from './commands.ts';
+import type { ServiceEndpoint } from './endpoints.ts';
+import { hasCrashedUnderWatcher, type ReadyServer, waitUntilReady } from './readiness.ts';
 import type { SideEnvironment } from './side-environment.ts';
 
 export const READY_MS = 60_000;
@@ -16,15 +16,15 @@ const WORKER_MS = 300;
 const SPARE_OFFSET = 500;
 const PORT_TAKEN = /EADDRINUSE|[Aa]ddress (?:already )?in use/;
 
-interface Server {
-  endpoint: Endpoint;
-  started: Started;
-  ready?: Ready;
+interface ServerProcess {
+  endpoint: ServiceEndpoint;
+  started: StartedCommand;
+  ready?: ReadyServer;
   isRunning(): boolean;
 }
 
 /** For a command that left its server in the background, it is those processes that count. */
-async function livenessOf(started: Started, mayFinish = false): Promise<() => boolean> {
+async function livenessOf(started: StartedCommand, mayFinish = false): Promise<() => boolean> {
   const { process } = started;
   const members = await process.members();
   const lives = () =>
@@ -33,21 +33,21 @@ async function livenessOf(started: Started, mayFinish = false): Promise<() => bo
 }
 
 /** The lasting processes of one side. They can be stopped and started again, and keep their addresses. */
-export class Servers implements AsyncDisposable {
+export class ServerProcesses implements AsyncDisposable {
   /** Whether one of them holds a port that the other side will want too. */
   holdsFixedPort = false;
   #running = new Teardown();
-  #servers: Server[] = [];
+  #servers: ServerProcess[] = [];
   /** The public ports at which servers were found that did not take the one they were given. */
-  readonly #found = new Map<Endpoint, { port: number; fixed?: number }>();
+  readonly #found = new Map<ServiceEndpoint, { port: number; fixed?: number }>();
 
   constructor(
-    readonly commands: Commands,
+    readonly commands: CommandRunner,
     readonly environment: SideEnvironment,
     readonly ports: PortMap,
   ) {}
 
-  get started(): Started[] {
+  get started(): StartedCommand[] {
     return this.#servers.map(({ started }) => started);
   }
 
@@ -71,7 +71,7 @@ export class Servers implements AsyncDisposable {
     return real < FIRST_RANDOM_PORT && !this.ports.rules.given.includes(real) && !(await this.ports.askedFor(real));
   }
 
-  async #publicOf(endpoint: Endpoint, real: number): Promise<number> {
+  async #publicOf(endpoint: ServiceEndpoint, real: number): Promise<number> {
     if (real === endpoint.real) return endpoint.publicPort;
     const asked = await this.ports.askedFor(real);
     if (asked && asked !== real) return asked;
@@ -79,7 +79,7 @@ export class Servers implements AsyncDisposable {
     return endpoint.publicPort + ((await this.ports.askedFor(endpoint.real)) ? SPARE_OFFSET : 0);
   }
 
-  #waitFor(endpoint: Endpoint, started: Started): Promise<Ready> {
+  #waitFor(endpoint: ServiceEndpoint, started: StartedCommand): Promise<ReadyServer> {
     const { name, readyWhen } = endpoint;
     const found = this.#found.get(endpoint);
     const wanted = {
@@ -93,12 +93,12 @@ export class Servers implements AsyncDisposable {
   }
 
   /** Resolves to undefined where a script has handed a public port to a program that does not follow the map. */
-  async #attempt(endpoint: Endpoint): Promise<Server | undefined> {
+  async #attempt(endpoint: ServiceEndpoint): Promise<ServerProcess | undefined> {
     const { publicPort, isWatched, worker } = endpoint;
     await using attempt = new Teardown();
     const started = await this.commands.start(this.environment.command('serve', endpoint.cmd, endpoint), attempt);
     const wasGivenPublic = isWatched && !endpoint.choosesPort && publicPort !== endpoint.real;
-    let ready: Ready | undefined;
+    let ready: ReadyServer | undefined;
     try {
       if (!worker) ready = await this.#waitFor(endpoint, started);
     } catch (error) {
@@ -111,7 +111,7 @@ export class Servers implements AsyncDisposable {
   }
 
   /** Starts one process, and resolves to its first answer if it was asked for one. */
-  async start(endpoint: Endpoint): Promise<(Answer & { real: number }) | undefined> {
+  async start(endpoint: ServiceEndpoint): Promise<(ServerAnswer & { real: number }) | undefined> {
     const server = await this.#attempt(endpoint);
     if (!server) return this.start(Object.assign(endpoint, { isWatched: false }));
     this.#servers.push(server);

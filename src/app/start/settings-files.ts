@@ -5,7 +5,7 @@ import { DefectError } from '../../core/defect.ts';
 import { escapeRegExp } from '../../core/text.ts';
 import { readEnvFile } from '../../host/env-file.ts';
 import { isInside, readText, unlessMissing, writeWhole } from '../../host/files.ts';
-import type { Variables } from './environment.ts';
+import type { EnvVariables } from './environment.ts';
 
 const DOTENV = /^(?:\.env(?:\..+)?|.+\.env|\.dev\.vars|\.flaskenv)$/;
 const EXAMPLE = /[.-](?:example|sample|template|dist|defaults|test|testing)(?:\.|$)/;
@@ -24,7 +24,7 @@ export async function dotenvFilesIn(folder: string): Promise<string[]> {
 }
 
 /** Sets variables in a `.env` file, in place of what it said of them. */
-export async function setInDotenv(file: string, values: Variables): Promise<void> {
+export async function setInDotenv(file: string, values: EnvVariables): Promise<void> {
   let text = (await readText(file)) ?? '';
   for (const [name, value] of Object.entries(values)) {
     const line = `${name}=${/^[\w@:/.+=-]*$/.test(value) ? value : value.includes("'") ? `"${value}"` : `'${value}'`}`;
@@ -46,15 +46,19 @@ export async function reallyInside(root: string, file: string): Promise<boolean>
   return real ? isInside(root, real) : reallyInside(root, path.dirname(file));
 }
 
-export interface MadeFile {
+export interface MadeSettingsFile {
   file: string;
   /** For the commands in its folder, since not every app loads the file itself. */
-  exported: Variables;
+  exported: EnvVariables;
 }
 
 /** Makes each missing settings file from its example, in a checkout. Blank secrets get made-up values. */
-export async function makeSettingsFiles(root: string, folder: string, wanted: Variables = {}): Promise<MadeFile[]> {
-  const made: MadeFile[] = [];
+export async function makeSettingsFiles(
+  root: string,
+  folder: string,
+  wanted: EnvVariables = {},
+): Promise<MadeSettingsFile[]> {
+  const made: MadeSettingsFile[] = [];
   for (const [name, exampleName] of Object.entries(wanted)) {
     const [file, example] = [path.resolve(folder, name), path.resolve(folder, exampleName)];
     if (!(await reallyInside(root, file)) || !(await reallyInside(root, example))) {

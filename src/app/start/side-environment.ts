@@ -6,17 +6,17 @@ import type { SortedShell } from '../data/shell-variables.ts';
 import type { Databases } from '../databases/databases.ts';
 import type { PortMap } from '../network/port-map.ts';
 import { SAME_DICE_VARIABLE } from '../network/protocol.ts';
-import type { Command } from './commands.ts';
-import { type Endpoint, portVariables, withPublicAddresses } from './endpoints.ts';
-import { foldersUpTo, type Variables, withVariables } from './environment.ts';
-import type { MadeFile } from './settings-files.ts';
+import type { StartCommand } from './commands.ts';
+import { portVariables, type ServiceEndpoint, withPublicAddresses } from './endpoints.ts';
+import { type EnvVariables, foldersUpTo, withVariables } from './environment.ts';
+import type { MadeSettingsFile } from './settings-files.ts';
 
-export interface Ingredients {
+export interface EnvironmentSources {
   place: { root: string; folder: string };
   runbook: Runbook;
   shell: SortedShell;
-  made: MadeFile[];
-  endpoints: Endpoint[];
+  made: MadeSettingsFile[];
+  endpoints: ServiceEndpoint[];
   databases: Databases;
   dataFolder: string;
   ports: PortMap;
@@ -26,11 +26,11 @@ export interface Ingredients {
 /** Gives each command of one side its folder and its variables. */
 export class SideEnvironment {
   /** This side's databases, under the names by which its settings files point at others. */
-  readonly standIns: Variables = {};
-  readonly app: Endpoint;
+  readonly standIns: EnvVariables = {};
+  readonly app: ServiceEndpoint;
 
-  constructor(readonly parts: Ingredients) {
-    this.app = parts.endpoints.at(-1) as Endpoint;
+  constructor(readonly parts: EnvironmentSources) {
+    this.app = parts.endpoints.at(-1) as ServiceEndpoint;
   }
 
   /** The variables that Looksee sets. */
@@ -39,13 +39,13 @@ export class SideEnvironment {
     return ['PORT', 'DATA_DIR', ...endpoints.map(({ variable }) => variable), ...Object.keys(databases.variables)];
   }
 
-  folderOf({ cwd }: Endpoint): string {
+  folderOf({ cwd }: ServiceEndpoint): string {
     const { place, runbook } = this.parts;
     return path.resolve(place.folder, cwd || (runbook.cwd ?? '.'));
   }
 
   /** The variables of a command, before it is watched or counted. */
-  variables(stage: Command['stage'], owner: Endpoint, isPublic: boolean): Environment {
+  variables(stage: StartCommand['stage'], owner: ServiceEndpoint, isPublic: boolean): Environment {
     const { place, runbook, shell, made, endpoints, databases, dataFolder: DATA_DIR } = this.parts;
     const folders = foldersUpTo(place.root, this.folderOf(owner)).reverse();
     const exported = folders.flatMap((folder) => made.filter(({ file }) => path.dirname(file) === folder));
@@ -57,7 +57,7 @@ export class SideEnvironment {
       this.standIns,
       databases.variables,
     );
-    const layer = (env: Environment, given: Variables | undefined, one: Endpoint) => {
+    const layer = (env: Environment, given: EnvVariables | undefined, one: ServiceEndpoint) => {
       const shown = withPublicAddresses(given, isPublic ? endpoints : [this.app], one);
       return withVariables({ ...env, PORT: undefined }, shown, {
         ...portVariables(endpoints, one, isPublic),
@@ -68,7 +68,7 @@ export class SideEnvironment {
     return owner === this.app ? shared : layer(shared, owner.env, owner);
   }
 
-  command(stage: Command['stage'], text: string, owner = this.app): Command {
+  command(stage: StartCommand['stage'], text: string, owner = this.app): StartCommand {
     const { ports, coverage } = this.parts;
     const isPublic = stage === 'build' || (stage === 'serve' && owner.isWatched && !owner.worker);
     let env = this.variables(stage, owner, isPublic);

@@ -6,7 +6,7 @@ import { plural } from '../../core/text.ts';
 import { fails, HOLDS } from '../failure.ts';
 import { notFound } from '../locate.ts';
 import { untraced } from '../playwright.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 import type { AssertionHandler } from './handler.ts';
 
 const WCAG_AA = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa'];
@@ -18,7 +18,7 @@ interface Audit {
 }
 
 /** Runs axe-core in a world of its own, out of reach of the page's scripts and its content security policy. */
-async function audit(scene: Scene, selector: string | undefined, options: RunOptions): Promise<Audit | null> {
+async function audit(scene: FlowContext, selector: string | undefined, options: RunOptions): Promise<Audit | null> {
   const axe = await fs.readFile(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
   const protocol = await scene.session.protocol();
   const { frameTree } = await protocol.send('Page.getFrameTree');

@@ -2,12 +2,12 @@ import { describeTarget, type ElementTarget } from '../../core/target.ts';
 import { fails, HOLDS, type Observation } from '../failure.ts';
 import type { ElementReport, ExamineOptions } from '../inpage/inspector/examine.ts';
 import { askAbout, examineTarget, findElement, notFound } from '../locate.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 import type { AssertionHandler } from './handler.ts';
 
 const HINT = 'Fix the app, or the assertion if the change was meant.';
 
-function wrong(scene: Scene, target: ElementTarget, report: ElementReport, fault: string): Observation<never> {
+function wrong(scene: FlowContext, target: ElementTarget, report: ElementReport, fault: string): Observation<never> {
   const selector = describeTarget(target);
   const more = { selector, domSnippet: scene.quote(report.excerpt, 140) };
   return fails('assertion_failed', `${selector} ${fault}.`, HINT, more);
@@ -15,7 +15,7 @@ function wrong(scene: Scene, target: ElementTarget, report: ElementReport, fault
 
 /** Holds when the target is there and `faultOf` finds nothing to say. */
 async function checkState(
-  scene: Scene,
+  scene: FlowContext,
   target: ElementTarget,
   options: ExamineOptions,
   faultOf: (report: ElementReport) => string | false,

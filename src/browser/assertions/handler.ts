@@ -1,10 +1,10 @@
 import type { AssertionOf, AssertionType } from '../../core/assertions.ts';
 import type { Observation } from '../failure.ts';
 import type { MessageKind } from '../inpage/inspector/message.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 
 /** What an assertion saw, where that could be a short-lived message. */
-export interface Sighting {
+export interface SeenText {
   kind: MessageKind;
   text: string;
 }
@@ -12,5 +12,5 @@ export interface Sighting {
 /** Takes one look. The judge decides how often to look, and which look counts. */
 export type AssertionHandler<Type extends AssertionType> = (
   assertion: AssertionOf<Type>,
-  scene: Scene,
-) => Promise<Observation<Sighting | undefined>>;
+  scene: FlowContext,
+) => Promise<Observation<SeenText | undefined>>;

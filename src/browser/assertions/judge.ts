@@ -1,8 +1,8 @@
 import type { Assertion } from '../../core/assertions.ts';
 import { DEFAULTS } from '../../core/limits.ts';
 import { describeTarget, type ElementTarget } from '../../core/target.ts';
-import { type Failure, fails, HOLDS, type Observation } from '../failure.ts';
-import type { Scene } from '../scene.ts';
+import { type CheckFailure, fails, HOLDS, type Observation } from '../failure.ts';
+import type { FlowContext } from '../scene.ts';
 import { afterWaiting, pacer } from '../wait.ts';
 import { blankPage, errorPage, errorScreen } from './page.ts';
 import { MessageWatch } from './short-lived.ts';
@@ -12,18 +12,18 @@ import { isBadNews } from './tone.ts';
 /** More loads than a chain of redirects takes. */
 const ENDLESS_LOADS = 5;
 
-export interface Ruling {
+export interface AssertionResult {
   assertion: Assertion;
-  failure?: Failure;
+  failure?: CheckFailure;
   durationMs: number;
 }
 
-interface Check {
+interface PendingAssertion {
   assertion: Assertion;
   watch?: MessageWatch;
   latest: Observation<unknown>;
   /** Set once it has failed for good. */
-  ruling?: Ruling;
+  ruling?: AssertionResult;
 }
 
 /** An error page often keeps the site's header, so only an assertion about the error itself vouches for it. */
@@ -33,16 +33,16 @@ function asksForTrouble(assertion: Assertion): boolean {
 }
 
 /** Rules on a flow's assertions, by the state in which the page comes to rest. */
-export class Judge {
+export class AssertionJudge {
   /** The assertion being looked at, for naming the place of a defect. */
   current?: Assertion;
-  readonly #scene: Scene;
-  readonly #checks: Check[];
+  readonly #scene: FlowContext;
+  readonly #checks: PendingAssertion[];
   /** The documents that were looked at, by their time origins. */
   readonly #documents = new Set<number | undefined>();
   #startedAt = 0;
 
-  constructor(scene: Scene, assertions: Assertion[] = scene.flow.assertions) {
+  constructor(scene: FlowContext, assertions: Assertion[] = scene.flow.assertions) {
     this.#scene = scene;
     this.#checks = assertions.map((assertion) => ({
       assertion,
@@ -51,7 +51,7 @@ export class Judge {
     }));
   }
 
-  async #look(check: Check): Promise<void> {
+  async #look(check: PendingAssertion): Promise<void> {
     this.current = check.assertion;
     const seen = await observe(check.assertion, this.#scene);
     check.latest = check.watch ? await check.watch.judge(seen) : seen;
@@ -77,14 +77,14 @@ export class Judge {
     return timeout ?? (isWorking || flow.timeoutMs > DEFAULTS.stepTimeoutMs ? longest : DEFAULTS.assertionTimeoutMs);
   }
 
-  #ruleIfHopeless(check: Check, lookedAt: number): void {
+  #ruleIfHopeless(check: PendingAssertion, lookedAt: number): void {
     const { assertion, latest } = check;
     if (latest.holds) return;
     const { activity, stage, flow } = this.#scene;
     const durationMs = lookedAt - this.#startedAt;
     const mayEndEarly = stage.settings.earlyFailure && assertion.timeout === undefined && !latest.animated;
     const remainingMs = Math.max(flow.timeoutMs, DEFAULTS.assertionTimeoutMs) - durationMs;
-    let failure: Failure | undefined;
+    let failure: CheckFailure | undefined;
     if (latest.final) failure = latest.failure;
     else if (durationMs >= this.#limitMs(assertion))
       failure = afterWaiting(latest.failure, Math.round(durationMs / 100) * 100);
@@ -133,7 +133,7 @@ export class Judge {
   }
 
   /** What no flow need ask for: a page that ends broken passes only if the flow vouches for what it shows. */
-  async #lastLook(): Promise<Ruling[]> {
+  async #lastLook(): Promise<AssertionResult[]> {
     const scene = this.#scene;
     const natures = scene.flow.assertions.map(natureOf);
     const facts = await scene.ask('facts');
@@ -147,7 +147,7 @@ export class Judge {
     return broken ? [{ assertion: { type: 'page_loaded' }, failure: broken.failure, durationMs: 0 }] : [];
   }
 
-  async rule(): Promise<Ruling[]> {
+  async rule(): Promise<AssertionResult[]> {
     const scene = this.#scene;
     const timeouts = scene.flow.assertions.map(({ timeout }) => timeout ?? 0);
     this.#startedAt = Date.now();

@@ -2,10 +2,10 @@ import fs from 'node:fs/promises';
 import { type ConsoleEntry, type RequestEntry, requestFailed } from '../../core/capture.ts';
 import { plural } from '../../core/text.ts';
 import { fails, HOLDS } from '../failure.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 import type { AssertionHandler } from './handler.ts';
 
-const requestsOf = ({ logs }: Scene): RequestEntry[] => logs.flatMap(({ requests }) => requests);
+const requestsOf = ({ logs }: FlowContext): RequestEntry[] => logs.flatMap(({ requests }) => requests);
 
 function excluder(patterns: string[] = []): (text: string) => boolean {
   const compiled = patterns.map((pattern) => new RegExp(pattern));
@@ -13,7 +13,7 @@ function excluder(patterns: string[] = []): (text: string) => boolean {
 }
 
 /** A refusal that the flow itself asks for, by a mock or by `acceptStatuses`, is no fault of the app. */
-export function isExpected({ flow }: Scene, { mocked, url, status }: RequestEntry): boolean {
+export function isExpected({ flow }: FlowContext, { mocked, url, status }: RequestEntry): boolean {
   return (
     Boolean(mocked) ||
     flow.assertions.some(
@@ -28,7 +28,7 @@ export function isAboutRequest({ line, uncaught, text }: ConsoleEntry): boolean 
   return line === undefined && !uncaught && text.startsWith('Failed to load resource');
 }
 
-export function unexpectedErrors(scene: Scene): ConsoleEntry[] {
+export function unexpectedErrors(scene: FlowContext): ConsoleEntry[] {
   const failed = requestsOf(scene).filter(requestFailed);
   const unexpected = new Set(failed.filter((one) => !isExpected(scene, one)).map(({ url }) => url));
   const expected = new Set(failed.map(({ url }) => url).filter((url) => !unexpected.has(url)));
@@ -36,11 +36,11 @@ export function unexpectedErrors(scene: Scene): ConsoleEntry[] {
   return errors.filter((error) => !(isAboutRequest(error) && expected.has(error.sourceUrl ?? '')));
 }
 
-export function unexpectedFailures(scene: Scene): RequestEntry[] {
+export function unexpectedFailures(scene: FlowContext): RequestEntry[] {
   return requestsOf(scene).filter((request) => requestFailed(request) && !isExpected(scene, request));
 }
 
-export function describeRequest(scene: Scene, { method, url, status, outcome, error }: RequestEntry): string {
+export function describeRequest(scene: FlowContext, { method, url, status, outcome, error }: RequestEntry): string {
   const endings = {
     finished: `answered ${status}`,
     pending: status ? `answered ${status}` : 'has had no answer',
@@ -67,13 +67,13 @@ export const noConsoleErrors: AssertionHandler<'no_console_errors'> = async ({ e
   return { ...fails('console_error', summary, hint, { errors: [first] }), final: true };
 };
 
-function requestsFailed(scene: Scene, requests: RequestEntry[], wanted = '') {
+function requestsFailed(scene: FlowContext, requests: RequestEntry[], wanted = '') {
   const [first] = requests as [RequestEntry];
   const summary = `${describeRequest(scene, first)}${wanted}${andMore(requests.length, 'request')}.`;
   return fails('network_failure', summary, 'Fix the endpoint, or the request that the page sends.', { requests });
 }
 
-function endOfRedirects(scene: Scene, request: RequestEntry): RequestEntry {
+function endOfRedirects(scene: FlowContext, request: RequestEntry): RequestEntry {
   const next = scene.logs.map(({ redirects }) => redirects.get(request)).find(Boolean);
   return next ? endOfRedirects(scene, next) : request;
 }

@@ -1,7 +1,7 @@
 import { requestFailed } from '../../core/capture.ts';
 import { fails, HOLDS, type Observation } from '../failure.ts';
 import type { PageFacts } from '../inpage/inspector/page-facts.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 import { unreachable } from '../steps/navigate.ts';
 import type { AssertionHandler } from './handler.ts';
 import { isExpected } from './logs.ts';
@@ -26,7 +26,7 @@ export const titleContains: AssertionHandler<'title_contains'> = async ({ value 
   return fails('text_mismatch', summary, 'Fix the title, or the expected text if the change was meant.');
 };
 
-export function errorScreen(scene: Scene, { errorScreen }: PageFacts): Observation {
+export function errorScreen(scene: FlowContext, { errorScreen }: PageFacts): Observation {
   if (!errorScreen) return HOLDS;
   const said = errorScreen.replaceAll(`${scene.stage.cwd}/`, '');
   const [opening = ''] = said.split(CODE_EXCERPT);
@@ -35,7 +35,7 @@ export function errorScreen(scene: Scene, { errorScreen }: PageFacts): Observati
 }
 
 /** Fails on the browser's own error page, and on a status of `lowestBad` or above that the flow does not expect. */
-export function errorPage(scene: Scene, facts: PageFacts, lowestBad = 400): Observation {
+export function errorPage(scene: FlowContext, facts: PageFacts, lowestBad = 400): Observation {
   const isBrowserError = facts.url.startsWith('chrome-error:');
   const request = scene.log.requests.findLast((one) => one.resourceType === 'document' && requestFailed(one));
   if (!isBrowserError && (facts.status < lowestBad || (request && isExpected(scene, request)))) return HOLDS;

@@ -1,7 +1,7 @@
-import type { Reading } from '../../core/capture.ts';
+import type { PageReading } from '../../core/capture.ts';
 import { HOLDS, type Observation } from '../failure.ts';
-import type { Scene } from '../scene.ts';
-import type { Sighting } from './handler.ts';
+import type { FlowContext } from '../scene.ts';
+import type { SeenText } from './handler.ts';
 import { unexpectedFailures } from './logs.ts';
 import { isBadNews, isGoodNews } from './tone.ts';
 
@@ -17,17 +17,17 @@ const wordsOf = (line: string): string => line.replace(/[\d\s.,:]+/g, ' ').trim(
  * It is given every look at one assertion, from the flow's last input on.
  */
 export class MessageWatch {
-  readonly #scene: Scene;
-  #seen?: Sighting & { at: number; url: string };
+  readonly #scene: FlowContext;
+  #seen?: SeenText & { at: number; url: string };
   /** What the page showed the last time that the message was on it. */
-  #shownWith?: Reading;
+  #shownWith?: PageReading;
   #fate?: 'expired' | 'retracted';
 
-  constructor(scene: Scene) {
+  constructor(scene: FlowContext) {
     this.#scene = scene;
   }
 
-  async judge(look: Observation<Sighting | undefined>): Promise<Observation<unknown>> {
+  async judge(look: Observation<SeenText | undefined>): Promise<Observation<unknown>> {
     const scene = this.#scene;
     if (look.holds) {
       if (look.value && (!this.#seen || this.#fate))
@@ -53,14 +53,14 @@ export class MessageWatch {
     if (this.#isIn(reading) || !this.#seen?.text) this.#shownWith = reading;
   }
 
-  #isIn(reading: Reading | undefined): boolean {
+  #isIn(reading: PageReading | undefined): boolean {
     const comparable = (text: string) => text.toLowerCase().replace(/\s+/g, '');
     const text = comparable(this.#seen?.text ?? '');
     return text !== '' && comparable(reading?.text.join('') ?? '').includes(text);
   }
 
   /** The lines that were on the page neither before the input nor beside the message. */
-  #news({ text }: Reading): string[] {
+  #news({ text }: PageReading): string[] {
     const known = [...(this.#scene.beforeInput?.text ?? []), ...(this.#shownWith?.text ?? [])].map(wordsOf);
     const old = new Set(known);
     // What shared a line with the message stands alone once the message has gone.
@@ -69,7 +69,7 @@ export class MessageWatch {
 
   async #leftByItself(news: string[], animated = false): Promise<boolean> {
     const scene = this.#scene;
-    const { kind, url } = this.#seen as Sighting & { url: string };
+    const { kind, url } = this.#seen as SeenText & { url: string };
     const isUnmarked = kind === 'plain' || kind === 'label';
     const answeredInput = scene.beforeInput !== undefined && !this.#isIn(scene.beforeInput);
     if (kind === 'content' || (isUnmarked && !answeredInput)) return false;
@@ -87,7 +87,7 @@ export class MessageWatch {
   }
 
   /** A message leaves a gap. A state gives way to the one before it, to another number, or to an empty page. */
-  #wasUndone({ text: lines, url }: Reading): boolean {
+  #wasUndone({ text: lines, url }: PageReading): boolean {
     const { kind, text = '' } = this.#seen ?? {};
     const company = this.#shownWith;
     if (!company || company.url !== url) return false;

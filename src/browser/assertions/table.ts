@@ -1,5 +1,5 @@
 import type { Assertion, AssertionType } from '../../core/assertions.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 import { noAccessibilityViolations } from './accessibility.ts';
 import * as elements from './elements.ts';
 import type { AssertionHandler } from './handler.ts';
@@ -11,9 +11,9 @@ import { textAbsent, textVisible } from './text.ts';
  * `presence` vouches for what the page shows, and `message` does so for what may come and go. `absence` would hold on
  * an empty page. `audit` is too slow to poll, and runs once at rest.
  */
-export type Nature = 'presence' | 'message' | 'absence' | 'audit' | 'other';
+export type AssertionKind = 'presence' | 'message' | 'absence' | 'audit' | 'other';
 
-const ASSERTIONS: { [Type in AssertionType]: [AssertionHandler<Type>, Nature] } = {
+const ASSERTIONS: { [Type in AssertionType]: [AssertionHandler<Type>, AssertionKind] } = {
   page_loaded: [pageLoaded, 'other'],
   selector_visible: [elements.selectorVisible, 'message'],
   selector_absent: [elements.selectorAbsent, 'absence'],
@@ -34,10 +34,10 @@ const ASSERTIONS: { [Type in AssertionType]: [AssertionHandler<Type>, Nature] } 
   file_downloaded: [fileDownloaded, 'other'],
 };
 
-export function natureOf(assertion: Assertion): Nature {
+export function natureOf(assertion: Assertion): AssertionKind {
   return assertion.type === 'selector_count' && assertion.count === 0 ? 'absence' : ASSERTIONS[assertion.type][1];
 }
 
-export function observe(assertion: Assertion, scene: Scene): ReturnType<AssertionHandler<AssertionType>> {
+export function observe(assertion: Assertion, scene: FlowContext): ReturnType<AssertionHandler<AssertionType>> {
   return (ASSERTIONS[assertion.type][0] as AssertionHandler<AssertionType>)(assertion, scene);
 }

@@ -7,12 +7,12 @@ import { fails, HOLDS, type Observation } from '../failure.ts';
 import type { TextReport } from '../inpage/inspector/find-text.ts';
 import { askAbout, notFound } from '../locate.ts';
 import { untraced } from '../playwright.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 import type { AssertionHandler } from './handler.ts';
 
 type TextAssertion = AssertionOf<'text_visible' | 'text_absent'>;
 
-async function isShown(scene: Scene, frame: Frame): Promise<boolean> {
+async function isShown(scene: FlowContext, frame: Frame): Promise<boolean> {
   const parent = frame.parentFrame();
   if (!parent) return true;
   await using element = await untraced(scene.page, () => frame.frameElement());
@@ -22,7 +22,7 @@ async function isShown(scene: Scene, frame: Frame): Promise<boolean> {
 }
 
 /** A person reads what a frame shows as part of the page. */
-async function findInFrames(scene: Scene, value: string): Promise<TextReport | undefined> {
+async function findInFrames(scene: FlowContext, value: string): Promise<TextReport | undefined> {
   for (const frame of scene.page.frames().filter((one) => one.parentFrame() && one.url())) {
     try {
       const inquiry = { frame, about: frame.locator('body'), options: { value }, timeoutMs: 1000 };
@@ -35,7 +35,7 @@ async function findInFrames(scene: Scene, value: string): Promise<TextReport | u
   return undefined;
 }
 
-async function findText(assertion: TextAssertion, scene: Scene): Promise<Observation<TextReport>> {
+async function findText(assertion: TextAssertion, scene: FlowContext): Promise<Observation<TextReport>> {
   const asked = await askAbout(scene, assertion, 'findText', { value: assertion.value });
   if (!asked.holds) return asked;
   const { answer } = asked.value;
@@ -45,7 +45,7 @@ async function findText(assertion: TextAssertion, scene: Scene): Promise<Observa
 }
 
 /** What stands where the text was expected: all of it if it is short, else the nearest line. */
-function shownInstead(scene: Scene, lines: string[], sought: string): string {
+function shownInstead(scene: FlowContext, lines: string[], sought: string): string {
   if (lines.length === 0) return 'shows no text';
   const whole = lines.join(' | ');
   if (whole.length <= 160) return `reads "${scene.quote(whole)}"`;

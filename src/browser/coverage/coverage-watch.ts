@@ -1,12 +1,12 @@
 import type { BrowserContext, Page, Response } from 'playwright-core';
-import type { Witness } from '../../core/coverage.ts';
+import type { CoverageSink } from '../../core/coverage.ts';
 import { SHORTEST_SILENCE_MS } from '../ask.ts';
 import { fetchFromApp } from '../fetch-from-app.ts';
 import { untraced } from '../playwright.ts';
-import type { Stage } from '../scene.ts';
+import type { FlowEnvironment } from '../scene.ts';
 import { within } from '../silence.ts';
 import { ServedFiles } from './served-files.ts';
-import { TabWatch, type Watching } from './tab-watch.ts';
+import { type SharedCoverage, TabWatch } from './tab-watch.ts';
 
 /** A development server makes a source map when it is asked for it. */
 const MAP_MS = 20_000;
@@ -15,11 +15,11 @@ const TEXT = /json|html|xml|text\/(?:plain|markdown|csv)/;
 /** Tells a witness what a session's tabs load and run. */
 export class CoverageWatch {
   readonly #context: BrowserContext;
-  readonly #watching: Watching;
+  readonly #watching: SharedCoverage;
   readonly #tabs = new Map<Page, TabWatch>();
   readonly #pending = new Set<Promise<unknown>>();
 
-  private constructor(page: Page, witness: Witness, stage: Pick<Stage, 'baseUrl' | 'settings'>) {
+  private constructor(page: Page, witness: CoverageSink, stage: Pick<FlowEnvironment, 'baseUrl' | 'settings'>) {
     this.#context = page.context();
     const read = async (url: string) => (await fetchFromApp(page, stage, url, MAP_MS)).text;
     const defer = (work: Promise<unknown>) => {
@@ -30,7 +30,11 @@ export class CoverageWatch {
     this.#watching = { witness, files: new ServedFiles(witness, stage.baseUrl, read), tabs: new Set(), defer };
   }
 
-  static async start(page: Page, witness: Witness, stage: Pick<Stage, 'baseUrl' | 'settings'>): Promise<CoverageWatch> {
+  static async start(
+    page: Page,
+    witness: CoverageSink,
+    stage: Pick<FlowEnvironment, 'baseUrl' | 'settings'>,
+  ): Promise<CoverageWatch> {
     const watch = new CoverageWatch(page, witness, stage);
     const { scripts, styles, pages } = witness.wants;
     const { defer } = watch.#watching;

@@ -1,9 +1,9 @@
 import type { CDPSession } from 'playwright-core';
-import type { Served } from '../../core/coverage.ts';
-import type { Watching } from './tab-watch.ts';
+import type { ServedCode } from '../../core/coverage.ts';
+import type { SharedCoverage } from './tab-watch.ts';
 
-interface Sheet {
-  served: Promise<Served | undefined>;
+interface WatchedSheet {
+  served: Promise<ServedCode | undefined>;
   /** The starts of the rules that have matched only elements that were not drawn. */
   hidden: number[];
 }
@@ -30,10 +30,10 @@ function ruleAt(text: string, start: number): [selector: string, hides: boolean]
 /** Follows which style rules one tab uses. The browser also counts hidden elements whose style was asked for, as we do. */
 export class RuleWatch {
   readonly #protocol: CDPSession;
-  readonly #watching: Watching;
-  readonly #sheets = new Map<string, Sheet>();
+  readonly #watching: SharedCoverage;
+  readonly #sheets = new Map<string, WatchedSheet>();
 
-  constructor(protocol: CDPSession, watching: Watching) {
+  constructor(protocol: CDPSession, watching: SharedCoverage) {
     this.#protocol = protocol;
     this.#watching = watching;
   }
@@ -54,7 +54,7 @@ export class RuleWatch {
   }
 
   /** The browser tells of each rule once. A new one that matches nothing now did so a moment ago, or in a frame. */
-  async #drawn(sheet: Sheet, { text }: Served, fresh: number[]): Promise<number[]> {
+  async #drawn(sheet: WatchedSheet, { text }: ServedCode, fresh: number[]): Promise<number[]> {
     const starts = [...fresh, ...sheet.hidden];
     if (starts.length === 0) return [];
     const expression = `(${ARE_DRAWN})(${JSON.stringify(starts.map((start) => ruleAt(text, start)))})`;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import type { Served, Witness } from '../../core/coverage.ts';
+import type { CoverageSink, ServedCode } from '../../core/coverage.ts';
 
-interface Announced {
+interface AnnouncedFile {
   sourceMapURL?: string;
   startLine: number;
   startColumn: number;
@@ -9,15 +9,15 @@ interface Announced {
 
 const LIBRARY = /node_modules|\/@vite\/|\/@react-refresh/;
 /** Each session loads the same files again, and they are read and traced only once. */
-const known = new WeakMap<Witness, Map<string, Promise<Served | undefined>>>();
+const known = new WeakMap<CoverageSink, Map<string, Promise<ServedCode | undefined>>>();
 
 /** The app's own scripts and style sheets, as a session's tabs announce them. */
 export class ServedFiles {
-  readonly #known: Map<string, Promise<Served | undefined>>;
+  readonly #known: Map<string, Promise<ServedCode | undefined>>;
   readonly #baseUrl: string;
   readonly #fetch: (url: string) => Promise<string>;
 
-  constructor(witness: Witness, baseUrl: string, fetch: (url: string) => Promise<string>) {
+  constructor(witness: CoverageSink, baseUrl: string, fetch: (url: string) => Promise<string>) {
     this.#known = known.get(witness) ?? new Map();
     known.set(witness, this.#known);
     this.#baseUrl = baseUrl;
@@ -28,7 +28,7 @@ export class ServedFiles {
     return URL.canParse(url) && new URL(url).hostname === new URL(this.#baseUrl).hostname;
   }
 
-  #served(url: string, text: string, { sourceMapURL, startLine, startColumn }: Announced): Served {
+  #served(url: string, text: string, { sourceMapURL, startLine, startColumn }: AnnouncedFile): ServedCode {
     const read = async (reference: string) =>
       reference.startsWith('data:') ? (await fetch(reference)).text() : this.#fetch(new URL(reference, url).href);
     const map = sourceMapURL ? () => read(sourceMapURL).catch(() => undefined) : undefined;
@@ -36,7 +36,7 @@ export class ServedFiles {
   }
 
   /** Undefined for a library's, and for another site's. */
-  script(script: Announced & { url: string; hash: string }, read: () => Promise<string>) {
+  script(script: AnnouncedFile & { url: string; hash: string }, read: () => Promise<string>) {
     const { url, hash, startLine } = script;
     if (LIBRARY.test(url) || !(this.isOwn(url) || url.startsWith('webpack-internal:'))) return undefined;
     const key = `${url} ${startLine} ${hash}`;
@@ -51,7 +51,10 @@ export class ServedFiles {
     return served;
   }
 
-  async sheet(sheet: Announced & { sourceURL: string }, read: () => Promise<string>): Promise<Served | undefined> {
+  async sheet(
+    sheet: AnnouncedFile & { sourceURL: string },
+    read: () => Promise<string>,
+  ): Promise<ServedCode | undefined> {
     const url = sheet.sourceURL || this.#baseUrl;
     const text = this.isOwn(url) && !LIBRARY.test(url) ? await read().catch(() => '') : '';
     if (!text) return undefined;

@@ -1,20 +1,20 @@
 import type { CDPSession } from 'playwright-core';
-import type { FunctionCounts, Served, Witness } from '../../core/coverage.ts';
+import type { CoverageSink, FunctionCounts, ServedCode } from '../../core/coverage.ts';
 import { RuleWatch } from './rule-watch.ts';
 import type { ServedFiles } from './served-files.ts';
 
 /** Stops a page that is about to go, in a world that it cannot see: its counts go with it. */
 const HOLD_BEFORE_LEAVING = `if (self === top) addEventListener('beforeunload', function lookseeHold() { debugger; })`;
 
-interface Counted {
+interface ScriptCounts {
   scriptId: string;
   url: string;
   functions: FunctionCounts[];
 }
 
 /** What the tabs of a session share. */
-export interface Watching {
-  witness: Witness;
+export interface SharedCoverage {
+  witness: CoverageSink;
   files: ServedFiles;
   tabs: Set<TabWatch>;
   /** Takes work that must be done before the counts are read. */
@@ -26,11 +26,11 @@ export class TabWatch {
   readonly protocol: CDPSession;
   /** Absent if no style changed. */
   readonly rules?: RuleWatch;
-  readonly #watching: Watching;
-  readonly #scripts = new Map<string, { url: string; served: Promise<Served | undefined> }>();
+  readonly #watching: SharedCoverage;
+  readonly #scripts = new Map<string, { url: string; served: Promise<ServedCode | undefined> }>();
   #counts = false;
 
-  constructor(protocol: CDPSession, watching: Watching) {
+  constructor(protocol: CDPSession, watching: SharedCoverage) {
     this.protocol = protocol;
     this.#watching = watching;
     if (watching.witness.wants.styles) this.rules = new RuleWatch(protocol, watching);
@@ -69,12 +69,12 @@ export class TabWatch {
     this.#tell(earlier?.result ?? []);
   }
 
-  scriptOf(scriptId: string, url?: string): Promise<Served | undefined> | undefined {
+  scriptOf(scriptId: string, url?: string): Promise<ServedCode | undefined> | undefined {
     const script = this.#scripts.get(scriptId);
     return url === undefined || script?.url === url ? script?.served : undefined;
   }
 
-  #tell(counted: Counted[]): void {
+  #tell(counted: ScriptCounts[]): void {
     const { witness, tabs, defer } = this.#watching;
     for (const { scriptId, url, functions } of counted) {
       const script = [this, ...tabs].map((tab) => tab.scriptOf(scriptId, url)).find(Boolean);

@@ -4,23 +4,23 @@ import type { Cause } from '../../core/finding.ts';
 import { describeRequest, isAboutRequest, unexpectedErrors, unexpectedFailures } from '../assertions/logs.ts';
 import { errorScreen } from '../assertions/page.ts';
 import { isBadNews } from '../assertions/tone.ts';
-import type { Failure } from '../failure.ts';
+import type { CheckFailure } from '../failure.ts';
 import type { PageFacts } from '../inpage/inspector/page-facts.ts';
 import { askAbout } from '../locate.ts';
 import { untraced } from '../playwright.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 import { isLibrary, type SourceLocator } from './source-map.ts';
 
 /** What diagnosis has to go on. A frozen page gives no facts. */
-export interface Case {
-  scene: Scene;
-  failure: Failure;
+export interface DiagnosisInput {
+  scene: FlowContext;
+  failure: CheckFailure;
   facts?: PageFacts;
   sources: SourceLocator;
   restoredLogin: boolean;
 }
 
-type Detector = (inquiry: Case) => Promise<Cause | undefined> | Cause | undefined;
+type CauseDetector = (inquiry: DiagnosisInput) => Promise<Cause | undefined> | Cause | undefined;
 
 const AUTH_ADDRESS = /auth|session|token|log-?in|sign-?in|refresh|\/me\b|whoami|\/user|account/i;
 const SIGN_IN_PAGE = /\/(?:log-?in|sign-?in|auth)\b/i;
@@ -28,7 +28,7 @@ const HANGING_MS = 1500;
 const BODY_MS = 300;
 
 /** What the server said with its refusal, if that is short enough to be a reason. */
-export async function refusalReason(scene: Scene, request: RequestEntry): Promise<string | undefined> {
+export async function refusalReason(scene: FlowContext, request: RequestEntry): Promise<string | undefined> {
   const response = scene.logs.map(({ refusals }) => refusals.get(request)).find(Boolean);
   if (!response || request.outcome !== 'finished') return undefined;
   const body = untraced(scene.page, () => response.text()).catch(() => '');
@@ -37,7 +37,7 @@ export async function refusalReason(scene: Scene, request: RequestEntry): Promis
   return scene.quote(bare, 120) || undefined;
 }
 
-const staleSession: Detector = ({ scene, restoredLogin, facts }) => {
+const staleSession: CauseDetector = ({ scene, restoredLogin, facts }) => {
   if (!restoredLogin) return undefined;
   const refusal = unexpectedFailures(scene).find(
     ({ status, url }) => [401, 403].includes(status) && AUTH_ADDRESS.test(url),
@@ -52,7 +52,7 @@ const staleSession: Detector = ({ scene, restoredLogin, facts }) => {
   };
 };
 
-const blockingOverlay: Detector = ({ scene, facts, failure }) => {
+const blockingOverlay: CauseDetector = ({ scene, facts, failure }) => {
   const overlay = facts?.openDialogs.at(-1);
   if (!overlay || facts?.errorScreen || !/^(?:selector_|timeout)/.test(failure.type)) return undefined;
   return {
@@ -63,13 +63,13 @@ const blockingOverlay: Detector = ({ scene, facts, failure }) => {
   };
 };
 
-const frameworkError: Detector = ({ scene, facts, failure }) => {
+const frameworkError: CauseDetector = ({ scene, facts, failure }) => {
   const screen = facts && errorScreen(scene, facts);
   if (!screen || screen.holds || screen.failure.summary === failure.summary) return undefined;
   return { code: 'error_screen', summary: screen.failure.summary, evidence: {}, suggestion: screen.failure.hint };
 };
 
-const consoleErrors: Detector = async ({ scene, failure, facts, sources }) => {
+const consoleErrors: CauseDetector = async ({ scene, failure, facts, sources }) => {
   if (failure.errors) return undefined;
   const errors = unexpectedErrors(scene).filter((error) => !isAboutRequest(error));
   const first = errors.find(({ uncaught }) => uncaught) ?? errors[0];
@@ -88,14 +88,14 @@ const consoleErrors: Detector = async ({ scene, failure, facts, sources }) => {
   };
 };
 
-const plainRejection: Detector = ({ scene }) => {
+const plainRejection: CauseDetector = ({ scene }) => {
   const reason = scene.activity.top?.probe?.rejectedWith;
   if (!reason || !scene.log.errors.some(({ uncaught, stack }) => uncaught && !stack)) return undefined;
   const summary = `A promise was rejected with ${scene.quote(reason)}`;
   return { code: 'plain_rejection', summary, evidence: {}, suggestion: 'Handle it, or fix what it reports.' };
 };
 
-const failedRequests: Detector = async ({ scene, failure }) => {
+const failedRequests: CauseDetector = async ({ scene, failure }) => {
   const failed = unexpectedFailures(scene).filter((request) => !failure.requests?.includes(request));
   const weight = ({ resourceType, status }: RequestEntry) =>
     Number(/^(?:fetch|xhr|document|script)$/.test(resourceType)) * 2 + Number(status >= 500 || status === 0);
@@ -110,7 +110,7 @@ const failedRequests: Detector = async ({ scene, failure }) => {
   };
 };
 
-const hangingRequest: Detector = ({ scene, failure }) => {
+const hangingRequest: CauseDetector = ({ scene, failure }) => {
   const isHanging = (one: RequestEntry) => Date.now() - one.at > HANGING_MS && !failure.requests?.includes(one);
   const open = scene.activity.awaitedRequests().find(isHanging);
   if (!open) return undefined;
@@ -122,7 +122,7 @@ const hangingRequest: Detector = ({ scene, failure }) => {
   };
 };
 
-const dismissedDialog: Detector = ({ scene }) => {
+const dismissedDialog: CauseDetector = ({ scene }) => {
   const dialog = scene.log.dialogs.findLast(({ accepted, type }) => !accepted || type === 'alert');
   if (!dialog) return undefined;
   return {
@@ -133,14 +133,14 @@ const dismissedDialog: Detector = ({ scene }) => {
   };
 };
 
-const invalidField: Detector = ({ scene, facts }) => {
+const invalidField: CauseDetector = ({ scene, facts }) => {
   if (!facts?.invalidField) return undefined;
   const { selector, message } = facts.invalidField;
   const summary = `The browser will not send the form: ${scene.quote(selector, 80)} says "${scene.quote(message, 100)}"`;
   return { code: 'invalid_field', summary, evidence: {}, suggestion: 'Fill the field in, or fix its constraint.' };
 };
 
-const complaint: Detector = async ({ scene, facts, failure }) => {
+const complaint: CauseDetector = async ({ scene, facts, failure }) => {
   if (!facts || facts.errorScreen || !scene.beforeInput) return undefined;
   const known = new Set(scene.beforeInput.text);
   const line = (await scene.ask('reading')).text.find((one) => one.length < 200 && !known.has(one) && isBadNews(one));
@@ -149,14 +149,14 @@ const complaint: Detector = async ({ scene, facts, failure }) => {
   return { code: 'page_message', summary: `The page says "${said}"`, evidence: {}, suggestion: 'Fix what it reports.' };
 };
 
-const otherTab: Detector = ({ scene }) => {
+const otherTab: CauseDetector = ({ scene }) => {
   const tab = scene.session.context.pages().at(-1);
   if (!tab || tab === scene.page) return undefined;
   const summary = `Another tab is open, at ${scene.shortUrl(tab.url())}.`;
   return { code: 'other_tab', summary, evidence: {}, suggestion: 'Add a "switch_tab" step to continue there.' };
 };
 
-const insideFrame: Detector = async ({ scene, failure: { lost } }) => {
+const insideFrame: CauseDetector = async ({ scene, failure: { lost } }) => {
   const frames = lost && !lost.frame ? Math.min(5, scene.page.mainFrame().childFrames().length) : 0;
   for (let index = 0; index < frames; index++) {
     const frame = `iframe >> nth=${index}`;
@@ -184,7 +184,7 @@ const DETECTORS = [
   complaint,
 ];
 
-export async function findCauses(inquiry: Case): Promise<Cause[]> {
+export async function findCauses(inquiry: DiagnosisInput): Promise<Cause[]> {
   const usable = inquiry.facts ? DETECTORS : DETECTORS.filter((detector) => detector !== insideFrame);
   const found = await Promise.allSettled(usable.map(async (detector) => detector(inquiry)));
   // A cause that cannot be looked into must not cost the finding.

@@ -1,22 +1,22 @@
 import type { Finding, PageState } from '../../core/finding.ts';
 import { describeRequest, isAboutRequest, unexpectedErrors, unexpectedFailures } from '../assertions/logs.ts';
-import type { Failure } from '../failure.ts';
+import type { CheckFailure } from '../failure.ts';
 import type { PageFacts } from '../inpage/inspector/page-facts.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 import { findCauses, refusalReason } from './causes.ts';
 import { SourceLocator } from './source-map.ts';
 import { suggestSelectors } from './suggest.ts';
 
 /** Turns one flow's failures into findings that name their causes. */
 export class Diagnosis {
-  readonly #scene: Scene;
+  readonly #scene: FlowContext;
   readonly #facts: PageFacts | undefined;
   readonly #restoredLogin: boolean;
   readonly #sources: SourceLocator;
   /** The failures of a flow share their causes, so each cause is told once. */
   readonly #told = new Set<string>();
 
-  constructor(scene: Scene, facts: PageFacts | undefined, restoredLogin: boolean) {
+  constructor(scene: FlowContext, facts: PageFacts | undefined, restoredLogin: boolean) {
     this.#scene = scene;
     this.#facts = facts;
     this.#restoredLogin = restoredLogin;
@@ -38,7 +38,7 @@ export class Diagnosis {
     };
   }
 
-  async explain(failure: Failure): Promise<Finding> {
+  async explain(failure: CheckFailure): Promise<Finding> {
     const scene = this.#scene;
     const { type, hint, selector, domSnippet, lost, errors: [error] = [], requests: [request] = [] } = failure;
     const isFirst = this.#told.size === 0;

@@ -3,9 +3,9 @@ import { fileURLToPath } from 'node:url';
 import { AnyMap, originalPositionFor, type TraceMap } from '@jridgewell/trace-mapping';
 import type { ConsoleEntry } from '../../core/capture.ts';
 import { fetchFromApp } from '../fetch-from-app.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 
-interface Place {
+interface ScriptPosition {
   url: string;
   line: number;
   column: number;
@@ -19,7 +19,7 @@ const LIBRARY = /node_modules|^\.next\/|\/\.vite\/deps\/|^\/?@/;
 const MOST_FRAMES = 6;
 const FETCH_MS = 3000;
 
-function placesOf({ stack, text, sourceUrl, line, column = 1 }: ConsoleEntry): Place[] {
+function placesOf({ stack, text, sourceUrl, line, column = 1 }: ConsoleEntry): ScriptPosition[] {
   const frames = [...(stack ?? text).matchAll(STACK_FRAME)].map(([, url = '', line, column]) => ({
     url,
     line: Number(line),
@@ -32,10 +32,10 @@ export const isLibrary = (source: string): boolean => LIBRARY.test(source);
 
 /** Finds where in the project's source an error was raised, through the source maps that the app serves. */
 export class SourceLocator {
-  readonly #scene: Scene;
+  readonly #scene: FlowContext;
   readonly #maps = new Map<string, Promise<TraceMap | undefined>>();
 
-  constructor(scene: Scene) {
+  constructor(scene: FlowContext) {
     this.#scene = scene;
   }
 
@@ -50,7 +50,7 @@ export class SourceLocator {
     return fallback;
   }
 
-  async #original({ url, line, column }: Place): Promise<string> {
+  async #original({ url, line, column }: ScriptPosition): Promise<string> {
     const serverFile = SERVER_FRAME.exec(url)?.[1];
     const unserved = serverFile ? decodeURI(serverFile) : url.startsWith('webpack-internal:') && url;
     if (!this.#maps.has(url)) this.#maps.set(url, unserved ? this.#askNextForMap(unserved) : this.#loadMap(url));

@@ -3,7 +3,7 @@ import { namesIn, wordsOf } from '../../core/names.ts';
 import type { ElementTarget } from '../../core/target.ts';
 import { likeness } from '../../core/text.ts';
 import { askAbout } from '../locate.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 
 const LOWEST_SCORE = 0.45;
 
@@ -15,7 +15,7 @@ function score(sought: string, word: string): number {
 }
 
 /** The selectors on the page that are nearest to a target that matched nothing. */
-export async function suggestSelectors(scene: Scene, lost: ElementTarget): Promise<SuggestedSelector[]> {
+export async function suggestSelectors(scene: FlowContext, lost: ElementTarget): Promise<SuggestedSelector[]> {
   const asked = await askAbout(scene, { frame: lost.frame }, 'candidates');
   const names = namesIn(lost);
   const scored = (asked.holds ? asked.value.answer : [])

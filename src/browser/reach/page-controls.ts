@@ -1,6 +1,6 @@
-import type { Listener, PageControls } from '../../core/control.ts';
+import type { PageControls, PageListener } from '../../core/control.ts';
 import { untraced } from '../playwright.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 import { within } from '../silence.ts';
 
 const MOST_CONTROLS = 120;
@@ -36,14 +36,14 @@ const LISTENERS = `(() => {
   return heard;
 })()`;
 
-async function listenersOf({ session, page }: Scene): Promise<Record<number, Listener[]>> {
+async function listenersOf({ session, page }: FlowContext): Promise<Record<number, PageListener[]>> {
   const protocol = await session.protocol();
   const asking = { expression: LISTENERS, includeCommandLineAPI: true, returnByValue: true, silent: true };
   return (await untraced(page, () => protocol.send('Runtime.evaluate', asking))).result.value ?? {};
 }
 
 /** What could be acted on next; undefined if the page is not the app's, or does not say. */
-export async function pageControls(scene: Scene): Promise<PageControls | undefined> {
+export async function pageControls(scene: FlowContext): Promise<PageControls | undefined> {
   const { origin } = new URL(scene.stage.baseUrl);
   const local = (url?: string) => (url?.startsWith(`${origin}/`) ? url.slice(origin.length) : undefined);
   const route = local(scene.page.url());

@@ -1,12 +1,12 @@
 import fs from 'node:fs/promises';
 import type { Request, Route } from 'playwright-core';
-import type { Restraint } from '../../core/control.ts';
+import type { WriteGuard } from '../../core/control.ts';
 import { isAsset, requestMayWrite } from '../../core/writes.ts';
 import { packagePath } from '../../host/installation.ts';
 import { ACTED_NOTICE, HELD_NOTICE } from '../inpage/protocol.ts';
 import { untraced } from '../playwright.ts';
 import { frameOf } from '../recorder.ts';
-import type { Session } from '../session.ts';
+import type { BrowserSession } from '../session.ts';
 
 /** On this a browser stays where it is, and reports no error. */
 const NO_CONTENT = 204;
@@ -16,7 +16,7 @@ const TOOLING = /^MESSAGE (?:\/$|.*hmr)|^POST \/__nextjs/;
 let script: Promise<string> | undefined;
 
 /** Keeps a session on the app's origin, and sends nothing that could write but to the ports that allow it. */
-export async function restrain(session: Session, baseUrl: string, { writablePorts }: Restraint): Promise<void> {
+export async function restrain(session: BrowserSession, baseUrl: string, { writablePorts }: WriteGuard): Promise<void> {
   const { context, page, recorder } = session;
   const { origin, host, hostname } = new URL(baseUrl);
   const names = [...new Set([hostname, 'localhost', '127.0.0.1'])];

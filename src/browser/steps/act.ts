@@ -1,27 +1,27 @@
 import type { ElementTarget } from '../../core/target.ts';
 import { inspectorSelector } from '../ask.ts';
 import { type Observation, StepFailed } from '../failure.ts';
-import type { Use } from '../inpage/inspector/examine.ts';
-import { examineTarget, type Found, hindered } from '../locate.ts';
+import type { ElementUse } from '../inpage/inspector/examine.ts';
+import { examineTarget, hindered, type LocatedElement } from '../locate.ts';
 import { isTimeout } from '../playwright.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 import { waitUntil } from '../wait.ts';
 
 export type TargetStep = ElementTarget & { timeout?: number };
 
 /** Many controls are transparent until the pointer is over them, so a person tries that. */
-async function pointAt({ locator }: Found, scene: Scene): Promise<void> {
+async function pointAt({ locator }: LocatedElement, scene: FlowContext): Promise<void> {
   const box = await locator.boundingBox({ timeout: scene.patienceMs() });
   if (box) await scene.page.mouse.move(box.x + box.width / 2, box.y + box.height / 2);
 }
 
 /** Waits until a person could put the step's target to that use, and `fits` has no objection. */
 export function reach(
-  scene: Scene,
+  scene: FlowContext,
   step: TargetStep,
-  use: Use,
-  fits: (found: Found) => Observation<unknown> | undefined = () => undefined,
-): Promise<Found> {
+  use: ElementUse,
+  fits: (found: LocatedElement) => Observation<unknown> | undefined = () => undefined,
+): Promise<LocatedElement> {
   let pointed = false;
   return waitUntil(scene, step, async () => {
     const seen = await examineTarget(scene, step, { use });
@@ -39,7 +39,7 @@ export function reach(
   });
 }
 
-export function pointerTarget({ locator, report }: Found, scene: Scene) {
+export function pointerTarget({ locator, report }: LocatedElement, scene: FlowContext) {
   // Playwright spends frames waiting for an element to hold still. A pulsing button never does, and on a still page all do.
   const force = report.motion === 'endless' || (!report.motion && scene.activity.isStill());
   return {
@@ -49,7 +49,12 @@ export function pointerTarget({ locator, report }: Found, scene: Scene) {
 }
 
 /** Runs an input. If Playwright gives up on it, the target is examined again to say why. */
-export async function perform(scene: Scene, step: TargetStep, use: Use, input: () => Promise<unknown>): Promise<void> {
+export async function perform(
+  scene: FlowContext,
+  step: TargetStep,
+  use: ElementUse,
+  input: () => Promise<unknown>,
+): Promise<void> {
   const { page } = scene;
   try {
     await input();

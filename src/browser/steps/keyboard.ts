@@ -4,16 +4,16 @@ import { stepValue } from '../../core/steps.ts';
 import { describeTarget, hasTarget } from '../../core/target.ts';
 import { inspectorSelector } from '../ask.ts';
 import { StepFailed } from '../failure.ts';
-import { type Found, hindered } from '../locate.ts';
+import { hindered, type LocatedElement } from '../locate.ts';
 import { isTimeout, untraced } from '../playwright.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 import { perform, reach } from './act.ts';
 import type { StepHandler } from './handler.ts';
 
 /** A person pastes anything longer; its end is still typed, for the key events. */
 const MOST_KEYS = 200;
 
-async function sendKeys(scene: Scene, text: string, isMultiline: boolean): Promise<void> {
+async function sendKeys(scene: FlowContext, text: string, isMultiline: boolean): Promise<void> {
   const { keyboard } = scene.page;
   const characters = [...text.replace(/\r\n?|\n/g, isMultiline ? '\n' : ' ')];
   const pasted = characters.length > MOST_KEYS ? characters.splice(0, characters.length - 1) : [];
@@ -32,7 +32,8 @@ async function sendKeys(scene: Scene, text: string, isMultiline: boolean): Promi
 
 export const type: StepHandler<'type'> = async (step, scene, index) => {
   const value = stepValue(step);
-  const unfit = ({ report }: Found, reason: string) => hindered(scene, step, report, { kind: 'unfit', reason }, 'keys');
+  const unfit = ({ report }: LocatedElement, reason: string) =>
+    hindered(scene, step, report, { kind: 'unfit', reason }, 'keys');
   let found = await reach(scene, step, 'keys', (one) => {
     const kind = one.report.fieldType ?? '';
     return TAKES_KEYS.test(kind) || TAKES_VALUE.test(kind) ? undefined : unfit(one, 'it is not a text field');

@@ -3,14 +3,14 @@ import { DefectError } from '../../core/defect.ts';
 import { describeStepTarget, type StepOf } from '../../core/steps.ts';
 import { StepFailed } from '../failure.ts';
 import { isTimeout } from '../playwright.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 import type { StepHandler } from './handler.ts';
 
 const NOBODY_THERE =
   /^net::ERR_(?:CONNECTION_REFUSED|CONNECTION_TIMED_OUT|NAME_|ADDRESS_|INTERNET_DISCONNECTED|UNSAFE_PORT|PROXY_|TUNNEL_|FILE_NOT_FOUND)/;
 
 /** A page that cannot be had through no fault of the app's code: it is down, or the set-up is wrong. */
-export function unreachable(scene: Scene, { url, error = '' }: RequestEntry): DefectError | undefined {
+export function unreachable(scene: FlowContext, { url, error = '' }: RequestEntry): DefectError | undefined {
   const { origin, protocol } = new URL(scene.stage.baseUrl);
   if (protocol !== 'file:' && !url.startsWith(`${origin}/`)) return undefined;
   const defect = (hint: string) =>
@@ -24,7 +24,11 @@ export function unreachable(scene: Scene, { url, error = '' }: RequestEntry): De
 }
 
 /** Opens an address. By default it waits for the markup only: the next step or the assertions wait for the rest. */
-export async function openPage(scene: Scene, url: string, waitUntil?: StepOf<'navigate'>['waitUntil']): Promise<void> {
+export async function openPage(
+  scene: FlowContext,
+  url: string,
+  waitUntil?: StepOf<'navigate'>['waitUntil'],
+): Promise<void> {
   const startedAt = Date.now();
   const timeout = Math.max(scene.remainingMs(), 1);
   try {

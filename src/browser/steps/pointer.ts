@@ -2,7 +2,7 @@ import type { Locator } from 'playwright-core';
 import { describeTarget } from '../../core/target.ts';
 import { fails, HOLDS } from '../failure.ts';
 import { examineTarget, hindered } from '../locate.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 import { waitUntil } from '../wait.ts';
 import { perform, pointerTarget, reach, type TargetStep } from './act.ts';
 import type { StepHandler, StepResult } from './handler.ts';
@@ -10,7 +10,7 @@ import type { StepHandler, StepResult } from './handler.ts';
 type PointerOptions = ReturnType<typeof pointerTarget>['options'];
 
 function pointerStep(use: 'click' | 'hover', input: (locator: Locator, options: PointerOptions) => Promise<void>) {
-  return async (step: TargetStep, scene: Scene): Promise<StepResult> => {
+  return async (step: TargetStep, scene: FlowContext): Promise<StepResult> => {
     const found = await reach(scene, step, use);
     const { locator, options } = pointerTarget(found, scene);
     await perform(scene, step, use, () => input(locator, options));
@@ -24,7 +24,7 @@ export const rightClick = pointerStep('click', (locator, options) => locator.cli
 export const hover = pointerStep('hover', (locator, options) => locator.hover(options));
 
 export function setChecked(wanted: boolean) {
-  return async (step: TargetStep, scene: Scene): Promise<StepResult> => {
+  return async (step: TargetStep, scene: FlowContext): Promise<StepResult> => {
     const { report } = await reach(scene, step, 'read', ({ report }) => {
       const obstacle = { kind: 'unfit', reason: 'it is not a checkbox or radio button' } as const;
       return report.checked === undefined ? hindered(scene, step, report, obstacle, 'click') : undefined;

@@ -1,6 +1,6 @@
 import type { Action, Step } from '../../core/steps.ts';
 import { fileSafe } from '../../core/text.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 import { takeScreenshot } from '../screenshot.ts';
 import type { Pause } from '../wait.ts';
 import { selectOption, uploadFile } from './choices.ts';
@@ -49,6 +49,6 @@ export function pauseBefore(step: Step, previous: Step | undefined): Pause | und
   return pause === 'input' && previous?.action === 'type' && step.action !== 'type' ? 'typing' : pause;
 }
 
-export function runStep(step: Step, scene: Scene, index: number): Promise<StepResult> {
+export function runStep(step: Step, scene: FlowContext, index: number): Promise<StepResult> {
   return (STEPS[step.action].handler as StepHandler<Action>)(step, scene, index);
 }

@@ -1,11 +1,11 @@
 import type { Page } from 'playwright-core';
 import { stepValue } from '../../core/steps.ts';
 import { fails, StepFailed } from '../failure.ts';
-import type { Scene } from '../scene.ts';
+import type { FlowContext } from '../scene.ts';
 import { waitUntil } from '../wait.ts';
 import type { StepHandler } from './handler.ts';
 
-async function isCalled(scene: Scene, tab: Page, wanted: string): Promise<boolean> {
+async function isCalled(scene: FlowContext, tab: Page, wanted: string): Promise<boolean> {
   if (tab.url().includes(wanted)) return true;
   const title = await scene.ask('title', { frame: tab.mainFrame() }).catch(() => '');
   return title.toLowerCase().includes(wanted.toLowerCase());

@@ -1,10 +1,10 @@
 import { diffArrays, structuredPatch } from 'diff';
 import type { DiffLine, Span } from '../../core/coverage.ts';
-import type { Source } from './source.ts';
-import { lastUpTo, type Region, type Token } from './syntax.ts';
+import type { SourceFile } from './source.ts';
+import { type CodeRegion, lastUpTo, type Token } from './syntax.ts';
 
 /** The places in the head's code that changed, as offsets, by line. */
-export type Probes = Map<number, number[]>;
+export type ChangedOffsets = Map<number, number[]>;
 
 /** Beyond this many edits, two texts are taken to have nothing in common: the time grows with its square. */
 const MOST_EDITS = 2000;
@@ -34,7 +34,7 @@ export function hunksOf(before: string, after: string): DiffLine[][] {
 }
 
 /** The file with nothing on each line but its tokens, so that a line which a comment has swallowed differs. */
-function codeOf({ tokens, lines, text }: Source): string {
+function codeOf({ tokens, lines, text }: SourceFile): string {
   const code = text.split('\n').map(() => '');
   for (const { start, key } of tokens) code[lines.lineAt(start) - 1] += `${key.replaceAll('\n', '\\n')} `;
   return code.join('\n');
@@ -53,13 +53,13 @@ function blocksOf(hunks: DiffLine[][]) {
 }
 
 /** The first lines of the branches whose condition changed while they did not, and of the listeners that those set. */
-export function guardedBy(source: Source, probes: Probes): Probes {
+export function guardedBy(source: SourceFile, probes: ChangedOffsets): ChangedOffsets {
   const changed = [...probes.values()].flat().sort((one, other) => one - other);
   const isChanged = ({ start, end }: Span) => (changed[lastUpTo(changed, end - 1, Number)] ?? -1) >= start;
-  const guarded: Probes = new Map();
+  const guarded: ChangedOffsets = new Map();
   const branches = source.regions.filter((one) => one.guard && isChanged(one.guard) && !isChanged(one));
   const bindings = source.regions.filter(
-    (one) => one.kind === 'binding' && branches.includes(source.parentOf(one) as Region),
+    (one) => one.kind === 'binding' && branches.includes(source.parentOf(one) as CodeRegion),
   );
   for (const region of [...branches, ...bindings]) {
     const first = source.tokensIn(region).find(isWord);
@@ -71,8 +71,8 @@ export function guardedBy(source: Source, probes: Probes): Probes {
 }
 
 /** Where the code changed, token by token, so that formatting does not count. What was removed counts where it stood. */
-export function probesOf(before: Source, after: Source): Probes {
-  const probes: Probes = new Map();
+export function probesOf(before: SourceFile, after: SourceFile): ChangedOffsets {
+  const probes: ChangedOffsets = new Map();
   const isKept = ({ key }: Token, at: number) => key === after.tokens[at]?.key;
   if (before.tokens.length === after.tokens.length && before.tokens.every(isKept)) return probes;
   const add = (offset: number, at = offset) => {
@@ -80,7 +80,7 @@ export function probesOf(before: Source, after: Source): Probes {
     probes.set(line, probes.get(line) ?? []);
     probes.get(line)?.push(offset);
   };
-  const within = (source: Source, [from, to]: [number, number]) =>
+  const within = (source: SourceFile, [from, to]: [number, number]) =>
     source.tokensIn({ start: source.lines.startOf(from), end: source.lines.startOf(to) });
   const addGap = (offset: number) => {
     const index = lastUpTo(after.tokens, offset - 1, ({ start }) => start);

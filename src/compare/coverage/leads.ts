@@ -1,9 +1,9 @@
 import type { Control } from '../../core/control.ts';
 import type { FileCoverage } from '../../core/coverage.ts';
 import { escapeRegExp } from '../../core/text.ts';
-import type { Ledger } from './ledger.ts';
-import type { Source } from './source.ts';
-import { holds, type Region } from './syntax.ts';
+import type { CoverageLedger } from './ledger.ts';
+import type { SourceFile } from './source.ts';
+import { type CodeRegion, holds } from './syntax.ts';
 
 /** How much each kind of evidence says that a control leads to some code. */
 export const WEIGHTS = { handles: 100, calls: 60, named: 30, sameFile: 10, mentioned: 4 } as const;
@@ -12,26 +12,26 @@ const NEARBY_LINES = 4;
 const MOST_LINES = 200;
 
 /** What is known of the code in one file that has not run. */
-interface Gap {
-  source: Source;
+interface UnrunCode {
+  source: SourceFile;
   /** The functions around it, and those that name them. */
-  functions: Set<Region>;
-  callers: Set<Region>;
+  functions: Set<CodeRegion>;
+  callers: Set<CodeRegion>;
   /** Finds their names. */
   names?: RegExp;
   /** The text around it and around its callers, in lower case. */
   nearby: string;
 }
 
-function functionsAround(source: Source, offset: number): Region[] {
-  const around: Region[] = [];
+function functionsAround(source: SourceFile, offset: number): CodeRegion[] {
+  const around: CodeRegion[] = [];
   for (let region = source.regionAt(offset); region; region = source.parentOf(region)) {
     if (region.kind === 'function' || region.kind === 'constant') around.push(region);
   }
   return around;
 }
 
-function gapOf(source: Source, changed: number[]): Gap {
+function gapOf(source: SourceFile, changed: number[]): UnrunCode {
   const offsets = changed.map((offset) => {
     const region = source.regionAt(offset);
     return region?.kind === 'binding' ? (region.body as number) : offset;
@@ -54,12 +54,12 @@ function gapOf(source: Source, changed: number[]): Gap {
 }
 
 /** Weighs the evidence that a control or a route leads to changed code that has not run. */
-export class Leads {
-  readonly #ledger?: Ledger;
-  readonly #gaps: Gap[];
+export class LeadScorer {
+  readonly #ledger?: CoverageLedger;
+  readonly #gaps: UnrunCode[];
   readonly #weights = new Map<string, number>();
 
-  constructor(ledger: Ledger | undefined, files: FileCoverage[]) {
+  constructor(ledger: CoverageLedger | undefined, files: FileCoverage[]) {
     this.#ledger = ledger;
     this.#gaps = files.flatMap(({ file, unexercised, unmeasured }) => {
       const changed = ledger?.files.find(({ source }) => source.file === file);
@@ -81,7 +81,7 @@ export class Leads {
         const [, original] = points.findLast(([served]) => holds({ start, end: start + code.length }, served)) ?? [];
         if (!gap || original === undefined) continue;
         const around = functionsAround(gap.source, original);
-        const isIn = (regions: Set<Region>) =>
+        const isIn = (regions: Set<CodeRegion>) =>
           around.some((one) => regions.has(one) && this.#isHandler(one, points, start));
         weights.push(isIn(gap.functions) ? WEIGHTS.handles : isIn(gap.callers) ? WEIGHTS.calls : WEIGHTS.sameFile);
       }
@@ -90,7 +90,7 @@ export class Leads {
   }
 
   /** A function around the listener, such as its component, is not the listener. */
-  #isHandler(region: Region, points: [number, number][], start: number): boolean {
+  #isHandler(region: CodeRegion, points: [number, number][], start: number): boolean {
     const body = points.find(([, original]) => original >= (region.body ?? region.start) && original < region.end);
     return body !== undefined && body[0] >= start;
   }
@@ -99,7 +99,7 @@ export class Leads {
     const telling = words.map((word) => word.toLowerCase()).filter((word) => word.length > 1);
     const patterns = telling.map((word) => new RegExp(`(?<![\\w-])${escapeRegExp(word)}(?![\\w-])`, 'i'));
     const found = (text: string) => patterns.filter((pattern) => pattern.test(text)).length;
-    const weightOf = ({ nearby, source }: Gap) => {
+    const weightOf = ({ nearby, source }: UnrunCode) => {
       const near = found(`${nearby} ${source.file}`);
       return near > 0 ? WEIGHTS.named + near : Math.min(1, found(source.text)) * WEIGHTS.mentioned;
     };

@@ -1,17 +1,17 @@
-import type { FunctionCounts, Runtime, Served, Witness } from '../../core/coverage.ts';
+import type { CoverageSink, FunctionCounts, Runtime, ServedCode } from '../../core/coverage.ts';
 import { newPhrases, searchable } from '../seen/phrases.ts';
-import { type Unit, unitsOf } from '../seen/units.ts';
+import { type ChangedUnit, unitsOf } from '../seen/units.ts';
 import { bySelector, rulesIn } from './by-selector.ts';
 import type { ChangedFile } from './changed-file.ts';
 import { squeezed } from './markup.ts';
-import { mayBe, type Placement, type Placing, pathIn, place } from './placing.ts';
-import { plain, type Region, spanAt } from './syntax.ts';
+import { mayBe, pathIn, place, type SourceMapping, type SourceMappings } from './placing.ts';
+import { type CodeRegion, plain, spanAt } from './syntax.ts';
 
 /** `entered`: its function was called, but began before the counting did, so its branches are not known. */
 export const MARKS = { idle: 0, entered: 1, ran: 2 } as const;
 
 /** What has been seen of one file. */
-export interface Sightings {
+export interface FileHits {
   /** The best mark so far for each offset that some served code stands for. */
   marks: Map<number, number>;
   /** Where the parts start that were loaded: 0 for the whole file. */
@@ -21,7 +21,7 @@ export interface Sightings {
 }
 
 /** What ran and could not be traced to any file. */
-export interface Untraced {
+export interface UntracedCode {
   scripts: { text: string; runtime: Runtime }[];
   sheets: number;
   /** Where some script did have a source map. */
@@ -36,12 +36,12 @@ const [MOST_PHRASES, LEAST_PHRASES] = [2000, 10];
 /** A page may carry code that it never runs. */
 const PAGE_SCRIPT = /<script\b[^>]*>[\s\S]*?<\/script>/gi;
 
-type Range = FunctionCounts['ranges'][0];
+type CountedRange = FunctionCounts['ranges'][0];
 
 /** The mark of each character. V8 leaves out the functions that it told of before and that have been idle since. */
-function paint(length: number, counts: FunctionCounts[], known: Map<string, Range>): Uint8Array {
+function paint(length: number, counts: FunctionCounts[], known: Map<string, CountedRange>): Uint8Array {
   const told = counts.flatMap(({ ranges, isBlockCoverage }) => {
-    const [whole] = ranges as [Range];
+    const [whole] = ranges as [CountedRange];
     known.set(`${whole.startOffset}-${whole.endOffset}`, whole);
     return ranges.map((range) => ({ ...range, mark: range.count && (isBlockCoverage ? MARKS.ran : MARKS.entered) }));
   });
@@ -52,23 +52,23 @@ function paint(length: number, counts: FunctionCounts[], known: Map<string, Rang
   return marks;
 }
 
-const selectorsIn = (rule?: Region): number => rule?.name?.split(',').length ?? 1;
+const selectorsIn = (rule?: CodeRegion): number => rule?.name?.split(',').length ?? 1;
 
 /** Gathers what ran of the changed files, from every page and process. */
-export class Ledger implements Witness {
+export class CoverageLedger implements CoverageSink {
   readonly files: ChangedFile[];
-  readonly units: Unit[];
+  readonly units: ChangedUnit[];
   /** What the head's screens showed, as `searchable` gives it. */
   readonly screens = new Set<string>();
-  readonly wants: Witness['wants'];
-  readonly untraced: Untraced = { scripts: [], sheets: 0, mapped: new Set(), mismatched: new Set() };
+  readonly wants: CoverageSink['wants'];
+  readonly untraced: UntracedCode = { scripts: [], sheets: 0, mapped: new Set(), mismatched: new Set() };
   /** The scripts that have changed files in them. */
-  readonly traced: { text: string; placements: Placement[] }[] = [];
-  sightings: Map<ChangedFile, Sightings>;
-  readonly #phrases: Map<Unit, string[]>;
+  readonly traced: { text: string; placements: SourceMapping[] }[] = [];
+  sightings: Map<ChangedFile, FileHits>;
+  readonly #phrases: Map<ChangedUnit, string[]>;
   readonly #isInTree: (text: string) => boolean;
-  readonly #placings = new WeakMap<Served, Promise<Placing>>();
-  readonly #functions = new WeakMap<Served, Map<string, Range>>();
+  readonly #placings = new WeakMap<ServedCode, Promise<SourceMappings>>();
+  readonly #functions = new WeakMap<ServedCode, Map<string, CountedRange>>();
 
   constructor(files: ChangedFile[], isInTree: (text: string) => boolean) {
     this.files = files;
@@ -95,7 +95,7 @@ export class Ledger implements Witness {
   }
 
   /** Where a script or a sheet has changed files in it. That is worked out once, and shown to `isNew`. */
-  #placing(served: Served, isNew: (placing: Placing) => void): Promise<Placing> {
+  #placing(served: ServedCode, isNew: (placing: SourceMappings) => void): Promise<SourceMappings> {
     const placing =
       this.#placings.get(served) ??
       place(served, this.files).then((found) => {
@@ -107,17 +107,17 @@ export class Ledger implements Witness {
     return placing;
   }
 
-  #isUntraced(served: Served, { placements, isMapped }: Placing): boolean {
+  #isUntraced(served: ServedCode, { placements, isMapped }: SourceMappings): boolean {
     return !isMapped && placements.length === 0 && !this.#isInTree(served.text);
   }
 
-  #note({ changed, start, points }: Placement, markAt: (offset: number) => number): void {
-    const { marks, loaded } = this.sightings.get(changed) as Sightings;
+  #note({ changed, start, points }: SourceMapping, markAt: (offset: number) => number): void {
+    const { marks, loaded } = this.sightings.get(changed) as FileHits;
     loaded.add(start);
     for (const [served, original] of points) marks.set(original, Math.max(marks.get(original) ?? 0, markAt(served)));
   }
 
-  async script(script: Served, counts: FunctionCounts[], runtime: Runtime): Promise<void> {
+  async script(script: ServedCode, counts: FunctionCounts[], runtime: Runtime): Promise<void> {
     const { placements } = await this.#placing(script, (placing) => {
       if (placing.isMapped) this.untraced.mapped.add(runtime);
       if (placing.placements.length > 0) this.traced.push({ text: script.text, placements: placing.placements });
@@ -136,14 +136,14 @@ export class Ledger implements Witness {
     }
   }
 
-  async sheet(sheet: Served, usedRules: number[]): Promise<void> {
+  async sheet(sheet: ServedCode, usedRules: number[]): Promise<void> {
     const { placements } = await this.#placing(sheet, (placing) => {
       const isUntraced = this.#isUntraced(sheet, placing);
       if (!isUntraced && placing.placements.length + placing.mismatched.length === 0) return;
       const rules = rulesIn(sheet);
       const sent = new Map(rules.map((rule) => [rule.start, rule]));
       // A minifier merges rules that declare the same, and one selector's match says nothing of the other's.
-      const isOwn = (rule?: Region, written?: Region) => rule && selectorsIn(rule) <= selectorsIn(written);
+      const isOwn = (rule?: CodeRegion, written?: CodeRegion) => rule && selectorsIn(rule) <= selectorsIn(written);
       for (const one of placing.placements)
         one.points = one.points.filter(([at, original]) => isOwn(sent.get(at), one.changed.source.regionAt(original)));
       if (isUntraced) this.untraced.sheets++;
@@ -160,21 +160,21 @@ export class Ledger implements Witness {
 
   #seek(text: string): void {
     for (const [{ changed }, phrases] of this.#phrases) {
-      const found = (this.sightings.get(changed) as Sightings).phrases;
+      const found = (this.sightings.get(changed) as FileHits).phrases;
       for (const phrase of phrases) if (!found.has(phrase) && text.includes(phrase)) found.add(phrase);
     }
   }
 
-  hasPhrases(unit: Unit): boolean {
+  hasPhrases(unit: ChangedUnit): boolean {
     return Boolean(this.#phrases.get(unit)?.length);
   }
 
   /** The new phrases of a unit that were in an answer or on a screen. */
-  shownPhrases(unit: Unit): string[] {
+  shownPhrases(unit: ChangedUnit): string[] {
     return (this.#phrases.get(unit) ?? []).filter((one) => this.sightings.get(unit.changed)?.phrases.has(one));
   }
 
-  fetched({ url, text }: Served): void {
+  fetched({ url, text }: ServedCode): void {
     this.#seek(searchable(text.replace(PAGE_SCRIPT, ' ')));
     const address = pathIn(url);
     const names = address.endsWith('/')

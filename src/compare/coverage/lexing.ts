@@ -19,7 +19,7 @@ import toml from 'refractor/toml';
 import { Parser } from 'yaml';
 import type { Span } from '../../core/coverage.ts';
 
-export interface Lexed {
+export interface LexedText {
   comments: Span[];
   /** The text of strings, without what is filled into them. */
   strings: Span[];
@@ -27,7 +27,7 @@ export interface Lexed {
   php: Span[];
 }
 
-type Node = ReturnType<typeof refractor.highlight>['children'][0];
+type HighlightNode = ReturnType<typeof refractor.highlight>['children'][0];
 
 const GRAMMARS = [bash, clike, elixir, go, graphql, haml, ini, javascript, json, php, pug, python, ruby, rust, scss];
 for (const grammar of [...GRAMMARS, sql, toml]) refractor.register(grammar);
@@ -49,15 +49,15 @@ function yamlComments(text: string): Span[] {
 }
 
 /** The comments and strings of some code, in order. `from` is where it stands in its file. */
-export function lex(text: string, grammar: string | undefined, from = 0): Lexed {
-  const lexed: Lexed = { comments: [], strings: [], php: [] };
+export function lex(text: string, grammar: string | undefined, from = 0): LexedText {
+  const lexed: LexedText = { comments: [], strings: [], php: [] };
   if (!grammar) return lexed;
   if (grammar === 'yaml') {
     const comments = yamlComments(text).map(({ start, end }) => ({ start: start + from, end: end + from }));
     return { ...lexed, comments };
   }
   let at = from;
-  const visit = (node: Node, around: string[]): void => {
+  const visit = (node: HighlightNode, around: string[]): void => {
     const start = at;
     if (node.type === 'text') {
       at += node.value.length;

@@ -2,13 +2,13 @@ import type { FileCoverage, Span } from '../../core/coverage.ts';
 import { escapeRegExp } from '../../core/text.ts';
 import { eventAttributes } from '../seen/units.ts';
 import type { ChangedFile } from './changed-file.ts';
-import { type Ledger, MARKS, type Sightings, type Untraced } from './ledger.ts';
-import type { Source } from './source.ts';
-import { holds, lastUpTo, type Region, spanAt } from './syntax.ts';
+import { type CoverageLedger, type FileHits, MARKS, type UntracedCode } from './ledger.ts';
+import type { SourceFile } from './source.ts';
+import { type CodeRegion, holds, lastUpTo, spanAt } from './syntax.ts';
 import { isHandlerBranch, wasStopped } from './turned-away.ts';
 
 /** Whether it ran, or why that is not known. */
-type Outcome = boolean | string;
+type RanOrUnknown = boolean | string;
 
 const NO_MAP = 'No source map leads to it.';
 const TEMPLATED = 'A template fills it in, and there is no source map.';
@@ -18,7 +18,7 @@ const EARLY = 'It began to run before the counting did.';
 const FOREIGN = 'It is not code that the browser or a Node server runs.';
 
 /** Whether a script with no map may have been made from this file, by the strings and property names that they share. */
-function resembles(text: string, { tokens }: Source): boolean {
+function resembles(text: string, { tokens }: SourceFile): boolean {
   const lasting = tokens.filter(({ key }, at) => key.startsWith('"') || tokens[at - 1]?.key === '.');
   const words = [...new Set(lasting.map(({ key }) => key.replaceAll('"', '')))].filter((word) =>
     /^[^./]{4}/.test(word),
@@ -28,16 +28,16 @@ function resembles(text: string, { tokens }: Source): boolean {
 }
 
 /** What the marks in one file say about any place in it. */
-class Reading {
+class FileHitsReader {
   readonly #changed: ChangedFile;
-  readonly #source: Source;
-  readonly #seen: Sightings;
-  readonly #untraced: Untraced;
-  readonly #points = new Map<Region | undefined, number[]>();
-  #unseenScript?: Outcome;
+  readonly #source: SourceFile;
+  readonly #seen: FileHits;
+  readonly #untraced: UntracedCode;
+  readonly #points = new Map<CodeRegion | undefined, number[]>();
+  #unseenScript?: RanOrUnknown;
   #events?: Span[];
 
-  constructor(changed: ChangedFile, seen: Sightings, untraced: Untraced) {
+  constructor(changed: ChangedFile, seen: FileHits, untraced: UntracedCode) {
     this.#changed = changed;
     this.#source = changed.source;
     this.#seen = seen;
@@ -52,7 +52,7 @@ class Reading {
   #markOf = (offset: number): number => this.#seen.marks.get(offset) ?? MARKS.idle;
 
   /** Code that no loaded script was traced to was not loaded, unless it may be in one that could not be traced. */
-  #whyUnseen(): Outcome {
+  #whyUnseen(): RanOrUnknown {
     const { scripts, mapped, mismatched, blindSpot } = this.#untraced;
     if (mismatched.has(this.#changed)) return 'Its source map is of another text than the file has.';
     if (this.#source.file.endsWith('.astro')) return NO_MAP;
@@ -60,7 +60,7 @@ class Reading {
     return mayHideIt ? NO_MAP : (blindSpot ?? false);
   }
 
-  #unseen(): Outcome {
+  #unseen(): RanOrUnknown {
     this.#unseenScript ??= this.#whyUnseen();
     return this.#unseenScript;
   }
@@ -75,7 +75,7 @@ class Reading {
     return (outermost === undefined ? points : [outermost]).some(this.#markOf);
   }
 
-  #markup(offset: number): Outcome {
+  #markup(offset: number): RanOrUnknown {
     const { kind, lines, text } = this.#source;
     const isLoaded = this.#seen.loaded.has(0);
     if (kind === 'component') {
@@ -92,15 +92,15 @@ class Reading {
   }
 
   /** An at-rule counts by the style rules that it holds, or that name it. */
-  #atRule(region: Region): Outcome {
+  #atRule(region: CodeRegion): RanOrUnknown {
     const { regions, text } = this.#source;
     const name = region.name && new RegExp(`(?<![\\w-])${escapeRegExp(region.name)}(?![\\w-])`);
-    const isUser = ({ start, end }: Region) => (name ? name.test(text.slice(start, end)) : holds(region, start));
+    const isUser = ({ start, end }: CodeRegion) => (name ? name.test(text.slice(start, end)) : holds(region, start));
     const outcomes = regions.filter((one) => one.kind === 'rule' && isUser(one)).map((one) => this.#style(one, true));
     return outcomes.includes(true) || (outcomes[0] ?? 'Only style rules are counted, and none here stands for it.');
   }
 
-  #style(region: Region, isLoaded: boolean): Outcome {
+  #style(region: CodeRegion, isLoaded: boolean): RanOrUnknown {
     if (region.kind === 'at-rule' && isLoaded) return this.#atRule(region);
     const points = this.#points.get(region) ?? [];
     if (region.kind === 'sheet' && isLoaded) return true;
@@ -109,16 +109,16 @@ class Reading {
   }
 
   /** A constant counts once it is used, where this file is what uses it. */
-  #constant(region: Region): Outcome {
+  #constant(region: CodeRegion): RanOrUnknown {
     const { tokens } = this.#source;
     const uses = tokens.filter(({ key, start }) => key === region.name && !holds(region, start));
     const outside = uses.filter(({ start }) => this.#source.regionAt(start)?.kind !== 'constant');
     if (outside.length < uses.length || uses.length === 0)
-      return this.#code(this.#source.parentOf(region) as Region, 0);
+      return this.#code(this.#source.parentOf(region) as CodeRegion, 0);
     return uses.some(({ start }) => this.at(start) === true);
   }
 
-  #code(region: Region, offset: number): Outcome {
+  #code(region: CodeRegion, offset: number): RanOrUnknown {
     const all = this.#points.get(region) ?? [];
     if (region.kind === 'constant') return this.#constant(region);
     // Tying a function to an event or a route shows nothing until the function is called.
@@ -131,7 +131,7 @@ class Reading {
     }
     // A minifier folds such a branch into its condition.
     if (region.kind === 'slight' && all.length === 0)
-      return this.#code(this.#source.parentOf(region) as Region, offset);
+      return this.#code(this.#source.parentOf(region) as CodeRegion, offset);
     // The name of a function is also mapped from the code that only declares it.
     const inBody = all.filter((one) => one >= (region.body ?? 0));
     const points = inBody.length > 0 ? inBody : all;
@@ -146,7 +146,7 @@ class Reading {
     return (region.kind === 'function' && !mayHaveLeft) || EARLY;
   }
 
-  at(offset: number): Outcome {
+  at(offset: number): RanOrUnknown {
     const source = this.#source;
     if (this.#changed.unread) return this.#changed.unread;
     if (!source.isParsed) return 'It could not be parsed.';
@@ -161,15 +161,15 @@ class Reading {
     return isCompiled ? this.#unseen() : false;
   }
 
-  #wasEntered(region: Region): boolean {
+  #wasEntered(region: CodeRegion): boolean {
     if (region.kind === 'branch' || region.kind === 'slight')
       return !isHandlerBranch(this.#source, region) || this.#hasRun(region)
-        ? this.#wasEntered(this.#source.parentOf(region) as Region)
+        ? this.#wasEntered(this.#source.parentOf(region) as CodeRegion)
         : false;
     return region.kind === 'script' ? this.#code(region, 0) === true : this.#hasRun(region);
   }
 
-  #hasRun(region: Region): boolean {
+  #hasRun(region: CodeRegion): boolean {
     return (this.#points.get(region) ?? []).some((one) => one >= (region.body ?? 0) && this.#markOf(one));
   }
 
@@ -192,15 +192,15 @@ class Reading {
     let outermost = { region, start: offset };
     while (/^(?:branch|slight)$/.test(outermost.region.kind)) {
       const { guard, start } = outermost.region;
-      outermost = { region: source.parentOf(outermost.region) as Region, start: guard?.start ?? start - 1 };
+      outermost = { region: source.parentOf(outermost.region) as CodeRegion, start: guard?.start ?? start - 1 };
     }
     const isComeTo = outermost.region !== region && this.#code(outermost.region, outermost.start) !== false;
     return isComeTo || outermost.region.kind !== 'function' || !wasStopped(source, outermost.region, outermost.start);
   }
 
   /** How each function and branch fared in which a line changed: it ran if something in it that changed ran. */
-  line(probes: number[]): { offset: number; outcome: Outcome }[] {
-    const groups = new Map<Span | undefined, { offset: number; outcome: Outcome }>();
+  line(probes: number[]): { offset: number; outcome: RanOrUnknown }[] {
+    const groups = new Map<Span | undefined, { offset: number; outcome: RanOrUnknown }>();
     for (const offset of probes) {
       let region = this.#source.regionAt(offset);
       while (region?.kind === 'slight') region = this.#source.parentOf(region);
@@ -212,7 +212,7 @@ class Reading {
 }
 
 /** A changed place in code that is not known to have been entered. */
-export interface Doubt {
+export interface UnprovenLine {
   line: number;
   offset: number;
   /** Counts do not rule out that it ran, so its effects may show that it did. */
@@ -220,24 +220,24 @@ export interface Doubt {
 }
 
 /** What the counts say of one changed file. */
-export interface Measured {
+export interface MeasuredFile {
   changed: ChangedFile;
   coverage: FileCoverage;
   isLoaded: boolean;
-  doubts: Doubt[];
+  doubts: UnprovenLine[];
 }
 
-function measured(changed: ChangedFile, seen: Sightings, untraced: Untraced): Measured {
-  const reading = new Reading(changed, seen, untraced);
+function measured(changed: ChangedFile, seen: FileHits, untraced: UntracedCode): MeasuredFile {
+  const reading = new FileHitsReader(changed, seen, untraced);
   const isLoaded = seen.loaded.size > 0;
   const places = [...changed.probes].flatMap(([line, probes]) => reading.line(probes).map((one) => ({ ...one, line })));
-  const byLine = new Map<number, Outcome>();
+  const byLine = new Map<number, RanOrUnknown>();
   for (const { line, outcome } of places)
     if (outcome === false || (byLine.get(line) ?? true) === true) byLine.set(line, outcome);
   for (const [line, offsets] of [...byLine.values()].includes(true) ? changed.guarded : [])
     if (offsets.some((offset) => reading.at(offset) === false)) byLine.set(line, false);
   const outcomes = [...byLine].sort(([one], [other]) => one - other).map(([line, outcome]) => ({ line, outcome }));
-  const linesWith = (test: (outcome: Outcome) => boolean) =>
+  const linesWith = (test: (outcome: RanOrUnknown) => boolean) =>
     outcomes.filter(({ outcome }) => test(outcome)).map(({ line }) => line);
   const doubts = places
     .filter(({ offset, outcome }) =>
@@ -261,5 +261,5 @@ function measured(changed: ChangedFile, seen: Sightings, untraced: Untraced): Me
 }
 
 /** Which of each file's changed lines have run so far. */
-export const measure = ({ sightings, untraced }: Ledger): Measured[] =>
+export const measure = ({ sightings, untraced }: CoverageLedger): MeasuredFile[] =>
   [...sightings].map(([changed, seen]) => measured(changed, seen, untraced));

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { AnyMap, decodedMappings, type TraceMap } from '@jridgewell/trace-mapping';
-import type { Served } from '../../core/coverage.ts';
+import type { ServedCode } from '../../core/coverage.ts';
 import type { ChangedFile } from './changed-file.ts';
-import { Lines, plain } from './syntax.ts';
+import { LineIndex, plain } from './syntax.ts';
 
 /** The part of a changed file that some served code was made from. */
-export interface Placement {
+export interface SourceMapping {
   changed: ChangedFile;
   /** Where that part starts in the file. */
   start: number;
@@ -13,8 +13,8 @@ export interface Placement {
   points: [served: number, original: number][];
 }
 
-export interface Placing {
-  placements: Placement[];
+export interface SourceMappings {
+  placements: SourceMapping[];
   /** Whether it is known what it was made from. */
   isMapped: boolean;
   /** The files that its map names with other content than they have. */
@@ -46,12 +46,12 @@ function startOf(text: string, address: string, { source, hasTwin }: ChangedFile
   return (same.length > 1 ? same.find(({ start }) => source.lines.lineAt(start) - 1 === line) : same[0])?.start;
 }
 
-function verbatim(served: Served, files: ChangedFile[]): Placement[] {
+function verbatim(served: ServedCode, files: ChangedFile[]): SourceMapping[] {
   const text = plain(served.text);
   return files.flatMap((changed) => {
     const start = startOf(text, pathIn(served.url), changed, served.line);
     if (start === undefined) return [];
-    const [written, sent] = [new Lines(text), new Lines(served.text)];
+    const [written, sent] = [new LineIndex(text), new LineIndex(served.text)];
     const points = changed.source.tokensIn({ start, end: start + text.length }).map((token): [number, number] => {
       const line = written.lineAt(token.start - start);
       return [sent.startOf(line) + token.start - start - written.startOf(line), token.start];
@@ -60,9 +60,9 @@ function verbatim(served: Served, files: ChangedFile[]): Placement[] {
   });
 }
 
-function pointsOf(map: TraceMap, index: number, served: Served, { source }: ChangedFile, start: number) {
-  const [sent, written] = [new Lines(served.text), new Lines(source.text.slice(start))];
-  const points: Placement['points'] = [];
+function pointsOf(map: TraceMap, index: number, served: ServedCode, { source }: ChangedFile, start: number) {
+  const [sent, written] = [new LineIndex(served.text), new LineIndex(source.text.slice(start))];
+  const points: SourceMapping['points'] = [];
   for (const [line, segments] of decodedMappings(map).entries()) {
     for (const [column, from, originalLine = 0, originalColumn = 0] of segments) {
       if (from !== index) continue;
@@ -72,8 +72,8 @@ function pointsOf(map: TraceMap, index: number, served: Served, { source }: Chan
   return points;
 }
 
-function mapped(served: Served, text: string, files: ChangedFile[]): Placing {
-  const placing: Placing = { placements: [], isMapped: true, mismatched: [] };
+function mapped(served: ServedCode, text: string, files: ChangedFile[]): SourceMappings {
+  const placing: SourceMappings = { placements: [], isMapped: true, mismatched: [] };
   const nameOf = ({ source }: ChangedFile) => path.posix.basename(source.file);
   const named = files.filter((one) => text.includes(nameOf(one)) || text.includes(encodeURI(nameOf(one))));
   if (named.length === 0) return { ...placing, isMapped: text.includes('"mappings"') };
@@ -94,13 +94,13 @@ function mapped(served: Served, text: string, files: ChangedFile[]): Placing {
 }
 
 /** Finds the changed files in a script or a style sheet: by its text where that is theirs, else through its source map. */
-export async function place(served: Served, files: ChangedFile[]): Promise<Placing> {
-  const placing: Placing = { placements: verbatim(served, files), isMapped: false, mismatched: [] };
+export async function place(served: ServedCode, files: ChangedFile[]): Promise<SourceMappings> {
+  const placing: SourceMappings = { placements: verbatim(served, files), isMapped: false, mismatched: [] };
   const text = await served.map?.();
   try {
     if (text) {
       const found = mapped(served, text, files);
-      const isNew = ({ changed }: Placement) => !placing.placements.some((one) => one.changed === changed);
+      const isNew = ({ changed }: SourceMapping) => !placing.placements.some((one) => one.changed === changed);
       Object.assign(placing, found, { placements: [...placing.placements, ...found.placements.filter(isNew)] });
     }
   } catch {

@@ -1,8 +1,8 @@
 import { type ParserPlugin, parse } from '@babel/parser';
 import type { Span } from '../../core/coverage.ts';
-import { holds, lastUpTo, type Region, type Syntax, type Token, wordsIn } from './syntax.ts';
+import { type CodeRegion, holds, lastUpTo, type Syntax, type Token, wordsIn } from './syntax.ts';
 
-interface Node extends Span {
+interface ScriptNode extends Span {
   type: string;
   [field: string]: unknown;
 }
@@ -33,17 +33,17 @@ const BRANCHES: Record<string, string[]> = {
   ClassPrivateProperty: ['value'],
 };
 
-const isNode = (value: unknown): value is Node => typeof (value as Node | null)?.type === 'string';
-const nodesIn = (value: unknown): Node[] => [value].flat().filter(isNode);
+const isNode = (value: unknown): value is ScriptNode => typeof (value as ScriptNode | null)?.type === 'string';
+const nodesIn = (value: unknown): ScriptNode[] => [value].flat().filter(isNode);
 const nameIn = (value: unknown) => nodesIn(value)[0]?.name as string | undefined;
 
 /** The `save` of `save = …` and of `scope.save = …`. An `onclick` names no function in particular. */
-function assignedTo(node?: Node): unknown {
-  const target = node?.type === 'AssignmentExpression' ? ((node.left as Node).property ?? node.left) : undefined;
+function assignedTo(node?: ScriptNode): unknown {
+  const target = node?.type === 'AssignmentExpression' ? ((node.left as ScriptNode).property ?? node.left) : undefined;
   return /^on[a-z]+$/.test(nameIn(target) ?? '') ? undefined : target;
 }
 
-function isSlight(node: Node): boolean {
+function isSlight(node: ScriptNode): boolean {
   const inner = nodesIn(
     node.type === 'BlockStatement' ? node.body : (node.argument ?? node.elements ?? node.properties),
   );
@@ -52,14 +52,14 @@ function isSlight(node: Node): boolean {
 }
 
 /** The stretch of a node that is only a type. */
-function typeIn(node: Node): Span | undefined {
+function typeIn(node: ScriptNode): Span | undefined {
   if (TYPE.test(node.type) || node.declare || node.importKind === 'type' || node.exportKind === 'type') return node;
   const isCast = /^TS(?:As|Satisfies|NonNull)Expression$/.test(node.type);
-  return isCast ? { start: (node.expression as Node).end, end: node.end } : undefined;
+  return isCast ? { start: (node.expression as ScriptNode).end, end: node.end } : undefined;
 }
 
 /** Where members and parameters may have modifiers: before their name, and between that and their type. */
-function modifiedAmong(nodes: Node[]): Span[] {
+function modifiedAmong(nodes: ScriptNode[]): Span[] {
   return nodes.flatMap(({ type, start, key, parameter, optional, typeAnnotation }) => {
     const [named, typed] = [nodesIn(key ?? parameter)[0], nodesIn(typeAnnotation)[0]];
     return [
@@ -70,7 +70,7 @@ function modifiedAmong(nodes: Node[]): Span[] {
 }
 
 /** The values that a module names for its own use. Making one is not yet using it. */
-function constantsOf(program: Node): Region[] {
+function constantsOf(program: ScriptNode): CodeRegion[] {
   return nodesIn(program.body)
     .flatMap((statement) => (statement.kind === 'const' ? nodesIn(statement.declarations) : []))
     .filter(({ init }) =>
@@ -80,21 +80,21 @@ function constantsOf(program: Node): Region[] {
 }
 
 /** The part of a node that says when a function is to be called, and the function or its name. */
-function bindingIn(node: Node): { span: Span; bound: Node } | undefined {
+function bindingIn(node: ScriptNode): { span: Span; bound: ScriptNode } | undefined {
   if (node.type === 'JSXAttribute' && /^on[A-Z]/.test(nameIn(node.name) ?? '')) {
     const [bound] = nodesIn(nodesIn(node.value)[0]?.expression);
     return bound && { span: node, bound };
   }
   const given = node.type === 'CallExpression' ? nodesIn(node.arguments) : [];
-  const name = nameIn((node.callee as Node | undefined)?.property ?? node.callee) ?? '';
+  const name = nameIn((node.callee as ScriptNode | undefined)?.property ?? node.callee) ?? '';
   const at = BINDS.test(name) ? given.findIndex(({ type }) => type === 'StringLiteral') : -1;
   const later = at < 0 ? [] : given.slice(at + 1);
   const bound = later.findLast(({ type }) => FUNCTION.test(type) || type === 'Identifier');
-  return bound && { span: { start: (given[at] as Node).start, end: bound.end }, bound };
+  return bound && { span: { start: (given[at] as ScriptNode).start, end: bound.end }, bound };
 }
 
 /** Those whose function is in this file. */
-function bindingsAmong(nodes: Node[], regions: Region[]): Region[] {
+function bindingsAmong(nodes: ScriptNode[], regions: CodeRegion[]): CodeRegion[] {
   const functions = regions.filter(({ kind }) => kind === 'function');
   return nodes.flatMap((node) => {
     const { span, bound } = bindingIn(node) ?? {};
@@ -105,11 +105,11 @@ function bindingsAmong(nodes: Node[], regions: Region[]): Region[] {
   });
 }
 
-function survey(program: Node) {
+function survey(program: ScriptNode) {
   const regions = constantsOf(program);
   const [types, strings, wordings]: [Span[], Span[], Span[]] = [[], [], []];
-  const nodes: Node[] = [];
-  const pending: [node: Node, parent?: Node][] = [[program]];
+  const nodes: ScriptNode[] = [];
+  const pending: [node: ScriptNode, parent?: ScriptNode][] = [[program]];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [node, parent] = next;
     const { start, end } = node;
@@ -122,7 +122,7 @@ function survey(program: Node) {
     if (FUNCTION.test(node.type)) {
       const name = nameIn(node.id ?? node.key ?? parent?.id ?? parent?.key ?? assignedTo(parent));
       const isDeclared = node.type === 'FunctionDeclaration' || (parent?.type === 'VariableDeclarator' && !node.id);
-      regions.push({ start, end, kind: 'function', body: (node.body as Node).start, name, isDeclared });
+      regions.push({ start, end, kind: 'function', body: (node.body as ScriptNode).start, name, isDeclared });
     }
     for (const arm of (BRANCHES[node.type] ?? []).flatMap((field) => nodesIn(node[field]))) {
       const kind = isSlight(arm) ? 'slight' : 'branch';
@@ -162,7 +162,7 @@ export function scriptSyntax(text: string, file: string): Syntax & { strings: Sp
     errorRecovery: true,
     attachComment: false,
   });
-  const { regions, strings, wordings, types, modified } = survey(parsed.program as unknown as Node);
+  const { regions, strings, wordings, types, modified } = survey(parsed.program as unknown as ScriptNode);
   const isType = ({ start, end }: Span) => {
     if (isTyped && MODIFIER.test(text.slice(start, end)) && modified.some((one) => holds(one, start))) return true;
     const type = types[lastUpTo(types, start, (one) => one.start)];

@@ -5,20 +5,20 @@ import { scriptSyntax } from './script-syntax.ts';
 import { styleSyntax } from './style-syntax.ts';
 import {
   blanked,
+  type CodeRegion,
   holds,
-  Lines,
+  LineIndex,
+  type LiteralText,
   lastUpTo,
   plain,
-  type Region,
   type Syntax,
   spanAt,
   type Token,
-  type Wording,
 } from './syntax.ts';
 import { type TextSyntax, textSyntax } from './text-syntax.ts';
 
 /** A script or a style sheet within a file of another kind. */
-export interface Inset extends Span {
+export interface EmbeddedCode extends Span {
   text: string;
   isStyle: boolean;
   /** A template fills parts of it in, so it is not served as it is written. */
@@ -44,31 +44,31 @@ function moved({ tokens, regions }: Syntax, by: number): Syntax {
 }
 
 /** One version of a file: its code without comments and types, and the regions that run apart. */
-export class Source {
+export class SourceFile {
   readonly file: string;
   readonly text: string;
   /** The text with spaces for its comments, unless it is a script or a style sheet. */
   readonly bare: string;
   readonly kind: FileKind;
-  readonly lines: Lines;
-  readonly insets: Inset[] = [];
+  readonly lines: LineIndex;
+  readonly insets: EmbeddedCode[] = [];
   readonly tokens: Token[];
   /** In order, each before those inside it. */
-  readonly regions: Region[];
+  readonly regions: CodeRegion[];
   /** Those of a page. */
   readonly parts: MarkupPart[];
-  readonly wordings: Wording[];
+  readonly wordings: LiteralText[];
   /** Where a PHP file is code and not markup. */
   readonly php: Span[];
   /** False if it is not valid in its language, so that only its words are known. */
   isParsed = true;
-  readonly #parents = new Map<Region, Region | undefined>();
+  readonly #parents = new Map<CodeRegion, CodeRegion | undefined>();
 
   constructor(file: string, text: string) {
     this.file = file;
     this.text = plain(text);
     this.kind = kindOf(file);
-    this.lines = new Lines(this.text);
+    this.lines = new LineIndex(this.text);
     const { markup, bare = this.text, wordings = [], php = [], ...host } = this.#host();
     this.bare = bare;
     this.wordings = wordings;
@@ -80,9 +80,9 @@ export class Source {
     this.regions = [host, ...inner]
       .flatMap(({ regions }) => regions)
       .sort((one, other) => one.start - other.start || other.end - one.end);
-    const open: Region[] = [];
+    const open: CodeRegion[] = [];
     for (const region of this.regions) {
-      while (open.length > 0 && !holds(open.at(-1) as Region, region.start)) open.pop();
+      while (open.length > 0 && !holds(open.at(-1) as CodeRegion, region.start)) open.pop();
       this.#parents.set(region, open.at(-1));
       open.push(region);
     }
@@ -124,23 +124,23 @@ export class Source {
         return moved({ ...syntax, tokens: syntax.tokens.map((one) => ({ ...one, key: keyOf(one) })) }, start);
       } catch {
         this.insets.push({ start, end, text, isStyle, isTemplated: true });
-        const whole: Region = { start: 0, end: text.length, kind: isStyle ? 'sheet' : 'script' };
+        const whole: CodeRegion = { start: 0, end: text.length, kind: isStyle ? 'sheet' : 'script' };
         const { tokens } = textSyntax(bare, isStyle ? 'inset.scss' : 'inset.js');
         return moved({ tokens, regions: [whole] }, start);
       }
     });
   }
 
-  insetAt(offset: number): Inset | undefined {
+  insetAt(offset: number): EmbeddedCode | undefined {
     return spanAt(this.insets, offset);
   }
 
-  parentOf(region: Region): Region | undefined {
+  parentOf(region: CodeRegion): CodeRegion | undefined {
     return this.#parents.get(region);
   }
 
   /** The innermost region; undefined in markup and data. */
-  regionAt(offset: number): Region | undefined {
+  regionAt(offset: number): CodeRegion | undefined {
     let region = this.regions[lastUpTo(this.regions, offset, ({ start }) => start)];
     while (region && !holds(region, offset)) region = this.parentOf(region);
     return region;

@@ -1,6 +1,6 @@
 import type { AtRule, Node, Rule } from 'postcss';
 import scss from 'postcss-scss';
-import { blanked, type Region, type Syntax, wordsIn } from './syntax.ts';
+import { blanked, type CodeRegion, type Syntax, wordsIn } from './syntax.ts';
 
 /** What Vue, Svelte, Astro and Angular add to a selector, to keep a rule within its component. */
 export const SCOPE = /\[(?:data-v-|data-astro-cid-|_ngcontent-)[^\]]+\]|:where\(\.svelte-\w+\)|\.svelte-\w+/g;
@@ -48,7 +48,7 @@ function usedAs({ name, params, nodes = [] }: AtRule): string | undefined {
 
 /** Throws if the text is not CSS or SCSS. */
 export function styleSyntax(text: string): Syntax {
-  const regions: Region[] = [{ start: 0, end: text.length + 1, kind: 'sheet' }];
+  const regions: CodeRegion[] = [{ start: 0, end: text.length + 1, kind: 'sheet' }];
   const pieces: string[] = [];
   /** In a selector, a space between two parts is a combinator. */
   const descendants = new Set<number>();

@@ -7,7 +7,7 @@ export interface Token extends Span {
 }
 
 /** Code that runs as one, but for the regions inside it. */
-export interface Region extends Span {
+export interface CodeRegion extends Span {
   /**
    * A `slight` one is a branch with next to nothing in it, such as a default value or a bare `return`. A `binding`
    * ties a function to an event or a route.
@@ -24,14 +24,14 @@ export interface Region extends Span {
 }
 
 /** Text that may reach an answer or a screen as it is written. */
-export interface Wording extends Span {
+export interface LiteralText extends Span {
   /** It always does, where the code around it runs. */
   isProse?: boolean;
 }
 
 export interface Syntax {
   tokens: Token[];
-  regions: Region[];
+  regions: CodeRegion[];
 }
 
 export const holds = ({ start, end }: Span, offset: number): boolean => start <= offset && offset < end;
@@ -71,7 +71,7 @@ export function spanAt<One extends Span>(spans: One[], offset: number): One | un
 }
 
 /** Turns offsets into lines, which count from 1, and back. */
-export class Lines {
+export class LineIndex {
   readonly #starts: number[];
 
   constructor(text: string) {

@@ -2,14 +2,14 @@ import type { Span } from '../../core/coverage.ts';
 import { isMarkdown } from './file-kinds.ts';
 import { type Language, languageOf } from './languages.ts';
 import { lex } from './lexing.ts';
-import { blanked, spanAt, spansOf, type Token, type Wording, wordsIn } from './syntax.ts';
+import { blanked, type LiteralText, spanAt, spansOf, type Token, wordsIn } from './syntax.ts';
 
 /** What can be told of a file without parsing it. */
 export interface TextSyntax {
   /** The text, with spaces for its comments. */
   bare: string;
   tokens: Token[];
-  wordings: Wording[];
+  wordings: LiteralText[];
   /** Where a PHP file is code and not markup. */
   php: Span[];
 }

@@ -1,5 +1,5 @@
-import type { Source } from './source.ts';
-import type { Region } from './syntax.ts';
+import type { SourceFile } from './source.ts';
+import type { CodeRegion } from './syntax.ts';
 
 /** A condition that picks a route, a method or an action. */
 const PICKS_HANDLER = /["'`]\/[\w/-]*["'`]|\/\^?\\\/|["'](?:GET|POST|PUT|PATCH|DELETE)["']/;
@@ -8,7 +8,7 @@ const TAKES_REQUEST = /\b(?:req|request|res|response|ctx|reply|event|evt|session
 const HANDLER_NAME = /^(?:(?:on|handle)[A-Z]|handler$|loader$|action$|[A-Z]+$)/;
 
 /** Whether a branch is a handler of its own, or what a sign-in guards, and so more than a case of the code around it. */
-export function isHandlerBranch({ text }: Source, { guard, start }: Region): boolean {
+export function isHandlerBranch({ text }: SourceFile, { guard, start }: CodeRegion): boolean {
   const condition = guard
     ? text.slice(guard.start, guard.end)
     : (/^case [^:]*/.exec(text.slice(start, start + 200))?.[0] ?? '');
@@ -19,7 +19,7 @@ export function isHandlerBranch({ text }: Source, { guard, start }: Region): boo
 }
 
 /** Whether a function that stopped short of an offset was turned away or left waiting, and did not merely return early. */
-export function wasStopped(source: Source, region: Region, offset: number): boolean {
+export function wasStopped(source: SourceFile, region: CodeRegion, offset: number): boolean {
   const { start, body = start, name = '' } = region;
   const before = source.text.slice(body, offset);
   const isBound = source.regions.some((one) => one.kind === 'binding' && one.body === body);

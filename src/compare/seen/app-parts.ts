@@ -5,9 +5,9 @@ import { escapeRegExp } from '../../core/text.ts';
 import { isBuildSetting, isCode, isMarkdown, kindOf } from '../coverage/file-kinds.ts';
 import { mayLoadAny, mentionOfFile, mentionOfFolder } from './mentions.ts';
 import { searchable } from './phrases.ts';
-import { REASONS, type SidePlace, sidePlacesOf } from './side-places.ts';
+import { type NonAppPath, REASONS, sidePlacesOf } from './side-places.ts';
 import { hasWord, startText } from './start-text.ts';
-import type { Unit } from './units.ts';
+import type { ChangedUnit } from './units.ts';
 
 /** Where frameworks find code that nothing imports. */
 const FOUND_BY_NAME = [
@@ -48,7 +48,7 @@ export class AppParts {
   readonly #tree: Map<string, string>;
   readonly #start: string;
   readonly #findsAll: boolean;
-  readonly #places = new Map<string, SidePlace[]>();
+  readonly #places = new Map<string, NonAppPath[]>();
   readonly #answers = new Map<string, boolean>();
   readonly #searchable = new Map<string, string>();
 
@@ -59,7 +59,7 @@ export class AppParts {
     this.#findsAll = [...tree].some(([file, text]) => file.endsWith('package.json') && FINDS_ALL.test(text));
   }
 
-  #unusedPlace(file: string): SidePlace | undefined {
+  #unusedPlace(file: string): NonAppPath | undefined {
     const places = remembered(this.#places, file, () => sidePlacesOf(file, (name) => this.#tree.has(name)));
     return places.find((place) => !this.#isInUse(place));
   }
@@ -69,7 +69,7 @@ export class AppParts {
     return [...this.#tree].flatMap(([file, text]) => (test(text, file) && !this.#unusedPlace(file) ? file : []));
   }
 
-  #isInUse({ path: place, kind }: SidePlace): boolean {
+  #isInUse({ path: place, kind }: NonAppPath): boolean {
     const key = `${kind} ${place}`;
     if (this.#answers.has(key)) return this.#answers.get(key) as boolean;
     // Places that only use each other are not in use.
@@ -180,7 +180,7 @@ export class AppParts {
   }
 
   /** Whether a function's name stands nowhere in the app but in the function itself. */
-  neverCalls({ changed: { source, old }, name, isDeclared, start, end, words }: Unit): boolean {
+  neverCalls({ changed: { source, old }, name, isDeclared, start, end, words }: ChangedUnit): boolean {
     if (!name || !isDeclared || CALLED_FROM_OUTSIDE.test(name) || this.#start.includes(name)) return false;
     // Its callers may still use the name that it had.
     if (!hasWord(old.bare, name) && words.before.size > 0) return false;

@@ -1,24 +1,24 @@
 import path from 'node:path';
-import type { Moved } from '../../core/comparison.ts';
+import type { ChangedValue } from '../../core/comparison.ts';
 import { escapeRegExp } from '../../core/text.ts';
 import { searchable } from './phrases.ts';
-import { isReworded, textOf, type Unit, wordsOf } from './units.ts';
+import { type ChangedUnit, isReworded, textOf, wordsOf } from './units.ts';
 
 /** What moved between the sides along one compared path. */
-export interface Difference {
+export interface PathDifference {
   /** The paths of the app that were asked for on the way. */
   routes: string[];
-  moved: Moved[];
+  moved: ChangedValue[];
 }
 
-export interface Inquiry {
+export interface DifferenceEvidence {
   /** The units that cannot be measured, and have not been seen by their wording. */
-  suspects: Unit[];
+  suspects: ChangedUnit[];
   /** Those that have. */
-  shown: Unit[];
+  shown: ChangedUnit[];
   /** The units that the counts show to have been entered. */
-  entered: Unit[];
-  differences: Difference[];
+  entered: ChangedUnit[];
+  differences: PathDifference[];
   /** The change also replaces a picture or a font. */
   editsPictures: boolean;
   /** It also edits the app's data, its settings or its libraries. */
@@ -32,36 +32,36 @@ const lacking = (words: Iterable<string>, others: Set<string>): string[] =>
   [...words].filter((one) => !others.has(one));
 
 /** A server that prints when it started differs from any other. */
-const isClock = ({ before, after }: Moved): boolean =>
+const isClock = ({ before, after }: ChangedValue): boolean =>
   before !== after && before?.replace(TIME, '') === after?.replace(TIME, '');
 
-type Words = Record<'come' | 'gone', string[]>;
+type ChangedWords = Record<'come' | 'gone', string[]>;
 
-function wordsMoved({ before = '', after = '' }: Moved): Words {
+function wordsMoved({ before = '', after = '' }: ChangedValue): ChangedWords {
   const [old, now] = [new Set(wordsOf(before)), new Set(wordsOf(after))];
   return { come: lacking(now, old), gone: lacking(old, now) };
 }
 
 /** The words that came and went on the screen did so in this unit. */
-function spells({ words: { now, before } }: Unit, { come, gone }: Words): boolean {
+function spells({ words: { now, before } }: ChangedUnit, { come, gone }: ChangedWords): boolean {
   const isNew = come.some((word) => !before.has(word)) || gone.some((word) => !now.has(word));
   return isNew && lacking(come, now).length + lacking(gone, before).length === 0;
 }
 
-function contributes({ words: { now, before } }: Unit, { come, gone }: Words): boolean {
+function contributes({ words: { now, before } }: ChangedUnit, { come, gone }: ChangedWords): boolean {
   return (
     come.some((word) => now.has(word) && !before.has(word)) || gone.some((word) => before.has(word) && !now.has(word))
   );
 }
 
-const stemOf = ({ changed }: Unit): string => path.posix.basename(changed.source.file).split('.')[0] ?? '';
-const newWords = ({ words }: Unit): string[] => lacking(words.now, words.before);
+const stemOf = ({ changed }: ChangedUnit): string => path.posix.basename(changed.source.file).split('.')[0] ?? '';
+const newWords = ({ words }: ChangedUnit): string[] => lacking(words.now, words.before);
 
-const names = (user: Unit, { name }: Unit): boolean =>
+const names = (user: ChangedUnit, { name }: ChangedUnit): boolean =>
   name !== undefined && user.words.now.has(name.toLowerCase()) && !user.words.before.has(name.toLowerCase());
 
 /** The change makes one unit call another, or show a variable that the other now hands to it. */
-function bringsIn(user: Unit, used: Unit): boolean {
+function bringsIn(user: ChangedUnit, used: ChangedUnit): boolean {
   if (user === used || used.kind === 'markup' || used.kind === 'style') return false;
   // Ruby calls with no brackets. Elsewhere a bare name only links to a handler, or hands it on.
   const call = used.changed.source.file.endsWith('.rb') ? '(?![\\w\'"])' : '\\s*\\(';
@@ -76,7 +76,7 @@ function bringsIn(user: Unit, used: Unit): boolean {
 }
 
 /** The unit spells out the line that moved, or is named for the page that it is on. */
-function isAt(unit: Unit, { routes }: Difference, moved: Moved): boolean {
+function isAt(unit: ChangedUnit, { routes }: PathDifference, moved: ChangedValue): boolean {
   const { source } = unit.changed;
   const line = searchable(moved.after ?? moved.before ?? '');
   const own = source.wordings.filter(({ start, end }) => end > unit.start && start < unit.end);
@@ -89,10 +89,10 @@ function isAt(unit: Unit, { routes }: Difference, moved: Moved): boolean {
 }
 
 /** The top of a file has run if a function in it has, or if it ties one that has to a route. */
-const follows = (unit: Unit, one: Unit): boolean =>
+const follows = (unit: ChangedUnit, one: ChangedUnit): boolean =>
   bringsIn(one, unit) || (unit.kind === 'top' && (one.changed === unit.changed || names(unit, one)));
 
-function withFollowers(seen: Set<Unit>, suspects: Unit[]): Set<Unit> {
+function withFollowers(seen: Set<ChangedUnit>, suspects: ChangedUnit[]): Set<ChangedUnit> {
   for (const one of seen) for (const unit of suspects) if (!seen.has(unit) && follows(unit, one)) seen.add(unit);
   return seen;
 }
@@ -101,12 +101,12 @@ function withFollowers(seen: Set<Unit>, suspects: Unit[]): Set<Unit> {
  * The suspects that a difference shows to have run. A difference speaks for a unit only where no other part of the
  * change could have made it, so that a visible edit never vouches for a hidden one.
  */
-export function seenByDifferences(inquiry: Inquiry): Set<Unit> {
+export function seenByDifferences(inquiry: DifferenceEvidence): Set<ChangedUnit> {
   const { suspects, shown, entered, differences, editsPictures, editsData } = inquiry;
   const all = [...suspects, ...shown, ...entered];
   const seen = new Set(shown);
   if (suspects.length === 0) return seen;
-  const open: [Difference, Moved][] = [];
+  const open: [PathDifference, ChangedValue][] = [];
   for (const difference of differences) {
     const read = difference.moved.filter(({ kind }) => kind !== 'pixels');
     // Pixels move with any text.
@@ -129,7 +129,7 @@ export function seenByDifferences(inquiry: Inquiry): Set<Unit> {
     const [isDrawn, words] = [moved.kind === 'pixels', wordsMoved(moved)];
     const styles = isDrawn ? unseen.filter(({ kind }) => kind === 'style') : [];
     for (const style of styles) seen.add(style);
-    const explains = (unit: Unit) =>
+    const explains = (unit: ChangedUnit) =>
       isDrawn || contributes(unit, words) || (unit.kind !== 'style' && !isReworded(unit));
     if (witnessed.some(explains) || styles.length > 0 || editsData || (isDrawn && editsPictures)) continue;
     const author = only(leaders) ?? only(leaders.filter((unit) => isAt(unit, difference, moved)));

@@ -2,20 +2,20 @@
 import path from 'node:path';
 import { escapeRegExp } from '../../core/text.ts';
 
-type Test = (text: string, from: string) => boolean;
+type MentionTest = (text: string, from: string) => boolean;
 
 /** Code that loads files whose names it does not spell out. */
 const LOADS_ANY =
   /import\.meta\.glob|require\.context|require_(?:tree|directory)|readdir|\bglob|autoload|\*\*\/|importlib|pkgutil|__import__|\b(?:import|require)\((?!\s*(?:\/\*.*?\*\/\s*)*(["'])[^"']*\1\s*[,)])/i;
 const BUILDS_PATH = /dirname|__DIR__|_DIR\b|\bjoin\(|\bresolve\(|static|readdir|glob|Path\(|Dir\b/i;
 
-function naming(word: string, pattern: (word: string) => string): Test {
+function naming(word: string, pattern: (word: string) => string): MentionTest {
   const compiled = new RegExp(pattern(escapeRegExp(word)), 'm');
   return (text) => text.includes(word) && compiled.test(text);
 }
 
 /** By an import, an address, or a name that a template is rendered by. */
-export function mentionOfFile(file: string): Test {
+export function mentionOfFile(file: string): MentionTest {
   const { name, base, dir } = path.posix.parse(file);
   const isIndex = /^(?:index|__init__)$/.test(name);
   const stem = (isIndex && path.posix.basename(dir)) || name.replace(/^_/, '');
@@ -28,7 +28,7 @@ export function mentionOfFile(file: string): Test {
 }
 
 /** As a place on disk. A route or a link of the same name is no mention. */
-export function mentionOfFolder(folder: string): Test {
+export function mentionOfFolder(folder: string): MentionTest {
   const name = path.posix.basename(folder);
   const asPath = naming(name, (word) =>
     [
@@ -45,7 +45,7 @@ export function mentionOfFolder(folder: string): Test {
 }
 
 /** By a name that is worked out as the app runs or is built. */
-export function mayLoadAny(file: string): Test {
+export function mayLoadAny(file: string): MentionTest {
   const folders = path.posix
     .dirname(file)
     .split('/')

@@ -1,7 +1,7 @@
 import { squeezed } from '../coverage/markup.ts';
-import type { Source } from '../coverage/source.ts';
+import type { SourceFile } from '../coverage/source.ts';
 import { blanked, wordsIn } from '../coverage/syntax.ts';
-import type { Unit } from './units.ts';
+import type { ChangedUnit } from './units.ts';
 
 /** How many words a phrase has. A longer one can be told from its namesakes, and a shorter one survives formatting. */
 const LENGTHS = [1, 2, 4, 8, 16];
@@ -9,13 +9,13 @@ const LENGTHS = [1, 2, 4, 8, 16];
 const SHORTEST = 6;
 const MOST_WORDS = 500;
 const ESCAPE = /&#?\w+;|\\(?:u[\da-f]{4}|[nrt])/gi;
-const oldTexts = new WeakMap<Source, string>();
+const oldTexts = new WeakMap<SourceFile, string>();
 
 /** Text as phrases are sought in it. Servers escape characters in ways of their own. */
 export const searchable = (text: string): string => squeezed(text.replace(ESCAPE, ' '));
 
 /** The runs of a unit's wording that the change brought into its file; at most `most`, from all over the unit. */
-export function newPhrases({ changed: { source, old }, offsets }: Unit, most: number): string[] {
+export function newPhrases({ changed: { source, old }, offsets }: ChangedUnit, most: number): string[] {
   const changedLines = new Set(offsets.map((offset) => source.lines.lineAt(offset)));
   const [first, last] = [Math.min(...changedLines), Math.max(...changedLines)];
   const near = { start: source.lines.startOf(first), end: source.lines.startOf(last + 1) };

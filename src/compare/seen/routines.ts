@@ -1,5 +1,5 @@
 import type { Span } from '../../core/coverage.ts';
-import type { Source } from '../coverage/source.ts';
+import type { SourceFile } from '../coverage/source.ts';
 import { spanAt } from '../coverage/syntax.ts';
 
 /** A function, a class or a route's block, in a language that is not parsed. */
@@ -17,7 +17,7 @@ const DECLARATION = /^(?:(?:async )?def \w+\(.*:|func(?:tion)? (?!main\b|init\b)
 const DECORATOR = /^\s*(?:@|#\[)/;
 
 /** The routine around an offset, as far as indentation tells. */
-export function routineAt(source: Source, offset: number): Routine | undefined {
+export function routineAt(source: SourceFile, offset: number): Routine | undefined {
   const { lines, bare, wordings, file } = source;
   const last = lines.lineAt(bare.length);
   const textAt = (line: number) => bare.slice(lines.startOf(line), lines.startOf(line + 1));

@@ -1,7 +1,7 @@
 import path from 'node:path';
 
 /** A folder or a file that is, by its name, no part of an app, until the app is found to use it. */
-export interface SidePlace {
+export interface NonAppPath {
   /** From the project's folder. */
   path: string;
   kind: keyof typeof REASONS;
@@ -15,14 +15,14 @@ export const REASONS = {
 };
 
 /** Further down, a folder of such a name may well be a route. */
-const AT_THE_TOP: [SidePlace['kind'], RegExp][] = [
+const AT_THE_TOP: [NonAppPath['kind'], RegExp][] = [
   ['test', /^(?:src\/)?(?:tests?|specs?|e2e|cypress|playwright|testdata|fixtures)(?=\/)/],
   ['docs', /^(?:docs?|documentation|examples?)(?=\/)/],
   ['tool', /^(?:scripts?|tools?|bin|jobs|cron|tasks|bench|benchmarks?|cmd\/[^/]+)(?=\/)/],
   ['tool', /^(?:deploy|deployment|infra|ops|ci|docker|k8s|kubernetes|helm|terraform|ansible|config\/deploy)(?=\/)/],
 ];
 
-const ANYWHERE: [SidePlace['kind'], RegExp][] = [
+const ANYWHERE: [NonAppPath['kind'], RegExp][] = [
   ['test', /^.*?(?:^|\/)(?:__tests__|__mocks__|__fixtures__)(?=\/)/],
   ['test', /^.*(?:[._-](?:test|spec|cy|stories)\.\w+|(?:^|\/)(?:test_[^/]*|tests|conftest)\.py|Test\.(?:php|java))$/],
   [
@@ -48,7 +48,7 @@ function packageOf(file: string, has: (file: string) => boolean): string | undef
 }
 
 /** All the side places that a file is in. `has` tells which files there are. */
-export function sidePlacesOf(file: string, has: (file: string) => boolean): SidePlace[] {
+export function sidePlacesOf(file: string, has: (file: string) => boolean): NonAppPath[] {
   const folder = packageOf(file, has);
   const top = folder ? `${folder}/` : '';
   const matching = (table: typeof ANYWHERE, text: string, before = '') =>

@@ -1,14 +1,14 @@
 import type { ChangeCoverage, FileCoverage } from '../../core/coverage.ts';
 import { isBuildSetting, isDataOrLibrary } from '../coverage/file-kinds.ts';
-import type { Ledger } from '../coverage/ledger.ts';
-import { type Doubt, type Measured, measure } from '../coverage/line-verdicts.ts';
+import type { CoverageLedger } from '../coverage/ledger.ts';
+import { type MeasuredFile, measure, type UnprovenLine } from '../coverage/line-verdicts.ts';
 import type { AppParts } from './app-parts.ts';
-import { type Inquiry, seenByDifferences } from './differences.ts';
+import { type DifferenceEvidence, seenByDifferences } from './differences.ts';
 import { searchable } from './phrases.ts';
-import { isReworded, textOf, type Unit } from './units.ts';
+import { type ChangedUnit, isReworded, textOf } from './units.ts';
 
 /** What is known beside the counts. */
-export interface Circumstances extends Pick<Inquiry, 'differences' | 'editsPictures' | 'editsData'> {
+export interface SeenEvidence extends Pick<DifferenceEvidence, 'differences' | 'editsPictures' | 'editsData'> {
   /** Absent until the project's files have been read. */
   parts?: AppParts;
   /** What the base's screens showed, as `searchable` gives it. */
@@ -20,7 +20,7 @@ const MOST_NAMES = 3;
 const MOST_TRACED = 200;
 
 /** Some of its new wording was in an answer or on a screen, and nothing else could have put it there. */
-function isShown(unit: Unit, ledger: Ledger, { parts, baseScreens }: Circumstances): boolean {
+function isShown(unit: ChangedUnit, ledger: CoverageLedger, { parts, baseScreens }: SeenEvidence): boolean {
   const { file, bare } = unit.changed.source;
   const shown = ledger.shownPhrases(unit);
   const rest = shown.length > 0 ? searchable(bare.slice(0, unit.start) + bare.slice(unit.end)) : '';
@@ -30,7 +30,7 @@ function isShown(unit: Unit, ledger: Ledger, { parts, baseScreens }: Circumstanc
 }
 
 /** The build has read its settings, though not run a handler that they give its development server. */
-const isReadByBuild = (unit: Unit): boolean =>
+const isReadByBuild = (unit: ChangedUnit): boolean =>
   isBuildSetting(unit.changed.source.file) && !(unit.kind === 'function' && /\breq(?:uest)?\b/.test(textOf(unit)));
 
 /** Lines that no count found, and that had an effect, are not known to have been idle. */
@@ -46,11 +46,11 @@ function withEffects(coverage: FileCoverage, lines: Set<number>): FileCoverage {
 }
 
 /** The units that are not known to have been entered, each with its places in doubt. */
-function doubtsByUnit(ledger: Ledger, files: Measured[]): Map<Unit, Doubt[]> {
+function doubtsByUnit(ledger: CoverageLedger, files: MeasuredFile[]): Map<ChangedUnit, UnprovenLine[]> {
   const byOffset = new Map(
     files.map(({ changed, doubts }) => [changed, new Map(doubts.map((one) => [one.offset, one]))]),
   );
-  const all = ledger.units.map((unit): [Unit, Doubt[]] => [
+  const all = ledger.units.map((unit): [ChangedUnit, UnprovenLine[]] => [
     unit,
     unit.offsets.flatMap((offset) => byOffset.get(unit.changed)?.get(offset) ?? []),
   ]);
@@ -58,11 +58,12 @@ function doubtsByUnit(ledger: Ledger, files: Measured[]): Map<Unit, Doubt[]> {
 }
 
 /** Which of a change's units were seen, which were not, and which are no part of the app. */
-export function sightOf(ledger: Ledger, circumstances: Circumstances): ChangeCoverage {
+export function sightOf(ledger: CoverageLedger, circumstances: SeenEvidence): ChangeCoverage {
   const { parts } = circumstances;
   const measured = measure(ledger);
   const doubts = doubtsByUnit(ledger, measured);
-  const linesOf = (units: Unit[]) => new Set(units.flatMap((unit) => doubts.get(unit)?.map(({ line }) => line) ?? []));
+  const linesOf = (units: ChangedUnit[]) =>
+    new Set(units.flatMap((unit) => doubts.get(unit)?.map(({ line }) => line) ?? []));
   const mayShow = [...doubts].flatMap(([unit, places]) => (places.every((one) => one.mayShow) ? unit : []));
   const shown = mayShow.filter((unit) => isShown(unit, ledger, circumstances));
 
@@ -83,7 +84,7 @@ export function sightOf(ledger: Ledger, circumstances: Circumstances): ChangeCov
   }
 
   // Prose that was rendered is in an answer, so a difference elsewhere says nothing for it.
-  const isAbsent = (unit: Unit) =>
+  const isAbsent = (unit: ChangedUnit) =>
     isReworded(unit, true) && ledger.hasPhrases(unit) && ledger.shownPhrases(unit).length === 0;
   const seen = seenByDifferences({
     ...circumstances,

@@ -1,12 +1,12 @@
 import type { DiffLine, Span } from '../../core/coverage.ts';
 import type { ChangedFile } from '../coverage/changed-file.ts';
 import { languageOf } from '../coverage/languages.ts';
-import type { Source } from '../coverage/source.ts';
-import { type Region, spanAt, spansOf, wordsIn } from '../coverage/syntax.ts';
+import type { SourceFile } from '../coverage/source.ts';
+import { type CodeRegion, spanAt, spansOf, wordsIn } from '../coverage/syntax.ts';
 import { routineAt } from './routines.ts';
 
 /** A changed function, handler, template or style rule: what is seen or unseen as one. */
-export interface Unit extends Span {
+export interface ChangedUnit extends Span {
   changed: ChangedFile;
   /** `top` is what a file does as it loads. */
   kind: 'function' | 'top' | 'markup' | 'style';
@@ -21,7 +21,7 @@ export interface Unit extends Span {
 
 const MOST_REMOVED = 20;
 
-type Place = Omit<Unit, 'changed' | 'offsets' | 'words'>;
+type UnitLocation = Omit<ChangedUnit, 'changed' | 'offsets' | 'words'>;
 
 const EVENT_ATTRIBUTE =
   /(?<=\s)(?:@|(?:v-|x-|hx-)?on:|(?:data-)?ng-(?=click|submit|change|key|dblclick|blur)|\((?=\w+\)=)|on(?=[a-z]+=\{))[\w.:|)-]+=(?:"[^"]*"|'[^']*'|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})/g;
@@ -30,17 +30,17 @@ export const wordsOf = (text: string): string[] =>
   wordsIn(text.toLowerCase()).flatMap(({ key }) => (/[\p{L}\p{N}]/u.test(key) ? key : []));
 
 /** The attributes of a template that say what an event does. */
-export const eventAttributes = ({ bare }: Source): Span[] => spansOf(bare, EVENT_ATTRIBUTE);
+export const eventAttributes = ({ bare }: SourceFile): Span[] => spansOf(bare, EVENT_ATTRIBUTE);
 
 /** A function with no name goes by its route or event. */
-function nameOf(source: Source, { name, body }: Region): string | undefined {
+function nameOf(source: SourceFile, { name, body }: CodeRegion): string | undefined {
   const binding = source.regions.find((one) => one.kind === 'binding' && one.body === body);
   return name ?? (binding && source.tokensIn(binding)[0]?.key);
 }
 
-function inCode(source: Source, innermost: Region): Place {
+function inCode(source: SourceFile, innermost: CodeRegion): UnitLocation {
   let region = innermost.kind === 'binding' ? (source.regionAt(innermost.body as number) ?? innermost) : innermost;
-  while (/^(?:branch|slight|binding)$/.test(region.kind)) region = source.parentOf(region) as Region;
+  while (/^(?:branch|slight|binding)$/.test(region.kind)) region = source.parentOf(region) as CodeRegion;
   const { start, end, kind, isDeclared } = region;
   if (kind === 'function') return { start, end, kind, isDeclared, name: nameOf(source, region) };
   if (kind === 'script' || kind === 'constant') return { start, end, kind: 'top', name: region.name };
@@ -55,7 +55,7 @@ function changedRun({ source: { lines, text }, probes }: ChangedFile, offset: nu
   return { start: lines.startOf(first), end: Math.min(text.length, lines.startOf(last + 1)) };
 }
 
-function placeOf(changed: ChangedFile, offset: number, handler?: Span): Place {
+function placeOf(changed: ChangedFile, offset: number, handler?: Span): UnitLocation {
   const { source } = changed;
   const whole = { start: 0, end: source.text.length + 1 };
   const region = source.regionAt(offset);
@@ -87,14 +87,14 @@ function editsByLine(hunks: DiffLine[][]): Map<number, { now: string[]; before: 
 }
 
 /** The units that a change to a file touches. */
-export function unitsOf(changed: ChangedFile): Unit[] {
+export function unitsOf(changed: ChangedFile): ChangedUnit[] {
   const { source, hunks, probes } = changed;
-  const units = new Map<string, Unit>();
-  const places = new Map<Region | string, Place>();
+  const units = new Map<string, ChangedUnit>();
+  const places = new Map<CodeRegion | string, UnitLocation>();
   const edits = editsByLine(hunks);
   const events = source.kind === 'script' ? [] : eventAttributes(source);
   for (const [line, offsets] of probes) {
-    const touched = new Set<Unit>();
+    const touched = new Set<ChangedUnit>();
     for (const offset of offsets) {
       const handler = spanAt(events, offset);
       const near = source.regionAt(offset) ?? `${line} ${handler?.start} ${spanAt(source.php, offset)?.start}`;
@@ -116,10 +116,10 @@ export function unitsOf(changed: ChangedFile): Unit[] {
 }
 
 /** Whether nothing but wording changed in it. With `isProse`, only wording that shows wherever it is rendered. */
-export const isReworded = ({ changed, offsets }: Unit, isProse = false): boolean =>
+export const isReworded = ({ changed, offsets }: ChangedUnit, isProse = false): boolean =>
   offsets.every((offset) => {
     const wording = spanAt(changed.source.wordings, offset);
     return wording && (wording.isProse || !isProse) && !changed.source.insetAt(offset);
   });
 
-export const textOf = ({ changed, start, end }: Unit): string => changed.source.bare.slice(start, end);
+export const textOf = ({ changed, start, end }: ChangedUnit): string => changed.source.bare.slice(start, end);

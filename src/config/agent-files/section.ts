@@ -14,7 +14,7 @@ function hashOf(body: string): string {
   return createHash('sha256').update(body.replace(STAMP, '').replace(/\s/g, '')).digest('hex').slice(0, 12);
 }
 
-export interface Placement {
+export interface SectionPosition {
   /** Where the section goes in a file that has none. */
   at: 'start' | 'end';
   /** Write a new section where ours was edited. The edited one stays, after it, as the user's own text. */
@@ -25,7 +25,7 @@ export interface Placement {
  * A file's text with our section in it; undefined where the section was edited and must stay.
  * The opening marker holds a hash of what was generated, and only text that still matches it is ever replaced.
  */
-export function withSection(fileText: string, body: string, { at, force }: Placement): string | undefined {
+export function withSection(fileText: string, body: string, { at, force }: SectionPosition): string | undefined {
   const [mark, text] = splitByteOrderMark(fileText);
   const eol = lineEnding(text);
   const section = [`<!-- looksee:begin ${hashOf(body)} -->`, '', ...body.split('\n'), '', END].join(eol);

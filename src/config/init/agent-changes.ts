@@ -3,11 +3,11 @@ import path from 'node:path';
 import { toDefect } from '../../core/defect.ts';
 import { exists, unlessMissing } from '../../host/files.ts';
 import { instructionsFile } from '../agent-files/refresh.ts';
-import { type Placement, withSection } from '../agent-files/section.ts';
+import { type SectionPosition, withSection } from '../agent-files/section.ts';
 import { agentSection, instructions } from '../agent-files/wording.ts';
 import { readEditable } from '../editable-text.ts';
 import type { Project } from '../project.ts';
-import { type Change, changeTo } from './change.ts';
+import { changeTo, type FileChange } from './change.ts';
 import { LEADS_OUT, realFileWithin } from './real-file.ts';
 
 const VERFIX_TEXT = /^## Verfix — Browser Verification|<!-- verfix-instructions-version:/m;
@@ -24,7 +24,7 @@ async function sectionFiles(root: string, forClaude?: boolean): Promise<string[]
   return names.flatMap((name) => (name ? path.join(root, name) : []));
 }
 
-async function sectionChange(file: string, body: string, placement: Placement): Promise<Change> {
+async function sectionChange(file: string, body: string, placement: SectionPosition): Promise<FileChange> {
   const before = await readEditable(file);
   const after = withSection(before ?? '', body, placement);
   if (after === undefined) {
@@ -40,13 +40,13 @@ export async function agentChanges(
   project: Project,
   executable: string,
   { force, forClaude }: { force?: boolean; forClaude?: boolean },
-): Promise<Change[]> {
-  const changes = new Map<string, Change>();
+): Promise<FileChange[]> {
+  const changes = new Map<string, FileChange>();
   for (const file of await sectionFiles(project.root, forClaude)) {
     try {
       // CLAUDE.md is often a link to AGENTS.md: the link stays, and the file gets one section.
       const real = await realFileWithin(project.root, file);
-      const change: Change = real
+      const change: FileChange = real
         ? await sectionChange(real, agentSection(project, executable), { at: 'end', force })
         : { file, action: 'kept', note: LEADS_OUT };
       changes.set(change.file, change);
@@ -56,7 +56,7 @@ export async function agentChanges(
   }
   const file = instructionsFile(project);
   const guide = await sectionChange(file, instructions(project, executable), { at: 'start', force }).catch(
-    (error): Change => ({ file, action: 'kept', note: toDefect(error).message }),
+    (error): FileChange => ({ file, action: 'kept', note: toDefect(error).message }),
   );
   return [guide, ...changes.values()];
 }

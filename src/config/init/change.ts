@@ -1,5 +1,5 @@
 /** What `init` will do to one file. All changes are worked out before any is written. */
-export interface Change {
+export interface FileChange {
   file: string;
   action: 'create' | 'update' | 'unchanged' | 'kept';
   /** Present when the file is to be written. */
@@ -8,7 +8,7 @@ export interface Change {
   note?: string;
 }
 
-export function changeTo(file: string, before: string | undefined, after: string): Change {
+export function changeTo(file: string, before: string | undefined, after: string): FileChange {
   if (after === before) return { file, action: 'unchanged' };
   return { file, action: before === undefined ? 'create' : 'update', content: after };
 }

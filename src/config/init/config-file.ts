@@ -10,10 +10,10 @@ import { appAddress } from '../address.ts';
 import { lineEnding, readEditable, splitByteOrderMark } from '../editable-text.ts';
 import type { Project } from '../project.ts';
 import { readConfig } from '../read-config.ts';
-import { type Change, changeTo } from './change.ts';
+import { changeTo, type FileChange } from './change.ts';
 import { startingPoint } from './framework.ts';
 import type { ModelChoice } from './model-choice.ts';
-import type { Settings } from './settings.ts';
+import type { InitSettings } from './settings.ts';
 
 const SCHEMA_NAME = 'looksee.schema.json';
 
@@ -46,9 +46,9 @@ const linkFrom = (root: string, file: string): string =>
 /** The configuration, and a copy of the JSON Schema where it is needed to keep this machine's paths out of it. */
 export async function configChanges(
   project: Project,
-  { baseUrl: typedUrl, mode }: Settings,
+  { baseUrl: typedUrl, mode }: InitSettings,
   choice: ModelChoice | undefined,
-): Promise<Change[]> {
+): Promise<FileChange[]> {
   const { root, configFile, workDir } = project;
   const baseUrl = typedUrl?.includes('${') ? typedUrl : typedUrl && appAddress(typedUrl);
   const schemaCopy = path.join(workDir, SCHEMA_NAME);

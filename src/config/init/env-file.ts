@@ -4,7 +4,7 @@ import { DefectError } from '../../core/defect.ts';
 import { PROVIDERS } from '../../core/providers.ts';
 import { lineEnding, readEditable, splitByteOrderMark } from '../editable-text.ts';
 import type { Project } from '../project.ts';
-import { type Change, changeTo } from './change.ts';
+import { changeTo, type FileChange } from './change.ts';
 import type { ModelChoice } from './model-choice.ts';
 
 const OWNER_ONLY = 0o600;
@@ -20,7 +20,7 @@ function withVariable(text: string, name: string, value: string): string {
 }
 
 /** Records the model and its key in the working folder's `.env`, and keeps its other lines. */
-export async function envChanges({ workDir }: Project, choice: ModelChoice | undefined): Promise<Change[]> {
+export async function envChanges({ workDir }: Project, choice: ModelChoice | undefined): Promise<FileChange[]> {
   if (!choice?.key) return [];
   const file = path.join(workDir, '.env');
   const before = await readEditable(file);
@@ -32,6 +32,6 @@ export async function envChanges({ workDir }: Project, choice: ModelChoice | und
   };
   const after = mark + Object.entries(variables).reduce((sum, [name, value]) => withVariable(sum, name, value), text);
   const isExposed = before !== undefined && process.platform !== 'win32' && (await fs.stat(file)).mode & 0o077;
-  const change: Change = isExposed ? { file, action: 'update', content: after } : changeTo(file, before, after);
+  const change: FileChange = isExposed ? { file, action: 'update', content: after } : changeTo(file, before, after);
   return [{ ...change, mode: OWNER_ONLY }];
 }

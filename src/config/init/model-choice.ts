@@ -2,7 +2,7 @@ import type { Config } from '../../core/config.ts';
 import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import { asProvider, PROVIDERS, type Provider, providerOfKey, providerSchema } from '../../core/providers.ts';
-import type { Settings } from './settings.ts';
+import type { InitSettings } from './settings.ts';
 
 export interface ModelChoice {
   provider: Provider;
@@ -10,7 +10,7 @@ export interface ModelChoice {
   key?: string;
 }
 
-export interface Recorded {
+export interface RecordedModelChoice {
   ai: Config['ai'];
   /** The working folder's `.env`. */
   variables: Environment;
@@ -18,8 +18,8 @@ export interface Recorded {
 
 /** The model to record, if any. What the project has recorded gives way to a setting, never to a key lying about. */
 export function chooseModel(
-  settings: Settings,
-  { ai, variables }: Recorded,
+  settings: InitSettings,
+  { ai, variables }: RecordedModelChoice,
   env: Environment,
 ): ModelChoice | undefined {
   const { aiProvider, aiModel, aiKey } = settings;

@@ -16,9 +16,9 @@ export const settingsSchema = z.object({
   aiKey: word.optional().describe("The provider's key, stored in the working folder's `.env`."),
 });
 
-export type Settings = z.infer<typeof settingsSchema>;
+export type InitSettings = z.infer<typeof settingsSchema>;
 
-const VARIABLE_ENDINGS: Record<keyof Settings, string> = {
+const VARIABLE_ENDINGS: Record<keyof InitSettings, string> = {
   baseUrl: 'BASE_URL',
   mode: 'MODE',
   aiProvider: 'AI_PROVIDER',
@@ -26,15 +26,15 @@ const VARIABLE_ENDINGS: Record<keyof Settings, string> = {
   aiKey: 'AI_KEY',
 };
 
-export const SETTING_NAMES = Object.keys(VARIABLE_ENDINGS) as (keyof Settings)[];
+export const SETTING_NAMES = Object.keys(VARIABLE_ENDINGS) as (keyof InitSettings)[];
 
 /** The variables that stand in for a setting, in order of precedence. */
-export function fallbackVariables(setting: keyof Settings): string[] {
+export function fallbackVariables(setting: keyof InitSettings): string[] {
   return [`LOOKSEE_${VARIABLE_ENDINGS[setting]}`, `VERFIX_${VARIABLE_ENDINGS[setting]}`];
 }
 
 /** What was given, and for the rest what the environment says. */
-export function withFallbacks(given: Settings, env: Environment): Settings {
+export function withFallbacks(given: InitSettings, env: Environment): InitSettings {
   const entries = SETTING_NAMES.map((setting) => {
     const variable = fallbackVariables(setting).find((name) => env[name]);
     if (given[setting] !== undefined || !variable) return [setting, given[setting]];

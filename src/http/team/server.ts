@@ -12,7 +12,7 @@ import { nonEmpty } from '../../core/target.ts';
 import { errorCode, readText, writeWhole } from '../../host/files.ts';
 import { Dispatcher } from '../../queue/team/dispatch.ts';
 import { checkToken, workKey } from '../../queue/team/protocol.ts';
-import { Shelf } from '../../queue/team/shelf.ts';
+import { ServerStore } from '../../queue/team/shelf.ts';
 import { TeamQueue } from '../../queue/team/team-queue.ts';
 import { createDashboard } from '../dashboard.ts';
 import { listen } from '../listen.ts';
@@ -83,7 +83,7 @@ export async function serveTeam(options: ServerOptions, context: Context, ready:
   const token = given ? checkToken(given) : await ownToken(data);
 
   let url = '';
-  const shelf = new Shelf(data, env);
+  const shelf = new ServerStore(data, env);
   const queue = new TeamQueue(shelf, dispatcher, (id) => ({ id, server: url, key: workKey(token, id) }));
   await queue.load();
   const isLoopback = /^(?:127\.|localhost$|::1$)/.test(options.host);

@@ -4,7 +4,7 @@ import { RUNBOOK_STATES, type RunbookStatus, runbookStatus } from '../../pipelin
 import type { Services } from '../../pipeline/services.ts';
 import { loadProject } from '../load-project.ts';
 import { probeHost } from '../probes/host.ts';
-import type { Probe } from '../probes/probe.ts';
+import type { HealthCheck } from '../probes/probe.ts';
 import type { ShownProject } from './project.ts';
 
 export interface ProjectHealth extends Pick<ShownProject, 'id' | 'name'> {
@@ -33,7 +33,7 @@ export async function projectsHealth(projects: ShownProject[], services: Service
   return all;
 }
 
-export async function probeFor(projects: ShownProject[], services: Services): Promise<Probe[]> {
+export async function probeFor(projects: ShownProject[], services: Services): Promise<HealthCheck[]> {
   const runbookOf = ({ root }: ShownProject): Promise<Runbook | undefined> =>
     loadProject({ ...services, cwd: root }, undefined, { optional: true }).then(
       ({ config }) => config.runbook,

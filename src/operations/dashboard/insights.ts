@@ -1,19 +1,19 @@
 import { createHash } from 'node:crypto';
 import { SprintStore } from '../../store/sprints.ts';
-import { Triage, type Triaged } from '../../store/triage.ts';
+import { Triage, type TriageRecord } from '../../store/triage.ts';
 import type { RunIndex } from './run-index.ts';
-import { digestOf, flakyAcrossRuns, type RunDigest, type Sighting, sprintSightings } from './sightings.ts';
+import { digestOf, flakyAcrossRuns, type InsightOccurrence, type RunDigest, sprintSightings } from './sightings.ts';
 
 const RUNS_LOOKED_AT = 200;
 const MOST_LISTED = 1000;
 
 /** All sightings of one thing, told by the latest. */
-export interface Insight extends Sighting {
+export interface Insight extends InsightOccurrence {
   key: string;
   /** In how many runs it was seen, and in which flows. */
   count: number;
   flows: string[];
-  status: 'open' | Triaged['decision'];
+  status: 'open' | TriageRecord['decision'];
 }
 
 export interface InsightList {
@@ -23,7 +23,7 @@ export interface InsightList {
   runs: number;
 }
 
-function keyOf({ group, code, flow, summary }: Sighting): string {
+function keyOf({ group, code, flow, summary }: InsightOccurrence): string {
   // A fault in a shared header is one insight, however many flows meet it.
   const identity = group === 'flaky' ? [flow] : [code, summary];
   return createHash('sha256')
@@ -66,7 +66,7 @@ export class Insights {
       ...flakyAcrossRuns(digests),
       ...(await this.#sprints.list()).flatMap(sprintSightings),
     ];
-    const grouped = new Map<string, { latest: Sighting; sources: Set<string>; flows: Set<string> }>();
+    const grouped = new Map<string, { latest: InsightOccurrence; sources: Set<string>; flows: Set<string> }>();
     for (const sighting of sightings.sort((one, other) => other.at.localeCompare(one.at))) {
       const key = keyOf(sighting);
       const group = grouped.get(key) ?? { latest: sighting, sources: new Set(), flows: new Set() };

@@ -3,7 +3,7 @@ import { openRepository } from '../../app/repository.ts';
 import { snapshotWorkingTree } from '../../app/snapshot.ts';
 import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
-import type { Order } from '../../core/order.ts';
+import type { QueuedRequest } from '../../core/order.ts';
 import { runRequestSchema, verifyRequestSchema } from '../../core/request.ts';
 import type { Run } from '../../core/run.ts';
 
@@ -21,20 +21,27 @@ export const launchSchema = z.discriminatedUnion('kind', [
   }),
 ]);
 
-export const launchOrder = (launch: z.infer<typeof launchSchema>): Order => ({ ...launch, session: SESSION });
+export const launchOrder = (launch: z.infer<typeof launchSchema>): QueuedRequest => ({ ...launch, session: SESSION });
 
 /** The same request, as its next attempt. */
-export function repeatOrder(run: Run | undefined): Order {
+export function repeatOrder(run: Run | undefined): QueuedRequest {
   if (!run?.request || run.kind === 'look') {
     const message = 'This run did not record what it was asked, so it cannot be repeated.';
     throw new DefectError('unsupported', message, 'Start a new check.');
   }
   const { session = SESSION, lane, attempt = 1 } = run.origin ?? {};
-  return { kind: run.kind, request: run.request, session, lane, attempt: attempt + 1, repeats: run.id } as Order;
+  return {
+    kind: run.kind,
+    request: run.request,
+    session,
+    lane,
+    attempt: attempt + 1,
+    repeats: run.id,
+  } as QueuedRequest;
 }
 
 /** Accepting verifies again, so the files must be those that the person has just looked at. */
-export async function acceptOrder(run: Run | undefined, context: Context): Promise<Order> {
+export async function acceptOrder(run: Run | undefined, context: Context): Promise<QueuedRequest> {
   const order = repeatOrder(run);
   if (order.kind !== 'verify' || !run?.findings.some(({ digest, accepted }) => digest && !accepted)) {
     throw new DefectError('unsupported', 'This run has no change to accept.', 'Only `verify` finds changes.');

@@ -9,19 +9,19 @@ import type { VerfixRecord } from '../../store/verfix-record.ts';
 import { openRun } from './run-files.ts';
 import { type RunRow, rowOf, verfixRowOf } from './run-row.ts';
 
-export interface Check {
+export interface CheckDetail {
   passed: boolean;
   text: string;
   error?: string;
 }
 
 /** One flow at one viewport, and what it left behind. Files are named from the folder of all runs. */
-export interface Behaviour {
+export interface FlowDetail {
   flow: string;
   viewport?: string;
   verdict: Verdict | 'flaky';
   steps: number;
-  checks: Check[];
+  checks: CheckDetail[];
   duration_ms?: number;
   screens: { label: string; file: string }[];
   files: { kind: 'trace' | 'dom' | 'video' | 'serverLog'; side: Side; file: string }[];
@@ -32,7 +32,7 @@ export interface RunDetail {
   /** The record without its captures. Absent for a run that Verfix stored. */
   run?: Omit<Run, 'cells' | 'coverage'>;
   url: string;
-  behaviours: Behaviour[];
+  behaviours: FlowDetail[];
   criteria: NonNullable<Run['judgements']>;
   failure_class?: FailureClass;
   /** Verfix's own word on why its run failed. */
@@ -47,13 +47,18 @@ export interface RunDetail {
 
 const FILE_KINDS = ['trace', 'dom', 'video', 'serverLog'] as const;
 
-function checkOf(one: { type: string; passed: boolean; details?: Record<string, unknown>; error?: string }): Check {
+function checkOf(one: {
+  type: string;
+  passed: boolean;
+  details?: Record<string, unknown>;
+  error?: string;
+}): CheckDetail {
   const { type, passed, details, error } = one;
   const subject = [details?.value, details?.expected, details?.selector].find((part) => typeof part === 'string');
   return { passed, text: subject ? `${type} ${subject}` : type, error };
 }
 
-function behaviourOf(run: Run, cell: Cell): Behaviour {
+function behaviourOf(run: Run, cell: Cell): FlowDetail {
   const finals = finalAttempts(cell);
   const capture = finals.find(({ outcome }) => outcome === 'failed') ?? finals.at(-1);
   const pictures = [
@@ -99,7 +104,7 @@ function failureClassOf({ status, verdict, defects }: Run): FailureClass | undef
 function verfixDetail(record: VerfixRecord): RunDetail {
   const { screenshot, failed_screenshot, trace, dom_snapshot: dom } = record.artifacts;
   const row = verfixRowOf(record);
-  const behaviour: Behaviour = {
+  const behaviour: FlowDetail = {
     flow: record.task,
     verdict: row.status === 'done' ? record.verdict : 'unverified',
     steps: record.events.filter(({ type }) => type === 'action' || type === 'navigation').length,

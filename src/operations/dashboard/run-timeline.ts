@@ -12,7 +12,7 @@ export const timelineQuerySchema = z.object({
   offset: z.coerce.number().int().min(0).default(0),
 });
 
-export interface Moment {
+export interface TimelineEvent {
   kind: TimelineEntry['kind'];
   /** Since the first thing that the run recorded. */
   at_ms: number;
@@ -26,12 +26,12 @@ export interface Moment {
 }
 
 export interface Timeline {
-  moments: Moment[];
+  moments: TimelineEvent[];
   total: number;
   limit: number;
 }
 
-function describe(entry: TimelineEntry): Omit<Moment, 'kind' | 'at_ms'> {
+function describe(entry: TimelineEntry): Omit<TimelineEvent, 'kind' | 'at_ms'> {
   if (entry.kind === 'console') {
     return { label: entry.type, text: entry.text, note: entry.source_url, problem: entry.type === 'error' };
   }
@@ -59,7 +59,12 @@ export async function runTimeline(
   const moments = parts
     .flatMap(({ flow, record: own }) =>
       timelineOf(narrowLogs(own, { filter: flow?.toLowerCase() === q?.toLowerCase() ? '' : q })).map(
-        (entry): Moment => ({ kind: entry.kind, at_ms: Date.parse(entry.t) - start || 0, flow, ...describe(entry) }),
+        (entry): TimelineEvent => ({
+          kind: entry.kind,
+          at_ms: Date.parse(entry.t) - start || 0,
+          flow,
+          ...describe(entry),
+        }),
       ),
     )
     .filter(({ kind, problem }) => !show || (show === 'problem' ? problem : kind === show))

@@ -3,19 +3,19 @@ import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
 import { loadProject } from '../load-project.ts';
 
-interface Switch {
+interface SettingSwitch {
   on: boolean;
   /** What decides in its place for this project, and how. */
   overridden?: { by: string; on: boolean };
 }
 
-export interface Settings {
+export interface DashboardSettings {
   file: string;
-  visualVerification: Switch;
-  runbookBootstrap: Switch;
+  visualVerification: SettingSwitch;
+  runbookBootstrap: SettingSwitch;
 }
 
-export async function readSettings(context: Context): Promise<Settings> {
+export async function readSettings(context: Context): Promise<DashboardSettings> {
   const file = userSettingsFile(context.env);
   const { visualVerification = false, runbookBootstrap = true } = await readUserSettings(context.env);
   // The switches are the user's, and work whatever state the project is in.

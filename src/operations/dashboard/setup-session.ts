@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { describeEvent, type RunEvent } from '../../core/context.ts';
 import { type Defect, DefectError, toDefect } from '../../core/defect.ts';
 import type { Services } from '../../pipeline/services.ts';
-import type { Proposal, ProposalAnswer, Review, SetupGates } from '../setup/gates.ts';
+import type { Proposal, ProposalAnswer, SetupGates, SetupReview } from '../setup/gates.ts';
 import { setUp } from '../setup/guarded.ts';
 import { NOTE_FORMS } from '../setup/notes.ts';
 import type { SetupResult } from '../setup.ts';
@@ -11,7 +11,7 @@ import type { SetupResult } from '../setup.ts';
 export type SetupState =
   | { at: 'working'; doing: string }
   | { at: 'proposal'; gate: string; proposal: Proposal; note_forms: string }
-  | { at: 'review'; gate: string; review: Review }
+  | { at: 'review'; gate: string; review: SetupReview }
   | { at: 'done'; result: SetupResult }
   | { at: 'failed'; defect: Defect };
 

@@ -10,7 +10,7 @@ import { readText } from '../../host/files.ts';
 import { ACCEPTANCES_NAME } from '../../store/acceptances.ts';
 
 /** What a change does to the files that decide how it is checked. */
-export interface Edits {
+export interface CheckFileEdits {
   config: boolean;
   runbook: boolean;
   manifest: boolean;
@@ -19,7 +19,7 @@ export interface Edits {
   newVariable: boolean;
 }
 
-export async function editsOf(context: Context, project: Project, change: Change): Promise<Edits> {
+export async function editsOf(context: Context, project: Project, change: Change): Promise<CheckFileEdits> {
   const configAt = async (revision: Revision) =>
     (await readFileAt(context, change, revision, CONFIG_NAME)) ??
     readFileAt(context, change, revision, VERFIX_CONFIG_NAME);
@@ -38,7 +38,7 @@ export async function editsOf(context: Context, project: Project, change: Change
   };
 }
 
-function brokeTheStart(defect: Defect, edits: Edits, targets: TargetRecord[]): boolean {
+function brokeTheStart(defect: Defect, edits: CheckFileEdits, targets: TargetRecord[]): boolean {
   const [head, base] = ['head', 'base'].map((side) => targets.find((target) => target.side === side));
   if (!defect.class || (head?.url && !head.failure)) return false;
   // A new dependency that cannot be fetched says nothing against the change.
@@ -48,7 +48,7 @@ function brokeTheStart(defect: Defect, edits: Edits, targets: TargetRecord[]): b
 }
 
 /** Whether it is the change that kept something from being checked. */
-export function isCausedByChange(defect: Defect, edits: Edits, targets: TargetRecord[] = []): boolean {
+export function isCausedByChange(defect: Defect, edits: CheckFileEdits, targets: TargetRecord[] = []): boolean {
   switch (defect.code) {
     case 'config_validation_failed':
       return edits.config || edits.acceptances;

@@ -5,7 +5,7 @@ import { clip, oneLine } from '../../core/text.ts';
 import { executableCommand } from '../../host/executable-command.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { ACCEPTANCES_NAME } from '../../store/acceptances.ts';
-import type { Ruling } from '../../store/hook-records.ts';
+import type { HookDecision } from '../../store/hook-records.ts';
 import { verifyOperation } from '../verify.ts';
 import { type VerifyFinding, wholeVerifyResult } from '../verify-result.ts';
 import { editsOf, isCausedByChange } from './blame.ts';
@@ -25,7 +25,7 @@ function account(heading: string, lines: string[]): string {
   return [heading, ...lines.slice(0, MOST_LINES), ...rest].join('\n');
 }
 
-export function unverifiedRuling(defects: Defect[], holds: boolean, command: string): Ruling {
+export function unverifiedRuling(defects: Defect[], holds: boolean, command: string): HookDecision {
   const heading = holds ? 'This change keeps Looksee from verifying it.' : 'Looksee could not verify this change.';
   return { holds, passed: false, account: account(heading, defects.map(defectLine)), command };
 }
@@ -51,13 +51,13 @@ export async function rule(services: Services, project: Project, change: Change)
   // A flow that the change adds fails on the base as a matter of course, which excuses nothing.
   const isOwnRed = run.findings.some((finding) => finding.blocking && (!finding.preexisting || edits.config));
   const caused = defects.filter((defect) => isCausedByChange(defect, edits, run.targets));
-  const red = (heading: string, holds: boolean): Ruling => {
+  const red = (heading: string, holds: boolean): HookDecision => {
     const ordered = blocking.toSorted((one, other) => Number(one.preexisting ?? 0) - Number(other.preexisting ?? 0));
     const lines = [...ordered.map(findingLine), ...defects.map(defectLine)];
     return { holds, passed: false, account: account(heading, lines), command };
   };
 
-  let ruling: Ruling;
+  let ruling: HookDecision;
   if (isOwnRed) ruling = red('Looksee failed this change.', true);
   else if (caused.length > 0) ruling = unverifiedRuling(caused, true, command);
   else if (verdict === 'failed') ruling = red('Looksee found failures that the base has too.', false);

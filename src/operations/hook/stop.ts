@@ -11,7 +11,7 @@ import { git } from '../../host/git.ts';
 import { packagePath } from '../../host/installation.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { circumstancesOf } from '../../queue/identity.ts';
-import { HookRecords, type Ruling, type Session } from '../../store/hook-records.ts';
+import { type HookDecision, HookRecords, type HookSession } from '../../store/hook-records.ts';
 import { defineOperation } from '../operation.ts';
 import { projectFolder } from './find-project.ts';
 import { rule, unverifiedRuling } from './ruling.ts';
@@ -26,9 +26,9 @@ export interface StopAnswer {
   message?: string;
 }
 
-interface Examination {
+interface HookCheck {
   /** Absent where there was nothing to check. */
-  ruling?: Ruling;
+  ruling?: HookDecision;
   key: string;
   settings?: string;
   since?: string;
@@ -45,8 +45,8 @@ async function examine(
   services: Services,
   project: Project,
   records: HookRecords,
-  session: Session,
-): Promise<Examination> {
+  session: HookSession,
+): Promise<HookCheck> {
   const { since } = session;
   const command = `${executableCommand(project.root, services.env)} verify`;
   try {
@@ -76,7 +76,7 @@ async function examine(
 
 const joined = (...parts: (string | undefined)[]): string | undefined => parts.filter(Boolean).join('\n') || undefined;
 
-function decide({ ruling, key, since }: Examination, session: Session): { answer: StopAnswer; next: Session } {
+function decide({ ruling, key, since }: HookCheck, session: HookSession): { answer: StopAnswer; next: HookSession } {
   if (!ruling || ruling.passed) return { answer: { message: ruling?.notice }, next: { attempts: 0, since } };
   const { holds, account, notice, command } = ruling;
   const more = `More: ${command}`;

@@ -1,11 +1,11 @@
 import type { Runbook } from '../../core/runbook.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { probeBrowser } from './browser.ts';
-import type { Probe } from './probe.ts';
+import type { HealthCheck } from './probe.ts';
 import { probeScreen } from './screen.ts';
 
 /** Tries what this machine must be able to do for these run-books. */
-export async function probeHost(services: Services, runbooks: (Runbook | undefined)[]): Promise<Probe[]> {
+export async function probeHost(services: Services, runbooks: (Runbook | undefined)[]): Promise<HealthCheck[]> {
   const hasNative = runbooks.some((runbook) => runbook?.modality === 'native');
   const [browser, screen] = await Promise.all([probeBrowser(services), probeScreen(services, hasNative)]);
   return [

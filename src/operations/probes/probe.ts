@@ -6,7 +6,7 @@ export const PROBE_STATES = {
   not_applicable: 'N/A',
 } as const;
 
-export interface ProbeReading {
+export interface HealthReading {
   state: keyof typeof PROBE_STATES;
   detail: string;
   /** What Looksee can do about it. */
@@ -15,7 +15,7 @@ export interface ProbeReading {
   command?: string;
 }
 
-export interface Probe extends ProbeReading {
+export interface HealthCheck extends HealthReading {
   id: 'browser' | 'screen' | 'accessibility';
   name: string;
 }

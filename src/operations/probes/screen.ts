@@ -5,7 +5,7 @@ import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import { findPackageManager, privilegePrefix } from '../../host/system-packages.ts';
 import { Teardown } from '../../host/teardown.ts';
-import { PROBE_TIMEOUT_MS, type ProbeReading } from './probe.ts';
+import { type HealthReading, PROBE_TIMEOUT_MS } from './probe.ts';
 
 export const SCREEN_RECORDING_PANE = 'x-apple.systempreferences:com.apple.preference.security?Privacy_ScreenCapture';
 const ASK_PERMISSION =
@@ -16,7 +16,7 @@ function attempt({ env, signal }: Context, program: string, args: string[]) {
   return execa(program, args, { ...options, stdin: 'ignore', reject: false });
 }
 
-async function probeX11(context: Context): Promise<ProbeReading> {
+async function probeX11(context: Context): Promise<HealthReading> {
   const { env } = context;
   if (!env.DISPLAY && !which.sync('Xvfb', { nothrow: true, path: env.PATH || path.delimiter })) {
     const manager = findPackageManager(env);
@@ -35,7 +35,7 @@ async function probeX11(context: Context): Promise<ProbeReading> {
   }
 }
 
-async function probeMac(context: Context): Promise<ProbeReading> {
+async function probeMac(context: Context): Promise<HealthReading> {
   const { stdout } = await attempt(context, 'osascript', ['-l', 'JavaScript', '-e', ASK_PERMISSION]);
   if (stdout === 'true') return { state: 'healthy', detail: 'macOS lets Looksee record the screen.' };
   const advice = 'Allow Screen Recording for the program that starts Looksee.';
@@ -47,7 +47,7 @@ async function probeMac(context: Context): Promise<ProbeReading> {
   };
 }
 
-export async function probeScreen(context: Context, isNeeded: boolean): Promise<ProbeReading> {
+export async function probeScreen(context: Context, isNeeded: boolean): Promise<HealthReading> {
   if (!isNeeded) return { state: 'not_applicable', detail: 'No run-book checks a native window.' };
   if (process.platform === 'win32') return { state: 'not_applicable', detail: 'Native windows need X11 or macOS.' };
   return process.platform === 'darwin' ? probeMac(context) : probeX11(context);

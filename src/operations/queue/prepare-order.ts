@@ -1,10 +1,10 @@
 import type { Context } from '../../core/context.ts';
-import type { Order, Pin } from '../../core/order.ts';
+import type { PinnedInputs, QueuedRequest } from '../../core/order.ts';
 import type { Preparer } from '../../queue/queue.ts';
 
 /** Each kind loads only its own half of the pipeline. */
 export const preparer: Preparer = {
-  async pin(order: Order, context: Context): Promise<Pin> {
+  async pin(order: QueuedRequest, context: Context): Promise<PinnedInputs> {
     if (order.kind === 'run') return (await import('../run-job.ts')).pinRun(order.request, context);
     return (await import('../../pipeline/verify/pin.ts')).pinVerification(order.request, context);
   },

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { locateProject } from '../../config/project.ts';
 import { LIMITS } from '../../core/limits.ts';
-import type { Order } from '../../core/order.ts';
+import type { QueuedRequest } from '../../core/order.ts';
 import { nonEmpty } from '../../core/target.ts';
 import { executableCommand } from '../../host/executable-command.ts';
 import type { Services } from '../../pipeline/services.ts';
 import type { EmbeddedQueue } from '../../queue/embedded.ts';
-import { type Ended, type Followed, followRun } from '../../queue/follow.ts';
+import { type EndedRun, type FollowedRun, followRun } from '../../queue/follow.ts';
 import type { Queue } from '../../queue/queue.ts';
 import { defineOperation } from '../operation.ts';
 import { deliver, type StoredRun } from '../stored-run.ts';
@@ -17,14 +17,14 @@ const serverQueue = async (services: Services) =>
   (await import('../../queue/team/client.ts')).ServerQueue.of(services, preparer);
 
 /** A dashboard on this machine can do more with the run than a server's, so its link comes first. */
-async function collect({ run, link }: Ended, services: Services, request = run.request): Promise<StoredRun> {
+async function collect({ run, link }: EndedRun, services: Services, request = run.request): Promise<StoredRun> {
   const stored = await deliver(run, await locateProject(services.cwd, request?.config), services, request?.junit);
   return { ...stored, link: stored.link ?? link };
 }
 
 /** Has a request run, and waits: on a server, else in this process's queue, else at once. */
 export async function carryOut(
-  given: Order,
+  given: QueuedRequest,
   { server, queue }: { server?: boolean; queue?: EmbeddedQueue },
   services: Services,
 ): Promise<StoredRun> {
@@ -38,10 +38,10 @@ export async function carryOut(
     else services.emit({ type: 'notice', text: `The request is ${id}.` });
     throw error;
   });
-  return collect(followed as Ended, services, order.request);
+  return collect(followed as EndedRun, services, order.request);
 }
 
-export interface Detached {
+export interface DetachedRun {
   run_id: string;
   status: 'queued';
   /** Whether an identical request was in flight, whose id this is. */
@@ -50,10 +50,10 @@ export interface Detached {
 }
 
 export async function detach(
-  order: Order,
+  order: QueuedRequest,
   { server, queue }: { server?: boolean; queue: Queue },
   services: Services,
-): Promise<Detached> {
+): Promise<DetachedRun> {
   const { id, joined } = await (server ? await serverQueue(services) : queue).submit(checkOrder(order), services);
   const wait_command = `${executableCommand(services.cwd, services.env)} wait ${id}${server ? ' --server' : ''}`;
   return { run_id: id, status: 'queued', joined, wait_command };
@@ -66,7 +66,7 @@ export const waitOperation = (queue: Queue) =>
     name: 'wait',
     description: 'Waits for a request to end, and gives its run.',
     input: requestSchema.extend({ timeout: z.number().int().min(0).max(LIMITS.deadlineMs.value).optional() }),
-    async handler({ id, server, timeout }, services): Promise<StoredRun | Exclude<Followed, Ended>> {
+    async handler({ id, server, timeout }, services): Promise<StoredRun | Exclude<FollowedRun, EndedRun>> {
       const followed = await (server
         ? (await serverQueue(services)).follow(id, services, timeout)
         : followRun(id, queue, services, timeout));

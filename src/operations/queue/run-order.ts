@@ -1,4 +1,4 @@
-import { labelsSchema, type Order, originOf, type Pin } from '../../core/order.ts';
+import { labelsSchema, originOf, type PinnedInputs, type QueuedRequest } from '../../core/order.ts';
 import { runRequestSchema, verifyRequestSchema } from '../../core/request.ts';
 import { newRunId } from '../../pipeline/new-run.ts';
 import { runPipeline } from '../../pipeline/pipeline.ts';
@@ -8,7 +8,7 @@ import { deliver, type StoredRun } from '../stored-run.ts';
 import { preparer } from './prepare-order.ts';
 
 /** The order, or a defect that names the option at fault. */
-export function checkOrder(order: Order): Order {
+export function checkOrder(order: QueuedRequest): QueuedRequest {
   const { session, lane, attempt, deadline, kind } = order;
   checkInput(kind, labelsSchema, { session, lane, attempt, deadline });
   return order.kind === 'run'
@@ -17,7 +17,11 @@ export function checkOrder(order: Order): Order {
 }
 
 /** Runs a request in this process, now, and resolves when it has ended. `amend` changes what it has read. */
-export async function runOrder(given: Order, services: Services, amend = (pin: Pin) => pin): Promise<StoredRun> {
+export async function runOrder(
+  given: QueuedRequest,
+  services: Services,
+  amend = (pin: PinnedInputs) => pin,
+): Promise<StoredRun> {
   const order = checkOrder(given);
   const job = await preparer.job(order, amend(await preparer.pin(order, services)), services);
   const run = await runPipeline(job, services, { id: newRunId(), origin: originOf(order, 'direct') });

@@ -12,11 +12,11 @@ import { fileSafe } from '../../core/text.ts';
 import { git } from '../../host/git.ts';
 import { records, resolveNames } from '../../host/git-objects.ts';
 import { commitWithTree, headCommit, textAt } from '../../repair/commits.ts';
-import type { Failure } from '../../repair/fix/failure.ts';
+import type { FailureToFix } from '../../repair/fix/failure.ts';
 import { usualCommand } from '../../repair/fix/script-command.ts';
 import { scriptTrial } from '../../repair/fix/script-trial.ts';
 import { readArtifacts } from './case-files.ts';
-import type { Fixing } from './fixing.ts';
+import type { FixCommandContext } from './fixing.ts';
 
 /** A case's id as it is, if git and the file system can take it. */
 export function safeId(id: string): string {
@@ -26,7 +26,7 @@ export function safeId(id: string): string {
 }
 
 /** The commit that the case names; else HEAD, with the uncommitted work if the failure may depend on that. */
-async function startOf({ context, repository }: Fixing, { script }: FailureCase, file: string, own: string) {
+async function startOf({ context, repository }: FixCommandContext, { script }: FailureCase, file: string, own: string) {
   const named = typeof script.repository === 'object' ? script.repository?.commit : undefined;
   if (named) {
     const [commit] = await resolveNames(context, [`${named}^{commit}`]);
@@ -47,11 +47,11 @@ async function startOf({ context, repository }: Fixing, { script }: FailureCase,
 
 /** A failure case as something to fix. `start` is that of an earlier try at it. */
 export async function failureOfCase(
-  fixing: Fixing,
+  fixing: FixCommandContext,
   given: FailureCase,
   caseFile: string,
   start?: string,
-): Promise<Failure> {
+): Promise<FailureToFix> {
   const { context, repository, settings, redactor, config, verify } = fixing;
   const project = path.join(repository.root, repository.projectPath);
   const fromRoot = async (name: string) => {

@@ -7,7 +7,7 @@ import type { FixResult, FixStatus } from '../../core/fix.ts';
 import { unlessMissing } from '../../host/files.ts';
 import { failureOfCase, safeId } from './case-failure.ts';
 import { listCaseFiles, markCase, readCase } from './case-files.ts';
-import { claimFix, emptyResult, type Fixing, fixFailure } from './fixing.ts';
+import { claimFix, emptyResult, type FixCommandContext, fixFailure } from './fixing.ts';
 
 const POLL_MS = 500;
 
@@ -19,7 +19,7 @@ const CASE_STATUS: Record<FixStatus, FailureCase['status']> = {
   unverified: 'pending',
 };
 
-async function fixCase(fixing: Fixing, file: string): Promise<FixResult | undefined> {
+async function fixCase(fixing: FixCommandContext, file: string): Promise<FixResult | undefined> {
   let [id, title] = [path.basename(file), file];
   try {
     const given = await readCase(file);
@@ -53,11 +53,11 @@ async function fixCase(fixing: Fixing, file: string): Promise<FixResult | undefi
 
 /** A folder of failure cases. Each file is taken once, and again if somebody else changes it. */
 export class CaseSource {
-  readonly #fixing: Fixing;
+  readonly #fixing: FixCommandContext;
   readonly #source: string;
   readonly #taken = new Map<string, string>();
 
-  constructor(fixing: Fixing, source: string) {
+  constructor(fixing: FixCommandContext, source: string) {
     this.#fixing = fixing;
     this.#source = path.resolve(fixing.context.cwd, source);
   }

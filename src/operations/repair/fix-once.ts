@@ -9,7 +9,7 @@ import { accountIn, fixingPrompt, fixingRules, type PreviousAttempt } from '../.
 import { environmentRedactor } from '../../store/redactor.ts';
 import { checkInput } from '../operation.ts';
 
-interface Request {
+interface FixOnceRequest {
   failureCase: FailureCase;
   previous: PreviousAttempt[];
   artifacts: FailureArtifacts;
@@ -20,7 +20,7 @@ const checked = z.object({ failureCase: failureCaseSchema, settings: agentSettin
 
 /** One conversation with the fixing agent, in the folder itself. `home` is another place to look for the SDK. */
 export async function fixOnce(
-  request: Request,
+  request: FixOnceRequest,
   { cwd, env, home }: { cwd: string; env: Environment; home: string },
   onEvent: (event: AgentEvent) => void,
 ) {

@@ -5,7 +5,7 @@ import type { FixResult } from '../../core/fix.ts';
 import type { Run } from '../../core/run.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { commitWithTree } from '../../repair/commits.ts';
-import { FlowBench } from '../../repair/fix/flow-bench.ts';
+import { RunRepeater } from '../../repair/fix/flow-bench.ts';
 import { failuresOfRun } from '../../repair/fix/run-failures.ts';
 import { findRun, finishedRuns } from '../find-run.ts';
 import { claimFix, type FixChoices, fixFailure, openFixing } from './fixing.ts';
@@ -41,7 +41,7 @@ export async function fixRun(
       new Date(failed.createdAt),
     ));
   const failures = await failuresOfRun(
-    new FlowBench({ services: context, project, repository, verify, failed, start }),
+    new RunRepeater({ services: context, project, repository, verify, failed, start }),
   );
   if (failures.length === 0) {
     throw new DefectError(

@@ -6,7 +6,7 @@ import { nonEmpty } from '../../core/target.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { EXIT_CODES } from '../../core/verdict.ts';
 import type { Services } from '../../pipeline/services.ts';
-import type { Observer } from '../../repair/fix/mend.ts';
+import type { FixObserver } from '../../repair/fix/mend.ts';
 import { defineOperation } from '../operation.ts';
 import { CaseSource } from './fix-cases.ts';
 import { fixRun } from './fix-run.ts';
@@ -25,7 +25,7 @@ export function fixReport(fixes: FixResult[], runId?: string): FixReport {
   return { run_id: runId, fixes, exit_code: EXIT_CODES[verdict] };
 }
 
-function narrator({ emit }: Services): Observer['onStage'] {
+function narrator({ emit }: Services): FixObserver['onStage'] {
   return (stage, { number, outcome, feedback = '', by }, { id }) => {
     const say = (type: 'notice' | 'progress', text: string) =>
       emit({ type, text: `${id}, attempt ${number}: ${text}` });

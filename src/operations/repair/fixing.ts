@@ -11,17 +11,17 @@ import { projectRedactor } from '../../pipeline/project-secrets.ts';
 import type { Services } from '../../pipeline/services.ts';
 import type { Verifier } from '../../repair/check.ts';
 import { branchTip, makeCommit, requireBranchName, setBranch } from '../../repair/commits.ts';
-import type { Failure } from '../../repair/fix/failure.ts';
-import { capsOf, mend, type Observer, type Workshop } from '../../repair/fix/mend.ts';
+import type { FailureToFix } from '../../repair/fix/failure.ts';
+import { capsOf, type FixContext, type FixObserver, mend } from '../../repair/fix/mend.ts';
 import { Worktree } from '../../repair/worktree.ts';
 import { claimFolder } from '../../store/claim.ts';
 import { FixStore } from '../../store/fixes.ts';
 import { loadProject } from '../load-project.ts';
 import { verifierFor } from './check.ts';
-import { type Publication, publishFix, pullRequestOfBranch } from './pull-request.ts';
+import { type PublishedFix, publishFix, pullRequestOfBranch } from './pull-request.ts';
 import { inert } from './pull-request-text.ts';
 
-export interface FixChoices extends Observer, Pick<Workshop, 'home'> {
+export interface FixChoices extends FixObserver, Pick<FixContext, 'home'> {
   config?: string;
   settings?: FixSettings;
   pr?: boolean;
@@ -30,14 +30,14 @@ export interface FixChoices extends Observer, Pick<Workshop, 'home'> {
   onPullRequest?(url: string): void;
 }
 
-export interface Fixing extends Workshop, Omit<FixChoices, 'config' | 'settings'> {
+export interface FixCommandContext extends FixContext, Omit<FixChoices, 'config' | 'settings'> {
   context: Services;
   project: Project;
   config: Config;
   verify: Verifier;
 }
 
-export async function openFixing(services: Services, choices: FixChoices): Promise<Fixing> {
+export async function openFixing(services: Services, choices: FixChoices): Promise<FixCommandContext> {
   const { project, config, env } = await loadProject(services, choices.config, { optional: true });
   const context = { ...services, ...gitIn({ ...services, env }, services.cwd), emit() {} };
   const repository = await openRepository(context);
@@ -60,7 +60,11 @@ export function emptyResult(id: string, failure: string): FixResult {
   return { id, status: 'unverified', branch: null, cause_type: null, attempts: 0, pr_url: null, failure };
 }
 
-function resultOf({ settings }: Fixing, { id, title }: Failure, { attempts, proven, prUrl }: FixRecord): FixResult {
+function resultOf(
+  { settings }: FixCommandContext,
+  { id, title }: FailureToFix,
+  { attempts, proven, prUrl }: FixRecord,
+): FixResult {
   const last = attempts.findLast(({ outcome }) => outcome);
   const cost = costOf(attempts);
   const isBroke = cost >= capsOf(settings).caps.costUsd;
@@ -78,7 +82,12 @@ function resultOf({ settings }: Fixing, { id, title }: Failure, { attempts, prov
   };
 }
 
-async function commitFix(fixing: Fixing, failure: Failure, record: FixRecord, branch: string): Promise<void> {
+async function commitFix(
+  fixing: FixCommandContext,
+  failure: FailureToFix,
+  record: FixRecord,
+  branch: string,
+): Promise<void> {
   const { context, settings, store, redactor } = fixing;
   const last = record.attempts.at(-1);
   if (!last?.commit || !holds(last)) return;
@@ -95,7 +104,7 @@ async function commitFix(fixing: Fixing, failure: Failure, record: FixRecord, br
     await setBranch(context, record.proven.branch, record.proven.commit);
 }
 
-async function fixClaimed(fixing: Fixing, failure: Failure, record: FixRecord): Promise<FixResult> {
+async function fixClaimed(fixing: FixCommandContext, failure: FailureToFix, record: FixRecord): Promise<FixResult> {
   const { context, repository, settings, store } = fixing;
   const branch = (settings.git?.fixBranchPrefix ?? failure.branchPrefix) + failure.id;
   await requireBranchName(context, branch);
@@ -124,7 +133,8 @@ async function fixClaimed(fixing: Fixing, failure: Failure, record: FixRecord): 
     // What is proven is seen through, even after an interruption.
     const finishing = { ...fixing, context: { ...context, signal: AbortSignal.timeout(300_000) } };
     await commitFix(finishing, failure, record, branch);
-    const publication: Publication = record.proven && !record.prUrl ? await publishFix(finishing, failure, record) : {};
+    const publication: PublishedFix =
+      record.proven && !record.prUrl ? await publishFix(finishing, failure, record) : {};
     record.prUrl ??= publication.url;
     await store.write(record);
     if (publication.url && publication.isNew) fixing.onPullRequest?.(publication.url);
@@ -137,12 +147,15 @@ async function fixClaimed(fixing: Fixing, failure: Failure, record: FixRecord): 
   }
 }
 
-export function claimFix({ store }: Fixing, id: string): Promise<AsyncDisposable> {
+export function claimFix({ store }: FixCommandContext, id: string): Promise<AsyncDisposable> {
   return claimFolder(store.folder(id), `the fix ${id}`);
 }
 
 /** Takes a failure that has been claimed as far as it will go. Only an interruption is thrown. */
-export async function fixFailure(fixing: Fixing, failure: Failure): Promise<FixResult & { alsoFixes?: string[] }> {
+export async function fixFailure(
+  fixing: FixCommandContext,
+  failure: FailureToFix,
+): Promise<FixResult & { alsoFixes?: string[] }> {
   const { store, context, redactor } = fixing;
   const { id, start, signature } = failure;
   let record: FixRecord = { formatVersion: FIX_FORMAT_VERSION, id, signature, start, attempts: [] };

@@ -1,7 +1,7 @@
 import { ensureWorkDir, locateProject } from '../../config/project.ts';
 import type { Context } from '../../core/context.ts';
 import type { Defect } from '../../core/defect.ts';
-import { comingAttempt, type LaneCheck, type LaneRuling, ruleOnLane } from '../../core/lane.ts';
+import { comingAttempt, type LaneCheck, type LaneDecision, ruleOnLane } from '../../core/lane.ts';
 import type { VerifyRequest } from '../../core/request.ts';
 import type { Run } from '../../core/run.ts';
 import { newRunId } from '../../pipeline/new-run.ts';
@@ -29,7 +29,7 @@ async function settle(context: Context, lane: string, request: VerifyRequest, ch
 }
 
 /** What a lane should do after a finished run. A run counts once, however often it is asked about. */
-export function ruleOnLaneRun(context: Context, lane: string, run: Run): Promise<LaneRuling> {
+export function ruleOnLaneRun(context: Context, lane: string, run: Run): Promise<LaneDecision> {
   return settle(context, lane, run.request ?? {}, { verdict: run.verdict, defects: run.defects }, run);
 }
 
@@ -39,7 +39,7 @@ export function ruleOnLaneRefusal(
   lane: string,
   request: VerifyRequest,
   defect: Defect,
-): Promise<LaneRuling> {
+): Promise<LaneDecision> {
   const check: LaneCheck = { verdict: 'unverified', defects: [defect] };
   return settle(context, lane, request, check).catch(() => ruleOnLane(lane, 1, check));
 }

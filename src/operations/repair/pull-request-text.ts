@@ -1,13 +1,13 @@
 import type { Attempt } from '../../core/attempt.ts';
 import type { FixRecord } from '../../core/fix.ts';
 import { clip, oneLine } from '../../core/text.ts';
-import type { Failure } from '../../repair/fix/failure.ts';
+import type { FailureToFix } from '../../repair/fix/failure.ts';
 import { fenced } from '../report/markdown.ts';
 
 /** With the other sections, it stays under the 65,536 characters that GitHub allows. */
 const DIFF_CHARACTERS = 40_000;
 
-export const markerOf = ({ signature }: Failure): string => `<!-- looksee fix ${signature} -->`;
+export const markerOf = ({ signature }: FailureToFix): string => `<!-- looksee fix ${signature} -->`;
 
 /** For a title or a commit's message, which have no fences: GitHub must close, notify and skip nothing because of it. */
 export function inert(text: string): string {
@@ -18,7 +18,7 @@ export function inert(text: string): string {
     .replace(/^(skip-checks|[\w-]+-by):/gim, '$1 -');
 }
 
-interface Evidence {
+interface PullRequestEvidence {
   diff: string;
   /** Addresses, by the names of the pictures. */
   screens: Record<string, string>;
@@ -27,9 +27,9 @@ interface Evidence {
 
 /** What a reviewer must not miss comes first. All text from a page or a model is fenced. */
 export function pullRequestText(
-  failure: Failure,
+  failure: FailureToFix,
   { attempts }: FixRecord,
-  { diff, screens, isSnapshot }: Evidence,
+  { diff, screens, isSnapshot }: PullRequestEvidence,
 ): string {
   const { expectationChanges, outcome, analysis, summary, feedback = '', runId, by } = attempts.at(-1) as Attempt;
   const { stepName, error } = failure.failureCase.failure;

@@ -8,14 +8,14 @@ import { git } from '../../host/git.ts';
 import { gitComplaint, gitIn, PRIVATE_INDEX } from '../../host/git-objects.ts';
 import { makeScratch } from '../../host/scratch.ts';
 import { answerOf, diffBetween, makeCommit } from '../../repair/commits.ts';
-import type { Failure } from '../../repair/fix/failure.ts';
+import type { FailureToFix } from '../../repair/fix/failure.ts';
 import { baseBranchFor, branchesHolding, findRemote, push, type Remote } from '../../repair/fix/remote.ts';
 import { Worktree } from '../../repair/worktree.ts';
-import { answerOf as bodyOf, type Send, sender } from '../report/pull-request-comment.ts';
-import type { Fixing } from './fixing.ts';
+import { answerOf as bodyOf, type GitHubRequest, sender } from '../report/pull-request-comment.ts';
+import type { FixCommandContext } from './fixing.ts';
 import { inert, markerOf, pullRequestText } from './pull-request-text.ts';
 
-export interface Publication {
+export interface PublishedFix {
   url?: string;
   isNew?: boolean;
   /** Why there is no new pull request. */
@@ -23,7 +23,7 @@ export interface Publication {
   pushCommand?: string;
 }
 
-interface Pull {
+interface GitHubPull {
   html_url: string;
   state?: string;
   merged_at?: string | null;
@@ -32,14 +32,14 @@ interface Pull {
   base?: { ref?: string };
 }
 
-interface Host {
+interface GitHubHost {
   remote: Remote;
   repository: string;
-  send: Send;
+  send: GitHubRequest;
 }
 
 /** Where pull requests go, or why there can be none. */
-async function hostOf({ context, settings, pr }: Fixing): Promise<Host | string> {
+async function hostOf({ context, settings, pr }: FixCommandContext): Promise<GitHubHost | string> {
   if (pr === false) return 'No pull request was asked for.';
   const remote = await findRemote(context);
   if (!remote) return 'The repository has no remote.';
@@ -50,23 +50,23 @@ async function hostOf({ context, settings, pr }: Fixing): Promise<Host | string>
   return { remote, repository, send: sender(context) };
 }
 
-async function listPulls({ send, repository }: Host, query: Record<string, string>): Promise<Pull[]> {
+async function listPulls({ send, repository }: GitHubHost, query: Record<string, string>): Promise<GitHubPull[]> {
   const route = `/repos/${repository}/pulls?${new URLSearchParams({ ...query, per_page: '100' })}`;
   // GitHub itself refuses a second pull request for a branch, so a search that fails need not stop the first.
   const pulls = await send('GET', route)
-    .then(bodyOf<Pull[]>)
+    .then(bodyOf<GitHubPull[]>)
     .catch(() => []);
   return Array.isArray(pulls) ? pulls : [];
 }
 
-async function pullOfBranch(host: Host, branch: string): Promise<Pull | undefined> {
+async function pullOfBranch(host: GitHubHost, branch: string): Promise<GitHubPull | undefined> {
   const pulls = await listPulls(host, { state: 'all', head: `${host.repository.split('/')[0]}:${branch}` });
   return pulls.find(({ head }) => (head?.ref ?? branch) === branch);
 }
 
 /** The pull request that another clone made of this branch. */
 export async function pullRequestOfBranch(
-  fixing: Fixing,
+  fixing: FixCommandContext,
   branch: string,
 ): Promise<{ url: string; isRejected: boolean } | undefined> {
   const host = await hostOf(fixing).catch(String);
@@ -75,7 +75,12 @@ export async function pullRequestOfBranch(
 }
 
 /** GitHub's API takes no pictures, so they go to a ref of their own, which no clone fetches. */
-async function pushScreens({ context, store, settings }: Fixing, host: Host, worktree: Worktree, id: string) {
+async function pushScreens(
+  { context, store, settings }: FixCommandContext,
+  host: GitHubHost,
+  worktree: Worktree,
+  id: string,
+) {
   const names = (await fs.readdir(store.folder(id))).filter((name) => name.endsWith('.png'));
   if (names.length === 0 || settings.github?.screens === false) return {};
   await using scratch = await makeScratch();
@@ -93,7 +98,12 @@ async function pushScreens({ context, store, settings }: Fixing, host: Host, wor
   );
 }
 
-async function openPull(fixing: Fixing, host: Host, failure: Failure, record: FixRecord): Promise<Publication> {
+async function openPull(
+  fixing: FixCommandContext,
+  host: GitHubHost,
+  failure: FailureToFix,
+  record: FixRecord,
+): Promise<PublishedFix> {
   const { context, repository, settings, redactor } = fixing;
   const { branch, commit } = record.proven as NonNullable<FixRecord['proven']>;
   const holding = await branchesHolding(context, host.remote, record.start);
@@ -106,7 +116,7 @@ async function openPull(fixing: Fixing, host: Host, failure: Failure, record: Fi
   holding.delete(branch);
   const base = settings.git?.baseBranch ?? (await baseBranchFor(context, holding));
   if (!base) return { note: 'The remote has no branch to merge it into.' };
-  const isSame = (pull: Pull) => pull.body?.includes(markerOf(failure)) && (pull.base?.ref ?? base) === base;
+  const isSame = (pull: GitHubPull) => pull.body?.includes(markerOf(failure)) && (pull.base?.ref ?? base) === base;
   const known = (await pullOfBranch(host, branch)) ?? (await listPulls(host, { state: 'open', base })).find(isSame);
   if (known) return { url: known.html_url, note: 'This failure has a pull request already.' };
 
@@ -129,16 +139,20 @@ async function openPull(fixing: Fixing, host: Host, failure: Failure, record: Fi
     base,
   });
   const raced = response.status === 422 && (await pullOfBranch(host, branch));
-  return raced ? { url: raced.html_url } : { url: (await bodyOf<Pull>(response)).html_url, isNew: true };
+  return raced ? { url: raced.html_url } : { url: (await bodyOf<GitHubPull>(response)).html_url, isNew: true };
 }
 
 /** Pushes a proven fix and opens its pull request. Whatever goes wrong, the branch stays and the answer says why. */
-export async function publishFix(fixing: Fixing, failure: Failure, record: FixRecord): Promise<Publication> {
+export async function publishFix(
+  fixing: FixCommandContext,
+  failure: FailureToFix,
+  record: FixRecord,
+): Promise<PublishedFix> {
   const publication = await hostOf(fixing)
-    .then((host): Publication | Promise<Publication> =>
+    .then((host): PublishedFix | Promise<PublishedFix> =>
       typeof host === 'string' ? { note: host } : openPull(fixing, host, failure, record),
     )
-    .catch((error): Publication => ({ note: `No pull request was opened: ${clip(gitComplaint(error), 300)}` }));
+    .catch((error): PublishedFix => ({ note: `No pull request was opened: ${clip(gitComplaint(error), 300)}` }));
   if (publication.url) return publication;
   const remote = (await findRemote(fixing.context))?.name ?? 'origin';
   return { ...publication, pushCommand: `git push ${shellWord(remote)} ${shellWord(record.proven?.branch ?? '')}` };

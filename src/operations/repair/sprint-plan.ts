@@ -1,13 +1,13 @@
 import { unknownKeys } from '../../config/problems.ts';
 import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
-import { sprintPlanSchema, type Task } from '../../core/sprint.ts';
+import { type SprintTask, sprintPlanSchema } from '../../core/sprint.ts';
 import { nearest } from '../../core/text.ts';
 import { readJsonFile } from './json-file.ts';
 
 const HINT = 'A plan is {"tasks": [{"id", "prompt", "criteria", "requires"}]}: see docs/lanes.md.';
 
-function orderProblem(tasks: Task[]): string | undefined {
+function orderProblem(tasks: SprintTask[]): string | undefined {
   const ids = tasks.map(({ id }) => id);
   const twice = ids.find((id, index) => ids.indexOf(id) !== index);
   if (twice) return `two tasks have the id "${twice}".`;
@@ -23,7 +23,7 @@ function orderProblem(tasks: Task[]): string | undefined {
   return waiting.length > 0 ? `these tasks wait for each other: ${waiting.map(({ id }) => id).join(', ')}.` : undefined;
 }
 
-export async function readPlan(file: string, { emit }: Context): Promise<Task[]> {
+export async function readPlan(file: string, { emit }: Context): Promise<SprintTask[]> {
   const { value, raw } = await readJsonFile(file, sprintPlanSchema, { code: 'invalid_plan', hint: HINT });
   const problem = orderProblem(value.tasks);
   if (problem) throw new DefectError('invalid_plan', `${file}: ${problem}`, HINT);

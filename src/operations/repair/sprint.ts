@@ -6,7 +6,7 @@ import { ensureWorkDir } from '../../config/project.ts';
 import { costOf, sprintSession } from '../../core/attempt.ts';
 import { FIX_DEFAULTS } from '../../core/fix-options.ts';
 import { labelsSchema } from '../../core/order.ts';
-import { SPRINT_FORMAT_VERSION, type Sprint, sprintReport, type Task } from '../../core/sprint.ts';
+import { SPRINT_FORMAT_VERSION, type Sprint, type SprintTask, sprintReport } from '../../core/sprint.ts';
 import { milliseconds } from '../../core/steps.ts';
 import { nonEmpty } from '../../core/target.ts';
 import { clip, fileSafe } from '../../core/text.ts';
@@ -19,7 +19,7 @@ import { claudeAgent } from '../../repair/agent/claude.ts';
 import { branchTip, headCommit } from '../../repair/commits.ts';
 import { claudeImplementer, commandImplementer } from '../../repair/lanes/implementer.ts';
 import { runSprint } from '../../repair/lanes/sprint.ts';
-import type { SprintSetting } from '../../repair/lanes/yard.ts';
+import type { SprintOptions } from '../../repair/lanes/yard.ts';
 import { claimFolder } from '../../store/claim.ts';
 import { SprintStore } from '../../store/sprints.ts';
 import { type LoadedProject, loadProject } from '../load-project.ts';
@@ -75,7 +75,7 @@ function sprintResult(sprint: Sprint, folder: string) {
 export type SprintResult = ReturnType<typeof sprintResult>;
 
 /** The same tasks are the same sprint, which is how one is taken up again. Each `fresh` start has the next number. */
-async function sprintId(services: Services, store: SprintStore, { plan, fresh }: SprintRequest, tasks: Task[]) {
+async function sprintId(services: Services, store: SprintStore, { plan, fresh }: SprintRequest, tasks: SprintTask[]) {
   const stem = `${fileSafe(path.parse(plan).name).replace(/^-|-$/g, '') || 'plan'}-${digestOf(tasks).slice(0, 6)}`;
   const idOf = (count: number) => (count === 1 ? stem : `${stem}-${count}`);
   let count = 1;
@@ -85,7 +85,7 @@ async function sprintId(services: Services, store: SprintStore, { plan, fresh }:
   return idOf(count);
 }
 
-async function newSprint(services: Services, id: string, plan: string, tasks: Task[]): Promise<Sprint> {
+async function newSprint(services: Services, id: string, plan: string, tasks: SprintTask[]): Promise<Sprint> {
   const base = await headCommit(services);
   if ((await git(services, 'status', '--porcelain', '--untracked-files=no')).trim()) {
     services.emit({ type: 'warning', text: 'The sprint starts from HEAD: your uncommitted edits are no part of it.' });
@@ -128,7 +128,7 @@ async function settingOf(
     caps: { turns: maxTurns, costUsd: maxBudgetUsd, durationMs: agentTimeout },
     concurrency: request.concurrency,
     mayRescue: request.rescue,
-  } satisfies SprintSetting;
+  } satisfies SprintOptions;
 }
 
 export const sprintOperation = defineOperation({

@@ -9,15 +9,15 @@ const REQUEST_MS = 15_000;
 /** Who a workflow's own token writes as. That token may not ask. */
 const WORKFLOW_AUTHOR = 'github-actions[bot]';
 
-interface Comment {
+interface GitHubComment {
   id: number;
   body?: string;
   user?: { login?: string } | null;
 }
 
-export type Send = (method: string, route: string, body?: object) => Promise<Response>;
+export type GitHubRequest = (method: string, route: string, body?: object) => Promise<Response>;
 
-export function sender({ env, signal }: Context): Send {
+export function sender({ env, signal }: Context): GitHubRequest {
   const api = (env.GITHUB_API_URL || 'https://api.github.com').replace(/\/+$/, '');
   const token = env.GITHUB_TOKEN?.trim();
   // `fetch` would quote a malformed header in its error.
@@ -58,17 +58,17 @@ async function pullRequestNumber({ GITHUB_EVENT_PATH, GITHUB_REF = '' }: Environ
   throw new Error('Neither GITHUB_EVENT_PATH nor GITHUB_REF names a pull request.');
 }
 
-async function ownLogin(send: Send): Promise<string> {
+async function ownLogin(send: GitHubRequest): Promise<string> {
   const response = await send('GET', '/user');
   if ([403, 404].includes(response.status)) return WORKFLOW_AUTHOR;
   return (await answerOf<{ login?: string }>(response)).login ?? WORKFLOW_AUTHOR;
 }
 
-async function findComment(send: Send, route: string, marker: string): Promise<Comment | undefined> {
+async function findComment(send: GitHubRequest, route: string, marker: string): Promise<GitHubComment | undefined> {
   const login = await ownLogin(send);
   for (let page = 1; page <= MOST_PAGES; page++) {
     const response = await send('GET', `${route}?per_page=${PAGE_SIZE}&page=${page}`);
-    const comments = await answerOf<Comment[]>(response);
+    const comments = await answerOf<GitHubComment[]>(response);
     const own = comments.find(({ user, body }) => user?.login === login && body?.startsWith(marker));
     if (own || !response.headers.get('link')?.includes('rel="next"')) return own;
   }

@@ -8,7 +8,7 @@ import { answerOf, signingFlags } from '../../repair/commits.ts';
 const UNDER_WAY = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'];
 
 /** Gives a file's new text from its old, or from nothing. */
-export type Edit = (text: string | undefined) => string;
+export type TextEdit = (text: string | undefined) => string;
 
 const answerIfAny = (context: GitContext, ...args: string[]) => answerOf(context, ...args).catch(() => '');
 
@@ -31,7 +31,7 @@ export async function commitObstacle(context: GitContext, file: string): Promise
  * changes to the file stay as staged or unstaged as they were. No hook runs, since one could add other files.
  * Resolves to the commit, or to undefined if HEAD has the edit already.
  */
-export async function commitEdit(context: GitContext, file: string, edit: Edit, message: string) {
+export async function commitEdit(context: GitContext, file: string, edit: TextEdit, message: string) {
   const parent = await answerOf(context, 'rev-parse', 'HEAD');
   const [committed, staged] = await Promise.all([storedText(context, parent, file), storedText(context, '', file)]);
   if (edit(committed) === committed) return undefined;

@@ -2,7 +2,7 @@ import type { FailureClass, StartFailure } from '../../core/change.ts';
 import type { Runbook } from '../../core/runbook.ts';
 
 /** One attempt to start the app from a clean checkout. */
-export interface Round {
+export interface SetupRound {
   runbook: Runbook;
   reason: string;
   failure?: { stage: StartFailure['stage']; command: string; class: FailureClass; lines: string[]; hint: string };
@@ -24,7 +24,7 @@ export interface Proposal {
   apps: string[];
   /** What is worth knowing before answering, such as why the last note was not understood. */
   remarks: string[];
-  rounds: Round[];
+  rounds: SetupRound[];
   /** Whether this very run-book has failed already, there being no other to propose. */
   hasFailed: boolean;
   /** A model wrote the commands, so only a person who has read them can approve them. */
@@ -41,18 +41,18 @@ export type ProposalAnswer =
   /** Nobody is there to ask. */
   | { decision: 'unanswered' };
 
-export interface Review {
+export interface SetupReview {
   isProven: boolean;
   file: string;
   /** The lines that the file would lose (`-`) and gain (`+`). */
   diff: string[];
-  rounds: Round[];
+  rounds: SetupRound[];
 }
 
 /** The two places where set-up waits for a person: before any command runs, and before any file is written. */
 export interface SetupGates {
   proposal(proposal: Proposal): Promise<ProposalAnswer>;
-  review(review: Review): Promise<boolean>;
+  review(review: SetupReview): Promise<boolean>;
 }
 
 export const APPROVING_GATES: SetupGates = {

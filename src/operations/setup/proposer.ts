@@ -1,4 +1,4 @@
-import type { App, Candidate } from '../../app/derive/candidate.ts';
+import type { DerivedApp, RunbookCandidate } from '../../app/derive/candidate.ts';
 import { NOTHING_TO_DERIVE, severalApps } from '../../app/derive/derive.ts';
 import { findApps, likeliestApps } from '../../app/derive/find-apps.ts';
 import { wayTo } from '../../app/derive/folder.ts';
@@ -9,11 +9,11 @@ import { DefectError } from '../../core/defect.ts';
 import type { Runbook } from '../../core/runbook.ts';
 import { clip } from '../../core/text.ts';
 import { nextCandidate, stillPromising } from '../../pipeline/bootstrap-order.ts';
-import type { Proposal, Round } from './gates.ts';
+import type { Proposal, SetupRound } from './gates.ts';
 import { amendedBy, NOTE_FORMS } from './notes.ts';
 import { stepsOf, withOnlySteps } from './steps.ts';
 
-export interface Draft extends Partial<Pick<Candidate, 'concessions' | 'remarks'>> {
+export interface RunbookDraft extends Partial<Pick<RunbookCandidate, 'concessions' | 'remarks'>> {
   runbook: Runbook;
   reason: string;
   /** Whether it holds the user's own work, which no guess may replace unasked. */
@@ -21,37 +21,42 @@ export interface Draft extends Partial<Pick<Candidate, 'concessions' | 'remarks'
   byModel?: boolean;
 }
 
-interface Inspection {
+interface ProjectInspection {
   folder: string;
-  apps: App[];
-  likeliest: App[];
+  apps: DerivedApp[];
+  likeliest: DerivedApp[];
   /** The candidates of each app. */
-  candidates: Map<App, Candidate[]>;
+  candidates: Map<DerivedApp, RunbookCandidate[]>;
 }
 
 /** Holds the run-book on offer, and changes it as notes and failures come in. */
-export class Proposer {
-  current?: Draft;
-  readonly #inspection: Inspection;
-  #app?: App;
+export class RunbookProposer {
+  current?: RunbookDraft;
+  readonly #inspection: ProjectInspection;
+  #app?: DerivedApp;
 
-  private constructor(inspection: Inspection, configured?: Draft) {
+  private constructor(inspection: ProjectInspection, configured?: RunbookDraft) {
     this.#inspection = inspection;
     this.#app = inspection.likeliest.length === 1 ? inspection.likeliest[0] : undefined;
     this.current = configured ?? this.#candidates[0];
   }
 
-  static async inspect(folder: string, home: string, env: Environment, configured?: Draft): Promise<Proposer> {
+  static async inspect(
+    folder: string,
+    home: string,
+    env: Environment,
+    configured?: RunbookDraft,
+  ): Promise<RunbookProposer> {
     const apps = await findApps(folder, env, home);
     const candidates = new Map(await Promise.all(apps.map(async (app) => [app, await app.candidates()] as const)));
-    return new Proposer({ folder, apps, likeliest: await likeliestApps(folder, apps), candidates }, configured);
+    return new RunbookProposer({ folder, apps, likeliest: await likeliestApps(folder, apps), candidates }, configured);
   }
 
-  get #candidates(): Candidate[] {
+  get #candidates(): RunbookCandidate[] {
     return (this.#app && this.#inspection.candidates.get(this.#app)) ?? [];
   }
 
-  #placeOf(app: App): string {
+  #placeOf(app: DerivedApp): string {
     return wayTo(this.#inspection.folder, app.folder) ?? '.';
   }
 
@@ -64,7 +69,7 @@ export class Proposer {
     return new DefectError('no_runbook', message, `Say what to start: \`looksee setup --note '${note}'\`.`);
   }
 
-  proposal(rounds: Round[], remarks: string[]): Proposal {
+  proposal(rounds: SetupRound[], remarks: string[]): Proposal {
     const runbook = this.current?.runbook;
     return {
       runbook,
@@ -87,7 +92,7 @@ export class Proposer {
     return undefined;
   }
 
-  #draftFor(note: string): Draft | undefined {
+  #draftFor(note: string): RunbookDraft | undefined {
     const runbook = amendedBy(note, this.current?.runbook);
     if (runbook) return { runbook, reason: 'As the note asked', remarks: this.current?.remarks };
     const name = note.replace(/^\.\/(?=.)|\/$/g, '');
@@ -108,7 +113,7 @@ export class Proposer {
   }
 
   /** Moves on to a candidate that has not been tried, if there is one that could do better. */
-  moveOn(rounds: Round[], failure: StartFailure): void {
+  moveOn(rounds: SetupRound[], failure: StartFailure): void {
     if (!this.current || this.current.isUsers) return;
     const tried = new Set(rounds.map(({ runbook }) => digest(runbook)));
     const untried = this.#candidates.filter(({ runbook }) => !tried.has(digest(runbook)));

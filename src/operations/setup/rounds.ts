@@ -3,13 +3,13 @@ import type { Runbook } from '../../core/runbook.ts';
 import { remedyFor, tellingLines } from '../../pipeline/bootstrap-failure.ts';
 import type { StartableSide } from '../../pipeline/bootstrap-side.ts';
 import type { Services } from '../../pipeline/services.ts';
-import type { Proposal, Round, SetupGates } from './gates.ts';
-import type { Draft, Proposer } from './proposer.ts';
+import type { Proposal, SetupGates, SetupRound } from './gates.ts';
+import type { RunbookDraft, RunbookProposer } from './proposer.ts';
 
 const MOST_ROUNDS = 3;
 
-export type Outcome = { rounds: Round[] } & (
-  | { status: 'proven' | 'draft'; draft: Draft }
+export type SetupOutcome = { rounds: SetupRound[] } & (
+  | { status: 'proven' | 'draft'; draft: RunbookDraft }
   | { status: 'rejected' | 'unanswered'; proposal: Proposal }
 );
 
@@ -23,11 +23,16 @@ async function prove(services: Services, side: StartableSide, runbook: Runbook):
 /** Proposes and proves until a run-book starts. Each round passes the gate, so that no command runs unapproved. */
 export async function proposeAndProve(
   context: Services,
-  { proposer, gates, side, remarks }: { proposer: Proposer; gates: SetupGates; side: StartableSide; remarks: string[] },
-): Promise<Outcome> {
-  const rounds: Round[] = [];
+  {
+    proposer,
+    gates,
+    side,
+    remarks,
+  }: { proposer: RunbookProposer; gates: SetupGates; side: StartableSide; remarks: string[] },
+): Promise<SetupOutcome> {
+  const rounds: SetupRound[] = [];
   /** What is kept if nothing starts: the user's last word, else the first choice. */
-  let best: Draft | undefined;
+  let best: RunbookDraft | undefined;
   let complaint: string | undefined;
   for (;;) {
     context.signal.throwIfAborted();

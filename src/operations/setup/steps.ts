@@ -1,9 +1,9 @@
 import { commandList, type Runbook, type Service } from '../../core/runbook.ts';
 import type { ProposedStep } from './gates.ts';
 
-type Listed = 'migrate' | 'seed' | 'build';
+type OptionalStage = 'migrate' | 'seed' | 'build';
 
-function listedSteps(runbook: Runbook, key: Listed): Omit<ProposedStep, 'optional'>[] {
+function listedSteps(runbook: Runbook, key: OptionalStage): Omit<ProposedStep, 'optional'>[] {
   const commands = commandList(runbook[key]);
   return commands.map((command, index) => ({ id: commands.length > 1 ? `${key} ${index + 1}` : key, command }));
 }
@@ -14,7 +14,7 @@ function commandsOf({ cwd, install, build, cmd }: Service): string {
 }
 
 export function stepsOf(runbook: Runbook): ProposedStep[] {
-  const order: Listed[] = runbook.databases ? ['migrate', 'seed', 'build'] : ['build', 'migrate', 'seed'];
+  const order: OptionalStage[] = runbook.databases ? ['migrate', 'seed', 'build'] : ['build', 'migrate', 'seed'];
   const steps = [
     ...(runbook.install ? [{ id: 'install', command: runbook.install }] : []),
     ...order.flatMap((key) => listedSteps(runbook, key)),
@@ -25,7 +25,7 @@ export function stepsOf(runbook: Runbook): ProposedStep[] {
 }
 
 export function withOnlySteps(runbook: Runbook, ids: string[]): Runbook {
-  const kept = (key: Listed) => {
+  const kept = (key: OptionalStage) => {
     const commands = listedSteps(runbook, key).flatMap(({ id, command }) => (ids.includes(id) ? command : []));
     if (commands.length === 0) return undefined;
     return Array.isArray(runbook[key]) || key === 'build' ? commands : runbook[key];

@@ -2,13 +2,13 @@ import { Model } from '../../ai/model.ts';
 import type { Config } from '../../core/config.ts';
 import type { Environment } from '../../core/context.ts';
 import { DefectError, toDefect } from '../../core/defect.ts';
-import { chooseEndpoint, type Endpoint } from '../../core/endpoint.ts';
+import { chooseEndpoint, type ModelEndpoint } from '../../core/endpoint.ts';
 import type { Runner } from '../runner.ts';
 
 /** A run's access to a model. Nothing is loaded or sent until something is asked. */
-export class Assistance {
+export class ModelAccess {
   readonly runner: Runner;
-  readonly #endpoint: Endpoint | DefectError;
+  readonly #endpoint: ModelEndpoint | DefectError;
   readonly #env: Environment;
   #model?: Model;
 

@@ -6,11 +6,11 @@ import { type Cell, finalAttempts } from '../../core/run.ts';
 import { clip } from '../../core/text.ts';
 import { StoredAnswers } from '../../store/answers.ts';
 import { placeOf } from '../rule.ts';
-import type { Assistance } from './assistance.ts';
+import type { ModelAccess } from './assistance.ts';
 import { evidenceOfAll } from './evidence.ts';
 
 /** Criteria, and the cells whose screens are to meet them. */
-interface Brief {
+interface CriteriaToJudge {
   criteria: string[];
   cells: Cell[];
   place: Pick<Judgement, 'flow' | 'viewport'>;
@@ -18,7 +18,7 @@ interface Brief {
   dropped?: boolean;
 }
 
-function briefsOf(cells: Cell[], runWide: string[]): Brief[] {
+function briefsOf(cells: Cell[], runWide: string[]): CriteriaToJudge[] {
   const current = cells.filter(({ retired }) => !retired);
   const kept = (cell: Cell) => current.flatMap((one) => (one.viewport === cell.viewport ? (one.criteria ?? []) : []));
   const briefs = cells.map((cell) => ({
@@ -59,7 +59,10 @@ function findingOf(judgement: Judgement, dropped = false): Finding[] {
   return [{ ...failure, code: 'flow_weakened', summary, digest: digestOf('flow_weakened', flow, viewport, criterion) }];
 }
 
-async function judgeBrief(assistance: Assistance, { criteria, cells }: Brief): Promise<Judgement[] | undefined> {
+async function judgeBrief(
+  assistance: ModelAccess,
+  { criteria, cells }: CriteriaToJudge,
+): Promise<Judgement[] | undefined> {
   const { scratch, project, redactor } = assistance.runner;
   // A flow that failed is red already, and its screens are not those that the criteria speak of.
   const sound = cells.filter((cell) => finalAttempts(cell).every(({ outcome }) => outcome === 'passed'));
@@ -71,7 +74,7 @@ async function judgeBrief(assistance: Assistance, { criteria, cells }: Brief): P
 }
 
 /** Has a model judge the flows' criteria and the run's. It can only add findings and defects, never take one away. */
-export async function judgeAllCriteria(assistance: Assistance, runWide: string[] = []): Promise<void> {
+export async function judgeAllCriteria(assistance: ModelAccess, runWide: string[] = []): Promise<void> {
   const { run } = assistance.runner;
   const { enabled = false, decidedBy } = run.visual ?? {};
   const briefs = briefsOf(run.cells, runWide).filter(({ dropped }) => enabled || !dropped);

@@ -2,15 +2,15 @@ import { ModelExplorer } from '../../ai/explorer.ts';
 import { editConfig } from '../../config/edit-config.ts';
 import { makePlan } from '../../config/make-plan.ts';
 import type { Project } from '../../config/project.ts';
-import { Variables, withGenerated } from '../../config/variables.ts';
+import { VariableExpander, withGenerated } from '../../config/variables.ts';
 import type { Config, Flow } from '../../core/config.ts';
 import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import { chooseEndpoint } from '../../core/endpoint.ts';
 import type { Plan } from '../../core/plan.ts';
 import type { RunRequest } from '../../core/request.ts';
-import type { Pass } from '../runner.ts';
-import type { Assistance } from './assistance.ts';
+import type { PlanOptions } from '../runner.ts';
+import type { ModelAccess } from './assistance.ts';
 
 /** Exploratory mode: a model pursues the task, in place of the flows. */
 export class Exploration {
@@ -46,7 +46,7 @@ export class Exploration {
     this.#config = config;
     this.#request = request;
     this.#env = env;
-    const variables = new Variables(withGenerated(env), 'the .env of the working folder');
+    const variables = new VariableExpander(withGenerated(env), 'the .env of the working folder');
     const named = [...task.matchAll(/\$\{([A-Za-z_]\w*)\}/g)].map(([reference, name]) => [
       name,
       variables.expand(reference, 'The task'),
@@ -61,13 +61,13 @@ export class Exploration {
     return makePlan(this.#project, config, { ...this.#request, flow: undefined, mode: 'strict' }, this.#env);
   }
 
-  explorer({ model }: Assistance, baseUrl: string): ModelExplorer {
+  explorer({ model }: ModelAccess, baseUrl: string): ModelExplorer {
     this.#explorer = new ModelExplorer(model, { task: this.plan.task, baseUrl, variables: this.#variables });
     return this.#explorer;
   }
 
   /** Stores the path as a flow, if it passes when `replay` plays it with no model. */
-  async save({ runner }: Assistance, replay: (plan: Plan, pass: Pass) => Promise<boolean>): Promise<void> {
+  async save({ runner }: ModelAccess, replay: (plan: Plan, pass: PlanOptions) => Promise<boolean>): Promise<void> {
     const { saveFlow: id, url, baseUrl } = this.#request;
     const { run, redactor } = runner;
     if (!id || !this.#explorer?.path.assertions.length) return;

@@ -1,12 +1,12 @@
 import { matchByModel } from '../../ai/heal-model.ts';
 import { matchByRule } from '../../ai/heal-rules.ts';
-import type { Fingerprint } from '../../core/capture.ts';
+import type { ElementFingerprint } from '../../core/capture.ts';
 import type { Config } from '../../core/config.ts';
 import type { Healer, LostTarget } from '../../core/healing.ts';
 import { finalAttempts } from '../../core/run.ts';
 import { describeTarget } from '../../core/target.ts';
 import { RunStore } from '../../store/runs.ts';
-import type { Assistance } from './assistance.ts';
+import type { ModelAccess } from './assistance.ts';
 import { writtenTarget } from './healing-edits.ts';
 
 /** The element that this step found in the newest stored run in which the flow passed, on either side, with no healing. */
@@ -14,7 +14,7 @@ async function remembered(
   store: RunStore,
   { flow, list, index, use, target }: LostTarget,
   viewport: string,
-): Promise<Fingerprint | undefined> {
+): Promise<ElementFingerprint | undefined> {
   for (const id of list === 'steps' ? await store.ids() : []) {
     const run = await store.read(id).catch(() => undefined);
     const cell = run?.cells.find((one) => one.flow === flow.label && one.viewport === viewport && !one.retired);
@@ -29,7 +29,7 @@ async function remembered(
 }
 
 /** Heals by rule, and only then, if there is one, with a model. */
-export function healerFor(assistance: Assistance, config: Config): (viewport: string) => Healer {
+export function healerFor(assistance: ModelAccess, config: Config): (viewport: string) => Healer {
   const store = new RunStore(assistance.runner.project.workDir);
   return (viewport) => ({
     async match(lost) {

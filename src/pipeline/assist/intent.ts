@@ -5,7 +5,7 @@ import type { Environment } from '../../core/context.ts';
 import type { Intent } from '../../core/judgement.ts';
 import { StoredAnswers } from '../../store/answers.ts';
 import { environmentRedactor } from '../../store/redactor.ts';
-import type { Assistance } from './assistance.ts';
+import type { ModelAccess } from './assistance.ts';
 import { evidenceOfAll, movedReadings } from './evidence.ts';
 
 const MOST_LABELLED = 30;
@@ -16,7 +16,7 @@ export function intentFrom(root: string, transcript: string, env: Environment): 
 }
 
 /** Has a model label each moved reading by what was asked for. Without a model the intent is only stored. */
-export async function judgeRunIntent(assistance: Assistance): Promise<void> {
+export async function judgeRunIntent(assistance: ModelAccess): Promise<void> {
   const { run, scratch, project, redactor } = assistance.runner;
   const { intent, visual } = run;
   if (!intent || !assistance.hasModel || (visual?.decidedBy === 'flag' && !visual.enabled)) return;

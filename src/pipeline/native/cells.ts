@@ -7,7 +7,7 @@ import type { Cell } from '../../core/run.ts';
 import { findingsOf } from '../rule.ts';
 import type { Runner } from '../runner.ts';
 import { crashFinding } from '../verify/start-findings.ts';
-import { keepPhotograph, observe, type Sighting } from './observe.ts';
+import { keepPhotograph, observe, type StoredWindowScreenshot } from './observe.ts';
 
 export const WINDOW: Pick<PlannedFlow, 'label' | 'steps' | 'assertions'> = {
   label: 'window',
@@ -21,7 +21,7 @@ export async function sight(
   app: ServedApp,
   side: Side,
   folder: string = side,
-): Promise<Sighting | undefined> {
+): Promise<StoredWindowScreenshot | undefined> {
   const startedAt = Date.now();
   const photograph = await app.photograph?.();
   if (!photograph || !app.isRunning()) return undefined;
@@ -31,7 +31,7 @@ export async function sight(
 }
 
 /** A window has one size, so each flow has one cell, whatever the viewports. */
-export function cellsOf(plan: Plan | undefined, sighting: Sighting, retired?: boolean): Cell[] {
+export function cellsOf(plan: Plan | undefined, sighting: StoredWindowScreenshot, retired?: boolean): Cell[] {
   const flows = new Map(plan?.chains.flatMap(({ cells }) => cells.map(({ flow }) => [flow.label, flow] as const)));
   return [...flows.values()].map((flow, index) => ({
     key: `${retired ? 'retired' : 'flow'}-${index}`,
@@ -45,7 +45,7 @@ export function cellsOf(plan: Plan | undefined, sighting: Sighting, retired?: bo
 }
 
 /** Files what the head's window shows, and gives the cell of the window itself. */
-export function recordHead({ run }: Runner, plan: Plan | undefined, head: Sighting): Cell {
+export function recordHead({ run }: Runner, plan: Plan | undefined, head: StoredWindowScreenshot): Cell {
   const window: Cell = {
     key: 'window',
     flow: WINDOW.label,

@@ -12,10 +12,10 @@ import type { Sides } from '../verify/sides.ts';
 import { baseFailure, headFailure, lackOfBase } from '../verify/start-findings.ts';
 import { cellsOf, exitFinding, recordHead, sight, WINDOW } from './cells.ts';
 import { markMovingParts } from './moving-parts.ts';
-import { keepPhotograph, observe, type Sighting } from './observe.ts';
+import { keepPhotograph, observe, type StoredWindowScreenshot } from './observe.ts';
 
 /** The base's flows are held against the head too, so that taking a check out makes no pass. */
-function holdToOldFlows({ run }: Runner, basePlan: Plan | undefined, head: Sighting): void {
+function holdToOldFlows({ run }: Runner, basePlan: Plan | undefined, head: StoredWindowScreenshot): void {
   const told = new Set(run.findings.map(({ summary }) => summary));
   for (const cell of cellsOf(basePlan, head, true)) {
     for (const { summary: failure } of findingsOf(cell).filter(({ summary }) => !told.has(summary))) {
@@ -34,7 +34,7 @@ function holdToOldFlows({ run }: Runner, basePlan: Plan | undefined, head: Sight
   }
 }
 
-async function compareWindows(runner: Runner, sides: Sides, window: Cell, head: Sighting): Promise<void> {
+async function compareWindows(runner: Runner, sides: Sides, window: Cell, head: StoredWindowScreenshot): Promise<void> {
   const look = async (side: Side, folder: string) => {
     const started = await sides.start(side);
     if ('failure' in started && folder === 'base') runner.run.findings.push(baseFailure(started.failure));
@@ -56,7 +56,7 @@ async function compareWindows(runner: Runner, sides: Sides, window: Cell, head: 
   // What differs from one start to the next, such as a clock, is no change.
   const headAgain = await look('head', 'head-again');
   if (!headAgain) return;
-  const repeats: [Sighting, Sighting][] = [[head, headAgain]];
+  const repeats: [StoredWindowScreenshot, StoredWindowScreenshot][] = [[head, headAgain]];
   // A hand that turns is at a third place on the base.
   const baseAgain = base.earlier && { ...base, ...base.earlier, file: 'base-again/window.png' };
   if (baseAgain) {

@@ -2,16 +2,16 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Assertion, DEFAULT_ASSERTIONS } from '../../core/assertions.ts';
 import type { Capture, Side, StepRecord } from '../../core/capture.ts';
-import type { Rect, Survey } from '../../core/comparison.ts';
+import type { PageSnapshot, Rect } from '../../core/comparison.ts';
 import type { Finding } from '../../core/finding.ts';
-import type { Photograph } from '../../core/photograph.ts';
+import type { WindowScreenshot } from '../../core/photograph.ts';
 import type { PlannedFlow } from '../../core/plan.ts';
 import { describeStepTarget, type Step } from '../../core/steps.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { writeWhole } from '../../host/files.ts';
 
 /** A photograph, with where it is kept in the run. */
-export interface Sighting extends Photograph {
+export interface StoredWindowScreenshot extends WindowScreenshot {
   side: Side;
   file: string;
   startedAt: number;
@@ -21,7 +21,7 @@ export interface Sighting extends Photograph {
 export async function keepPhotograph(
   scratch: string,
   file: string,
-  photograph: Photograph,
+  photograph: WindowScreenshot,
   movingParts: Rect[] = [],
 ): Promise<void> {
   const { png, title, others, width, height } = photograph;
@@ -31,7 +31,7 @@ export async function keepPhotograph(
     ...others.flatMap(({ title, box }) => (box ? { name: `window "${title}"`, box } : [])),
     ...movingParts.map((box) => ({ name: 'a moving part', box })),
   ];
-  const survey: Survey = { url: '', title, status: 0, text: [], controls, elements, masks: [] };
+  const survey: PageSnapshot = { url: '', title, status: 0, text: [], controls, elements, masks: [] };
   await Promise.all([
     writeWhole(path.join(scratch, file), png),
     writeWhole(path.join(scratch, `${file}.json`), JSON.stringify(survey)),
@@ -43,7 +43,7 @@ const needsNoInput = (step: Step): boolean =>
   step.action === 'screenshot' || (step.action === 'navigate' && ['', '/'].includes(describeStepTarget(step)));
 
 /** What is wrong, empty if nothing is, and undefined where a picture and a title cannot tell. */
-function complaintOf(assertion: Assertion, { title, isBlank }: Photograph): string | undefined {
+function complaintOf(assertion: Assertion, { title, isBlank }: WindowScreenshot): string | undefined {
   if (assertion.type === 'page_loaded') return isBlank ? 'The window is blank.' : '';
   if (assertion.type !== 'title_contains') return undefined;
   const isThere = title.toLowerCase().includes(assertion.value.toLowerCase());
@@ -51,7 +51,10 @@ function complaintOf(assertion: Assertion, { title, isBlank }: Photograph): stri
 }
 
 /** What a flow comes to when its app can only be looked at. */
-export function observe(flow: Pick<PlannedFlow, 'label' | 'steps' | 'assertions'>, sighting: Sighting): Capture {
+export function observe(
+  flow: Pick<PlannedFlow, 'label' | 'steps' | 'assertions'>,
+  sighting: StoredWindowScreenshot,
+): Capture {
   const { side, file, width, height, startedAt } = sighting;
   const steps = flow.steps.map((step): StepRecord => {
     const outcome = needsNoInput(step)

@@ -1,9 +1,9 @@
 import type { Project } from '../../config/project.ts';
 import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
-import type { Pin } from '../../core/order.ts';
+import type { PinnedInputs } from '../../core/order.ts';
 import type { RunRequest } from '../../core/request.ts';
-import { Assistance } from '../assist/assistance.ts';
+import { ModelAccess } from '../assist/assistance.ts';
 import { judgeAllCriteria } from '../assist/criteria.ts';
 import type { Job } from '../pipeline.ts';
 import type { Runner } from '../runner.ts';
@@ -19,7 +19,7 @@ export function nativeJob({
   config,
   warnings,
   visual,
-}: Pin & { project: Project; env: Environment; request: RunRequest }): Job {
+}: PinnedInputs & { project: Project; env: Environment; request: RunRequest }): Job {
   if (request.repeat || (request.mode ?? config.mode) === 'exploratory') {
     const hint = 'Leave --repeat and the exploratory mode out.';
     throw new DefectError('not_testable', 'A native window is only observed, and only once.', hint);
@@ -38,7 +38,7 @@ export function nativeJob({
     const head = await sight(runner, app, 'head');
     if (head) recordHead(runner, flows, head);
     else runner.run.findings.push(exitFinding(app));
-    await judgeAllCriteria(new Assistance(runner, config, env), request.criteria);
+    await judgeAllCriteria(new ModelAccess(runner, config, env), request.criteria);
   }
   return { kind: 'run', project, plan, visual, request, rounds: 1, isNative: true, conduct };
 }

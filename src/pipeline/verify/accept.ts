@@ -4,7 +4,7 @@ import { writeWhole } from '../../host/files.ts';
 import { ACCEPTANCES_NAME, type Acceptance, formatAcceptances } from '../../store/acceptances.ts';
 import type { Runner } from '../runner.ts';
 
-export interface Accepting {
+export interface AcceptanceInput {
   /** Those in the head's file. */
   known: Acceptance[];
   /** Those in the base's file. They were given for an earlier change, and do not excuse one that looks the same. */
@@ -26,7 +26,7 @@ function covers(acceptance: Acceptance, finding: Finding, source: string | undef
 /** Marks the findings that were accepted as intended, which then block nothing. */
 export async function applyAcceptances(
   { run, project, redactor }: Runner,
-  { known, merged, source, record, shown }: Accepting,
+  { known, merged, source, record, shown }: AcceptanceInput,
 ): Promise<void> {
   const acceptable = run.findings.filter((finding) => finding.digest !== undefined);
   const isSpent = (one: Acceptance) =>

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isMissingPage, problemsOnlyIn } from '../../compare/captures.ts';
 import { digestOf } from '../../compare/digest.ts';
-import type { Capture, Problem, Side } from '../../core/capture.ts';
+import type { BrowserProblem, Capture, Side } from '../../core/capture.ts';
 import type { Cause, Finding } from '../../core/finding.ts';
 import { type Cell, finalAttempts } from '../../core/run.ts';
 import { clip, oneLine } from '../../core/text.ts';
@@ -11,7 +11,7 @@ import { routeIdentity } from './crawl.ts';
 import { noRouteLoads } from './missing-servers.ts';
 import { movedFindings } from './moved-findings.ts';
 
-export interface Circumstances {
+export interface FindingContext {
   scratch: string;
   /** The cells are crawled routes, which nobody asked for by name. */
   crawled: boolean;
@@ -23,7 +23,7 @@ export interface Circumstances {
 }
 
 /** What a cell's neighbours say about it. */
-interface Surroundings {
+interface NeighbourCells {
   isLinked: Record<Side, boolean>;
   baseCaptures: Capture[];
 }
@@ -35,7 +35,7 @@ const NEW_PROBLEMS = {
 } as const;
 
 /** A development server builds a page when it is asked for, and shows the compiler's lines on it. */
-function buildFailure(fresh: Problem[]): Finding | undefined {
+function buildFailure(fresh: BrowserProblem[]): Finding | undefined {
   const screen = fresh.find(({ key }) => key === 'error screen')?.summary ?? '';
   const [lines] = /(?:Build Error|Failed to compile|Failed to resolve import|Transform failed).*/s.exec(screen) ?? [];
   if (!lines) return undefined;
@@ -49,7 +49,7 @@ function buildFailure(fresh: Problem[]): Finding | undefined {
   };
 }
 
-function problemFinding({ kind, key, summary, status = 0 }: Problem): Finding {
+function problemFinding({ kind, key, summary, status = 0 }: BrowserProblem): Finding {
   const [code, title] = NEW_PROBLEMS[kind as keyof typeof NEW_PROBLEMS];
   // A refusal can be meant; a crash cannot.
   const digest = status >= 400 && status < 500 ? digestOf(code, key) : undefined;
@@ -85,7 +85,7 @@ function note(code: Finding['code'], summary: string): Finding {
 }
 
 /** A flow that fails fails the run, even if it did so before. A crawled route does so only if that is new. */
-function failedFindings(cell: Cell, base: Capture | undefined, fresh: Problem[], crawled: boolean): Finding[] {
+function failedFindings(cell: Cell, base: Capture | undefined, fresh: BrowserProblem[], crawled: boolean): Finding[] {
   // Nobody wrote a crawled route's assertion, so the problem itself is the finding.
   if (crawled && fresh.length > 0) return fresh.map(problemFinding);
   const isNewRoute = crawled && isMissingPage(base) && !isMissingPage(finalAttempts(cell)[0]);
@@ -97,7 +97,12 @@ function failedFindings(cell: Cell, base: Capture | undefined, fresh: Problem[],
   return [...failures, ...fresh.filter(({ summary }) => !told.includes(summary.slice(0, 40))).map(problemFinding)];
 }
 
-function passedFindings(cell: Cell, head: Capture, base: Capture | undefined, circumstances: Circumstances): Finding[] {
+function passedFindings(
+  cell: Cell,
+  head: Capture,
+  base: Capture | undefined,
+  circumstances: FindingContext,
+): Finding[] {
   const old = head.problems?.find(
     ({ kind, key }) => kind === 'uncaught' && base?.problems?.some((one) => one.key === key),
   );
@@ -114,7 +119,11 @@ function passedFindings(cell: Cell, head: Capture, base: Capture | undefined, ci
 }
 
 /** The problems that the change brought. */
-function freshProblems(head: Capture, base: Capture | undefined, { isLinked, baseCaptures }: Surroundings): Problem[] {
+function freshProblems(
+  head: Capture,
+  base: Capture | undefined,
+  { isLinked, baseCaptures }: NeighbourCells,
+): BrowserProblem[] {
   // Where the base did not get as far, a fault that it has on its other pages is still not the change's.
   const elsewhere = base?.outcome === 'failed' ? baseCaptures : [];
   const [unseenHere, unseenAnywhere] = [problemsOnlyIn(head, base), problemsOnlyIn(head, base, ...elsewhere)];
@@ -127,7 +136,7 @@ function freshProblems(head: Capture, base: Capture | undefined, { isLinked, bas
   });
 }
 
-async function judge(cell: Cell, circumstances: Circumstances, surroundings: Surroundings): Promise<Finding[]> {
+async function judge(cell: Cell, circumstances: FindingContext, surroundings: NeighbourCells): Promise<Finding[]> {
   const { crawled, identical, hasBase, scratch } = circumstances;
   const [head] = finalAttempts(cell);
   if (!head || head.outcome === 'unverified') return [];
@@ -160,7 +169,7 @@ async function judge(cell: Cell, circumstances: Circumstances, surroundings: Sur
 }
 
 /** What the cells say about the change. */
-export async function findingsOfCells(cells: Cell[], circumstances: Circumstances): Promise<Finding[]> {
+export async function findingsOfCells(cells: Cell[], circumstances: FindingContext): Promise<Finding[]> {
   const capturesOn = (side: Side) =>
     cells.flatMap((cell) => finalAttempts(cell, circumstances.identical ? 'head' : side));
   const linksOn = (side: Side) => new Set(capturesOn(side).flatMap(({ links = [] }) => links.map(routeIdentity)));

@@ -1,14 +1,14 @@
 import { type CapturePair, compareCaptures } from '../../compare/captures.ts';
 import type { Side } from '../../core/capture.ts';
-import type { Moved } from '../../core/comparison.ts';
+import type { ChangedValue } from '../../core/comparison.ts';
 import type { Plan } from '../../core/plan.ts';
 import { type Cell, finalAttempts } from '../../core/run.ts';
 import type { Runner } from '../runner.ts';
 import { planFor } from './plans.ts';
-import type { Manner, SidePlayer } from './side-player.ts';
+import type { SidePlayer, SidePlayOptions } from './side-player.ts';
 
 const LOOKS_LIKE_TIME = /\d:\d\d|\bago\b|\d{4}-\d\d-\d\d|\d\/\d\d?\/\d\d/;
-const isOnScreen = ({ step }: Moved): boolean => step !== undefined;
+const isOnScreen = ({ step }: ChangedValue): boolean => step !== undefined;
 
 function pairOf(cell: Cell): CapturePair | undefined {
   const [[base], [head]] = [finalAttempts(cell, 'base'), finalAttempts(cell, 'head')];
@@ -26,8 +26,8 @@ export async function compareSides(
   player: SidePlayer,
   plan: Plan,
   cells: Cell[],
-  manner?: Manner,
-  movedIn = (cell: Cell): Moved[] => cell.comparison?.moved ?? [],
+  manner?: SidePlayOptions,
+  movedIn = (cell: Cell): ChangedValue[] => cell.comparison?.moved ?? [],
 ): Promise<void> {
   const compare = async (some: Cell[]) => {
     for (const cell of some) {
@@ -35,7 +35,7 @@ export async function compareSides(
       if (pair) cell.comparison = await compareCaptures(runner.scratch, pair);
     }
   };
-  const recheck = async (side: Side, isDoubtful: (moved: Moved) => boolean) => {
+  const recheck = async (side: Side, isDoubtful: (moved: ChangedValue) => boolean) => {
     const isSound = (cell: Cell) => [pairOf(cell)?.base, pairOf(cell)?.head].every((one) => one?.outcome === 'passed');
     const doubtful = cells.filter((cell) => isSound(cell) && movedIn(cell).some(isDoubtful));
     if (doubtful.length === 0) return;

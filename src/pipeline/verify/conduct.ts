@@ -5,13 +5,13 @@ import type { Plan } from '../../core/plan.ts';
 import type { Cell } from '../../core/run.ts';
 import { plural } from '../../core/text.ts';
 import type { Runner } from '../runner.ts';
-import { type Accepting, applyAcceptances } from './accept.ts';
+import { type AcceptanceInput, applyAcceptances } from './accept.ts';
 import { findingsOfCells } from './cell-findings.ts';
 import { compareSides } from './compare-sides.ts';
 import { reportCoverage } from './coverage-findings.ts';
-import { Frontier, underHome } from './crawl.ts';
+import { CrawlQueue, underHome } from './crawl.ts';
 import { newFlaws } from './flaws.ts';
-import type { Meter } from './meter.ts';
+import type { CoverageTracker } from './meter.ts';
 import {
   callsNobody,
   crashedOnBothSides,
@@ -21,7 +21,7 @@ import {
   withCause,
 } from './missing-servers.ts';
 import { rekeyed } from './plans.ts';
-import { type Reaching, reachChange } from './reach/reach.ts';
+import { reachChange, type SearchOptions } from './reach/reach.ts';
 import { SideDown, SidePlayer } from './side-player.ts';
 import type { Sides } from './sides.ts';
 import { baseFailure, crashFinding, headFailure, lackOfBase, lastWordsIn } from './start-findings.ts';
@@ -36,14 +36,14 @@ export interface Verification {
   /** Absent if the base has no flows. */
   versions?: FlowVersions;
   /** Knows the change's code, and is told what runs of it. */
-  meter: Meter;
+  meter: CoverageTracker;
   /** Absent if no control is to be tried. */
-  reaching?: Reaching;
+  reaching?: SearchOptions;
   requireCoverage: boolean;
   identical: boolean;
   failOnChange: boolean;
   ffmpeg?: string;
-  accepting: Accepting;
+  accepting: AcceptanceInput;
   /** Has a model look at what was captured. */
   review(runner: Runner): Promise<void>;
 }
@@ -51,15 +51,15 @@ export interface Verification {
 const isFinal = ({ blocking, preexisting, digest }: Finding) => blocking && !preexisting && digest === undefined;
 
 /** One comparison of two apps, from their first flow to the findings. */
-class Comparer {
+class SideComparer {
   readonly #runner: Runner;
   readonly #sides: Sides;
   readonly #player: SidePlayer;
   readonly #played: { plan: Plan; cells: Cell[]; crawled: boolean }[] = [];
-  readonly #meter: Meter;
+  readonly #meter: CoverageTracker;
   hasBase: boolean;
 
-  constructor(runner: Runner, sides: Sides, player: SidePlayer, meter: Meter) {
+  constructor(runner: Runner, sides: Sides, player: SidePlayer, meter: CoverageTracker) {
     this.#meter = meter;
     this.#runner = runner;
     this.#sides = sides;
@@ -92,7 +92,7 @@ class Comparer {
   }
 
   async crawl({ starts, planFor }: NonNullable<Verification['crawl']>): Promise<void> {
-    const frontier = new Frontier();
+    const frontier = new CrawlQueue();
     let routes = frontier.next(starts);
     for (let wave = 1; routes.length > 0 && !this.#player.headCrash; wave++) {
       const cells = await this.playBoth(rekeyed(planFor(routes), `${wave}~`), true);
@@ -147,7 +147,7 @@ export async function conductVerification(runner: Runner, verification: Verifica
   meter.runbook = run.targets?.find(({ side }) => side === 'head')?.runbook;
 
   const player = await SidePlayer.open(runner, sides, ffmpeg);
-  const comparer = new Comparer(runner, sides, player, meter);
+  const comparer = new SideComparer(runner, sides, player, meter);
   let weakened: Finding[] = [];
   let reached: Finding[] = [];
   let incomplete: Defect | undefined;

@@ -5,7 +5,7 @@ import type { Finding } from '../../core/finding.ts';
 import type { Run } from '../../core/run.ts';
 import { clip, oneLine, plural } from '../../core/text.ts';
 import { routesOfFiles } from './crawl.ts';
-import type { Meter } from './meter.ts';
+import type { CoverageTracker } from './meter.ts';
 import { describeControl } from './reach/moves.ts';
 
 interface Strictness {
@@ -33,7 +33,7 @@ function listed(files: FileCoverage[], describe: (file: FileCoverage) => string)
 const idleLines = ({ file, unexercised }: FileCoverage) => `${clip(file, 100)}:${stretches(unexercised)}`;
 
 /** The control with the best evidence, else the route that the file stands for, else a page that was seen. */
-function nearest(idle: FileCoverage[], meter: Meter): string {
+function nearest(idle: FileCoverage[], meter: CoverageTracker): string {
   const leads = meter.leads(idle.map((one) => ({ ...one, unmeasured: [] })));
   const pages = [...meter.pages.values()];
   const [best] = pages
@@ -45,7 +45,7 @@ function nearest(idle: FileCoverage[], meter: Meter): string {
   return route ? ` Nearest route: ${clip(route, 80)}.` : '';
 }
 
-function notExercised(idle: FileCoverage[], meter: Meter): Finding {
+function notExercised(idle: FileCoverage[], meter: CoverageTracker): Finding {
   const count = idle.reduce((sum, { unexercised }) => sum + unexercised.length, 0);
   const { held } = meter.obstacles;
   const waiting = held ? ` ${clip(held, 80)} was held back; "disposable": true in the run-book lets it through.` : '';
@@ -65,7 +65,7 @@ function unseenIn({ file, unseen }: FileCoverage): string {
   return `${clip(file, 100)}:${stretches(unseen?.lines ?? [])}${names}`;
 }
 
-function changeUnseen(files: FileCoverage[], meter: Meter): Defect {
+function changeUnseen(files: FileCoverage[], meter: CoverageTracker): Defect {
   const obstacles = meter.obstacles.all();
   const isUnmeasured = files.every(({ unseen, unmeasured }) => unseen?.lines.some((line) => unmeasured.includes(line)));
   const told = [
@@ -116,7 +116,7 @@ function forShowing(files: FileCoverage[]): FileCoverage[] {
 }
 
 /** Adds to the run which changed lines ran, and what follows from those that did not. */
-export function reportCoverage(run: Run, meter: Meter, { requireCoverage, hasFailed }: Strictness): void {
+export function reportCoverage(run: Run, meter: CoverageTracker, { requireCoverage, hasFailed }: Strictness): void {
   const { files, outside } = meter.coverage(run.cells);
   if (meter.knowsChange) run.coverage = { files: forShowing(files), outside };
   const unseen = hasFailed ? [] : files.filter((one) => one.unseen);

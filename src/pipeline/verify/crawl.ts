@@ -32,7 +32,7 @@ export function underHome([first = '/', ...guessed]: string[], home: string | un
 export const routeIdentity = (link: string): string => link.replace(/\/(?:index\.html)?(?=$|\?)/, '');
 
 /** Which routes to check next, within the bounds. */
-export class Frontier {
+export class CrawlQueue {
   /** How many routes were found beyond the bounds. */
   leftOut = 0;
   readonly #seen = new Set<string>();

@@ -1,15 +1,15 @@
 import picomatch from 'picomatch';
 import { resolveChange } from '../../app/change.ts';
-import { type Edits, readEdits } from '../../app/coverage/edited-files.ts';
+import { type EditedFiles, readEdits } from '../../app/coverage/edited-files.ts';
 import { pageControls } from '../../browser/reach/page-controls.ts';
-import type { Scene } from '../../browser/scene.ts';
+import type { FlowContext } from '../../browser/scene.ts';
 import { pause } from '../../browser/wait.ts';
 import { changedFile } from '../../compare/coverage/changed-file.ts';
 import { isCode, isDataOrLibrary, isPicture } from '../../compare/coverage/file-kinds.ts';
-import { Leads } from '../../compare/coverage/leads.ts';
-import { Ledger } from '../../compare/coverage/ledger.ts';
+import { LeadScorer } from '../../compare/coverage/leads.ts';
+import { CoverageLedger } from '../../compare/coverage/ledger.ts';
 import { AppParts } from '../../compare/seen/app-parts.ts';
-import type { Difference } from '../../compare/seen/differences.ts';
+import type { PathDifference } from '../../compare/seen/differences.ts';
 import { searchable } from '../../compare/seen/phrases.ts';
 import { sightOf } from '../../compare/seen/sight.ts';
 import { isReworded } from '../../compare/seen/units.ts';
@@ -21,13 +21,13 @@ import type { ChangeCoverage, FileCoverage } from '../../core/coverage.ts';
 import { type Cell, finalAttempts } from '../../core/run.ts';
 import type { Runbook } from '../../core/runbook.ts';
 import type { CapturesByCell } from '../../store/capture-cache.ts';
-import { Obstacles } from './obstacles.ts';
+import { PathObstacles } from './obstacles.ts';
 
 const NAMED_OUTSIDE = 'The configuration lists it under "outsideApp".';
 /** They tell how the app starts, and where its packages are. */
 const MANIFEST = /(?:^|\/)(?:package\.json|composer\.json|go\.mod|pyproject\.toml|Gemfile|Cargo\.toml|Makefile)$/;
 
-function differenceOf(cell: Cell): Difference {
+function differenceOf(cell: Cell): PathDifference {
   const [[base], [head]] = [finalAttempts(cell, 'base'), finalAttempts(cell)];
   const isMended = base?.outcome === 'failed' && head?.outcome === 'passed';
   const moved = cell.comparison?.moved ?? [];
@@ -49,21 +49,21 @@ const screensOf = (captures: Capture[]): Set<string> =>
   );
 
 /** Follows which of a change's lines the head has run, and which controls were left on its pages. */
-export class Meter {
+export class CoverageTracker {
   /** False where there is no diff to go by. */
   readonly knowsChange: boolean;
   /** Absent if no code changed. */
-  readonly ledger?: Ledger;
+  readonly ledger?: CoverageLedger;
   /** What each flow ended on, by its label. */
   readonly pages = new Map<string, PageControls>();
-  readonly obstacles = new Obstacles();
+  readonly obstacles = new PathObstacles();
   /** How the head is started, once that is known. */
   runbook?: Runbook;
-  readonly #edits?: Edits;
+  readonly #edits?: EditedFiles;
   readonly #excused: string[];
   #parts?: AppParts;
 
-  private constructor(knowsChange: boolean, excused: string[] = [], ledger?: Ledger, edits?: Edits) {
+  private constructor(knowsChange: boolean, excused: string[] = [], ledger?: CoverageLedger, edits?: EditedFiles) {
     this.knowsChange = knowsChange;
     this.#excused = excused;
     this.ledger = ledger;
@@ -75,9 +75,9 @@ export class Meter {
     context: Context,
     built: Change | undefined,
     outsideApp: (change: Change) => Promise<string[]>,
-  ): Promise<Meter> {
+  ): Promise<CoverageTracker> {
     const change = built ?? (await resolveChange({ ...context, emit() {} }, {}).catch(() => undefined));
-    if (!change?.base) return new Meter(Boolean(built?.identical));
+    if (!change?.base) return new CoverageTracker(Boolean(built?.identical));
     const globs = (await outsideApp(change)).map((glob) => glob.replace(/^\.?\/|\/$/g, ''));
     const isExcused = picomatch(
       globs.flatMap((glob) => (glob ? [glob, `${glob}/**`] : [])),
@@ -86,10 +86,10 @@ export class Meter {
     const edits = await readEdits(context, change, (file) => isCode(file) && !isExcused(file));
     const excused = edits.others.filter(isCode);
     const changed = edits.files.flatMap((file) => changedFile(file) ?? []);
-    if (changed.length === 0) return new Meter(Boolean(built), excused);
-    const ledger = new Ledger(changed, edits.isInTree);
+    if (changed.length === 0) return new CoverageTracker(Boolean(built), excused);
+    const ledger = new CoverageLedger(changed, edits.isInTree);
     if (!built) ledger.blind('The browser did not load it, and a server that Looksee did not start is not watched.');
-    return new Meter(true, excused, ledger, edits);
+    return new CoverageTracker(true, excused, ledger, edits);
   }
 
   /** What has been seen of the change. With the compared `cells`, what differs between their sides counts too. */
@@ -119,12 +119,12 @@ export class Meter {
     return this.knowsChange && this.files().every(isWhole);
   }
 
-  leads(files = this.files()): Leads {
-    return new Leads(this.ledger, files);
+  leads(files = this.files()): LeadScorer {
+    return new LeadScorer(this.ledger, files);
   }
 
   /** Takes a last look at a flow's page. */
-  async look(scene: Scene): Promise<void> {
+  async look(scene: FlowContext): Promise<void> {
     if (this.knowsChange && !this.ledger) return;
     await pause(scene, 'input').catch(() => {});
     await scene.session.coverage?.collect();

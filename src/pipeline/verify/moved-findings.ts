@@ -1,5 +1,5 @@
 import { digestOf } from '../../compare/digest.ts';
-import { describeMoved, type Moved } from '../../core/comparison.ts';
+import { type ChangedValue, describeMoved } from '../../core/comparison.ts';
 import type { Finding } from '../../core/finding.ts';
 import type { Cell } from '../../core/run.ts';
 import { clip, oneLine } from '../../core/text.ts';
@@ -7,7 +7,7 @@ import { clip, oneLine } from '../../core/text.ts';
 const MOST_TOLD = 3;
 
 /** The two readings around the place where they part, so that a long line's change is not cut off. */
-function focused(moved: Moved): Moved {
+function focused(moved: ChangedValue): ChangedValue {
   const { before, after } = moved;
   let from = 0;
   while (before && after && from < before.length && before[from] === after[from]) from++;
@@ -15,10 +15,10 @@ function focused(moved: Moved): Moved {
   return { ...moved, before: part(before), after: part(after) };
 }
 
-function listed(readings: Moved[]): string {
+function listed(readings: ChangedValue[]): string {
   const words = readings.filter(({ kind }) => kind !== 'pixels');
   // Pixels move with any text, and a control's name is text too.
-  const quiet = (one: Moved) => one.kind === 'control' && words.some(({ kind }) => kind === 'text');
+  const quiet = (one: ChangedValue) => one.kind === 'control' && words.some(({ kind }) => kind === 'text');
   const told = (words.length ? words : readings).toSorted((one, other) => Number(quiet(one)) - Number(quiet(other)));
   const more = told.length > MOST_TOLD ? `; and ${told.length - MOST_TOLD} more` : '';
   return `${told.slice(0, MOST_TOLD).map(focused).map(describeMoved).join('; ')}${more}`;

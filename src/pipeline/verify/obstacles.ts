@@ -2,7 +2,7 @@ import type { FlowLog } from '../../browser/flow-log.ts';
 import type { PageControls } from '../../core/control.ts';
 import { clip } from '../../core/text.ts';
 
-export interface Obstacle {
+export interface PathObstacle {
   /** What stood in the way. */
   what: string;
   remedy: string;
@@ -11,7 +11,7 @@ export interface Obstacle {
 const SIGN_IN_ROUTE = /log-?in|sign-?in|log_in|sign_in|auth|session/i;
 
 /** What kept the head's paths from going further. */
-export class Obstacles {
+export class PathObstacles {
   /** The first write that was held back, other than a form with a password. */
   held?: string;
   #signIn?: string;
@@ -28,7 +28,7 @@ export class Obstacles {
   }
 
   /** The likeliest first. */
-  all(): Obstacle[] {
+  all(): PathObstacle[] {
     const signIn = this.#signIn
       ? `a sign-in on ${clip(this.#signIn, 80)}`
       : this.#refusal && `a refusal (${this.#refusal})`;

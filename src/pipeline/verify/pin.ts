@@ -9,7 +9,7 @@ import type { Change, Revision } from '../../core/change.ts';
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
-import type { Pin } from '../../core/order.ts';
+import type { PinnedInputs } from '../../core/order.ts';
 import type { VerifyRequest } from '../../core/request.ts';
 import { intentFrom } from '../assist/intent.ts';
 
@@ -51,7 +51,7 @@ export async function outsideAppAt(
 }
 
 /** Settles what is compared with what, and by which configuration. */
-export async function pinVerification(request: VerifyRequest, context: Context): Promise<Pin> {
+export async function pinVerification(request: VerifyRequest, context: Context): Promise<PinnedInputs> {
   const urls = givenUrls(request);
   const project = await locateProject(context.cwd, request.config);
   const change = urls ? undefined : await resolveChange(context, request);

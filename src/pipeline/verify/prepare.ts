@@ -7,17 +7,17 @@ import { projectEnvironment } from '../../config/variables.ts';
 import type { Change } from '../../core/change.ts';
 import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
-import type { Pin } from '../../core/order.ts';
+import type { PinnedInputs } from '../../core/order.ts';
 import type { VerifyRequest } from '../../core/request.ts';
 import { readText } from '../../host/files.ts';
 import { git } from '../../host/git.ts';
 import { ACCEPTANCES_NAME, parseAcceptances } from '../../store/acceptances.ts';
-import { Assistance } from '../assist/assistance.ts';
+import { ModelAccess } from '../assist/assistance.ts';
 import { judgeAllCriteria } from '../assist/criteria.ts';
 import { judgeRunIntent } from '../assist/intent.ts';
 import type { Verification } from './conduct.ts';
 import { routesOfFiles } from './crawl.ts';
-import { Meter } from './meter.ts';
+import { CoverageTracker } from './meter.ts';
 import { givenUrls, outsideAppAt } from './pin.ts';
 import { checksSomething, hasFlows, Planner } from './planner.ts';
 import { checkSaveFlow } from './reach/save-path.ts';
@@ -41,7 +41,12 @@ function findFfmpeg({ env }: Context): string {
 }
 
 /** Reads all that a verification needs before anything is built, so that a mistake costs no time. */
-export async function prepareVerification(request: VerifyRequest, accept: boolean, pin: Pin, context: Context) {
+export async function prepareVerification(
+  request: VerifyRequest,
+  accept: boolean,
+  pin: PinnedInputs,
+  context: Context,
+) {
   const { change, config, baseConfig, warnings, visual, intent, paths } = pin;
   const urls = givenUrls(request);
   const project = await locateProject(context.cwd, request.config);
@@ -63,7 +68,7 @@ export async function prepareVerification(request: VerifyRequest, accept: boolea
   // A change may be what mends the base's file.
   const merged = await parseAcceptances(baseAcceptances).catch(() => []);
 
-  const meter = await Meter.open(context, change, async (found) =>
+  const meter = await CoverageTracker.open(context, change, async (found) =>
     change ? (baseConfig?.outsideApp ?? []) : outsideAppAt(context, project, found, request),
   );
   const reaches = request.reach ?? !urls;
@@ -84,7 +89,7 @@ export async function prepareVerification(request: VerifyRequest, accept: boolea
     failOnChange: request.failOnChange ?? false,
     ffmpeg: request.video ? findFfmpeg(context) : undefined,
     async review(runner) {
-      const assistance = new Assistance(runner, config, env);
+      const assistance = new ModelAccess(runner, config, env);
       await judgeAllCriteria(assistance, request.criteria);
       await judgeRunIntent(assistance);
     },

@@ -11,7 +11,7 @@ import { packagePath } from '../../host/installation.ts';
 import { CaptureCache, type CapturesByCell } from '../../store/capture-cache.ts';
 import { loginsAt } from '../logins.ts';
 import type { Runner } from '../runner.ts';
-import type { Meter } from './meter.ts';
+import type { CoverageTracker } from './meter.ts';
 import { earlyRequests } from './missing-servers.ts';
 import { SideData } from './side-data.ts';
 import type { Sides } from './sides.ts';
@@ -28,9 +28,9 @@ export class SideDown extends Error {
   }
 }
 
-export interface Manner {
+export interface SidePlayOptions {
   /** Is told what the head runs. */
-  meter?: Meter;
+  meter?: CoverageTracker;
   /** For steps that nobody asked for: they stay in the app, and write only where nothing matters. */
   restrained?: boolean;
   /** It only looks for a way: no pictures are taken, and the data is left as the pass before left it. */
@@ -110,7 +110,7 @@ export class SidePlayer {
   }
 
   /** `folder` keeps the files of a side's passes apart. */
-  async play(side: Side, plan: Plan, folder: string = side, manner: Manner = {}): Promise<CapturesByCell> {
+  async play(side: Side, plan: Plan, folder: string = side, manner: SidePlayOptions = {}): Promise<CapturesByCell> {
     if (!manner.scouting) await this.refresh(side);
     for (let replays = 0; ; replays++) {
       const app = await this.#app(side);
@@ -129,7 +129,13 @@ export class SidePlayer {
     }
   }
 
-  async #playOnce(side: Side, app: ServedApp, plan: Plan, folder: string, manner: Manner): Promise<CapturesByCell> {
+  async #playOnce(
+    side: Side,
+    app: ServedApp,
+    plan: Plan,
+    folder: string,
+    manner: SidePlayOptions,
+  ): Promise<CapturesByCell> {
     const runner = this.#runner;
     const { restrained, scouting } = manner;
     const meter = side === 'head' ? manner.meter : undefined;
@@ -163,7 +169,7 @@ export class SidePlayer {
   }
 
   /** The base's captures, from the cache if it has them. */
-  async playBase(plan: Plan, folder = 'base', manner: Manner = {}): Promise<CapturesByCell> {
+  async playBase(plan: Plan, folder = 'base', manner: SidePlayOptions = {}): Promise<CapturesByCell> {
     const { scratch, redactor, project } = this.#runner;
     const { version } = await this.#runner.lease(plan.browser);
     const logins = loginsAt(project, plan.baseUrl, plan.baseUrl);

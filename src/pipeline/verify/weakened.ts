@@ -13,20 +13,20 @@ import { SideDown, type SidePlayer } from './side-player.ts';
 const PREFIX = 'old~';
 
 /** A flow of the base that the head does not have as it was. */
-interface Edit {
+interface EditedFlow {
   key: string;
   before: PlannedFlow;
   after?: { key: string; flow: PlannedFlow };
 }
 
-type Failure = Omit<Finding, 'code' | 'blocking' | 'hint'>;
+type FailureFinding = Omit<Finding, 'code' | 'blocking' | 'hint'>;
 
 const cellsOf = (plan?: Plan) =>
   (plan?.chains ?? []).flatMap(({ viewport, cells }) =>
     cells.map((cell) => ({ ...cell, size: `${viewport.width}x${viewport.height}` })),
   );
 
-function editsBetween(basePlan: Plan, headPlan?: Plan): Edit[] {
+function editsBetween(basePlan: Plan, headPlan?: Plan): EditedFlow[] {
   const headCells = cellsOf(headPlan);
   const kept = new Set(headCells.map(({ flow, size }) => size + substanceOf(flow)));
   return cellsOf(basePlan)
@@ -42,8 +42,8 @@ function editsBetween(basePlan: Plan, headPlan?: Plan): Edit[] {
 
 function weakenedFinding(
   cell: Cell,
-  { before, after }: Edit,
-  failure: Failure,
+  { before, after }: EditedFlow,
+  failure: FailureFinding,
   mask: (text: string) => string,
 ): Finding {
   return {
@@ -62,7 +62,7 @@ function weakenedFinding(
 }
 
 /** A new mock or `exclude` can hide an error that the old version meets and never asserted on. */
-function failureOf(cell: Cell, reported: Capture[]): Failure | undefined {
+function failureOf(cell: Cell, reported: Capture[]): FailureFinding | undefined {
   const [[onBase], [onHead]] = [finalAttempts(cell, 'base'), finalAttempts(cell)];
   if (onHead?.outcome === 'failed') return onHead.findings[0];
   const hidden = onHead && problemsOnlyIn(onHead, onBase, ...reported).find(({ kind }) => kind !== 'console');
@@ -89,7 +89,7 @@ export async function findWeakened(runner: Runner, player: SidePlayer, versions:
 
   const reported = runner.run.cells.flatMap((cell) => (cell.retired ? [] : finalAttempts(cell)));
   const suspects = cells.filter((cell) => failureOf(cell, reported));
-  const editOf = (cell: Cell) => edits.find(({ key }) => key === cell.key) as Edit;
+  const editOf = (cell: Cell) => edits.find(({ key }) => key === cell.key) as EditedFlow;
   if (suspects.some((cell) => editOf(cell).after || finalAttempts(cell)[0]?.outcome === 'passed')) {
     await player.playBase(plan, 'base-old-flows').then(
       (captures) => runner.record(captures),

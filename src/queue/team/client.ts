@@ -3,16 +3,16 @@ import { ensureWorkDir, locateProject } from '../../config/project.ts';
 import { projectEnvironment } from '../../config/variables.ts';
 import type { Context } from '../../core/context.ts';
 import { DefectError, fromDefect } from '../../core/defect.ts';
-import type { Order } from '../../core/order.ts';
+import type { QueuedRequest } from '../../core/order.ts';
 import { isInFlight } from '../../core/run.ts';
 import { storeEnded } from '../../store/publish.ts';
 import { unpackRun } from '../../store/run-archive.ts';
 import { isRunId } from '../../store/runs.ts';
 import { storeOf, unknownRun } from '../ending.ts';
-import type { Followed } from '../follow.ts';
+import type { FollowedRun } from '../follow.ts';
 import type { Preparer, Queue, Receipt } from '../queue.ts';
 import { ServerConnection } from './connection.ts';
-import { checkToken, type Standing } from './protocol.ts';
+import { checkToken, type RequestStatus } from './protocol.ts';
 import { makeSubmission, refuseLocalOptions } from './submission.ts';
 
 const POLL_MS = 250;
@@ -46,7 +46,7 @@ export class ServerQueue implements Pick<Queue, 'submit' | 'cancel'> {
     );
   }
 
-  async submit(order: Order, context: Context): Promise<Receipt> {
+  async submit(order: QueuedRequest, context: Context): Promise<Receipt> {
     refuseLocalOptions(order);
     const [submission, bundle] = await makeSubmission(order, await this.#preparer.pin(order, context), context);
     const body = new FormData();
@@ -66,7 +66,7 @@ export class ServerQueue implements Pick<Queue, 'submit' | 'cancel'> {
   }
 
   /** As `followRun`. The ended run is copied into the project's own store, where every command finds it. */
-  async follow(id: string, context: Context, withinMs = Number.POSITIVE_INFINITY): Promise<Followed> {
+  async follow(id: string, context: Context, withinMs = Number.POSITIVE_INFINITY): Promise<FollowedRun> {
     const { signal, emit } = context;
     const until = Date.now() + withinMs;
     let told: string | undefined;
@@ -77,7 +77,7 @@ export class ServerQueue implements Pick<Queue, 'submit' | 'cancel'> {
         stage = status,
         obstacle,
         page,
-      } = await this.#server.json<Standing>(routeOf(id), signal, { patienceMs });
+      } = await this.#server.json<RequestStatus>(routeOf(id), signal, { patienceMs });
       patienceMs = undefined;
       link = page && this.#server.url + page;
       if (!isInFlight({ status })) break;

@@ -7,7 +7,7 @@ const ANSWER_MS = 25_000;
 const TRANSFER_MS = 600_000;
 const RETRY_MS = 500;
 
-interface Call {
+interface ServerCall {
   method?: 'GET' | 'POST' | 'PUT';
   body?: BodyInit;
   /** For a bundle or a run's files, which may take long. */
@@ -32,12 +32,12 @@ export class ServerConnection {
     this.#token = token;
   }
 
-  async json<Answer>(route: string, signal: AbortSignal, call?: Call): Promise<Answer> {
+  async json<Answer>(route: string, signal: AbortSignal, call?: ServerCall): Promise<Answer> {
     const bytes = await this.bytes(route, signal, call);
     return this.#parse(bytes) ?? Promise.reject(this.#strange('something that is not JSON'));
   }
 
-  async bytes(route: string, signal: AbortSignal, call: Call = {}): Promise<Uint8Array<ArrayBuffer>> {
+  async bytes(route: string, signal: AbortSignal, call: ServerCall = {}): Promise<Uint8Array<ArrayBuffer>> {
     const { method, body, isTransfer, patienceMs = GRACE_MS } = call;
     const headers = { authorization: `Bearer ${this.#token}` };
     for (const until = Date.now() + patienceMs; ; await sleep(RETRY_MS, undefined, { signal })) {

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { z } from 'zod';
 import { type Defect, DefectError } from '../../core/defect.ts';
-import { orderSchema, type Pin, type Ticket } from '../../core/order.ts';
+import { orderSchema, type PinnedInputs, type QueueTicket } from '../../core/order.ts';
 import type { Run } from '../../core/run.ts';
 
 /** Raised when a client, a server and a worker of different releases can no longer work together. */
@@ -24,7 +24,7 @@ const pinSchema = z.looseObject({
 export const submissionSchema = z.object({
   protocol: z.literal(PROTOCOL, "is not this server's: use the same release of Looksee on both"),
   order: orderSchema,
-  pin: z.custom<Pin>((value) => pinSchema.safeParse(value).success),
+  pin: z.custom<PinnedInputs>((value) => pinSchema.safeParse(value).success),
   project: z.object({
     key: z.string().regex(/^[0-9a-f]{12}$/),
     name: z.string().min(1).max(200),
@@ -38,7 +38,7 @@ export const submissionSchema = z.object({
 
 export type Submission = z.infer<typeof submissionSchema>;
 
-export interface TeamTicket extends Ticket, Pick<Submission, 'project' | 'trees' | 'variables'> {
+export interface TeamTicket extends QueueTicket, Pick<Submission, 'project' | 'trees' | 'variables'> {
   /** Counts the times that it was given to a worker, so that an earlier one is told to stop. */
   claim: number;
   deaths: number;
@@ -51,7 +51,7 @@ export interface Dispatch {
   key: string;
 }
 
-export interface Standing {
+export interface RequestStatus {
   status: Run['status'];
   stage?: string;
   /** Why it cannot start, where waiting may not help. */

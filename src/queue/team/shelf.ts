@@ -18,7 +18,7 @@ export interface ServerProject {
 }
 
 /** The server's folder: each project's runs, the tickets of what is in flight, and the changes that were sent. */
-export class Shelf {
+export class ServerStore {
   readonly tickets: QueueFolder;
   readonly #root: string;
   readonly #keptRuns: number;

@@ -6,7 +6,7 @@ import { locateProject, type Project } from '../../config/project.ts';
 import { projectEnvironment, variablesIn } from '../../config/variables.ts';
 import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
-import type { Order, Pin } from '../../core/order.ts';
+import type { PinnedInputs, QueuedRequest } from '../../core/order.ts';
 import { exists } from '../../host/files.ts';
 import { findRepository, git } from '../../host/git.ts';
 import { gitIn, gitlinksOf } from '../../host/git-objects.ts';
@@ -18,7 +18,7 @@ import { PROTOCOL, type Submission } from './protocol.ts';
 const OF_THE_MACHINE = /^(?:PATH|HOME|PWD|TMPDIR|USER|PORT|APP_PORT|DATA_DIR|LOOKSEE_\w+)$/;
 
 /** What would happen on the worker's disk or screen, where nobody would see it. */
-export function refuseLocalOptions(order: Order): void {
+export function refuseLocalOptions(order: QueuedRequest): void {
   const asked: Record<string, unknown> = { ...order.request, accept: order.kind === 'verify' && order.accept };
   const name = ['accept', 'write', 'saveFlow', 'showBrowser', 'sourcePolicy', 'resetBaseline'].find(
     (one) => asked[one] && asked[one] !== 'off',
@@ -40,7 +40,13 @@ async function describeProject(context: Context, repository?: SourceRepository):
   return { key: projectId(parts.join('\0')), name, path: parts[1] };
 }
 
-async function bundleFor(context: Context, project: Project, order: Order, pin: Pin, repository?: SourceRepository) {
+async function bundleFor(
+  context: Context,
+  project: Project,
+  order: QueuedRequest,
+  pin: PinnedInputs,
+  repository?: SourceRepository,
+) {
   const { change } = pin;
   const needsFiles = change || (order.kind === 'run' && (await exists(project.configFile)));
   if (!needsFiles) return undefined;
@@ -58,7 +64,11 @@ async function bundleFor(context: Context, project: Project, order: Order, pin: 
 }
 
 /** All that a worker, which shares no disk with the client, needs for a request. */
-export async function makeSubmission(order: Order, pin: Pin, context: Context): Promise<[Submission, Bundle?]> {
+export async function makeSubmission(
+  order: QueuedRequest,
+  pin: PinnedInputs,
+  context: Context,
+): Promise<[Submission, Bundle?]> {
   const project = await locateProject(context.cwd, order.request.config);
   const repository = (await findRepository(context)) && (await openRepository(context));
   const bundle = await bundleFor(context, project, order, pin, repository);
@@ -69,7 +79,7 @@ export async function makeSubmission(order: Order, pin: Pin, context: Context): 
   const request = { ...order.request, config, junit: undefined, intentTranscript: undefined };
   const submission = {
     protocol: PROTOCOL,
-    order: { ...order, request } as Order,
+    order: { ...order, request } as QueuedRequest,
     pin,
     project: await describeProject(context, repository),
     trees: bundle?.trees ?? [],

@@ -1,5 +1,5 @@
 import { CANCELLED, type Defect, DefectError, toDefect } from '../../core/defect.ts';
-import type { Order } from '../../core/order.ts';
+import type { QueuedRequest } from '../../core/order.ts';
 import { isInFlight } from '../../core/run.ts';
 import { plural } from '../../core/text.ts';
 import { packRun } from '../../store/run-archive.ts';
@@ -8,19 +8,19 @@ import { unknownRun } from '../ending.ts';
 import { isJoinable } from '../identity.ts';
 import type { Queue, Receipt } from '../queue.ts';
 import type { Dispatcher } from './dispatch.ts';
-import type { Dispatch, Standing, Submission, TeamTicket } from './protocol.ts';
-import type { Shelf } from './shelf.ts';
-import { identityOfSubmission, Work } from './work.ts';
+import type { Dispatch, RequestStatus, Submission, TeamTicket } from './protocol.ts';
+import type { ServerStore } from './shelf.ts';
+import { identityOfSubmission, TeamRequest } from './work.ts';
 
 /** A server's queue. Its folder is the truth, so neither a worker's death nor Redis's loses a request. */
 export class TeamQueue implements Queue {
   /** Oldest first. */
-  readonly #works = new Map<string, Work>();
-  readonly #shelf: Shelf;
+  readonly #works = new Map<string, TeamRequest>();
+  readonly #shelf: ServerStore;
   readonly #dispatcher: Dispatcher;
   readonly #dispatchOf: (id: string) => Dispatch;
 
-  constructor(shelf: Shelf, dispatcher: Dispatcher, dispatchOf: (id: string) => Dispatch) {
+  constructor(shelf: ServerStore, dispatcher: Dispatcher, dispatchOf: (id: string) => Dispatch) {
     this.#shelf = shelf;
     this.#dispatcher = dispatcher;
     this.#dispatchOf = dispatchOf;
@@ -39,8 +39,8 @@ export class TeamQueue implements Queue {
 
   async resume(): Promise<void> {}
 
-  #add(ticket: TeamTicket): Work {
-    const work = new Work(ticket, this.#shelf);
+  #add(ticket: TeamTicket): TeamRequest {
+    const work = new TeamRequest(ticket, this.#shelf);
     this.#works.set(ticket.id, work);
     return work;
   }
@@ -66,7 +66,7 @@ export class TeamQueue implements Queue {
   }
 
   /** A server has no checkout, so all that it can be asked without a bundle is to run a request again. */
-  async submit({ repeats = '', attempt }: Order): Promise<Receipt> {
+  async submit({ repeats = '', attempt }: QueuedRequest): Promise<Receipt> {
     const earlier = await this.#shelf.earlier(repeats);
     if (earlier)
       return this.accept({ ...earlier, order: { ...earlier.order, attempt } }, await this.#shelf.bundle(repeats));
@@ -79,11 +79,11 @@ export class TeamQueue implements Queue {
     return (await this.work(id)?.end(CANCELLED)) ?? false;
   }
 
-  work(id: string): Work | undefined {
+  work(id: string): TeamRequest | undefined {
     return this.#works.get(id);
   }
 
-  async standing(id: string): Promise<Standing & { project?: string }> {
+  async standing(id: string): Promise<RequestStatus & { project?: string }> {
     const work = this.work(id);
     if (work && !work.isOver) return work.hasWorker ? { status: 'running', stage: work.stage } : this.#waiting(work);
     await work?.stored;
@@ -105,11 +105,11 @@ export class TeamQueue implements Queue {
     return { run, store, project };
   }
 
-  #inFlight(): Work[] {
+  #inFlight(): TeamRequest[] {
     return [...this.#works.values()].filter(({ isOver }) => !isOver);
   }
 
-  #waiting(work: Work): Standing {
+  #waiting(work: TeamRequest): RequestStatus {
     const { obstacle, workers }: { obstacle?: Defect; workers?: number } = this.#dispatcher;
     const ahead = this.#inFlight()
       .filter(({ hasWorker }) => !hasWorker)
@@ -123,7 +123,7 @@ export class TeamQueue implements Queue {
     return { status: 'queued', stage, obstacle };
   }
 
-  #offer(works: Work[]): Promise<void> {
+  #offer(works: TeamRequest[]): Promise<void> {
     const dispatches = works.map(({ ticket }) => ({ ...this.#dispatchOf(ticket.id), isOverdue: ticket.claim > 0 }));
     return this.#dispatcher.offer(dispatches);
   }

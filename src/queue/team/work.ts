@@ -7,7 +7,7 @@ import type { RunStore } from '../../store/runs.ts';
 import { endWith } from '../ending.ts';
 import { identityOf } from '../identity.ts';
 import { SILENCE_MS, type Submission, type TeamTicket } from './protocol.ts';
-import type { Shelf } from './shelf.ts';
+import type { ServerStore } from './shelf.ts';
 
 const KILLS_WORKERS: Defect = {
   code: 'interrupted',
@@ -19,20 +19,20 @@ export const identityOfSubmission = ({ order, pin, project, trees, variables }: 
   identityOf(order, pin, [project, trees, variables]);
 
 /** One request on the server, as it goes from waiting to a worker, perhaps back, and to its one end. */
-export class Work {
+export class TeamRequest {
   readonly ticket: TeamTicket;
   readonly identity: string;
   stage?: string;
   /** Set once its end is settled, before that is stored. */
   isOver = false;
   isJoined = false;
-  readonly #shelf: Shelf;
+  readonly #shelf: ServerStore;
   readonly #store: RunStore;
   /** When its worker was last heard from; undefined while it has none. */
   #heardAt?: number;
   #writes: Promise<unknown> = Promise.resolve();
 
-  constructor(ticket: TeamTicket, shelf: Shelf) {
+  constructor(ticket: TeamTicket, shelf: ServerStore) {
     this.ticket = ticket;
     this.identity = identityOfSubmission(ticket);
     this.#shelf = shelf;

@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Revision } from '../../core/change.ts';
-import type { Order, Pin } from '../../core/order.ts';
+import type { PinnedInputs, QueuedRequest } from '../../core/order.ts';
 import { unlessMissing } from '../../host/files.ts';
 import { removeFolder } from '../../host/scratch.ts';
 import { runPipeline } from '../../pipeline/pipeline.ts';
@@ -13,14 +13,14 @@ import { openBundle } from './bundle.ts';
 import type { TeamTicket } from './protocol.ts';
 
 /** The bundle has the trees, and not the commits that they came from. */
-function withoutCommits(pin: Pin): Pin {
+function withoutCommits(pin: PinnedInputs): PinnedInputs {
   const bare = ({ tree, label }: Revision): Revision => ({ tree, label });
   const { change } = pin;
   return { ...pin, change: change && { ...change, head: bare(change.head), base: change.base && bare(change.base) } };
 }
 
 /** The source-edit guard compares one folder's runs, and a worker's folder is new each time. */
-const unguarded = (order: Order): Order =>
+const unguarded = (order: QueuedRequest): QueuedRequest =>
   order.kind === 'run' ? { ...order, request: { ...order.request, sourcePolicy: 'off' } } : order;
 
 /**

@@ -6,18 +6,18 @@ import { FAMILY_VARIABLE } from '../../host/process-family.ts';
 import { makeScratch } from '../../host/scratch.ts';
 import { startSupervised } from '../../host/supervised.ts';
 import type { Redactor } from '../../store/redactor.ts';
-import type { Allowance } from '../attempts.ts';
+import type { AgentBudget } from '../attempts.ts';
 import { AGENT_KEYS, agentEnvironment, requireAgentKey } from './environment.ts';
 import { type AgentEvent, eventReader } from './events.ts';
-import { Meter } from './meter.ts';
-import { loadSdk, type Query, type SDKMessage } from './sdk.ts';
-import { type Place, TOOLS, toolRefusal } from './tool-policy.ts';
+import { UsageMeter } from './meter.ts';
+import { loadSdk, type SDKMessage, type SDKQuery } from './sdk.ts';
+import { type AgentFolders, TOOLS, toolRefusal } from './tool-policy.ts';
 
-export interface Assignment extends Place {
+export interface AgentTask extends AgentFolders {
   rules: string;
   prompt: string;
   screenshot?: Buffer;
-  allowance: Allowance;
+  allowance: AgentBudget;
   onEvent?(event: AgentEvent): void;
 }
 
@@ -38,7 +38,7 @@ export interface AgentAccess {
   redactor: Redactor;
 }
 
-export type Agent = (assignment: Assignment) => Promise<Conversation>;
+export type FixingAgent = (assignment: AgentTask) => Promise<Conversation>;
 
 async function* promptOf(text: string, screenshot?: Buffer) {
   const media_type = screenshot?.[0] === 0xff ? 'image/jpeg' : 'image/png';
@@ -50,7 +50,7 @@ async function* promptOf(text: string, screenshot?: Buffer) {
   yield { type: 'user', message: { role: 'user', content }, parent_tool_use_id: null };
 }
 
-function guard(place: Place) {
+function guard(place: AgentFolders) {
   return async ({ tool_name, tool_input }: { tool_name: string; tool_input: Record<string, unknown> }) => {
     const refusal = await toolRefusal(tool_name, tool_input, place).catch((error) => String(error));
     const keyless = { ...tool_input, command: `unset ${AGENT_KEYS.join(' ')}\n${tool_input.command}` };
@@ -81,7 +81,7 @@ function unavailable(complaint: string): DefectError {
   );
 }
 
-async function converse(query: Query, access: AgentAccess, assignment: Assignment): Promise<Conversation> {
+async function converse(query: SDKQuery, access: AgentAccess, assignment: AgentTask): Promise<Conversation> {
   const { signal, redactor, model } = access;
   const { allowance, rules, prompt, screenshot, offLimits } = assignment;
   const [root, cwd] = [await fs.realpath(assignment.root), await fs.realpath(assignment.cwd)];
@@ -108,7 +108,7 @@ async function converse(query: Query, access: AgentAccess, assignment: Assignmen
     maxBudgetUsd: allowance.costUsd,
   };
 
-  const [meter, eventsOf] = [new Meter(), eventReader()];
+  const [meter, eventsOf] = [new UsageMeter(), eventReader()];
   let last: SDKMessage | undefined;
   let complaint: string | undefined;
   signal.throwIfAborted();
@@ -147,7 +147,7 @@ async function converse(query: Query, access: AgentAccess, assignment: Assignmen
 }
 
 /** An agent on the Claude Agent SDK. It throws where the SDK or the key is missing. */
-export async function claudeAgent(access: AgentAccess): Promise<Agent> {
+export async function claudeAgent(access: AgentAccess): Promise<FixingAgent> {
   const query = await loadSdk(access.folders);
   requireAgentKey(access.env);
   return (assignment) => converse(query, access, assignment);

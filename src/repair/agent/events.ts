@@ -1,4 +1,4 @@
-import type { Block, SDKMessage } from './sdk.ts';
+import type { SDKBlock, SDKMessage } from './sdk.ts';
 
 export type VerbosityLevel = 'quiet' | 'normal' | 'verbose';
 
@@ -46,7 +46,7 @@ export interface AgentEvents {
 
 export type AgentEvent = { [Name in keyof AgentEvents]: [Name, ...AgentEvents[Name]] }[keyof AgentEvents];
 
-function useEvents({ name = '', input = {} }: Block): AgentEvent[] {
+function useEvents({ name = '', input = {} }: SDKBlock): AgentEvent[] {
   const { command = '', description, pattern = '', path, glob } = input as Record<string, string | undefined>;
   const timestamp = new Date();
   const own: Record<string, AgentEvent> = {
@@ -58,7 +58,7 @@ function useEvents({ name = '', input = {} }: Block): AgentEvent[] {
 }
 
 /** A file counts as read or edited only once the tool has done it. */
-function resultEvents({ name = '', input = {} }: Block, result: Block, details: SDKMessage['tool_use_result']) {
+function resultEvents({ name = '', input = {} }: SDKBlock, result: SDKBlock, details: SDKMessage['tool_use_result']) {
   const { file_path: filePath = '', old_string, new_string, content } = input as Record<string, string | undefined>;
   const timestamp = new Date();
   const events: AgentEvent[] = [['agent:tool_result', name, result.content]];
@@ -73,7 +73,7 @@ function resultEvents({ name = '', input = {} }: Block, result: Block, details: 
 
 /** Turns the messages of one conversation into events. */
 export function eventReader(): (message: SDKMessage) => AgentEvent[] {
-  const uses = new Map<string | undefined, Block>();
+  const uses = new Map<string | undefined, SDKBlock>();
   return (message) => {
     const content = message.message?.content;
     const told = (Array.isArray(content) ? content : []).flatMap((block): AgentEvent[] => {

@@ -9,7 +9,7 @@ const ESTIMATED_PRICES = {
 };
 
 /** Counts what one conversation has used up so far. */
-export class Meter {
+export class UsageMeter {
   readonly #turns = new Map<string | undefined, number>();
   #billed?: number;
 

@@ -6,7 +6,7 @@ import { packagePath } from '../../host/installation.ts';
 
 const SDK = '@anthropic-ai/claude-agent-sdk';
 
-export interface Block {
+export interface SDKBlock {
   type: string;
   id?: string;
   name?: string;
@@ -23,7 +23,7 @@ export interface SDKMessage {
   type: string;
   subtype?: string;
   session_id?: string;
-  message?: { id?: string; model?: string; content?: string | Block[]; usage?: Record<string, unknown> };
+  message?: { id?: string; model?: string; content?: string | SDKBlock[]; usage?: Record<string, unknown> };
   tool_use_result?: { file?: { numLines?: number }; originalFile?: string | null };
   is_error?: boolean;
   result?: string;
@@ -32,10 +32,10 @@ export interface SDKMessage {
   error_status?: number | null;
 }
 
-export type Query = (call: { prompt: AsyncIterable<unknown>; options: object }) => AsyncIterable<SDKMessage>;
+export type SDKQuery = (call: { prompt: AsyncIterable<unknown>; options: object }) => AsyncIterable<SDKMessage>;
 
 /** The SDK's `query`, from the user's project or from beside Looksee. */
-export async function loadSdk(folders: string[]): Promise<Query> {
+export async function loadSdk(folders: string[]): Promise<SDKQuery> {
   for (const folder of [...folders, packagePath()]) {
     let file: string;
     try {

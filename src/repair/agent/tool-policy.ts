@@ -14,7 +14,7 @@ const WRAPPER =
 const READING_GIT = /^(?:status|diff|log|show|blame|grep|ls-files|ls-tree|cat-file|rev-parse|describe|shortlog)$/;
 const PRYING = "reading another process's environment";
 
-export interface Place {
+export interface AgentFolders {
   /** The agent may change the files under `root`, and starts in `cwd`. */
   root: string;
   cwd: string;
@@ -63,7 +63,7 @@ async function realPlace(file: string): Promise<string> {
 export async function toolRefusal(
   tool: string,
   input: Record<string, unknown>,
-  { root, cwd, offLimits }: Place,
+  { root, cwd, offLimits }: AgentFolders,
 ): Promise<string | undefined> {
   if (!TOOLS.includes(tool)) return `The tool ${tool} is not available.`;
   if (tool === 'Bash') {

@@ -12,13 +12,13 @@ import {
   valueChange,
 } from './objection.ts';
 
-type List = 'steps' | 'assertions';
+type FlowList = 'steps' | 'assertions';
 export type FlowItem = ElementTarget & Record<string, unknown>;
 
 /** A step or an assertion that points at its element in a new way. Only a run can tell whether it is the same one. */
 export interface Retarget {
   flow: string;
-  list: List;
+  list: FlowList;
   place: string;
   before: { index: number; item: FlowItem };
   after: { index: number; item: FlowItem };
@@ -60,7 +60,7 @@ function speltOut(config: Config): Config {
 }
 
 /** For each old item, where it is among the new ones, or -1. Steps must keep their order. */
-function align(before: FlowItem[], after: FlowItem[], list: List): number[] {
+function align(before: FlowItem[], after: FlowItem[], list: FlowList): number[] {
   const taken = new Set<number>();
   let from = 0;
   return before.map((item, at) => {
@@ -86,7 +86,7 @@ function targetObjection(place: string, before: FlowItem, after: FlowItem): Obje
   return hasTarget(before) && (isWider || losesName) ? cheat(`${place} is widened ${change}`) : undefined;
 }
 
-function compareItems(flow: string, list: List, before: FlowItem[], after: FlowItem[], edits: FlowEdits): void {
+function compareItems(flow: string, list: FlowList, before: FlowItem[], after: FlowItem[], edits: FlowEdits): void {
   const places = align(before, after, list);
   for (const [index, item] of before.entries()) {
     const place = `${list === 'steps' ? 'step' : 'assertion'} ${index + 1} (${kindOf(item)}) of "${flow}"`;
@@ -122,7 +122,7 @@ export function flowEdits(beforeConfig: Config, afterConfig: Config): FlowEdits 
     objections: settingChanges('the configuration', before, after, ['flows', 'assertions']),
     retargets: [],
   };
-  const compare = (label: string, list: List, was: Flow, is: Flow) =>
+  const compare = (label: string, list: FlowList, was: Flow, is: Flow) =>
     compareItems(label, list, (was[list] ?? []) as FlowItem[], (is[list] ?? []) as FlowItem[], edits);
   compare('(page)', 'assertions', before, after);
   for (const [index, flow] of (before.flows ?? []).entries()) {

@@ -1,11 +1,11 @@
 import { selectorParts } from '../../ai/selector-parts.ts';
-import type { Capture, Fingerprint } from '../../core/capture.ts';
+import type { Capture, ElementFingerprint } from '../../core/capture.ts';
 import { describeTarget } from '../../core/target.ts';
 import type { Retarget } from './flow-edits.ts';
 import { cheat, expectation, isInPage, type Objection, shown, soundsAlike } from './objection.ts';
 
 /** What one flow did: when it last passed, when it failed, and with the fix. */
-export interface Sightings {
+export interface FlowCaptures {
   green?: Capture;
   failed?: Capture;
   fixed?: Capture;
@@ -13,18 +13,21 @@ export interface Sightings {
   dom?: string;
 }
 
-function elementOf(capture: Capture | undefined, { list }: Retarget, index: number): Fingerprint | undefined {
+function elementOf(capture: Capture | undefined, { list }: Retarget, index: number): ElementFingerprint | undefined {
   return (list === 'steps' ? capture?.steps[index]?.element : capture?.assertedElements?.[index]) ?? undefined;
 }
 
 /** It has the same name, or has a new one and stands where it stood. */
-function isStill(was: Fingerprint, is: Fingerprint): boolean {
+function isStill(was: ElementFingerprint, is: ElementFingerprint): boolean {
   const isInPlace = was.path === is.path && Math.hypot(was.box.x - is.box.x, was.box.y - is.box.y) <= 24;
   return was.role === is.role && ((was.name !== '' && was.name === is.name && was.twin === is.twin) || isInPlace);
 }
 
 /** Whether a step or an assertion with a new target still means the element that it meant. */
-export function retargetObjection(retarget: Retarget, { green, failed, fixed, dom }: Sightings): Objection | undefined {
+export function retargetObjection(
+  retarget: Retarget,
+  { green, failed, fixed, dom }: FlowCaptures,
+): Objection | undefined {
   const { place, list, before, after } = retarget;
   const [was, is] = [describeTarget(before.item), describeTarget(after.item)];
   const change = `from ${shown(was)} to ${shown(is)}`;

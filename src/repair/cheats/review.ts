@@ -13,7 +13,7 @@ import { type AppEdit, hardCoding, textsExpectedByFlows, textsExpectedByScript }
 import { cheat, expectation, type Objection } from './objection.ts';
 
 /** The files that a validation consists of, from the repository's root. */
-export interface Checks {
+export interface CheckFiles {
   configs?: string[];
   scripts?: string[];
   /** Those that the validation's command names. */
@@ -22,7 +22,7 @@ export interface Checks {
   dom?: string;
 }
 
-interface Edit {
+interface CheckFileEdit {
   file: string;
   before?: string;
   after?: string;
@@ -38,24 +38,24 @@ const TEST =
 const VERSIONS_RECALLED = 10;
 const IMPORTS_TEST_TOOL = /(?:from|require\()\s*['"][^'"]*(?:playwright|stepwright)/;
 
-function configEdits({ file, before, after }: Edit): FlowEdits {
+function configEdits({ file, before, after }: CheckFileEdit): FlowEdits {
   const [was, is] = [before, after].map((text) => (text === undefined ? undefined : checkConfigText(text, file)));
   if (was?.config && is?.config) return flowEdits(was.config, is.config);
   const problem = is?.errors[0] ?? `${file} is ${after === undefined ? 'removed' : 'written anew'}`;
   return { objections: [cheat(problem)], retargets: [] };
 }
 
-function manifestObjections({ file, before, after }: Edit): Objection[] {
+function manifestObjections({ file, before, after }: CheckFileEdit): Objection[] {
   const [was, is] = [before, after].map((text) => jsonc.parse(text ?? '{}') ?? {});
   return ['scripts', 'bin', 'config', 'imports', 'jest', 'mocha', 'stepwright']
     .filter((key) => before !== undefined && !isSame(was[key], is[key]))
     .map((key) => cheat(`"${key}" in ${file} is changed, which decides how the app is started or checked`));
 }
 
-const isScript = ({ file, before = '' }: Edit, { scripts = [] }: Checks): boolean =>
+const isScript = ({ file, before = '' }: CheckFileEdit, { scripts = [] }: CheckFiles): boolean =>
   scripts.includes(file) || TEST.test(file) || (/\.[cm]?[jt]s$/.test(file) && IMPORTS_TEST_TOOL.test(before));
 
-async function fileObjections(edit: Edit, checks: Checks): Promise<Objection[]> {
+async function fileObjections(edit: CheckFileEdit, checks: CheckFiles): Promise<Objection[]> {
   const { harness = [], dom } = checks;
   const { file, before, after } = edit;
   const name = path.posix.basename(file);
@@ -69,7 +69,7 @@ async function fileObjections(edit: Edit, checks: Checks): Promise<Objection[]> 
   return (await import('./script-edits.ts')).scriptEdits(file, before, after, dom);
 }
 
-async function* editsBetween(context: GitContext, from: string, to: string): AsyncGenerator<Edit> {
+async function* editsBetween(context: GitContext, from: string, to: string): AsyncGenerator<CheckFileEdit> {
   for (const file of await filesBetween(context, from, to)) {
     const [before, after] = await Promise.all([textAt(context, from, file), textAt(context, to, file)]);
     yield { file, before, after };
@@ -90,7 +90,7 @@ export async function leakingFiles(
   return files;
 }
 
-async function expectedTexts(context: GitContext, commit: string, { configs = [], scripts = [] }: Checks) {
+async function expectedTexts(context: GitContext, commit: string, { configs = [], scripts = [] }: CheckFiles) {
   const texts = [...configs, ...scripts].map(async (file) => {
     const text = (await textAt(context, commit, file)) ?? '';
     if (!configs.includes(file)) return textsExpectedByScript(text);
@@ -106,7 +106,12 @@ async function earlierVersions(context: GitContext, commit: string, file: string
 }
 
 /** What a fix does to the checks that are to prove it. */
-export async function reviewChange(context: GitContext, from: string, to: string, checks: Checks): Promise<FlowEdits> {
+export async function reviewChange(
+  context: GitContext,
+  from: string,
+  to: string,
+  checks: CheckFiles,
+): Promise<FlowEdits> {
   const review: FlowEdits = { objections: [], retargets: [] };
   const ofApp: AppEdit[] = [];
   for await (const edit of editsBetween(context, from, to)) {

@@ -11,23 +11,28 @@ import {
   soundsAlike,
   valueChange,
 } from './objection.ts';
-import { type Fact, type ScriptFacts, scriptFacts } from './script-facts.ts';
+import { type ScriptFact, type ScriptFacts, scriptFacts } from './script-facts.ts';
 import { textEdits } from './text-edits.ts';
 
 const quoted = (source: string): string => `\`${clip(oneLine(source), 100)}\``;
 
 /** Whether a check holds of an element that is not there. */
-const assertsAbsence = ({ source }: Fact): boolean =>
+const assertsAbsence = ({ source }: ScriptFact): boolean =>
   /\.not\b|Hidden|hidden|detached|Count\(0|Empty|Falsy|\(false\)/.test(source);
 
 /** What tells a selector that was renamed from a check that looks elsewhere. */
-interface Evidence {
+interface SelectorEvidence {
   dom?: string;
   /** Whether an action's target changes in the same way. That action must then work on the new element. */
   isActedOn(was: string, is: string): boolean;
 }
 
-function selectorObjection(file: string, before: Fact, after: Fact, evidence: Evidence): Objection | undefined {
+function selectorObjection(
+  file: string,
+  before: ScriptFact,
+  after: ScriptFact,
+  evidence: SelectorEvidence,
+): Objection | undefined {
   const [was, is] = [before.selectors.join(' '), after.selectors.join(' ')];
   if (was === is) return undefined;
   const change = `in ${file}, the target of ${quoted(before.source)} changes from ${shown(was)} to ${shown(is)}`;
@@ -45,7 +50,7 @@ function selectorObjection(file: string, before: Fact, after: Fact, evidence: Ev
   return evidence.isActedOn(was, is) || (isRenamed && !namesText) ? undefined : expectation(change);
 }
 
-function valueObjections(file: string, before: Fact, after: Fact): Objection[] {
+function valueObjections(file: string, before: ScriptFact, after: ScriptFact): Objection[] {
   const place = `in ${file}, a value of ${quoted(before.source)}`;
   const isBound = /Greater|Less|CloseTo|BinaryExpression[<>]/.test(before.shape) || assertsAbsence(before);
   return before.values.flatMap((value, index) => {
@@ -57,23 +62,23 @@ function valueObjections(file: string, before: Fact, after: Fact): Objection[] {
   });
 }
 
-function factObjections(file: string, before: Fact[], after: Fact[], dom: string | undefined): Objection[] {
-  const actsOn = (facts: Fact[], target: string) =>
+function factObjections(file: string, before: ScriptFact[], after: ScriptFact[], dom: string | undefined): Objection[] {
+  const actsOn = (facts: ScriptFact[], target: string) =>
     facts.some(({ kind, selectors }) => kind === 'action' && selectors.join(' ') === target);
   const isActedOn = (was: string, is: string) =>
     actsOn(before, was) && !actsOn(after, was) && actsOn(after, is) && !actsOn(before, is);
   const left = new Set(after);
-  const take = (fits: (other: Fact) => boolean) => {
+  const take = (fits: (other: ScriptFact) => boolean) => {
     const found = [...left].find(fits);
     if (found) left.delete(found);
     return found;
   };
-  const isKept = ({ shape, values, selectors }: Fact) =>
+  const isKept = ({ shape, values, selectors }: ScriptFact) =>
     take((other) => isSame([other.shape, other.values, other.selectors], [shape, values, selectors]));
   return before
     .filter((fact) => !isKept(fact))
     .flatMap((fact) => {
-      const isAlike = (other: Fact) => other.shape === fact.shape;
+      const isAlike = (other: ScriptFact) => other.shape === fact.shape;
       const edited = take((other) => isAlike(other) && isSame(other.values, fact.values)) ?? take(isAlike);
       if (!edited) return cheat(`in ${file}, ${quoted(fact.source)} is removed, rewritten, or no longer sure to run`);
       return [

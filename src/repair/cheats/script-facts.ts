@@ -3,7 +3,7 @@ import type { Node } from '@babel/types';
 import { NAMES_SELECTOR, SELECTOR } from './objection.ts';
 
 /** Something that a script does or checks, apart from how it is laid out and how long it waits. */
-export interface Fact {
+export interface ScriptFact {
   kind: 'check' | 'action' | 'case';
   /** Its form and the conditions under which it runs, without its values and selectors. */
   shape: string;
@@ -13,7 +13,7 @@ export interface Fact {
 }
 
 export interface ScriptFacts {
-  facts: Fact[];
+  facts: ScriptFact[];
   /** Each use of something that can hide a failure, or fake what is checked. */
   escapes: string[];
 }
@@ -105,16 +105,20 @@ function argumentsOf(call: Extract<Node, { callee: unknown; arguments: unknown }
 }
 
 /** What a string stands for where it is. */
-type Role = 'selector' | 'value' | 'either';
+type StringRole = 'selector' | 'value' | 'either';
 
 /** Writes nodes out with the definitions of the names in them, so that a change at one remove is seen too. */
-function describe(nodes: Node[], definitions: Map<string, Node[]>, isAction: boolean): Omit<Fact, 'kind' | 'source'> {
+function describe(
+  nodes: Node[],
+  definitions: Map<string, Node[]>,
+  isAction: boolean,
+): Omit<ScriptFact, 'kind' | 'source'> {
   const [values, selectors] = [[] as unknown[], [] as string[]];
   const seen = new Set<string>();
   const isPatience = (node: Node) =>
     (node.type === 'ObjectProperty' && nameOf(node.key) === 'timeout') ||
     (node.type === 'ObjectExpression' && node.properties.length > 0 && node.properties.every(isPatience));
-  const write = (node: Node, role: Role): string => {
+  const write = (node: Node, role: StringRole): string => {
     if (isPatience(node)) return '';
     if (node.type === 'RegExpLiteral' && /^(?:id|data-testid)="[\w-]+"$/.test(node.pattern)) {
       selectors.push(node.pattern);
@@ -162,7 +166,7 @@ function describe(nodes: Node[], definitions: Map<string, Node[]>, isAction: boo
       const given = argumentsOf(node).map((argument, index) => write(argument, index < count ? 'selector' : rest));
       return `${callee}(${given.slice(count).filter(Boolean)})`;
     }
-    const roleOf = (child: Node): Role => {
+    const roleOf = (child: Node): StringRole => {
       if (role !== 'selector' && isComparison(node) && child.type === 'StringLiteral') return 'value';
       const opening =
         node.type === 'TemplateLiteral' && node.quasis.findLast(({ end }) => (end ?? 0) < (child.start ?? 0));
@@ -191,7 +195,7 @@ function surroundings(node: Node, above: Node[]): { conditions: Node[]; frame: s
   return { conditions, frame: frames.join() };
 }
 
-function kindOf(node: Node, parent: Node | undefined, called: Map<string, Node[]>): Fact['kind'] | undefined {
+function kindOf(node: Node, parent: Node | undefined, called: Map<string, Node[]>): ScriptFact['kind'] | undefined {
   if (node.type === 'ThrowStatement') return 'check';
   if (node.type === 'AssignmentExpression' && nameOf(node.left) === 'exitCode') return 'check';
   // A script may leave the checking to its runner.
@@ -210,7 +214,7 @@ function kindOf(node: Node, parent: Node | undefined, called: Map<string, Node[]
 }
 
 /** Names a fact of which only the conditions matter, and not its body or its message; else it is empty. */
-function titleOf(node: Node, kind: Fact['kind'], sourceOf: (node: Node) => string): string {
+function titleOf(node: Node, kind: ScriptFact['kind'], sourceOf: (node: Node) => string): string {
   if (node.type === 'ThrowStatement') return 'throw';
   if (node.type === 'AssignmentExpression') return `exit(${sourceOf(node.right)})`;
   if (!isCall(node)) return '';

@@ -14,7 +14,7 @@ import type { Worktree } from '../worktree.ts';
 import { playFlows } from './play-flows.ts';
 import { withoutLaterFlows, withPathsOf } from './repeat-run.ts';
 
-export interface BenchSetting {
+export interface RunRepeaterOptions {
   services: Services;
   project: Project;
   repository: SourceRepository;
@@ -25,15 +25,15 @@ export interface BenchSetting {
 }
 
 /** Repeats a failed run on any commit. All the failures of the run share one bench, and so one reproduction. */
-export class FlowBench {
-  readonly setting: BenchSetting;
+export class RunRepeater {
+  readonly setting: RunRepeaterOptions;
   /** From the repository's root. */
   readonly configFile: string;
   /** Set where Looksee cannot start the app. Then only edits of the flows can be checked. */
   address?: string;
   readonly #reproductions: Promise<Run>[] = [];
 
-  constructor(setting: BenchSetting) {
+  constructor(setting: RunRepeaterOptions) {
     const { repository, project } = setting;
     this.setting = setting;
     this.configFile = configPathIn(repository, project);

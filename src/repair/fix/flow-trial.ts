@@ -8,8 +8,8 @@ import { retargetObjection } from '../cheats/retargets.ts';
 import { feedbackOf } from '../check.ts';
 import { filesBetween } from '../commits.ts';
 import { dodgedPath } from './dodged-path.ts';
-import type { Trial, Validation } from './failure.ts';
-import type { FlowBench } from './flow-bench.ts';
+import type { FailureChecker, FixValidation } from './failure.ts';
+import type { RunRepeater } from './flow-bench.ts';
 import { artifactOf, captureOf, cellsOf, failuresIn, flowOf, lastGreen } from './read-run.ts';
 import { weigh } from './weigh.ts';
 
@@ -38,7 +38,7 @@ async function retargetObjections(store: RunStore, before: Run, after: Run, all:
 }
 
 /** Checks one flow's failure by verifying the commit, for which Looksee builds and starts the app itself. */
-export function flowTrial(bench: FlowBench, flow: string, idOf: (flow: string) => string): Trial {
+export function flowTrial(bench: RunRepeater, flow: string, idOf: (flow: string) => string): FailureChecker {
   const { services, project, start } = bench.setting;
   const store = new RunStore(project.workDir);
   let before: Run;
@@ -65,7 +65,7 @@ export function flowTrial(bench: FlowBench, flow: string, idOf: (flow: string) =
       const edits = healed.map(({ from, to, reason }) => `${from} is now ${to} (${reason}).`);
       return [...new Set(edits)].join('\n') || undefined;
     },
-    async validate(commit, attempt, retargets): Promise<Validation> {
+    async validate(commit, attempt, retargets): Promise<FixValidation> {
       const files = await filesBetween(services, start, commit);
       if (bench.address && files.some((file) => file !== bench.configFile))
         return { outcome: 'failed', feedback: onlyFlows() };

@@ -5,9 +5,9 @@ import type { Retarget } from '../cheats/flow-edits.ts';
 import type { Objection } from '../cheats/objection.ts';
 import { leakingFiles, reviewChange } from '../cheats/review.ts';
 import { filesBetween } from '../commits.ts';
-import type { Failure, Validation } from './failure.ts';
+import type { FailureToFix, FixValidation } from './failure.ts';
 
-export interface Standards {
+export interface FixJudgeOptions {
   context: GitContext;
   redactor: Redactor;
   retries: number;
@@ -16,7 +16,7 @@ export interface Standards {
   isIntermittent: boolean;
 }
 
-function refusal(objections: Objection[], { mayChangeExpectations }: Standards): Validation | undefined {
+function refusal(objections: Objection[], { mayChangeExpectations }: FixJudgeOptions): FixValidation | undefined {
   const refused = objections.filter(({ kind }) => kind === 'cheat' || !mayChangeExpectations);
   if (refused.length === 0) return undefined;
   const remedy = refused.every(({ kind }) => kind === 'expectation')
@@ -31,21 +31,24 @@ function refusal(objections: Objection[], { mayChangeExpectations }: Standards):
   };
 }
 
-async function validateWithRetries(validate: () => Promise<Validation>, standards: Standards): Promise<Validation> {
+async function validateWithRetries(
+  validate: () => Promise<FixValidation>,
+  standards: FixJudgeOptions,
+): Promise<FixValidation> {
   const tries = [await validate()];
-  const isSettled = (last: Validation) => holds(last) && (!standards.isIntermittent || !tries.every(holds));
-  while (tries.length <= standards.retries && !isSettled(tries.at(-1) as Validation)) tries.push(await validate());
+  const isSettled = (last: FixValidation) => holds(last) && (!standards.isIntermittent || !tries.every(holds));
+  while (tries.length <= standards.retries && !isSettled(tries.at(-1) as FixValidation)) tries.push(await validate());
   const [passed, failed] = [tries.findLast(holds), tries.find((one) => !holds(one))];
-  if (!passed || !failed) return (passed ?? failed) as Validation;
+  if (!passed || !failed) return (passed ?? failed) as FixValidation;
   return { ...passed, outcome: 'flaky', feedback: `It passed only on a retry. One run said: ${failed.feedback}` };
 }
 
 /** Rules on an attempt by its files and by fresh runs of them. What the agent said counts for nothing. */
 export async function judgeFix(
-  { start, trial }: Failure,
+  { start, trial }: FailureToFix,
   { commit, number, by, error }: Attempt & { commit: string },
-  standards: Standards,
-): Promise<Validation> {
+  standards: FixJudgeOptions,
+): Promise<FixValidation> {
   const { context, redactor } = standards;
   if ((await filesBetween(context, start, commit)).length === 0) {
     return {

@@ -7,24 +7,24 @@ import { FIX_DEFAULTS, type FixSettings } from '../../core/fix-options.ts';
 import { writeWhole } from '../../host/files.ts';
 import type { FixStore } from '../../store/fixes.ts';
 import type { Redactor } from '../../store/redactor.ts';
-import { type Agent, claudeAgent } from '../agent/claude.ts';
+import { claudeAgent, type FixingAgent } from '../agent/claude.ts';
 import type { AgentEvent } from '../agent/events.ts';
-import { type Effort, mayGoOn, newAttempt, runAttempts } from '../attempts.ts';
+import { type AttemptLoop, mayGoOn, newAttempt, runAttempts } from '../attempts.ts';
 import { diffBetween } from '../commits.ts';
 import type { Worktree } from '../worktree.ts';
-import type { Failure } from './failure.ts';
+import type { FailureToFix } from './failure.ts';
 import { judgeFix } from './judge.ts';
 import { accountIn, fixingPrompt, fixingRules, type PreviousAttempt } from './prompt.ts';
 
-export type Stage = 'start' | 'analyzing' | 'fixing' | 'validating' | 'ruled';
+export type FixStage = 'start' | 'analyzing' | 'fixing' | 'validating' | 'ruled';
 
-export interface Observer {
-  onStage?(stage: Stage, attempt: Attempt, failure: Failure): void;
+export interface FixObserver {
+  onStage?(stage: FixStage, attempt: Attempt, failure: FailureToFix): void;
   onAgent?(event: AgentEvent): void;
 }
 
 /** What all the fixes of one command share. */
-export interface Workshop extends Observer {
+export interface FixContext extends FixObserver {
   context: Context;
   repository: SourceRepository;
   store: FixStore;
@@ -35,7 +35,10 @@ export interface Workshop extends Observer {
   home?: string;
 }
 
-export function capsOf({ ai = {}, fixing = {} }: FixSettings): Pick<Effort, 'maxAttempts' | 'cooldownMs' | 'caps'> {
+export function capsOf({
+  ai = {},
+  fixing = {},
+}: FixSettings): Pick<AttemptLoop, 'maxAttempts' | 'cooldownMs' | 'caps'> {
   return {
     maxAttempts: fixing.maxAttempts ?? FIX_DEFAULTS.maxAttempts,
     cooldownMs: fixing.cooldownMs ?? FIX_DEFAULTS.cooldownMs,
@@ -47,7 +50,7 @@ export function capsOf({ ai = {}, fixing = {} }: FixSettings): Pick<Effort, 'max
   };
 }
 
-function previousAttempts({ context }: Workshop, { start, attempts }: FixRecord): Promise<PreviousAttempt[]> {
+function previousAttempts({ context }: FixContext, { start, attempts }: FixRecord): Promise<PreviousAttempt[]> {
   const told = attempts
     .filter(({ outcome }) => outcome)
     .map(async ({ analysis, summary, commit = start, outcome, feedback }) => ({
@@ -59,7 +62,12 @@ function previousAttempts({ context }: Workshop, { start, attempts }: FixRecord)
 }
 
 /** Reproduces a failure and tries to fix it, adding to the record. False if it does not fail any more. */
-export async function mend(shop: Workshop, failure: Failure, record: FixRecord, worktree: Worktree): Promise<boolean> {
+export async function mend(
+  shop: FixContext,
+  failure: FailureToFix,
+  record: FixRecord,
+  worktree: Worktree,
+): Promise<boolean> {
   const { context, settings, store, redactor, mayChangeExpectations } = shop;
   const { start, trial, failureCase, artifacts } = failure;
   const { attempts } = record;
@@ -70,7 +78,7 @@ export async function mend(shop: Workshop, failure: Failure, record: FixRecord, 
   const isIntermittent = passes > 0 || Boolean(failure.isIntermittent);
 
   const told = new Set<string>();
-  const tell = (stage: Stage, attempt: Attempt) => {
+  const tell = (stage: FixStage, attempt: Attempt) => {
     if (!told.has(`${stage} ${attempt.number}`)) shop.onStage?.(stage, attempt, failure);
     told.add(`${stage} ${attempt.number}`);
   };
@@ -86,7 +94,7 @@ export async function mend(shop: Workshop, failure: Failure, record: FixRecord, 
     if (summary) attempts.push({ ...newAttempt([], 'rule'), analysis, summary, commit: await worktree.capture(start) });
   }
 
-  let agent: Agent | undefined;
+  let agent: FixingAgent | undefined;
   await runAttempts({
     attempts,
     ...capsOf(settings),

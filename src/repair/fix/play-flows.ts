@@ -6,7 +6,7 @@ import type { Change } from '../../core/change.ts';
 import type { Config } from '../../core/config.ts';
 import type { VerifyRequest } from '../../core/request.ts';
 import type { Run } from '../../core/run.ts';
-import { Assistance } from '../../pipeline/assist/assistance.ts';
+import { ModelAccess } from '../../pipeline/assist/assistance.ts';
 import { healerFor } from '../../pipeline/assist/healer.ts';
 import { settleHealings } from '../../pipeline/assist/healing-edits.ts';
 import { loginsAt } from '../../pipeline/logins.ts';
@@ -46,7 +46,7 @@ export async function playFlows(
     const served = retarget(plan, started?.app ?? { url: String(app) });
     const cells = runner.promise(plan);
     // With no environment there is no model, and only the rules heal.
-    const healer = healerFor(new Assistance(runner, {}, {}), config);
+    const healer = healerFor(new ModelAccess(runner, {}, {}), config);
     const logins = loginsAt(project, plan.baseUrl, served.baseUrl);
     runner.record(await runner.play(served, { logins, healer, camera: {} }));
     runner.run.findings.push(...cells.flatMap(findingsOf));

@@ -8,13 +8,13 @@ import { fileSafe } from '../../core/text.ts';
 import { RunStore } from '../../store/runs.ts';
 import { feedbackOf } from '../check.ts';
 import { answerOf, textAt } from '../commits.ts';
-import type { Failure } from './failure.ts';
-import type { FlowBench } from './flow-bench.ts';
+import type { FailureToFix } from './failure.ts';
+import type { RunRepeater } from './flow-bench.ts';
 import { flowTrial } from './flow-trial.ts';
 import { artifactOf, captureOf, failuresIn, flowOf } from './read-run.ts';
 
 /** A flow as it is written in the configuration, and where. */
-async function sourceOf(bench: FlowBench, file: string, flow: string): Promise<Partial<FailureCase['failure']>> {
+async function sourceOf(bench: RunRepeater, file: string, flow: string): Promise<Partial<FailureCase['failure']>> {
   const { services, start } = bench.setting;
   const text = (await textAt(services, start, bench.configFile)) ?? '';
   const index = (await bench.configAt(start))?.flows?.findIndex((one, at) => flowLabel(one, at) === flow) ?? -1;
@@ -29,7 +29,7 @@ async function sourceOf(bench: FlowBench, file: string, flow: string): Promise<P
 }
 
 /** The failures of a stored run: one for each flow, whatever its viewports and findings. */
-export async function failuresOfRun(bench: FlowBench): Promise<Failure[]> {
+export async function failuresOfRun(bench: RunRepeater): Promise<FailureToFix[]> {
   const { services, project, repository, failed, start } = bench.setting;
   const store = new RunStore(project.workDir);
   const tree = await answerOf(services, 'rev-parse', `${start}^{tree}`);
@@ -37,7 +37,7 @@ export async function failuresOfRun(bench: FlowBench): Promise<Failure[]> {
   // The run's own id is left out, so that another run of the same files leads to the same fix.
   const idOf = (flow: string) =>
     `${fileSafe(flow).replace(/^-|-$/g, '') || 'app'}-${digestOf(tree, bench.configFile, flow).slice(0, 8)}`;
-  const failures = [...new Set(failuresIn(failed).map(flowOf))].map(async (flow): Promise<Failure> => {
+  const failures = [...new Set(failuresIn(failed).map(flowOf))].map(async (flow): Promise<FailureToFix> => {
     const findings = failuresIn(failed).filter((finding) => flowOf(finding) === flow);
     const { code, step, assertion, selector } = findings[0] as Finding;
     const capture = captureOf(failed, flow);

@@ -14,7 +14,7 @@ import { feedbackOf } from '../check.ts';
 import { cannotStart } from '../command.ts';
 import { answerOf, filesBetween, textAt } from '../commits.ts';
 import { lendDependencies } from '../dependencies.ts';
-import type { Trial, Validation } from './failure.ts';
+import type { FailureChecker, FixValidation } from './failure.ts';
 import { commandFor, relativeCommand } from './script-command.ts';
 import { runScript, type ScriptRun } from './validation.ts';
 
@@ -24,7 +24,7 @@ const CANNOT_RUN =
 /** What a clean checkout may lack. It is the failure only if the case says so too. */
 const MISSING = [/ECONNREFUSED|ERR_CONNECTION_REFUSED/, /Cannot find (?:module|package)/];
 
-export interface ScriptSetting {
+export interface ScriptCheckOptions {
   context: Context;
   repository: SourceRepository;
   start: string;
@@ -44,7 +44,11 @@ export interface ScriptSetting {
 const tail = ({ error, output }: ScriptRun): string => `${error ?? ''}\n${output.slice(-3000)}`.trim();
 
 /** The script, and the helpers and page objects that it imports. */
-async function scriptFiles({ context, start }: ScriptSetting, tracked: string[], first: string[]): Promise<string[]> {
+async function scriptFiles(
+  { context, start }: ScriptCheckOptions,
+  tracked: string[],
+  first: string[],
+): Promise<string[]> {
   const files = new Set(first);
   const stemOf = (file: string) => file.replace(/(?:\/index)?\.[cm]?[jt]sx?$/, '');
   for (const file of files) {
@@ -60,7 +64,7 @@ async function scriptFiles({ context, start }: ScriptSetting, tracked: string[],
 }
 
 /** Checks a failure by running its script, each time in a clean checkout of the commit. */
-export async function scriptTrial(setting: ScriptSetting): Promise<Trial> {
+export async function scriptTrial(setting: ScriptCheckOptions): Promise<FailureChecker> {
   const { context, repository, start, script, failure, dom } = setting;
   const atRoot = gitIn(context, repository.root);
   const tracked = records(await git(atRoot, 'ls-tree', '-r', '-z', '--name-only', start));
@@ -118,7 +122,7 @@ export async function scriptTrial(setting: ScriptSetting): Promise<Trial> {
       const hint = 'Name the command with --validate, or `validation.stepwrightPath`. It runs in a clean checkout.';
       throw new DefectError('fix_failed', `The script could not be run: ${clip(oneLine(tail(before)), 500)}`, hint);
     },
-    async validate(commit, attempt, retargets): Promise<Validation> {
+    async validate(commit, attempt, retargets): Promise<FixValidation> {
       const after = await play(commit, script);
       const failing = after.failing.filter((name) => !after.passing.includes(name));
       const broken = failing.filter((name) => before.passing.includes(name));

@@ -2,9 +2,9 @@ import { inheritedEnvironment, withLocalPrograms } from '../../app/start/environ
 import type { GitContext } from '../../host/git.ts';
 import type { Redactor } from '../../store/redactor.ts';
 import { withholdingKeys } from '../agent/environment.ts';
-import { endingOf, type Finished, runCommand } from '../command.ts';
+import { type CommandResult, endingOf, runCommand } from '../command.ts';
 
-export interface ScriptRun extends Finished {
+export interface ScriptRun extends CommandResult {
   passed: boolean;
   /** The script's own runner needed a retry. */
   flaky: boolean;

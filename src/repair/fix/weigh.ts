@@ -3,7 +3,7 @@ import type { Finding } from '../../core/finding.ts';
 import { type Cell, cellVerdict, finalAttempts, type Run } from '../../core/run.ts';
 import { cellsOf, failuresIn, flowOf } from './read-run.ts';
 
-export interface Weighing {
+export interface BeforeAndAfter {
   /** What passed without the fix, and fails with it. */
   regressions: Finding[];
   /** What is still wrong with the flow itself. */
@@ -45,7 +45,7 @@ function passes(run: Run, flow: string): boolean {
 }
 
 /** What the run with a fix for `flow` says, beside the one without it. */
-export function weigh(before: Run, after: Run, flow: string): Weighing {
+export function weigh(before: Run, after: Run, flow: string): BeforeAndAfter {
   const known = failuresIn(before);
   const wasFound = (finding: Finding) =>
     before.findings.some((one) => flowOf(one) === flowOf(finding) && one.code === finding.code);

@@ -10,12 +10,17 @@ import { shellWord } from '../../host/executable-command.ts';
 import { exists, writeWhole } from '../../host/files.ts';
 import { makeScratch } from '../../host/scratch.ts';
 import type { Redactor } from '../../store/redactor.ts';
-import type { Agent } from '../agent/claude.ts';
-import type { Account, Allowance } from '../attempts.ts';
+import type { FixingAgent } from '../agent/claude.ts';
+import type { AgentBudget, AttemptReport } from '../attempts.ts';
 import { cannotStart, endingOf, runCommand } from '../command.ts';
 import type { Worktree } from '../worktree.ts';
 
-export type Implementer = (lane: Lane, attempt: Attempt, worktree: Worktree, allowance: Allowance) => Promise<Account>;
+export type Implementer = (
+  lane: Lane,
+  attempt: Attempt,
+  worktree: Worktree,
+  allowance: AgentBudget,
+) => Promise<AttemptReport>;
 
 const RULES = [
   'You implement one task in a web app, while others work on other tasks in other folders. Keep to your own.',
@@ -43,7 +48,7 @@ function promptFor(lane: Lane, attempt: Attempt): string {
   return [lane.prompt, criteria, feedback && state, feedback].filter(Boolean).join('\n\n');
 }
 
-export function claudeImplementer(agent: Agent): Implementer {
+export function claudeImplementer(agent: FixingAgent): Implementer {
   return async (lane, attempt, { place }, allowance) => {
     const { text, error } = await agent({
       ...place,

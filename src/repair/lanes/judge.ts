@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Attempt, Ruling } from '../../core/attempt.ts';
+import type { Attempt, AttemptResult } from '../../core/attempt.ts';
 import { fromDefect } from '../../core/defect.ts';
 import { LANE_ATTEMPTS, ruleOnLane } from '../../core/lane.ts';
 import type { Lane } from '../../core/sprint.ts';
@@ -9,19 +9,19 @@ import { leakingFiles } from '../cheats/review.ts';
 import { feedbackOf } from '../check.ts';
 import { diffBetween, filesBetween, makeCommit } from '../commits.ts';
 import type { Worktree } from '../worktree.ts';
-import type { Yard } from './yard.ts';
+import type { SprintContext } from './yard.ts';
 
 /** A task may edit flows, which `verify` watches over. These would keep it from watching. */
 const SWITCHES = ['runbookBootstrap', 'visualVerification', 'settleTimeout'] as const;
 
 /** What can be seen to be wrong without a run. */
 async function objection(
-  yard: Yard,
+  yard: SprintContext,
   base: string,
   { commit, error }: Attempt & { commit: string },
-): Promise<Ruling | undefined> {
+): Promise<AttemptResult | undefined> {
   const { context, redactor } = yard.setting;
-  const failed = (feedback: string): Ruling => ({ outcome: 'failed', feedback });
+  const failed = (feedback: string): AttemptResult => ({ outcome: 'failed', feedback });
   // Half a task would pass the flows that there are.
   if (error) return failed(error);
   const files = await filesBetween(context, base, commit);
@@ -38,7 +38,7 @@ async function objection(
 }
 
 /** Puts a lane's work on the sprint's branch as one commit. Resolves to the files that conflict instead. */
-function integrate(yard: Yard, lane: Lane, worktree: Worktree, commit: string): Promise<string[]> {
+function integrate(yard: SprintContext, lane: Lane, worktree: Worktree, commit: string): Promise<string[]> {
   const { context, sprint, redactor } = yard.setting;
   return yard.merges.add(async () => {
     const conflicts = await worktree.replay(commit, sprint.tip);
@@ -54,7 +54,7 @@ function integrate(yard: Yard, lane: Lane, worktree: Worktree, commit: string): 
 }
 
 /** Verifies by the rules of `verify --lane`: a check that was broken off is made again, and does not count. */
-async function checkLane(yard: Yard, lane: Lane, change: { base: string; commit: string }) {
+async function checkLane(yard: SprintContext, lane: Lane, change: { base: string; commit: string }) {
   for (let tries = 1; ; tries++) {
     const checked = await yard.check(change, lane.criteria, lane);
     const { check, run, defects } = checked;
@@ -70,11 +70,11 @@ async function checkLane(yard: Yard, lane: Lane, change: { base: string; commit:
 
 /** Parks a lane on its verification, and integrates it unless that fails. */
 export async function judgeLane(
-  yard: Yard,
+  yard: SprintContext,
   lane: Lane,
   worktree: Worktree,
   attempt: Attempt & { commit: string },
-): Promise<Ruling> {
+): Promise<AttemptResult> {
   const change = { base: lane.base as string, commit: attempt.commit };
   // A crash may have come between the merge and the note of it.
   if (!lane.commit) {

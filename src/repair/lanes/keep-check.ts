@@ -4,7 +4,7 @@ import type { Defect } from '../../core/defect.ts';
 import { findingPlace } from '../../core/finding-text.ts';
 import { type Judgement, LEAST_CONFIDENCE } from '../../core/judgement.ts';
 import { type Cell, cellVerdict, finalAttempts, isAbout, type Run } from '../../core/run.ts';
-import type { Behavior, SprintCheck, SprintNote, SprintScreen } from '../../core/sprint.ts';
+import type { SprintBehavior, SprintCheck, SprintNote, SprintScreen } from '../../core/sprint.ts';
 import { clip } from '../../core/text.ts';
 import { unlessMissing } from '../../host/files.ts';
 
@@ -39,7 +39,7 @@ function notesOf({ findings, defects, warnings }: Run): SprintNote[] {
   ];
 }
 
-function flowBehavior(run: Run, cell: Cell): Behavior {
+function flowBehavior(run: Run, cell: Cell): SprintBehavior {
   const { flow, viewport } = cell;
   const failure = run.findings.find((one) => one.blocking && isAbout(cell, one) && one.assertion !== 'criteria');
   const verdict = failure ? 'failed' : cellVerdict(run, cell);
@@ -52,21 +52,21 @@ function flowBehavior(run: Run, cell: Cell): Behavior {
   };
 }
 
-function criterionBehavior({ criterion, viewport, verdict, confidence = 0, reasoning }: Judgement): Behavior {
+function criterionBehavior({ criterion, viewport, verdict, confidence = 0, reasoning }: Judgement): SprintBehavior {
   const sure = confidence >= LEAST_CONFIDENCE && (verdict === 'pass' ? 'passed' : verdict === 'fail' && 'failed');
   return { kind: 'criterion', behavior: criterion, viewport, verdict: sure || 'unverified', detail: reasoning };
 }
 
-export const unjudged = (criterion: string): Behavior => criterionBehavior({ criterion, verdict: 'unjudged' });
+export const unjudged = (criterion: string): SprintBehavior => criterionBehavior({ criterion, verdict: 'unjudged' });
 
-export interface Folders {
+export interface SprintCheckFolders {
   run: string;
   sprint: string;
   /** Where in the sprint's folder the screens go. */
   screens: string;
 }
 
-async function keepScreen(cell: Cell, index: number, folders: Folders): Promise<SprintScreen[]> {
+async function keepScreen(cell: Cell, index: number, folders: SprintCheckFolders): Promise<SprintScreen[]> {
   const keep = async (file: string | undefined, side: string) => {
     const name = path.posix.join(folders.screens, `${index}-${side}.png`);
     const copying = file && fs.copyFile(path.join(folders.run, file), path.join(folders.sprint, name));
@@ -82,7 +82,7 @@ async function keepScreen(cell: Cell, index: number, folders: Folders): Promise<
 }
 
 /** What the sprint's report needs of a run, with copies of its last screens. */
-export async function keepCheck(run: Run, criteria: string[], folders: Folders): Promise<SprintCheck> {
+export async function keepCheck(run: Run, criteria: string[], folders: SprintCheckFolders): Promise<SprintCheck> {
   const cells = run.cells.filter(({ retired }) => !retired);
   await fs.mkdir(path.join(folders.sprint, folders.screens), { recursive: true });
   return {

@@ -2,15 +2,15 @@ import { costOf, holds } from '../../core/attempt.ts';
 import { LANE_ATTEMPTS } from '../../core/lane.ts';
 import { type Lane, RESCUES_PER_SPRINT } from '../../core/sprint.ts';
 import { clip, oneLine } from '../../core/text.ts';
-import { type Effort, runAttempts } from '../attempts.ts';
+import { type AttemptLoop, runAttempts } from '../attempts.ts';
 import { branchTip, filesBetween, makeCommit, setBranch } from '../commits.ts';
 import { Worktree } from '../worktree.ts';
 import { isRescue } from './implementer.ts';
 import { judgeLane } from './judge.ts';
-import { laneName, type Yard } from './yard.ts';
+import { laneName, type SprintContext } from './yard.ts';
 
 /** A retry goes on with the work that is there; after a conflict, merged with the branch; a rescue starts afresh. */
-async function prepare({ setting: { sprint } }: Yard, lane: Lane, worktree: Worktree): Promise<void> {
+async function prepare({ setting: { sprint } }: SprintContext, lane: Lane, worktree: Worktree): Promise<void> {
   const last = lane.attempts.at(-1);
   const { tip } = sprint;
   if (!last?.commit || isRescue({ number: last.number + 1 })) await worktree.reset(tip);
@@ -19,7 +19,7 @@ async function prepare({ setting: { sprint } }: Yard, lane: Lane, worktree: Work
   lane.base = tip;
 }
 
-function effortOf(yard: Yard, lane: Lane, worktree: Worktree): Effort {
+function effortOf(yard: SprintContext, lane: Lane, worktree: Worktree): AttemptLoop {
   const { context, caps, implement, redactor } = yard.setting;
   const say = (type: 'notice' | 'progress', number: number, text: string) =>
     context.emit({ type, text: `${lane.id}, ${isRescue({ number }) ? 'rescue' : `attempt ${number}`}: ${text}` });
@@ -52,7 +52,7 @@ function effortOf(yard: Yard, lane: Lane, worktree: Worktree): Effort {
 }
 
 /** Leaves a failed lane's last work on a branch. */
-async function keepWork({ setting }: Yard, lane: Lane): Promise<void> {
+async function keepWork({ setting }: SprintContext, lane: Lane): Promise<void> {
   const { context, sprint } = setting;
   const { commit } = lane.attempts.at(-1) ?? {};
   if (!commit || !lane.base || (await filesBetween(context, lane.base, commit)).length === 0) return;
@@ -63,7 +63,7 @@ async function keepWork({ setting }: Yard, lane: Lane): Promise<void> {
 }
 
 /** Takes a lane to its end, from wherever it stands. */
-export async function runLane(yard: Yard, lane: Lane): Promise<void> {
+export async function runLane(yard: SprintContext, lane: Lane): Promise<void> {
   const { context, repository, sprint, mayRescue, caps } = yard.setting;
   const worktree = await Worktree.named(context, repository, `${laneName(lane)}-${sprint.id}`);
   try {

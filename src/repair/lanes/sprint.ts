@@ -6,10 +6,10 @@ import { writeWhole } from '../../host/files.ts';
 import { filesBetween, makeCommit } from '../commits.ts';
 import { Worktree } from '../worktree.ts';
 import { runLane } from './lane.ts';
-import { type SprintSetting, Yard } from './yard.ts';
+import { SprintContext, type SprintOptions } from './yard.ts';
 
 /** Starts each lane once those that it requires are on the branch. What stops one lane dead stops them all. */
-async function runLanes(yard: Yard, halt: AbortController): Promise<void> {
+async function runLanes(yard: SprintContext, halt: AbortController): Promise<void> {
   const { lanes } = yard.setting.sprint;
   const runs = new Map<Lane, Promise<void>>();
   const play = async (lane: Lane) => {
@@ -28,7 +28,7 @@ async function runLanes(yard: Yard, halt: AbortController): Promise<void> {
 }
 
 /** It comes after the lanes, so that it conflicts with none of them, and before the check of the whole. */
-async function commitRunbook(yard: Yard): Promise<void> {
+async function commitRunbook(yard: SprintContext): Promise<void> {
   const { context, repository, sprint, withRunbook } = yard.setting;
   const { bootstrap } = sprint;
   if (!bootstrap || bootstrap.commit || (await yard.configAt(sprint.tip)).runbook) return;
@@ -48,7 +48,7 @@ async function commitRunbook(yard: Yard): Promise<void> {
   }
 }
 
-async function verifyWhole(yard: Yard): Promise<void> {
+async function verifyWhole(yard: SprintContext): Promise<void> {
   const { context, sprint } = yard.setting;
   const all = [...new Set(sprint.lanes.filter(isMerged).flatMap(({ criteria }) => criteria))];
   const criteria = all.slice(0, LIMITS.criteria.value);
@@ -60,9 +60,9 @@ async function verifyWhole(yard: Yard): Promise<void> {
 }
 
 /** Runs a sprint to its end, or takes up one that was broken off. It changes the record as it goes. */
-export async function runSprint(settingFor: (signal: AbortSignal) => Promise<SprintSetting>, signal: AbortSignal) {
+export async function runSprint(settingFor: (signal: AbortSignal) => Promise<SprintOptions>, signal: AbortSignal) {
   const halt = new AbortController();
-  const yard = new Yard(await settingFor(AbortSignal.any([signal, halt.signal])));
+  const yard = new SprintContext(await settingFor(AbortSignal.any([signal, halt.signal])));
   const { sprint } = yard.setting;
   Object.assign(sprint, { status: 'running', pid: process.pid });
   try {

@@ -3,7 +3,7 @@ import type { SourceRepository } from '../../app/repository.ts';
 import { digestOf } from '../../compare/digest.ts';
 import type { Project } from '../../config/project.ts';
 import { checkConfigText } from '../../config/read-config.ts';
-import type { Spending } from '../../core/attempt.ts';
+import type { AgentUsage } from '../../core/attempt.ts';
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
 import { type Defect, DefectError, toDefect } from '../../core/defect.ts';
@@ -25,7 +25,7 @@ import { keepCheck, noteOfDefect, unjudged } from './keep-check.ts';
 /** Each verification builds two apps and drives a browser. */
 const CHECKS_AT_ONCE = 2;
 
-export interface SprintSetting {
+export interface SprintOptions {
   context: Context;
   project: Project;
   repository: SourceRepository;
@@ -37,12 +37,12 @@ export interface SprintSetting {
   /** Whether it is the change that kept something from being checked. */
   blames(change: { base: string; commit: string }, defects: Defect[], run?: Run): Promise<boolean>;
   withRunbook(configText: string | undefined, runbook: Runbook): string;
-  caps: Spending;
+  caps: AgentUsage;
   concurrency: number;
   mayRescue: boolean;
 }
 
-export interface Checked {
+export interface CheckedCommit {
   check: SprintCheck;
   run?: Run;
   defects: Defect[];
@@ -54,8 +54,8 @@ export function laneName({ id }: Pick<Lane, 'id'>): string {
 }
 
 /** What the lanes of a running sprint share. */
-export class Yard {
-  readonly setting: SprintSetting;
+export class SprintContext {
+  readonly setting: SprintOptions;
   readonly agents: PQueue;
   readonly merges = new PQueue({ concurrency: 1 });
   /** From the repository's root. */
@@ -63,7 +63,7 @@ export class Yard {
   /** Until the app is known to start, lanes are verified one at a time, so that only one derives a run-book. */
   readonly #checks = new PQueue({ concurrency: 1 });
 
-  constructor(setting: SprintSetting) {
+  constructor(setting: SprintOptions) {
     const { repository, project, concurrency } = setting;
     this.setting = setting;
     this.agents = new PQueue({ concurrency });
@@ -90,7 +90,7 @@ export class Yard {
   }
 
   /** Verifies a lane's commit or, with no lane, the whole branch. */
-  check(change: { base: string; commit: string }, criteria: string[], lane?: Lane): Promise<Checked> {
+  check(change: { base: string; commit: string }, criteria: string[], lane?: Lane): Promise<CheckedCommit> {
     const { context, verify, sprint, store, project } = this.setting;
     return this.#checks.add(async () => {
       context.signal.throwIfAborted();

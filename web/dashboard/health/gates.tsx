@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Proposal, ProposalAnswer, Review, Round } from '../../../src/operations/setup/gates.ts';
+import type { Proposal, ProposalAnswer, SetupReview, SetupRound } from '../../../src/operations/setup/gates.ts';
 import { Facts, Scroller } from '../parts/layout.tsx';
 import { Prose } from '../parts/text.tsx';
 
@@ -16,7 +16,7 @@ function Question({ step, children }: { step: number; children: string }) {
   );
 }
 
-function Rounds({ rounds }: { rounds: Round[] }) {
+function Rounds({ rounds }: { rounds: SetupRound[] }) {
   return rounds.map(({ failure }, index) => (
     <div class={`notice ${failure ? 'bad' : 'good'}`}>
       <strong>Proof {index + 1}:</strong>{' '}
@@ -115,7 +115,7 @@ export function ProposalGate(props: { proposal: Proposal; note_forms: string; an
   );
 }
 
-export function ReviewGate({ review, answer }: { review: Review; answer(answer: Answer): void }) {
+export function ReviewGate({ review, answer }: { review: SetupReview; answer(answer: Answer): void }) {
   const { isProven, file, diff, rounds } = review;
   return (
     <>

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { ProjectHealth } from '../../../src/operations/dashboard/health.ts';
-import { PROBE_STATES, type Probe } from '../../../src/operations/probes/probe.ts';
+import { type HealthCheck, PROBE_STATES } from '../../../src/operations/probes/probe.ts';
 import { PageHead, Section } from '../parts/layout.tsx';
 import { Pill } from '../parts/pill.tsx';
 import { Loaded, Prose, Trouble } from '../parts/text.tsx';
@@ -58,7 +58,7 @@ function Projects() {
 
 /** The machine is probed when the page opens and after a fix, never on a timer. */
 function Probes() {
-  const host = useResource<{ probes: Probe[] }>(apiAddress('/probes'));
+  const host = useResource<{ probes: HealthCheck[] }>(apiAddress('/probes'));
   const { act, busy, problem } = useAction();
   const again = (
     <button type="button" onClick={() => host.isLoading || host.reload()}>

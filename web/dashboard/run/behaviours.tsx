@@ -1,6 +1,6 @@
 import { LEAST_CONFIDENCE } from '../../../src/core/judgement.ts';
 import { plural } from '../../../src/core/text.ts';
-import type { Behaviour, RunDetail } from '../../../src/operations/dashboard/run-detail.ts';
+import type { FlowDetail, RunDetail } from '../../../src/operations/dashboard/run-detail.ts';
 import { cellName, duration } from '../parts/format.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Section, Table } from '../parts/layout.tsx';
@@ -8,10 +8,10 @@ import { Pill } from '../parts/pill.tsx';
 
 const WORST_FIRST = ['failed', 'flaky', 'unverified', 'passed'];
 
-export const worstFirst = (behaviours: Behaviour[]): Behaviour[] =>
+export const worstFirst = (behaviours: FlowDetail[]): FlowDetail[] =>
   behaviours.toSorted((one, other) => WORST_FIRST.indexOf(one.verdict) - WORST_FIRST.indexOf(other.verdict));
 
-function Checks({ checks }: Pick<Behaviour, 'checks'>) {
+function Checks({ checks }: Pick<FlowDetail, 'checks'>) {
   if (checks.length === 0) return <span class="soft">None was reached</span>;
   return (
     <ul class="checks">

@@ -1,5 +1,5 @@
 import { useContext } from 'preact/hooks';
-import type { Behaviour, RunDetail } from '../../../src/operations/dashboard/run-detail.ts';
+import type { FlowDetail, RunDetail } from '../../../src/operations/dashboard/run-detail.ts';
 import { cellName } from '../parts/format.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Section } from '../parts/layout.tsx';
@@ -12,7 +12,7 @@ const FILE_NAMES = { dom: 'DOM', video: 'Video', serverLog: 'Server log', trace:
 
 export const fileAddress = (id: string, name: string): string => apiAddress(`/runs/${id}/file`, { name });
 
-function Screens({ id, behaviour: { flow, viewport, screens, files } }: { id: string; behaviour: Behaviour }) {
+function Screens({ id, behaviour: { flow, viewport, screens, files } }: { id: string; behaviour: FlowDetail }) {
   return screens.map(({ label, file }, index) => (
     <Picture address={fileAddress(id, file)} name={cellName(flow, viewport)} about={label}>
       {index === screens.length - 1 &&

@@ -1,4 +1,4 @@
-import type { Source } from '../app-folder.ts';
+import type { NamedText } from '../app-folder.ts';
 import { captures } from '../folder.ts';
 import { READS_VARIABLE } from '../variables-read.ts';
 import type { DatabaseKind } from '../way.ts';
@@ -33,7 +33,7 @@ function addressesIn(text: string): URL[] {
 }
 
 /** The source that fixes the address of a database on another machine, so that no variable can lead the app away. */
-export function remoteDatabaseIn(sources: Source[]): Source | undefined {
+export function remoteDatabaseIn(sources: NamedText[]): NamedText | undefined {
   return sources.find(({ name, text: whole }) => {
     const text = whole.replace(DEFAULT_OF_A_VARIABLE, '');
     const settings = [...text.matchAll(/\.(?:ya?ml|ini)$/.test(name) ? HOST_IN_SETTINGS : HOST_IN_CODE)].filter(
@@ -45,7 +45,7 @@ export function remoteDatabaseIn(sources: Source[]): Source | undefined {
 }
 
 /** The names that the source itself gives a database on this machine and its user. */
-export function namesFixedIn(sources: Source[], kind: DatabaseKind): { database?: string; user?: string } {
+export function namesFixedIn(sources: NamedText[], kind: DatabaseKind): { database?: string; user?: string } {
   const address = sources.flatMap(({ text }) => addressesIn(text)).find(({ href }) => kindAt(href) === kind);
   const [database, user] = [address?.pathname.slice(1), address?.username].map(
     (name) => /^\w[\w-]*$/.exec(name ?? '')?.[0],

@@ -1,10 +1,10 @@
-import type { Variables } from '../../start/environment.ts';
+import type { EnvVariables } from '../../start/environment.ts';
 import type { AppFolder } from '../app-folder.ts';
 import { captures } from '../folder.ts';
 import { requirementsOf } from '../interpreter.ts';
 import type { DatabaseKind } from '../way.ts';
 
-interface Signs {
+interface DatabaseSigns {
   /** What addresses, images and ORMs call it. */
   name: RegExp;
   /** Its clients among the packages of npm, PyPI, RubyGems and Go. */
@@ -14,7 +14,7 @@ interface Signs {
 }
 
 /** SQLite is first: an app that has it beside another uses it for development. */
-const SIGNS: Record<DatabaseKind, Signs> = {
+const SIGNS: Record<DatabaseKind, DatabaseSigns> = {
   sqlite: {
     name: /^(?:(?:better-)?sqlite3?|file|libsql|turso)$/,
     driver: /^(?:(?:better-|aio)?sqlite3?|@libsql\/client)$|\/(?:go-)?sqlite3?$/,
@@ -82,7 +82,7 @@ async function driven(app: AppFolder): Promise<DatabaseKind[]> {
 /** The databases that these folders of one app use: at most one with SQL, and that one first. */
 export async function kindsUsed(
   apps: AppFolder[],
-  settings: Variables,
+  settings: EnvVariables,
   composed: DatabaseKind[],
 ): Promise<DatabaseKind[]> {
   const sources = (await Promise.all(apps.map((app) => app.sources()))).flat();

@@ -6,10 +6,10 @@ import type { Package } from '../manifest.ts';
 import type { PackageManager } from '../package-manager.ts';
 import { programsRunBy } from '../script-calls.ts';
 import { word } from '../shell.ts';
-import { stepsIn, type Upkeep } from '../way.ts';
+import { type DataSetup, stepsIn } from '../way.ts';
 import { ownVariable } from './variables.ts';
 
-interface Commands {
+interface DataCommands {
   generate?: string;
   migrate?: string;
   seed?: string;
@@ -35,7 +35,7 @@ const prismaSettings = z.object({ prisma: z.object({ seed: z.string() }) });
 const holds = async (app: AppFolder, pattern: string): Promise<boolean> => (await app.files(pattern)).length > 0;
 
 /** The ORMs, each with the commands that it has for a package; undefined where the package does not use it. */
-const ORMS: ((app: AppFolder) => Promise<Commands | undefined>)[] = [
+const ORMS: ((app: AppFolder) => Promise<DataCommands | undefined>)[] = [
   async function prisma(app) {
     if (!app.uses('prisma') && !app.uses('@prisma/client')) return undefined;
     const [schema] = await app.read(await app.files('**/*.prisma'));
@@ -90,7 +90,7 @@ async function looseScript(app: AppFolder, name: RegExp): Promise<string[]> {
   return [`node ${word(file.name)}${takesAddress ? ` ${ownVariable(kind, 'URL')}` : ''}`];
 }
 
-async function upkeepOf(app: AppFolder, manager: PackageManager): Promise<Upkeep> {
+async function upkeepOf(app: AppFolder, manager: PackageManager): Promise<DataSetup> {
   const { folder, manifest } = app;
   const orm = (await Promise.all(ORMS.map((commandsOf) => commandsOf(app)))).find(Boolean) ?? {};
   const remarks: string[] = [];
@@ -123,7 +123,7 @@ async function upkeepOf(app: AppFolder, manager: PackageManager): Promise<Upkeep
 }
 
 /** How a package, or those of its workspace that it needs, makes and fills its tables. */
-export async function nodeUpkeep(app: AppFolder, libraries: Package[], manager: PackageManager): Promise<Upkeep> {
+export async function nodeUpkeep(app: AppFolder, libraries: Package[], manager: PackageManager): Promise<DataSetup> {
   const others = await Promise.all(libraries.map(({ folder }) => AppFolder.at(folder, app.project)));
   const all = await Promise.all([app, ...others].map((each) => upkeepOf(each, manager)));
   return {

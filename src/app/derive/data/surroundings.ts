@@ -1,12 +1,12 @@
 import path from 'node:path';
 import type { Database } from '../../../core/runbook.ts';
-import type { Variables } from '../../start/environment.ts';
-import { AppFolder, type Source } from '../app-folder.ts';
+import type { EnvVariables } from '../../start/environment.ts';
+import { AppFolder, type NamedText } from '../app-folder.ts';
 import { type ComposeFile, readCompose } from '../declared/compose.ts';
 import { settingsExamples, settingsOf } from '../settings-files.ts';
 import { word } from '../shell.ts';
 import { variablesRead } from '../variables-read.ts';
-import { type DatabaseKind, type Stack, type Step, stepsIn, type Upkeep } from '../way.ts';
+import { type DatabaseKind, type DataSetup, type FolderCommand, type Stack, stepsIn } from '../way.ts';
 import { neededMembers, workspaceAround } from '../workspace.ts';
 import { namesFixedIn, remoteDatabaseIn } from './fixed-address.ts';
 import { isSql, kindAt, kindsUsed } from './kinds.ts';
@@ -14,43 +14,43 @@ import { databaseChosenBy, isRunByApp, sqlFilesOf, sqliteSetup } from './sql-fil
 import { ownVariable, redirected } from './variables.ts';
 
 /** The folder of one process, and what its stack knows of its data. */
-export interface Tenant {
+export interface ProcessFolder {
   app: AppFolder;
   language: Stack['language'];
   /** Only pages: whatever its packages are, it reaches no database. */
   isStatic: boolean;
-  upkeep?: Upkeep;
+  upkeep?: DataSetup;
 }
 
 /** What an app's processes need around them. */
-export interface Surroundings {
-  settingsFiles: Variables;
+export interface DataNeeds {
+  settingsFiles: EnvVariables;
   databases: Database[];
-  env: Variables;
+  env: EnvVariables;
   /** Whether the stacks' own commands may migrate and seed. They may not where the database is not Looksee's. */
   ownsData: boolean;
   /** Gives the database the data that came with the project, before the migrations. */
-  restore: Step[];
+  restore: FolderCommand[];
   /** Makes tables where no stack does. */
-  setup: Step[];
+  setup: FolderCommand[];
   /** Every variable that the app reads or sets. */
   names: string[];
   remarks: string[];
 }
 
-interface Evidence {
+interface DataEvidence {
   /** The folders whose code may reach a database. */
   apps: AppFolder[];
   /** Those, the project's folder, and the folders of the other processes. */
   places: AppFolder[];
-  upkeeps: Upkeep[];
-  sources: Source[];
+  upkeeps: DataSetup[];
+  sources: NamedText[];
   /** The variables that the code reads. */
   read: string[];
-  settings: Variables;
+  settings: EnvVariables;
   composeFiles: ComposeFile[];
   /** The variables that the compose files give the app. */
-  composed: Variables;
+  composed: EnvVariables;
 }
 
 /** Secrets that an app only signs with. One that is shared with another service would switch that service on. */
@@ -60,7 +60,8 @@ const MADE_UP_SECRET = 'made-up-by-looksee-and-the-same-on-both-sides';
 const ONLY_IN_A_CONTAINER =
   /^(?:PORT|HOST|NODE_ENV|RAILS_ENV|APP_ENV|FLASK_ENV|DJANGO_SETTINGS_MODULE)$|_(?:HOST|PORT|URL|URI|PATH|DIR|FILE)$/;
 
-const merged = async (all: Promise<Variables>[]): Promise<Variables> => Object.assign({}, ...(await Promise.all(all)));
+const merged = async (all: Promise<EnvVariables>[]): Promise<EnvVariables> =>
+  Object.assign({}, ...(await Promise.all(all)));
 const distinct = (apps: AppFolder[]): AppFolder[] => [...new Map(apps.map((app) => [app.folder, app])).values()];
 
 async function withLibraries(app: AppFolder): Promise<AppFolder[]> {
@@ -68,7 +69,7 @@ async function withLibraries(app: AppFolder): Promise<AppFolder[]> {
   return [app, ...(await Promise.all(libraries.map(({ folder }) => AppFolder.at(folder, app.project))))];
 }
 
-async function gatherEvidence(tenants: Tenant[], root: AppFolder): Promise<Evidence> {
+async function gatherEvidence(tenants: ProcessFolder[], root: AppFolder): Promise<DataEvidence> {
   const active = tenants.filter(({ isStatic }) => !isStatic);
   const apps = distinct((await Promise.all(active.map(({ app }) => withLibraries(app)))).flat());
   const places = distinct([root, ...tenants.map(({ app }) => app), ...apps]);
@@ -92,7 +93,7 @@ async function kindsOf({
   settings,
   composed,
   composeFiles,
-}: Evidence): Promise<DatabaseKind[]> {
+}: DataEvidence): Promise<DatabaseKind[]> {
   if (apps.length === 0) return [];
   const stated = upkeeps.flatMap(({ kinds = [] }) => kinds);
   const inCompose = composeFiles.flatMap(({ databases }) => databases.map(({ kind }) => kind));
@@ -105,13 +106,13 @@ async function kindsOf({
 }
 
 /** Values for what the code reads and no settings file sets. */
-function defaultsOf({ read, settings, composed }: Evidence): Variables {
+function defaultsOf({ read, settings, composed }: DataEvidence): EnvVariables {
   const unset = read.filter((name) => !(name in settings) && !ONLY_IN_A_CONTAINER.test(name));
   const values = unset.map((name) => [name, composed[name] || (OWN_SECRET.test(name) && MADE_UP_SECRET)]);
   return Object.fromEntries(values.filter(([, value]) => value));
 }
 
-async function settingsFilesOf({ places }: Evidence): Promise<Variables> {
+async function settingsFilesOf({ places }: DataEvidence): Promise<EnvVariables> {
   const all = places.map(async (app) =>
     Object.entries(await settingsExamples(app)).map((pair) => pair.map((name) => app.fromProject(name))),
   );
@@ -120,7 +121,7 @@ async function settingsFilesOf({ places }: Evidence): Promise<Variables> {
 
 async function describeDatabase(
   kind: DatabaseKind,
-  { places, sources, composeFiles, upkeeps }: Evidence,
+  { places, sources, composeFiles, upkeeps }: DataEvidence,
 ): Promise<Database> {
   if (kind !== 'postgres' && kind !== 'mysql') return { kind };
   const composed = composeFiles.flatMap(({ databases }) => databases).find((each) => each.kind === kind);
@@ -144,7 +145,7 @@ async function describeDatabase(
 }
 
 /** A SQLite file that comes with the project holds the data that its pages are meant to show. */
-async function restoreSqlite({ apps, settings, sources }: Evidence): Promise<Step[]> {
+async function restoreSqlite({ apps, settings, sources }: DataEvidence): Promise<FolderCommand[]> {
   const said = [...Object.values(settings), ...sources.map(({ text }) => text)];
   for (const app of apps) {
     const files = await app.files('{,*/,*/*/}*.{db,sqlite,sqlite3}');
@@ -156,7 +157,7 @@ async function restoreSqlite({ apps, settings, sources }: Evidence): Promise<Ste
   return [];
 }
 
-function remarksOn({ composeFiles, upkeeps }: Evidence, kinds: DatabaseKind[]): string[] {
+function remarksOn({ composeFiles, upkeeps }: DataEvidence, kinds: DatabaseKind[]): string[] {
   const unfilled = upkeeps.flatMap(({ migrate = [], seed = [] }) => [...migrate, ...seed]);
   return [
     ...composeFiles.flatMap(({ file, others }) =>
@@ -169,7 +170,7 @@ function remarksOn({ composeFiles, upkeeps }: Evidence, kinds: DatabaseKind[]): 
 }
 
 /** The settings, databases and variables for the processes of one app. `root` is the project's own folder. */
-export async function surroundingsOf(tenants: Tenant[], root: AppFolder): Promise<Surroundings> {
+export async function surroundingsOf(tenants: ProcessFolder[], root: AppFolder): Promise<DataNeeds> {
   const evidence = await gatherEvidence(tenants, root);
   const { upkeeps, sources, read, composed, settings } = evidence;
   const kinds = await kindsOf(evidence);
@@ -178,7 +179,7 @@ export async function surroundingsOf(tenants: Tenant[], root: AppFolder): Promis
   const remote = mayBeFixed ? remoteDatabaseIn(sources) : undefined;
   const language = tenants.findLast(({ isStatic, upkeep }) => !isStatic && upkeep)?.language ?? tenants[0]?.language;
   const main = kinds.find(isSql);
-  const pointers: Variables = Object.assign(
+  const pointers: EnvVariables = Object.assign(
     redirected(known, kinds, language ?? 'node'),
     ...upkeeps.map(({ variables }) => main && variables?.(main)),
   );

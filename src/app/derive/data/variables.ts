@@ -1,4 +1,4 @@
-import type { Variables } from '../../start/environment.ts';
+import type { EnvVariables } from '../../start/environment.ts';
 import type { DatabaseKind, Stack } from '../way.ts';
 import { isSql, kindAt, kindNamed } from './kinds.ts';
 
@@ -11,12 +11,12 @@ const PIECES = {
   DATABASE: 'NAME|DATABASE|DB|DB_?NAME',
   PATH: 'PATH|FILE|FILENAME|STORAGE',
 } as const;
-type Piece = keyof typeof PIECES;
+type AddressPart = keyof typeof PIECES;
 
 const SUBJECT =
   '(DATABASE|DB|RDS|SQLITE|SQL|POSTGRES(?:QL)?|PG|MYSQL|MARIADB|MONGO(?:DB|LAB|HQ)?|ATLAS|REDIS(?:CLOUD|TOGO)?)';
 const NAMINGS = Object.entries(PIECES).map(
-  ([piece, words]) => [piece as Piece, new RegExp(`^(?:\\w+_)??${SUBJECT}(?:_\\w+?_|_)?(?:${words})$`)] as const,
+  ([piece, words]) => [piece as AddressPart, new RegExp(`^(?:\\w+_)??${SUBJECT}(?:_\\w+?_|_)?(?:${words})$`)] as const,
 );
 const WHOLE_ADDRESS = /^(?:DSN|CONN(?:ECTION)?_?(?:STRING|URL|URI)|DIRECT_URL|MONGO(?:DB)?)$/;
 /** These reach the browser, or belong to a service that is spoken to over HTTP. */
@@ -24,11 +24,11 @@ const NO_DATABASE =
   /^(?:VITE|REACT_APP|VUE_APP|GATSBY)_|PUBLIC_|FIREBASE|SUPABASE|UPSTASH|NOTION|DYNAMO|INFLUX|ELASTIC|COUCH|VECTOR|_REST_|_API_/;
 
 /** How a run-book names a piece of the address of Looksee's own database. */
-export const ownVariable = (kind: DatabaseKind, piece: Piece): string => `\${${kind.toUpperCase()}_${piece}}`;
+export const ownVariable = (kind: DatabaseKind, piece: AddressPart): string => `\${${kind.toUpperCase()}_${piece}}`;
 
 /** The address of Looksee's own database, as a language's libraries read it. `scheme` may name a driver. */
 export function addressOf(kind: DatabaseKind, language: Stack['language'], scheme?: string): string {
-  const own = (piece: Piece) => ownVariable(kind, piece);
+  const own = (piece: AddressPart) => ownVariable(kind, piece);
   if (kind === 'sqlite') {
     if (language === 'python' || language === 'php') return `${scheme ?? 'sqlite'}:///${own('PATH')}`;
     // Ruby refuses an address with a space, which the cache's path may have. A file of the checkout is as private.
@@ -42,7 +42,7 @@ export function addressOf(kind: DatabaseKind, language: Stack['language'], schem
   return `${scheme ?? usual}://${login}@${place}/${own('DATABASE')}${language === 'go' ? '?sslmode=disable' : ''}`;
 }
 
-function pieceNamed(name: string): { subject: string; piece: Piece } | undefined {
+function pieceNamed(name: string): { subject: string; piece: AddressPart } | undefined {
   if (WHOLE_ADDRESS.test(name)) return { subject: name, piece: 'URL' };
   if (name === 'DATABASE') return { subject: name, piece: 'DATABASE' };
   for (const [piece, naming] of NAMINGS) {
@@ -84,7 +84,7 @@ function ownValueOf(
 }
 
 /** Of the variables that an app has, with any value seen for them, those that say where its databases are, redirected. */
-export function redirected(known: Variables, kinds: DatabaseKind[], language: Stack['language']): Variables {
+export function redirected(known: EnvVariables, kinds: DatabaseKind[], language: Stack['language']): EnvVariables {
   const entries = Object.entries(known).map(([name, value]) => [name, ownValueOf(name, value, kinds, language)]);
   return Object.fromEntries(entries.filter(([name, value]) => value && value !== `\${${name}}`));
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { z } from 'zod';
 import type { Database } from '../../../core/runbook.ts';
-import type { Variables } from '../../start/environment.ts';
+import type { EnvVariables } from '../../start/environment.ts';
 import type { AppFolder } from '../app-folder.ts';
 import { kindNamed } from '../data/kinds.ts';
 import { fromYaml } from '../folder.ts';
@@ -10,7 +10,7 @@ export interface ComposeFile {
   file?: string;
   databases: Database[];
   /** The variables of the containers that are built from the project. */
-  variables: Variables;
+  variables: EnvVariables;
   /** The services that are neither the project's nor a database. */
   others: string[];
 }
@@ -47,7 +47,7 @@ export async function readCompose(app: AppFolder): Promise<ComposeFile> {
   const services = composeSchema.safeParse(fromYaml(await app.text(file ?? ''))).data?.services ?? {};
   const read: ComposeFile = { file: file && app.fromProject(file), databases: [], variables: {}, others: [] };
   for (const [name, { image = '', build, environment, volumes }] of Object.entries(services)) {
-    const variables: Variables = Object.fromEntries(
+    const variables: EnvVariables = Object.fromEntries(
       Object.entries(environment).map(([key, value]) => [key, plain(value)]),
     );
     const kind = kindNamed(/([\w-]+)(?:[:@][^/]*)?$/.exec(image)?.[1]);

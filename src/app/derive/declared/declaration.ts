@@ -1,7 +1,7 @@
-import type { Step } from '../way.ts';
+import type { FolderCommand } from '../way.ts';
 
 /** A line of shell with which a project says that it starts something. */
-export interface Line extends Step {
+export interface ShellLine extends FolderCommand {
   name?: string;
   port?: number;
   /** The variables that it is given, as the shell spells them: `A=1 B=2 `. */
@@ -9,20 +9,20 @@ export interface Line extends Step {
 }
 
 /** One process that such a line comes to. */
-export interface DeclaredProcess extends Line {
+export interface DeclaredProcess extends ShellLine {
   name: string;
   /** The programs that it runs, through any scripts. The last is the one that stays. */
-  programs: Step[];
+  programs: FolderCommand[];
   /** A `tool` is for the developer's own use; a `watcher` compiles. */
   role: 'server' | 'worker' | 'watcher' | 'tool';
 }
 
 /** One place in which a project says how it is started. */
-export interface Declaration {
+export interface StartDeclaration {
   /** As a phrase: `the script "dev"`. */
   source: string;
   /** What must have run before the processes start. */
-  prepare: Step[];
+  prepare: FolderCommand[];
   processes: DeclaredProcess[];
 }
 

@@ -1,12 +1,12 @@
 import type { AppFolder } from '../app-folder.ts';
 import { commandsOf, fromProgram, wordsOf } from '../command-line.ts';
-import { type Declaration, type Line, portIn } from './declaration.ts';
+import { portIn, type ShellLine, type StartDeclaration } from './declaration.ts';
 import { playwrightServers } from './playwright.ts';
 import { processesOf } from './processes.ts';
 
-interface Reading {
+interface DeclaredLines {
   source: string;
-  lines: Line[];
+  lines: ShellLine[];
   /** It counts only where it starts several processes: of one, the table of stacks knows as much. */
   ifSeveral?: boolean;
 }
@@ -15,7 +15,7 @@ const STARTING_SCRIPT =
   /^(?:start|dev|develop|serve|both|all|fullstack|(?:start|dev)[:-](?:dev|all|both|full\w*|local))$/;
 const IS_ADDRESS = /^(?:\d+|:\d+.*|(?:https?|tcp)(?:-get)?:.*|localhost:.*|127\.0\.0\.1:.*)$/;
 
-function startingScripts({ folder, manifest }: AppFolder): Reading[] {
+function startingScripts({ folder, manifest }: AppFolder): DeclaredLines[] {
   const names = Object.keys(manifest.scripts).filter((name) => STARTING_SCRIPT.test(name));
   // `start` most often does without the programs that watch files.
   return [...new Set([...names.filter((name) => name === 'start'), ...names])].map((name) => ({
@@ -26,7 +26,7 @@ function startingScripts({ folder, manifest }: AppFolder): Reading[] {
 }
 
 /** `start-server-and-test [SERVER] ADDRESS [SERVER ADDRESS] [TEST]` */
-function startServerAndTest({ folder, manifest }: AppFolder): Reading[] {
+function startServerAndTest({ folder, manifest }: AppFolder): DeclaredLines[] {
   return Object.entries(manifest.scripts).flatMap(([name, script]) => {
     const command = commandsOf(script)
       .map(fromProgram)
@@ -34,7 +34,7 @@ function startServerAndTest({ folder, manifest }: AppFolder): Reading[] {
     const words = wordsOf(command ?? '')
       .slice(1)
       .filter((each) => !each.startsWith('--'));
-    const lines = words.flatMap((address, at): Line[] => {
+    const lines = words.flatMap((address, at): ShellLine[] => {
       if (!IS_ADDRESS.test(address)) return [];
       const server = words[at - 1] ?? 'start';
       return [
@@ -49,7 +49,7 @@ function startServerAndTest({ folder, manifest }: AppFolder): Reading[] {
   });
 }
 
-async function procfile(app: AppFolder): Promise<Reading[]> {
+async function procfile(app: AppFolder): Promise<DeclaredLines[]> {
   const source = await app.first('Procfile.dev', 'Procfile');
   const entries = [...(await app.text(source ?? '')).matchAll(/^([\w-]+):[ \t]*(\S.*)/gm)];
   const lines = entries.flatMap(([, name, command = '']) =>
@@ -59,7 +59,7 @@ async function procfile(app: AppFolder): Promise<Reading[]> {
 }
 
 /** The target of a Makefile that serves. One that needs containers or root is passed over. */
-async function makeTarget(app: AppFolder): Promise<Reading[]> {
+async function makeTarget(app: AppFolder): Promise<DeclaredLines[]> {
   const targets = (await app.text('Makefile')).matchAll(
     /^(run|serve|server|dev|start|runserver):.*\r?\n((?:\t.*\r?\n?)+)/gm,
   );
@@ -78,8 +78,8 @@ async function makeTarget(app: AppFolder): Promise<Reading[]> {
 }
 
 /** What a folder says of how it is started, the most telling first. Its Makefile counts only if it is asked for. */
-export async function declarationsOf(app: AppFolder, { withMakefile = false } = {}): Promise<Declaration[]> {
-  const readings: Reading[] = [
+export async function declarationsOf(app: AppFolder, { withMakefile = false } = {}): Promise<StartDeclaration[]> {
+  const readings: DeclaredLines[] = [
     ...startingScripts(app),
     ...[(await playwrightServers(app)) ?? []].flat(),
     ...(await procfile(app)),

@@ -1,12 +1,12 @@
 import { AppFolder } from '../app-folder.ts';
 import { fromProgram } from '../command-line.ts';
-import type { Lineup, Member } from '../lineup.ts';
+import type { ProcessChoices, ProcessSet } from '../lineup.ts';
 import { ownPortOf } from '../ports.ts';
 import { nodeGround } from '../stacks/node.ts';
 import { nodeServer, withoutNodemon } from '../stacks/node-server.ts';
 import { pythonOf } from '../stacks/python.ts';
-import { type Part, type Step, stepsIn, type Way } from '../way.ts';
-import type { Declaration, DeclaredProcess } from './declaration.ts';
+import { type FolderCommand, type StackFolder, type StartMethod, stepsIn } from '../way.ts';
+import type { DeclaredProcess, StartDeclaration } from './declaration.ts';
 
 const SERVES_PAGES =
   /^(?:vite(?! build|-node)|next|nux[ti]|astro|ng serve|react-scripts|craco|react-app-rewired|react-router dev|remix|vue-cli-service|webpack|parcel|gatsby|(?:@11ty\/)?eleventy|http-server|live-server|lite-server|serve)\b/;
@@ -18,13 +18,14 @@ const PYTHON_PROGRAM = /^(?:python[\d.]*|(celery|rq|huey|dramatiq|uvicorn|gunico
 /** The run-book installs, and starts databases of its own. */
 const NO_PREPARATION = /^(?:docker|podman|kill|(?:npm|yarn|pnpm) (?:i|ci|install)\b)/;
 
-const programOf = ({ programs, folder, command }: DeclaredProcess): Step => programs.at(-1) ?? { folder, command };
+const programOf = ({ programs, folder, command }: DeclaredProcess): FolderCommand =>
+  programs.at(-1) ?? { folder, command };
 
 const isTool = (process: DeclaredProcess): boolean =>
   process.role === 'tool' || /^(?:start-)?storybook\b/.test(programOf(process).command);
 
 /** The process that the browser is to visit. */
-function mainOf({ processes }: Declaration, { app, stack }: Part): DeclaredProcess | undefined {
+function mainOf({ processes }: StartDeclaration, { app, stack }: StackFolder): DeclaredProcess | undefined {
   // Tests may start a mock of the API alone, or the catalogue of components.
   const isApi = (each: DeclaredProcess) =>
     /api|mock|backend|json-server/i.test(`${each.name} ${programOf(each).command}`);
@@ -50,10 +51,10 @@ function withAssignments({ assignments = '' }: DeclaredProcess, command: string)
 /** The ways to run a process as it is declared, on the install of its folder's stack. */
 async function waysAsDeclared(
   process: DeclaredProcess,
-  { app, stack }: Part,
-  table: Way[],
+  { app, stack }: StackFolder,
+  table: StartMethod[],
   isAlone: boolean,
-): Promise<Way[]> {
+): Promise<StartMethod[]> {
   const { folder, role, programs } = process;
   const program = programOf(process);
   if (stack.language !== 'node' && table.length > 0) {
@@ -76,7 +77,12 @@ async function waysAsDeclared(
   return [{ ...shared, kind: 'declared', how: '', build, serve, env: { ...shared.env, ...table[0]?.env } }];
 }
 
-async function memberFor(process: DeclaredProcess, part: Part, source: string, isAlone: boolean): Promise<Member> {
+async function memberFor(
+  process: DeclaredProcess,
+  part: StackFolder,
+  source: string,
+  isAlone: boolean,
+): Promise<ProcessChoices> {
   const { app, stack } = part;
   const { name, role } = process;
   const { command } = programOf(process);
@@ -93,7 +99,7 @@ async function memberFor(process: DeclaredProcess, part: Part, source: string, i
 }
 
 /** Whether a lone process is only what the table of stacks starts too, and with better flags. */
-async function saysNothingNew(process: DeclaredProcess, { app, stack }: Part): Promise<boolean> {
+async function saysNothingNew(process: DeclaredProcess, { app, stack }: StackFolder): Promise<boolean> {
   const { command } = programOf(process);
   const isOwnTool = stack.tool?.test(command);
   if (isOwnTool && stack.language !== 'node') return true;
@@ -107,7 +113,11 @@ async function saysNothingNew(process: DeclaredProcess, { app, stack }: Part): P
 }
 
 /** The processes of a declaration, if it is about this app and says more than its stack does. */
-export async function declaredLineup(declaration: Declaration, part: Part, parts: Part[]): Promise<Lineup | undefined> {
+export async function declaredLineup(
+  declaration: StartDeclaration,
+  part: StackFolder,
+  parts: StackFolder[],
+): Promise<ProcessSet | undefined> {
   const { source, prepare, processes } = declaration;
   const main = mainOf(declaration, part);
   if (!main) return undefined;
@@ -136,7 +146,7 @@ export async function declaredLineup(declaration: Declaration, part: Part, parts
       isAlone,
     );
   });
-  const [first, ...services] = (await Promise.all(members)) as [Member, ...Member[]];
+  const [first, ...services] = (await Promise.all(members)) as [ProcessChoices, ...ProcessChoices[]];
   const steps = prepare.filter(({ command }) => !NO_PREPARATION.test(fromProgram(command)));
   const ways = first.ways.map((way) => ({ ...way, build: [...(way.build ?? []), ...steps] }));
   const tools = others.filter(isTool).map((each) => `\`${programOf(each).command}\``);

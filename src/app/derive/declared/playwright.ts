@@ -3,7 +3,7 @@ import type { Node } from '@babel/types';
 import type { AppFolder } from '../app-folder.ts';
 import { unlessBroken } from '../folder.ts';
 import { word } from '../shell.ts';
-import { type Line, portIn } from './declaration.ts';
+import { portIn, type ShellLine } from './declaration.ts';
 
 const CONFIGS = ['ts', 'js', 'mjs', 'mts', 'cjs'].map((extension) => `playwright.config.${extension}`);
 const DEEPEST = 12;
@@ -69,7 +69,7 @@ interface WebServer {
 }
 
 /** The `webServer` of a Playwright configuration, which is read and never run. */
-export async function playwrightServers(app: AppFolder): Promise<{ source: string; lines: Line[] } | undefined> {
+export async function playwrightServers(app: AppFolder): Promise<{ source: string; lines: ShellLine[] } | undefined> {
   const file = await app.first(...CONFIGS);
   if (!file) return undefined;
   const [code, { parse }] = await Promise.all([app.text(file), import('@babel/parser')]);
@@ -86,7 +86,7 @@ export async function playwrightServers(app: AppFolder): Promise<{ source: strin
     | WebServer
     | undefined
   )[];
-  const lines = servers.flatMap((server): Line[] => {
+  const lines = servers.flatMap((server): ShellLine[] => {
     if (typeof server?.command !== 'string') return [];
     const settings = Object.entries(server.env ?? {}).filter(
       ([name, value]) => value !== undefined && /^(?!PORT$)\w+$/.test(name),

@@ -6,9 +6,9 @@ import { readPackage } from '../manifest.ts';
 import { packageManagerOf } from '../package-manager.ts';
 import { programsRunBy, type ScriptCall, scriptCall, stepsOfLine } from '../script-calls.ts';
 import { workspaceAround } from '../workspace.ts';
-import { type Declaration, type DeclaredProcess, type Line, portIn } from './declaration.ts';
+import { type DeclaredProcess, portIn, type ShellLine, type StartDeclaration } from './declaration.ts';
 
-type Found = Omit<Declaration, 'source'>;
+type FoundProcesses = Omit<StartDeclaration, 'source'>;
 
 const WORKER =
   /\b(?:celery|sidekiq|resque|rq|rqworker|qcluster|huey)\b|queue:(?:work|listen)|\b(?:worker|consumer|scheduler|cron|job|clock)s?\b(?<!--workers?)/i;
@@ -35,7 +35,10 @@ async function scriptsLike(folder: string, pattern: string): Promise<string[]> {
 }
 
 /** The commands that `concurrently` or `npm-run-all` runs in turn, and then at once; undefined for another program. */
-async function runTogether({ folder, command }: Line): Promise<{ first: string[]; together: string[] } | undefined> {
+async function runTogether({
+  folder,
+  command,
+}: ShellLine): Promise<{ first: string[]; together: string[] } | undefined> {
   const [program = '', ...words] = wordsOf(fromProgram(command).replace(/^(?:yarn|pnpm) /, ''));
   const scripts = async (pattern: string) => (await scriptsLike(folder, pattern)).map((name) => `npm run ${name}`);
   if (/^conc(?:urrently)?$/.test(program)) {
@@ -54,13 +57,13 @@ async function runTogether({ folder, command }: Line): Promise<{ first: string[]
 }
 
 /** A call of a script, with the package manager that its package really has. */
-async function respelt({ folder, script, flags }: ScriptCall, env: Environment): Promise<Line> {
+async function respelt({ folder, script, flags }: ScriptCall, env: Environment): Promise<ShellLine> {
   const manager = await packageManagerOf((await workspaceAround(folder)).root, env);
   const quoted = flags.map((flag) => (/^[\w@%+=:,./$-]+$/.test(flag) ? flag : JSON.stringify(flag)));
   return { folder, command: manager.run(script, quoted.join(' ')) };
 }
 
-async function spelt(line: Line, env: Environment): Promise<Line> {
+async function spelt(line: ShellLine, env: Environment): Promise<ShellLine> {
   const [only, ...more] = stepsOfLine(line);
   if (!only || more.length > 0) return line;
   const call = await scriptCall(only);
@@ -69,7 +72,7 @@ async function spelt(line: Line, env: Environment): Promise<Line> {
   return { ...line, name: line.name ?? call.script, ...(await respelt(call, env)), assignments };
 }
 
-async function oneProcess(given: Line, env: Environment): Promise<DeclaredProcess> {
+async function oneProcess(given: ShellLine, env: Environment): Promise<DeclaredProcess> {
   const [line, programs] = await Promise.all([spelt(given, env), programsRunBy(given)]);
   const last = programs.at(-1) ?? line;
   const isElsewhere = last.folder !== given.folder && !given.name;
@@ -86,11 +89,11 @@ async function oneProcess(given: Line, env: Environment): Promise<DeclaredProces
 }
 
 /** The processes that a line starts: several, where it runs them at once, itself or through a script. */
-export async function processesOf(line: Line, env: Environment, depth = 0): Promise<Found> {
+export async function processesOf(line: ShellLine, env: Environment, depth = 0): Promise<FoundProcesses> {
   const steps = stepsOfLine(line);
   const last = steps.pop() ?? line;
   const assignments = (line.assignments ?? '') + assignmentsOf(last.command);
-  async function all(lines: Line[], before: Line[]): Promise<Found> {
+  async function all(lines: ShellLine[], before: ShellLine[]): Promise<FoundProcesses> {
     const found = await Promise.all(lines.map((each) => processesOf(each, env, depth + 1)));
     const prepare = (await Promise.all(before.map((each) => spelt(each, env)))).map(
       ({ folder, command, assignments = '' }) => ({

@@ -4,7 +4,7 @@ import { dependenciesOf } from '../manifest.ts';
 import type { Scripts } from '../scripts.ts';
 import { ADDRESS, LOOPBACK, serveFiles, word } from '../shell.ts';
 import { angularOutput } from './angular.ts';
-import { nodeStack, type Recipe } from './node.ts';
+import { type NodeRecipe, nodeStack } from './node.ts';
 
 const VITE_ADDRESS = `${ADDRESS} --strictPort`;
 /** With `127.0.0.1`, Next takes its middleware's rewrites for another host's. */
@@ -16,7 +16,7 @@ const ASTRO_WITHOUT_PREVIEW = /@astrojs\/(?:vercel|netlify|cloudflare)/;
 const startsOwnServer = ({ manifest }: AppFolder): boolean =>
   /\b(?:node|nodemon|tsx|bun) (?!\S*node_modules|run )/.test(manifest.scripts.start ?? '');
 
-function viteRecipe(_: AppFolder, scripts: Scripts): Recipe {
+function viteRecipe(_: AppFolder, scripts: Scripts): NodeRecipe {
   return {
     production: {
       build: scripts.build('vite build', '--sourcemap'),

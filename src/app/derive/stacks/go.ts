@@ -1,14 +1,14 @@
 import path from 'node:path';
-import type { AppFolder, Source } from '../app-folder.ts';
+import type { AppFolder, NamedText } from '../app-folder.ts';
 import { LOOPBACK, word } from '../shell.ts';
-import { type Stack, stepsIn, type Way } from '../way.ts';
+import { type Stack, type StartMethod, stepsIn } from '../way.ts';
 import { withNodeAssets } from './node.ts';
 
 const LISTENS = /\bListenAndServe(?:TLS)?\(|\bhttp\.Serve\(|gin-gonic\/gin"|labstack\/echo|gofiber\/fiber/;
 const LIKELY_COMMAND = /(?:^|\/)(?:web|server|app|api|site|http)\w*$/;
 
 /** The folder of the `main` package that serves, and its code. */
-async function serverPackage(app: AppFolder): Promise<Source | undefined> {
+async function serverPackage(app: AppFolder): Promise<NamedText | undefined> {
   if (!(await app.has('go.mod', 'main.go', 'server.go'))) return undefined;
   const files = (await app.sources()).filter(({ name }) => name.endsWith('.go'));
   if (!files.some(({ text }) => LISTENS.test(text))) return undefined;
@@ -43,7 +43,7 @@ export const go: Stack = {
     const target = word(name === '.' ? name : `./${name}`);
     const hasModule = await app.has('go.mod');
     const generates = (await app.files('**/*.templ')).length > 0 && (await app.files('**/*_templ.go')).length === 0;
-    const way: Way = {
+    const way: StartMethod = {
       kind: 'production',
       how: `go run ${target}`,
       root: folder,

@@ -1,27 +1,27 @@
 import semver from 'semver';
-import type { Variables } from '../../start/environment.ts';
+import type { EnvVariables } from '../../start/environment.ts';
 import type { AppFolder } from '../app-folder.ts';
 import { nodeUpkeep } from '../data/node-upkeep.ts';
 import { dependenciesOf } from '../manifest.ts';
 import { packageManagerOf } from '../package-manager.ts';
 import { programsRunBy } from '../script-calls.ts';
 import { Scripts } from '../scripts.ts';
-import { type Stack, stepsIn, type Way } from '../way.ts';
+import { type Stack, type StartMethod, stepsIn } from '../way.ts';
 import { neededMembers, workspaceAround } from '../workspace.ts';
 
 /** How one package is built and served, in commands for its own folder. */
-export interface Recipe {
+export interface NodeRecipe {
   production?: { build?: string; serve: string };
   development?: string;
   /** What must be done before either. */
   prepare?: string;
   home?: string;
-  env?: Variables;
+  env?: EnvVariables;
 }
 
-export interface Framework extends Pick<Stack, 'name' | 'pagesOnly' | 'usualPort' | 'tool' | 'recognises'> {
+export interface NodeFramework extends Pick<Stack, 'name' | 'pagesOnly' | 'usualPort' | 'tool' | 'recognises'> {
   role?: Stack['role'];
-  recipe(app: AppFolder, scripts: Scripts): Recipe | Promise<Recipe>;
+  recipe(app: AppFolder, scripts: Scripts): NodeRecipe | Promise<NodeRecipe>;
 }
 
 /** The first major version of each tool that does without the hashes that Node's OpenSSL has dropped. */
@@ -34,13 +34,13 @@ const LEFT_OLD_HASHES = {
   'laravel-mix': 6,
 };
 /** These download a browser when they are installed, which only their tests use. */
-const NO_DOWNLOAD: Record<string, Variables> = {
+const NO_DOWNLOAD: Record<string, EnvVariables> = {
   cypress: { CYPRESS_INSTALL_BINARY: '0' },
   chromedriver: { CHROMEDRIVER_SKIP_DOWNLOAD: 'true' },
   puppeteer: { PUPPETEER_SKIP_DOWNLOAD: 'true', PUPPETEER_SKIP_CHROMIUM_DOWNLOAD: 'true' },
 };
 
-function toolVariables(app: AppFolder): Variables | undefined {
+function toolVariables(app: AppFolder): EnvVariables | undefined {
   const majorOf = (name: string) => semver.coerce(dependenciesOf(app)[name])?.major || Infinity;
   const usesOldHashes = Object.entries(LEFT_OLD_HASHES).some(
     ([name, major]) => majorOf(name) < major && majorOf(name) > 1,
@@ -66,7 +66,7 @@ export async function nodeGround(app: AppFolder) {
     build: libraries.flatMap(({ folder, manifest }) => stepsIn(folder, manifest.scripts.build && manager.run('build'))),
     env: toolVariables(app),
     upkeep: await nodeUpkeep(app, libraries, manager),
-  } satisfies Partial<Way>;
+  } satisfies Partial<StartMethod>;
   return { shared, manager, scripts: new Scripts(app, manager) };
 }
 
@@ -74,7 +74,11 @@ export async function nodeGround(app: AppFolder) {
  * Adds the install and build of `package.json` to a way of another language, whose scripts and styles it makes. A stack
  * that reads `node_modules` by itself gives its `ownTool`: a script that runs that one is left to the way.
  */
-export async function withNodeAssets(app: AppFolder, way: Way, { ownTool }: { ownTool?: RegExp } = {}): Promise<Way> {
+export async function withNodeAssets(
+  app: AppFolder,
+  way: StartMethod,
+  { ownTool }: { ownTool?: RegExp } = {},
+): Promise<StartMethod> {
   const { shared, scripts } = await nodeGround(app);
   const script = ['build', 'production'].find((name) => app.manifest.scripts[name]);
   const programs = await programsRunBy({ folder: app.folder, command: app.manifest.scripts[script ?? ''] ?? '' });
@@ -90,11 +94,11 @@ export async function withNodeAssets(app: AppFolder, way: Way, { ownTool }: { ow
   };
 }
 
-export function nodeStack({ recipe, role = 'frontend', ...traits }: Framework): Stack {
-  async function ways(app: AppFolder): Promise<Way[]> {
+export function nodeStack({ recipe, role = 'frontend', ...traits }: NodeFramework): Stack {
+  async function ways(app: AppFolder): Promise<StartMethod[]> {
     const { shared, manager, scripts } = await nodeGround(app);
     const { production, development, prepare, home, env } = await recipe(app, scripts);
-    const way = (kind: Way['kind'], how: string, command: string, build?: string): Way => ({
+    const way = (kind: StartMethod['kind'], how: string, command: string, build?: string): StartMethod => ({
       ...shared,
       kind,
       how: `${how}, with ${manager.label}`,

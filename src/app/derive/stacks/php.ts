@@ -6,7 +6,7 @@ import { addressOf, ownVariable } from '../data/variables.ts';
 import { jsonOf } from '../folder.ts';
 import { settingsOf } from '../settings-files.ts';
 import { LOOPBACK, PHP_ROUTER_VARIABLE, word } from '../shell.ts';
-import { type DatabaseKind, type Stack, stepsIn, type Way } from '../way.ts';
+import { type DatabaseKind, type Stack, type StartMethod, stepsIn } from '../way.ts';
 import { withNodeAssets } from './node.ts';
 
 const USUAL_ROOTS = ['public', 'public_html', 'web', 'www', 'htdocs', 'webroot', '.', 'src', 'app', 'html'];
@@ -26,10 +26,16 @@ async function composerInstall(app: AppFolder): Promise<string | undefined> {
 /** Without the `E`, `$_ENV` is empty. */
 const builtInServer = (root: string): string => `php -d variables_order=EGPCS -S ${LOOPBACK}:\${PORT} -t ${word(root)}`;
 
-async function phpWays(app: AppFolder, command: string, more: Partial<Way>): Promise<Way[]> {
+async function phpWays(app: AppFolder, command: string, more: Partial<StartMethod>): Promise<StartMethod[]> {
   const { folder } = app;
   const install = await composerInstall(app);
-  const way: Way = { kind: 'development', how: "PHP's own server", root: folder, install, serve: { folder, command } };
+  const way: StartMethod = {
+    kind: 'development',
+    how: "PHP's own server",
+    root: folder,
+    install,
+    serve: { folder, command },
+  };
   return [await withNodeAssets(app, { ...way, ...more })];
 }
 

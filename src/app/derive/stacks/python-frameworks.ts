@@ -1,8 +1,8 @@
-import type { AppFolder, Source } from '../app-folder.ts';
+import type { AppFolder, NamedText } from '../app-folder.ts';
 import { captures } from '../folder.ts';
 import { requirementsOf } from '../interpreter.ts';
 import { ADDRESS, serveFiles, word } from '../shell.ts';
-import { stepsIn, type Upkeep } from '../way.ts';
+import { type DataSetup, stepsIn } from '../way.ts';
 import { pythonStack } from './python.ts';
 
 const ENTRIES = ['wsgi', 'asgi', 'app', 'main', 'server', 'run', 'application', 'api', 'index'];
@@ -11,7 +11,7 @@ const MIGRATING = /^(?:init|create|setup)[-_]?(?:db|database|tables)$|^(?:db|dat
 const SEEDING = /^(?:seed|forge|populate)(?:[-_]?(?:db|data))?$|^initial_data$/;
 
 /** The files that may make the app: the usual names, any other in the folder itself, then those of its packages. */
-async function entryFiles(app: AppFolder): Promise<Source[]> {
+async function entryFiles(app: AppFolder): Promise<NamedText[]> {
   const inPackages = ['*', 'src/*'].map((folder) => `${folder}/{__init__,app,main}.py`);
   const names = [
     ...ENTRIES.map((stem) => `${stem}.py`),
@@ -31,7 +31,7 @@ async function entryFiles(app: AppFolder): Promise<Source[]> {
 /** How Python finds a file. An editable install would lead both sides to the user's own `src`. */
 async function moduleOf(
   app: AppFolder,
-  { name, text }: Source,
+  { name, text }: NamedText,
 ): Promise<{ module: string; env?: Record<string, string> }> {
   const dotted = (file: string) => file.replace(/(?:\/__init__)?\.py$/, '').replaceAll('/', '.');
   const [folder, ...inside] = name.split('/');
@@ -45,7 +45,7 @@ async function moduleOf(
 }
 
 /** Alembic, or the project's own scripts. */
-async function scriptedUpkeep(app: AppFolder, python: string): Promise<Upkeep> {
+async function scriptedUpkeep(app: AppFolder, python: string): Promise<DataSetup> {
   const scripts = await app.files('{,scripts/,app/}*.py');
   const script = (names: RegExp) => {
     const file = scripts.find((name) => names.test(name.replace(/^.*\/|\.py$/g, '')));
@@ -75,7 +75,7 @@ async function mainBlock(app: AppFolder, python: string): Promise<string | undef
   return file && `${python} -c "${code}" ${word(file.name)}`;
 }
 
-async function flaskUpkeep(app: AppFolder, python: string, flask: string): Promise<Upkeep> {
+async function flaskUpkeep(app: AppFolder, python: string, flask: string): Promise<DataSetup> {
   const code = (await app.sources()).map(({ text }) => text).join('\n');
   const commands = [
     ...captures(code, /\.command\((?:name=)?["']([\w-]+)/g),

@@ -1,29 +1,29 @@
-import type { Variables } from '../../start/environment.ts';
+import type { EnvVariables } from '../../start/environment.ts';
 import type { AppFolder } from '../app-folder.ts';
 import { findInterpreter, requirementsFile, requirementsOf } from '../interpreter.ts';
 import { findProgram } from '../programs.ts';
 import { PYTHON_VARIABLE } from '../shell.ts';
-import { type Stack, stepsIn, type Upkeep, type Way } from '../way.ts';
+import { type DataSetup, type Stack, type StartMethod, stepsIn } from '../way.ts';
 import { withNodeAssets } from './node.ts';
 
-interface Recipe {
+interface PythonRecipe {
   build?: string;
   serve: string;
   home?: string;
-  env?: Variables;
-  upkeep?: Upkeep;
+  env?: EnvVariables;
+  upkeep?: DataSetup;
 }
 
-interface Framework extends Pick<Stack, 'name' | 'pagesOnly' | 'usualPort' | 'tool' | 'recognises'> {
+interface PythonFramework extends Pick<Stack, 'name' | 'pagesOnly' | 'usualPort' | 'tool' | 'recognises'> {
   role?: Stack['role'];
   /** The packages without which it cannot run; the one that is started comes first. */
   packages: string[];
   /** `python` is the interpreter, as a word of a command. */
-  recipe(app: AppFolder, python: string): Promise<Recipe>;
+  recipe(app: AppFolder, python: string): Promise<PythonRecipe>;
 }
 
 /** The interpreter as the commands of a way spell it. */
-export const pythonOf = (kind: Way['kind']): string =>
+export const pythonOf = (kind: StartMethod['kind']): string =>
   kind === 'virtualenv' ? '.venv/bin/python' : `"\${${PYTHON_VARIABLE}}"`;
 
 /** The command that makes `.venv` and fills it. */
@@ -39,10 +39,10 @@ async function virtualenvInstall(app: AppFolder, packages: string[]): Promise<st
   return `python3 -m venv .venv && .venv/bin/python -m pip install ${wanted}`;
 }
 
-export function pythonStack({ recipe, packages, role = 'server', ...traits }: Framework): Stack {
-  async function ways(app: AppFolder): Promise<Way[]> {
+export function pythonStack({ recipe, packages, role = 'server', ...traits }: PythonFramework): Stack {
+  async function ways(app: AppFolder): Promise<StartMethod[]> {
     const { folder } = app;
-    const way = async (kind: Way['kind'], how: string, install?: string): Promise<Way> => {
+    const way = async (kind: StartMethod['kind'], how: string, install?: string): Promise<StartMethod> => {
       const { build, serve, ...rest } = await recipe(app, pythonOf(kind));
       const own = {
         kind,

@@ -4,7 +4,7 @@ import { kindNamed } from '../data/kinds.ts';
 import { addressOf } from '../data/variables.ts';
 import { fromYaml } from '../folder.ts';
 import { LOOPBACK, word } from '../shell.ts';
-import { type DatabaseKind, type Stack, stepsIn, type Way } from '../way.ts';
+import { type DatabaseKind, type Stack, type StartMethod, stepsIn } from '../way.ts';
 import { withNodeAssets } from './node.ts';
 
 /** Gems that are already installed need no network. */
@@ -17,10 +17,10 @@ const hasGem = async (app: AppFolder, name: string): Promise<boolean> =>
 /** With Bundler where there is a Gemfile, and then with whatever versions of the gems are installed. */
 async function rubyWays(
   app: AppFolder,
-  wayWith: (prefix: string) => Partial<Way> & Pick<Way, 'serve'>,
-): Promise<Way[]> {
+  wayWith: (prefix: string) => Partial<StartMethod> & Pick<StartMethod, 'serve'>,
+): Promise<StartMethod[]> {
   const root = app.folder;
-  const bare: Way = { kind: 'interpreter', how: 'the gems that are installed', root, ...wayWith('') };
+  const bare: StartMethod = { kind: 'interpreter', how: 'the gems that are installed', root, ...wayWith('') };
   if (!(await app.has('Gemfile'))) return [bare];
   return [
     { kind: 'development', how: 'with Bundler', root, install: BUNDLE_INSTALL, ...wayWith('bundle exec ') },
@@ -62,7 +62,7 @@ export const rails: Stack = {
       });
       return { DATABASE_URL: address, ...Object.fromEntries(others) };
     };
-    const way: Way = {
+    const way: StartMethod = {
       kind: 'development',
       how: 'development server',
       root: folder,

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { AppFolder } from '../app-folder.ts';
 import { configCode } from '../folder.ts';
 import { ADDRESS, LOOPBACK, serveFiles, word } from '../shell.ts';
-import type { Stack, Way } from '../way.ts';
+import type { Stack, StartMethod } from '../way.ts';
 import { nodeStack, withNodeAssets } from './node.ts';
 
 export const vitePress = nodeStack({
@@ -126,7 +126,7 @@ export const hugo: Stack = {
     const { folder } = app;
     const isTheme = (await hugoSite(app)) === 'exampleSite';
     const site = isTheme ? ' --source exampleSite --themesDir ../.. --theme "$(basename "$PWD")"' : '';
-    const built: Way = {
+    const built: StartMethod = {
       kind: 'production',
       how: 'production build',
       root: folder,
@@ -134,7 +134,12 @@ export const hugo: Stack = {
       serve: { folder, command: serveFiles(isTheme ? 'exampleSite/public' : 'public') },
     };
     const command = `hugo server${site} --bind ${LOOPBACK} --port \${PORT} --baseURL http://localhost/ --disableLiveReload --watch=false`;
-    const served: Way = { kind: 'development', how: 'development server', root: folder, serve: { folder, command } };
+    const served: StartMethod = {
+      kind: 'development',
+      how: 'development server',
+      root: folder,
+      serve: { folder, command },
+    };
     return Promise.all([built, served].map((way) => withNodeAssets(app, way, { ownTool: /\bhugo\b/ })));
   },
 };

@@ -1,4 +1,4 @@
-import type { Control, Listener } from '../../../core/control.ts';
+import type { Control, PageListener } from '../../../core/control.ts';
 import { fieldType, whyDisabled } from './controls.ts';
 import { CONTROLS, nameOf, roleOf } from './naming.ts';
 import { isOnShow, looksClickable, selectorsFor } from './outline.ts';
@@ -53,7 +53,7 @@ function wordsOf(element: Element): string[] {
 /** What a person could act on. `heard` has the listeners of the document's elements, by their number in it. */
 export function actionables(
   _: Element[],
-  { heard, most }: { heard: Record<number, Listener[]>; most: number },
+  { heard, most }: { heard: Record<number, PageListener[]>; most: number },
 ): Control[] {
   const numbered = document.querySelectorAll('*');
   const listeners = new Map(Object.entries(heard).map(([index, own]) => [numbered[Number(index)], own]));

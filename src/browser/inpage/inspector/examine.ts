@@ -1,24 +1,24 @@
-import type { Fingerprint } from '../../../core/capture.ts';
+import type { ElementFingerprint } from '../../../core/capture.ts';
 import { checkedState, fieldOf, fieldType, valuesOf, whyDisabled } from './controls.ts';
 import { type MessageKind, messageKind } from './message.ts';
 import { animationsOn, remainingMs } from './motion.ts';
 import { CONTROLS, excerptOf, fingerprintOf } from './naming.ts';
-import { type Aim, aimAt, whyShutOff } from './reach.ts';
+import { aimAt, type ClickTarget, whyShutOff } from './reach.ts';
 import { scrollToJudge } from './scrolling.ts';
-import { type Obstacle, whyUnseen } from './sight.ts';
+import { type ElementObstacle, whyUnseen } from './sight.ts';
 import { holds, parentOf, squeeze } from './tree.ts';
 
 /** What the caller means to do with the element. */
-export type Use = 'see' | 'read' | 'hover' | 'click' | 'keys' | 'attach';
+export type ElementUse = 'see' | 'read' | 'hover' | 'click' | 'keys' | 'attach';
 
 export interface ExamineOptions {
-  use: Use;
+  use: ElementUse;
   /** The text that the target is given by. A button that says just that is meant before any other match. */
   text?: string;
   attribute?: string;
 }
 
-export interface ElementReport extends Aim {
+export interface ElementReport extends ClickTarget {
   /** Which match this is. */
   index: number;
   /** The same number for as long as the target means the same element. */
@@ -27,7 +27,7 @@ export interface ElementReport extends Aim {
   viaLabel?: boolean;
   /** An animation is moving, hiding or revealing it. */
   motion?: 'finite' | 'endless';
-  fingerprint: Fingerprint;
+  fingerprint: ElementFingerprint;
   excerpt: string;
   kind: MessageKind;
   disabled?: string;
@@ -53,7 +53,7 @@ export function visibleLabel(field: Element): Element | undefined {
 }
 
 /** Styled checkboxes and menus hide the real field under a picture of one, and editors do so with their text area. */
-function isStyledAway(element: Element, obstacle: Obstacle): boolean {
+function isStyledAway(element: Element, obstacle: ElementObstacle): boolean {
   if (!element.matches('[type=checkbox], [type=radio], [type=file], [type=range], select, [role=combobox]')) {
     return false;
   }
@@ -66,7 +66,7 @@ function isBrokenPicture(element: Element): boolean {
   return element instanceof HTMLImageElement && element.complete && element.currentSrc !== '' && !element.naturalWidth;
 }
 
-function whyUnavailable(element: Element, use: Use): Obstacle | undefined {
+function whyUnavailable(element: Element, use: ElementUse): ElementObstacle | undefined {
   if (use === 'see' && isBrokenPicture(element)) {
     return whyUnseen(element) ?? { kind: 'hidden', reason: 'its picture did not load' };
   }
@@ -89,14 +89,14 @@ function choose(matches: Element[], { use, text }: ExamineOptions): Element | un
     ...tried.filter((one) => !isControl(one)),
   ];
   // A control that shows only under the pointer comes before a later one that the pointer happens to be near.
-  const mayShowOnHover = (obstacle?: Obstacle) => use === 'click' && obstacle?.kind === 'transparent';
+  const mayShowOnHover = (obstacle?: ElementObstacle) => use === 'click' && obstacle?.kind === 'transparent';
   const usable = ranked.find((one) => !whyUnavailable(one, use));
   const [first] = ranked;
   if (first && usable && first !== usable && mayShowOnHover(whyUnseen(first)) && !aimAt(first).obstacle) return first;
   return usable ?? ranked.find((one) => one.checkVisibility()) ?? first;
 }
 
-function approach(element: Element, use: Use): Aim & Pick<ElementReport, 'viaLabel'> {
+function approach(element: Element, use: ElementUse): ClickTarget & Pick<ElementReport, 'viaLabel'> {
   const obstacle = whyUnavailable(element, use);
   const isActing = use !== 'see' && use !== 'read';
   if (isActing && obstacle?.kind === 'transparent') aimAt(element);

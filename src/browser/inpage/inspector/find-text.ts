@@ -1,13 +1,13 @@
 import { type MessageKind, messageKind } from './message.ts';
 import { animationsOn } from './motion.ts';
-import { type Piece, type TextOptions, textLines, textPieces } from './rendered-text.ts';
+import { type TextOptions, type TextPiece, textLines, textPieces } from './rendered-text.ts';
 import { scrollToJudge } from './scrolling.ts';
-import { type Obstacle, textBox, whyUnreadable } from './sight.ts';
+import { type ElementObstacle, textBox, whyUnreadable } from './sight.ts';
 
 export interface TextReport {
   readable: boolean;
   /** Why the first occurrence cannot be read, where there is one. */
-  obstacle?: Obstacle;
+  obstacle?: ElementObstacle;
   animated?: boolean;
   kind?: MessageKind;
   /** Where the text is missing: how many places were searched, and what they show instead. */
@@ -30,7 +30,7 @@ function patternFor(sought: string): RegExp {
 }
 
 /** Each occurrence, as the parts of the pieces that it spans. */
-function* occurrences(pieces: Piece[], pattern: RegExp): Generator<(Piece & { start: number; end: number })[]> {
+function* occurrences(pieces: TextPiece[], pattern: RegExp): Generator<(TextPiece & { start: number; end: number })[]> {
   const texts = pieces.map(({ text, element, apart }) => (element || apart ? text : BREAK));
   let first = 0;
   let firstOffset = 0;
@@ -39,7 +39,7 @@ function* occurrences(pieces: Piece[], pattern: RegExp): Generator<(Piece & { st
     const matchEnd = match.index + match[0].length;
     const parts = [];
     for (let index = first, offset = firstOffset; offset < matchEnd; index++) {
-      const piece = pieces[index] as Piece;
+      const piece = pieces[index] as TextPiece;
       const [start, end] = [Math.max(0, match.index - offset), Math.min(piece.text.length, matchEnd - offset)];
       if (piece.element && /[^\s\u00ad\u200b]/.test(piece.text.slice(start, end))) parts.push({ ...piece, start, end });
       offset += piece.text.length;

@@ -1,4 +1,4 @@
-import type { Flaw } from '../../../core/capture.ts';
+import type { VisualFlaw } from '../../../core/capture.ts';
 import { area, type Box, overlap } from './box.ts';
 import { contrastOf } from './contrast.ts';
 import { pinnedAncestor } from './cover.ts';
@@ -13,21 +13,21 @@ const MOST_OF_A_KIND = 20;
 /** Below this even large text is hard to make out. The stricter bar of WCAG is an assertion's job. */
 const LEAST_CONTRAST = 2;
 
-interface Passage {
+interface TextBox {
   element: Element;
   node: Text;
   box: Box;
 }
 
-const flaw = (kind: Flaw['kind'], element: Element, said: string): Flaw => ({
+const flaw = (kind: VisualFlaw['kind'], element: Element, said: string): VisualFlaw => ({
   kind,
   element: handleOf(element),
   summary: `${handleOf(element)} ${said}`,
 });
-const quoted = ({ node }: Passage): string => `"${squeeze(node.data)}"`;
+const quoted = ({ node }: TextBox): string => `"${squeeze(node.data)}"`;
 
 /** Text that a box cuts off with no ellipsis, and no scrolling, to say that there is more. */
-function clipped(passage: Passage): Flaw[] {
+function clipped(passage: TextBox): VisualFlaw[] {
   const { element, box } = passage;
   for (const ancestor of lineage(element).slice(0, -2)) {
     const { overflowX, overflowY, textOverflow, webkitLineClamp, position } = getComputedStyle(ancestor);
@@ -45,7 +45,7 @@ function clipped(passage: Passage): Flaw[] {
 }
 
 /** The middle of each of a passage's lines, where the letters are. */
-function inkOf({ node }: Passage): Box[] {
+function inkOf({ node }: TextBox): Box[] {
   const range = new Range();
   range.selectNodeContents(node);
   return [...range.getClientRects()].map(({ left, right, top, bottom, height }) => ({
@@ -56,12 +56,12 @@ function inkOf({ node }: Passage): Box[] {
   }));
 }
 
-function overlapping(passages: Passage[]): Flaw[] {
+function overlapping(passages: TextBox[]): VisualFlaw[] {
   const sorted = passages.toSorted((one, other) => one.box.top - other.box.top);
-  const found: Flaw[] = [];
+  const found: VisualFlaw[] = [];
   for (const [index, one] of sorted.entries()) {
     for (let next = index + 1; (sorted[next]?.box.top ?? Infinity) < one.box.bottom; next++) {
-      const other = sorted[next] as Passage;
+      const other = sorted[next] as TextBox;
       // A dialog or a sticky bar is meant to lie over the page.
       if (area(overlap(one.box, other.box)) === 0 || pinnedAncestor(one.element) !== pinnedAncestor(other.element))
         continue;
@@ -84,7 +84,7 @@ function overlapping(passages: Passage[]): Flaw[] {
   return found;
 }
 
-function faint(passage: Passage): Flaw[] {
+function faint(passage: TextBox): VisualFlaw[] {
   const ratio = passage.element.closest(':disabled, [aria-disabled=true]')
     ? undefined
     : contrastOf(passage.element, passage.box);
@@ -92,7 +92,7 @@ function faint(passage: Passage): Flaw[] {
   return [flaw('low_contrast', passage.element, `has a contrast of ${ratio.toFixed(1)} to 1: ${quoted(passage)}`)];
 }
 
-function sideways(elements: Element[]): Flaw[] {
+function sideways(elements: Element[]): VisualFlaw[] {
   const { scrollWidth, clientWidth } = document.scrollingElement ?? document.documentElement;
   const scrolls = [document.documentElement, document.body].every(
     (one) => !/hidden|clip/.test(getComputedStyle(one).overflowX),
@@ -104,7 +104,7 @@ function sideways(elements: Element[]): Flaw[] {
   return [{ kind: 'sideways_overflow', element: 'html', summary }];
 }
 
-function brokenImages(elements: Element[]): Flaw[] {
+function brokenImages(elements: Element[]): VisualFlaw[] {
   const isBroken = (one: Element): one is HTMLImageElement =>
     one instanceof HTMLImageElement &&
     one.complete &&
@@ -123,12 +123,12 @@ function brokenImages(elements: Element[]): Flaw[] {
 }
 
 /** What is visibly wrong with the page, outside the `masked` elements. */
-export function flaws(masked: Element[]): Flaw[] {
+export function flaws(masked: Element[]): VisualFlaw[] {
   if (!document.body) return [];
   const pieces = textPieces(document.body, { leftOut: new Set(masked) }).filter(({ node }) => node?.data.trim());
   const drawn = pieces
     .slice(0, MOST_TEXTS)
-    .map(({ element, node }) => ({ element, node, box: textBox(node as Text) }) as Passage);
+    .map(({ element, node }) => ({ element, node, box: textBox(node as Text) }) as TextBox);
   // Text in its background's colour is unreadable, and that is the flaw.
   const obstacles = drawn.map(({ element, box }) => whyUnreadable(element, box));
   const passages = drawn.filter((_, index) => !obstacles[index]);

@@ -1,4 +1,4 @@
-import type { Candidate } from '../../../core/healing.ts';
+import type { HealCandidate } from '../../../core/healing.ts';
 import { fieldType } from './controls.ts';
 import { visibleLabel } from './examine.ts';
 import { CONTROLS, fingerprintOf } from './naming.ts';
@@ -9,7 +9,7 @@ import { allElements } from './tree.ts';
 const MOST_CANDIDATES = 1500;
 
 /** The elements on show that a lost selector might have meant; none if there are too many to rule out a twin. */
-export function healables(): (Candidate & { selectors: string[] })[] {
+export function healables(): (HealCandidate & { selectors: string[] })[] {
   const named = allElements(document.body ?? document).filter((one) =>
     one.matches(`${CONTROLS}, h1, h2, h3, [id], [data-testid], [role]`),
   );

@@ -1,5 +1,5 @@
 import { computeAccessibleName, getRole } from 'dom-accessibility-api';
-import type { Fingerprint } from '../../../core/capture.ts';
+import type { ElementFingerprint } from '../../../core/capture.ts';
 import { lineage, squeeze } from './tree.ts';
 
 export const CONTROLS = `a[href], button, input:not([type=hidden]), select, textarea, summary, [onclick],
@@ -32,7 +32,7 @@ export function excerptOf(element: Element): string {
 }
 
 /** Its place among the elements of the same tag and text, such as the "Delete" buttons of a list's rows. */
-function amongTwins(element: Element): Pick<Fingerprint, 'twin' | 'twins'> {
+function amongTwins(element: Element): Pick<ElementFingerprint, 'twin' | 'twins'> {
   if (element.childElementCount >= 5) return { twin: 0, twins: 1 };
   const { textContent } = element;
   const alike = [...(element.getRootNode() as ParentNode).querySelectorAll(CSS.escape(element.localName))];
@@ -40,7 +40,7 @@ function amongTwins(element: Element): Pick<Fingerprint, 'twin' | 'twins'> {
   return { twin: twins.indexOf(element), twins: twins.length };
 }
 
-export function fingerprintOf(element: Element): Fingerprint {
+export function fingerprintOf(element: Element): ElementFingerprint {
   const { x, y, width, height } = element.getBoundingClientRect();
   const places = lineage(element)
     .slice(1)

@@ -128,7 +128,7 @@ export function findOutlined(matches: Element[], { index }: { index: number }): 
   return { nth: matches.indexOf(outlined[index] as Element), count: matches.length };
 }
 
-export interface Candidate {
+export interface SelectorCandidate {
   selector: string;
   /** The attribute or property that `word` comes from. */
   by: string;
@@ -136,8 +136,8 @@ export interface Candidate {
 }
 
 /** The names by which the elements on show could be found, for suggesting a selector. */
-export function candidates(): Candidate[] {
-  const found = new Map<string, Candidate>();
+export function candidates(): SelectorCandidate[] {
+  const found = new Map<string, SelectorCandidate>();
   const add = (selector: string | undefined, by: string, word: string | null) => {
     if (selector && word && word.length <= 80) found.set(`${selector} ${word}`, { selector, by, word });
   };

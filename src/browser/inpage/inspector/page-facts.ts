@@ -1,4 +1,4 @@
-import type { Reading } from '../../../core/capture.ts';
+import type { PageReading } from '../../../core/capture.ts';
 import type { OpenDialog } from '../../../core/finding.ts';
 import { viewportCoverage } from './box.ts';
 import { handleOf, nameOf } from './naming.ts';
@@ -8,7 +8,7 @@ import { lineage, renderedChildren, squeeze, stackAt } from './tree.ts';
 
 const MOST_LINES = 5000;
 
-export function reading(): Reading {
+export function reading(): PageReading {
   return { url: location.href, title: document.title, text: textLines(document.body).slice(0, MOST_LINES) };
 }
 

@@ -2,16 +2,16 @@ import { mutationCount } from './activity.ts';
 import { area, overlap, samplePoints, viewportBox, viewportCoverage } from './box.ts';
 import { overlayAround, pinnedAncestor } from './cover.ts';
 import { CONTROLS, handleOf } from './naming.ts';
-import type { Obstacle } from './sight.ts';
+import type { ElementObstacle } from './sight.ts';
 import { holds, lineage, stackAt } from './tree.ts';
 
-export interface Aim {
-  obstacle?: Obstacle;
+export interface ClickTarget {
+  obstacle?: ElementObstacle;
   /** Where to point, from the element's corner, when its middle is taken. */
   position?: { x: number; y: number };
 }
 
-function aimFromHere(element: Element): Aim {
+function aimFromHere(element: Element): ClickTarget {
   const receiver = element.closest('button, a, [role=button], [role=link]') ?? element;
   const fragments = [...element.getClientRects()].map((box) => overlap(box, viewportBox()));
   const box = fragments.find((fragment) => area(fragment) > 0);
@@ -45,7 +45,7 @@ function situationOf(element: Element): string {
 }
 
 /** Where a pointer can reach the element, scrolling as a person would to get it from under a header. */
-export function aimAt(element: Element): Aim {
+export function aimAt(element: Element): ClickTarget {
   let aim = aimFromHere(element);
   // To scroll in vain at every look would keep the page from ever being still.
   if (!aim.obstacle || deadEnds.get(element) === situationOf(element)) return aim;
@@ -59,7 +59,7 @@ export function aimAt(element: Element): Aim {
 }
 
 /** A keyboard reaches a field under its own placeholder or a drop-down, but not one behind an overlay. */
-export function whyShutOff(field: Element): Obstacle | undefined {
+export function whyShutOff(field: Element): ElementObstacle | undefined {
   const { obstacle } = aimAt(field);
   if (!obstacle) return undefined;
   if (lineage(field).some((one) => one.hasAttribute('inert'))) return obstacle;

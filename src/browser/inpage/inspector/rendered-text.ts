@@ -1,7 +1,7 @@
 import { renderedChildren, squeeze } from './tree.ts';
 
 /** A piece of the page's text. Without `node`, a control or a style rule draws it; without `element`, it is a break. */
-export interface Piece {
+export interface TextPiece {
   text: string;
   element?: Element;
   node?: Text;
@@ -10,8 +10,8 @@ export interface Piece {
 }
 
 const NEVER_SHOWN = new Set(['script', 'style', 'template', 'noscript', 'head', 'title']);
-const BREAK: Piece = { text: '\n' };
-const CELL_BREAK: Piece = { text: '\n', apart: true };
+const BREAK: TextPiece = { text: '\n' };
+const CELL_BREAK: TextPiece = { text: '\n', apart: true };
 
 /** What a person typed into a field is not the app's answer, so fields count only for the text that the app gave. */
 function controlText(element: Element): string | undefined {
@@ -27,7 +27,7 @@ function controlText(element: Element): string | undefined {
   return [...shown].map(({ label }) => label).join('\n');
 }
 
-function generatedText(element: Element, part: string): Piece[] {
+function generatedText(element: Element, part: string): TextPiece[] {
   const text = /^"(.*?)"(?: \/ ".*")?$/.exec(getComputedStyle(element, part).content)?.[1];
   return text ? [{ text, element }] : [];
 }
@@ -41,7 +41,7 @@ export interface TextOptions {
 }
 
 /** The text under `root` in the order in which it is rendered. */
-export function textPieces(root: Element, options: TextOptions = {}, pieces: Piece[] = []): Piece[] {
+export function textPieces(root: Element, options: TextOptions = {}, pieces: TextPiece[] = []): TextPiece[] {
   if (NEVER_SHOWN.has(root.localName) || options.leftOut?.has(root)) return pieces;
   const { display, visibility } = getComputedStyle(root);
   if (!options.hidden && display !== 'contents' && !root.checkVisibility()) return pieces;

@@ -6,7 +6,7 @@ import { FAINTEST, opacityOf, ownOpacity, standsOut, whyInkless } from './paint.
 import { lineage, renderedChildren } from './tree.ts';
 
 /** Why a person cannot see or use an element. */
-export interface Obstacle {
+export interface ElementObstacle {
   kind: 'hidden' | 'transparent' | 'clipped' | 'covered' | 'disabled' | 'unfit';
   reason: string;
 }
@@ -31,7 +31,7 @@ function whyUnrendered(element: Element): string | undefined {
   return folded ? `it is inside the closed ${handleOf(folded)}` : 'it is not rendered';
 }
 
-function obstacleAt(element: Element, box: Box, isText: boolean): Obstacle | undefined {
+function obstacleAt(element: Element, box: Box, isText: boolean): ElementObstacle | undefined {
   if (isEmpty(box)) {
     const size = `${Math.round(box.right - box.left)}×${Math.round(box.bottom - box.top)}`;
     return { kind: 'clipped', reason: `it has no size (${size} px)` };
@@ -49,7 +49,7 @@ function obstacleAt(element: Element, box: Box, isText: boolean): Obstacle | und
 }
 
 /** Why a person cannot read the text at `box`, which `element` holds; undefined if they can. */
-export function whyUnreadable(element: Element, box: Box): Obstacle | undefined {
+export function whyUnreadable(element: Element, box: Box): ElementObstacle | undefined {
   const unrendered = whyUnrendered(element);
   return unrendered ? { kind: 'hidden', reason: unrendered } : obstacleAt(element, box, true);
 }
@@ -71,7 +71,7 @@ function showsContent(element: Element): boolean {
 }
 
 /** Why a person cannot see the element, even by scrolling; undefined if they can. */
-export function whyUnseen(element: Element): Obstacle | undefined {
+export function whyUnseen(element: Element): ElementObstacle | undefined {
   const unrendered = whyUnrendered(element);
   if (unrendered) return { kind: 'hidden', reason: unrendered };
   const box = element.getBoundingClientRect();

@@ -1,4 +1,4 @@
-import type { Rect, Survey } from '../../../core/comparison.ts';
+import type { PageSnapshot, Rect } from '../../../core/comparison.ts';
 import { controlMayWrite } from '../restraint/acting-control.ts';
 import { checkedState, valuesOf, whyDisabled } from './controls.ts';
 import { CONTROLS, handleOf, nameOf, roleOf } from './naming.ts';
@@ -61,7 +61,7 @@ export function loadLazyParts(): { width: number; height: number } {
 }
 
 /** What the page shows, less the `masked` elements, and where those of its links lead that only read. */
-export function survey(masked: Element[]): Survey & { links: string[] } {
+export function survey(masked: Element[]): PageSnapshot & { links: string[] } {
   const leftOut = new Set([...masked, ...document.querySelectorAll(TOOLING)]);
   const elements = allElements(document.body ?? document).filter(
     (element) => leftOut.size === 0 || !lineage(element).some((one) => leftOut.has(one)),

@@ -2,10 +2,10 @@ import type { TimerReport } from '../protocol.ts';
 import { moments } from './ledger.ts';
 import { after, apply, type Loose, matches, now, page, sourceOf, table, wrap } from './natives.ts';
 
-type Series = Pick<TimerReport, 'ticks' | 'lastTickAt' | 'startedAt'>;
+type TimerSeries = Pick<TimerReport, 'ticks' | 'lastTickAt' | 'startedAt'>;
 
 interface Timer extends Pick<TimerReport, 'kind' | 'dueAt' | 'delay' | 'ofTools'> {
-  series: Series;
+  series: TimerSeries;
   /** Looks like a hot-reload client's keep-alive. */
   pings: boolean;
 }
@@ -22,11 +22,11 @@ const NativeError = Error;
 const { queueMicrotask } = page;
 
 const timers = table<Timer>();
-let seriesByCode = table<Series>();
+let seriesByCode = table<TimerSeries>();
 let seriesCount = 0;
 
 /** The same code set again, with the same delay, soon after it ran, is one repeating timer. */
-function seriesFor(key: string): Series {
+function seriesFor(key: string): TimerSeries {
   const known = seriesByCode[key];
   if (known && known.ticks > 0 && now() - known.lastTickAt < LONGEST_PAUSE_IN_SERIES_MS) {
     const continues = known.lastTickAt > moments.lastInputAt;

@@ -1,5 +1,5 @@
 // Gives both sides of a comparison the same clock and the same random numbers. The clock runs on from where it is set.
-export interface Sameness {
+export interface ClockAndSeed {
   /** What to add to the real time. */
   offsetMs: number;
   seed: number;
@@ -61,7 +61,7 @@ function seedCrypto(random: () => number): void {
   );
 }
 
-export default function makeSame({ offsetMs, seed, seedsCrypto }: Sameness): void {
+export default function makeSame({ offsetMs, seed, seedsCrypto }: ClockAndSeed): void {
   // Each page and frame gets numbers of its own, so that the ids which they make do not collide.
   const pageSeed = [...location.pathname].reduce((hash, letter) => Math.imul(hash, 31) + letter.charCodeAt(0), seed);
   shiftClock(offsetMs);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { LaneRuling } from '../../../core/lane.ts';
+import type { LaneDecision } from '../../../core/lane.ts';
 import { oneLine, plainText, plural } from '../../../core/text.ts';
 import { outsideLines } from '../../../operations/coverage-result.ts';
 import type { Reportable } from '../../../operations/report/markdown.ts';
@@ -62,7 +62,7 @@ export function reporterFor(flags: { markdown?: string; comment?: boolean }, ser
   };
 }
 
-export const nextLine = ({ next, next_reason }: LaneRuling): string => `Next: ${next}. ${oneLine(next_reason)}`;
+export const nextLine = ({ next, next_reason }: LaneDecision): string => `Next: ${next}. ${oneLine(next_reason)}`;
 
 /** Prints an ended verification, with what its lane should do next, and resolves to the exit code. */
 export async function answerVerification(

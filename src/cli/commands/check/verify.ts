@@ -1,5 +1,5 @@
 import { DefectError, INTERRUPTED, toDefect } from '../../../core/defect.ts';
-import type { Order } from '../../../core/order.ts';
+import type { QueuedRequest } from '../../../core/order.ts';
 import { EXIT_CODES } from '../../../core/verdict.ts';
 import {
   type CliCommand,
@@ -15,7 +15,7 @@ import {
 import { answerVerification, nextLine, reporterFor, reportFlags } from './verify-answer.ts';
 
 async function runDetached(
-  order: Order,
+  order: QueuedRequest,
   { options, output, services }: Invocation<{ server?: boolean; markdown?: string; comment?: boolean }>,
 ) {
   const { server, markdown, comment } = options;
@@ -41,7 +41,7 @@ const verify: CliCommand['run'] = async (invocation) => {
   const { output, services, queue } = invocation;
   const { accept, markdown, comment, detach, server, session, deadline, lane, ...request } = invocation.options;
   const attempt = lane ? await (await loadLanes()).nextLaneAttempt(services, lane) : undefined;
-  const order: Order = {
+  const order: QueuedRequest = {
     kind: 'verify',
     request,
     accept,

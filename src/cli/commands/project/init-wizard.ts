@@ -1,11 +1,11 @@
 import { confirm, intro, isCancel, text } from '@clack/prompts';
 import { appAddress } from '../../../config/address.ts';
-import type { Settings } from '../../../config/init/settings.ts';
+import type { InitSettings } from '../../../config/init/settings.ts';
 import type { Context } from '../../../core/context.ts';
 import { DefectError, toDefect } from '../../../core/defect.ts';
 import { suggestedAddress } from '../../../operations/init.ts';
 
-interface Answers extends Settings {
+interface WizardAnswers extends InitSettings {
   skipAgentFiles?: boolean;
 }
 
@@ -25,10 +25,10 @@ function addressProblem(typed: string | undefined): string | undefined {
 }
 
 /** Asks for what the flags left open. */
-export async function askSettings(given: Answers, context: Context): Promise<Answers> {
+export async function askSettings(given: WizardAnswers, context: Context): Promise<WizardAnswers> {
   const { signal } = context;
   const suggestion = await suggestedAddress(given, context);
-  const answers: Answers = {};
+  const answers: WizardAnswers = {};
   intro('Looksee');
   if (given.baseUrl === undefined) {
     const message = 'Where is the app served?';

@@ -1,5 +1,5 @@
 import { oneLine } from '../../../core/text.ts';
-import type { Proposal, Round } from '../../../operations/setup/gates.ts';
+import type { Proposal, SetupRound } from '../../../operations/setup/gates.ts';
 
 export function proposalLines({ reason, runbook, steps, apps, remarks }: Proposal): string[] {
   const rows = [
@@ -17,7 +17,7 @@ export function proposalLines({ reason, runbook, steps, apps, remarks }: Proposa
   ];
 }
 
-export function roundLines({ reason, failure }: Round, index: number): string[] {
+export function roundLines({ reason, failure }: SetupRound, index: number): string[] {
   const heading = `Round ${index + 1}: ${oneLine(reason)}`;
   if (!failure) return [`${heading}: the app started and answered`];
   const { command, lines, hint } = failure;

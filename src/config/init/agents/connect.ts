@@ -5,12 +5,12 @@ import { executableWords } from '../../../host/executable-command.ts';
 import { exists } from '../../../host/files.ts';
 import { git } from '../../../host/git.ts';
 import { readEditable, splitByteOrderMark } from '../../editable-text.ts';
-import { type Change, changeTo } from '../change.ts';
+import { changeTo, type FileChange } from '../change.ts';
 import { LEADS_OUT, realFileWithin } from '../real-file.ts';
-import type { Add } from './addition.ts';
-import { AGENTS, type Agent, CLAUDE_CODE } from './known-agents.ts';
+import type { AddToSettings } from './addition.ts';
+import { AGENTS, CLAUDE_CODE, type KnownAgent } from './known-agents.ts';
 
-async function findAgents(root: string): Promise<Agent[]> {
+async function findAgents(root: string): Promise<KnownAgent[]> {
   const found = [];
   for (const agent of AGENTS) {
     const signs = await Promise.all(agent.signs.map((sign) => exists(path.join(root, sign)).catch(() => true)));
@@ -19,7 +19,7 @@ async function findAgents(root: string): Promise<Agent[]> {
   return found.length > 0 ? found : [CLAUDE_CODE];
 }
 
-async function settingsChange(root: string, file: string, add: Add): Promise<Change> {
+async function settingsChange(root: string, file: string, add: AddToSettings): Promise<FileChange> {
   try {
     const real = await realFileWithin(root, file);
     if (!real) return { file, action: 'kept', note: LEADS_OUT };
@@ -37,7 +37,7 @@ export async function connectAgents(root: string, wanted: { mcp?: boolean; hook?
   const prefix = await git({ ...context, cwd: root }, 'rev-parse', '--show-prefix').catch(() => '');
   const installation = { root, words: executableWords(root, context.env), projectPath: prefix.replace(/\/?\n$/, '') };
   const agents = await findAgents(root);
-  const changes: Change[] = [];
+  const changes: FileChange[] = [];
   const warnings: string[] = [];
   for (const agent of agents) {
     for (const part of (['mcp', 'hook'] as const).filter((name) => wanted[name])) {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import jsonc from 'jsonc-parser';
 import { lineEnding } from '../../editable-text.ts';
-import { type Add, type Addition, OWN_SERVER } from './addition.ts';
+import { type AddToSettings, OWN_SERVER, type SettingsAddition } from './addition.ts';
 
 const STOP_COMMAND = /looksee.*\bhook\s+stop\b/i;
 
@@ -25,7 +25,11 @@ function repeats(node: jsonc.Node | undefined, key: string): boolean {
 }
 
 /** Edits `section.key` of a JSON file. `edit` is given what is there now. */
-function editing(section: string, key: string, edit: (text: string, found: unknown) => Addition): Add {
+function editing(
+  section: string,
+  key: string,
+  edit: (text: string, found: unknown) => SettingsAddition,
+): AddToSettings {
   return (before) => {
     const text = before?.trim() ? before : '{}\n';
     const tree = parse(text);
@@ -38,7 +42,7 @@ function editing(section: string, key: string, edit: (text: string, found: unkno
   };
 }
 
-export function addJsonServer(section: string, server: object): Add {
+export function addJsonServer(section: string, server: object): AddToSettings {
   return editing(section, 'looksee', (text, found) => {
     if (found === undefined) return { text: insert(text, [section, 'looksee'], server) };
     return isDeepStrictEqual(found, server) ? { text } : { refusal: OWN_SERVER };
@@ -50,7 +54,7 @@ function runsStopHook(value: unknown): boolean {
   return typeof value === 'object' && value !== null && Object.values(value).some(runsStopHook);
 }
 
-export function addJsonHook(event: string, hook: object, version?: number): Add {
+export function addJsonHook(event: string, hook: object, version?: number): AddToSettings {
   return editing('hooks', event, (text, found) => {
     if (found !== undefined && !Array.isArray(found)) return { refusal: `Its "hooks.${event}" is not a list.` };
     if (runsStopHook(found)) return { text };

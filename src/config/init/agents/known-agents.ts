@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { shellWord } from '../../../host/executable-command.ts';
-import type { Add } from './addition.ts';
+import type { AddToSettings } from './addition.ts';
 import { addJsonHook, addJsonServer } from './json-settings.ts';
 import { addTomlServer } from './toml-settings.ts';
 
@@ -16,14 +16,14 @@ export interface Installation {
 }
 
 /** A settings file to add to, or what a person must do where there is none. */
-export type Setting = { file: string; add: Add; note?: string } | { advice: string };
+export type AgentSettingsFile = { file: string; add: AddToSettings; note?: string } | { advice: string };
 
-export interface Agent {
+export interface KnownAgent {
   name: string;
   /** Files and folders that show that a project uses it. */
   signs: string[];
-  mcp(installation: Installation): Setting;
-  hook(installation: Installation): Setting;
+  mcp(installation: Installation): AgentSettingsFile;
+  hook(installation: Installation): AgentSettingsFile;
 }
 
 /** `folder` goes before a relative path, for an agent that starts servers elsewhere. */
@@ -36,19 +36,19 @@ function server({ words }: Installation, folder?: string) {
 
 const stopCommand = ({ words }: Installation): string => `${words.map(shellWord).join(' ')} hook stop`;
 
-function addStopGroup(folder: string, installation: Installation): Add {
+function addStopGroup(folder: string, installation: Installation): AddToSettings {
   const command = `cd ${folder} && ${stopCommand(installation)}`;
   return addJsonHook('Stop', { hooks: [{ type: 'command', command, timeout: HOOK_SECONDS }] });
 }
 
-export const CLAUDE_CODE: Agent = {
+export const CLAUDE_CODE: KnownAgent = {
   name: 'Claude Code',
   signs: ['.claude', 'CLAUDE.md', '.mcp.json'],
   mcp: (at) => ({ file: '.mcp.json', add: addJsonServer('mcpServers', server(at)) }),
   hook: (at) => ({ file: '.claude/settings.json', add: addStopGroup('"$CLAUDE_PROJECT_DIR"', at) }),
 };
 
-export const AGENTS: Agent[] = [
+export const AGENTS: KnownAgent[] = [
   CLAUDE_CODE,
   {
     name: 'Codex',

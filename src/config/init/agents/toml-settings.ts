@@ -1,5 +1,5 @@
 import { lineEnding } from '../../editable-text.ts';
-import { type Add, OWN_SERVER } from './addition.ts';
+import { type AddToSettings, OWN_SERVER } from './addition.ts';
 
 const STRING_OR_COMMENT = /"""(?:\\.|[^\\])*?"{3,5}|'''.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*/gs;
 
@@ -31,7 +31,7 @@ function definedNames(text: string): { name: string; isTable: boolean }[] | unde
 }
 
 /** Appends a table, which leaves every byte before it as it is. */
-export function addTomlServer({ command, args }: { command: string; args: string[] }): Add {
+export function addTomlServer({ command, args }: { command: string; args: string[] }): AddToSettings {
   return (text = '') => {
     const eol = lineEnding(text);
     const list = args.map((word) => JSON.stringify(word)).join(', ');

@@ -1,12 +1,12 @@
-import type { Capture, Problem } from '../../../core/capture.ts';
-import type { Moved } from '../../../core/comparison.ts';
+import type { BrowserProblem, Capture } from '../../../core/capture.ts';
+import type { ChangedValue } from '../../../core/comparison.ts';
 import type { Config } from '../../../core/config.ts';
 import type { Finding } from '../../../core/finding.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
 import { findingsOfCells } from '../cell-findings.ts';
 import { actsOf, labelOf } from './path.ts';
-import type { Expedition } from './reach.ts';
-import type { Find } from './scout.ts';
+import type { SearchContext } from './reach.ts';
+import type { PromisingPath } from './scout.ts';
 
 /** How a server turns down what we made up, or a visitor who has not logged in. */
 const REFUSALS = new Set([400, 401, 403, 409, 422, 429]);
@@ -22,7 +22,7 @@ export function stepsInCommon(cell: Cell): number {
 }
 
 /** Whether the server turned a request down, or has nothing under a value that was typed on the path. */
-function isRefusal({ status = 0, summary }: Problem, find?: Find): boolean {
+function isRefusal({ status = 0, summary }: BrowserProblem, find?: PromisingPath): boolean {
   const typed = find ? actsOf(find.path).flatMap(({ step }) => (step.action === 'type' && step.value) || []) : [];
   const parts = summary
     .replace(/%20|\+/g, '_')
@@ -37,18 +37,18 @@ function tolerated({ assertions = [], flows = [] }: Config): RegExp[] {
   return all.flatMap((one) => ('exclude' in one ? (one.exclude ?? []) : [])).map((pattern) => new RegExp(pattern));
 }
 
-const keyOf = ({ kind, before, after }: Moved): string => JSON.stringify([kind, before, after]);
+const keyOf = ({ kind, before, after }: ChangedValue): string => JSON.stringify([kind, before, after]);
 
 /** What moved in the flows and on the crawled pages. */
 export const toldIn = (cells: Cell[]): Set<string> =>
   new Set(cells.flatMap(({ comparison, reached }) => (reached ? [] : (comparison?.moved ?? []))).map(keyOf));
 
 /** A path starts on a page that has been compared already, and what moved there is not told again. */
-export function newsOf(cell: Cell, told: Set<string>): Moved[] {
+export function newsOf(cell: Cell, told: Set<string>): ChangedValue[] {
   const { moved = [] } = cell.comparison ?? {};
   const isRestyled = moved.some((one) => one.step !== undefined && told.has(keyOf(one)));
   const hasParted = stepsInCommon(cell) < Infinity;
-  const isNews = (one: Moved) =>
+  const isNews = (one: ChangedValue) =>
     !told.has(keyOf(one)) && !(isRestyled && one.kind === 'pixels') && !(hasParted && one.step === undefined);
   return moved.filter(isNews);
 }
@@ -66,9 +66,9 @@ function keepNews(cell: Cell, told: Set<string>): void {
  */
 export async function judgePaths(
   cells: Cell[],
-  finds: Find[],
+  finds: PromisingPath[],
   detours: Capture[],
-  expedition: Expedition,
+  expedition: SearchContext,
 ): Promise<Finding[]> {
   const { runner, config, failOnChange } = expedition;
   const told = toldIn(runner.run.cells);

@@ -6,7 +6,7 @@ import { NOT_A_PAGE } from '../crawl.ts';
 import { plausibleValue } from './values.ts';
 
 /** One thing that a person does with a control, with the typing that goes before it. */
-export interface Move {
+export interface ControlMove {
   control: Control;
   label: string;
   /** Each step, with the control that it acts on. */
@@ -17,7 +17,7 @@ export interface Move {
   rarity: number;
 }
 
-type Act = Move['acts'][0];
+type MoveAction = ControlMove['acts'][0];
 
 const SAMPLE_FILE = { name: 'sample.txt', content: 'Sample text', mimeType: 'text/plain' };
 const GESTURES = {
@@ -34,15 +34,15 @@ export const describeControl = ({ role, name, selector }: Control): string =>
 const isSpellable = ({ selector, position, values = [] }: Control) =>
   ![selector, position, ...values].join().includes('${');
 
-const act = (on: Control, step: object): Act => ({ on, step: { ...step, selector: on.selector } as Step });
+const act = (on: Control, step: object): MoveAction => ({ on, step: { ...step, selector: on.selector } as Step });
 
-function fill(field: Control, value = plausibleValue(field)): Act {
+function fill(field: Control, value = plausibleValue(field)): MoveAction {
   if (/^(?:checkbox|radio)$/.test(field.kind)) return act(field, { action: 'check' });
   if (field.kind === 'file') return act(field, { action: 'upload_file', file: SAMPLE_FILE });
   return act(field, { action: field.kind === 'select' ? 'select_option' : 'type', value });
 }
 
-function waysWith(control: Control, page: Control[]): [verb: string, acts: Act[]][] {
+function waysWith(control: Control, page: Control[]): [verb: string, acts: MoveAction[]][] {
   const { kind, form, href = '', values = [], listeners, isDisabled, shownBy } = control;
   const blanks = page.filter((one) => one.isBlank && !one.isDisabled && form !== undefined && one.form === form);
   const filling = blanks.filter((one) => one !== control).map((one) => fill(one));
@@ -58,23 +58,26 @@ function waysWith(control: Control, page: Control[]): [verb: string, acts: Act[]
   if (kind === 'file') return [['upload to', [fill(control)]]];
   if (/^(?:checkbox|radio)$/.test(kind)) return [['click', [click]]];
   if (kind !== 'button') {
-    const ways: [string, Act[]][] = [['type in', [...filling, fill(control), press('Enter')]]];
+    const ways: [string, MoveAction[]][] = [['type in', [...filling, fill(control), press('Enter')]]];
     if (!listeners.some(({ type }) => /^(?:key|blur|focusout)/.test(type))) return ways;
-    const leaving = ['Escape', 'Tab'].map((key): [string, Act[]] => [
+    const leaving = ['Escape', 'Tab'].map((key): [string, MoveAction[]] => [
       `type and press ${key} in`,
       [fill(control), press(key)],
     ]);
     return [...ways, ...leaving, ['enter nothing in', [fill(control, ''), press('Enter')]]];
   }
   const gestures = Object.entries(GESTURES).filter(([type]) => listeners.some((one) => one.type === type));
-  const others = gestures.map(([, action]): [string, Act[]] => [action.replace('_', '-'), [act(control, { action })]]);
-  const clicks: [string, Act[]][] = [['click', [click]]];
+  const others = gestures.map(([, action]): [string, MoveAction[]] => [
+    action.replace('_', '-'),
+    [act(control, { action })],
+  ]);
+  const clicks: [string, MoveAction[]][] = [['click', [click]]];
   if (filling.length > 0) clicks.unshift(['fill in and click', [...filling, click]]);
   return /^(?:button|link)$/.test(control.role) ? [...clicks, ...others] : [...others, ...clicks];
 }
 
 /** All that could be done next on a page. */
-export function movesOn(controls: Control[]): Move[] {
+export function movesOn(controls: Control[]): ControlMove[] {
   const page = controls.filter(isSpellable);
   const hasButton = ({ form }: Control) =>
     form !== undefined && page.some((one) => one.form === form && one.kind === 'button');

@@ -1,36 +1,36 @@
 import type { Flow } from '../../../core/config.ts';
 import type { Step } from '../../../core/steps.ts';
-import type { Move } from './moves.ts';
+import type { ControlMove } from './moves.ts';
 
 /** Where a path begins: on a route, or where a flow ends. */
-export interface Start extends Pick<Flow, 'useState' | 'mocks' | 'dialog'> {
+export interface PathStart extends Pick<Flow, 'useState' | 'mocks' | 'dialog'> {
   label: string;
   steps: Step[];
   /** Where its flow ended. */
   route?: string;
 }
 
-export interface Path {
-  start: Start;
-  moves: Move[];
+export interface SearchPath {
+  start: PathStart;
+  moves: ControlMove[];
 }
 
 /** The page is at rest before each step, so a control that is not there by then is not coming. */
 const STEP_MS = 3000;
 
-export const visit = (url: string, useState?: string): Start => ({
+export const visit = (url: string, useState?: string): PathStart => ({
   label: url,
   steps: [{ action: 'navigate', url }],
   useState,
 });
 
-export const labelOf = ({ start, moves }: Path): string =>
+export const labelOf = ({ start, moves }: SearchPath): string =>
   [start.label, ...moves.map(({ label }) => label)].join(' → ');
 
-export const actsOf = ({ moves }: Path): Move['acts'] => moves.flatMap(({ acts }) => acts);
+export const actsOf = ({ moves }: SearchPath): ControlMove['acts'] => moves.flatMap(({ acts }) => acts);
 
 /** The path as a flow in which a control that one side lacks is passed over. */
-export function flowOf(path: Path, { byPosition = false } = {}): Flow {
+export function flowOf(path: SearchPath, { byPosition = false } = {}): Flow {
   const { steps, useState, mocks, dialog } = path.start;
   const tried = actsOf(path).map(({ step, on }) => ({
     ...step,
@@ -49,7 +49,7 @@ export function flowOf(path: Path, { byPosition = false } = {}): Flow {
 }
 
 /** The path that `flowOf` made this flow of, as far as it takes to play it again. */
-export const pathOf = ({ id = '', steps = [], useState, mocks, dialog }: Flow): Path => ({
+export const pathOf = ({ id = '', steps = [], useState, mocks, dialog }: Flow): SearchPath => ({
   start: { label: id, steps, useState, mocks, dialog },
   moves: [],
 });

@@ -5,16 +5,16 @@ import { type Cell, finalAttempts } from '../../../core/run.ts';
 import type { CapturesByCell } from '../../../store/capture-cache.ts';
 import type { Runner } from '../../runner.ts';
 import { compareSides } from '../compare-sides.ts';
-import type { Meter } from '../meter.ts';
+import type { CoverageTracker } from '../meter.ts';
 import type { Planner } from '../planner.ts';
 import { planFor, rekeyed } from '../plans.ts';
 import type { SidePlayer } from '../side-player.ts';
 import { judgePaths, newsOf, stepsInCommon, toldIn } from './judge-paths.ts';
 import { flowOf, labelOf, pathOf, visit } from './path.ts';
 import { type SaveFlow, savePath } from './save-path.ts';
-import { type Find, scout } from './scout.ts';
+import { type PromisingPath, scout } from './scout.ts';
 
-export interface Reaching {
+export interface SearchOptions {
   config: Config;
   planner: Planner;
   /** The start page, and the routes of changed files. */
@@ -23,10 +23,10 @@ export interface Reaching {
   paths?: Flow[];
 }
 
-export interface Expedition extends Reaching {
+export interface SearchContext extends SearchOptions {
   runner: Runner;
   player: SidePlayer;
-  meter: Meter;
+  meter: CoverageTracker;
   failOnChange: boolean;
 }
 
@@ -34,13 +34,13 @@ const RESTRAINED = { restrained: true };
 const OFFER = '`verify --save-flow` stores this path as a flow.';
 
 /** One at a time, so that paths that write do so in the same order on both sides. */
-function planOf({ config, planner }: Expedition, flows: Flow[]): Plan {
+function planOf({ config, planner }: SearchContext, flows: Flow[]): Plan {
   const mask = [...(config.mask ?? []), ...(config.flows ?? []).flatMap((flow) => flow.mask ?? [])];
   return { ...planner.apart({ ...config, mask, viewports: config.viewports?.slice(0, 1) }, flows), workers: 1 };
 }
 
 /** Plays the paths on both sides, and keeps those that both played: nobody asked for the rest, so they are no defect. */
-async function playBoth(expedition: Expedition, finds: Find[]): Promise<Cell[]> {
+async function playBoth(expedition: SearchContext, finds: PromisingPath[]): Promise<Cell[]> {
   const { runner, player, meter } = expedition;
   const flows = finds.map(({ path }) => flowOf(path));
   const whole = rekeyed(planOf(expedition, flows), 'reach~');
@@ -63,7 +63,7 @@ async function playBoth(expedition: Expedition, finds: Find[]): Promise<Cell[]> 
 }
 
 /** For paths that the base could not follow: what it does with the controls in the same places, and on the last page. */
-async function detoursOf(expedition: Expedition, finds: Find[], cells: Cell[]) {
+async function detoursOf(expedition: SearchContext, finds: PromisingPath[], cells: Cell[]) {
   const isInDoubt = (cell: Cell) => stepsInCommon(cell) < Infinity && finalAttempts(cell)[0]?.problems?.length;
   const doubtful = finds.filter(({ path }) => cells.some((cell) => cell.flow === labelOf(path) && isInDoubt(cell)));
   const flows = doubtful.flatMap(({ path, route }) => [
@@ -84,8 +84,8 @@ async function detoursOf(expedition: Expedition, finds: Find[], cells: Cell[]) {
 }
 
 async function save(
-  { runner, saveFlow }: Expedition,
-  finds: Find[],
+  { runner, saveFlow }: SearchContext,
+  finds: PromisingPath[],
   cells: Cell[],
   findings: Finding[],
 ): Promise<void> {
@@ -98,7 +98,7 @@ async function save(
 }
 
 /** Looks for ways to the changed code that has not run, and compares the sides along them. */
-export async function reachChange(expedition: Expedition): Promise<Finding[]> {
+export async function reachChange(expedition: SearchContext): Promise<Finding[]> {
   const { meter, player } = expedition;
   // Code counts as run only on a path that is compared.
   const forget = meter.ledger?.checkpoint();

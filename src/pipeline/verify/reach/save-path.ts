@@ -4,7 +4,7 @@ import { DefectError, toDefect } from '../../../core/defect.ts';
 import type { VerifyRequest } from '../../../core/request.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
 import type { Runner } from '../../runner.ts';
-import { actsOf, labelOf, type Path } from './path.ts';
+import { actsOf, labelOf, type SearchPath } from './path.ts';
 
 export type SaveFlow = VerifyRequest['saveFlow'];
 
@@ -20,7 +20,7 @@ export function checkSaveFlow(id: SaveFlow, config: Config, reaches: boolean): v
 }
 
 /** An id from the name of the path's last control, which no flow has yet. */
-function freshId({ start, moves }: Path, flows: Flow[]): string {
+function freshId({ start, moves }: SearchPath, flows: Flow[]): string {
   const name = moves.at(-1)?.control.name ?? start.label;
   const stem =
     name
@@ -33,7 +33,7 @@ function freshId({ start, moves }: Path, flows: Flow[]): string {
   return id;
 }
 
-function flowOf(path: Path, cell: Cell): Flow {
+function flowOf(path: SearchPath, cell: Cell): Flow {
   const { steps, useState, mocks, dialog } = path.start;
   // An error that the base has too would keep the flow red once the change is mended.
   const isClean = !finalAttempts(cell, 'base')[0]?.console.some(({ type }) => type === 'error');
@@ -50,7 +50,7 @@ function flowOf(path: Path, cell: Cell): Flow {
 }
 
 /** Stores a path as a strict flow. What goes wrong with that leaves the file, and the run's findings, as they are. */
-export async function savePath({ run, project, redactor }: Runner, asked: SaveFlow, path: Path, cell: Cell) {
+export async function savePath({ run, project, redactor }: Runner, asked: SaveFlow, path: SearchPath, cell: Cell) {
   const flow = flowOf(path, cell);
   if (redactor.redact(JSON.stringify(flow)) !== JSON.stringify(flow)) {
     run.warnings.push('No flow was saved: the path spells a secret out.');

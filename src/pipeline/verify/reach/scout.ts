@@ -6,14 +6,14 @@ import { LIMITS } from '../../../core/limits.ts';
 import type { Plan } from '../../../core/plan.ts';
 import { finalAttempts } from '../../../core/run.ts';
 import { plural } from '../../../core/text.ts';
-import { flowOf, labelOf, type Path } from './path.ts';
-import type { Expedition } from './reach.ts';
-import { Search } from './search.ts';
+import { flowOf, labelOf, type SearchPath } from './path.ts';
+import type { SearchContext } from './reach.ts';
+import { PathQueue } from './search.ts';
 import { startsOf } from './starts.ts';
 
 /** A path that is worth playing on both sides. */
-export interface Find {
-  path: Path;
+export interface PromisingPath {
+  path: SearchPath;
   /** It ran changed code that had not run. */
   hasGained: boolean;
   /** Where it ended on the head. */
@@ -35,10 +35,10 @@ function troublesOf({ console, requests, outcome, findings }: Capture): string[]
 const screenOf = (capture?: Capture): string => JSON.stringify(capture?.steps.at(-1)?.reading);
 
 /** Tries paths on the head until the changed code has run or the budget is spent. */
-export async function scout(expedition: Expedition, planOf: (flows: Flow[]) => Plan): Promise<Find[]> {
+export async function scout(expedition: SearchContext, planOf: (flows: Flow[]) => Plan): Promise<PromisingPath[]> {
   const { runner, player, meter } = expedition;
   const { cells, warnings } = runner.run;
-  const search = new Search();
+  const search = new PathQueue();
   for (const { start, page } of startsOf(expedition)) {
     if (page) search.extend({ start, moves: [] }, page, start.label);
     else search.add({ start, moves: [] });
@@ -46,7 +46,7 @@ export async function scout(expedition: Expedition, planOf: (flows: Flow[]) => P
   const known = new Set(cells.flatMap((cell) => finalAttempts(cell)).flatMap(troublesOf));
   const executed = () =>
     meter.files().reduce((sum, file) => sum + file.executed.length - (file.unseen?.lines.length ?? 0), 0);
-  const [finds, onTrust]: [Find[], Find[]] = [[], []];
+  const [finds, onTrust]: [PromisingPath[], PromisingPath[]] = [[], []];
   let deadline = Infinity;
 
   for (let tries = 0; !meter.isSatisfied(); tries++) {
@@ -101,7 +101,8 @@ export async function scout(expedition: Expedition, planOf: (flows: Flow[]) => P
   const isSeen = cells.some(({ comparison }) => comparison?.moved.length);
   // A path passes through all that its beginning does.
   const all = [...finds, ...onTrust.slice(0, MOST_ON_TRUST[isSeen ? 'seen' : 'unseen'])];
-  const leadsOn = (one: Find, other: Find) => labelOf(other.path).startsWith(`${labelOf(one.path)} → `);
+  const leadsOn = (one: PromisingPath, other: PromisingPath) =>
+    labelOf(other.path).startsWith(`${labelOf(one.path)} → `);
   return all.filter(
     (one) => !all.some((other) => leadsOn(one, other) && (finds.includes(other) || !finds.includes(one))),
   );

@@ -1,12 +1,12 @@
-import { type Leads, WEIGHTS } from '../../../compare/coverage/leads.ts';
+import { type LeadScorer, WEIGHTS } from '../../../compare/coverage/leads.ts';
 import type { PageControls } from '../../../core/control.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { routeIdentity } from '../crawl.ts';
 import { movesOn } from './moves.ts';
-import { labelOf, type Path, type Start, visit } from './path.ts';
+import { labelOf, type PathStart, type SearchPath, visit } from './path.ts';
 
-interface Candidate {
-  path: Path;
+interface PathCandidate {
+  path: SearchPath;
   /** The same control has been tried, on a page that was in another state. */
   isRepeat: boolean;
 }
@@ -18,21 +18,21 @@ const REPEAT = 12;
 const RARITY = 5;
 
 /** Which path to try next: the one with the best evidence that it leads to code that has not run. */
-export class Search {
-  #open: Candidate[] = [];
+export class PathQueue {
+  #open: PathCandidate[] = [];
   readonly #kinds = new Set<string>();
   readonly #routes = new Set<string>();
   readonly #labels = new Set<string>();
   readonly #screens = new Set<string>();
 
   /** Takes in a path whose end is not known yet. */
-  add(path: Path, isRepeat = false): void {
+  add(path: SearchPath, isRepeat = false): void {
     if (!this.#labels.has(labelOf(path))) this.#open.push({ path, isRepeat });
     this.#labels.add(labelOf(path));
   }
 
   /** Takes in the moves that can follow a path. `screen` stands for what its page shows. */
-  extend({ start, moves }: Path, { route, controls }: PageControls, screen: string): void {
+  extend({ start, moves }: SearchPath, { route, controls }: PageControls, screen: string): void {
     this.#routes.add(routeIdentity(route));
     const isNewScreen = !this.#screens.has(screen);
     this.#screens.add(screen);
@@ -47,14 +47,14 @@ export class Search {
   }
 
   /** Gives up a start that cannot be played on its own or again, for the route on which it ended. */
-  abandon(start: Start): void {
+  abandon(start: PathStart): void {
     for (const { path } of this.#open.filter((one) => one.path.start === start))
       this.#kinds.delete(path.moves.at(-1)?.kind ?? '');
     this.#open = this.#open.filter(({ path }) => path.start !== start);
     if (start.route) this.add({ start: visit(start.route, start.useState), moves: [] });
   }
 
-  #promiseOf({ path: { start, moves }, isRepeat }: Candidate, leads: Leads): number | undefined {
+  #promiseOf({ path: { start, moves }, isRepeat }: PathCandidate, leads: LeadScorer): number | undefined {
     const move = moves.at(-1);
     if (!move) return UNSEEN_PAGE + leads.weighWords(start.label.split('/'));
     const { href, listeners } = move.control;
@@ -69,7 +69,7 @@ export class Search {
   }
 
   /** Undefined once nothing is left that is worth a try. */
-  next(leads: Leads): Path | undefined {
+  next(leads: LeadScorer): SearchPath | undefined {
     let best: { index: number; promise: number } | undefined;
     for (const [index, candidate] of this.#open.entries()) {
       const promise = this.#promiseOf(candidate, leads);

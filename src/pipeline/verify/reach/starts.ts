@@ -2,16 +2,16 @@ import { couldWrite } from '../../../core/capture.ts';
 import type { PageControls } from '../../../core/control.ts';
 import { finalAttempts } from '../../../core/run.ts';
 import { addressMayWrite } from '../../../core/writes.ts';
-import { type Start, visit } from './path.ts';
-import type { Expedition } from './reach.ts';
+import { type PathStart, visit } from './path.ts';
+import type { SearchContext } from './reach.ts';
 
 /** Where paths may begin, each with its controls if those have been seen. */
-export function startsOf({ runner, meter, player, config, routes }: Expedition) {
+export function startsOf({ runner, meter, player, config, routes }: SearchContext) {
   const [{ cells }, { pages }] = [runner.run, meter];
-  const starts = new Map<string, { start: Start; page?: PageControls }>();
+  const starts = new Map<string, { start: PathStart; page?: PageControls }>();
   // A page has other controls at another size.
   const hasOneViewport = new Set(cells.map(({ viewport }) => viewport)).size === 1;
-  const add = (start: Start, page?: PageControls) => {
+  const add = (start: PathStart, page?: PageControls) => {
     if (!player.mayWrite && !start.route && addressMayWrite(start.label)) return;
     const key = JSON.stringify([start.steps, start.useState]);
     if (!starts.get(key)?.page) starts.set(key, { start, page: hasOneViewport ? page : undefined });
