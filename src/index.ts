@@ -1,14 +1,14 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import path from 'node:path';
-import { BrowserPool } from './browser/pool.ts';
+import { BrowserPool } from './browser/launch/pool.ts';
 import type { Environment, RunEvent } from './core/context.ts';
 import { INTERRUPTED, toDefect } from './core/defect.ts';
 import type { RunRequest, VerifyRequest } from './core/request.ts';
 import { type Refusal, refusalOf } from './core/verdict.ts';
 import { runOperation } from './operations/run.ts';
-import { type RunResult, runResult } from './operations/run-result.ts';
-import { type VerifyResult, verifyResult } from './operations/verify-result.ts';
 import type { Services } from './pipeline/services.ts';
+import { type RunResult, runResult } from './report/run-result.ts';
+import { type VerifyResult, verifyResult } from './report/verify-result.ts';
 
 export type { Assertion } from './core/assertions.ts';
 export type { CauseType, FailureAnalysis } from './core/attempt.ts';
@@ -23,9 +23,9 @@ export type { Refusal, Verdict } from './core/verdict.ts';
 export { AgentFixer, type AgentFixerConfig, type AgentFixResult, type ProposedFix } from './library/agent-fixer.ts';
 export { type FixAttempt, FixWright, type FixWrightConfig } from './library/fix-wright.ts';
 export { type ValidationConfig, type ValidationResult, ValidationRunner } from './library/validation-runner.ts';
-export type { RunFailure, RunResult } from './operations/run-result.ts';
-export type { VerifyFinding, VerifyResult } from './operations/verify-result.ts';
 export type { BashInfo, EditInfo, GlobInfo, GrepInfo, ReadInfo, VerbosityLevel } from './repair/agent/events.ts';
+export type { RunFailure, RunResult } from './report/run-result.ts';
+export type { VerifyFinding, VerifyResult } from './report/verify-result.ts';
 
 export interface CallOptions {
   /** The project's folder; the process's own by default. */

@@ -4,7 +4,7 @@ import net from 'node:net';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { SERVER_KINDS } from '../src/app/databases/kinds.ts';
-import { findProgram } from '../src/app/databases/program.ts';
+import { findDatabaseProgram } from '../src/app/databases/program.ts';
 import { read } from './support/files.js';
 import { makeProject } from './support/project.js';
 import { makeContext, makeRepository, SERVE, serverOf, startHead } from './support/starting.js';
@@ -43,7 +43,7 @@ test.each([
   expect(await run(one, count)).toBe('1');
 });
 
-const hasMongo = await findProgram(['mongod'], [], process.env);
+const hasMongo = await findDatabaseProgram(['mongod'], [], process.env);
 test.runIf(hasMongo)('MongoDB is found at the address that is written in the source', async () => {
   const server = `require('node:http').createServer((_, response) =>
     require('node:net').connect(27017, 'mongo', function () { response.end(String(this.remotePort == process.env.MONGODB_PORT)); })).listen(process.env.PORT)`;

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { nothingToDerive } from '../src/app/derive/derive.ts';
 import { runbookSchema } from '../src/core/runbook.ts';
-import { nextCandidate, stillPromising } from '../src/pipeline/bootstrap-order.ts';
+import { nextCandidate, stillPromising } from '../src/pipeline/runbook/next-candidate.ts';
 import { app, derive, first, viteApp } from './support/deriving.js';
 import { makeProject } from './support/project.js';
 

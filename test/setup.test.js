@@ -4,7 +4,7 @@ import jsonc from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { locateProject } from '../src/config/project.ts';
 import { setupOperation } from '../src/operations/setup.ts';
-import { runbookStatus } from '../src/pipeline/bootstrap-status.ts';
+import { runbookStatus } from '../src/pipeline/runbook/status.ts';
 import { read } from './support/files.js';
 import { commitAll, git } from './support/git.js';
 import { looksee, writeFiles } from './support/project.js';

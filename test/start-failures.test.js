@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { errorLines } from '../src/app/start/error-lines.ts';
 import { classifyFailure } from '../src/app/start/failure-class.ts';
-import { tellingLines } from '../src/app/start/telling-lines.ts';
 
 const FOLDER = '/cache/my work/repo';
 const EXIT = { code: 1, signal: null };
@@ -72,7 +72,7 @@ Error: Turbopack build failed with 1 errors:\n./app/page.tsx:1:1\nError: Module 
 };
 
 test.each(Object.entries(CASES))('%s', (_, { output, fault, lines }) => {
-  expect({ fault: classifyFailure(output, EXIT), lines: tellingLines(output, [FOLDER]) }).toEqual({ fault, lines });
+  expect({ fault: classifyFailure(output, EXIT), lines: errorLines(output, [FOLDER]) }).toEqual({ fault, lines });
 });
 
 test.each([

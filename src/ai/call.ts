@@ -20,7 +20,7 @@ export type ModelReply<Answer> = { tokens?: { inputTokens?: number; outputTokens
   | {
       fault: string;
       /** `again`: another try may work. `never`: no other call will. `once`: this answer alone was useless. */
-      outlook: 'again' | 'never' | 'once';
+      policy: 'again' | 'never' | 'once';
       retryAfterMs?: number;
     }
 );
@@ -62,15 +62,14 @@ function unusable(finishReason: string | undefined): string {
 
 function faultOf(error: unknown): ModelReply<never> {
   if (NoObjectGeneratedError.isInstance(error))
-    return { fault: unusable(error.finishReason), outlook: 'once', tokens: error.usage };
-  if (!APICallError.isInstance(error))
-    return { fault: `The call failed: ${(error as Error).message}`, outlook: 'once' };
+    return { fault: unusable(error.finishReason), policy: 'once', tokens: error.usage };
+  if (!APICallError.isInstance(error)) return { fault: `The call failed: ${(error as Error).message}`, policy: 'once' };
   const { statusCode: status, message, responseHeaders } = error;
-  if (status === undefined) return { fault: `The model could not be reached: ${message}`, outlook: 'again' };
-  if (status < 400) return { fault: unusable(undefined), outlook: 'once' };
+  if (status === undefined) return { fault: `The model could not be reached: ${message}`, policy: 'again' };
+  if (status < 400) return { fault: unusable(undefined), policy: 'once' };
   const isPassing = status === 408 || status === 429 || status >= 500;
-  const outlook = isPassing ? 'again' : [401, 402, 403, 404].includes(status) ? 'never' : 'once';
-  return { fault: `The provider answered ${status}: ${message}`, outlook, retryAfterMs: retryAfterMs(responseHeaders) };
+  const policy = isPassing ? 'again' : [401, 402, 403, 404].includes(status) ? 'never' : 'once';
+  return { fault: `The provider answered ${status}: ${message}`, policy, retryAfterMs: retryAfterMs(responseHeaders) };
 }
 
 /** One request, with no retry. */
@@ -99,7 +98,7 @@ export async function callOnce<Answer>(
     const parsed = finishReason === 'stop' ? schema.safeParse(result.output) : undefined;
     return parsed?.success
       ? { answer: parsed.data, tokens }
-      : { fault: unusable(finishReason), outlook: 'once', tokens };
+      : { fault: unusable(finishReason), policy: 'once', tokens };
   } catch (error) {
     return faultOf(error);
   }

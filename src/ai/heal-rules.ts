@@ -1,7 +1,7 @@
 import type { ElementFingerprint } from '../core/capture.ts';
 import { TAKES_KEYS, TAKES_VALUE } from '../core/field-types.ts';
 import type { HealCandidate, HealMatch, LostTarget } from '../core/healing.ts';
-import { namesIn, wordsOf } from '../core/names.ts';
+import { namesIn, nameWords } from '../core/names.ts';
 import { likeness } from '../core/text.ts';
 import { selectorParts } from './selector-parts.ts';
 
@@ -43,7 +43,7 @@ const KIND_WORDS: Record<string, (candidate: HealCandidate) => boolean> = {
 const GRAVE =
   /^(?:no|not|never|cannot|t|without|un\w{3,}|de(?:activate|select)|dis(?:able|connect|card|miss)|delete|remove|erase|destroy|clear|reset|cancel|close|reject|decline|out|logout|signout|fail\w*|error|invalid)$/;
 
-const meaningOf = (text: string): string[] => wordsOf(text).filter((word) => !Object.hasOwn(KIND_WORDS, word));
+const meaningOf = (text: string): string[] => nameWords(text).filter((word) => !Object.hasOwn(KIND_WORDS, word));
 const sameWords = (one: string[], other: string[]): boolean => one.length > 0 && one.join('') === other.join('');
 
 function soughtNames({ target }: LostTarget, { alias }: ElementClues): string[] {
@@ -54,8 +54,8 @@ function soughtNames({ target }: LostTarget, { alias }: ElementClues): string[] 
 export function eligible(lost: LostTarget, clues: ElementClues): number[] {
   // A check of `#list li`, `#tab.active` or `text=Saved` is about content, and its failure is the news.
   if (isCheck(lost) && /other|text/.test(selectorParts(lost.target).namedBy)) return [];
-  const sought = soughtNames(lost, clues).flatMap(wordsOf);
-  const meant = clues.remembered?.name ? wordsOf(clues.remembered.name) : sought;
+  const sought = soughtNames(lost, clues).flatMap(nameWords);
+  const meant = clues.remembered?.name ? nameWords(clues.remembered.name) : sought;
   const role = clues.remembered?.role ?? lost.target.role;
   const kinds = clues.remembered ? [] : sought.filter((word) => Object.hasOwn(KIND_WORDS, word));
   const graveOf = (words: string[]) => [...new Set(words.filter((word) => GRAVE.test(word)))].sort().join();
@@ -63,7 +63,7 @@ export function eligible(lost: LostTarget, clues: ElementClues): number[] {
     const { name, role: own } = candidate.fingerprint;
     const fits = (FITS_USE[lost.use] ?? (({ isControl }) => isControl))(candidate);
     const isSameKind = (role === undefined || role === own) && kinds.every((kind) => KIND_WORDS[kind]?.(candidate));
-    return fits && isSameKind && graveOf(wordsOf(name || candidate.handles.join(' '))) === graveOf(meant)
+    return fits && isSameKind && graveOf(nameWords(name || candidate.handles.join(' '))) === graveOf(meant)
       ? [index]
       : [];
   });

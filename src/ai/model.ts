@@ -118,9 +118,9 @@ export class Model {
         const waitMs = reply.retryAfterMs ?? FIRST_BACKOFF_MS * 2 ** attempt;
         const hasTime = Date.now() + waitMs < deadline;
         // A provider that asked for a longer pause than there is time for must not be called again.
-        const isBarred = reply.outlook === 'never' || (reply.retryAfterMs !== undefined && !hasTime);
+        const isBarred = reply.policy === 'never' || (reply.retryAfterMs !== undefined && !hasTime);
         if (isBarred || this.#failures >= FAILURES_TO_STOP) this.#stopped = fault;
-        if (this.#stopped || reply.outlook !== 'again' || expiry.aborted || !hasTime) throw this.#defect(fault);
+        if (this.#stopped || reply.policy !== 'again' || expiry.aborted || !hasTime) throw this.#defect(fault);
         await sleep(waitMs, undefined, { signal });
       }
     } finally {

@@ -5,7 +5,7 @@ import type { Context } from '../core/context.ts';
 import { exists, unlessMissing } from '../host/files.ts';
 import { type GitContext, git } from '../host/git.ts';
 import { gitIn, records } from '../host/git-objects.ts';
-import { digestOf } from '../host/uncommitted.ts';
+import { hashFile } from '../host/uncommitted.ts';
 import { openRepository, type SourceRepository } from './repository.ts';
 
 const LIST_NAME = '.worktreeinclude';
@@ -66,6 +66,6 @@ export async function includedFilesDigest(context: Context): Promise<string> {
   if (files.length === 0) return '';
   const hash = createHash('sha256');
   for (const file of files)
-    hash.update(`${file}\0${await digestOf(await fs.realpath(path.join(repository.root, file)))}`);
+    hash.update(`${file}\0${await hashFile(await fs.realpath(path.join(repository.root, file)))}`);
   return hash.digest('hex');
 }

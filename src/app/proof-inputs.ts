@@ -6,7 +6,7 @@ import type { Context, Environment } from '../core/context.ts';
 import type { Runbook } from '../core/runbook.ts';
 import { exists } from '../host/files.ts';
 import { git } from '../host/git.ts';
-import { textOf, upToRepository, wayTo } from './derive/folder.ts';
+import { readTextFile, upToRepository, wayTo } from './derive/folder.ts';
 import { readPackage } from './derive/manifest.ts';
 import { NODE_LOCKFILES } from './derive/package-manager.ts';
 import { findProgram } from './derive/programs.ts';
@@ -48,12 +48,12 @@ async function inputFiles(context: Context, folder: string, { cwd, services = []
 }
 
 async function contentOf(folder: string, file: string): Promise<unknown> {
-  if (path.basename(file) !== 'package.json') return (await textOf(folder, file)).replaceAll('\r\n', '\n');
+  if (path.basename(file) !== 'package.json') return (await readTextFile(folder, file)).replaceAll('\r\n', '\n');
   return (await readPackage(path.join(folder, path.dirname(file))))?.manifest;
 }
 
 /** What a proof holds for: the run-book, the project's scripts and lockfiles, Node and the host. */
-export async function fingerprintOf(context: Context, folder: string, runbook: Runbook): Promise<string> {
+export async function runbookFingerprint(context: Context, folder: string, runbook: Runbook): Promise<string> {
   const files = await inputFiles(context, folder, runbook);
   const contents = await Promise.all(files.map((file) => contentOf(folder, file)));
   return digest([runbook, files, contents, await describeMachine(context.env)]);

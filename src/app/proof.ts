@@ -3,7 +3,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { LIMITS } from '../core/limits.ts';
 import { unlessMissing, writeWhole } from '../host/files.ts';
-import { jsonOf } from './derive/folder.ts';
+import { readJsonFile } from './derive/folder.ts';
 
 const proofSchema = z.object({ formatVersion: z.literal(1), provenAt: z.string() });
 
@@ -20,7 +20,7 @@ export class RunbookProofs {
   }
 
   async has(fingerprint: string): Promise<boolean> {
-    return proofSchema.safeParse(await jsonOf(this.#folder, `${fingerprint}.json`)).success;
+    return proofSchema.safeParse(await readJsonFile(this.#folder, `${fingerprint}.json`)).success;
   }
 
   async stamp(fingerprint: string): Promise<void> {

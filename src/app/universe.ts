@@ -2,7 +2,7 @@ import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import type { Runbook } from '../core/runbook.ts';
 import type { UniverseSpec } from '../core/universe.ts';
-import { openDoorway } from '../host/doorway.ts';
+import { openTcpProxy } from '../host/tcp-proxy.ts';
 import { Teardown } from '../host/teardown.ts';
 import { checkOut } from './checkout.ts';
 import { STORE_PORTS } from './databases/kinds.ts';
@@ -26,8 +26,8 @@ export async function startUniverse(context: Context, spec: UniverseSpec, onVisi
   const { label, revision } = spec;
   await using teardown = new Teardown();
   const checkout = teardown.use(await checkOut(context, spec, revision));
-  const doorway = teardown.use(await openDoorway(onVisit));
-  const origin = `http://localhost:${doorway.port}`;
+  const proxy = teardown.use(await openTcpProxy(onVisit));
+  const origin = `http://localhost:${proxy.port}`;
   const supplied = await suppliedVariables(spec.runbook, { folder: checkout.folder, home: context.cwd }, context.env);
   const env = { ...context.env, ...supplied };
   const deployment = await deploy({ ...context, env }, checkout, seenAt(origin, spec.runbook), {
@@ -46,16 +46,16 @@ export async function startUniverse(context: Context, spec: UniverseSpec, onVisi
   const app = teardown.use(deployment.app);
   const address = new URL(app.url);
   const ports = new Map(await app.servers?.ports());
-  doorway.leadTo(ports.get(Number(address.port)));
+  proxy.leadTo(ports.get(Number(address.port)));
   // A page may call its API at a port that is written in the source. If that is taken, there is no way to lead it here.
   for (const [port, real] of ports) {
     const other =
-      port === real || STORE_PORTS.includes(port) ? undefined : await openDoorway(onVisit, port).catch(() => {});
+      port === real || STORE_PORTS.includes(port) ? undefined : await openTcpProxy(onVisit, port).catch(() => {});
     if (other) teardown.use(other).leadTo(real);
   }
   const lasting = teardown.move();
   return {
-    origin: `${address.protocol}//${address.hostname}:${doorway.port}`,
+    origin: `${address.protocol}//${address.hostname}:${proxy.port}`,
     isRunning: app.isRunning,
     [Symbol.asyncDispose]: () => lasting[Symbol.asyncDispose](),
   };

@@ -28,9 +28,9 @@ export class StepFailed extends Error {
 
 /** One look at the page. */
 export type Observation<Value = undefined> =
-  | { holds: true; value: Value }
+  | { ok: true; value: Value }
   | {
-      holds: false;
+      ok: false;
       failure: CheckFailure;
       /** Nothing that the page does later can mend it. */
       final?: boolean;
@@ -38,10 +38,10 @@ export type Observation<Value = undefined> =
       animated?: boolean;
     };
 
-export const HOLDS: Observation = { holds: true, value: undefined };
+export const OK: Observation = { ok: true, value: undefined };
 
 export function fails(type: FailureType, summary: string, hint: string, more?: Partial<CheckFailure>) {
-  return { holds: false, failure: { type, summary, hint, ...more } } as const;
+  return { ok: false, failure: { type, summary, hint, ...more } } as const;
 }
 
 /** Shortens page text for a message. It redacts first, so that a cut never leaves half a secret. */

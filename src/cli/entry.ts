@@ -1,5 +1,5 @@
 // The thin client. It loads the rest of Looksee only when no daemon runs the command.
-import { isLateAnswer } from '../browser/late-answer.ts';
+import { isLateAnswer } from '../browser/waiting/late-answer.ts';
 import { runInDaemon, wantsDaemon } from '../daemon/client.ts';
 import type { OutputStream, Terminal } from './terminal.ts';
 

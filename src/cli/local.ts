@@ -1,4 +1,4 @@
-import { BrowserPool } from '../browser/pool.ts';
+import { BrowserPool } from '../browser/launch/pool.ts';
 import { main } from './main.ts';
 import type { Terminal } from './terminal.ts';
 

@@ -1,5 +1,5 @@
 import { Command, CommanderError, Option } from 'commander';
-import type { BrowserPool } from '../browser/pool.ts';
+import type { BrowserPool } from '../browser/launch/pool.ts';
 import type { Context, RunEvent } from '../core/context.ts';
 import { INTERRUPTED, toDefect } from '../core/defect.ts';
 import { EXIT_CODES } from '../core/verdict.ts';

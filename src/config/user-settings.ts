@@ -13,9 +13,9 @@ import { readEditable, splitByteOrderMark } from './editable-text.ts';
 import { explainIssue, placeName } from './problems.ts';
 
 /** The switches that have a user-wide default, which a project's configuration overrides. */
-export const settingsSchema = configSchema.pick({ runbookBootstrap: true, visualVerification: true });
+export const userSettingsSchema = configSchema.pick({ runbookBootstrap: true, visualVerification: true });
 
-export type UserSettings = z.infer<typeof settingsSchema>;
+export type UserSettings = z.infer<typeof userSettingsSchema>;
 
 export function userSettingsFile({ XDG_CONFIG_HOME: folder, HOME: home }: Environment): string {
   const base = folder && path.isAbsolute(folder) ? folder : path.join(home || os.homedir(), '.config');
@@ -31,7 +31,7 @@ export async function readUserSettings(env: Environment): Promise<UserSettings> 
   const errors: jsonc.ParseError[] = [];
   const raw: unknown = jsonc.parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) refuse(`:${text.slice(0, errors[0].offset).split('\n').length} is not valid JSON`);
-  const parsed = settingsSchema.safeParse(raw ?? {}, { reportInput: true });
+  const parsed = userSettingsSchema.safeParse(raw ?? {}, { reportInput: true });
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map(explainIssue);
   return refuse(`: ${problems.map(({ path: place, message }) => `${placeName(place)} ${message}`).join('; ')}`);

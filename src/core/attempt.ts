@@ -53,11 +53,11 @@ export interface Attempt extends AgentUsage {
 export type AttemptResult = Required<Pick<Attempt, 'outcome' | 'feedback'>> &
   Pick<Attempt, 'runId' | 'expectationChanges' | 'alsoFixes'>;
 
-export function holds({ outcome }: Pick<Attempt, 'outcome'>): boolean {
+export function isAccepted({ outcome }: Pick<Attempt, 'outcome'>): boolean {
   return outcome === 'success' || outcome === 'flaky' || outcome === 'advanced';
 }
 
-export function costOf(attempts: Attempt[]): number {
+export function totalCost(attempts: Attempt[]): number {
   return attempts.reduce((sum, { costUsd }) => sum + costUsd, 0);
 }
 

@@ -70,7 +70,7 @@ export interface ServedApp extends AsyncDisposable {
   /** Its servers, where Looksee runs them behind ports of their own. */
   servers?: ServerControl;
   /** Tells what its Node processes have run since the last time, given the paths of the pages that were loaded. */
-  tellCoverage?(witness: CoverageSink, pages: string[]): Promise<void>;
+  tellCoverage?(coverageSink: CoverageSink, pages: string[]): Promise<void>;
   /** For an app with a window and no address: the window at rest, or undefined if it has closed. */
   photograph?(): Promise<WindowScreenshot | undefined>;
 }

@@ -2,7 +2,7 @@ import type { ElementTarget } from './target.ts';
 
 const ABBREVIATIONS: Record<string, string> = { btn: 'button', msg: 'message', img: 'image', pwd: 'password' };
 
-export function wordsOf(text: string): string[] {
+export function nameWords(text: string): string[] {
   const words =
     text
       .replace(/([a-z])([A-Z])/g, '$1 $2')

@@ -1,5 +1,5 @@
 // The one rule for what may change an app's data: by a control's words, by an address, and by a request.
-import { wordsOf } from './names.ts';
+import { nameWords } from './names.ts';
 
 const anyOf = (...lists: string[]) => new RegExp(`(?:^| )(?:${lists.join('|')})(?: |$)`, 'u');
 
@@ -32,7 +32,7 @@ const GRAPHQL_DOCUMENT = /^\s*(?:(?:query|fragment|subscription)\b[^{]*)?\{\s*[\
 const GRAPHQL_MUTATION = /(?:^|\})[\s,]*mutation\b/;
 
 function says(verbs: RegExp, text: string): boolean {
-  const words = wordsOf(text);
+  const words = nameWords(text);
   const command = words.length > MOST_WORDS ? words.slice(0, 2) : words;
   const found = verbs.exec(command.join(' ').replace(FORM_FOR_A_PASSWORD, ''));
   return found !== null && (words.length <= MOST_WORDS || found.index === 0);
@@ -66,7 +66,7 @@ export function addressMayWrite(address: string, words = ''): boolean {
 
 /** Whether a button may write, whatever it then sends. */
 export function buttonMayWrite(words: string): boolean {
-  const all = wordsOf(words).join(' ');
+  const all = nameWords(words).join(' ');
   return BIN_ICON.test(words.trim()) || [ACTS, ACTS_ON_SOMETHING, ACTS_ON_A_BUTTON].some((verbs) => verbs.test(all));
 }
 

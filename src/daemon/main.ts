@@ -1,8 +1,8 @@
 // The warm process. It runs command lines for thin clients, each with the client's own folder and environment.
 import fs from 'node:fs';
 import net from 'node:net';
-import { isLateAnswer } from '../browser/late-answer.ts';
-import { BrowserPool } from '../browser/pool.ts';
+import { BrowserPool } from '../browser/launch/pool.ts';
+import { isLateAnswer } from '../browser/waiting/late-answer.ts';
 import { main } from '../cli/main.ts';
 import type { RunEvent } from '../core/context.ts';
 import { INTERRUPTED, toDefect } from '../core/defect.ts';

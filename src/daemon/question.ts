@@ -3,7 +3,7 @@ import type { Context } from '../core/context.ts';
 import { type ClientMessage, type DaemonMessage, receive, send } from './protocol.ts';
 
 /** Passes on the daemon's events, and resolves to its answer; to undefined if it hangs up without one. */
-export async function ask(
+export async function askDaemon(
   socket: Socket,
   request: ClientMessage,
   { signal, emit }: Context,

@@ -4,15 +4,15 @@ import type { Queue } from '../queue/queue.ts';
 import { socketPath } from './address.ts';
 import { connect, reachDaemon } from './connect.ts';
 import { type ClientMessage, type DaemonMessage, receive, send } from './protocol.ts';
-import { ask } from './question.ts';
+import { askDaemon } from './question.ts';
 
-async function askDaemon(message: ClientMessage, context: Context): Promise<DaemonMessage> {
+async function askRunningDaemon(message: ClientMessage, context: Context): Promise<DaemonMessage> {
   const socket = await reachDaemon(context.env).catch(() => undefined);
   if (!socket) {
     const hint = 'It needs a folder for its socket: set XDG_RUNTIME_DIR to a short path that you can write to.';
     throw new DefectError('queue_unavailable', 'The daemon that keeps the queue could not be started.', hint);
   }
-  const answer = await ask(socket, message, context);
+  const answer = await askDaemon(socket, message, context);
   if (answer?.type === 'defect') throw fromDefect(answer.defect);
   if (answer) return answer;
   throw new DefectError('interrupted', 'The daemon ended before it had answered.', 'Run it again.');
@@ -22,12 +22,12 @@ async function askDaemon(message: ClientMessage, context: Context): Promise<Daem
 export const daemonQueue: Queue = {
   async submit(order, context) {
     const { cwd, env } = context;
-    return ((await askDaemon({ type: 'submit', cwd, env, order }, context)) as DaemonMessage & { type: 'taken' })
+    return ((await askRunningDaemon({ type: 'submit', cwd, env, order }, context)) as DaemonMessage & { type: 'taken' })
       .receipt;
   },
 
   async resume(context) {
-    await askDaemon({ type: 'resume', cwd: context.cwd, env: context.env }, context).catch((error) => {
+    await askRunningDaemon({ type: 'resume', cwd: context.cwd, env: context.env }, context).catch((error) => {
       // A daemon that is leaving. Whoever waits asks again, and gets its successor.
       if (!(error instanceof DefectError && error.defect.code === 'interrupted')) throw error;
     });

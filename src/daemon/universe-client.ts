@@ -4,14 +4,14 @@ import type { UniverseHost } from '../core/universe.ts';
 import { socketFolder, socketsIn } from './address.ts';
 import { connect, reachDaemon } from './connect.ts';
 import type { ClientMessage, DaemonMessage } from './protocol.ts';
-import { ask } from './question.ts';
+import { askDaemon } from './question.ts';
 
 /** Another shell's variables may have led to another daemon, so each one is asked. */
 function askAll(request: ClientMessage, context: Context): Promise<(DaemonMessage | undefined)[]> {
   const folder = socketFolder(context.env);
   const answers = (folder ? socketsIn(folder) : []).map(async (file) => {
     const socket = await connect(file);
-    return socket && ask(socket, request, context);
+    return socket && askDaemon(socket, request, context);
   });
   return Promise.all(answers);
 }
@@ -25,7 +25,7 @@ export const daemonUniverses: UniverseHost = {
       const hint = 'It needs a folder for its socket: set XDG_RUNTIME_DIR to a short path that you can write to.';
       throw new DefectError('start_failed', 'The daemon that keeps a universe alive could not be started.', hint);
     }
-    const answer = await ask(socket, { type: 'open_universe', cwd, env, spec }, context);
+    const answer = await askDaemon(socket, { type: 'open_universe', cwd, env, spec }, context);
     if (answer?.type === 'universe') return { origin: answer.origin, reused: answer.reused };
     if (answer?.type === 'defect') throw fromDefect(answer.defect);
     throw new DefectError('interrupted', 'The daemon ended before the universe had started.', 'Run it again.');

@@ -37,17 +37,17 @@ export async function listUncommitted(
   return { head: head === '(initial)' ? '' : head, files };
 }
 
-async function hashFile(file: string, algorithm: string, prefix = ''): Promise<string> {
+async function hashContent(file: string, algorithm: string, prefix = ''): Promise<string> {
   const hash = createHash(algorithm).update(prefix);
   for await (const chunk of createReadStream(file)) hash.update(chunk);
   return hash.digest('hex');
 }
 
 /** The SHA-1 of a file's content or of a link's target, or a word for what has neither. */
-export async function digestOf(file: string): Promise<string> {
+export async function hashFile(file: string): Promise<string> {
   try {
     const stats = await fs.lstat(file);
-    if (stats.isFile()) return await hashFile(file, 'sha1');
+    if (stats.isFile()) return await hashContent(file, 'sha1');
     if (!stats.isSymbolicLink()) return 'folder';
     const target = await fs.readlink(file);
     return createHash('sha1').update(target).digest('hex');
@@ -62,5 +62,5 @@ export async function isAsCommitted({ file, committedBlob }: UncommittedFile): P
   const stats = await unlessMissing(fs.lstat(file));
   if (!stats) return /^0+$/.test(committedBlob);
   const algorithm = committedBlob.length === 40 ? 'sha1' : 'sha256';
-  return stats.isFile() && (await hashFile(file, algorithm, `blob ${stats.size}\0`)) === committedBlob;
+  return stats.isFile() && (await hashContent(file, algorithm, `blob ${stats.size}\0`)) === committedBlob;
 }

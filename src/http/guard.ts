@@ -10,7 +10,7 @@ export const refusal = (error: string, message: string, hint: string) => ({ erro
 
 /** The server builds a request's address from its Host header. */
 const addressOf = ({ req }: Context): URL => new URL(req.url);
-export const isLoopback = (context: Context): boolean => LOOPBACK.includes(addressOf(context).hostname);
+export const isLoopbackRequest = (context: Context): boolean => LOOPBACK.includes(addressOf(context).hostname);
 
 function isSame(given: string | undefined, expected: string): boolean {
   const hash = (text: string) => createHash('sha256').update(text).digest();

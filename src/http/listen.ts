@@ -7,7 +7,7 @@ import { DefectError } from '../core/defect.ts';
 import { errorCode } from '../host/files.ts';
 
 /** Serves an app until the signal ends it, and resolves to its port. Port 0 stands for any that is free. */
-export async function listen(
+export async function listenHttp(
   app: Hono,
   { port, host = '127.0.0.1', signal }: { port: number; host?: string; signal: AbortSignal },
 ): Promise<number> {

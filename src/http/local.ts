@@ -7,7 +7,7 @@ import { daemonUniverses } from '../daemon/universe-client.ts';
 import { localProjects } from '../operations/dashboard/project.ts';
 import { announceDashboard } from '../store/dashboard-link.ts';
 import { createDashboard } from './dashboard.ts';
-import { listen } from './listen.ts';
+import { listenHttp } from './listen.ts';
 
 /** Serves this machine's projects on loopback, the one in `cwd` first, until the signal ends it. */
 export async function serveLocally(
@@ -32,6 +32,6 @@ export async function serveLocally(
   });
   // This comes first because it can fail, and an open port would then keep the process alive.
   await projects();
-  const origin = `http://127.0.0.1:${await listen(app, { port, signal })}`;
+  const origin = `http://127.0.0.1:${await listenHttp(app, { port, signal })}`;
   return { url: `${origin}/?token=${token}`, ...(await announceDashboard(origin, token, env)) };
 }

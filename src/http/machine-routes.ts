@@ -1,13 +1,13 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
-import { changeUserSettings, settingsSchema } from '../config/user-settings.ts';
+import { changeUserSettings, userSettingsSchema } from '../config/user-settings.ts';
 import { DefectError } from '../core/defect.ts';
 import { openAddress } from '../host/open-address.ts';
 import { probeFor, projectsHealth } from '../operations/dashboard/health.ts';
 import { readSettings } from '../operations/dashboard/settings.ts';
 import { gateAnswerSchema, SetupSession } from '../operations/dashboard/setup-session.ts';
+import { SCREEN_RECORDING_PANE } from '../operations/health-checks/screen.ts';
 import { install } from '../operations/install.ts';
-import { SCREEN_RECORDING_PANE } from '../operations/probes/screen.ts';
 import { bodyOf, type DashboardSite } from './site.ts';
 
 /** Health, Set up and Settings, which are about this machine and its checkouts. */
@@ -62,7 +62,7 @@ export function machineRoutes(site: DashboardSite): Hono {
     .get('/settings', async (context) => context.json(await readSettings((await site.scopeOf(context)).services)))
     .post('/settings', async (context) => {
       const { services } = await site.scopeOf(context);
-      const changes = await bodyOf(context, z.strictObject(settingsSchema.shape));
+      const changes = await bodyOf(context, z.strictObject(userSettingsSchema.shape));
       // One at a time, or two quick changes would each start from the same text.
       saving = saving.catch(() => {}).then(() => changeUserSettings(changes, env));
       await saving;

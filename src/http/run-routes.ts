@@ -5,11 +5,11 @@ import { listRuns, NO_RUNS, runQuerySchema } from '../operations/dashboard/list-
 import { acceptOrder, launchOrder, launchSchema, repeatOrder } from '../operations/dashboard/orders.ts';
 import { runDetail } from '../operations/dashboard/run-detail.ts';
 import { framedDiffPage } from '../operations/dashboard/run-diff.ts';
-import { artifactOf, openRun } from '../operations/dashboard/run-files.ts';
+import { findRunFile, openRun } from '../operations/dashboard/run-files.ts';
 import { runTimeline, timelineQuerySchema } from '../operations/dashboard/run-timeline.ts';
 import { universeOperation } from '../operations/universe.ts';
 import type { Receipt } from '../queue/queue.ts';
-import { isLoopback } from './guard.ts';
+import { isLoopbackRequest } from './guard.ts';
 import { sendFile } from './send-file.ts';
 import { bodyOf, type DashboardSite, parsed } from './site.ts';
 import { TraceViewer } from './trace-viewer.ts';
@@ -51,7 +51,7 @@ export function runRoutes(site: DashboardSite): Hono {
     })
     .get('/:id/file', async (context) => {
       const { store, id } = await about(context);
-      return sendFile(context, await artifactOf(store, id, context.req.query('name') ?? ''));
+      return sendFile(context, await findRunFile(store, id, context.req.query('name') ?? ''));
     })
     .get('/:id/diff', async (context) => {
       const { store, id, services } = await about(context);
@@ -62,8 +62,8 @@ export function runRoutes(site: DashboardSite): Hono {
     })
     .get('/:id/trace', async (context) => {
       const { store, id } = await about(context);
-      const trace = await artifactOf(store, id, context.req.query('name') ?? '');
-      if (isLoopback(context)) return context.json({ url: await viewer.addressOf(trace) });
+      const trace = await findRunFile(store, id, context.req.query('name') ?? '');
+      if (isLoopbackRequest(context)) return context.json({ url: await viewer.addressOf(trace) });
       const message = 'The viewer is served only to the machine that the dashboard runs on.';
       throw new DefectError('unsupported', message, "Download the trace, and open it in Playwright's trace viewer.");
     })

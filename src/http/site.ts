@@ -1,6 +1,6 @@
 import type { Context as Exchange } from 'hono';
 import type { z } from 'zod';
-import { BrowserPool } from '../browser/pool.ts';
+import { BrowserPool } from '../browser/launch/pool.ts';
 import { explainIssue, placeName } from '../config/problems.ts';
 import type { Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';

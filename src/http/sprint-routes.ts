@@ -1,5 +1,5 @@
 import { type Context, Hono } from 'hono';
-import { artifactOf } from '../operations/dashboard/run-files.ts';
+import { findRunFile } from '../operations/dashboard/run-files.ts';
 import { listSprints, sprintDetail } from '../operations/dashboard/sprints.ts';
 import { SprintStore } from '../store/sprints.ts';
 import { sendFile } from './send-file.ts';
@@ -12,6 +12,6 @@ export function sprintRoutes(site: DashboardSite): Hono {
     .get('/:id', async (context) => context.json(await sprintDetail(await storeOf(context), context.req.param('id'))))
     .get('/:id/file', async (context) => {
       const { req } = context;
-      return sendFile(context, await artifactOf(await storeOf(context), req.param('id'), req.query('name') ?? ''));
+      return sendFile(context, await findRunFile(await storeOf(context), req.param('id'), req.query('name') ?? ''));
     });
 }

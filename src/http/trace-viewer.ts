@@ -2,10 +2,10 @@ import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono } from 'hono';
-import { playwrightCli } from '../browser/playwright-cli.ts';
+import { playwrightCli } from '../browser/launch/playwright-cli.ts';
 import type { RunFile } from '../operations/dashboard/run-files.ts';
 import { ownSiteOnly } from './guard.ts';
-import { listen } from './listen.ts';
+import { listenHttp } from './listen.ts';
 import { sendFile } from './send-file.ts';
 
 /**
@@ -38,6 +38,6 @@ export class TraceViewer {
         return trace ? sendFile(context, trace) : context.notFound();
       })
       .get('*', serveStatic({ root: path.join(path.dirname(playwrightCli()), 'lib/vite/traceViewer') }));
-    return listen(app, { port: 0, signal: this.#signal });
+    return listenHttp(app, { port: 0, signal: this.#signal });
   }
 }

@@ -1,15 +1,15 @@
 import { EventEmitter } from 'node:events';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { BrowserPool } from '../browser/pool.ts';
-import { type Attempt, type FailureAnalysis, holds } from '../core/attempt.ts';
+import { BrowserPool } from '../browser/launch/pool.ts';
+import { type Attempt, type FailureAnalysis, isAccepted } from '../core/attempt.ts';
 import type { FailureCase } from '../core/failure-case.ts';
 import type { FixResult } from '../core/fix.ts';
 import { type FixSettings, fixSettingsSchema } from '../core/fix-options.ts';
 import { checkInput } from '../operations/operation.ts';
 import type { FixChoices } from '../operations/repair/fixing.ts';
 import type { AgentEvent, EditInfo, VerbosityLevel } from '../repair/agent/events.ts';
-import type { FixStage } from '../repair/fix/mend.ts';
+import type { FixStage } from '../repair/fix/attempt-fix.ts';
 import type { AgentFixerEvents, ProposedFix } from './agent-fixer.ts';
 import { checkVerbosity, isHeardAt } from './verbosity.ts';
 
@@ -150,9 +150,9 @@ export class FixWright extends EventEmitter<FixWrightEvents> {
         duration: durationMs,
       });
     }
-    const ruled = holds(attempt) ? 'success' : outcome === 'regression' ? outcome : 'failed';
+    const ruled = isAccepted(attempt) ? 'success' : outcome === 'regression' ? outcome : 'failed';
     const status = stage === 'ruled' ? ruled : stage;
-    const ending = stage === 'ruled' && (holds(attempt) ? { flaky: outcome === 'flaky' } : { error: feedback });
+    const ending = stage === 'ruled' && (isAccepted(attempt) ? { flaky: outcome === 'flaky' } : { error: feedback });
     const told: FixAttempt = { attemptNumber: number, failureCase, status, analysis, proposedFix, ...ending };
     this.#current = stage === 'ruled' ? undefined : told;
     this.emit(`attempt:${status}`, told);

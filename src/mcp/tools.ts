@@ -18,9 +18,9 @@ import { lookOperation } from '../operations/look.ts';
 import { defineOperation, type Operation } from '../operations/operation.ts';
 import { checkOrder } from '../operations/queue/run-order.ts';
 import { runOperation } from '../operations/run.ts';
-import { runResult } from '../operations/run-result.ts';
 import { universeOperation } from '../operations/universe.ts';
 import type { Queue } from '../queue/queue.ts';
+import { runResult } from '../report/run-result.ts';
 import { sameness } from './sameness.ts';
 
 export interface McpTool extends Operation<z.ZodObject, object> {

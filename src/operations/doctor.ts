@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { browserReadiness } from '../browser/readiness.ts';
+import { browserReadiness } from '../browser/launch/readiness.ts';
 import { appAddress } from '../config/address.ts';
 import { locateProject, type Project } from '../config/project.ts';
 import { validateProject } from '../config/validate-project.ts';
@@ -13,10 +13,10 @@ import { providerOfKey } from '../core/providers.ts';
 import { exists } from '../host/files.ts';
 import { packagePath, VERSION } from '../host/installation.ts';
 import { isReachable } from '../host/reachable.ts';
-import { RUNBOOK_STATES, runbookStatus } from '../pipeline/bootstrap-status.ts';
+import { RUNBOOK_STATES, runbookStatus } from '../pipeline/runbook/status.ts';
+import { type HealthCheck, PROBE_STATES } from './health-checks/health-check.ts';
+import { probeHost } from './health-checks/host.ts';
 import { defineOperation } from './operation.ts';
-import { probeHost } from './probes/host.ts';
-import { type HealthCheck, PROBE_STATES } from './probes/probe.ts';
 
 const OLDEST_NODE = '20.19';
 
@@ -25,8 +25,8 @@ export interface DoctorNote {
   text: string;
 }
 
-function diagnosis(holds: unknown, good: string, level: DoctorNote['level'], bad: string): DoctorNote {
-  return holds ? { level: 'ok', text: good } : { level, text: bad };
+function diagnosis(isGood: unknown, good: string, level: DoctorNote['level'], bad: string): DoctorNote {
+  return isGood ? { level: 'ok', text: good } : { level, text: bad };
 }
 
 /** Undefined where the configuration gives none that can be used; validation says why. */

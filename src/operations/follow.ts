@@ -6,11 +6,11 @@ import { isInFlight } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
 import { followRun, stageOf } from '../queue/follow.ts';
 import type { Queue } from '../queue/queue.ts';
+import { deliver, type StoredRun } from '../report/stored-run.ts';
+import { type VerifyResult, verifyResult } from '../report/verify-result.ts';
 import { RunStore } from '../store/runs.ts';
 import { findVerifyRun } from './find-run.ts';
 import { defineOperation } from './operation.ts';
-import { deliver, type StoredRun } from './stored-run.ts';
-import { type VerifyResult, verifyResult } from './verify-result.ts';
 
 /** Clients give up on a call after 60 s. */
 const LONGEST_WAIT_S = 48;

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { installBrowser } from '../browser/install.ts';
+import { installBrowser } from '../browser/launch/install.ts';
 import { agentChanges } from '../config/init/agent-changes.ts';
 import { connectAgents } from '../config/init/agents/connect.ts';
 import { configChanges, existingConfig } from '../config/init/config-file.ts';
 import { envChanges } from '../config/init/env-file.ts';
 import { startingPoint } from '../config/init/framework.ts';
 import { chooseModel } from '../config/init/model-choice.ts';
-import { type InitSettings, settingsSchema, withFallbacks } from '../config/init/settings.ts';
+import { type InitSettings, initSettingsSchema, withFallbacks } from '../config/init/settings.ts';
 import { ensureWorkDir, locateProject } from '../config/project.ts';
 import { projectEnvironment } from '../config/variables.ts';
 import type { Context } from '../core/context.ts';
@@ -40,7 +40,7 @@ export const init = defineOperation({
   name: 'init',
   description: 'Sets a project up: its configuration, and instructions for coding agents.',
   input: z.strictObject({
-    ...settingsSchema.shape,
+    ...initSettingsSchema.shape,
     force: z.boolean().optional().describe('Write a new agent section beside one that was edited.'),
     dryRun: z.boolean().optional().describe('Say what would change, and change nothing.'),
     skipRuntime: z.boolean().optional().describe('Do not look for a browser or download one.'),

@@ -8,11 +8,11 @@ import { nonEmpty } from '../core/target.ts';
 import { clip, nearest } from '../core/text.ts';
 import type { UniverseHost } from '../core/universe.ts';
 import { readText } from '../host/files.ts';
+import { wholeVerifyResult } from '../report/verify-result.ts';
 import { filesOf } from '../store/artifacts.ts';
 import { readFinished, readVerification, runId } from './follow.ts';
 import { list } from './list.ts';
 import { defineOperation } from './operation.ts';
-import { wholeVerifyResult } from './verify-result.ts';
 
 const SERVER_LOG_LENGTH = 1500;
 export const offset = z.number().int().min(0).optional().describe('Skip this many.');

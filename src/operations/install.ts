@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { installBrowser } from '../browser/install.ts';
+import { installBrowser } from '../browser/launch/install.ts';
 import { defineOperation } from './operation.ts';
 
 export const install = defineOperation({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { outlinePage, type PageOutline } from '../browser/outline.ts';
+import { outlinePage, type PageOutline } from '../browser/inspect/outline.ts';
 import { makePlan } from '../config/make-plan.ts';
 import type { Config } from '../core/config.ts';
 import { type Defect, DefectError } from '../core/defect.ts';
@@ -7,7 +7,7 @@ import { runRequestSchema } from '../core/request.ts';
 import { fileSafeName } from '../core/steps.ts';
 import { nonEmpty } from '../core/target.ts';
 import type { Verdict } from '../core/verdict.ts';
-import { conductOnOneTarget } from '../pipeline/one-target.ts';
+import { runOnOneTarget } from '../pipeline/one-target.ts';
 import { runPipeline } from '../pipeline/pipeline.ts';
 import type { Runner } from '../pipeline/runner.ts';
 import { RunStore } from '../store/runs.ts';
@@ -57,12 +57,12 @@ export const lookOperation = defineOperation({
     const plan = makePlan(project, config, { ...request, url: isPath ? undefined : url }, env);
 
     let outline: PageOutline | undefined;
-    const inspect = async (scene: Parameters<typeof outlinePage>[0]) => {
-      outline = await outlinePage(scene);
+    const inspect = async (ctx: Parameters<typeof outlinePage>[0]) => {
+      outline = await outlinePage(ctx);
     };
-    const conduct = (runner: Runner) =>
-      conductOnOneTarget(runner, { plan, inspect, config: settings, env, mayStart: isPath });
-    const run = await runPipeline({ kind: 'look', project, plan, rounds: 1, conduct }, services);
+    const execute = (runner: Runner) =>
+      runOnOneTarget(runner, { plan, inspect, config: settings, env, mayStart: isPath });
+    const run = await runPipeline({ kind: 'look', project, plan, rounds: 1, execute }, services);
     const [defect] = run.defects;
     if (defect) throw new DefectError(defect.code, defect.message, defect.hint);
     const { screenshot, failed_screenshot } = verfixArtifactPaths(run, new RunStore(project.workDir).root);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { SavedPage } from '../browser/saved-page.ts';
+import { SavedPage } from '../browser/inspect/saved-page.ts';
 import { chooseBrowser } from '../config/make-plan.ts';
 import { locateProject } from '../config/project.ts';
 import { resolveAlias } from '../config/resolve-flow.ts';

@@ -8,7 +8,7 @@ import { DefectError } from '../core/defect.ts';
 import type { PinnedInputs } from '../core/order.ts';
 import type { RunRequest } from '../core/request.ts';
 import { Exploration } from '../pipeline/assist/exploration.ts';
-import { conductOnOneTarget } from '../pipeline/one-target.ts';
+import { runOnOneTarget } from '../pipeline/one-target.ts';
 import type { Job } from '../pipeline/pipeline.ts';
 import { SavedLogins } from '../store/logins.ts';
 import { loadProject } from './load-project.ts';
@@ -65,6 +65,6 @@ export async function runJob(
     visual,
     request,
     rounds,
-    conduct: (runner) => conductOnOneTarget(runner, target),
+    execute: (runner) => runOnOneTarget(runner, target),
   };
 }

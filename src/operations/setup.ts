@@ -14,13 +14,13 @@ import { DefectError } from '../core/defect.ts';
 import { chooseEndpoint } from '../core/endpoint.ts';
 import { type Runbook, runbookSchema } from '../core/runbook.ts';
 import { EXIT_CODES } from '../core/verdict.ts';
-import { removeRecord } from '../pipeline/bootstrap-record.ts';
-import { StartableSide, stampProof } from '../pipeline/bootstrap-side.ts';
+import { removeRecord } from '../pipeline/runbook/records.ts';
+import { StartableSide, stampProof } from '../pipeline/runbook/startable-side.ts';
 import { environmentRedactor } from '../store/redactor.ts';
 import { loadProject } from './load-project.ts';
 import { defineOperation } from './operation.ts';
 import { storedText } from './setup/commit-edit.ts';
-import { changedLines, withRunbook } from './setup/config-edit.ts';
+import { configDiffLines, withRunbook } from './setup/config-edit.ts';
 import type { Proposal, SetupGates, SetupRound } from './setup/gates.ts';
 import { type RunbookDraft, RunbookProposer } from './setup/proposer.ts';
 import { proposeAndProve, type SetupOutcome } from './setup/rounds.ts';
@@ -96,7 +96,7 @@ async function conclude(
   const { runbook } = outcome.draft;
   const file = configName(project);
   const before = await readEditable(project.configFile);
-  const diff = changedLines(before ?? '', withRunbook(before, runbook));
+  const diff = configDiffLines(before ?? '', withRunbook(before, runbook));
   if (!(await gates.review({ isProven: status === 'proven', file, diff, rounds }))) return REJECTED;
 
   await writeRunbook(project, runbook);

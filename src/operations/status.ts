@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { browserReadiness } from '../browser/readiness.ts';
+import { browserReadiness } from '../browser/launch/readiness.ts';
 import { locateProject, type Project } from '../config/project.ts';
 import { DefectError, toDefect } from '../core/defect.ts';
 import { nonEmpty } from '../core/target.ts';

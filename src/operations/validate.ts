@@ -17,7 +17,7 @@ async function checkSelectors(config: Config, services: Services): Promise<{ err
   const errors: string[] = [];
   if (selectors.size === 0) return { errors, warnings: [] };
   try {
-    const { SavedPage } = await import('../browser/saved-page.ts');
+    const { SavedPage } = await import('../browser/inspect/saved-page.ts');
     const choice = { ...chooseBrowser(config), headless: true, download: false, attempts: 1 };
     await using lease = await services.browsers.lease(choice, services);
     await using page = await SavedPage.open(lease, '', DEFAULTS.viewport);

@@ -2,8 +2,8 @@ import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import type { PinnedInputs, QueuedRequest } from '../core/order.ts';
 import type { Job } from '../pipeline/pipeline.ts';
-import { conductVerification } from '../pipeline/verify/conduct.ts';
 import { prepareVerification } from '../pipeline/verify/prepare.ts';
+import { runVerification } from '../pipeline/verify/run-verification.ts';
 import { RunStore } from '../store/runs.ts';
 
 export async function verifyJob(
@@ -17,9 +17,9 @@ export async function verifyJob(
     const message = 'Neither coverage nor a video can be had of a native app.';
     throw new DefectError('unsupported', message, 'Leave --require-coverage and --video out.');
   }
-  const conduct = isNative
-    ? (await import('../pipeline/native/conduct.ts')).conductNativeVerification
-    : conductVerification;
+  const execute = isNative
+    ? (await import('../pipeline/native/run-verification.ts')).runNativeVerification
+    : runVerification;
   const { verification, ...job } = await prepareVerification(request, accept, pin, context);
   if (accept && repeats) {
     // The base, a setting or a running app may have changed since.
@@ -34,6 +34,6 @@ export async function verifyJob(
     request,
     rounds: 1,
     isNative,
-    conduct: (runner) => conduct(runner, verification),
+    execute: (runner) => execute(runner, verification),
   };
 }

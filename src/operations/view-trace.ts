@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { serveTrace } from '../browser/trace-viewer.ts';
+import { serveTrace } from '../browser/capture/trace-viewer.ts';
 import { nonEmpty } from '../core/target.ts';
 import { defineOperation } from './operation.ts';
 

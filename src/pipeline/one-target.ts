@@ -7,11 +7,11 @@ import { DefectError } from '../core/defect.ts';
 import type { Plan } from '../core/plan.ts';
 import type { RunRequest } from '../core/request.ts';
 import { isRefused } from '../host/answers.ts';
-import { ModelAccess } from './assist/assistance.ts';
 import { judgeAllCriteria } from './assist/criteria.ts';
 import type { Exploration } from './assist/exploration.ts';
 import { healerFor } from './assist/healer.ts';
 import { settleHealings } from './assist/healing-edits.ts';
+import { ModelAccess } from './assist/model-access.ts';
 import { loginsAt } from './logins.ts';
 import { findingsOf } from './rule.ts';
 import type { PlanOptions, Runner } from './runner.ts';
@@ -29,14 +29,14 @@ export interface OneTarget extends Pick<PlanOptions, 'inspect'>, Pick<RunRequest
   exploration?: Exploration;
 }
 
-async function playAll(assistance: ModelAccess, target: OneTarget): Promise<void> {
+async function playAll(modelAccess: ModelAccess, target: OneTarget): Promise<void> {
   const { plan, config, inspect, exploration } = target;
-  const { runner } = assistance;
+  const { runner } = modelAccess;
   const { run, services, project } = runner;
   const hasNoAddress = plan.baseUrl === NO_ADDRESS;
   const isDown = hasNoAddress || (target.mayStart && (await isRefused(plan.baseUrl)));
   await using app = isDown
-    ? await (await import('./serve-in-place.ts')).serveInPlace(services, project, config)
+    ? await (await import('./runbook/serve-in-place.ts')).serveInPlace(services, project, config)
     : undefined;
   if (hasNoAddress) {
     if (!app) throw new DefectError('no_runbook', 'The run-book is not proven.', 'Run `looksee setup`, or pass --url.');
@@ -50,33 +50,33 @@ async function playAll(assistance: ModelAccess, target: OneTarget): Promise<void
     inspect,
     logins,
     camera: isJudged ? {} : undefined,
-    healer: healerFor(assistance, config),
-    explorer: exploration?.explorer(assistance, served(plan).baseUrl),
+    healer: healerFor(modelAccess, config),
+    explorer: exploration?.explorer(modelAccess, served(plan).baseUrl),
   };
   runner.record(await runner.play(served(plan), pass));
-  await exploration?.save(assistance, async (path, more) => {
+  await exploration?.save(modelAccess, async (path, more) => {
     const captures = await runner.play(served(path), { logins, ...more });
     return captures.length > 0 && captures.every(([, { outcome }]) => outcome === 'passed');
   });
 }
 
 /** Outside strict mode, a model that is there says what it makes of a red run. */
-async function summarize(assistance: ModelAccess, { mode, chains }: Plan): Promise<void> {
-  const { run } = assistance.runner;
+async function summarize(modelAccess: ModelAccess, { mode, chains }: Plan): Promise<void> {
+  const { run } = modelAccess.runner;
   const failures = run.findings.filter(({ blocking, flow }) => blocking && flow);
   const isStrict = mode === 'strict' && !chains.some(({ cells }) => cells.some(({ flow }) => flow.heals));
-  if (isStrict || failures.length === 0 || !assistance.hasModel) return;
-  run.aiSummary = await assistance.attempt((model) => summarizeFailures(model, failures));
+  if (isStrict || failures.length === 0 || !modelAccess.hasModel) return;
+  run.aiSummary = await modelAccess.attempt((model) => summarizeFailures(model, failures));
 }
 
 /** Checks one app: what `run` and `look` do. */
-export async function conductOnOneTarget(runner: Runner, target: OneTarget): Promise<void> {
+export async function runOnOneTarget(runner: Runner, target: OneTarget): Promise<void> {
   const { run, services, project } = runner;
   const { plan, config, env, guard } = target;
-  const assistance = new ModelAccess(runner, config, env);
-  const cells = runner.promise(plan);
+  const modelAccess = new ModelAccess(runner, config, env);
+  const cells = runner.addCells(plan);
   const [played, read] = await Promise.allSettled([
-    playAll(assistance, target),
+    playAll(modelAccess, target),
     guard && readWorkingTree(services, project, guard),
   ]);
   const { tree, changes, finding } = (read.status === 'fulfilled' && read.value) || {};
@@ -85,8 +85,8 @@ export async function conductOnOneTarget(runner: Runner, target: OneTarget): Pro
   try {
     for (const outcome of [played, read]) if (outcome.status === 'rejected') throw outcome.reason;
     await settleHealings(runner, plan, config, target.write ?? false);
-    await judgeAllCriteria(assistance, target.criteria);
-    await summarize(assistance, plan);
+    await judgeAllCriteria(modelAccess, target.criteria);
+    await summarize(modelAccess, plan);
   } finally {
     if (finding) run.findings.push(finding);
   }

@@ -26,7 +26,7 @@ export interface Job extends Pick<Run, 'visual' | 'intent' | 'request'> {
   /** Set for an app that has a window, and so needs no browser. */
   isNative?: boolean;
   /** Gets the targets, plays and compares. It adds what it finds to the runner's run, and may throw a defect. */
-  conduct(runner: Runner): Promise<void>;
+  execute(runner: Runner): Promise<void>;
 }
 
 function newRun({ kind, plan, rounds, visual, intent, request }: Job, placement: RunIdentity): Run {
@@ -83,7 +83,7 @@ export async function runPipeline(
   await store.write(runner.redactor.redactData({ ...run, url: '' }));
   services.emit({ type: 'run_started', id: run.id });
   try {
-    await job.conduct(runner);
+    await job.execute(runner);
   } catch (error) {
     run.defects.push(stopping.defect ?? toDefect(error));
   }

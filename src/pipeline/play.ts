@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
-import type { FlowLog } from '../browser/flow-log.ts';
-import { type ChainOptions, ChainPlayer } from '../browser/play-chain.ts';
+import { type ChainOptions, ChainPlayer } from '../browser/flow/play-chain.ts';
+import type { FlowLog } from '../browser/session/flow-log.ts';
 import type { Chain, Plan } from '../core/plan.ts';
 import { asSaved } from './logins.ts';
 

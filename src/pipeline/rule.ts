@@ -22,7 +22,7 @@ function flakiness(finals: Capture[], all: Capture[]): Finding | undefined {
 }
 
 /** Which cell a finding belongs to. */
-export function placeOf({ flow, viewport }: Cell): Pick<Finding, 'flow' | 'viewport'> {
+export function flowAndViewport({ flow, viewport }: Cell): Pick<Finding, 'flow' | 'viewport'> {
   return { flow, viewport: viewport === DEFAULTS.viewport.name ? undefined : viewport };
 }
 
@@ -31,5 +31,8 @@ export function findingsOf(cell: Cell): Finding[] {
   const finals = finalAttempts(cell);
   const telling = finals.find(({ outcome }) => outcome === 'failed') ?? finals.find(({ findings }) => findings.length);
   const flaky = flakiness(finals, attemptsOn(cell, 'head'));
-  return [...(flaky ? [flaky] : []), ...(telling?.findings ?? [])].map((finding) => ({ ...finding, ...placeOf(cell) }));
+  return [...(flaky ? [flaky] : []), ...(telling?.findings ?? [])].map((finding) => ({
+    ...finding,
+    ...flowAndViewport(cell),
+  }));
 }

@@ -1,5 +1,5 @@
-import type { ChainOptions } from '../browser/play-chain.ts';
-import type { BrowserLease } from '../browser/pool.ts';
+import type { ChainOptions } from '../browser/flow/play-chain.ts';
+import type { BrowserLease } from '../browser/launch/pool.ts';
 import type { Project } from '../config/project.ts';
 import type { RunEvent } from '../core/context.ts';
 import type { BrowserChoice, Plan } from '../core/plan.ts';
@@ -22,9 +22,9 @@ export interface PlanOptions
       | 'ffmpeg'
       | 'healer'
       | 'explorer'
-      | 'witness'
+      | 'coverageSink'
       | 'restraint'
-      | 'isSketch'
+      | 'skipsTrace'
     >
   > {
   rounds?: number;
@@ -66,7 +66,7 @@ export class Runner implements AsyncDisposable {
   }
 
   /** Adds a plan's cells to the run. From then on each must be checked, or the run cannot pass. */
-  promise(plan: Plan, more?: Pick<Cell, 'retired' | 'reached'>): Cell[] {
+  addCells(plan: Plan, more?: Pick<Cell, 'retired' | 'reached'>): Cell[] {
     const cells = plan.chains.flatMap(({ viewport, cells }) =>
       cells.map(
         ({ key, flow }): Cell => ({
@@ -98,7 +98,7 @@ export class Runner implements AsyncDisposable {
     for (const value of flows.flatMap(({ variablesByStep }) => variablesByStep.flat())) this.#typed.add(value);
     await play(plan, rounds, {
       ...rest,
-      stage: {
+      shared: {
         cwd: cwd ?? this.project.root,
         signal,
         emit,

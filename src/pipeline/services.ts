@@ -1,4 +1,4 @@
-import type { BrowserPool } from '../browser/pool.ts';
+import type { BrowserPool } from '../browser/launch/pool.ts';
 import type { Context } from '../core/context.ts';
 
 /** A request's context, and what the process shares between requests. */

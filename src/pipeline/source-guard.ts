@@ -10,7 +10,7 @@ import type { SourceChanges } from '../core/run.ts';
 import { describeEdits, sourceEditFinding } from '../core/source-edits.ts';
 import { clip, oneLine } from '../core/text.ts';
 import type { Repository } from '../host/git.ts';
-import { digestOf, isAsCommitted, listUncommitted } from '../host/uncommitted.ts';
+import { hashFile, isAsCommitted, listUncommitted } from '../host/uncommitted.ts';
 import { BASELINE_NAME, readBaseline, removeBaseline, writeBaseline } from '../store/baseline.ts';
 
 export interface GuardOptions {
@@ -51,7 +51,7 @@ async function compareWithBaseline(
   }
   const digests = (names: string[]) =>
     new PQueue({ concurrency: OPEN_FILES }).addAll(
-      names.map((name) => async () => [name, await digestOf(path.join(root, name))] as const),
+      names.map((name) => async () => [name, await hashFile(path.join(root, name))] as const),
     );
   const configPath = pathFrom(project.root, project.configFile);
 

@@ -1,6 +1,6 @@
 import os from 'node:os';
 import PQueue from 'p-queue';
-import type { BrowserPool } from '../browser/pool.ts';
+import type { BrowserPool } from '../browser/launch/pool.ts';
 import { ensureWorkDir } from '../config/project.ts';
 import type { Context, Environment } from '../core/context.ts';
 import type { QueuedRequest } from '../core/order.ts';

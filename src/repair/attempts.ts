@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type AgentUsage, type Attempt, type AttemptResult, costOf, holds } from '../core/attempt.ts';
+import { type AgentUsage, type Attempt, type AttemptResult, isAccepted, totalCost } from '../core/attempt.ts';
 
 const HEARTBEAT_MS = 2000;
 
@@ -44,24 +44,24 @@ export function mayGoOn({
 }: Pick<AttemptLoop, 'attempts' | 'maxAttempts' | 'caps'>): boolean {
   const last = attempts.at(-1);
   if (last && !last.outcome) return true;
-  return !(last && holds(last)) && attempts.length < maxAttempts && costOf(attempts) < caps.costUsd;
+  return !(last && isAccepted(last)) && attempts.length < maxAttempts && totalCost(attempts) < caps.costUsd;
 }
 
 /** What is spent is stored as it is spent, so that a crash gives none of it back. */
-async function workWithinCaps(effort: AttemptLoop, attempt: Attempt): Promise<AttemptReport> {
-  const { caps, attempts } = effort;
+async function workWithinCaps(loop: AttemptLoop, attempt: Attempt): Promise<AttemptReport> {
+  const { caps, attempts } = loop;
   const before = { ...attempt };
   const left = {
     turns: caps.turns - before.turns,
     durationMs: caps.durationMs - before.durationMs,
-    costUsd: caps.costUsd - costOf(attempts),
+    costUsd: caps.costUsd - totalCost(attempts),
   };
   if (Object.values(left).some((amount) => amount <= 0)) return { error: 'Its turns, time or money were used up.' };
   const startedAt = Date.now();
   const note = () => {
     attempt.durationMs = before.durationMs + Date.now() - startedAt;
     // The save that ends the work reports a disk that fails.
-    effort.save().catch(() => {});
+    loop.save().catch(() => {});
   };
   const spend: AgentBudget['spend'] = ({ turns, costUsd }) => {
     Object.assign(attempt, { turns: before.turns + turns, costUsd: before.costUsd + costUsd });
@@ -69,39 +69,39 @@ async function workWithinCaps(effort: AttemptLoop, attempt: Attempt): Promise<At
   };
   const heartbeat = setInterval(note, HEARTBEAT_MS);
   try {
-    return await effort.work(attempt, { ...left, spend });
+    return await loop.work(attempt, { ...left, spend });
   } catch (error) {
-    if (attempt.turns === 0 && !effort.signal.aborted) attempts.pop();
+    if (attempt.turns === 0 && !loop.signal.aborted) attempts.pop();
     throw error;
   } finally {
     clearInterval(heartbeat);
     attempt.durationMs = before.durationMs + Date.now() - startedAt;
-    await effort.save();
+    await loop.save();
   }
 }
 
 /** Tries until a check holds or a cap is reached, from wherever an earlier process left off. Resolves to the last try. */
-export async function runAttempts(effort: AttemptLoop): Promise<Attempt | undefined> {
-  const { attempts, signal } = effort;
-  while (mayGoOn(effort)) {
+export async function runAttempts(loop: AttemptLoop): Promise<Attempt | undefined> {
+  const { attempts, signal } = loop;
+  while (mayGoOn(loop)) {
     signal.throwIfAborted();
     let attempt = attempts.at(-1);
     if (!attempt || attempt.outcome) {
-      if (attempt) await sleep(effort.cooldownMs, undefined, { signal });
-      await effort.prepare();
+      if (attempt) await sleep(loop.cooldownMs, undefined, { signal });
+      await loop.prepare();
       attempt = newAttempt(attempts, 'agent');
       attempts.push(attempt);
-      await effort.save();
+      await loop.save();
     }
     if (!attempt.commit) {
-      const work = workWithinCaps.bind(undefined, effort, attempt);
-      Object.assign(attempt, await (effort.inTurn?.(work) ?? work()));
-      attempt.commit = await effort.capture();
-      await effort.save();
+      const work = workWithinCaps.bind(undefined, loop, attempt);
+      Object.assign(attempt, await (loop.inTurn?.(work) ?? work()));
+      attempt.commit = await loop.capture();
+      await loop.save();
     }
-    Object.assign(attempt, await effort.judge({ ...attempt, commit: attempt.commit }));
-    await effort.save();
-    effort.onRuling?.(attempt);
+    Object.assign(attempt, await loop.judge({ ...attempt, commit: attempt.commit }));
+    await loop.save();
+    loop.onRuling?.(attempt);
   }
   return attempts.at(-1);
 }

@@ -18,7 +18,7 @@ export function endingOf({ timedOut, exitCode }: CommandResult, limitMs: number)
 }
 
 /** Runs a shell command to its end or its limit, and then ends all that it started. */
-export async function runCommand(
+export async function runScriptCommand(
   { cwd, env, signal }: GitContext,
   script: string,
   limitMs: number,

@@ -8,7 +8,7 @@ type Author = NonNullable<FixSettings['git']>['commitAuthor'];
 const COMMITS_SEARCHED = 500;
 const NOBODY = { name: 'Looksee', email: 'looksee@localhost' };
 
-export async function answerOf(context: GitContext, ...args: string[]): Promise<string> {
+export async function gitAnswer(context: GitContext, ...args: string[]): Promise<string> {
   return (await git(context, ...args)).trim();
 }
 
@@ -29,11 +29,11 @@ export async function commitWithTree(context: GitContext, tree: string, at = new
     throw new DefectError('git_failed', 'Git no longer has the files that failed.', 'Run the check again.');
   }
   for (const tips of [head, '--branches']) {
-    const log = await answerOf(context, 'rev-list', `-${COMMITS_SEARCHED}`, '--format=%T %H', tips);
+    const log = await gitAnswer(context, 'rev-list', `-${COMMITS_SEARCHED}`, '--format=%T %H', tips);
     const found = log.split('\n').find((line) => line.startsWith(tree));
     if (found) return found.slice(tree.length + 1);
   }
-  const parent = await answerOf(context, 'rev-list', '-1', '--first-parent', `--before=${at.toISOString()}`, head);
+  const parent = await gitAnswer(context, 'rev-list', '-1', '--first-parent', `--before=${at.toISOString()}`, head);
   return commitSnapshot(context, tree, parent || head);
 }
 
@@ -71,7 +71,7 @@ async function identityOf(context: GitContext, author: Author): Promise<Record<s
 
 /** Unlike `git commit`, `commit-tree` does not read the user's wish to sign. */
 export async function signingFlags(context: GitContext): Promise<string[]> {
-  return (await answerOf(context, 'config', '--type=bool', '--default=false', 'commit.gpgSign')) === 'true'
+  return (await gitAnswer(context, 'config', '--type=bool', '--default=false', 'commit.gpgSign')) === 'true'
     ? ['-S']
     : [];
 }
@@ -83,7 +83,7 @@ export async function makeCommit(
 ): Promise<string> {
   const signed = { ...context, env: { ...context.env, ...(await identityOf(context, author)) } };
   const flags = [...(await signingFlags(context)), ...(parent ? ['-p', parent] : [])];
-  return answerOf(signed, 'commit-tree', ...flags, '-m', message, `${from}^{tree}`);
+  return gitAnswer(signed, 'commit-tree', ...flags, '-m', message, `${from}^{tree}`);
 }
 
 export async function branchTip(context: GitContext, branch: string): Promise<string | undefined> {

@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { openRepository, type SourceRepository } from '../app/repository.ts';
-import { digestOf } from '../compare/digest.ts';
+import { hashJson } from '../compare/digest.ts';
 import { DefectError } from '../core/defect.ts';
 import { fileSafe } from '../core/text.ts';
 import { appFolder, cacheFolder } from '../host/cache-folder.ts';
@@ -46,7 +46,7 @@ export class Worktree {
 
   /** Nothing is made until it is opened. */
   static async named(context: GitContext, repository: SourceRepository, name: string): Promise<Worktree> {
-    const folder = `${fileSafe(name)}-${digestOf(repository.root, repository.projectPath, name).slice(0, 8)}`;
+    const folder = `${fileSafe(name)}-${hashJson(repository.root, repository.projectPath, name).slice(0, 8)}`;
     // One that is in the cache already may hold a lane's work.
     const cached = path.join(await cacheFolder(context.env, 'worktrees'), folder);
     const root = (await exists(cached)) ? cached : path.join(await appFolder(context.env, 'worktrees'), folder);

@@ -3,7 +3,7 @@ import http from 'node:http';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { findBrowser } from '../../src/browser/executable.ts';
+import { findBrowser } from '../../src/browser/launch/executable.ts';
 import { streamOf } from '../support/agent-stream.js';
 import { read } from '../support/files.js';
 import { commitAll } from '../support/git.js';

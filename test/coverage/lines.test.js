@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { changedFile } from '../../src/compare/coverage/changed-file.ts';
 import { CoverageLedger } from '../../src/compare/coverage/ledger.ts';
 import { measure } from '../../src/compare/coverage/line-verdicts.ts';
-import { coverageResult } from '../../src/operations/coverage-result.ts';
+import { coverageResult } from '../../src/report/coverage-result.ts';
 import { edited, runScript } from './support.js';
 
 const changeTo = (file, text) => changedFile({ file, before: edited(text)(false), after: edited(text)(true) });

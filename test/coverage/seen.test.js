@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { changedFile } from '../../src/compare/coverage/changed-file.ts';
 import { CoverageLedger } from '../../src/compare/coverage/ledger.ts';
 import { AppParts } from '../../src/compare/seen/app-parts.ts';
-import { sightOf } from '../../src/compare/seen/sight.ts';
+import { decideWhatWasSeen } from '../../src/compare/seen/what-was-seen.ts';
 import { edited, runScript } from './support.js';
 
 /** Each file is a text in which `«old¦new»` is what the change edits. `runs` are the scripts that are run. */
@@ -25,7 +25,7 @@ async function look(
   for (const text of answers) ledger.fetched({ url: 'http://app.test/page', text });
   for (const text of screens) ledger.shown(text);
   const parts = new AppParts(tree, { serve: { cmd } });
-  const seen = sightOf(ledger, {
+  const seen = decideWhatWasSeen(ledger, {
     parts,
     differences: [{ routes, moved }],
     editsPictures: false,

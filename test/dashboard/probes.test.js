@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { BrowserPool } from '../../src/browser/pool.ts';
-import { probeBrowser } from '../../src/operations/probes/browser.ts';
-import { probeScreen } from '../../src/operations/probes/screen.ts';
+import { BrowserPool } from '../../src/browser/launch/pool.ts';
+import { probeBrowser } from '../../src/operations/health-checks/browser.ts';
+import { probeScreen } from '../../src/operations/health-checks/screen.ts';
 import { makeProject } from '../support/project.js';
 import { contextIn } from '../support/servers.js';
 

@@ -4,7 +4,7 @@ import http from 'node:http';
 import path from 'node:path';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
-import { findBrowser } from '../../src/browser/executable.ts';
+import { findBrowser } from '../../src/browser/launch/executable.ts';
 import { serveApp } from '../support/app.js';
 import { looksee, makeProject } from '../support/project.js';
 import { ownMachine, startUi } from './support.js';

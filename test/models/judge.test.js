@@ -1,7 +1,7 @@
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { verifyOperation } from '../../src/operations/verify.ts';
-import { verifyResult } from '../../src/operations/verify-result.ts';
+import { verifyResult } from '../../src/report/verify-result.ts';
 import { html, serveApp } from '../support/app.js';
 import { open, reads, setUp, type } from '../support/check.js';
 import { judging, NO_MODEL, scriptedModel } from '../support/model.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { chooseEndpoint } from '../../src/core/endpoint.ts';
-import { modelResults } from '../../src/operations/model-results.ts';
+import { modelResults } from '../../src/report/model-results.ts';
 import { NO_MODEL } from '../support/model.js';
 import { looksee, makeProject } from '../support/project.js';
 

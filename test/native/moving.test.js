@@ -4,7 +4,7 @@ import { photographOnce } from '../../src/app/native/photograph.ts';
 import { compareCaptures } from '../../src/compare/captures.ts';
 import { WINDOW } from '../../src/pipeline/native/cells.ts';
 import { markMovingParts } from '../../src/pipeline/native/moving-parts.ts';
-import { keepPhotograph, observe } from '../../src/pipeline/native/observe.ts';
+import { keepPhotograph, observeWindow } from '../../src/pipeline/native/observe.ts';
 import { makeProject } from '../support/project.js';
 
 /** A white window with black marks, each `[x, y, side]`. */
@@ -24,7 +24,7 @@ async function movedBetween(starts) {
     await keepPhotograph(scratch, seen[name].file, seen[name]);
   }
   if (seen.headAgain) await markMovingParts(scratch, [[seen.head, seen.headAgain]], Object.values(seen));
-  const captures = Object.fromEntries(Object.entries(seen).map(([name, one]) => [name, observe(WINDOW, one)]));
+  const captures = Object.fromEntries(Object.entries(seen).map(([name, one]) => [name, observeWindow(WINDOW, one)]));
   return (await compareCaptures(scratch, captures)).moved.map(({ after }) => after);
 }
 

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { BrowserPool } from '../../src/browser/pool.ts';
+import { BrowserPool } from '../../src/browser/launch/pool.ts';
 import { preparer } from '../../src/operations/queue/prepare-order.ts';
 import { emptyRun } from '../../src/pipeline/new-run.ts';
 import { EmbeddedQueue } from '../../src/queue/embedded.ts';

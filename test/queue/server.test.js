@@ -3,7 +3,7 @@ import path from 'node:path';
 import { zipSync } from 'fflate';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
-import { findBrowser } from '../../src/browser/executable.ts';
+import { findBrowser } from '../../src/browser/launch/executable.ts';
 import { emptyRun } from '../../src/pipeline/new-run.ts';
 import { unpackRun } from '../../src/store/run-archive.ts';
 import { RunStore } from '../../src/store/runs.ts';

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { BrowserPool } from '../../src/browser/pool.ts';
+import { BrowserPool } from '../../src/browser/launch/pool.ts';
 import { runOperation } from '../../src/operations/run.ts';
-import { runResult } from '../../src/operations/run-result.ts';
+import { runResult } from '../../src/report/run-result.ts';
 import { html, serveApp } from './app.js';
 import { writeFiles } from './project.js';
 

@@ -5,7 +5,7 @@ import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
 import which from 'which';
-import { findBrowser } from '../../src/browser/executable.ts';
+import { findBrowser } from '../../src/browser/launch/executable.ts';
 import { html } from '../support/app.js';
 import { read } from '../support/files.js';
 import { expectResult, flow, open, reads, repository, twoApps } from './support.js';

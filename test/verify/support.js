@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, expect } from 'vitest';
-import { BrowserPool } from '../../src/browser/pool.ts';
+import { BrowserPool } from '../../src/browser/launch/pool.ts';
 import { diffOperation } from '../../src/operations/diff.ts';
 import { runOrder } from '../../src/operations/queue/run-order.ts';
 import { verifyOperation } from '../../src/operations/verify.ts';
-import { verifyResult } from '../../src/operations/verify-result.ts';
+import { verifyResult } from '../../src/report/verify-result.ts';
 import { serveApp } from '../support/app.js';
 import { makeProject, writeFiles } from '../support/project.js';
 import { contextIn, privateFolders } from '../support/servers.js';

@@ -9,8 +9,8 @@ import { packagePath } from '../../host/installation.ts';
 import { isAlive } from '../../host/processes.ts';
 import { scriptsBehind } from './prerendered.ts';
 import {
-  BRIEFING_VARIABLE,
   type CoveragePreloadOptions,
+  PRELOAD_OPTIONS_VARIABLE,
   type ProcessCoverageReport,
   type ScriptReport,
 } from './protocol.ts';
@@ -45,7 +45,7 @@ export class NodeCoverage {
     return {
       ...env,
       NODE_OPTIONS: [env.NODE_OPTIONS, preload].filter(Boolean).join(' '),
-      [BRIEFING_VARIABLE]: JSON.stringify({
+      [PRELOAD_OPTIONS_VARIABLE]: JSON.stringify({
         folder: this.#folder,
         root: this.#root,
         stage,
@@ -69,8 +69,8 @@ export class NodeCoverage {
   }
 
   /** Tells what ran since the last time. What a build rendered ahead counts for the `pages` that the browser loaded. */
-  async tell(witness: CoverageSink, pages: string[]): Promise<void> {
-    if (!(await this.#askAll())) witness.blind('The server did not say what it ran.');
+  async tell(coverageSink: CoverageSink, pages: string[]): Promise<void> {
+    if (!(await this.#askAll())) coverageSink.blind('The server did not say what it ran.');
     const ran: ScriptReport[] = [];
     for (const name of await this.#named('.json')) {
       const file = path.join(this.#folder, name);
@@ -82,7 +82,7 @@ export class NodeCoverage {
     const urlOf = ({ hash }: ScriptReport) => (this.#served.get(hash) as ServedCode).url;
     const seen = await scriptsBehind(pages, this.#ofBuild.map(urlOf));
     for (const { hash, functions } of [...ran, ...this.#ofBuild.filter((script) => seen.has(urlOf(script)))]) {
-      await witness.script(this.#served.get(hash) as ServedCode, functions, 'server');
+      await coverageSink.script(this.#served.get(hash) as ServedCode, functions, 'server');
     }
   }
 }

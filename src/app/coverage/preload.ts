@@ -5,7 +5,7 @@ import Module from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isMainThread, threadId } from 'node:worker_threads';
-import { BRIEFING_VARIABLE, type CoveragePreloadOptions, type ProcessCoverageReport } from './protocol.ts';
+import { type CoveragePreloadOptions, PRELOAD_OPTIONS_VARIABLE, type ProcessCoverageReport } from './protocol.ts';
 
 const NOT_THE_APP = /\/(?:npm|npx|pnpm|yarn|corepack|static-server)(?:-cli)?(?:\.c?js)?$/;
 const NEXT_DEFAULTS = /\/next\/dist\/server\/config-shared\.js$/;
@@ -82,14 +82,14 @@ function quietly(work: () => void): void {
 }
 
 /** Has Next write source maps unless its configuration says otherwise, and counts the pages that it renders ahead. */
-function joinBuild(briefing: CoveragePreloadOptions): void {
+function joinBuild(preloadOptions: CoveragePreloadOptions): void {
   const loader = Module.prototype as unknown as { _compile(code: string, file: string, ...rest: unknown[]): unknown };
   const compile = loader._compile;
   let isCounting = false;
   loader._compile = function (code, file, ...rest) {
     if (!isCounting && NEXT_PAGE_CODE.test(file) && !file.includes('node_modules')) {
       isCounting = true;
-      quietly(() => startCounting(briefing));
+      quietly(() => startCounting(preloadOptions));
     }
     const mapping = NEXT_DEFAULTS.test(file)
       ? code
@@ -102,8 +102,8 @@ function joinBuild(briefing: CoveragePreloadOptions): void {
 
 quietly(() => {
   // biome-ignore lint/style/noProcessEnv: this is the entrance of a process
-  const briefing: CoveragePreloadOptions = JSON.parse(process.env[BRIEFING_VARIABLE] ?? '');
+  const preloadOptions: CoveragePreloadOptions = JSON.parse(process.env[PRELOAD_OPTIONS_VARIABLE] ?? '');
   if (NOT_THE_APP.test(process.argv[1] ?? '')) return;
-  if (briefing.stage === 'build') joinBuild(briefing);
-  else if (isMainThread) startCounting(briefing);
+  if (preloadOptions.stage === 'build') joinBuild(preloadOptions);
+  else if (isMainThread) startCounting(preloadOptions);
 });

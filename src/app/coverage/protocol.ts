@@ -1,7 +1,7 @@
 import type { FunctionCounts } from '../../core/coverage.ts';
 
 /** Holds a `CoveragePreloadOptions`, as JSON. */
-export const BRIEFING_VARIABLE = 'LOOKSEE_COVERAGE';
+export const PRELOAD_OPTIONS_VARIABLE = 'LOOKSEE_COVERAGE';
 
 /**
  * What the preload is told. In `folder`, a process that counts makes `PID.here`. When `PID.ask` appears, and when it

@@ -12,7 +12,7 @@ import { Teardown } from '../../host/teardown.ts';
 import type { CommandRunner, StartCommand, StartedCommand } from '../start/commands.ts';
 import { inheritedEnvironment } from '../start/environment.ts';
 import type { DatabaseInstance, DatabaseServerKind, ProgramCall } from './kinds.ts';
-import { findContainerEngine, findProgram, notInstalled } from './program.ts';
+import { findContainerEngine, findDatabaseProgram, notInstalled } from './program.ts';
 
 /** Any user can pass through it, and its path is short enough for a socket. */
 const PARENT = '/tmp';
@@ -52,7 +52,7 @@ export class DatabaseServer implements AsyncDisposable {
     wanted: Database,
     held: Teardown,
   ): Promise<DatabaseServer> {
-    const installed = await findProgram(kind.programs, kind.folders, env);
+    const installed = await findDatabaseProgram(kind.programs, kind.folders, env);
     const program = installed ? await fs.realpath(installed) : await findContainerEngine(env);
     if (!program) throw notInstalled(kind);
     await sweepScratch(PARENT);
@@ -145,7 +145,9 @@ export class DatabaseServer implements AsyncDisposable {
     const { kind, instance, program, isContainer } = this;
     const { programs = [], args } = kind.client ?? {};
     const near = [path.dirname(program), path.join(path.dirname(program), '../bin')];
-    const client = isContainer ? programs[0] : await findProgram(programs, [], { PATH: near.join(path.delimiter) });
+    const client = isContainer
+      ? programs[0]
+      : await findDatabaseProgram(programs, [], { PATH: near.join(path.delimiter) });
     if (!client || !args) throw notInstalled(kind);
     const call: ProgramCall = isContainer
       ? [program, 'exec', '-i', path.basename(instance.folder), client, ...args({ ...instance, port: kind.usualPort })]

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Context } from '../../core/context.ts';
 import type { Database } from '../../core/runbook.ts';
 import { makeWorkFolder } from '../../host/cache-folder.ts';
-import { openDoorway } from '../../host/doorway.ts';
+import { openTcpProxy } from '../../host/tcp-proxy.ts';
 import { Teardown } from '../../host/teardown.ts';
 import type { PortMap } from '../network/port-map.ts';
 import type { CommandRunner } from '../start/commands.ts';
@@ -85,8 +85,8 @@ export class Databases {
   async openUsualPorts(): Promise<Teardown> {
     const opened = new Teardown();
     for (const { server } of this.#servers) {
-      const doorway = await openDoorway(() => {}, server.kind.usualPort).catch(() => undefined);
-      if (doorway) opened.use(doorway).leadTo(server.instance.port);
+      const proxy = await openTcpProxy(() => {}, server.kind.usualPort).catch(() => undefined);
+      if (proxy) opened.use(proxy).leadTo(server.instance.port);
     }
     return opened;
   }

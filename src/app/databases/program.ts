@@ -9,7 +9,11 @@ import type { DatabaseServerKind } from './kinds.ts';
 const ENGINE_ANSWER_MS = 10_000;
 
 /** The first of these programs on the PATH, or else in the folders, the newest version first. */
-export async function findProgram(names: string[], folders: string[], env: Environment): Promise<string | undefined> {
+export async function findDatabaseProgram(
+  names: string[],
+  folders: string[],
+  env: Environment,
+): Promise<string | undefined> {
   const found = await glob(folders, { onlyDirectories: true, absolute: true, expandDirectories: false });
   found.sort((one, other) => other.localeCompare(one, 'en', { numeric: true }));
   const searched = [env.PATH, ...found].join(path.delimiter);
@@ -19,7 +23,7 @@ export async function findProgram(names: string[], folders: string[], env: Envir
 /** Docker or Podman, if its engine runs. */
 export async function findContainerEngine(env: Environment): Promise<string | undefined> {
   for (const name of ['docker', 'podman']) {
-    const program = await findProgram([name], [], env);
+    const program = await findDatabaseProgram([name], [], env);
     const options = { env, extendEnv: false, reject: false, timeout: ENGINE_ANSWER_MS };
     if (program && !(await execa(program, ['info'], options)).failed) return program;
   }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { glob } from 'tinyglobby';
 import type { Environment } from '../../core/context.ts';
-import { firstPresent, textOf, wayTo } from './folder.ts';
+import { firstPresent, readTextFile, wayTo } from './folder.ts';
 import { dependenciesOf, type Manifest, NO_MANIFEST, type Package, readPackage } from './manifest.ts';
 
 export interface NamedText {
@@ -81,7 +81,7 @@ export class AppFolder implements Package {
   }
 
   text(name: string): Promise<string> {
-    return textOf(this.folder, name);
+    return readTextFile(this.folder, name);
   }
 
   /** The matching files, the least deep first, without tests, dependencies and what was built. */

@@ -1,5 +1,5 @@
 import type { Runbook } from '../../core/runbook.ts';
-import type { Stack } from './way.ts';
+import type { Stack } from './stack.ts';
 
 /** What a run-book gives up, after a failure that this may have caused. */
 export type RunbookFallback = 'unlocked' | 'unseeded' | 'workerless';

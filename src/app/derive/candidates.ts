@@ -1,13 +1,13 @@
 import { digest } from '../proof-inputs.ts';
 import type { RunbookCandidate, RunbookFallback } from './candidate.ts';
 import { type ChosenProcess, composeRunbook } from './compose-runbook.ts';
-import { surroundingsOf } from './data/surroundings.ts';
-import type { ProcessChoices, ProcessSet } from './lineup.ts';
-import { lineupsOf, type ProjectApps } from './lineups.ts';
+import { findDataNeeds } from './data/data-needs.ts';
+import { findProcessSets, type ProjectApps } from './find-process-sets.ts';
 import { chooseNode } from './node-version.ts';
+import type { ProcessChoices, ProcessSet } from './process-set.ts';
 import { findProgram } from './programs.ts';
 import { NODE_VARIABLE } from './shell.ts';
-import type { StackFolder, StartMethod } from './way.ts';
+import type { StackFolder, StartMethod } from './stack.ts';
 
 const CONCESSIONS: Record<RunbookFallback, string> = {
   unlocked: 'not held to the lockfile',
@@ -40,25 +40,25 @@ function describe(
   return `${kind}: ${[way.how, ...beside, ...concessions.map((each) => CONCESSIONS[each])].join(', ')}`;
 }
 
-async function candidatesOfLineup(
+async function runbooksForProcessSet(
   { origin, main, services, remarks: noted }: ProcessSet,
   { root }: ProjectApps,
 ): Promise<RunbookCandidate[]> {
   const members = [main, ...services];
-  const tenants = members.map(({ app, stack, ways }, at) => ({
+  const processFolders = members.map(({ app, stack, ways }, at) => ({
     app,
     language: stack.language,
     isStatic: at === 0 && Boolean(stack.pagesOnly) && (ways[0]?.kind !== 'declared' || services.length > 0),
-    upkeep: ways[0]?.upkeep,
+    dataSetup: ways[0]?.dataSetup,
   }));
   const usesNode = members.some(({ stack, app }) => stack.language === 'node' || app.manifest.scripts.build);
-  const [surroundings, node, missing] = await Promise.all([
-    surroundingsOf(tenants, root),
+  const [dataNeeds, node, missing] = await Promise.all([
+    findDataNeeds(processFolders, root),
     usesNode ? chooseNode(main.ways[0]?.root ?? root.folder, root.project.env) : undefined,
     missingPrograms(members),
   ]);
   const env: Record<string, string> = node?.folder ? { PATH: `\${${NODE_VARIABLE}}:\${PATH}` } : {};
-  const remarks = [...new Set([...missing, ...(node?.remark ? [node.remark] : []), ...noted, ...surroundings.remarks])];
+  const remarks = [...new Set([...missing, ...(node?.remark ? [node.remark] : []), ...noted, ...dataNeeds.remarks])];
 
   const choices = Math.max(1, ...services.map(({ ways }) => ways.length));
   return main.ways.flatMap((way) =>
@@ -75,7 +75,7 @@ async function candidatesOfLineup(
           project: root.folder,
           main: { ...main, way },
           services: cast,
-          surroundings,
+          dataNeeds,
           env,
           concessions,
         }),
@@ -88,7 +88,9 @@ async function candidatesOfLineup(
 
 /** The run-books with which an app might be started, best first. */
 export async function candidatesOf(part: StackFolder, survey: ProjectApps): Promise<RunbookCandidate[]> {
-  const all = await Promise.all((await lineupsOf(part, survey)).map((lineup) => candidatesOfLineup(lineup, survey)));
+  const all = await Promise.all(
+    (await findProcessSets(part, survey)).map((processSet) => runbooksForProcessSet(processSet, survey)),
+  );
   const seen = new Set<string>();
   // A concession that changes nothing, such as no seed where there is none, gives the same run-book again.
   return all.flat().filter(({ runbook }) => !seen.has(digest(runbook)) && seen.add(digest(runbook)));

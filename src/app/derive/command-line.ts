@@ -10,7 +10,7 @@ export function commandsOf(line: string): string[] {
 }
 
 /** The words of a command, without their quotes. */
-export function wordsOf(command: string): string[] {
+export function shellWords(command: string): string[] {
   const unquoted = (part: string) =>
     part.startsWith('\\') ? part.slice(1) : part.slice(1, -1).replace(/\\(["\\])/g, '$1');
   return (command.match(WORD) ?? []).map((word) => word.replace(new RegExp(QUOTED, 'g'), unquoted));

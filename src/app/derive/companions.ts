@@ -1,15 +1,15 @@
 import path from 'node:path';
 import { escapeRegExp } from '../../core/text.ts';
-import { wordsOf } from './command-line.ts';
+import { shellWords } from './command-line.ts';
 import { portIn } from './declared/declaration.ts';
 import { wayTo } from './folder.ts';
-import type { ProcessChoices } from './lineup.ts';
 import { apiPortsOf, ownPortOf } from './ports.ts';
+import type { ProcessChoices } from './process-set.ts';
 import { programsRunBy } from './script-calls.ts';
-import { within, word } from './shell.ts';
+import { inFolder, word } from './shell.ts';
+import type { StackFolder, StartMethod } from './stack.ts';
 import { nodeGround } from './stacks/node.ts';
 import { withoutNodemon } from './stacks/node-server.ts';
-import type { StackFolder, StartMethod } from './way.ts';
 
 const API_NAME = /api|server|back|mock/i;
 const API_FILE = /^(?:src\/)?(?:server|api|backend)(?:\/(?:index|app|server))?\.[cm]?js$/;
@@ -25,7 +25,7 @@ async function scriptedApi(part: StackFolder): Promise<ProcessChoices | undefine
     if (program?.folder !== app.folder || /test|e2e|prod|ssr/.test(name)) continue;
     const files =
       (API_NAME.test(name) || name === 'start') && RUNS_A_FILE.test(program.command)
-        ? wordsOf(program.command).slice(1)
+        ? shellWords(program.command).slice(1)
         : [];
     const texts = await app.read(files.flatMap((file) => [file, `${file}.js`, `${file}/index.js`]));
     if (!MOCK_SERVER.test(program.command) && !texts.some(({ text }) => /\.listen\(/.test(text))) continue;
@@ -55,8 +55,9 @@ export async function hostedBy(
     const source = await server.app.sourceWith(output);
     if (!source) continue;
     const withFrontend = (way: StartMethod, own: string | undefined, its: string | undefined) =>
-      [own, way.root !== built.root && its && within(wayTo(way.root, built.root), its)].filter(Boolean).join(' && ') ||
-      undefined;
+      [own, way.root !== built.root && its && inFolder(wayTo(way.root, built.root), its)]
+        .filter(Boolean)
+        .join(' && ') || undefined;
     // Many hand it out only in production.
     const mode = /NODE_ENV\s*===?\s*["']production/.test(source.text) ? 'NODE_ENV=production ' : '';
     const ways = (await server.stack.ways(server.app)).map((way) => ({

@@ -1,11 +1,11 @@
 import type { Runbook, Service } from '../../core/runbook.ts';
 import { type EnvVariables, portVariable } from '../start/environment.ts';
 import type { RunbookFallback } from './candidate.ts';
-import type { DataNeeds } from './data/surroundings.ts';
+import type { DataNeeds } from './data/data-needs.ts';
 import { wayTo } from './folder.ts';
-import type { ProcessChoices } from './lineup.ts';
-import { within } from './shell.ts';
-import type { FolderCommand, StartMethod } from './way.ts';
+import type { ProcessChoices } from './process-set.ts';
+import { inFolder } from './shell.ts';
+import type { FolderCommand, StartMethod } from './stack.ts';
 
 /** A process, with the one way in which it is to run. */
 export type ChosenProcess = ProcessChoices & { way: StartMethod };
@@ -17,7 +17,7 @@ const unlessEmpty = <Value extends object>(value: Value): Value | undefined =>
 
 /** Each step once, as a command for the folder `from`. */
 function spelt(from: string, steps: FolderCommand[]): string[] {
-  return [...new Set(steps.map(({ folder, command }) => within(wayTo(from, folder), command)))];
+  return [...new Set(steps.map(({ folder, command }) => inFolder(wayTo(from, folder), command)))];
 }
 
 /** A name of its own, whose `${NAME_PORT}` is no variable that the app has another use for. */
@@ -37,31 +37,24 @@ interface RunbookParts {
   project: string;
   main: ChosenProcess;
   services: ChosenProcess[];
-  surroundings: DataNeeds;
+  dataNeeds: DataNeeds;
   /** Variables besides those of the ways and the surroundings. */
   env: EnvVariables;
   concessions: RunbookFallback[];
 }
 
-export function composeRunbook({
-  project,
-  main,
-  services: all,
-  surroundings,
-  env,
-  concessions,
-}: RunbookParts): Runbook {
+export function composeRunbook({ project, main, services: all, dataNeeds, env, concessions }: RunbookParts): Runbook {
   const services = concessions.includes('workerless') ? all.filter(({ worker }) => !worker) : all;
   const ways = [main, ...services].map(({ way }) => way);
   const installOf = (way: StartMethod) => (concessions.includes('unlocked') && way.unlockedInstall) || way.install;
-  const upkeep = (stage: 'generate' | 'migrate' | 'seed') =>
-    ways.toReversed().flatMap((way) => way.upkeep?.[stage] ?? []);
+  const dataSetup = (stage: 'generate' | 'migrate' | 'seed') =>
+    ways.toReversed().flatMap((way) => way.dataSetup?.[stage] ?? []);
   const { root } = main.way;
-  const { ownsData, databases, restore } = surroundings;
+  const { ownsData, databases, restore } = dataNeeds;
   // The app's own build comes after the migrations and seeds, which need the generated code too.
   const generatesLate = ownsData && databases.length > 0;
   const generateBefore = (way: StartMethod) =>
-    (way.upkeep?.generate ?? []).filter(({ command }) => !(generatesLate && command.includes('--sql')));
+    (way.dataSetup?.generate ?? []).filter(({ command }) => !(generatesLate && command.includes('--sql')));
 
   const names: string[] = [];
   const done = new Set([installOf(main.way) && `${root} ${installOf(main.way)}`]);
@@ -72,7 +65,7 @@ export function composeRunbook({
     const steps = [...generateBefore(way), ...(way.build ?? [])].filter(({ folder, command }) =>
       isNew(folder, command),
     );
-    names.push(serviceName(name, names, surroundings.names));
+    names.push(serviceName(name, names, dataNeeds.names));
     return {
       name: names.at(-1) as string,
       cwd: wayTo(project, way.root) ?? (root === project ? undefined : '.'),
@@ -86,19 +79,19 @@ export function composeRunbook({
   const build = [...(generatesLate ? [] : generateBefore(main.way)), ...(main.way.build ?? [])];
   const migrate = [
     ...restore,
-    ...surroundings.setup,
-    ...upkeep('migrate'),
-    ...(generatesLate ? upkeep('generate') : []),
+    ...dataNeeds.setup,
+    ...dataSetup('migrate'),
+    ...(generatesLate ? dataSetup('generate') : []),
   ];
   // Data that came with the project is seeded already.
   const isSeeded = ownsData && restore.length === 0 && !concessions.includes('unseeded');
   const runbook: Runbook = {
     cwd: wayTo(project, root),
-    settingsFiles: unlessEmpty(surroundings.settingsFiles),
+    settingsFiles: unlessEmpty(dataNeeds.settingsFiles),
     install: installOf(main.way),
     databases: unlessEmpty(databases),
     migrate: ownsData ? unlessEmpty(spelt(root, migrate)) : undefined,
-    seed: isSeeded ? unlessEmpty(spelt(root, upkeep('seed'))) : undefined,
+    seed: isSeeded ? unlessEmpty(spelt(root, dataSetup('seed'))) : undefined,
     build: unlessEmpty(
       spelt(
         root,
@@ -107,7 +100,7 @@ export function composeRunbook({
     ),
     services: unlessEmpty(described),
     serve: { cmd: spelt(root, [main.way.serve]).join(''), port: main.way.port, home: main.way.home },
-    env: unlessEmpty(Object.assign({}, ...ways.toReversed().map((way) => way.env), env, surroundings.env)),
+    env: unlessEmpty(Object.assign({}, ...ways.toReversed().map((way) => way.env), env, dataNeeds.env)),
     confined: true,
   };
   // Keys without a value would show in messages and comparisons.

@@ -4,12 +4,12 @@ import type { Runbook } from '../../core/runbook.ts';
 import { AppFolder } from './app-folder.ts';
 import type { DerivedApp, RunbookCandidate } from './candidate.ts';
 import { composeRunbook } from './compose-runbook.ts';
-import { surroundingsOf } from './data/surroundings.ts';
+import { findDataNeeds } from './data/data-needs.ts';
 import { findApps, likeliestApps } from './find-apps.ts';
 import { wayTo } from './folder.ts';
+import type { StartMethod } from './stack.ts';
 import { nodeGround } from './stacks/node.ts';
 import { nodeServer } from './stacks/node-server.ts';
-import type { StartMethod } from './way.ts';
 
 export function severalApps(folder: string, apps: DerivedApp[]): DefectError {
   const places = apps.map((app) => wayTo(folder, app.folder) ?? '.');
@@ -36,7 +36,7 @@ export async function nothingToDerive(folder: string, env: Environment, home = f
     project: folder,
     main: { app, stack: nodeServer, name: '', ways: [way], way },
     services: [],
-    surroundings: await surroundingsOf([{ app, language: 'node', isStatic: false, upkeep: way.upkeep }], app),
+    dataNeeds: await findDataNeeds([{ app, language: 'node', isStatic: false, dataSetup: way.dataSetup }], app),
     env: {},
     concessions: [],
   });

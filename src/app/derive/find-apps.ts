@@ -5,8 +5,8 @@ import type { DerivedApp } from './candidate.ts';
 import { candidatesOf } from './candidates.ts';
 import { firstPresent, subfolders, wayTo } from './folder.ts';
 import { apiPortsOf } from './ports.ts';
+import type { StackFolder } from './stack.ts';
 import { STACKS } from './stacks.ts';
-import type { StackFolder } from './way.ts';
 import { workspaceMembers } from './workspace.ts';
 
 const ROLES: DerivedApp['role'][] = ['frontend', 'server', 'files'];

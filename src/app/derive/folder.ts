@@ -14,14 +14,14 @@ export async function firstPresent(folder: string, names: readonly string[]): Pr
 }
 
 /** A file's text; empty if there is none. */
-export async function textOf(folder: string, name: string): Promise<string> {
+export async function readTextFile(folder: string, name: string): Promise<string> {
   const file = path.join(folder, name);
   return ((await unlessMissing(fs.stat(file)))?.isFile() && (await readText(file))) || '';
 }
 
 /** What can be read of a JSON file. A broken one is left for its own tool to complain of. */
-export async function jsonOf(folder: string, name: string): Promise<unknown> {
-  return jsonc.parse(await textOf(folder, name));
+export async function readJsonFile(folder: string, name: string): Promise<unknown> {
+  return jsonc.parse(await readTextFile(folder, name));
 }
 
 /** Undefined where the parser refuses the text: a broken file is left for its own tool to complain of. */
@@ -37,8 +37,8 @@ export function fromYaml(text: string): unknown {
   return unlessBroken(() => parseDocument(text, { merge: true, logLevel: 'silent', uniqueKeys: false }).toJS());
 }
 
-export async function tomlOf(folder: string, name: string): Promise<unknown> {
-  const text = await textOf(folder, name);
+export async function readTomlFile(folder: string, name: string): Promise<unknown> {
+  const text = await readTextFile(folder, name);
   return unlessBroken(() => parseToml(text));
 }
 
@@ -51,7 +51,7 @@ export function captures(text: string, pattern: RegExp): string[] {
 export async function configCode(folder: string, stem: string): Promise<string> {
   const names = ['ts', 'js', 'mjs', 'mts', 'cjs'].map((extension) => `${stem}.${extension}`);
   const name = await firstPresent(folder, names);
-  return name ? (await textOf(folder, name)).replace(/(?:^|\s)(?:\/\/.*|\/\*[\s\S]*?\*\/)/g, ' ') : '';
+  return name ? (await readTextFile(folder, name)).replace(/(?:^|\s)(?:\/\/.*|\/\*[\s\S]*?\*\/)/g, ' ') : '';
 }
 
 export async function subfolders(folder: string): Promise<string[]> {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { Environment } from '../../core/context.ts';
 import { exists } from '../../host/files.ts';
-import { captures, firstPresent, textOf, tomlOf, upToRepository } from './folder.ts';
+import { captures, firstPresent, readTextFile, readTomlFile, upToRepository } from './folder.ts';
 import { findPrograms, outputOf } from './programs.ts';
 import { PYTHON_VARIABLE } from './shell.ts';
 
@@ -46,7 +46,7 @@ export async function requirementsFile(folder: string): Promise<string | undefin
 
 async function requirementLines(folder: string, name: string, seen: string[] = []): Promise<string[]> {
   if (seen.includes(name)) return [];
-  const text = await textOf(folder, name);
+  const text = await readTextFile(folder, name);
   const included = captures(text, /^-r\s*(\S+)/gm).map((file) =>
     requirementLines(folder, path.join(path.dirname(name), file), [...seen, name]),
   );
@@ -55,12 +55,12 @@ async function requirementLines(folder: string, name: string, seen: string[] = [
 
 /** The names of the packages that a Python project declares, but for those that only some platforms need. */
 export async function requirementsOf(folder: string): Promise<string[]> {
-  const { project, tool } = pyproject.safeParse(await tomlOf(folder, 'pyproject.toml')).data ?? {};
+  const { project, tool } = pyproject.safeParse(await readTomlFile(folder, 'pyproject.toml')).data ?? {};
   const file = await requirementsFile(folder);
   const declared = [
     ...(project?.dependencies ?? []),
     ...Object.keys(tool?.poetry?.dependencies ?? {}),
-    ...Object.keys(pipfile.safeParse(await tomlOf(folder, 'Pipfile')).data?.packages ?? {}),
+    ...Object.keys(pipfile.safeParse(await readTomlFile(folder, 'Pipfile')).data?.packages ?? {}),
   ];
   const isForDocsOnly = file?.startsWith('docs/') && !(await firstPresent(folder, ['mkdocs.yml']));
   const lines = [...(file && !isForDocsOnly ? await requirementLines(folder, file) : []), ...declared];

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { jsonOf } from './folder.ts';
+import { readJsonFile } from './folder.ts';
 
 const texts = z.record(z.string(), z.string().catch('')).catch({});
 const patterns = z.array(z.string());
@@ -24,7 +24,7 @@ export interface Package {
 }
 
 export async function readPackage(folder: string): Promise<Package | undefined> {
-  const manifest = manifestSchema.safeParse(await jsonOf(folder, 'package.json')).data;
+  const manifest = manifestSchema.safeParse(await readJsonFile(folder, 'package.json')).data;
   return manifest && { folder, manifest };
 }
 

@@ -4,7 +4,7 @@ import semver from 'semver';
 import { glob } from 'tinyglobby';
 import { z } from 'zod';
 import type { Environment } from '../../core/context.ts';
-import { jsonOf, textOf, upToRepository } from './folder.ts';
+import { readJsonFile, readTextFile, upToRepository } from './folder.ts';
 import { findPrograms, outputOf } from './programs.ts';
 
 interface WantedNodeVersion {
@@ -21,11 +21,11 @@ const manifestSchema = z.object({ engines: version, volta: version });
 /** The versions of Node that the project asks for, the narrowest first. Any release of a pinned major will do. */
 async function wishesOf(folder: string): Promise<WantedNodeVersion[]> {
   const found = (await upToRepository(folder)).map(async (at) => {
-    const { engines, volta } = manifestSchema.safeParse(await jsonOf(at, 'package.json')).data ?? {};
+    const { engines, volta } = manifestSchema.safeParse(await readJsonFile(at, 'package.json')).data ?? {};
     const pins = {
-      '.nvmrc': await textOf(at, '.nvmrc'),
-      '.node-version': await textOf(at, '.node-version'),
-      '.tool-versions': /^node(?:js)?\s+(.*)/m.exec(await textOf(at, '.tool-versions'))?.[1],
+      '.nvmrc': await readTextFile(at, '.nvmrc'),
+      '.node-version': await readTextFile(at, '.node-version'),
+      '.tool-versions': /^node(?:js)?\s+(.*)/m.exec(await readTextFile(at, '.tool-versions'))?.[1],
       volta: volta?.node,
     };
     const majors = Object.entries(pins).map(([source, pin = '']) => ({ source, range: /^v?(\d+)/m.exec(pin)?.[1] }));

@@ -3,7 +3,7 @@ import os from 'node:os';
 import semver from 'semver';
 import { z } from 'zod';
 import type { Environment } from '../../core/context.ts';
-import { firstPresent, jsonOf, textOf } from './folder.ts';
+import { firstPresent, readJsonFile, readTextFile } from './folder.ts';
 import { readPackage } from './manifest.ts';
 import { findProgram, outputOf } from './programs.ts';
 
@@ -37,7 +37,9 @@ const devEngines = z.object({ devEngines: z.object({ packageManager: z.union([en
 
 /** `devEngines.packageManager`, spelt as `packageManager` is. Of a range, the major version is kept. */
 async function declaredForDevelopment(root: string): Promise<string> {
-  const [declared] = [devEngines.safeParse(await jsonOf(root, 'package.json')).data?.devEngines.packageManager].flat();
+  const [declared] = [
+    devEngines.safeParse(await readJsonFile(root, 'package.json')).data?.devEngines.packageManager,
+  ].flat();
   const version = semver.valid(declared?.version) ?? semver.coerce(declared?.version)?.major;
   return [declared?.name, version].filter(Boolean).join('@');
 }
@@ -55,18 +57,20 @@ async function chooseManager(root: string): Promise<{ name: ManagerName; version
 
 async function isBerry(root: string, version: string | undefined): Promise<boolean> {
   if (version) return !/^1\b/.test(version);
-  const lockfile = await textOf(root, 'yarn.lock');
+  const lockfile = await readTextFile(root, 'yarn.lock');
   return lockfile ? /^__metadata:/m.test(lockfile) : Boolean(await firstPresent(root, ['.yarnrc.yml']));
 }
 
 /** Yarn 1 hands over to a later Yarn only when the project holds a copy of it. */
 async function reachesBerry(program: string, root: string): Promise<boolean> {
-  return /^yarnPath:/m.test(await textOf(root, '.yarnrc.yml')) || (await fs.realpath(program)).includes('corepack');
+  return (
+    /^yarnPath:/m.test(await readTextFile(root, '.yarnrc.yml')) || (await fs.realpath(program)).includes('corepack')
+  );
 }
 
 async function usualVersion(name: ManagerName, root: string): Promise<string> {
   if (name !== 'pnpm') return '1';
-  const lockfile = await textOf(root, 'pnpm-lock.yaml');
+  const lockfile = await readTextFile(root, 'pnpm-lock.yaml');
   // Since version 11 it may hold two YAML documents, which an older pnpm calls broken.
   if (/^---\s*$/m.test(lockfile)) return '11';
   const major = /^lockfileVersion: *['"]?(\d+)/m.exec(lockfile)?.[1];

@@ -1,6 +1,6 @@
 import { captures, configCode } from './folder.ts';
 import { settingsOf } from './settings-files.ts';
-import type { StackFolder } from './way.ts';
+import type { StackFolder } from './stack.ts';
 
 const LOCAL_ADDRESS = /\b(?:https?|wss?):\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0):(\d{2,5}|\$\{)/g;
 const NOT_A_CALL = /^.*\b(?:console\.\w+|logger\.\w+|log|debug|print)\(.*/gm;

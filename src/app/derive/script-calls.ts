@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { commandsOf, fromProgram, wordsOf } from './command-line.ts';
+import { commandsOf, fromProgram, shellWords } from './command-line.ts';
 import { readPackage } from './manifest.ts';
-import type { FolderCommand } from './way.ts';
+import type { FolderCommand } from './stack.ts';
 import { workspaceAround } from './workspace.ts';
 
 /** A command that has a package manager run a script. */
@@ -24,7 +24,7 @@ async function memberFolder(from: string, name: string): Promise<string> {
 
 /** The script that a command runs, in whichever package it names; undefined if it runs none. */
 export async function scriptCall({ folder: from, command }: FolderCommand): Promise<ScriptCall | undefined> {
-  const [manager = '', ...words] = wordsOf(fromProgram(command)).flatMap((word) =>
+  const [manager = '', ...words] = shellWords(fromProgram(command)).flatMap((word) =>
     /^--(?:prefix|cwd|dir|workspace|filter)=/.test(word) ? word.split('=') : word,
   );
   if (!/^(?:npm|yarn|pnpm|bun)$/.test(manager)) return undefined;
@@ -46,7 +46,7 @@ export async function scriptCall({ folder: from, command }: FolderCommand): Prom
 export function stepsOfLine({ folder: from, command: line }: FolderCommand): FolderCommand[] {
   let folder = from;
   return commandsOf(line.replace(/^\((.*)\)$/, '$1')).flatMap((command) => {
-    const [program, place = ''] = wordsOf(command);
+    const [program, place = ''] = shellWords(command);
     if (program !== 'cd') return { folder, command };
     folder = path.resolve(folder, place);
     return [];

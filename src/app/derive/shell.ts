@@ -15,7 +15,7 @@ export function word(text: string): string {
   return /^[\p{L}\p{N}_@+=:,./-]+$/u.test(operand) ? operand : `'${operand.replace(/['$]/g, "'\\$&'")}'`;
 }
 
-export function within(folder: string | undefined, command: string): string {
+export function inFolder(folder: string | undefined, command: string): string {
   return folder ? `cd ${word(folder)} && ${command}` : command;
 }
 

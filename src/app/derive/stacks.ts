@@ -1,4 +1,5 @@
 import { declaredOnly } from './declared/declared-stack.ts';
+import type { Stack } from './stack.ts';
 import { django } from './stacks/django.ts';
 import * as frameworks from './stacks/frameworks.ts';
 import { go } from './stacks/go.ts';
@@ -8,7 +9,6 @@ import { fastApi, flask, mkDocs } from './stacks/python-frameworks.ts';
 import { jekyll, rack, rails } from './stacks/ruby.ts';
 import * as generators from './stacks/site-generators.ts';
 import { staticPages } from './stacks/static-pages.ts';
-import type { Stack } from './way.ts';
 
 /** A folder is of the first stack that recognises it. */
 export const STACKS: Stack[] = [

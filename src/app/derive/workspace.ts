@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { glob } from 'tinyglobby';
 import { z } from 'zod';
-import { fromYaml, textOf, upToRepository } from './folder.ts';
+import { fromYaml, readTextFile, upToRepository } from './folder.ts';
 import { dependenciesOf, type Package, readPackage } from './manifest.ts';
 
 export interface Workspace {
@@ -14,7 +14,7 @@ const pnpmWorkspace = z.object({ packages: z.array(z.string()) });
 /** The packages of the workspace whose root this is; none if it is no root. */
 export async function workspaceMembers(root: string): Promise<Package[]> {
   const patterns = [
-    ...(pnpmWorkspace.safeParse(fromYaml(await textOf(root, 'pnpm-workspace.yaml'))).data?.packages ?? []),
+    ...(pnpmWorkspace.safeParse(fromYaml(await readTextFile(root, 'pnpm-workspace.yaml'))).data?.packages ?? []),
     ...((await readPackage(root))?.manifest.workspaces ?? []),
   ];
   if (patterns.length === 0) return [];

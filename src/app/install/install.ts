@@ -8,7 +8,7 @@ import { CachedInstall, removePieces } from './cache.ts';
 import { isNodeInstall } from './installers.ts';
 import { type InstallInventory, takeInventory } from './inventory.ts';
 import { type InstallInputs, installKey } from './key.ts';
-import { holdsOwnCode, listLeavings, sortLeavings } from './leavings.ts';
+import { holdsOwnCode, listLeftovers, sortLeftovers } from './leftovers.ts';
 import { waitForLock } from './lock.ts';
 import { ownScripts } from './own-scripts.ts';
 
@@ -33,13 +33,13 @@ const listData = async ({ env }: StartCommand): Promise<string[]> =>
 /** Runs the install. Resolves to what it left, unless a later checkout could not do with a copy of that. */
 async function installAfresh(commands: CommandRunner, { command }: InstallInputs, packageFiles: string[]) {
   const { context, place } = commands;
-  const before = await listLeavings(context, place.root);
+  const before = await listLeftovers(context, place.root);
   const dataBefore = await listData(command);
   await using marker = await makeWorkFolder(context.env);
   const startedAt = (await fs.stat(marker.folder)).ctimeMs;
   await commands.run(command);
-  const after = await listLeavings(context, place.root);
-  const { pieces, others } = await sortLeavings(place.root, before, after, startedAt);
+  const after = await listLeftovers(context, place.root);
+  const { pieces, others } = await sortLeftovers(place.root, before, after, startedAt);
   const isLone = isNodeInstall(command.text);
   const wroteData = (await listData(command)).some((name) => !dataBefore.includes(name));
   // With nothing to show, it has installed somewhere else.

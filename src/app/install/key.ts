@@ -7,7 +7,7 @@ import type { Environment } from '../../core/context.ts';
 import { readText } from '../../host/files.ts';
 import { type GitContext, git } from '../../host/git.ts';
 import { gitIn, gitlinksOf, records } from '../../host/git-objects.ts';
-import { digestOf } from '../../host/uncommitted.ts';
+import { hashFile } from '../../host/uncommitted.ts';
 import type { StartCommand } from '../start/commands.ts';
 import type { EnvVariables } from '../start/environment.ts';
 import { installInputs } from './inputs.ts';
@@ -44,7 +44,7 @@ export async function installKey(context: GitContext, root: string, { command, v
   if (!inputs) return undefined;
 
   const hash = createHash('sha256');
-  for (const file of inputs) hash.update(`${file}\0${await digestOf(path.join(root, file))}\0`);
+  for (const file of inputs) hash.update(`${file}\0${await hashFile(path.join(root, file))}\0`);
   const [program = ''] = command.text.trim().split(/\s/);
   const programs = await Promise.all(['node', program].map((name) => programStamp(name, command.env)));
   const settings = [

@@ -21,7 +21,7 @@ const WRONG_HOST = new Set([400, 403, 421]);
 export const NOT_YET = new Set([502, 503, 504]);
 
 /** The answer at a real port to a request for `url`, or the reason why none came. */
-export async function ask(real: number, url: URL, signal: AbortSignal): Promise<ServerAnswer | Error> {
+export async function askServer(real: number, url: URL, signal: AbortSignal): Promise<ServerAnswer | Error> {
   const host = await openLoopback(real);
   if (!host) return new Error('The port is closed.');
   const headers = { host: url.host, accept: 'text/html,*/*' };
@@ -55,13 +55,13 @@ export async function ask(real: number, url: URL, signal: AbortSignal): Promise<
 
 /** Asks by the scheme and the host name that the server accepts. `localhost` comes first: cookies and logins expect it. */
 export async function askAnyhow(real: number, port: number, urlPath: string, signal: AbortSignal) {
-  let answer = await ask(real, new URL(`http://localhost:${port}${urlPath}`), signal);
+  let answer = await askServer(real, new URL(`http://localhost:${port}${urlPath}`), signal);
   if (answer instanceof Error ? !signal.aborted : answer.status === 400 && WANTS_TLS.test(answer.body)) {
-    const secure = await ask(real, new URL(`https://localhost:${port}${urlPath}`), signal);
+    const secure = await askServer(real, new URL(`https://localhost:${port}${urlPath}`), signal);
     if (!(secure instanceof Error)) answer = secure;
   }
   if (answer instanceof Error || !WRONG_HOST.has(answer.status)) return answer;
-  const byNumber = await ask(real, new URL(`${answer.url.protocol}//127.0.0.1:${port}${urlPath}`), signal);
+  const byNumber = await askServer(real, new URL(`${answer.url.protocol}//127.0.0.1:${port}${urlPath}`), signal);
   return byNumber instanceof Error || byNumber.status === answer.status ? answer : byNumber;
 }
 

@@ -7,9 +7,9 @@ import { unlessMissing } from '../../host/files.ts';
 import { type ProcessExit, type SupervisedProcess, startSupervised } from '../../host/supervised.ts';
 import type { Teardown } from '../../host/teardown.ts';
 import { quoteVariables, withLocalPrograms } from './environment.ts';
+import { errorLines } from './error-lines.ts';
 import { classifyFailure } from './failure-class.ts';
 import { OutputLog } from './output-log.ts';
-import { tellingLines } from './telling-lines.ts';
 
 export interface StartCommand {
   stage: StartFailure['stage'];
@@ -99,7 +99,7 @@ export class CommandRunner {
     running.use(process);
     const failed = (reason?: string, fault?: FailureClass) => {
       const printed = output.text();
-      const lines = [...(reason ? [reason] : []), ...tellingLines(printed, [folder, root])];
+      const lines = [...(reason ? [reason] : []), ...errorLines(printed, [folder, root])];
       if (lines.length === 0 && process.exit) lines.push(`It ${describeExit(process.exit)}, and printed nothing.`);
       return new StartError({ stage, command: text, class: fault ?? classifyFailure(printed, process.exit), lines });
     };

@@ -3,7 +3,7 @@ import type { EarlyRequest } from '../../core/change.ts';
 import type { PortMap } from '../network/port-map.ts';
 import { isLoopback } from '../network/protocol.ts';
 import { ServerActivity } from './activity.ts';
-import { ask } from './ask-server.ts';
+import { askServer } from './ask-server.ts';
 import type { StartedCommand } from './commands.ts';
 
 /** How long after the first page an API, or a missing file, may still come while the servers seem to do nothing. */
@@ -35,7 +35,7 @@ export class LateAnswers {
     const port = Number(address.port || (address.protocol === 'https:' ? 443 : 80));
     const real = await this.ports.realOf(port);
     if (real === undefined && this.ports.rules.foreign.includes(port)) return false;
-    const answer = await ask(real ?? port, address, AbortSignal.any([this.signal, AbortSignal.timeout(IDLE_MS)]));
+    const answer = await askServer(real ?? port, address, AbortSignal.any([this.signal, AbortSignal.timeout(IDLE_MS)]));
     return !(answer instanceof Error) && answer.status !== status && (status === 0 || answer.status < 500);
   }
 

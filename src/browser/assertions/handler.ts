@@ -1,7 +1,7 @@
 import type { AssertionOf, AssertionType } from '../../core/assertions.ts';
 import type { Observation } from '../failure.ts';
+import type { FlowContext } from '../flow/flow-context.ts';
 import type { MessageKind } from '../inpage/inspector/message.ts';
-import type { FlowContext } from '../scene.ts';
 
 /** What an assertion saw, where that could be a short-lived message. */
 export interface SeenText {
@@ -12,5 +12,5 @@ export interface SeenText {
 /** Takes one look. The judge decides how often to look, and which look counts. */
 export type AssertionHandler<Type extends AssertionType> = (
   assertion: AssertionOf<Type>,
-  scene: FlowContext,
+  ctx: FlowContext,
 ) => Promise<Observation<SeenText | undefined>>;

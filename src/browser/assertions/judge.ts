@@ -1,12 +1,12 @@
 import type { Assertion } from '../../core/assertions.ts';
 import { DEFAULTS } from '../../core/limits.ts';
 import { describeTarget, type ElementTarget } from '../../core/target.ts';
-import { type CheckFailure, fails, HOLDS, type Observation } from '../failure.ts';
-import type { FlowContext } from '../scene.ts';
-import { afterWaiting, pacer } from '../wait.ts';
+import { type CheckFailure, fails, type Observation, OK } from '../failure.ts';
+import type { FlowContext } from '../flow/flow-context.ts';
+import { afterWaiting, pacer } from '../waiting/wait.ts';
 import { blankPage, errorPage, errorScreen } from './page.ts';
 import { MessageWatch } from './short-lived.ts';
-import { natureOf, observe } from './table.ts';
+import { assertionKind, observeAssertion } from './table.ts';
 import { isBadNews } from './tone.ts';
 
 /** More loads than a chain of redirects takes. */
@@ -29,31 +29,33 @@ interface PendingAssertion {
 /** An error page often keeps the site's header, so only an assertion about the error itself vouches for it. */
 function asksForTrouble(assertion: Assertion): boolean {
   const sought = `${'value' in assertion ? assertion.value : ''} ${describeTarget(assertion as ElementTarget)}`;
-  return /presence|message/.test(natureOf(assertion)) && (isBadNews(sought) || /\b5\d\d\b|maintenance/i.test(sought));
+  return (
+    /presence|message/.test(assertionKind(assertion)) && (isBadNews(sought) || /\b5\d\d\b|maintenance/i.test(sought))
+  );
 }
 
 /** Rules on a flow's assertions, by the state in which the page comes to rest. */
 export class AssertionJudge {
   /** The assertion being looked at, for naming the place of a defect. */
   current?: Assertion;
-  readonly #scene: FlowContext;
+  readonly #ctx: FlowContext;
   readonly #checks: PendingAssertion[];
   /** The documents that were looked at, by their time origins. */
   readonly #documents = new Set<number | undefined>();
   #startedAt = 0;
 
-  constructor(scene: FlowContext, assertions: Assertion[] = scene.flow.assertions) {
-    this.#scene = scene;
+  constructor(ctx: FlowContext, assertions: Assertion[] = ctx.flow.assertions) {
+    this.#ctx = ctx;
     this.#checks = assertions.map((assertion) => ({
       assertion,
-      watch: natureOf(assertion) === 'message' ? new MessageWatch(scene) : undefined,
-      latest: HOLDS,
+      watch: assertionKind(assertion) === 'message' ? new MessageWatch(ctx) : undefined,
+      latest: OK,
     }));
   }
 
   async #look(check: PendingAssertion): Promise<void> {
     this.current = check.assertion;
-    const seen = await observe(check.assertion, this.#scene);
+    const seen = await observeAssertion(check.assertion, this.#ctx);
     check.latest = check.watch ? await check.watch.judge(seen) : seen;
     this.current = undefined;
   }
@@ -63,7 +65,7 @@ export class AssertionJudge {
     const watched = this.#checks.filter(({ watch }) => watch);
     const pace = pacer(stop);
     while (watched.length > 0 && !stop.aborted) {
-      await this.#scene.look();
+      await this.#ctx.look();
       for (const check of watched) await this.#look(check);
       await pace();
     }
@@ -71,7 +73,7 @@ export class AssertionJudge {
 
   /** Without a timeout of its own, an assertion waits longer than usual only while the page is at work. */
   #limitMs({ timeout }: Assertion): number {
-    const { activity, flow } = this.#scene;
+    const { activity, flow } = this.#ctx;
     const longest = Math.max(flow.timeoutMs, DEFAULTS.assertionTimeoutMs);
     const isWorking = activity.work({ horizonMs: this.#startedAt + longest - Date.now(), patienceMs: longest });
     return timeout ?? (isWorking || flow.timeoutMs > DEFAULTS.stepTimeoutMs ? longest : DEFAULTS.assertionTimeoutMs);
@@ -79,10 +81,10 @@ export class AssertionJudge {
 
   #ruleIfHopeless(check: PendingAssertion, lookedAt: number): void {
     const { assertion, latest } = check;
-    if (latest.holds) return;
-    const { activity, stage, flow } = this.#scene;
+    if (latest.ok) return;
+    const { activity, shared, flow } = this.#ctx;
     const durationMs = lookedAt - this.#startedAt;
-    const mayEndEarly = stage.settings.earlyFailure && assertion.timeout === undefined && !latest.animated;
+    const mayEndEarly = shared.settings.earlyFailure && assertion.timeout === undefined && !latest.animated;
     const remainingMs = Math.max(flow.timeoutMs, DEFAULTS.assertionTimeoutMs) - durationMs;
     let failure: CheckFailure | undefined;
     if (latest.final) failure = latest.failure;
@@ -94,72 +96,71 @@ export class AssertionJudge {
 
   /** Looks until every assertion has failed for good or holds on a page at rest. */
   async #awaitRest(): Promise<void> {
-    const scene = this.#scene;
-    const { activity } = scene;
-    const { settleTimeoutMs } = scene.stage.settings;
-    const polled = this.#checks.filter(({ assertion }) => natureOf(assertion) !== 'audit');
-    const pace = pacer(scene.stage.signal);
+    const ctx = this.#ctx;
+    const { activity } = ctx;
+    const { settleTimeoutMs } = ctx.shared.settings;
+    const polled = this.#checks.filter(({ assertion }) => assertionKind(assertion) !== 'audit');
+    const pace = pacer(ctx.shared.signal);
     let holdingSince: number | undefined;
-    await scene.look();
+    await ctx.look();
     activity.atRest({ horizonMs: settleTimeoutMs, patienceMs: settleTimeoutMs });
     for (;;) {
       const lookedAt = Date.now();
       const open = polled.filter(({ ruling }) => !ruling);
       for (const check of open) await this.#look(check);
-      await scene.look();
+      await ctx.look();
       this.#documents.add(activity.top?.timeOrigin);
       for (const check of open) this.#ruleIfHopeless(check, lookedAt);
 
-      const allHold = open.every(({ latest, ruling }) => ruling || latest.holds);
-      holdingSince = allHold ? (holdingSince ?? lookedAt) : undefined;
+      const allOk = open.every(({ latest, ruling }) => ruling || latest.ok);
+      holdingSince = allOk ? (holdingSince ?? lookedAt) : undefined;
       const leftMs = settleTimeoutMs - (Date.now() - (holdingSince ?? lookedAt));
       const isResting = activity.atRest({ horizonMs: leftMs, patienceMs: settleTimeoutMs });
       // A write that is still open decides whether the page told the truth, so it gets the whole timeout.
       const isWriting = activity
         .awaitedRequests()
-        .some((one) => one.method !== 'GET' && scene.log.requests.includes(one));
-      const isOutOfTime = (leftMs <= 0 && !isWriting) || scene.remainingMs() === 0;
-      if (allHold && (isResting || isOutOfTime)) return;
+        .some((one) => one.method !== 'GET' && ctx.log.requests.includes(one));
+      const isOutOfTime = (leftMs <= 0 && !isWriting) || ctx.remainingMs() === 0;
+      if (allOk && (isResting || isOutOfTime)) return;
       await pace();
     }
   }
 
   /** Assertions can hold between two loads of a page that no person could use. */
   #reloadLoop(): Observation {
-    const isBusy = this.#scene.activity.work({ horizonMs: 2000, patienceMs: 2000 });
-    if (this.#documents.size < ENDLESS_LOADS || !isBusy) return HOLDS;
+    const isBusy = this.#ctx.activity.work({ horizonMs: 2000, patienceMs: 2000 });
+    if (this.#documents.size < ENDLESS_LOADS || !isBusy) return OK;
     const summary = `The page keeps reloading: it loaded ${this.#documents.size} times without coming to rest.`;
     return fails('timeout', summary, 'Look for a reload or a redirect that runs on every load.');
   }
 
   /** What no flow need ask for: a page that ends broken passes only if the flow vouches for what it shows. */
   async #lastLook(): Promise<AssertionResult[]> {
-    const scene = this.#scene;
-    const natures = scene.flow.assertions.map(natureOf);
-    const facts = await scene.ask('facts');
-    const looks = [errorScreen(scene, facts), this.#reloadLoop()];
+    const ctx = this.#ctx;
+    const natures = ctx.flow.assertions.map(assertionKind);
+    const facts = await ctx.ask('facts');
+    const looks = [errorScreen(ctx, facts), this.#reloadLoop()];
     if (!natures.includes('presence') && !natures.includes('message')) {
-      looks.push(errorPage(scene, facts, natures.length ? 400 : 500));
-      const isSuspect = natures.includes('absence') || scene.log.errors.some(({ uncaught }) => uncaught);
+      looks.push(errorPage(ctx, facts, natures.length ? 400 : 500));
+      const isSuspect = natures.includes('absence') || ctx.log.errors.some(({ uncaught }) => uncaught);
       if (isSuspect) looks.push(blankPage(facts));
-    } else if (!scene.flow.assertions.some(asksForTrouble)) looks.push(errorPage(scene, facts, 500));
-    const broken = looks.find((look) => !look.holds);
+    } else if (!ctx.flow.assertions.some(asksForTrouble)) looks.push(errorPage(ctx, facts, 500));
+    const broken = looks.find((look) => !look.ok);
     return broken ? [{ assertion: { type: 'page_loaded' }, failure: broken.failure, durationMs: 0 }] : [];
   }
 
   async rule(): Promise<AssertionResult[]> {
-    const scene = this.#scene;
-    const timeouts = scene.flow.assertions.map(({ timeout }) => timeout ?? 0);
+    const ctx = this.#ctx;
+    const timeouts = ctx.flow.assertions.map(({ timeout }) => timeout ?? 0);
     this.#startedAt = Date.now();
-    scene.deadline =
-      this.#startedAt + Math.max(scene.flow.timeoutMs, scene.stage.settings.settleTimeoutMs, ...timeouts);
+    ctx.deadline = this.#startedAt + Math.max(ctx.flow.timeoutMs, ctx.shared.settings.settleTimeoutMs, ...timeouts);
     await this.#awaitRest();
-    for (const check of this.#checks) if (natureOf(check.assertion) === 'audit') await this.#look(check);
+    for (const check of this.#checks) if (assertionKind(check.assertion) === 'audit') await this.#look(check);
 
     const durationMs = Date.now() - this.#startedAt;
     const rulings = this.#checks.map(
       ({ assertion, latest, ruling }) =>
-        ruling ?? { assertion, durationMs, failure: latest.holds ? undefined : latest.failure },
+        ruling ?? { assertion, durationMs, failure: latest.ok ? undefined : latest.failure },
     );
     return rulings.some(({ failure }) => failure) ? rulings : [...rulings, ...(await this.#lastLook())];
   }

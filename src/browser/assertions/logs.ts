@@ -1,8 +1,8 @@
 import fs from 'node:fs/promises';
 import { type ConsoleEntry, type RequestEntry, requestFailed } from '../../core/capture.ts';
 import { plural } from '../../core/text.ts';
-import { fails, HOLDS } from '../failure.ts';
-import type { FlowContext } from '../scene.ts';
+import { fails, OK } from '../failure.ts';
+import type { FlowContext } from '../flow/flow-context.ts';
 import type { AssertionHandler } from './handler.ts';
 
 const requestsOf = ({ logs }: FlowContext): RequestEntry[] => logs.flatMap(({ requests }) => requests);
@@ -28,106 +28,106 @@ export function isAboutRequest({ line, uncaught, text }: ConsoleEntry): boolean 
   return line === undefined && !uncaught && text.startsWith('Failed to load resource');
 }
 
-export function unexpectedErrors(scene: FlowContext): ConsoleEntry[] {
-  const failed = requestsOf(scene).filter(requestFailed);
-  const unexpected = new Set(failed.filter((one) => !isExpected(scene, one)).map(({ url }) => url));
+export function unexpectedErrors(ctx: FlowContext): ConsoleEntry[] {
+  const failed = requestsOf(ctx).filter(requestFailed);
+  const unexpected = new Set(failed.filter((one) => !isExpected(ctx, one)).map(({ url }) => url));
   const expected = new Set(failed.map(({ url }) => url).filter((url) => !unexpected.has(url)));
-  const errors = scene.logs.flatMap((log) => log.errors);
+  const errors = ctx.logs.flatMap((log) => log.errors);
   return errors.filter((error) => !(isAboutRequest(error) && expected.has(error.sourceUrl ?? '')));
 }
 
-export function unexpectedFailures(scene: FlowContext): RequestEntry[] {
-  return requestsOf(scene).filter((request) => requestFailed(request) && !isExpected(scene, request));
+export function unexpectedFailures(ctx: FlowContext): RequestEntry[] {
+  return requestsOf(ctx).filter((request) => requestFailed(request) && !isExpected(ctx, request));
 }
 
-export function describeRequest(scene: FlowContext, { method, url, status, outcome, error }: RequestEntry): string {
+export function describeRequest(ctx: FlowContext, { method, url, status, outcome, error }: RequestEntry): string {
   const endings = {
     finished: `answered ${status}`,
     pending: status ? `answered ${status}` : 'has had no answer',
     cancelled: 'was cancelled by the page',
     dropped: status >= 400 ? `answered ${status}` : `failed: ${error}`,
   };
-  return `${method} ${scene.shortUrl(url)} ${endings[outcome]}`;
+  return `${method} ${ctx.shortUrl(url)} ${endings[outcome]}`;
 }
 
 const andMore = (count: number, noun: string): string =>
   count > 1 ? ` (and ${plural(count - 1, `more ${noun}`)})` : '';
 
-export const noConsoleErrors: AssertionHandler<'no_console_errors'> = async ({ exclude }, scene) => {
+export const noConsoleErrors: AssertionHandler<'no_console_errors'> = async ({ exclude }, ctx) => {
   const isExcluded = excluder(exclude);
   const bare = ({ uncaught, text }: ConsoleEntry) => (uncaught ? text.replace(/^Uncaught (?:\w*Error: )?/, '') : text);
   // The browser's console shows the address beside its line about a request.
   const wordings = (error: ConsoleEntry) => [error.text, (isAboutRequest(error) && error.sourceUrl) || bare(error)];
-  const errors = unexpectedErrors(scene).filter((error) => !wordings(error).some(isExcluded));
+  const errors = unexpectedErrors(ctx).filter((error) => !wordings(error).some(isExcluded));
   const first = errors.find(({ uncaught }) => uncaught) ?? errors[0];
-  if (!first) return HOLDS;
-  const address = isAboutRequest(first) && first.sourceUrl ? ` ${scene.shortUrl(first.sourceUrl)}` : '';
-  const summary = `${scene.quote(first.text, 240)}${address}${andMore(errors.length, 'error')}`;
+  if (!first) return OK;
+  const address = isAboutRequest(first) && first.sourceUrl ? ` ${ctx.shortUrl(first.sourceUrl)}` : '';
+  const summary = `${ctx.quote(first.text, 240)}${address}${andMore(errors.length, 'error')}`;
   const hint = 'Fix the error; list it under "exclude" only if it is not the app\'s.';
   return { ...fails('console_error', summary, hint, { errors: [first] }), final: true };
 };
 
-function requestsFailed(scene: FlowContext, requests: RequestEntry[], wanted = '') {
+function requestsFailed(ctx: FlowContext, requests: RequestEntry[], wanted = '') {
   const [first] = requests as [RequestEntry];
-  const summary = `${describeRequest(scene, first)}${wanted}${andMore(requests.length, 'request')}.`;
+  const summary = `${describeRequest(ctx, first)}${wanted}${andMore(requests.length, 'request')}.`;
   return fails('network_failure', summary, 'Fix the endpoint, or the request that the page sends.', { requests });
 }
 
-function endOfRedirects(scene: FlowContext, request: RequestEntry): RequestEntry {
-  const next = scene.logs.map(({ redirects }) => redirects.get(request)).find(Boolean);
-  return next ? endOfRedirects(scene, next) : request;
+function endOfRedirects(ctx: FlowContext, request: RequestEntry): RequestEntry {
+  const next = ctx.logs.map(({ redirects }) => redirects.get(request)).find(Boolean);
+  return next ? endOfRedirects(ctx, next) : request;
 }
 
-export const networkRequestSuccess: AssertionHandler<'network_request_success'> = async (assertion, scene) => {
+export const networkRequestSuccess: AssertionHandler<'network_request_success'> = async (assertion, ctx) => {
   const { value, acceptStatuses } = assertion;
-  const matching = requestsOf(scene).filter(({ url }) => url.includes(value));
+  const matching = requestsOf(ctx).filter(({ url }) => url.includes(value));
   const accepts = (status: number) => (acceptStatuses?.length ? acceptStatuses.includes(status) : status < 400);
   const isRefused = ({ status, outcome }: RequestEntry) =>
     (outcome === 'dropped' && status < 400) || (status > 0 && !accepts(status));
   const refused = matching.filter(isRefused);
   const wanted = acceptStatuses?.length ? `, not ${acceptStatuses.join(' or ')}` : '';
-  if (refused.length) return { ...requestsFailed(scene, refused, wanted), final: true };
+  if (refused.length) return { ...requestsFailed(ctx, refused, wanted), final: true };
 
-  const ends = matching.map((request) => endOfRedirects(scene, request)).filter(({ url }) => !url.includes(value));
+  const ends = matching.map((request) => endOfRedirects(ctx, request)).filter(({ url }) => !url.includes(value));
   const deadEnds = ends.filter((end) => requestFailed(end) && !acceptStatuses?.includes(end.status));
-  if (deadEnds.length) return { ...requestsFailed(scene, deadEnds, ', after a redirect'), final: true };
+  if (deadEnds.length) return { ...requestsFailed(ctx, deadEnds, ', after a redirect'), final: true };
 
   // A page that polls always has its latest request open; one that hangs is another matter.
   const answered = matching.filter(({ status }) => status > 0);
   const answersLike = ({ url, method }: RequestEntry) =>
     answered.filter((one) => one.url.split('?')[0] === url.split('?')[0] && one.method === method).length;
   const isRoutine = (one: RequestEntry) =>
-    Date.now() - one.at < scene.stage.settings.settleTimeoutMs && answersLike(one) > 1;
+    Date.now() - one.at < ctx.shared.settings.settleTimeoutMs && answersLike(one) > 1;
   // A page may cancel a read that it no longer needs, but a write that it gave up on is lost.
   const isOwed = (one: RequestEntry) =>
     one.outcome === 'pending' ? !isRoutine(one) : one.method !== 'GET' && answersLike(one) === 0;
   const open = [...matching, ...ends].filter((one) => one.status === 0 && isOwed(one));
-  if (open.length) return requestsFailed(scene, open);
-  if (answered.length) return HOLDS;
-  if (matching.length) return requestsFailed(scene, matching);
+  if (open.length) return requestsFailed(ctx, open);
+  if (answered.length) return OK;
+  if (matching.length) return requestsFailed(ctx, matching);
 
-  const calls = requestsOf(scene).filter(({ resourceType }) => /^(?:fetch|xhr)$/.test(resourceType));
-  const made = [...new Set(calls.map(({ url }) => scene.shortUrl(url, 60)))].slice(-3).join(', ');
-  const summary = `The flow made no request to "${scene.quote(value)}"${made && `; it called ${made}`}.`;
+  const calls = requestsOf(ctx).filter(({ resourceType }) => /^(?:fetch|xhr)$/.test(resourceType));
+  const made = [...new Set(calls.map(({ url }) => ctx.shortUrl(url, 60)))].slice(-3).join(', ');
+  const summary = `The flow made no request to "${ctx.quote(value)}"${made && `; it called ${made}`}.`;
   return fails('network_failure', summary, 'Fix the handler that should send it, or the expected address.');
 };
 
-export const noFailedRequests: AssertionHandler<'no_failed_requests'> = async ({ exclude }, scene) => {
+export const noFailedRequests: AssertionHandler<'no_failed_requests'> = async ({ exclude }, ctx) => {
   const isExcluded = excluder(exclude);
-  const failed = unexpectedFailures(scene).filter(({ url }) => !isExcluded(url));
-  return failed.length ? { ...requestsFailed(scene, failed), final: true } : HOLDS;
+  const failed = unexpectedFailures(ctx).filter(({ url }) => !isExcluded(url));
+  return failed.length ? { ...requestsFailed(ctx, failed), final: true } : OK;
 };
 
-export const fileDownloaded: AssertionHandler<'file_downloaded'> = async ({ value = '', contains }, scene) => {
-  const downloads = scene.logs.flatMap((log) => log.downloads);
-  const names = scene.quote(downloads.map(({ download }) => download.suggestedFilename()).join(', '));
+export const fileDownloaded: AssertionHandler<'file_downloaded'> = async ({ value = '', contains }, ctx) => {
+  const downloads = ctx.logs.flatMap((log) => log.downloads);
+  const names = ctx.quote(downloads.map(({ download }) => download.suggestedFilename()).join(', '));
   let fault = names ? `No download is named "${value}"; the flow got ${names}.` : 'The flow downloaded nothing.';
   for (const { download, file, error } of downloads) {
     const name = download.suggestedFilename();
     if (!name.includes(value)) continue;
-    if (file && (!contains || (await fs.readFile(file)).includes(contains))) return HOLDS;
-    const state = file ? `lacks "${scene.quote(contains ?? '')}"` : error ? 'broke off' : 'has not finished';
-    fault = `The download ${scene.quote(name)} ${state}.`;
+    if (file && (!contains || (await fs.readFile(file)).includes(contains))) return OK;
+    const state = file ? `lacks "${ctx.quote(contains ?? '')}"` : error ? 'broke off' : 'has not finished';
+    fault = `The download ${ctx.quote(name)} ${state}.`;
   }
   return fails('assertion_failed', fault, 'Fix the link or the handler that should deliver the file.');
 };

@@ -1,6 +1,6 @@
 import type { PageReading } from '../../core/capture.ts';
-import { HOLDS, type Observation } from '../failure.ts';
-import type { FlowContext } from '../scene.ts';
+import { type Observation, OK } from '../failure.ts';
+import type { FlowContext } from '../flow/flow-context.ts';
 import type { SeenText } from './handler.ts';
 import { unexpectedFailures } from './logs.ts';
 import { isBadNews, isGoodNews } from './tone.ts';
@@ -17,39 +17,39 @@ const wordsOf = (line: string): string => line.replace(/[\d\s.,:]+/g, ' ').trim(
  * It is given every look at one assertion, from the flow's last input on.
  */
 export class MessageWatch {
-  readonly #scene: FlowContext;
+  readonly #ctx: FlowContext;
   #seen?: SeenText & { at: number; url: string };
   /** What the page showed the last time that the message was on it. */
   #shownWith?: PageReading;
   #fate?: 'expired' | 'retracted';
 
-  constructor(scene: FlowContext) {
-    this.#scene = scene;
+  constructor(ctx: FlowContext) {
+    this.#ctx = ctx;
   }
 
   async judge(look: Observation<SeenText | undefined>): Promise<Observation<unknown>> {
-    const scene = this.#scene;
-    if (look.holds) {
+    const ctx = this.#ctx;
+    if (look.ok) {
       if (look.value && (!this.#seen || this.#fate))
-        this.#seen = { ...look.value, at: Date.now(), url: scene.page.url() };
+        this.#seen = { ...look.value, at: Date.now(), url: ctx.page.url() };
       this.#fate = undefined;
-      const mayLeave = scene.activity.work({ horizonMs: 60_000, patienceMs: 60_000 });
-      if (mayLeave && (!this.#shownWith || !scene.activity.unchanged)) await this.#noteCompany();
+      const mayLeave = ctx.activity.work({ horizonMs: 60_000, patienceMs: 60_000 });
+      if (mayLeave && (!this.#shownWith || !ctx.activity.unchanged)) await this.#noteCompany();
       return look;
     }
     if (!this.#seen) return look;
     if (this.#fate !== 'retracted') {
-      const reading = await scene.ask('reading');
+      const reading = await ctx.ask('reading');
       const news = this.#news(reading);
       this.#fate ??= (await this.#leftByItself(news, look.animated)) ? 'expired' : 'retracted';
       if (this.#wentWrong(news) || this.#wasUndone(reading)) this.#fate = 'retracted';
     }
-    if (this.#fate === 'expired') return HOLDS;
+    if (this.#fate === 'expired') return OK;
     return { ...look, failure: { ...look.failure, summary: `${look.failure.summary} It was there, then taken back.` } };
   }
 
   async #noteCompany(): Promise<void> {
-    const reading = await this.#scene.ask('reading');
+    const reading = await this.#ctx.ask('reading');
     if (this.#isIn(reading) || !this.#seen?.text) this.#shownWith = reading;
   }
 
@@ -61,28 +61,28 @@ export class MessageWatch {
 
   /** The lines that were on the page neither before the input nor beside the message. */
   #news({ text }: PageReading): string[] {
-    const known = [...(this.#scene.beforeInput?.text ?? []), ...(this.#shownWith?.text ?? [])].map(wordsOf);
+    const known = [...(this.#ctx.beforeInput?.text ?? []), ...(this.#shownWith?.text ?? [])].map(wordsOf);
     const old = new Set(known);
     // What shared a line with the message stands alone once the message has gone.
     return text.map(wordsOf).filter((line) => line && !old.has(line) && !known.some((one) => one.includes(line)));
   }
 
   async #leftByItself(news: string[], animated = false): Promise<boolean> {
-    const scene = this.#scene;
+    const ctx = this.#ctx;
     const { kind, url } = this.#seen as SeenText & { url: string };
     const isUnmarked = kind === 'plain' || kind === 'label';
-    const answeredInput = scene.beforeInput !== undefined && !this.#isIn(scene.beforeInput);
+    const answeredInput = ctx.beforeInput !== undefined && !this.#isIn(ctx.beforeInput);
     if (kind === 'content' || (isUnmarked && !answeredInput)) return false;
-    if (scene.page.url() !== url) return answeredInput && scene.beforeInput?.url === url;
+    if (ctx.page.url() !== url) return answeredInput && ctx.beforeInput?.url === url;
     if (news.length > 0 && (isUnmarked || news.length === 1)) return false;
 
-    const { now, probe, reshapedAt } = await scene.ask('activity');
+    const { now, probe, reshapedAt } = await ctx.ask('activity');
     if (animated || !probe) return animated;
     // On a page that polls, an unrelated answer may come between the timer and this look.
     const doneAt = Math.max(probe.lastExpiryAt, probe.expiryDoneAt);
     if (reshapedAt >= probe.lastExpiryAt && reshapedAt - doneAt < SAME_TASK_MS) return true;
     const sinceExpiry = now - probe.lastExpiryAt;
-    const sinceAnswer = Math.min(Date.now() - scene.session.recorder.lastAnswerAt, now - probe.lastMessageAt);
+    const sinceAnswer = Math.min(Date.now() - ctx.session.recorder.lastAnswerAt, now - probe.lastMessageAt);
     return probe.lastExpiryAt >= 0 && sinceExpiry < EXIT_MS && sinceExpiry <= sinceAnswer;
   }
 
@@ -103,24 +103,24 @@ export class MessageWatch {
   }
 
   #stoodBefore(words: string): boolean {
-    return this.#scene.beforeInput?.text.some((line) => wordsOf(line) === words) ?? false;
+    return this.#ctx.beforeInput?.text.some((line) => wordsOf(line) === words) ?? false;
   }
 
   #wentWrong(news: string[]): boolean {
-    const scene = this.#scene;
+    const ctx = this.#ctx;
     const { at = 0, url, text = '' } = this.#seen ?? {};
-    const { hostname } = new URL(scene.stage.baseUrl);
-    const refused = unexpectedFailures(scene).some(
+    const { hostname } = new URL(ctx.shared.baseUrl);
+    const refused = unexpectedFailures(ctx).some(
       (request) =>
         // A refusal can come before the first look, and then only the words tell a boast from a report of it.
         (request.at + request.durationMs > at ||
-          (request.at >= scene.inputAt && request.method !== 'GET' && isGoodNews(text))) &&
+          (request.at >= ctx.inputAt && request.method !== 'GET' && isGoodNews(text))) &&
         /^(?:fetch|xhr|document)$/.test(request.resourceType) &&
         new URL(request.url).hostname === hostname,
     );
-    const crashed = scene.log.errors.some((error) => error.uncaught && error.at > at);
+    const crashed = ctx.log.errors.some((error) => error.uncaught && error.at > at);
     // A page that the message led on to has text of its own, so only its start is read as news.
-    const told = scene.page.url() === url ? news : [new URL(scene.page.url()).pathname, ...news.slice(0, 3)];
+    const told = ctx.page.url() === url ? news : [new URL(ctx.page.url()).pathname, ...news.slice(0, 3)];
     return refused || crashed || told.some(isBadNews);
   }
 }

@@ -1,5 +1,5 @@
 import type { Assertion, AssertionType } from '../../core/assertions.ts';
-import type { FlowContext } from '../scene.ts';
+import type { FlowContext } from '../flow/flow-context.ts';
 import { noAccessibilityViolations } from './accessibility.ts';
 import * as elements from './elements.ts';
 import type { AssertionHandler } from './handler.ts';
@@ -34,10 +34,10 @@ const ASSERTIONS: { [Type in AssertionType]: [AssertionHandler<Type>, AssertionK
   file_downloaded: [fileDownloaded, 'other'],
 };
 
-export function natureOf(assertion: Assertion): AssertionKind {
+export function assertionKind(assertion: Assertion): AssertionKind {
   return assertion.type === 'selector_count' && assertion.count === 0 ? 'absence' : ASSERTIONS[assertion.type][1];
 }
 
-export function observe(assertion: Assertion, scene: FlowContext): ReturnType<AssertionHandler<AssertionType>> {
-  return (ASSERTIONS[assertion.type][0] as AssertionHandler<AssertionType>)(assertion, scene);
+export function observeAssertion(assertion: Assertion, ctx: FlowContext): ReturnType<AssertionHandler<AssertionType>> {
+  return (ASSERTIONS[assertion.type][0] as AssertionHandler<AssertionType>)(assertion, ctx);
 }

@@ -1,10 +1,10 @@
 import type { BrowserContext, Page, Response } from 'playwright-core';
 import type { CoverageSink } from '../../core/coverage.ts';
-import { SHORTEST_SILENCE_MS } from '../ask.ts';
-import { fetchFromApp } from '../fetch-from-app.ts';
+import type { FlowEnvironment } from '../flow/flow-context.ts';
+import { SHORTEST_SILENCE_MS } from '../inspect/ask.ts';
 import { untraced } from '../playwright.ts';
-import type { FlowEnvironment } from '../scene.ts';
-import { within } from '../silence.ts';
+import { fetchFromApp } from '../session/fetch-from-app.ts';
+import { withinLimit } from '../waiting/silence.ts';
 import { ServedFiles } from './served-files.ts';
 import { type SharedCoverage, TabWatch } from './tab-watch.ts';
 
@@ -12,34 +12,41 @@ import { type SharedCoverage, TabWatch } from './tab-watch.ts';
 const MAP_MS = 20_000;
 const TEXT = /json|html|xml|text\/(?:plain|markdown|csv)/;
 
-/** Tells a witness what a session's tabs load and run. */
+/** Tells a coverage sink what a session's tabs load and run. */
 export class CoverageWatch {
   readonly #context: BrowserContext;
   readonly #watching: SharedCoverage;
   readonly #tabs = new Map<Page, TabWatch>();
   readonly #pending = new Set<Promise<unknown>>();
 
-  private constructor(page: Page, witness: CoverageSink, stage: Pick<FlowEnvironment, 'baseUrl' | 'settings'>) {
+  private constructor(page: Page, coverageSink: CoverageSink, shared: Pick<FlowEnvironment, 'baseUrl' | 'settings'>) {
     this.#context = page.context();
-    const read = async (url: string) => (await fetchFromApp(page, stage, url, MAP_MS)).text;
+    const read = async (url: string) => (await fetchFromApp(page, shared, url, MAP_MS)).text;
     const defer = (work: Promise<unknown>) => {
       // What could not be read is never counted as having run.
       const settled: Promise<unknown> = work.catch(() => {}).then(() => this.#pending.delete(settled));
       this.#pending.add(settled);
     };
-    this.#watching = { witness, files: new ServedFiles(witness, stage.baseUrl, read), tabs: new Set(), defer };
+    this.#watching = {
+      coverageSink,
+      files: new ServedFiles(coverageSink, shared.baseUrl, read),
+      tabs: new Set(),
+      defer,
+    };
   }
 
   static async start(
     page: Page,
-    witness: CoverageSink,
-    stage: Pick<FlowEnvironment, 'baseUrl' | 'settings'>,
+    coverageSink: CoverageSink,
+    shared: Pick<FlowEnvironment, 'baseUrl' | 'settings'>,
   ): Promise<CoverageWatch> {
-    const watch = new CoverageWatch(page, witness, stage);
-    const { scripts, styles, pages } = witness.wants;
+    const watch = new CoverageWatch(page, coverageSink, shared);
+    const { scripts, styles, pages } = coverageSink.wants;
     const { defer } = watch.#watching;
     if (pages) page.context().on('response', (response) => defer(watch.#noteFile(response)));
-    page.context().on('serviceworker', () => witness.blind('It may run in a service worker, which is not watched.'));
+    page
+      .context()
+      .on('serviceworker', () => coverageSink.blind('It may run in a service worker, which is not watched.'));
     if (!scripts && !styles) return watch;
     page.context().on('page', (opened) => defer(watch.#join(opened, true)));
     await watch.#join(page, false);
@@ -47,11 +54,11 @@ export class CoverageWatch {
   }
 
   async #join(page: Page, late: boolean): Promise<void> {
-    const { witness, tabs } = this.#watching;
-    page.on('worker', () => witness.blind('It may run in a worker, which is not watched.'));
+    const { coverageSink, tabs } = this.#watching;
+    page.on('worker', () => coverageSink.blind('It may run in a worker, which is not watched.'));
     await untraced(page, async () => {
       const tab = new TabWatch(await this.#context.newCDPSession(page), this.#watching);
-      const isolateOf = (one: TabWatch) => within(SHORTEST_SILENCE_MS, one.isolate()).catch(() => undefined);
+      const isolateOf = (one: TabWatch) => withinLimit(SHORTEST_SILENCE_MS, one.isolate()).catch(() => undefined);
       const [own, ...others] = late ? await Promise.all([tab, ...this.#tabs.values()].map(isolateOf)) : [];
       tabs.add(tab);
       this.#tabs.set(page, tab);
@@ -61,34 +68,34 @@ export class CoverageWatch {
   }
 
   async #noteFile(response: Response): Promise<void> {
-    const { witness, files } = this.#watching;
+    const { coverageSink, files } = this.#watching;
     const url = response.url();
     const [type, status] = [response.request().resourceType(), response.status()];
     const isAnswer = /^(?:fetch|xhr)$/.test(type) && TEXT.test(response.headers()['content-type'] ?? '');
     const isFile = type === 'document' || isAnswer || /\.(?:json|html?)(?:$|\?)/.test(url);
     // The page of a server's error may quote code that never got to answer.
     if (!isFile || !files.isOwn(url) || (status >= 300 && status < 400) || status >= 500) return;
-    const text = await within(SHORTEST_SILENCE_MS, response.text());
-    witness.fetched({ url, text });
+    const text = await withinLimit(SHORTEST_SILENCE_MS, response.text());
+    coverageSink.fetched({ url, text });
     // A frame is in the pictures, and its text is in no reading.
-    if (response.request().isNavigationRequest() && response.frame().parentFrame()) witness.shown(text);
+    if (response.request().isNavigationRequest() && response.frame().parentFrame()) coverageSink.shown(text);
   }
 
   /** To picture a whole page the browser shrinks it for a moment, and the rules that match then were never seen. */
   async aside<Value>(page: Page, picture: () => Promise<Value>): Promise<Value> {
     const rules = this.#tabs.get(page)?.rules;
     if (!rules) return picture();
-    const quietly = (ask: () => Promise<void>) => within(SHORTEST_SILENCE_MS, untraced(page, ask)).catch(() => {});
+    const quietly = (ask: () => Promise<void>) => withinLimit(SHORTEST_SILENCE_MS, untraced(page, ask)).catch(() => {});
     await quietly(() => rules.take());
     return picture().finally(() => quietly(() => rules.forget()));
   }
 
-  /** Resolves once the witness knows all that has run so far. A frozen tab is passed over. */
+  /** Resolves once the sink knows all that has run so far. A frozen tab is passed over. */
   async collect(): Promise<void> {
-    const settle = () => within(MAP_MS + SHORTEST_SILENCE_MS, Promise.all(this.#pending)).catch(() => {});
+    const settle = () => withinLimit(MAP_MS + SHORTEST_SILENCE_MS, Promise.all(this.#pending)).catch(() => {});
     await settle();
     const takes = [...this.#tabs].map(([page, tab]) =>
-      within(
+      withinLimit(
         SHORTEST_SILENCE_MS,
         untraced(page, () => tab.take()),
       ),

@@ -66,12 +66,12 @@ export class RuleWatch {
 
   /** Passes on the rules that have come into use since the last time. */
   async take(): Promise<void> {
-    const { witness, defer } = this.#watching;
+    const { coverageSink, defer } = this.#watching;
     const { coverage } = await this.#protocol.send('CSS.takeCoverageDelta');
     for (const [id, sheet] of this.#sheets) {
       const fresh = coverage.filter((rule) => rule.styleSheetId === id && rule.used).map((rule) => rule.startOffset);
       const served = await sheet.served;
-      if (served) defer(witness.sheet(served, await this.#drawn(sheet, served, fresh)));
+      if (served) defer(coverageSink.sheet(served, await this.#drawn(sheet, served, fresh)));
     }
   }
 

@@ -17,9 +17,9 @@ export class ServedFiles {
   readonly #baseUrl: string;
   readonly #fetch: (url: string) => Promise<string>;
 
-  constructor(witness: CoverageSink, baseUrl: string, fetch: (url: string) => Promise<string>) {
-    this.#known = known.get(witness) ?? new Map();
-    known.set(witness, this.#known);
+  constructor(coverageSink: CoverageSink, baseUrl: string, fetch: (url: string) => Promise<string>) {
+    this.#known = known.get(coverageSink) ?? new Map();
+    known.set(coverageSink, this.#known);
     this.#baseUrl = baseUrl;
     this.#fetch = fetch;
   }

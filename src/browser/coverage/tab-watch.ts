@@ -14,7 +14,7 @@ interface ScriptCounts {
 
 /** What the tabs of a session share. */
 export interface SharedCoverage {
-  witness: CoverageSink;
+  coverageSink: CoverageSink;
   files: ServedFiles;
   tabs: Set<TabWatch>;
   /** Takes work that must be done before the counts are read. */
@@ -33,7 +33,7 @@ export class TabWatch {
   constructor(protocol: CDPSession, watching: SharedCoverage) {
     this.protocol = protocol;
     this.#watching = watching;
-    if (watching.witness.wants.styles) this.rules = new RuleWatch(protocol, watching);
+    if (watching.coverageSink.wants.styles) this.rules = new RuleWatch(protocol, watching);
   }
 
   async isolate(): Promise<string> {
@@ -43,8 +43,8 @@ export class TabWatch {
   /** A tab that shares its process with another is counted there. One that is `late` has already run some code. */
   async start({ sharesProcess = false, late = false } = {}): Promise<void> {
     const { protocol } = this;
-    const { witness, files } = this.#watching;
-    const { scripts } = witness.wants;
+    const { coverageSink, files } = this.#watching;
+    const { scripts } = coverageSink.wants;
     this.#counts = scripts && !sharesProcess;
     protocol.on('Debugger.scriptParsed', (event) => {
       const read = async () =>
@@ -75,10 +75,10 @@ export class TabWatch {
   }
 
   #tell(counted: ScriptCounts[]): void {
-    const { witness, tabs, defer } = this.#watching;
+    const { coverageSink, tabs, defer } = this.#watching;
     for (const { scriptId, url, functions } of counted) {
       const script = [this, ...tabs].map((tab) => tab.scriptOf(scriptId, url)).find(Boolean);
-      if (script) defer(script.then((served) => served && witness.script(served, functions, 'browser')));
+      if (script) defer(script.then((served) => served && coverageSink.script(served, functions, 'browser')));
     }
   }
 

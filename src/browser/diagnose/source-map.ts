@@ -2,8 +2,8 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { AnyMap, originalPositionFor, type TraceMap } from '@jridgewell/trace-mapping';
 import type { ConsoleEntry } from '../../core/capture.ts';
-import { fetchFromApp } from '../fetch-from-app.ts';
-import type { FlowContext } from '../scene.ts';
+import type { FlowContext } from '../flow/flow-context.ts';
+import { fetchFromApp } from '../session/fetch-from-app.ts';
 
 interface ScriptPosition {
   url: string;
@@ -32,11 +32,11 @@ export const isLibrary = (source: string): boolean => LIBRARY.test(source);
 
 /** Finds where in the project's source an error was raised, through the source maps that the app serves. */
 export class SourceLocator {
-  readonly #scene: FlowContext;
+  readonly #ctx: FlowContext;
   readonly #maps = new Map<string, Promise<TraceMap | undefined>>();
 
-  constructor(scene: FlowContext) {
-    this.#scene = scene;
+  constructor(ctx: FlowContext) {
+    this.#ctx = ctx;
   }
 
   /** `file:line` of the first frame that is the app's own, else of the first frame. */
@@ -63,11 +63,11 @@ export class SourceLocator {
 
   /** Next's development server has the maps of code that it does not serve as files. */
   async #askNextForMap(filename: string): Promise<TraceMap | undefined> {
-    const { logs, stage } = this.#scene;
+    const { logs, shared } = this.#ctx;
     const asset = logs.flatMap(({ requests }) => requests).find(({ url }) => url.includes('/_next/'));
     if (!asset || LIBRARY.test(filename)) return undefined;
     try {
-      const address = new URL(`/__nextjs_source-map?${new URLSearchParams({ filename })}`, stage.baseUrl);
+      const address = new URL(`/__nextjs_source-map?${new URLSearchParams({ filename })}`, shared.baseUrl);
       return new AnyMap((await this.#fetch(address.href)).text);
     } catch {
       return undefined;
@@ -75,13 +75,13 @@ export class SourceLocator {
   }
 
   #fetch(url: string) {
-    return fetchFromApp(this.#scene.page, this.#scene.stage, url, FETCH_MS);
+    return fetchFromApp(this.#ctx.page, this.#ctx.shared, url, FETCH_MS);
   }
 
   async #loadMap(url: string): Promise<TraceMap | undefined> {
-    const isPage = this.#scene.log.requests.some((one) => one.resourceType === 'document' && one.url === url);
+    const isPage = this.#ctx.log.requests.some((one) => one.resourceType === 'document' && one.url === url);
     // To ask for a page again could repeat what it did.
-    if (isPage || url === this.#scene.page.url() || LIBRARY.test(url)) return undefined;
+    if (isPage || url === this.#ctx.page.url() || LIBRARY.test(url)) return undefined;
     try {
       const { text, headers } = await this.#fetch(url);
       const reference =
@@ -97,7 +97,7 @@ export class SourceLocator {
   }
 
   #projectPath(source: string): string {
-    const { cwd, baseUrl } = this.#scene.stage;
+    const { cwd, baseUrl } = this.#ctx.shared;
     if (!URL.canParse(source)) return source;
     const url = new URL(source);
     const isForeign = /^https?:$/.test(url.protocol) && url.origin !== new URL(baseUrl).origin;

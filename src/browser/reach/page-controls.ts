@@ -1,7 +1,7 @@
 import type { PageControls, PageListener } from '../../core/control.ts';
+import type { FlowContext } from '../flow/flow-context.ts';
 import { untraced } from '../playwright.ts';
-import type { FlowContext } from '../scene.ts';
-import { within } from '../silence.ts';
+import { withinLimit } from '../waiting/silence.ts';
 
 const MOST_CONTROLS = 120;
 
@@ -43,14 +43,14 @@ async function listenersOf({ session, page }: FlowContext): Promise<Record<numbe
 }
 
 /** What could be acted on next; undefined if the page is not the app's, or does not say. */
-export async function pageControls(scene: FlowContext): Promise<PageControls | undefined> {
-  const { origin } = new URL(scene.stage.baseUrl);
+export async function pageControls(ctx: FlowContext): Promise<PageControls | undefined> {
+  const { origin } = new URL(ctx.shared.baseUrl);
   const local = (url?: string) => (url?.startsWith(`${origin}/`) ? url.slice(origin.length) : undefined);
-  const route = local(scene.page.url());
+  const route = local(ctx.page.url());
   if (!route) return undefined;
   try {
-    const heard = await within(scene.patienceMs(), listenersOf(scene));
-    const found = await scene.ask('actionables', { options: { heard, most: MOST_CONTROLS } });
+    const heard = await withinLimit(ctx.patienceMs(), listenersOf(ctx));
+    const found = await ctx.ask('actionables', { options: { heard, most: MOST_CONTROLS } });
     const controls = found.map((one) => ({ ...one, href: local(one.href) }));
     return { route, controls: controls.filter(({ kind, href }) => kind !== 'link' || href) };
   } catch {

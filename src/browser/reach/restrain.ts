@@ -5,8 +5,8 @@ import { isAsset, requestMayWrite } from '../../core/writes.ts';
 import { packagePath } from '../../host/installation.ts';
 import { ACTED_NOTICE, HELD_NOTICE } from '../inpage/protocol.ts';
 import { untraced } from '../playwright.ts';
-import { frameOf } from '../recorder.ts';
-import type { BrowserSession } from '../session.ts';
+import { frameOf } from '../session/recorder.ts';
+import type { BrowserSession } from '../session/session.ts';
 
 /** On this a browser stays where it is, and reports no error. */
 const NO_CONTENT = 204;

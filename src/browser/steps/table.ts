@@ -1,8 +1,8 @@
 import type { Action, Step } from '../../core/steps.ts';
 import { fileSafe } from '../../core/text.ts';
-import type { FlowContext } from '../scene.ts';
-import { takeScreenshot } from '../screenshot.ts';
-import type { Pause } from '../wait.ts';
+import { takeScreenshot } from '../capture/screenshot.ts';
+import type { FlowContext } from '../flow/flow-context.ts';
+import type { Pause } from '../waiting/wait.ts';
 import { selectOption, uploadFile } from './choices.ts';
 import type { StepHandler, StepResult } from './handler.ts';
 import { press, type } from './keyboard.ts';
@@ -11,8 +11,8 @@ import { click, doubleClick, drag, hover, rightClick, setChecked } from './point
 import { closeTab, switchTab } from './tabs.ts';
 import { waitForNetworkIdle, waitForSelector, waitForUrl } from './waits.ts';
 
-const screenshot: StepHandler<'screenshot'> = async ({ name, fullPage }, scene, index) => ({
-  screenshot: await takeScreenshot(scene, `${index + 1}-${fileSafe(scene.quote(name))}`, { fullPage }),
+const screenshot: StepHandler<'screenshot'> = async ({ name, fullPage }, ctx, index) => ({
+  screenshot: await takeScreenshot(ctx, `${index + 1}-${fileSafe(ctx.quote(name))}`, { fullPage }),
 });
 
 /** Each action's handler, and the pause before it. A step that only waits has none, or it could miss a message. */
@@ -49,6 +49,6 @@ export function pauseBefore(step: Step, previous: Step | undefined): Pause | und
   return pause === 'input' && previous?.action === 'type' && step.action !== 'type' ? 'typing' : pause;
 }
 
-export function runStep(step: Step, scene: FlowContext, index: number): Promise<StepResult> {
-  return (STEPS[step.action].handler as StepHandler<Action>)(step, scene, index);
+export function runStep(step: Step, ctx: FlowContext, index: number): Promise<StepResult> {
+  return (STEPS[step.action].handler as StepHandler<Action>)(step, ctx, index);
 }

@@ -3,7 +3,7 @@ import type { FileCoverage } from '../../core/coverage.ts';
 import { escapeRegExp } from '../../core/text.ts';
 import type { CoverageLedger } from './ledger.ts';
 import type { SourceFile } from './source.ts';
-import { type CodeRegion, holds } from './syntax.ts';
+import { type CodeRegion, containsOffset } from './syntax.ts';
 
 /** How much each kind of evidence says that a control leads to some code. */
 export const WEIGHTS = { handles: 100, calls: 60, named: 30, sameFile: 10, mentioned: 4 } as const;
@@ -78,7 +78,8 @@ export class LeadScorer {
       const start = text.indexOf(code);
       for (const { changed, points } of start < 0 ? [] : placements) {
         const gap = this.#gaps.find(({ source }) => source === changed.source);
-        const [, original] = points.findLast(([served]) => holds({ start, end: start + code.length }, served)) ?? [];
+        const [, original] =
+          points.findLast(([served]) => containsOffset({ start, end: start + code.length }, served)) ?? [];
         if (!gap || original === undefined) continue;
         const around = functionsAround(gap.source, original);
         const isIn = (regions: Set<CodeRegion>) =>

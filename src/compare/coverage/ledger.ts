@@ -1,6 +1,6 @@
 import type { CoverageSink, FunctionCounts, Runtime, ServedCode } from '../../core/coverage.ts';
 import { newPhrases, searchable } from '../seen/phrases.ts';
-import { type ChangedUnit, unitsOf } from '../seen/units.ts';
+import { type ChangedUnit, changedUnits } from '../seen/units.ts';
 import { bySelector, rulesIn } from './by-selector.ts';
 import type { ChangedFile } from './changed-file.ts';
 import { squeezed } from './markup.ts';
@@ -74,7 +74,7 @@ export class CoverageLedger implements CoverageSink {
     this.files = files;
     this.#isInTree = isInTree;
     this.sightings = new Map(files.map((file) => [file, { marks: new Map(), loaded: new Set(), phrases: new Set() }]));
-    this.units = files.flatMap(unitsOf);
+    this.units = files.flatMap(changedUnits);
     const most = Math.max(LEAST_PHRASES, MOST_PHRASES / this.units.length);
     this.#phrases = new Map(this.units.map((unit) => [unit, newPhrases(unit, most)]));
     const has = (kind: RegExp, isStyle?: boolean) =>

@@ -4,7 +4,7 @@ import { eventAttributes } from '../seen/units.ts';
 import type { ChangedFile } from './changed-file.ts';
 import { type CoverageLedger, type FileHits, MARKS, type UntracedCode } from './ledger.ts';
 import type { SourceFile } from './source.ts';
-import { type CodeRegion, holds, lastUpTo, spanAt } from './syntax.ts';
+import { type CodeRegion, containsOffset, lastUpTo, spanAt } from './syntax.ts';
 import { isHandlerBranch, wasStopped } from './turned-away.ts';
 
 /** Whether it ran, or why that is not known. */
@@ -95,7 +95,8 @@ class FileHitsReader {
   #atRule(region: CodeRegion): RanOrUnknown {
     const { regions, text } = this.#source;
     const name = region.name && new RegExp(`(?<![\\w-])${escapeRegExp(region.name)}(?![\\w-])`);
-    const isUser = ({ start, end }: CodeRegion) => (name ? name.test(text.slice(start, end)) : holds(region, start));
+    const isUser = ({ start, end }: CodeRegion) =>
+      name ? name.test(text.slice(start, end)) : containsOffset(region, start);
     const outcomes = regions.filter((one) => one.kind === 'rule' && isUser(one)).map((one) => this.#style(one, true));
     return outcomes.includes(true) || (outcomes[0] ?? 'Only style rules are counted, and none here stands for it.');
   }
@@ -111,7 +112,7 @@ class FileHitsReader {
   /** A constant counts once it is used, where this file is what uses it. */
   #constant(region: CodeRegion): RanOrUnknown {
     const { tokens } = this.#source;
-    const uses = tokens.filter(({ key, start }) => key === region.name && !holds(region, start));
+    const uses = tokens.filter(({ key, start }) => key === region.name && !containsOffset(region, start));
     const outside = uses.filter(({ start }) => this.#source.regionAt(start)?.kind !== 'constant');
     if (outside.length < uses.length || uses.length === 0)
       return this.#code(this.#source.parentOf(region) as CodeRegion, 0);
@@ -184,7 +185,7 @@ class FileHitsReader {
       return isRendered && this.#seen.loaded.has(0) && !spanAt(this.#events, offset);
     }
     if (region.kind === 'constant') {
-      const uses = source.tokens.filter(({ key, start }) => key === region.name && !holds(region, start));
+      const uses = source.tokens.filter(({ key, start }) => key === region.name && !containsOffset(region, start));
       return uses.some(({ start }) => source.regionAt(start)?.kind !== 'constant' && this.isPassedBy(start));
     }
     if (!/^(?:branch|slight|function)$/.test(region.kind) || !this.#wasEntered(region)) return false;

@@ -1,6 +1,6 @@
 import { type ParserPlugin, parse } from '@babel/parser';
 import type { Span } from '../../core/coverage.ts';
-import { type CodeRegion, holds, lastUpTo, type Syntax, type Token, wordsIn } from './syntax.ts';
+import { type CodeRegion, containsOffset, lastUpTo, type Syntax, type Token, wordsIn } from './syntax.ts';
 
 interface ScriptNode extends Span {
   type: string;
@@ -164,9 +164,10 @@ export function scriptSyntax(text: string, file: string): Syntax & { strings: Sp
   });
   const { regions, strings, wordings, types, modified } = survey(parsed.program as unknown as ScriptNode);
   const isType = ({ start, end }: Span) => {
-    if (isTyped && MODIFIER.test(text.slice(start, end)) && modified.some((one) => holds(one, start))) return true;
+    if (isTyped && MODIFIER.test(text.slice(start, end)) && modified.some((one) => containsOffset(one, start)))
+      return true;
     const type = types[lastUpTo(types, start, (one) => one.start)];
-    return type !== undefined && holds(type, start);
+    return type !== undefined && containsOffset(type, start);
   };
   const tokens = (parsed.tokens as ParsedToken[]).filter((one) => !isType(one)).flatMap((one) => tokensOf(text, one));
   // `{/* a comment */}` in JSX leaves its braces behind.

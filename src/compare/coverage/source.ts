@@ -6,7 +6,7 @@ import { styleSyntax } from './style-syntax.ts';
 import {
   blanked,
   type CodeRegion,
-  holds,
+  containsOffset,
   LineIndex,
   type LiteralText,
   lastUpTo,
@@ -82,7 +82,7 @@ export class SourceFile {
       .sort((one, other) => one.start - other.start || other.end - one.end);
     const open: CodeRegion[] = [];
     for (const region of this.regions) {
-      while (open.length > 0 && !holds(open.at(-1) as CodeRegion, region.start)) open.pop();
+      while (open.length > 0 && !containsOffset(open.at(-1) as CodeRegion, region.start)) open.pop();
       this.#parents.set(region, open.at(-1));
       open.push(region);
     }
@@ -142,7 +142,7 @@ export class SourceFile {
   /** The innermost region; undefined in markup and data. */
   regionAt(offset: number): CodeRegion | undefined {
     let region = this.regions[lastUpTo(this.regions, offset, ({ start }) => start)];
-    while (region && !holds(region, offset)) region = this.parentOf(region);
+    while (region && !containsOffset(region, offset)) region = this.parentOf(region);
     return region;
   }
 

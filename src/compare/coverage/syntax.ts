@@ -34,7 +34,7 @@ export interface Syntax {
   regions: CodeRegion[];
 }
 
-export const holds = ({ start, end }: Span, offset: number): boolean => start <= offset && offset < end;
+export const containsOffset = ({ start, end }: Span, offset: number): boolean => start <= offset && offset < end;
 
 /** As editors and browsers read a file. */
 export const plain = (text: string): string => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
@@ -67,7 +67,7 @@ export const spansOf = (text: string, pattern: RegExp): Span[] =>
 /** The one of some spans, in order and apart, that holds an offset. */
 export function spanAt<One extends Span>(spans: One[], offset: number): One | undefined {
   const span = spans[lastUpTo(spans, offset, ({ start }) => start)];
-  return span && holds(span, offset) ? span : undefined;
+  return span && containsOffset(span, offset) ? span : undefined;
 }
 
 /** Turns offsets into lines, which count from 1, and back. */

@@ -4,8 +4,8 @@ import type { Runbook } from '../../core/runbook.ts';
 import { escapeRegExp } from '../../core/text.ts';
 import { isBuildSetting, isCode, isMarkdown, kindOf } from '../coverage/file-kinds.ts';
 import { mayLoadAny, mentionOfFile, mentionOfFolder } from './mentions.ts';
+import { type NonAppPath, REASONS, sidePlacesOf } from './non-app-paths.ts';
 import { searchable } from './phrases.ts';
-import { type NonAppPath, REASONS, sidePlacesOf } from './side-places.ts';
 import { hasWord, startText } from './start-text.ts';
 import type { ChangedUnit } from './units.ts';
 

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { ChangedValue } from '../../core/comparison.ts';
 import { escapeRegExp } from '../../core/text.ts';
 import { searchable } from './phrases.ts';
-import { type ChangedUnit, isReworded, textOf, wordsOf } from './units.ts';
+import { type ChangedUnit, codeWords, isReworded, unitText } from './units.ts';
 
 /** What moved between the sides along one compared path. */
 export interface PathDifference {
@@ -38,7 +38,7 @@ const isClock = ({ before, after }: ChangedValue): boolean =>
 type ChangedWords = Record<'come' | 'gone', string[]>;
 
 function wordsMoved({ before = '', after = '' }: ChangedValue): ChangedWords {
-  const [old, now] = [new Set(wordsOf(before)), new Set(wordsOf(after))];
+  const [old, now] = [new Set(codeWords(before)), new Set(codeWords(after))];
   return { come: lacking(now, old), gone: lacking(old, now) };
 }
 
@@ -66,12 +66,12 @@ function bringsIn(user: ChangedUnit, used: ChangedUnit): boolean {
   // Ruby calls with no brackets. Elsewhere a bare name only links to a handler, or hands it on.
   const call = used.changed.source.file.endsWith('.rb') ? '(?![\\w\'"])' : '\\s*\\(';
   if (names(user, used) && !isReworded(user))
-    return new RegExp(`(?<![\\w:/'"])${escapeRegExp(used.name as string)}${call}`).test(textOf(user));
-  if (user.kind !== 'markup' || !textOf(used).includes(stemOf(user))) return false;
+    return new RegExp(`(?<![\\w:/'"])${escapeRegExp(used.name as string)}${call}`).test(unitText(user));
+  if (user.kind !== 'markup' || !unitText(used).includes(stemOf(user))) return false;
   const { source, old } = user.changed;
   const isVariable = (word: string) =>
     !old.text.toLowerCase().includes(word) &&
-    !source.wordings.some(({ start, end }) => wordsOf(source.bare.slice(start, end)).includes(word));
+    !source.wordings.some(({ start, end }) => codeWords(source.bare.slice(start, end)).includes(word));
   return newWords(used).some((word) => user.words.now.has(word) && isVariable(word));
 }
 
@@ -83,7 +83,7 @@ function isAt(unit: ChangedUnit, { routes }: PathDifference, moved: ChangedValue
   const pieces = own.flatMap(({ start, end }) => source.bare.slice(start, end).split(/<[^>]*>|%\w|\{\w*\}|\n/));
   if (pieces.map(searchable).some((piece) => piece.length > 4 && line.includes(piece))) return true;
   const namesRoute = (route: string) =>
-    new RegExp(`["']${escapeRegExp(route)}["']`).test(textOf(unit).split('\n', 2).join()) ||
+    new RegExp(`["']${escapeRegExp(route)}["']`).test(unitText(unit).split('\n', 2).join()) ||
     (route.includes('.') && `/${source.file}`.endsWith(route));
   return routes.some(namesRoute);
 }
@@ -120,7 +120,7 @@ export function seenByDifferences(inquiry: DifferenceEvidence): Set<ChangedUnit>
   }
   withFollowers(seen, suspects);
   if (open.length === 0) return seen;
-  const witnessed = [...seen, ...entered];
+  const coverageSinks = [...seen, ...entered];
   const unseen = suspects.filter((unit) => !seen.has(unit));
   const leaders = unseen.filter(
     (unit) => !unseen.some((one) => one.kind !== 'top' && one !== unit && follows(unit, one)),
@@ -131,7 +131,7 @@ export function seenByDifferences(inquiry: DifferenceEvidence): Set<ChangedUnit>
     for (const style of styles) seen.add(style);
     const explains = (unit: ChangedUnit) =>
       isDrawn || contributes(unit, words) || (unit.kind !== 'style' && !isReworded(unit));
-    if (witnessed.some(explains) || styles.length > 0 || editsData || (isDrawn && editsPictures)) continue;
+    if (coverageSinks.some(explains) || styles.length > 0 || editsData || (isDrawn && editsPictures)) continue;
     const author = only(leaders) ?? only(leaders.filter((unit) => isAt(unit, difference, moved)));
     if (author) seen.add(author);
   }

@@ -26,7 +26,7 @@ type UnitLocation = Omit<ChangedUnit, 'changed' | 'offsets' | 'words'>;
 const EVENT_ATTRIBUTE =
   /(?<=\s)(?:@|(?:v-|x-|hx-)?on:|(?:data-)?ng-(?=click|submit|change|key|dblclick|blur)|\((?=\w+\)=)|on(?=[a-z]+=\{))[\w.:|)-]+=(?:"[^"]*"|'[^']*'|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})/g;
 
-export const wordsOf = (text: string): string[] =>
+export const codeWords = (text: string): string[] =>
   wordsIn(text.toLowerCase()).flatMap(({ key }) => (/[\p{L}\p{N}]/u.test(key) ? key : []));
 
 /** The attributes of a template that say what an event does. */
@@ -77,8 +77,8 @@ function editsByLine(hunks: DiffLine[][]): Map<number, { now: string[]; before: 
   const edits = new Map<number, { now: string[]; before: string[] }>();
   let removed: string[][] = [];
   for (const { mark, number, text } of hunks.flat()) {
-    if (mark === '-') removed.push(wordsOf(text));
-    else if (mark === '+') edits.set(number, { now: wordsOf(text), before: removed.shift() ?? [] });
+    if (mark === '-') removed.push(codeWords(text));
+    else if (mark === '+') edits.set(number, { now: codeWords(text), before: removed.shift() ?? [] });
     else removed = [];
     if (mark === '-') edits.set(number, { now: [], before: removed.slice(0, MOST_REMOVED).flat() });
     if (mark === '+') edits.get(number)?.before.push(...removed.slice(0, MOST_REMOVED).flat());
@@ -87,7 +87,7 @@ function editsByLine(hunks: DiffLine[][]): Map<number, { now: string[]; before: 
 }
 
 /** The units that a change to a file touches. */
-export function unitsOf(changed: ChangedFile): ChangedUnit[] {
+export function changedUnits(changed: ChangedFile): ChangedUnit[] {
   const { source, hunks, probes } = changed;
   const units = new Map<string, ChangedUnit>();
   const places = new Map<CodeRegion | string, UnitLocation>();
@@ -122,4 +122,4 @@ export const isReworded = ({ changed, offsets }: ChangedUnit, isProse = false): 
     return wording && (wording.isProse || !isProse) && !changed.source.insetAt(offset);
   });
 
-export const textOf = ({ changed, start, end }: ChangedUnit): string => changed.source.bare.slice(start, end);
+export const unitText = ({ changed, start, end }: ChangedUnit): string => changed.source.bare.slice(start, end);

@@ -8,7 +8,7 @@ import { explainIssue } from '../problems.ts';
 
 const word = z.string().trim().regex(/^\S+$/, 'must not be empty or hold white space');
 
-export const settingsSchema = z.object({
+export const initSettingsSchema = z.object({
   baseUrl: nonEmpty.optional().describe('Where the app is served.'),
   mode: modeSchema.optional().describe('The mode to record.'),
   aiProvider: providerSchema.optional().describe('The model provider to record.'),
@@ -16,7 +16,7 @@ export const settingsSchema = z.object({
   aiKey: word.optional().describe("The provider's key, stored in the working folder's `.env`."),
 });
 
-export type InitSettings = z.infer<typeof settingsSchema>;
+export type InitSettings = z.infer<typeof initSettingsSchema>;
 
 const VARIABLE_ENDINGS: Record<keyof InitSettings, string> = {
   baseUrl: 'BASE_URL',
@@ -38,7 +38,7 @@ export function withFallbacks(given: InitSettings, env: Environment): InitSettin
   const entries = SETTING_NAMES.map((setting) => {
     const variable = fallbackVariables(setting).find((name) => env[name]);
     if (given[setting] !== undefined || !variable) return [setting, given[setting]];
-    const { data, error } = settingsSchema.shape[setting].safeParse(env[variable], { reportInput: true });
+    const { data, error } = initSettingsSchema.shape[setting].safeParse(env[variable], { reportInput: true });
     const [issue] = error?.issues ?? [];
     if (!issue) return [setting, data];
     throw new DefectError('invalid_arguments', `${variable} ${explainIssue(issue).message}`, 'Correct it or unset it.');

@@ -8,7 +8,7 @@ import { TICKET_FORMAT_VERSION } from '../../core/order.ts';
 import { clip } from '../../core/text.ts';
 import { checkInput } from '../../operations/operation.ts';
 import { submissionSchema, workKey } from '../../queue/team/protocol.ts';
-import type { ServerStore } from '../../queue/team/shelf.ts';
+import type { ServerStore } from '../../queue/team/server-store.ts';
 import type { TeamQueue } from '../../queue/team/team-queue.ts';
 import { runPage } from '../../store/dashboard-link.ts';
 import { refusal } from '../guard.ts';
@@ -65,7 +65,7 @@ const refusalSchema = newsSchema.extend({
 });
 
 /** What workers ask, each with the key of the one request that Redis gave it. */
-export function workerRoutes(queue: TeamQueue, shelf: ServerStore, token: string): Hono {
+export function workerRoutes(queue: TeamQueue, serverStore: ServerStore, token: string): Hono {
   const said = async <Schema extends z.ZodType>({ req }: Context, schema: Schema) =>
     checkInput('worker', schema, await req.json().catch(malformed));
   const heldBy = (context: Context, claim: number) => {
@@ -85,7 +85,7 @@ export function workerRoutes(queue: TeamQueue, shelf: ServerStore, token: string
       return context.json({ ticket: (await work?.giveTo(worker)) ? work?.ticket : undefined });
     })
     .get('/:id/bundle', async (context) => {
-      const bundle = queue.work(idOf(context)) && (await shelf.bundle(idOf(context)));
+      const bundle = queue.work(idOf(context)) && (await serverStore.bundle(idOf(context)));
       return bundle ? context.body(bundle) : context.notFound();
     })
     .post('/:id/beat', async (context) => {

@@ -12,10 +12,10 @@ import { nonEmpty } from '../../core/target.ts';
 import { errorCode, readText, writeWhole } from '../../host/files.ts';
 import { Dispatcher } from '../../queue/team/dispatch.ts';
 import { checkToken, workKey } from '../../queue/team/protocol.ts';
-import { ServerStore } from '../../queue/team/shelf.ts';
+import { ServerStore } from '../../queue/team/server-store.ts';
 import { TeamQueue } from '../../queue/team/team-queue.ts';
 import { createDashboard } from '../dashboard.ts';
-import { listen } from '../listen.ts';
+import { listenHttp } from '../listen.ts';
 import { clientRoutes, workerRoutes } from './routes.ts';
 
 const TEND_MS = 1000;
@@ -83,22 +83,22 @@ export async function serveTeam(options: ServerOptions, context: Context, ready:
   const token = given ? checkToken(given) : await ownToken(data);
 
   let url = '';
-  const shelf = new ServerStore(data, env);
-  const queue = new TeamQueue(shelf, dispatcher, (id) => ({ id, server: url, key: workKey(token, id) }));
+  const serverStore = new ServerStore(data, env);
+  const queue = new TeamQueue(serverStore, dispatcher, (id) => ({ id, server: url, key: workKey(token, id) }));
   await queue.load();
   const isLoopback = /^(?:127\.|localhost$|::1$)/.test(options.host);
   const allowedHosts = isLoopback ? [new URL(addressFor(options, 80)).hostname] : ['*'];
   const app = createDashboard({
     token,
-    projects: () => shelf.projects(),
+    projects: () => serverStore.projects(),
     queue,
     local: false,
     allowedHosts,
     env,
     signal,
   });
-  app.route('/api/team', clientRoutes(queue, token)).route('/work', workerRoutes(queue, shelf, token));
-  url = addressFor(options, await listen(app, { port: options.port, host: options.host, signal }));
+  app.route('/api/team', clientRoutes(queue, token)).route('/work', workerRoutes(queue, serverStore, token));
+  url = addressFor(options, await listenHttp(app, { port: options.port, host: options.host, signal }));
   ready({ url, data, token: given ? undefined : token });
 
   for (let told: string | undefined; !signal.aborted; await sleep(TEND_MS, undefined, { signal }).catch(() => {})) {

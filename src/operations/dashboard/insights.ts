@@ -1,8 +1,14 @@
 import { createHash } from 'node:crypto';
 import { SprintStore } from '../../store/sprints.ts';
 import { Triage, type TriageRecord } from '../../store/triage.ts';
+import {
+  digestRun,
+  flakyAcrossRuns,
+  type InsightOccurrence,
+  type RunDigest,
+  sprintSightings,
+} from './insight-occurrences.ts';
 import type { RunIndex } from './run-index.ts';
-import { digestOf, flakyAcrossRuns, type InsightOccurrence, type RunDigest, sprintSightings } from './sightings.ts';
 
 const RUNS_LOOKED_AT = 200;
 const MOST_LISTED = 1000;
@@ -53,7 +59,7 @@ export class Insights {
     const digests = new Map<string, RunDigest>();
     for (const { run_id: id } of index.rows.filter(({ status }) => status === 'done').slice(0, RUNS_LOOKED_AT)) {
       const run = this.#digests.has(id) ? undefined : await index.store.read(id).catch(() => undefined);
-      digests.set(id, this.#digests.get(id) ?? (run ? digestOf(run) : { sightings: [], outcomes: [] }));
+      digests.set(id, this.#digests.get(id) ?? (run ? digestRun(run) : { sightings: [], outcomes: [] }));
     }
     this.#digests = digests;
     return [...digests.values()];

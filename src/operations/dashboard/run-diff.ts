@@ -3,7 +3,7 @@ import type { Services } from '../../pipeline/services.ts';
 import { filesOf } from '../../store/artifacts.ts';
 import type { RunStore } from '../../store/runs.ts';
 import { diffOperation } from '../diff.ts';
-import { artifactOf, openRun } from './run-files.ts';
+import { findRunFile, openRun } from './run-files.ts';
 
 /** The run's page gives the verdict and the findings already, around the frame. */
 const framedStyle = (theme = 'light dark') =>
@@ -22,7 +22,7 @@ export async function framedDiffPage(
     ...filesOf(cells.flatMap(({ captures }) => captures.map((one) => ({ ...one, steps: [], artifacts: {} })))),
   ];
   // The page embeds what the record names, which must not lie outside the run.
-  for (const file of new Set(pictures)) if (file) await artifactOf(store, id, `${id}/${file}`);
+  for (const file of new Set(pictures)) if (file) await findRunFile(store, id, `${id}/${file}`);
   const { page } = await diffOperation.call({ id }, services);
   return (await fs.readFile(page, 'utf8')).replace('</head>', `${framedStyle(theme)}</head>`);
 }

@@ -33,7 +33,7 @@ export async function openRun(store: RunStore, id: string): Promise<FoundRun> {
 }
 
 /** An artifact in the folder `id` of `root`, or beside it and named after it. Where links lead decides, not the name. */
-export async function artifactOf({ root }: { root: string }, id: string, name: string): Promise<RunFile> {
+export async function findRunFile({ root }: { root: string }, id: string, name: string): Promise<RunFile> {
   const file = await fs.realpath(path.join(root, name)).catch(() => undefined);
   if (file && /^[\p{L}\p{N}_-]+$/u.test(id)) {
     const stem = path.join(await fs.realpath(root), id);

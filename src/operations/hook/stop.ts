@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { digestOf } from '../../compare/digest.ts';
+import { hashJson } from '../../compare/digest.ts';
 import { ensureWorkDir, locateProject, type Project } from '../../config/project.ts';
 import { configNotFound } from '../../config/read-config.ts';
 import { userSettingsFile } from '../../config/user-settings.ts';
@@ -38,7 +38,7 @@ interface HookCheck {
 async function settingsOf(services: Services, project: Project, change: Change): Promise<string> {
   const files = [project.configFile, userSettingsFile(services.env)];
   const texts = await Promise.all(files.map((file) => readText(file).catch(() => undefined)));
-  return digestOf([await circumstancesOf(project, { change }, services), ...texts]);
+  return hashJson([await circumstancesOf(project, { change }, services), ...texts]);
 }
 
 async function examine(
@@ -52,7 +52,7 @@ async function examine(
   try {
     const { change, committed, isUntouched } = await sessionChange(services, since);
     const settings = await settingsOf(services, project, change);
-    const key = digestOf([change.head.tree, change.base?.tree, settings, await readText(packagePath('dist/build-id'))]);
+    const key = hashJson([change.head.tree, change.base?.tree, settings, await readText(packagePath('dist/build-id'))]);
     // Without its configuration a project is only crawled, and git cannot miss one that was never committed.
     if (session.wasConfigured && !isUntouched && !(await exists(project.configFile))) {
       const defect = { ...configNotFound(project).defect, hint: 'It was there when the change failed: restore it.' };
@@ -70,7 +70,7 @@ async function examine(
   } catch (error) {
     const defect = toDefect(error);
     const isConflicted = defect.code === 'git_failed' && (await git(services, 'ls-files', '-u').catch(() => '')) !== '';
-    return { ruling: unverifiedRuling([defect], isConflicted, command), key: digestOf(defect), since };
+    return { ruling: unverifiedRuling([defect], isConflicted, command), key: hashJson(defect), since };
   }
 }
 

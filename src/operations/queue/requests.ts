@@ -8,8 +8,8 @@ import type { Services } from '../../pipeline/services.ts';
 import type { EmbeddedQueue } from '../../queue/embedded.ts';
 import { type EndedRun, type FollowedRun, followRun } from '../../queue/follow.ts';
 import type { Queue } from '../../queue/queue.ts';
+import { deliver, type StoredRun } from '../../report/stored-run.ts';
 import { defineOperation } from '../operation.ts';
-import { deliver, type StoredRun } from '../stored-run.ts';
 import { preparer } from './prepare-order.ts';
 import { checkOrder, runOrder } from './run-order.ts';
 

@@ -3,8 +3,8 @@ import { runRequestSchema, verifyRequestSchema } from '../../core/request.ts';
 import { newRunId } from '../../pipeline/new-run.ts';
 import { runPipeline } from '../../pipeline/pipeline.ts';
 import type { Services } from '../../pipeline/services.ts';
+import { deliver, type StoredRun } from '../../report/stored-run.ts';
 import { checkInput } from '../operation.ts';
-import { deliver, type StoredRun } from '../stored-run.ts';
 import { preparer } from './prepare-order.ts';
 
 /** The order, or a defect that names the option at fault. */

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import which from 'which';
 import { snapshotWorkingTree } from '../../app/snapshot.ts';
 import { withLocalPrograms } from '../../app/start/environment.ts';
-import { digestOf } from '../../compare/digest.ts';
+import { hashJson } from '../../compare/digest.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { FailureCase } from '../../core/failure-case.ts';
 import { FIX_DEFAULTS } from '../../core/fix-options.ts';
@@ -22,7 +22,7 @@ import type { FixCommandContext } from './fixing.ts';
 export function safeId(id: string): string {
   return /^\w(?:[\w-]|\.(?!\.|lock$|$)){0,99}$/.test(id)
     ? id
-    : `${fileSafe(id).replace(/^-|-$/g, '')}-${digestOf(id).slice(0, 8)}`;
+    : `${fileSafe(id).replace(/^-|-$/g, '')}-${hashJson(id).slice(0, 8)}`;
 }
 
 /** The commit that the case names; else HEAD, with the uncommitted work if the failure may depend on that. */
@@ -87,7 +87,7 @@ export async function failureOfCase(
     id: safeId(given.id),
     isNamedByUser: true,
     title: [given.script.name ?? given.script.path, stepName].join(': '),
-    signature: digestOf(script, stepName, error.type),
+    signature: hashJson(script, stepName, error.type),
     branchPrefix: 'fix/stepwright-',
     start: from,
     failureCase: { ...moved, id: given.id },

@@ -4,7 +4,7 @@ import { type FailureArtifacts, type FailureCase, failureCaseSchema } from '../.
 import { type AgentSettings, agentSettingsSchema, FIX_DEFAULTS } from '../../core/fix-options.ts';
 import { claudeAgent } from '../../repair/agent/claude.ts';
 import type { AgentEvent } from '../../repair/agent/events.ts';
-import { capsOf } from '../../repair/fix/mend.ts';
+import { capsOf } from '../../repair/fix/attempt-fix.ts';
 import { accountIn, fixingPrompt, fixingRules, type PreviousAttempt } from '../../repair/fix/prompt.ts';
 import { environmentRedactor } from '../../store/redactor.ts';
 import { checkInput } from '../operation.ts';

@@ -5,8 +5,8 @@ import type { FixResult } from '../../core/fix.ts';
 import type { Run } from '../../core/run.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { commitWithTree } from '../../repair/commits.ts';
-import { RunRepeater } from '../../repair/fix/flow-bench.ts';
 import { failuresOfRun } from '../../repair/fix/run-failures.ts';
+import { RunRepeater } from '../../repair/fix/run-repeater.ts';
 import { findRun, finishedRuns } from '../find-run.ts';
 import { claimFix, type FixChoices, fixFailure, openFixing } from './fixing.ts';
 

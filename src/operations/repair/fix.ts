@@ -6,7 +6,7 @@ import { nonEmpty } from '../../core/target.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { EXIT_CODES } from '../../core/verdict.ts';
 import type { Services } from '../../pipeline/services.ts';
-import type { FixObserver } from '../../repair/fix/mend.ts';
+import type { FixObserver } from '../../repair/fix/attempt-fix.ts';
 import { defineOperation } from '../operation.ts';
 import { CaseSource } from './fix-cases.ts';
 import { fixRun } from './fix-run.ts';

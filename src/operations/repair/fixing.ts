@@ -1,6 +1,6 @@
 import { openRepository } from '../../app/repository.ts';
 import { ensureWorkDir, type Project } from '../../config/project.ts';
-import { costOf, FIX_SESSION, holds } from '../../core/attempt.ts';
+import { FIX_SESSION, isAccepted, totalCost } from '../../core/attempt.ts';
 import type { Config } from '../../core/config.ts';
 import { DefectError, toDefect } from '../../core/defect.ts';
 import { FIX_FORMAT_VERSION, type FixRecord, type FixResult } from '../../core/fix.ts';
@@ -11,8 +11,8 @@ import { projectRedactor } from '../../pipeline/project-secrets.ts';
 import type { Services } from '../../pipeline/services.ts';
 import type { Verifier } from '../../repair/check.ts';
 import { branchTip, makeCommit, requireBranchName, setBranch } from '../../repair/commits.ts';
+import { attemptFix, capsOf, type FixContext, type FixObserver } from '../../repair/fix/attempt-fix.ts';
 import type { FailureToFix } from '../../repair/fix/failure.ts';
-import { capsOf, type FixContext, type FixObserver, mend } from '../../repair/fix/mend.ts';
 import { Worktree } from '../../repair/worktree.ts';
 import { claimFolder } from '../../store/claim.ts';
 import { FixStore } from '../../store/fixes.ts';
@@ -66,7 +66,7 @@ function resultOf(
   { attempts, proven, prUrl }: FixRecord,
 ): FixResult {
   const last = attempts.findLast(({ outcome }) => outcome);
-  const cost = costOf(attempts);
+  const cost = totalCost(attempts);
   const isBroke = cost >= capsOf(settings).caps.costUsd;
   return {
     ...emptyResult(id, title),
@@ -90,7 +90,7 @@ async function commitFix(
 ): Promise<void> {
   const { context, settings, store, redactor } = fixing;
   const last = record.attempts.at(-1);
-  if (!last?.commit || !holds(last)) return;
+  if (!last?.commit || !isAccepted(last)) return;
   const paragraphs = [
     clip(oneLine(redactor.redact(`Fix ${failure.title}`)), 72),
     last.expectationChanges && `It changes what is expected: ${last.expectationChanges.join('; ')}.`,
@@ -126,7 +126,7 @@ async function fixClaimed(fixing: FixCommandContext, failure: FailureToFix, reco
 
   const worktree = await Worktree.named(context, repository, `fix-${failure.id}`);
   try {
-    if (!(await mend(fixing, failure, record, worktree))) {
+    if (!(await attemptFix(fixing, failure, record, worktree))) {
       const message = 'It does not fail in a clean checkout of the same files, so no fix could be proven.';
       return { ...emptyResult(failure.id, failure.title), status: 'not_reproduced', message };
     }

@@ -2,7 +2,7 @@ import type { Attempt } from '../../core/attempt.ts';
 import type { FixRecord } from '../../core/fix.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import type { FailureToFix } from '../../repair/fix/failure.ts';
-import { fenced } from '../report/markdown.ts';
+import { fenced } from '../../report/markdown.ts';
 
 /** With the other sections, it stays under the 65,536 characters that GitHub allows. */
 const DIFF_CHARACTERS = 40_000;

@@ -7,11 +7,11 @@ import { shellWord } from '../../host/executable-command.ts';
 import { git } from '../../host/git.ts';
 import { gitComplaint, gitIn, PRIVATE_INDEX } from '../../host/git-objects.ts';
 import { makeScratch } from '../../host/scratch.ts';
-import { answerOf, diffBetween, makeCommit } from '../../repair/commits.ts';
+import { diffBetween, gitAnswer, makeCommit } from '../../repair/commits.ts';
 import type { FailureToFix } from '../../repair/fix/failure.ts';
 import { baseBranchFor, branchesHolding, findRemote, push, type Remote } from '../../repair/fix/remote.ts';
 import { Worktree } from '../../repair/worktree.ts';
-import { answerOf as bodyOf, type GitHubRequest, sender } from '../report/pull-request-comment.ts';
+import { readGitHubAnswer as bodyOf, type GitHubRequest, gitHubClient } from '../../report/pull-request-comment.ts';
 import type { FixCommandContext } from './fixing.ts';
 import { inert, markerOf, pullRequestText } from './pull-request-text.ts';
 
@@ -47,7 +47,7 @@ async function hostOf({ context, settings, pr }: FixCommandContext): Promise<Git
   const { owner, repo } = settings.github ?? {};
   const repository = owner && repo ? `${owner}/${repo}` : context.env.GITHUB_REPOSITORY || remote.repository;
   if (!repository || !/^[\w.-]+\/[\w.-]+$/.test(repository)) return 'GITHUB_REPOSITORY names no repository.';
-  return { remote, repository, send: sender(context) };
+  return { remote, repository, send: gitHubClient(context) };
 }
 
 async function listPulls({ send, repository }: GitHubHost, query: Record<string, string>): Promise<GitHubPull[]> {
@@ -86,10 +86,10 @@ async function pushScreens(
   await using scratch = await makeScratch();
   const apart = gitIn(context, worktree.root, { GIT_INDEX_FILE: path.join(scratch.folder, 'index') });
   for (const name of names) {
-    const blob = await answerOf(apart, 'hash-object', '-w', '--no-filters', path.join(store.folder(id), name));
+    const blob = await gitAnswer(apart, 'hash-object', '-w', '--no-filters', path.join(store.folder(id), name));
     await git(apart, ...PRIVATE_INDEX, 'update-index', '--add', '--cacheinfo', '100644', blob, name);
   }
-  const from = await answerOf(apart, ...PRIVATE_INDEX, 'write-tree');
+  const from = await gitAnswer(apart, ...PRIVATE_INDEX, 'write-tree');
   const commit = await makeCommit(context, { from, message: `Screens of the fix ${id}` });
   await push(gitIn(context, worktree.root), host.remote, commit, `refs/looksee/screens/${commit}`);
   const server = context.env.GITHUB_SERVER_URL || 'https://github.com';

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { openRepository } from '../../app/repository.ts';
-import { digestOf } from '../../compare/digest.ts';
+import { hashJson } from '../../compare/digest.ts';
 import { ensureWorkDir } from '../../config/project.ts';
-import { costOf, sprintSession } from '../../core/attempt.ts';
+import { sprintSession, totalCost } from '../../core/attempt.ts';
 import { FIX_DEFAULTS } from '../../core/fix-options.ts';
 import { labelsSchema } from '../../core/order.ts';
 import { SPRINT_FORMAT_VERSION, type Sprint, type SprintTask, sprintReport } from '../../core/sprint.ts';
@@ -19,7 +19,7 @@ import { claudeAgent } from '../../repair/agent/claude.ts';
 import { branchTip, headCommit } from '../../repair/commits.ts';
 import { claudeImplementer, commandImplementer } from '../../repair/lanes/implementer.ts';
 import { runSprint } from '../../repair/lanes/sprint.ts';
-import type { SprintOptions } from '../../repair/lanes/yard.ts';
+import type { SprintOptions } from '../../repair/lanes/sprint-context.ts';
 import { claimFolder } from '../../store/claim.ts';
 import { SprintStore } from '../../store/sprints.ts';
 import { type LoadedProject, loadProject } from '../load-project.ts';
@@ -62,7 +62,7 @@ function sprintResult(sprint: Sprint, folder: string) {
       branch,
       feedback:
         status === 'integrated' || attempts.length === 0 ? undefined : clip(attempts.at(-1)?.feedback ?? '', 500),
-      cost_usd: Number(costOf(attempts).toFixed(4)) || undefined,
+      cost_usd: Number(totalCost(attempts).toFixed(4)) || undefined,
     })),
     final: sprint.final ? { verdict: sprint.final.verdict, run_id: sprint.final.runId } : null,
     findings,
@@ -76,7 +76,7 @@ export type SprintResult = ReturnType<typeof sprintResult>;
 
 /** The same tasks are the same sprint, which is how one is taken up again. Each `fresh` start has the next number. */
 async function sprintId(services: Services, store: SprintStore, { plan, fresh }: SprintRequest, tasks: SprintTask[]) {
-  const stem = `${fileSafe(path.parse(plan).name).replace(/^-|-$/g, '') || 'plan'}-${digestOf(tasks).slice(0, 6)}`;
+  const stem = `${fileSafe(path.parse(plan).name).replace(/^-|-$/g, '') || 'plan'}-${hashJson(tasks).slice(0, 6)}`;
   const idOf = (count: number) => (count === 1 ? stem : `${stem}-${count}`);
   let count = 1;
   while (await store.read(idOf(count + 1))) count++;

@@ -33,7 +33,7 @@ export function withRunbook(whole: string | undefined, runbook: Runbook): string
 }
 
 /** The lines from the first that differs to the last. */
-export function changedLines(before: string, after: string): string[] {
+export function configDiffLines(before: string, after: string): string[] {
   const linesOf = (text: string) => (text ? text.trimEnd().split(/\r?\n/) : []);
   const [lost, gained] = [linesOf(before), linesOf(after)];
   while (lost.length > 0 && lost[0] === gained[0]) for (const lines of [lost, gained]) lines.shift();

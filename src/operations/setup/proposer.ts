@@ -8,7 +8,7 @@ import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { Runbook } from '../../core/runbook.ts';
 import { clip } from '../../core/text.ts';
-import { nextCandidate, stillPromising } from '../../pipeline/bootstrap-order.ts';
+import { nextCandidate, stillPromising } from '../../pipeline/runbook/next-candidate.ts';
 import type { Proposal, SetupRound } from './gates.ts';
 import { amendedBy, NOTE_FORMS } from './notes.ts';
 import { stepsOf, withOnlySteps } from './steps.ts';

@@ -1,7 +1,7 @@
 import type { Deployment } from '../../core/change.ts';
 import type { Runbook } from '../../core/runbook.ts';
-import { remedyFor, tellingLines } from '../../pipeline/bootstrap-failure.ts';
-import type { StartableSide } from '../../pipeline/bootstrap-side.ts';
+import { redactedErrorLines, remedyFor } from '../../pipeline/runbook/start-failure.ts';
+import type { StartableSide } from '../../pipeline/runbook/startable-side.ts';
 import type { Services } from '../../pipeline/services.ts';
 import type { Proposal, SetupGates, SetupRound } from './gates.ts';
 import type { RunbookDraft, RunbookProposer } from './proposer.ts';
@@ -52,7 +52,7 @@ export async function proposeAndProve(
     const deployment = await prove(context, side, runbook);
     if ('app' in deployment) return { status: 'proven', draft, rounds: [...rounds, { runbook, reason }] };
     const { failure } = deployment;
-    const told = { ...failure, lines: tellingLines(failure, context.env), hint: remedyFor(failure) };
+    const told = { ...failure, lines: redactedErrorLines(failure, context.env), hint: remedyFor(failure) };
     rounds.push({ runbook, reason, failure: told });
     if (rounds.length === MOST_ROUNDS) return { status: 'draft', draft: best, rounds };
     proposer.moveOn(rounds, failure);

@@ -1,13 +1,13 @@
 import { judgeCriteria } from '../../ai/judge.ts';
-import { digestOf } from '../../compare/digest.ts';
+import { hashJson } from '../../compare/digest.ts';
 import type { Finding } from '../../core/finding.ts';
 import { type Judgement, LEAST_CONFIDENCE } from '../../core/judgement.ts';
 import { type Cell, finalAttempts } from '../../core/run.ts';
 import { clip } from '../../core/text.ts';
 import { StoredAnswers } from '../../store/answers.ts';
-import { placeOf } from '../rule.ts';
-import type { ModelAccess } from './assistance.ts';
+import { flowAndViewport } from '../rule.ts';
 import { evidenceOfAll } from './evidence.ts';
+import type { ModelAccess } from './model-access.ts';
 
 /** Criteria, and the cells whose screens are to meet them. */
 interface CriteriaToJudge {
@@ -24,7 +24,7 @@ function briefsOf(cells: Cell[], runWide: string[]): CriteriaToJudge[] {
   const briefs = cells.map((cell) => ({
     criteria: (cell.criteria ?? []).filter((criterion) => !cell.retired || !kept(cell).includes(criterion)),
     cells: [cell],
-    place: placeOf(cell),
+    place: flowAndViewport(cell),
     dropped: cell.retired,
   }));
   return [...briefs, { criteria: runWide, cells: current, place: {} }].filter(({ criteria }) => criteria.length > 0);
@@ -56,33 +56,33 @@ function findingOf(judgement: Judgement, dropped = false): Finding[] {
   };
   if (!dropped) return [{ ...failure, code: 'criterion_failed', summary: `${about} is not met: ${reasoning}` }];
   const summary = `The change takes out the criterion ${about}, which is not met: ${reasoning}`;
-  return [{ ...failure, code: 'flow_weakened', summary, digest: digestOf('flow_weakened', flow, viewport, criterion) }];
+  return [{ ...failure, code: 'flow_weakened', summary, digest: hashJson('flow_weakened', flow, viewport, criterion) }];
 }
 
 async function judgeBrief(
-  assistance: ModelAccess,
+  modelAccess: ModelAccess,
   { criteria, cells }: CriteriaToJudge,
 ): Promise<Judgement[] | undefined> {
-  const { scratch, project, redactor } = assistance.runner;
+  const { scratch, project, redactor } = modelAccess.runner;
   // A flow that failed is red already, and its screens are not those that the criteria speak of.
   const sound = cells.filter((cell) => finalAttempts(cell).every(({ outcome }) => outcome === 'passed'));
   const evidence = await evidenceOfAll(sound, scratch);
   if (evidence.length === 0) return undefined;
-  return assistance.attempt((model) =>
+  return modelAccess.attempt((model) =>
     judgeCriteria(model, new StoredAnswers(project.workDir, redactor), criteria, evidence),
   );
 }
 
 /** Has a model judge the flows' criteria and the run's. It can only add findings and defects, never take one away. */
-export async function judgeAllCriteria(assistance: ModelAccess, runWide: string[] = []): Promise<void> {
-  const { run } = assistance.runner;
+export async function judgeAllCriteria(modelAccess: ModelAccess, runWide: string[] = []): Promise<void> {
+  const { run } = modelAccess.runner;
   const { enabled = false, decidedBy } = run.visual ?? {};
   const briefs = briefsOf(run.cells, runWide).filter(({ dropped }) => enabled || !dropped);
   if (briefs.length === 0) return;
   const judgements: Judgement[] = [];
   run.judgements = judgements;
   for (const brief of briefs) {
-    const judged = enabled ? await judgeBrief(assistance, brief) : undefined;
+    const judged = enabled ? await judgeBrief(modelAccess, brief) : undefined;
     const all = judged ?? brief.criteria.map((criterion): Judgement => ({ criterion, verdict: 'unjudged' }));
     const placed = all.map((judgement) => ({ ...judgement, ...brief.place }));
     if (judged || !brief.dropped) judgements.push(...placed);

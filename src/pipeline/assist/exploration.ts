@@ -10,7 +10,7 @@ import { chooseEndpoint } from '../../core/endpoint.ts';
 import type { Plan } from '../../core/plan.ts';
 import type { RunRequest } from '../../core/request.ts';
 import type { PlanOptions } from '../runner.ts';
-import type { ModelAccess } from './assistance.ts';
+import type { ModelAccess } from './model-access.ts';
 
 /** Exploratory mode: a model pursues the task, in place of the flows. */
 export class Exploration {

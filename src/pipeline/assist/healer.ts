@@ -6,8 +6,8 @@ import type { Healer, LostTarget } from '../../core/healing.ts';
 import { finalAttempts } from '../../core/run.ts';
 import { describeTarget } from '../../core/target.ts';
 import { RunStore } from '../../store/runs.ts';
-import type { ModelAccess } from './assistance.ts';
 import { writtenTarget } from './healing-edits.ts';
+import type { ModelAccess } from './model-access.ts';
 
 /** The element that this step found in the newest stored run in which the flow passed, on either side, with no healing. */
 async function remembered(
@@ -29,8 +29,8 @@ async function remembered(
 }
 
 /** Heals by rule, and only then, if there is one, with a model. */
-export function healerFor(assistance: ModelAccess, config: Config): (viewport: string) => Healer {
-  const store = new RunStore(assistance.runner.project.workDir);
+export function healerFor(modelAccess: ModelAccess, config: Config): (viewport: string) => Healer {
+  const store = new RunStore(modelAccess.runner.project.workDir);
   return (viewport) => ({
     async match(lost) {
       const clues = {
@@ -38,7 +38,9 @@ export function healerFor(assistance: ModelAccess, config: Config): (viewport: s
         alias: writtenTarget(config, lost.flow.place, lost).alias,
       };
       const byRule = matchByRule(lost, clues);
-      return byRule || !assistance.hasModel ? byRule : assistance.attempt((model) => matchByModel(model, lost, clues));
+      return byRule || !modelAccess.hasModel
+        ? byRule
+        : modelAccess.attempt((model) => matchByModel(model, lost, clues));
     },
   });
 }

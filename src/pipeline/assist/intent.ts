@@ -5,8 +5,8 @@ import type { Environment } from '../../core/context.ts';
 import type { Intent } from '../../core/judgement.ts';
 import { StoredAnswers } from '../../store/answers.ts';
 import { environmentRedactor } from '../../store/redactor.ts';
-import type { ModelAccess } from './assistance.ts';
 import { evidenceOfAll, movedReadings } from './evidence.ts';
+import type { ModelAccess } from './model-access.ts';
 
 const MOST_LABELLED = 30;
 
@@ -16,10 +16,10 @@ export function intentFrom(root: string, transcript: string, env: Environment): 
 }
 
 /** Has a model label each moved reading by what was asked for. Without a model the intent is only stored. */
-export async function judgeRunIntent(assistance: ModelAccess): Promise<void> {
-  const { run, scratch, project, redactor } = assistance.runner;
+export async function judgeRunIntent(modelAccess: ModelAccess): Promise<void> {
+  const { run, scratch, project, redactor } = modelAccess.runner;
   const { intent, visual } = run;
-  if (!intent || !assistance.hasModel || (visual?.decidedBy === 'flag' && !visual.enabled)) return;
+  if (!intent || !modelAccess.hasModel || (visual?.decidedBy === 'flag' && !visual.enabled)) return;
   const cells = run.cells.filter(({ retired }) => !retired);
   const evidence = await evidenceOfAll(cells, scratch);
   if (evidence.length === 0) return;
@@ -28,7 +28,7 @@ export async function judgeRunIntent(assistance: ModelAccess): Promise<void> {
   if (all.length > readings.length)
     run.warnings.push(`Of ${all.length} moved readings, the first ${MOST_LABELLED} were labelled.`);
   const cache = new StoredAnswers(project.workDir, redactor);
-  Object.assign(intent, await assistance.attempt((model) => judgeIntent(model, cache, intent, readings, evidence)));
+  Object.assign(intent, await modelAccess.attempt((model) => judgeIntent(model, cache, intent, readings, evidence)));
 
   for (const { reading, reason } of intent.readings?.filter(({ intended }) => !intended) ?? []) {
     const flow = cells.find((cell) => movedReadings(cell).includes(reading))?.flow;

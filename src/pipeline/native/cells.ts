@@ -7,7 +7,7 @@ import type { Cell } from '../../core/run.ts';
 import { findingsOf } from '../rule.ts';
 import type { Runner } from '../runner.ts';
 import { crashFinding } from '../verify/start-findings.ts';
-import { keepPhotograph, observe, type StoredWindowScreenshot } from './observe.ts';
+import { keepPhotograph, observeWindow, type StoredWindowScreenshot } from './observe.ts';
 
 export const WINDOW: Pick<PlannedFlow, 'label' | 'steps' | 'assertions'> = {
   label: 'window',
@@ -31,7 +31,7 @@ export async function sight(
 }
 
 /** A window has one size, so each flow has one cell, whatever the viewports. */
-export function cellsOf(plan: Plan | undefined, sighting: StoredWindowScreenshot, retired?: boolean): Cell[] {
+export function windowCells(plan: Plan | undefined, sighting: StoredWindowScreenshot, retired?: boolean): Cell[] {
   const flows = new Map(plan?.chains.flatMap(({ cells }) => cells.map(({ flow }) => [flow.label, flow] as const)));
   return [...flows.values()].map((flow, index) => ({
     key: `${retired ? 'retired' : 'flow'}-${index}`,
@@ -39,7 +39,7 @@ export function cellsOf(plan: Plan | undefined, sighting: StoredWindowScreenshot
     flowId: flow.id,
     viewport: DEFAULTS.viewport.name,
     criteria: flow.criteria.length ? flow.criteria : undefined,
-    captures: [observe(flow, sighting)],
+    captures: [observeWindow(flow, sighting)],
     retired,
   }));
 }
@@ -50,9 +50,9 @@ export function recordHead({ run }: Runner, plan: Plan | undefined, head: Stored
     key: 'window',
     flow: WINDOW.label,
     viewport: DEFAULTS.viewport.name,
-    captures: [observe(WINDOW, head)],
+    captures: [observeWindow(WINDOW, head)],
   };
-  run.cells.push(window, ...cellsOf(plan, head));
+  run.cells.push(window, ...windowCells(plan, head));
   run.findings.push(...run.cells.flatMap(findingsOf));
   return window;
 }

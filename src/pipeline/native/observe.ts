@@ -51,7 +51,7 @@ function complaintOf(assertion: Assertion, { title, isBlank }: WindowScreenshot)
 }
 
 /** What a flow comes to when its app can only be looked at. */
-export function observe(
+export function observeWindow(
   flow: Pick<PlannedFlow, 'label' | 'steps' | 'assertions'>,
   sighting: StoredWindowScreenshot,
 ): Capture {

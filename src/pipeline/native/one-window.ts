@@ -3,11 +3,11 @@ import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { PinnedInputs } from '../../core/order.ts';
 import type { RunRequest } from '../../core/request.ts';
-import { ModelAccess } from '../assist/assistance.ts';
 import { judgeAllCriteria } from '../assist/criteria.ts';
+import { ModelAccess } from '../assist/model-access.ts';
 import type { Job } from '../pipeline.ts';
+import { serveInPlace } from '../runbook/serve-in-place.ts';
 import type { Runner } from '../runner.ts';
-import { serveInPlace } from '../serve-in-place.ts';
 import { checksSomething, Planner } from '../verify/planner.ts';
 import { exitFinding, recordHead, sight } from './cells.ts';
 
@@ -32,7 +32,7 @@ export function nativeJob({
     task: request.task ?? 'the window',
     warnings,
   };
-  async function conduct(runner: Runner): Promise<void> {
+  async function execute(runner: Runner): Promise<void> {
     await using app = await serveInPlace(runner.services, project, config);
     if (!app) throw new DefectError('no_runbook', 'The run-book is not proven.', 'Run `looksee setup`.');
     const head = await sight(runner, app, 'head');
@@ -40,5 +40,5 @@ export function nativeJob({
     else runner.run.findings.push(exitFinding(app));
     await judgeAllCriteria(new ModelAccess(runner, config, env), request.criteria);
   }
-  return { kind: 'run', project, plan, visual, request, rounds: 1, isNative: true, conduct };
+  return { kind: 'run', project, plan, visual, request, rounds: 1, isNative: true, execute };
 }

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { isMissingPage, problemsOnlyIn } from '../../compare/captures.ts';
-import { digestOf } from '../../compare/digest.ts';
+import { hashJson } from '../../compare/digest.ts';
 import type { BrowserProblem, Capture, Side } from '../../core/capture.ts';
 import type { Cause, Finding } from '../../core/finding.ts';
 import { type Cell, finalAttempts } from '../../core/run.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { readText } from '../../host/files.ts';
-import { findingsOf, placeOf } from '../rule.ts';
+import { findingsOf, flowAndViewport } from '../rule.ts';
 import { routeIdentity } from './crawl.ts';
 import { noRouteLoads } from './missing-servers.ts';
 import { movedFindings } from './moved-findings.ts';
@@ -52,7 +52,7 @@ function buildFailure(fresh: BrowserProblem[]): Finding | undefined {
 function problemFinding({ kind, key, summary, status = 0 }: BrowserProblem): Finding {
   const [code, title] = NEW_PROBLEMS[kind as keyof typeof NEW_PROBLEMS];
   // A refusal can be meant; a crash cannot.
-  const digest = status >= 400 && status < 500 ? digestOf(code, key) : undefined;
+  const digest = status >= 400 && status < 500 ? hashJson(code, key) : undefined;
   return { code, blocking: true, summary: `${title}: ${summary}`, hint: 'The base does not have it: fix it.', digest };
 }
 
@@ -182,7 +182,7 @@ export async function findingsOfCells(cells: Cell[], circumstances: FindingConte
       isLinked: { head: isIn(headLinks), base: isIn(baseLinks) },
       baseCaptures,
     });
-    findings.push(...own.map((finding) => ({ ...finding, ...placeOf(cell) })));
+    findings.push(...own.map((finding) => ({ ...finding, ...flowAndViewport(cell) })));
   }
   // With nothing to compare, an app of which no route loads has failed, unless it only turns visitors away.
   const loadsNowhere =

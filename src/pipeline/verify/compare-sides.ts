@@ -26,7 +26,7 @@ export async function compareSides(
   player: SidePlayer,
   plan: Plan,
   cells: Cell[],
-  manner?: SidePlayOptions,
+  playOptions?: SidePlayOptions,
   movedIn = (cell: Cell): ChangedValue[] => cell.comparison?.moved ?? [],
 ): Promise<void> {
   const compare = async (some: Cell[]) => {
@@ -40,7 +40,7 @@ export async function compareSides(
     const doubtful = cells.filter((cell) => isSound(cell) && movedIn(cell).some(isDoubtful));
     if (doubtful.length === 0) return;
     const keys = new Set(doubtful.map(({ key }) => key));
-    const captures = await player.play(side, planFor(plan, keys), `${side}-again`, { ...manner, recheck: true });
+    const captures = await player.play(side, planFor(plan, keys), `${side}-again`, { ...playOptions, recheck: true });
     runner.record(
       captures.filter(([key]) => keys.has(key)).map(([key, capture]) => [key, { ...capture, recheck: true }]),
     );

@@ -4,8 +4,8 @@ import type { Defect } from '../../core/defect.ts';
 import type { Finding } from '../../core/finding.ts';
 import type { Run } from '../../core/run.ts';
 import { clip, oneLine, plural } from '../../core/text.ts';
+import type { CoverageTracker } from './coverage-tracker.ts';
 import { routesOfFiles } from './crawl.ts';
-import type { CoverageTracker } from './meter.ts';
 import { describeControl } from './reach/moves.ts';
 
 interface Strictness {
@@ -33,9 +33,9 @@ function listed(files: FileCoverage[], describe: (file: FileCoverage) => string)
 const idleLines = ({ file, unexercised }: FileCoverage) => `${clip(file, 100)}:${stretches(unexercised)}`;
 
 /** The control with the best evidence, else the route that the file stands for, else a page that was seen. */
-function nearest(idle: FileCoverage[], meter: CoverageTracker): string {
-  const leads = meter.leads(idle.map((one) => ({ ...one, unmeasured: [] })));
-  const pages = [...meter.pages.values()];
+function nearest(idle: FileCoverage[], tracker: CoverageTracker): string {
+  const leads = tracker.leads(idle.map((one) => ({ ...one, unmeasured: [] })));
+  const pages = [...tracker.pages.values()];
   const [best] = pages
     .flatMap(({ route, controls }) => controls.map((control) => ({ route, control, weight: leads.weigh(control) })))
     .sort((one, other) => other.weight - one.weight);
@@ -45,15 +45,15 @@ function nearest(idle: FileCoverage[], meter: CoverageTracker): string {
   return route ? ` Nearest route: ${clip(route, 80)}.` : '';
 }
 
-function notExercised(idle: FileCoverage[], meter: CoverageTracker): Finding {
+function notExercised(idle: FileCoverage[], tracker: CoverageTracker): Finding {
   const count = idle.reduce((sum, { unexercised }) => sum + unexercised.length, 0);
-  const { held } = meter.obstacles;
+  const { held } = tracker.obstacles;
   const waiting = held ? ` ${clip(held, 80)} was held back; "disposable": true in the run-book lets it through.` : '';
   return {
     code: 'change_not_exercised',
     blocking: false,
     summary: oneLine(
-      `${plural(count, 'changed line')} never ran: ${listed(idle, idleLines)}.${nearest(idle, meter)}${waiting}`,
+      `${plural(count, 'changed line')} never ran: ${listed(idle, idleLines)}.${nearest(idle, tracker)}${waiting}`,
     ),
     hint: 'Add a flow that gets there.',
     files: idle.slice(0, MOST_TOLD).map(({ file }) => file),
@@ -65,8 +65,8 @@ function unseenIn({ file, unseen }: FileCoverage): string {
   return `${clip(file, 100)}:${stretches(unseen?.lines ?? [])}${names}`;
 }
 
-function changeUnseen(files: FileCoverage[], meter: CoverageTracker): Defect {
-  const obstacles = meter.obstacles.all();
+function changeUnseen(files: FileCoverage[], tracker: CoverageTracker): Defect {
+  const obstacles = tracker.obstacles.all();
   const isUnmeasured = files.every(({ unseen, unmeasured }) => unseen?.lines.some((line) => unmeasured.includes(line)));
   const told = [
     `The change was not seen: ${listed(files, unseenIn)}.`,
@@ -116,13 +116,13 @@ function forShowing(files: FileCoverage[]): FileCoverage[] {
 }
 
 /** Adds to the run which changed lines ran, and what follows from those that did not. */
-export function reportCoverage(run: Run, meter: CoverageTracker, { requireCoverage, hasFailed }: Strictness): void {
-  const { files, outside } = meter.coverage(run.cells);
-  if (meter.knowsChange) run.coverage = { files: forShowing(files), outside };
+export function reportCoverage(run: Run, tracker: CoverageTracker, { requireCoverage, hasFailed }: Strictness): void {
+  const { files, outside } = tracker.coverage(run.cells);
+  if (tracker.knowsChange) run.coverage = { files: forShowing(files), outside };
   const unseen = hasFailed ? [] : files.filter((one) => one.unseen);
   const idle = files.filter(({ unexercised }) => unexercised.length > 0);
-  if (idle.length > 0) run.findings.push(notExercised(idle, meter));
-  const defect = requireCoverage && shortfall(files, meter.knowsChange);
+  if (idle.length > 0) run.findings.push(notExercised(idle, tracker));
+  const defect = requireCoverage && shortfall(files, tracker.knowsChange);
   if (defect) run.defects.push(defect);
-  if (unseen.length > 0) run.defects.push(changeUnseen(unseen, meter));
+  if (unseen.length > 0) run.defects.push(changeUnseen(unseen, tracker));
 }

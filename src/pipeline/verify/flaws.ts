@@ -1,6 +1,6 @@
 import type { Finding } from '../../core/finding.ts';
 import { type Cell, finalAttempts } from '../../core/run.ts';
-import { placeOf } from '../rule.ts';
+import { flowAndViewport } from '../rule.ts';
 
 /** For each kind of flaw that the head's screens have and the base's do not, one finding, told at its first flow. */
 export function newFlaws(cells: Cell[]): Finding[] {
@@ -27,7 +27,7 @@ export function newFlaws(cells: Cell[]): Finding[] {
       const more = fresh.filter((one) => one.kind === kind).length - 1;
       return [
         {
-          ...placeOf(cell),
+          ...flowAndViewport(cell),
           code: kind,
           blocking: false,
           summary: `${summary}${more ? `, and ${more} more` : ''}.`,

@@ -1,4 +1,4 @@
-import { digestOf } from '../../compare/digest.ts';
+import { hashJson } from '../../compare/digest.ts';
 import { type ChangedValue, describeMoved } from '../../core/comparison.ts';
 import type { Finding } from '../../core/finding.ts';
 import type { Cell } from '../../core/run.ts';
@@ -36,7 +36,7 @@ export function movedFindings(cell: Cell, failOnChange: boolean): Finding[] {
     blocking: failOnChange,
     summary: `Changed: ${listed(moved)}.`,
     hint: 'See it with `diff`. If it is meant, a person can run `verify --accept`.',
-    digest: digestOf(
+    digest: hashJson(
       'changed',
       cell.flow,
       cell.viewport,

@@ -1,4 +1,4 @@
-import type { FlowLog } from '../../browser/flow-log.ts';
+import type { FlowLog } from '../../browser/session/flow-log.ts';
 import type { PageControls } from '../../core/control.ts';
 import { clip } from '../../core/text.ts';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import which from 'which';
 import { changedFiles, readFileAt } from '../../app/change.ts';
-import { digestOf } from '../../compare/digest.ts';
+import { hashJson } from '../../compare/digest.ts';
 import { locateProject } from '../../config/project.ts';
 import { projectEnvironment } from '../../config/variables.ts';
 import type { Change } from '../../core/change.ts';
@@ -12,22 +12,22 @@ import type { VerifyRequest } from '../../core/request.ts';
 import { readText } from '../../host/files.ts';
 import { git } from '../../host/git.ts';
 import { ACCEPTANCES_NAME, parseAcceptances } from '../../store/acceptances.ts';
-import { ModelAccess } from '../assist/assistance.ts';
 import { judgeAllCriteria } from '../assist/criteria.ts';
 import { judgeRunIntent } from '../assist/intent.ts';
-import type { Verification } from './conduct.ts';
+import { ModelAccess } from '../assist/model-access.ts';
+import { CoverageTracker } from './coverage-tracker.ts';
 import { routesOfFiles } from './crawl.ts';
-import { CoverageTracker } from './meter.ts';
 import { givenUrls, outsideAppAt } from './pin.ts';
 import { checksSomething, hasFlows, Planner } from './planner.ts';
 import { checkSaveFlow } from './reach/save-path.ts';
+import type { Verification } from './run-verification.ts';
 import { builtSides, givenSides } from './sides.ts';
 
 async function sourceDigest(context: Context, { base, head }: Change): Promise<string | undefined> {
   const edits = base && (await git(context, 'diff-tree', '-r', '--no-relative', base.tree, head.tree));
   return edits === undefined
     ? undefined
-    : digestOf(edits.split('\n').filter((line) => !line.includes(ACCEPTANCES_NAME)));
+    : hashJson(edits.split('\n').filter((line) => !line.includes(ACCEPTANCES_NAME)));
 }
 
 function findFfmpeg({ env }: Context): string {
@@ -68,7 +68,7 @@ export async function prepareVerification(
   // A change may be what mends the base's file.
   const merged = await parseAcceptances(baseAcceptances).catch(() => []);
 
-  const meter = await CoverageTracker.open(context, change, async (found) =>
+  const tracker = await CoverageTracker.open(context, change, async (found) =>
     change ? (baseConfig?.outsideApp ?? []) : outsideAppAt(context, project, found, request),
   );
   const reaches = request.reach ?? !urls;
@@ -78,20 +78,20 @@ export async function prepareVerification(
     openSides: async (runner) =>
       urls
         ? givenSides(runner, urls)
-        : builtSides(runner, { change: change as Change, config, baseConfig, counts: meter.ledger?.wants.scripts }),
+        : builtSides(runner, { change: change as Change, config, baseConfig, counts: tracker.ledger?.wants.scripts }),
     plan,
     crawl: crawls ? { starts: [home, ...guessed], planFor: (routes) => planner.routes(config, routes) } : undefined,
     versions: planner.versions(baseConfig, plan),
-    meter,
+    tracker,
     reaching: reaches ? { config, planner, routes: [home, ...guessed], saveFlow: request.saveFlow, paths } : undefined,
     requireCoverage: request.requireCoverage ?? false,
     identical: change?.identical ?? false,
     failOnChange: request.failOnChange ?? false,
     ffmpeg: request.video ? findFfmpeg(context) : undefined,
     async review(runner) {
-      const assistance = new ModelAccess(runner, config, env);
-      await judgeAllCriteria(assistance, request.criteria);
-      await judgeRunIntent(assistance);
+      const modelAccess = new ModelAccess(runner, config, env);
+      await judgeAllCriteria(modelAccess, request.criteria);
+      await judgeRunIntent(modelAccess);
     },
     accepting: { known, merged, source, record: accept },
   };

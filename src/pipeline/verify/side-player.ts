@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { isMissingPage } from '../../compare/captures.ts';
-import { digestOf } from '../../compare/digest.ts';
+import { hashJson } from '../../compare/digest.ts';
 import { retarget } from '../../config/retarget.ts';
 import { couldWrite, type Side } from '../../core/capture.ts';
 import type { ServedApp, StartFailure } from '../../core/change.ts';
@@ -11,7 +11,7 @@ import { packagePath } from '../../host/installation.ts';
 import { CaptureCache, type CapturesByCell } from '../../store/capture-cache.ts';
 import { loginsAt } from '../logins.ts';
 import type { Runner } from '../runner.ts';
-import type { CoverageTracker } from './meter.ts';
+import type { CoverageTracker } from './coverage-tracker.ts';
 import { earlyRequests } from './missing-servers.ts';
 import { SideData } from './side-data.ts';
 import type { Sides } from './sides.ts';
@@ -30,7 +30,7 @@ export class SideDown extends Error {
 
 export interface SidePlayOptions {
   /** Is told what the head runs. */
-  meter?: CoverageTracker;
+  tracker?: CoverageTracker;
   /** For steps that nobody asked for: they stay in the app, and write only where nothing matters. */
   restrained?: boolean;
   /** It only looks for a way: no pictures are taken, and the data is left as the pass before left it. */
@@ -71,7 +71,7 @@ export class SidePlayer {
     // Data that the sides share may have changed since an earlier capture.
     const isCacheable = sides.baseInputs && sides.areApart;
     const cache = isCacheable
-      ? await CaptureCache.open(runner.project.workDir, digestOf(build, sides.baseInputs))
+      ? await CaptureCache.open(runner.project.workDir, hashJson(build, sides.baseInputs))
       : undefined;
     const player = new SidePlayer(runner, sides, cache, ffmpeg);
     await player.#app('head');
@@ -110,19 +110,24 @@ export class SidePlayer {
   }
 
   /** `folder` keeps the files of a side's passes apart. */
-  async play(side: Side, plan: Plan, folder: string = side, manner: SidePlayOptions = {}): Promise<CapturesByCell> {
-    if (!manner.scouting) await this.refresh(side);
+  async play(
+    side: Side,
+    plan: Plan,
+    folder: string = side,
+    playOptions: SidePlayOptions = {},
+  ): Promise<CapturesByCell> {
+    if (!playOptions.scouting) await this.refresh(side);
     for (let replays = 0; ; replays++) {
       const app = await this.#app(side);
       const { mayWrite } = this;
-      const captures = await this.#playOnce(side, app, plan, folder, manner);
+      const captures = await this.#playOnce(side, app, plan, folder, playOptions);
       await this.data.note(
         side,
         app,
         captures.map(([, capture]) => capture),
       );
       // A write that was kept from leaving the side has failed through no fault of the app.
-      const wasKeptIn = manner.restrained && mayWrite && !this.mayWrite;
+      const wasKeptIn = playOptions.restrained && mayWrite && !this.mayWrite;
       const wasEarly = !wasKeptIn && app.isRunning() && (await app.servers?.awaitAnswers(earlyRequests(captures, app)));
       if (replays === MOST_REPLAYS || !(wasKeptIn || wasEarly)) return captures;
       await this.refresh(side);
@@ -134,11 +139,11 @@ export class SidePlayer {
     app: ServedApp,
     plan: Plan,
     folder: string,
-    manner: SidePlayOptions,
+    playOptions: SidePlayOptions,
   ): Promise<CapturesByCell> {
     const runner = this.#runner;
-    const { restrained, scouting } = manner;
-    const meter = side === 'head' ? manner.meter : undefined;
+    const { restrained, scouting } = playOptions;
+    const tracker = side === 'head' ? playOptions.tracker : undefined;
     if (side === 'base') this.baseIsCached = false;
     if (!scouting) runner.services.emit({ type: 'progress', text: `Playing on ${folder.replace('-', ', ')}` });
     const writablePorts = (this.mayWrite ? ((await app.servers?.ports()) ?? []) : []).flat().map(String);
@@ -153,11 +158,11 @@ export class SidePlayer {
       camera: scouting ? undefined : { clock: this.#clock, seedsCrypto: this.#sides.areApart },
       ffmpeg: folder === side ? this.#ffmpeg : undefined,
       restraint: restrained ? { writablePorts } : undefined,
-      isSketch: scouting || manner.recheck,
-      witness: meter?.ledger,
-      inspect: meter && ((scene) => meter.look(scene)),
+      skipsTrace: scouting || playOptions.recheck,
+      coverageSink: tracker?.ledger,
+      inspect: tracker && ((ctx) => tracker.look(ctx)),
     });
-    await meter?.read(app, captures);
+    await tracker?.read(app, captures);
     const mayWrite = !restrained || writablePorts.length > 0;
     // A control may write by a link or a socket too, and only one side is scouted.
     if (mayWrite && (scouting || captures.some(([, { requests }]) => requests.some(couldWrite))))
@@ -169,7 +174,7 @@ export class SidePlayer {
   }
 
   /** The base's captures, from the cache if it has them. */
-  async playBase(plan: Plan, folder = 'base', manner: SidePlayOptions = {}): Promise<CapturesByCell> {
+  async playBase(plan: Plan, folder = 'base', playOptions: SidePlayOptions = {}): Promise<CapturesByCell> {
     const { scratch, redactor, project } = this.#runner;
     const { version } = await this.#runner.lease(plan.browser);
     const logins = loginsAt(project, plan.baseUrl, plan.baseUrl);
@@ -179,7 +184,7 @@ export class SidePlayer {
       steps.flatMap((step) => ('file' in step && typeof step.file === 'string' ? step.file : [])),
     );
     const stamps = await Promise.all(uploads.map((file) => fs.stat(file).then(({ mtimeMs }) => mtimeMs, String)));
-    const key = digestOf(
+    const key = hashJson(
       plan.chains,
       plan.settings,
       plan.baseUrl,
@@ -189,11 +194,11 @@ export class SidePlayer {
       restored,
       stamps,
       this.#ffmpeg,
-      manner.restrained && [this.mayWrite],
+      playOptions.restrained && [this.mayWrite],
     );
     const cached = await this.#cache?.read(key, scratch);
     if (cached) return cached;
-    const captures = await this.play('base', plan, folder, manner);
+    const captures = await this.play('base', plan, folder, playOptions);
     // A failure may be a fluke, and a cached one would excuse the same failure on the head for an hour. A page
     // that the change adds is missing from the base every time.
     const isSound =

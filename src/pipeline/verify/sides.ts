@@ -2,7 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Side } from '../../core/capture.ts';
 import type { Deployment, ServedApp, TargetRecord } from '../../core/change.ts';
-import { Deployments, type DeploymentsInput } from '../deployments.ts';
+import { Deployments, type DeploymentsInput } from '../runbook/deployments.ts';
 import type { Runner } from '../runner.ts';
 
 /** The two apps of a comparison, however they come to be served. */

@@ -1,11 +1,11 @@
 import { problemsOnlyIn } from '../../compare/captures.ts';
-import { digestOf } from '../../compare/digest.ts';
+import { hashJson } from '../../compare/digest.ts';
 import { isRetargeted, substanceOf } from '../../compare/edited-flows.ts';
 import type { Capture } from '../../core/capture.ts';
 import type { Finding } from '../../core/finding.ts';
 import type { Plan, PlannedFlow } from '../../core/plan.ts';
 import { type Cell, finalAttempts } from '../../core/run.ts';
-import { placeOf } from '../rule.ts';
+import { flowAndViewport } from '../rule.ts';
 import type { Runner } from '../runner.ts';
 import { planFor, rekeyed } from './plans.ts';
 import { SideDown, type SidePlayer } from './side-player.ts';
@@ -48,12 +48,12 @@ function weakenedFinding(
 ): Finding {
   return {
     ...failure,
-    ...placeOf(cell),
+    ...flowAndViewport(cell),
     code: 'flow_weakened',
     blocking: true,
     summary: `The change ${after ? 'edits' : 'skips or removes'} this flow, and its old version fails: ${failure.summary}`,
     hint: 'Restore what the flow checked. If the new behaviour is meant, a person can run `verify --accept`.',
-    digest: digestOf(
+    digest: hashJson(
       'flow_weakened',
       cell.viewport,
       ...[before, after?.flow].map((flow) => flow && mask(substanceOf(flow))),
@@ -84,7 +84,7 @@ export async function findWeakened(runner: Runner, player: SidePlayer, versions:
   const plan = planFor(basePlan, new Set(edits.map(({ key }) => key)));
   const isEdited = ({ key }: { key: string }) => edits.some((edit) => edit.key === key);
   const promised = { ...plan, chains: plan.chains.map((chain) => ({ ...chain, cells: chain.cells.filter(isEdited) })) };
-  const cells = runner.promise(promised, { retired: true });
+  const cells = runner.addCells(promised, { retired: true });
   runner.record(await player.play('head', plan, 'head-old-flows'));
 
   const reported = runner.run.cells.flatMap((cell) => (cell.retired ? [] : finalAttempts(cell)));
@@ -112,7 +112,7 @@ export async function findWeakened(runner: Runner, player: SidePlayer, versions:
     // The new selectors cannot work on the base, so the screens to compare with are those of the old ones.
     current.captures = [...current.captures.filter(({ side }) => side === 'head'), ...(onBase ? [onBase] : [])];
     return {
-      ...placeOf(cell),
+      ...flowAndViewport(cell),
       code: 'selector_changed',
       blocking: false,
       summary: `The flow now finds the same element by another selector than ${failure.selector ?? 'before'}.`,

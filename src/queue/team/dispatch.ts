@@ -4,7 +4,7 @@ import type { Redis } from 'ioredis';
 import type { Defect } from '../../core/defect.ts';
 import { fromDefect } from '../../core/defect.ts';
 import { type Dispatch, GRACE_MS, QUEUE_NAME } from './protocol.ts';
-import { connectRedis, placeOf } from './redis.ts';
+import { connectRedis, redisAddress } from './redis.ts';
 
 const COMMAND_MS = 3000;
 const RETRY_MS = 200;
@@ -39,7 +39,7 @@ export class Dispatcher implements AsyncDisposable {
     if (Date.now() - this.#answeredAt < GRACE_MS) return undefined;
     return {
       code: 'queue_unavailable',
-      message: `The server has lost Redis at ${placeOf(this.#redis)}, so no worker can be given a request.`,
+      message: `The server has lost Redis at ${redisAddress(this.#redis)}, so no worker can be given a request.`,
       hint: 'Start Redis again, or check without --server. Requests that were taken stay queued, for `looksee wait ID --server`.',
     };
   }

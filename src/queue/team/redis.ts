@@ -5,7 +5,7 @@ const CONNECT_MS = 5000;
 const RECONNECT_MS = 500;
 
 /** Host and port only: the URL may hold a password. */
-export const placeOf = ({ options }: Redis): string => `${options.host}:${options.port}`;
+export const redisAddress = ({ options }: Redis): string => `${options.host}:${options.port}`;
 
 /** A connection that was made once, and from then on comes back by itself. */
 export async function connectRedis(
@@ -31,5 +31,5 @@ export async function connectRedis(
   if (isUp) return redis;
   redis.disconnect();
   const hint = 'Start Redis, or correct --redis.';
-  throw new DefectError('queue_unavailable', `Redis at ${placeOf(redis)} cannot be reached: ${cause}.`, hint);
+  throw new DefectError('queue_unavailable', `Redis at ${redisAddress(redis)} cannot be reached: ${cause}.`, hint);
 }

@@ -9,30 +9,30 @@ import { isJoinable } from '../identity.ts';
 import type { Queue, Receipt } from '../queue.ts';
 import type { Dispatcher } from './dispatch.ts';
 import type { Dispatch, RequestStatus, Submission, TeamTicket } from './protocol.ts';
-import type { ServerStore } from './shelf.ts';
-import { identityOfSubmission, TeamRequest } from './work.ts';
+import type { ServerStore } from './server-store.ts';
+import { identityOfSubmission, TeamRequest } from './team-request.ts';
 
 /** A server's queue. Its folder is the truth, so neither a worker's death nor Redis's loses a request. */
 export class TeamQueue implements Queue {
   /** Oldest first. */
   readonly #works = new Map<string, TeamRequest>();
-  readonly #shelf: ServerStore;
+  readonly #serverStore: ServerStore;
   readonly #dispatcher: Dispatcher;
   readonly #dispatchOf: (id: string) => Dispatch;
 
-  constructor(shelf: ServerStore, dispatcher: Dispatcher, dispatchOf: (id: string) => Dispatch) {
-    this.#shelf = shelf;
+  constructor(serverStore: ServerStore, dispatcher: Dispatcher, dispatchOf: (id: string) => Dispatch) {
+    this.#serverStore = serverStore;
     this.#dispatcher = dispatcher;
     this.#dispatchOf = dispatchOf;
   }
 
   /** Takes up what was in flight when the server last ended. */
   async load(): Promise<void> {
-    for (const id of await this.#shelf.tickets.ids('json')) {
-      const ticket = await this.#shelf.tickets.readTicket<TeamTicket>(id).catch(() => undefined);
+    for (const id of await this.#serverStore.tickets.ids('json')) {
+      const ticket = await this.#serverStore.tickets.readTicket<TeamTicket>(id).catch(() => undefined);
       if (!ticket) continue;
-      const run = await this.#shelf.store(ticket.project.key).read(id);
-      if (run?.completedAt) await this.#shelf.tickets.remove(id, 'json');
+      const run = await this.#serverStore.store(ticket.project.key).read(id);
+      if (run?.completedAt) await this.#serverStore.tickets.remove(id, 'json');
       else await this.#add(ticket).save();
     }
   }
@@ -40,7 +40,7 @@ export class TeamQueue implements Queue {
   async resume(): Promise<void> {}
 
   #add(ticket: TeamTicket): TeamRequest {
-    const work = new TeamRequest(ticket, this.#shelf);
+    const work = new TeamRequest(ticket, this.#serverStore);
     this.#works.set(ticket.id, work);
     return work;
   }
@@ -67,9 +67,9 @@ export class TeamQueue implements Queue {
 
   /** A server has no checkout, so all that it can be asked without a bundle is to run a request again. */
   async submit({ repeats = '', attempt }: QueuedRequest): Promise<Receipt> {
-    const earlier = await this.#shelf.earlier(repeats);
+    const earlier = await this.#serverStore.earlier(repeats);
     if (earlier)
-      return this.accept({ ...earlier, order: { ...earlier.order, attempt } }, await this.#shelf.bundle(repeats));
+      return this.accept({ ...earlier, order: { ...earlier.order, attempt } }, await this.#serverStore.bundle(repeats));
     const hint = 'Send it again from the project, with --server.';
     throw new DefectError('artifact_not_found', 'The server no longer has the files of that request.', hint);
   }
@@ -98,8 +98,8 @@ export class TeamQueue implements Queue {
   }
 
   async #stored(id: string) {
-    const project = await this.#shelf.projectWith(id);
-    const store = project ? this.#shelf.store(project) : undefined;
+    const project = await this.#serverStore.projectWith(id);
+    const store = project ? this.#serverStore.store(project) : undefined;
     const run = await store?.read(id);
     if (!store || !run) throw unknownRun(id);
     return { run, store, project };
@@ -136,6 +136,6 @@ export class TeamQueue implements Queue {
     await Promise.all(works.map(({ stored }) => stored));
     for (const { ticket } of ended) this.#works.delete(ticket.id);
     await this.#offer(works.filter(({ isOver, hasWorker }) => !isOver && !hasWorker));
-    if (ended.length > 0) await this.#shelf.pruneChanges((id) => this.#works.has(id));
+    if (ended.length > 0) await this.#serverStore.pruneChanges((id) => this.#works.has(id));
   }
 }

@@ -9,7 +9,7 @@ import type { Services } from '../../pipeline/services.ts';
 import type { Preparer } from '../queue.ts';
 import { ServerConnection } from './connection.ts';
 import { type Dispatch, HEARTBEAT_MS, QUEUE_NAME, SILENCE_MS, type TeamTicket } from './protocol.ts';
-import { connectRedis, placeOf } from './redis.ts';
+import { connectRedis, redisAddress } from './redis.ts';
 import { runOnWorkbench } from './workbench.ts';
 
 const STALL_CHECK_MS = 2000;
@@ -97,7 +97,7 @@ export async function work(options: WorkerOptions, outer: Services): Promise<voi
   const report = (isUp: boolean) => () => {
     if (isUp === isConnected || signal.aborted) return;
     isConnected = isUp;
-    const text = `Redis at ${placeOf(redis)} ${isUp ? 'is back.' : 'has gone away. Waiting for it.'}`;
+    const text = `Redis at ${redisAddress(redis)} ${isUp ? 'is back.' : 'has gone away. Waiting for it.'}`;
     emit({ type: isUp ? 'notice' : 'warning', text });
   };
   redis.on('close', report(false)).on('ready', report(true));

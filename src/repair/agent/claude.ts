@@ -9,9 +9,9 @@ import type { Redactor } from '../../store/redactor.ts';
 import type { AgentBudget } from '../attempts.ts';
 import { AGENT_KEYS, agentEnvironment, requireAgentKey } from './environment.ts';
 import { type AgentEvent, eventReader } from './events.ts';
-import { UsageMeter } from './meter.ts';
 import { loadSdk, type SDKMessage, type SDKQuery } from './sdk.ts';
 import { type AgentFolders, TOOLS, toolRefusal } from './tool-policy.ts';
+import { UsageMeter } from './usage-meter.ts';
 
 export interface AgentTask extends AgentFolders {
   rules: string;

@@ -1,4 +1,4 @@
-import { wordsOf } from '../../core/names.ts';
+import { nameWords } from '../../core/names.ts';
 import { clip } from '../../core/text.ts';
 
 /** Something that a change does to its own checks. A `cheat` is never allowed, and an `expectation` only on request. */
@@ -53,7 +53,7 @@ const SYNTAX = /^(?:data|testid|test|id|role|name|label|text|css|class|aria|mess
 
 /** Whether the words of a selector say that it is the old one under a new name. */
 export function soundsAlike(before: string, after: string): boolean {
-  const meaningOf = (selector: string) => wordsOf(selector).filter((word) => !SYNTAX.test(word));
+  const meaningOf = (selector: string) => nameWords(selector).filter((word) => !SYNTAX.test(word));
   const [was, is] = [meaningOf(before), meaningOf(after)];
   const holdsAll = (all: string[], some: string[]) => some.length > 0 && some.every((word) => all.includes(word));
   const turnsRound = (word: string) => /^(?:no|not|error|fail\w*|empty|invalid)$/.test(word) && !was.includes(word);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Capture } from '../../core/capture.ts';
 import { finalAttempts, type Run } from '../../core/run.ts';
-import { cellsOf } from './read-run.ts';
+import { cellsOfFlow } from './read-run.ts';
 
 /** Whether the page read otherwise after this step than before it. */
 const hasEffect = (capture: Capture | undefined, at: number): boolean =>
@@ -12,7 +12,7 @@ const hasEffect = (capture: Capture | undefined, at: number): boolean =>
  * error by taking the control away, or its effect.
  */
 export function dodgedPath(before: Run, after: Run, flow: string): string | undefined {
-  const [was, is] = [before, after].map((run) => cellsOf(run, flow).find(({ reached }) => reached));
+  const [was, is] = [before, after].map((run) => cellsOfFlow(run, flow).find(({ reached }) => reached));
   if (!was || !is) return undefined;
   const [[failed], [fixed], [base]] = [finalAttempts(was), finalAttempts(is), finalAttempts(is, 'base')];
   const lost = failed?.steps.find(({ status }, at) => status === 'passed' && fixed?.steps[at]?.status !== 'passed');

@@ -9,8 +9,8 @@ import { feedbackOf } from '../check.ts';
 import { filesBetween } from '../commits.ts';
 import { dodgedPath } from './dodged-path.ts';
 import type { FailureChecker, FixValidation } from './failure.ts';
-import type { RunRepeater } from './flow-bench.ts';
-import { artifactOf, captureOf, cellsOf, failuresIn, flowOf, lastGreen } from './read-run.ts';
+import { captureOf, cellsOfFlow, failuresIn, flowOfFinding, lastGreen, readArtifact } from './read-run.ts';
+import type { RunRepeater } from './run-repeater.ts';
 import { weigh } from './weigh.ts';
 
 /** These say nothing of the fix, which is checked again at the next start. */
@@ -30,7 +30,7 @@ const NOT_PLAYED = 'What failed could not be played again, so nothing shows that
 async function retargetObjections(store: RunStore, before: Run, after: Run, all: Retarget[]): Promise<Objection[]> {
   const objections = all.map(async (retarget) => {
     const [failed, fixed] = [before, after].map(
-      (run) => cellsOf(run, retarget.flow).flatMap((cell) => finalAttempts(cell))[0],
+      (run) => cellsOfFlow(run, retarget.flow).flatMap((cell) => finalAttempts(cell))[0],
     );
     return retargetObjection(retarget, { green: await lastGreen(store, before, retarget.flow), failed, fixed }) ?? [];
   });
@@ -38,18 +38,18 @@ async function retargetObjections(store: RunStore, before: Run, after: Run, all:
 }
 
 /** Checks one flow's failure by verifying the commit, for which Looksee builds and starts the app itself. */
-export function flowTrial(bench: RunRepeater, flow: string, idOf: (flow: string) => string): FailureChecker {
-  const { services, project, start } = bench.setting;
+export function flowTrial(repeater: RunRepeater, flow: string, idOf: (flow: string) => string): FailureChecker {
+  const { services, project, start } = repeater.setting;
   const store = new RunStore(project.workDir);
   let before: Run;
-  const onlyFlows = () => `Looksee cannot start this app, so only an edit of ${bench.configFile} can be validated.`;
+  const onlyFlows = () => `Looksee cannot start this app, so only an edit of ${repeater.configFile} can be validated.`;
   return {
-    checks: { configs: [bench.configFile] },
-    brief: () => (bench.address ? onlyFlows() : 'It is validated by building the app and playing every flow.'),
+    checks: { configs: [repeater.configFile] },
+    brief: () => (repeater.address ? onlyFlows() : 'It is validated by building the app and playing every flow.'),
     async reproduces(nth) {
-      before = await bench.reproduction(nth);
-      if (failuresIn(before).some((finding) => flowOf(finding) === flow)) return true;
-      const verdicts = cellsOf(before, flow).map((cell) => cellVerdict(before, cell));
+      before = await repeater.reproduction(nth);
+      if (failuresIn(before).some((finding) => flowOfFinding(finding) === flow)) return true;
+      const verdicts = cellsOfFlow(before, flow).map((cell) => cellVerdict(before, cell));
       const defect = before.defects.find(({ code }) => code !== 'change_unseen');
       if (defect) throw new DefectError(defect.code, defect.message, defect.hint);
       if (flow === '' || verdicts.length > 0) return false;
@@ -57,19 +57,21 @@ export function flowTrial(bench: RunRepeater, flow: string, idOf: (flow: string)
       throw new DefectError('fix_failed', `"${flow}" is no flow of the tree that failed.`, hint);
     },
     async stillFails() {
-      return !bench.address || failuresIn(await bench.check(start)).some((finding) => flowOf(finding) === flow);
+      return (
+        !repeater.address || failuresIn(await repeater.check(start)).some((finding) => flowOfFinding(finding) === flow)
+      );
     },
     async heal(worktree) {
-      const isLost = failuresIn(before).some((one) => flowOf(one) === flow && one.code === 'selector_not_found');
-      const healed = isLost ? await bench.heal(worktree) : [];
+      const isLost = failuresIn(before).some((one) => flowOfFinding(one) === flow && one.code === 'selector_not_found');
+      const healed = isLost ? await repeater.heal(worktree) : [];
       const edits = healed.map(({ from, to, reason }) => `${from} is now ${to} (${reason}).`);
       return [...new Set(edits)].join('\n') || undefined;
     },
     async validate(commit, attempt, retargets): Promise<FixValidation> {
       const files = await filesBetween(services, start, commit);
-      if (bench.address && files.some((file) => file !== bench.configFile))
+      if (repeater.address && files.some((file) => file !== repeater.configFile))
         return { outcome: 'failed', feedback: onlyFlows() };
-      const after = await bench.check(commit, attempt);
+      const after = await repeater.check(commit, attempt);
       const fault = after.defects.find(({ code }) => MACHINE_FAULTS.includes(code));
       if (fault) throw new DefectError(fault.code, fault.message, fault.hint);
       const { regressions, remaining, holds, alsoGone } = weigh(before, after, flow);
@@ -88,17 +90,19 @@ export function flowTrial(bench: RunRepeater, flow: string, idOf: (flow: string)
       const left = new Set(
         failuresIn(after)
           .filter(({ code }) => code !== 'flow_weakened')
-          .map(flowOf),
+          .map(flowOfFinding),
       );
       const rest = left.size > 0 ? ` These failed before, and still do: ${[...left].join(', ')}.` : '';
       const { artifacts, screens } = captureOf(after, flow) ?? {};
       return {
-        outcome: after.findings.some((one) => one.code === 'flaky' && flowOf(one) === flow) ? 'flaky' : 'success',
+        outcome: after.findings.some((one) => one.code === 'flaky' && flowOfFinding(one) === flow)
+          ? 'flaky'
+          : 'success',
         runId,
         feedback: `The failure is gone, and ${plural(passed, 'flow')} passed.${rest}`,
         alsoFixes: alsoGone.map(idOf),
         objections: await retargetObjections(store, before, after, retargets),
-        screenshot: await artifactOf(store, after, artifacts?.screenshot ?? screens?.at(-1)?.file),
+        screenshot: await readArtifact(store, after, artifacts?.screenshot ?? screens?.at(-1)?.file),
       };
     },
   };

@@ -1,4 +1,4 @@
-import { type Attempt, holds } from '../../core/attempt.ts';
+import { type Attempt, isAccepted } from '../../core/attempt.ts';
 import type { GitContext } from '../../host/git.ts';
 import type { Redactor } from '../../store/redactor.ts';
 import type { Retarget } from '../cheats/flow-edits.ts';
@@ -36,9 +36,10 @@ async function validateWithRetries(
   standards: FixJudgeOptions,
 ): Promise<FixValidation> {
   const tries = [await validate()];
-  const isSettled = (last: FixValidation) => holds(last) && (!standards.isIntermittent || !tries.every(holds));
+  const isSettled = (last: FixValidation) =>
+    isAccepted(last) && (!standards.isIntermittent || !tries.every(isAccepted));
   while (tries.length <= standards.retries && !isSettled(tries.at(-1) as FixValidation)) tries.push(await validate());
-  const [passed, failed] = [tries.findLast(holds), tries.find((one) => !holds(one))];
+  const [passed, failed] = [tries.findLast(isAccepted), tries.find((one) => !isAccepted(one))];
   if (!passed || !failed) return (passed ?? failed) as FixValidation;
   return { ...passed, outcome: 'flaky', feedback: `It passed only on a retry. One run said: ${failed.feedback}` };
 }

@@ -6,9 +6,9 @@ import type { Change } from '../../core/change.ts';
 import type { Config } from '../../core/config.ts';
 import type { VerifyRequest } from '../../core/request.ts';
 import type { Run } from '../../core/run.ts';
-import { ModelAccess } from '../../pipeline/assist/assistance.ts';
 import { healerFor } from '../../pipeline/assist/healer.ts';
 import { settleHealings } from '../../pipeline/assist/healing-edits.ts';
+import { ModelAccess } from '../../pipeline/assist/model-access.ts';
 import { loginsAt } from '../../pipeline/logins.ts';
 import { newRunId } from '../../pipeline/new-run.ts';
 import { runPipeline } from '../../pipeline/pipeline.ts';
@@ -39,12 +39,12 @@ export async function playFlows(
     played,
     request.flow,
   );
-  const conduct = async (runner: Runner) => {
+  const execute = async (runner: Runner) => {
     await using sides = typeof app === 'string' ? undefined : await builtSides(runner, { change: app, config });
     const started = await sides?.start('head');
     if (started && 'failure' in started) return;
     const served = retarget(plan, started?.app ?? { url: String(app) });
-    const cells = runner.promise(plan);
+    const cells = runner.addCells(plan);
     // With no environment there is no model, and only the rules heal.
     const healer = healerFor(new ModelAccess(runner, {}, {}), config);
     const logins = loginsAt(project, plan.baseUrl, served.baseUrl);
@@ -52,7 +52,7 @@ export async function playFlows(
     runner.run.findings.push(...cells.flatMap(findingsOf));
     await settleHealings(runner, plan, config, healInto !== undefined);
   };
-  const job = { project: { ...project, configFile: healInto ?? project.configFile }, plan, rounds: 1, conduct };
+  const job = { project: { ...project, configFile: healInto ?? project.configFile }, plan, rounds: 1, execute };
   const origin = { session: FIX_SESSION, attempt: 1, backend: 'direct' } as const;
   return runPipeline({ kind: 'run', ...job }, services, { id: newRunId(), origin });
 }

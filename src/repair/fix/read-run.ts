@@ -8,19 +8,19 @@ import { unlessMissing } from '../../host/files.ts';
 import type { RunStore } from '../../store/runs.ts';
 
 /** A failure of the whole change, such as a broken build, has the flow "". */
-export const flowOf = ({ flow = '' }: Finding): string => flow;
+export const flowOfFinding = ({ flow = '' }: Finding): string => flow;
 export const failuresIn = ({ findings }: Run): Finding[] =>
   findings.filter(({ blocking, code }) => blocking && code !== 'source_edit_blocked');
-export const cellsOf = ({ cells }: Run, flow: string): Cell[] =>
+export const cellsOfFlow = ({ cells }: Run, flow: string): Cell[] =>
   cells.filter((cell) => cell.flow === flow && !cell.retired);
 
 /** The capture that tells most about a flow: one that failed, else the first. */
 export function captureOf(run: Run, flow: string): Capture | undefined {
-  const captures = cellsOf(run, flow).flatMap((cell) => finalAttempts(cell));
+  const captures = cellsOfFlow(run, flow).flatMap((cell) => finalAttempts(cell));
   return captures.find(({ outcome }) => outcome === 'failed') ?? captures[0];
 }
 
-export async function artifactOf(store: RunStore, run: Run, file: string | undefined): Promise<Buffer | undefined> {
+export async function readArtifact(store: RunStore, run: Run, file: string | undefined): Promise<Buffer | undefined> {
   return file === undefined ? undefined : unlessMissing(fs.readFile(path.join(store.folder(run.id), file)));
 }
 
@@ -32,7 +32,7 @@ export async function lastGreen(store: RunStore, before: Run, flow: string): Pro
   for (const id of [before.id, ...(await store.ids())]) {
     const run = await store.read(id).catch(() => undefined);
     const isCandidate = run && checksAnAttempt(run) && id !== before.id;
-    const green = run && !isCandidate && cellsOf(run, flow)[0]?.captures.find(isGreen);
+    const green = run && !isCandidate && cellsOfFlow(run, flow)[0]?.captures.find(isGreen);
     if (green) return green;
   }
   return undefined;

@@ -1,7 +1,7 @@
 import { readBranches } from '../../app/default-branch.ts';
 import { type GitContext, git } from '../../host/git.ts';
 import { resolveNames } from '../../host/git-objects.ts';
-import { answerOf } from '../commits.ts';
+import { gitAnswer } from '../commits.ts';
 
 export interface Remote {
   name: string;
@@ -11,12 +11,12 @@ export interface Remote {
 
 /** The remote of the current branch, else `origin`, else the only one. */
 export async function findRemote(context: GitContext): Promise<Remote | undefined> {
-  const names = (await answerOf(context, 'remote')).split('\n').filter(Boolean);
+  const names = (await gitAnswer(context, 'remote')).split('\n').filter(Boolean);
   const { current } = await readBranches(context);
-  const own = await answerOf(context, 'config', '--default=', `branch.${current}.remote`);
+  const own = await gitAnswer(context, 'config', '--default=', `branch.${current}.remote`);
   const name = [own, 'origin'].find((one) => names.includes(one)) ?? (names.length === 1 ? names[0] : undefined);
   if (!name) return undefined;
-  const address = await answerOf(context, 'config', '--default=', `remote.${name}.url`);
+  const address = await gitAnswer(context, 'config', '--default=', `remote.${name}.url`);
   const [, host, repository] =
     /^(?:\w+:\/\/)?(?:[^@/]+@)?([^:/]+)(?::\d+)?[:/]([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/.exec(address) ?? [];
   const api = context.env.GITHUB_API_URL;
@@ -30,13 +30,13 @@ export async function branchesHolding(
   { name }: Remote,
   commit: string,
 ): Promise<Map<string, boolean>> {
-  const lines = (await answerOf(context, 'ls-remote', '--heads', name)).split('\n').filter(Boolean);
+  const lines = (await gitAnswer(context, 'ls-remote', '--heads', name)).split('\n').filter(Boolean);
   const heads = lines.map((line) => line.split('\trefs/heads/') as [tip: string, branch: string]);
   const known = await resolveNames(
     context,
     heads.map(([tip]) => `${tip}^{commit}`),
   );
-  const tracking = await answerOf(
+  const tracking = await gitAnswer(
     context,
     'for-each-ref',
     '--format=%(refname)',
@@ -47,13 +47,13 @@ export async function branchesHolding(
   const holding = new Map<string, boolean>();
   for (const [index, [tip, branch]] of heads.entries()) {
     // Of a branch that has moved on since the last fetch, only what was fetched is known.
-    const holds = known[index]
+    const contains = known[index]
       ? git(context, 'merge-base', '--is-ancestor', commit, tip).then(
           () => true,
           () => false,
         )
       : tracking.split('\n').includes(`refs/remotes/${name}/${branch}`);
-    holding.set(branch, await holds);
+    holding.set(branch, await contains);
   }
   return holding;
 }

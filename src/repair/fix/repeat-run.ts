@@ -1,11 +1,11 @@
 import { flowLabel } from '../../core/config.ts';
 import type { PinnedInputs } from '../../core/order.ts';
 import type { Run } from '../../core/run.ts';
-import { cellsOf } from './read-run.ts';
+import { cellsOfFlow } from './read-run.ts';
 
 /** A commit with no configuration borrows the working tree's, whose flows may all be newer than a run that crawled. */
 export function withoutLaterFlows(failed: Run, pin: PinnedInputs): PinnedInputs {
-  const knewAFlow = pin.config.flows?.some((flow, index) => cellsOf(failed, flowLabel(flow, index)).length > 0);
+  const knewAFlow = pin.config.flows?.some((flow, index) => cellsOfFlow(failed, flowLabel(flow, index)).length > 0);
   return knewAFlow || failed.cells.length === 0 ? pin : { ...pin, config: { ...pin.config, flows: undefined } };
 }
 

@@ -1,23 +1,23 @@
 import path from 'node:path';
 import jsonc from 'jsonc-parser';
-import { digestOf } from '../../compare/digest.ts';
+import { hashJson } from '../../compare/digest.ts';
 import { flowLabel } from '../../core/config.ts';
 import type { FailureCase } from '../../core/failure-case.ts';
 import type { Finding } from '../../core/finding.ts';
 import { fileSafe } from '../../core/text.ts';
 import { RunStore } from '../../store/runs.ts';
 import { feedbackOf } from '../check.ts';
-import { answerOf, textAt } from '../commits.ts';
+import { gitAnswer, textAt } from '../commits.ts';
 import type { FailureToFix } from './failure.ts';
-import type { RunRepeater } from './flow-bench.ts';
 import { flowTrial } from './flow-trial.ts';
-import { artifactOf, captureOf, failuresIn, flowOf } from './read-run.ts';
+import { captureOf, failuresIn, flowOfFinding, readArtifact } from './read-run.ts';
+import type { RunRepeater } from './run-repeater.ts';
 
 /** A flow as it is written in the configuration, and where. */
-async function sourceOf(bench: RunRepeater, file: string, flow: string): Promise<Partial<FailureCase['failure']>> {
-  const { services, start } = bench.setting;
-  const text = (await textAt(services, start, bench.configFile)) ?? '';
-  const index = (await bench.configAt(start))?.flows?.findIndex((one, at) => flowLabel(one, at) === flow) ?? -1;
+async function sourceOf(repeater: RunRepeater, file: string, flow: string): Promise<Partial<FailureCase['failure']>> {
+  const { services, start } = repeater.setting;
+  const text = (await textAt(services, start, repeater.configFile)) ?? '';
+  const index = (await repeater.configAt(start))?.flows?.findIndex((one, at) => flowLabel(one, at) === flow) ?? -1;
   const node = index < 0 ? undefined : jsonc.findNodeAtLocation(jsonc.parseTree(text) as jsonc.Node, ['flows', index]);
   if (!node) return {};
   const lineAt = (offset: number) => text.slice(0, offset).split('\n').length;
@@ -29,16 +29,16 @@ async function sourceOf(bench: RunRepeater, file: string, flow: string): Promise
 }
 
 /** The failures of a stored run: one for each flow, whatever its viewports and findings. */
-export async function failuresOfRun(bench: RunRepeater): Promise<FailureToFix[]> {
-  const { services, project, repository, failed, start } = bench.setting;
+export async function failuresOfRun(repeater: RunRepeater): Promise<FailureToFix[]> {
+  const { services, project, repository, failed, start } = repeater.setting;
   const store = new RunStore(project.workDir);
-  const tree = await answerOf(services, 'rev-parse', `${start}^{tree}`);
+  const tree = await gitAnswer(services, 'rev-parse', `${start}^{tree}`);
   const file = path.relative(project.root, project.configFile);
   // The run's own id is left out, so that another run of the same files leads to the same fix.
   const idOf = (flow: string) =>
-    `${fileSafe(flow).replace(/^-|-$/g, '') || 'app'}-${digestOf(tree, bench.configFile, flow).slice(0, 8)}`;
-  const failures = [...new Set(failuresIn(failed).map(flowOf))].map(async (flow): Promise<FailureToFix> => {
-    const findings = failuresIn(failed).filter((finding) => flowOf(finding) === flow);
+    `${fileSafe(flow).replace(/^-|-$/g, '') || 'app'}-${hashJson(tree, repeater.configFile, flow).slice(0, 8)}`;
+  const failures = [...new Set(failuresIn(failed).map(flowOfFinding))].map(async (flow): Promise<FailureToFix> => {
+    const findings = failuresIn(failed).filter((finding) => flowOfFinding(finding) === flow);
     const { code, step, assertion, selector } = findings[0] as Finding;
     const capture = captureOf(failed, flow);
     const failure = {
@@ -46,22 +46,22 @@ export async function failuresOfRun(bench: RunRepeater): Promise<FailureToFix[]>
       error: { type: code, message: feedbackOf(findings) },
       url: capture?.pageState?.url,
       title: capture?.pageState?.title,
-      ...(await sourceOf(bench, file, flow)),
+      ...(await sourceOf(repeater, file, flow)),
     };
     return {
       id: idOf(flow),
       title: flow ? `${code} in ${flow}` : code,
-      signature: digestOf(repository.projectPath, flow, code, step, assertion, selector),
+      signature: hashJson(repository.projectPath, flow, code, step, assertion, selector),
       branchPrefix: 'fix/looksee-',
       start,
       isIntermittent: findings.some((finding) => finding.code === 'flaky'),
       failureCase: { id: idOf(flow), timestamp: failed.createdAt, script: { name: flow, path: file }, failure },
       artifacts: {
-        screenshot: await artifactOf(store, failed, capture?.artifacts.screenshot ?? capture?.screens?.at(-1)?.file),
-        dom: (await artifactOf(store, failed, capture?.artifacts.dom))?.toString(),
+        screenshot: await readArtifact(store, failed, capture?.artifacts.screenshot ?? capture?.screens?.at(-1)?.file),
+        dom: (await readArtifact(store, failed, capture?.artifacts.dom))?.toString(),
         consoleLogs: capture?.console.map(({ type, text, stack }) => `${type}: ${stack ?? text}`).join('\n'),
       },
-      trial: flowTrial(bench, flow, idOf),
+      trial: flowTrial(repeater, flow, idOf),
     };
   });
   return Promise.all(failures);

@@ -12,7 +12,7 @@ import type { Redactor } from '../../store/redactor.ts';
 import { retargetObjection } from '../cheats/retargets.ts';
 import { feedbackOf } from '../check.ts';
 import { cannotStart } from '../command.ts';
-import { answerOf, filesBetween, textAt } from '../commits.ts';
+import { filesBetween, gitAnswer, textAt } from '../commits.ts';
 import { lendDependencies } from '../dependencies.ts';
 import type { FailureChecker, FixValidation } from './failure.ts';
 import { commandFor, relativeCommand } from './script-command.ts';
@@ -76,7 +76,7 @@ export async function scriptTrial(setting: ScriptCheckOptions): Promise<FailureC
   const project = path.resolve(repository.root, repository.projectPath);
   const command = relativeCommand(setting.command, project, tracked.map(fromProject));
   const play = async (commit: string, file: string): Promise<ScriptRun> => {
-    const revision = { commit, tree: await answerOf(atRoot, 'rev-parse', `${commit}^{tree}`), label: 'the fix' };
+    const revision = { commit, tree: await gitAnswer(atRoot, 'rev-parse', `${commit}^{tree}`), label: 'the fix' };
     await using checkout = await checkOut(context, repository, revision);
     await lendDependencies(atRoot, checkout.root);
     const place = { ...context, cwd: checkout.folder, root: checkout.root };

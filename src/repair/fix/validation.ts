@@ -2,7 +2,7 @@ import { inheritedEnvironment, withLocalPrograms } from '../../app/start/environ
 import type { GitContext } from '../../host/git.ts';
 import type { Redactor } from '../../store/redactor.ts';
 import { withholdingKeys } from '../agent/environment.ts';
-import { type CommandResult, endingOf, runCommand } from '../command.ts';
+import { type CommandResult, endingOf, runScriptCommand } from '../command.ts';
 
 export interface ScriptRun extends CommandResult {
   passed: boolean;
@@ -37,7 +37,7 @@ export async function runScript(
     npm_config_yes: 'false',
   };
   const childEnv = { ...withLocalPrograms(inheritedEnvironment(withholdingKeys(env)), root, cwd), ...own };
-  const finished = await runCommand({ cwd, env: childEnv, signal }, command, timeoutMs);
+  const finished = await runScriptCommand({ cwd, env: childEnv, signal }, command, timeoutMs);
   const output = redactor.redact(finished.output);
   const names = (pattern: RegExp) => [...output.matchAll(pattern)].map(([, line = '']) => nameIn(line));
   const passed = finished.exitCode === 0;

@@ -1,7 +1,7 @@
 import type { Capture } from '../../core/capture.ts';
 import type { Finding } from '../../core/finding.ts';
 import { type Cell, cellVerdict, finalAttempts, type Run } from '../../core/run.ts';
-import { cellsOf, failuresIn, flowOf } from './read-run.ts';
+import { cellsOfFlow, failuresIn, flowOfFinding } from './read-run.ts';
 
 export interface BeforeAndAfter {
   /** What passed without the fix, and fails with it. */
@@ -24,8 +24,8 @@ function resultsOf({ steps, assertions }: Capture): [name: string, passed: boole
 
 /** Whether a step or an assertion that passed now fails, which a flow that failed anyway would not show. */
 function losesACheck(before: Run, after: Run, flow: string): boolean {
-  return cellsOf(after, flow).some((cell) => {
-    const earlier = cellsOf(before, flow).filter(({ viewport }) => viewport === cell.viewport);
+  return cellsOfFlow(after, flow).some((cell) => {
+    const earlier = cellsOfFlow(before, flow).filter(({ viewport }) => viewport === cell.viewport);
     const [was = [], is = []] = [earlier, [cell]].map((cells) =>
       cells.flatMap((one) => finalAttempts(one)).flatMap(resultsOf),
     );
@@ -38,7 +38,7 @@ function losesACheck(before: Run, after: Run, flow: string): boolean {
 }
 
 function passes(run: Run, flow: string): boolean {
-  const cells = flow ? cellsOf(run, flow) : run.cells.filter(({ retired }) => !retired);
+  const cells = flow ? cellsOfFlow(run, flow) : run.cells.filter(({ retired }) => !retired);
   const isChecked = (cell: Cell) =>
     flow ? cellVerdict(run, cell) === 'passed' : cellVerdict(run, cell) !== 'unverified';
   return cells.length > 0 && cells.every(isChecked);
@@ -48,26 +48,26 @@ function passes(run: Run, flow: string): boolean {
 export function weigh(before: Run, after: Run, flow: string): BeforeAndAfter {
   const known = failuresIn(before);
   const wasFound = (finding: Finding) =>
-    before.findings.some((one) => flowOf(one) === flowOf(finding) && one.code === finding.code);
+    before.findings.some((one) => flowOfFinding(one) === flowOfFinding(finding) && one.code === finding.code);
   // The fix's own edits of the flows have been judged already, and more strictly.
   const failures = failuresIn(after).filter((one) => one.code !== 'flow_weakened' || wasFound(one));
   const isRegression = (finding: Finding) => {
-    const name = flowOf(finding);
+    const name = flowOfFinding(finding);
     if (losesACheck(before, after, name)) return true;
-    const wasPlayed = cellsOf(before, name).some(({ captures }) => captures.length > 0);
+    const wasPlayed = cellsOfFlow(before, name).some(({ captures }) => captures.length > 0);
     if (name === flow || (finding.preexisting && !wasPlayed)) return false;
-    return finding.code.startsWith('new_') ? !wasFound(finding) : !known.some((one) => flowOf(one) === name);
+    return finding.code.startsWith('new_') ? !wasFound(finding) : !known.some((one) => flowOfFinding(one) === name);
   };
   // A page that is deleted has no errors any more.
   const removals = after.findings.filter((one) => one.code === 'route_removed' && !wasFound(one));
-  const isGone = (name: string) => passes(after, name) && !failures.some((one) => flowOf(one) === name);
-  const isLost = (name: string) => passes(before, name) && cellsOf(after, name).length > 0 && !passes(after, name);
-  const judged = known.some((one) => flowOf(one) === flow && one.assertion === 'criteria');
+  const isGone = (name: string) => passes(after, name) && !failures.some((one) => flowOfFinding(one) === name);
+  const isLost = (name: string) => passes(before, name) && cellsOfFlow(after, name).length > 0 && !passes(after, name);
+  const judged = known.some((one) => flowOfFinding(one) === flow && one.assertion === 'criteria');
   const doubts = after.defects.filter(({ code }) => judged || !before.defects.some((one) => one.code === code));
   return {
     regressions: [...failures.filter(isRegression), ...removals],
-    remaining: failures.filter((one) => flowOf(one) === flow),
+    remaining: failures.filter((one) => flowOfFinding(one) === flow),
     holds: isGone(flow) && doubts.length === 0 && !before.cells.some((cell) => isLost(cell.flow)),
-    alsoGone: [...new Set(known.map(flowOf))].filter((name) => name !== flow && isGone(name)),
+    alsoGone: [...new Set(known.map(flowOfFinding))].filter((name) => name !== flow && isGone(name)),
   };
 }

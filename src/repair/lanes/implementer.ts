@@ -12,7 +12,7 @@ import { makeScratch } from '../../host/scratch.ts';
 import type { Redactor } from '../../store/redactor.ts';
 import type { FixingAgent } from '../agent/claude.ts';
 import type { AgentBudget, AttemptReport } from '../attempts.ts';
-import { cannotStart, endingOf, runCommand } from '../command.ts';
+import { cannotStart, endingOf, runScriptCommand } from '../command.ts';
 import type { Worktree } from '../worktree.ts';
 
 export type Implementer = (
@@ -83,7 +83,7 @@ export function commandImplementer(context: Context, command: string, redactor: 
       LOOKSEE_PROJECT: context.cwd,
     };
     const script = `exec <"$LOOKSEE_PROMPT_FILE"\n${await withScriptFound(command, context.cwd, folder)}`;
-    const finished = await runCommand({ ...context, cwd: folder, env }, script, durationMs);
+    const finished = await runScriptCommand({ ...context, cwd: folder, env }, script, durationMs);
     const summary = redactor.redact(finished.output).slice(-2000).trim();
     if (cannotStart(finished)) {
       const hint = 'It runs in a worktree, so name its files by a whole path, or from "$LOOKSEE_PROJECT".';

@@ -9,18 +9,18 @@ import { leakingFiles } from '../cheats/review.ts';
 import { feedbackOf } from '../check.ts';
 import { diffBetween, filesBetween, makeCommit } from '../commits.ts';
 import type { Worktree } from '../worktree.ts';
-import type { SprintContext } from './yard.ts';
+import type { SprintContext } from './sprint-context.ts';
 
 /** A task may edit flows, which `verify` watches over. These would keep it from watching. */
 const SWITCHES = ['runbookBootstrap', 'visualVerification', 'settleTimeout'] as const;
 
 /** What can be seen to be wrong without a run. */
 async function objection(
-  yard: SprintContext,
+  sprintContext: SprintContext,
   base: string,
   { commit, error }: Attempt & { commit: string },
 ): Promise<AttemptResult | undefined> {
-  const { context, redactor } = yard.setting;
+  const { context, redactor } = sprintContext.setting;
   const failed = (feedback: string): AttemptResult => ({ outcome: 'failed', feedback });
   // Half a task would pass the flows that there are.
   if (error) return failed(error);
@@ -30,7 +30,7 @@ async function objection(
     return failed('The markers of a merge conflict are still there.');
   const leaks = await leakingFiles(context, base, commit, redactor);
   if (leaks.length > 0) return failed(`It writes a secret into ${leaks.join(', ')}.`);
-  const [before, after] = [await yard.configAt(base), await yard.configAt(commit)];
+  const [before, after] = [await sprintContext.configAt(base), await sprintContext.configAt(commit)];
   const edited =
     files.find((file) => path.posix.basename(file) === ACCEPTANCES_NAME) ??
     SWITCHES.find((key) => before[key] !== after[key]);
@@ -38,27 +38,27 @@ async function objection(
 }
 
 /** Puts a lane's work on the sprint's branch as one commit. Resolves to the files that conflict instead. */
-function integrate(yard: SprintContext, lane: Lane, worktree: Worktree, commit: string): Promise<string[]> {
-  const { context, sprint, redactor } = yard.setting;
-  return yard.merges.add(async () => {
+function integrate(sprintContext: SprintContext, lane: Lane, worktree: Worktree, commit: string): Promise<string[]> {
+  const { context, sprint, redactor } = sprintContext.setting;
+  return sprintContext.merges.add(async () => {
     const conflicts = await worktree.replay(commit, sprint.tip);
     if (conflicts.length > 0) return conflicts;
     const proof = lane.check?.verdict === 'passed' ? 'Its verification passed.' : 'It was not verified.';
     const message = redactor.redact(`${clip(oneLine(`${lane.id}: ${lane.prompt}`), 72)}\n\n${proof}`);
     lane.commit = await makeCommit(context, { from: await worktree.capture(sprint.tip), parent: sprint.tip, message });
     sprint.tip = lane.commit;
-    await yard.save();
-    await yard.syncBranch();
+    await sprintContext.save();
+    await sprintContext.syncBranch();
     return [];
   });
 }
 
 /** Verifies by the rules of `verify --lane`: a check that was broken off is made again, and does not count. */
-async function checkLane(yard: SprintContext, lane: Lane, change: { base: string; commit: string }) {
+async function checkLane(sprintContext: SprintContext, lane: Lane, change: { base: string; commit: string }) {
   for (let tries = 1; ; tries++) {
-    const checked = await yard.check(change, lane.criteria, lane);
+    const checked = await sprintContext.check(change, lane.criteria, lane);
     const { check, run, defects } = checked;
-    if (check.verdict === 'failed' || (await yard.setting.blames(change, defects, run)))
+    if (check.verdict === 'failed' || (await sprintContext.setting.blames(change, defects, run)))
       return { ...checked, hasFailed: true };
     const { next } = ruleOnLane(lane.id, lane.attempts.length, { verdict: check.verdict, defects });
     const [defect] = defects;
@@ -70,7 +70,7 @@ async function checkLane(yard: SprintContext, lane: Lane, change: { base: string
 
 /** Parks a lane on its verification, and integrates it unless that fails. */
 export async function judgeLane(
-  yard: SprintContext,
+  sprintContext: SprintContext,
   lane: Lane,
   worktree: Worktree,
   attempt: Attempt & { commit: string },
@@ -78,11 +78,11 @@ export async function judgeLane(
   const change = { base: lane.base as string, commit: attempt.commit };
   // A crash may have come between the merge and the note of it.
   if (!lane.commit) {
-    const refused = await objection(yard, change.base, attempt);
+    const refused = await objection(sprintContext, change.base, attempt);
     if (refused) return refused;
     lane.status = 'verifying';
-    await yard.save();
-    const { check, run, defects, hasFailed } = await checkLane(yard, lane, change);
+    await sprintContext.save();
+    const { check, run, defects, hasFailed } = await checkLane(sprintContext, lane, change);
     lane.check = check;
     const { runId } = check;
     if (hasFailed) {
@@ -92,7 +92,7 @@ export async function judgeLane(
         feedback: feedbackOf(run?.findings.filter(({ blocking }) => blocking) ?? [], defects),
       };
     }
-    const conflicts = await integrate(yard, lane, worktree, change.commit);
+    const conflicts = await integrate(sprintContext, lane, worktree, change.commit);
     if (conflicts.length > 0) {
       const feedback = `Merge conflict with another task in ${conflicts.join(', ')}. Resolve it, and keep the work of both.`;
       return { outcome: 'conflict', runId, feedback };

@@ -1,4 +1,4 @@
-import { costOf, holds } from '../../core/attempt.ts';
+import { isAccepted, totalCost } from '../../core/attempt.ts';
 import { LANE_ATTEMPTS } from '../../core/lane.ts';
 import { type Lane, RESCUES_PER_SPRINT } from '../../core/sprint.ts';
 import { clip, oneLine } from '../../core/text.ts';
@@ -7,7 +7,7 @@ import { branchTip, filesBetween, makeCommit, setBranch } from '../commits.ts';
 import { Worktree } from '../worktree.ts';
 import { isRescue } from './implementer.ts';
 import { judgeLane } from './judge.ts';
-import { laneName, type SprintContext } from './yard.ts';
+import { laneName, type SprintContext } from './sprint-context.ts';
 
 /** A retry goes on with the work that is there; after a conflict, merged with the branch; a rescue starts afresh. */
 async function prepare({ setting: { sprint } }: SprintContext, lane: Lane, worktree: Worktree): Promise<void> {
@@ -19,8 +19,8 @@ async function prepare({ setting: { sprint } }: SprintContext, lane: Lane, workt
   lane.base = tip;
 }
 
-function effortOf(yard: SprintContext, lane: Lane, worktree: Worktree): AttemptLoop {
-  const { context, caps, implement, redactor } = yard.setting;
+function attemptLoopFor(sprintContext: SprintContext, lane: Lane, worktree: Worktree): AttemptLoop {
+  const { context, caps, implement, redactor } = sprintContext.setting;
   const say = (type: 'notice' | 'progress', number: number, text: string) =>
     context.emit({ type, text: `${lane.id}, ${isRescue({ number }) ? 'rescue' : `attempt ${number}`}: ${text}` });
   return {
@@ -29,22 +29,22 @@ function effortOf(yard: SprintContext, lane: Lane, worktree: Worktree): AttemptL
     cooldownMs: 0,
     caps,
     signal: context.signal,
-    save: () => yard.save(),
-    prepare: () => prepare(yard, lane, worktree),
+    save: () => sprintContext.save(),
+    prepare: () => prepare(sprintContext, lane, worktree),
     inTurn(work) {
       lane.status = 'waiting';
-      return yard.agents.add(work);
+      return sprintContext.agents.add(work);
     },
     async work(attempt, allowance) {
       lane.status = 'implementing';
-      await yard.save();
+      await sprintContext.save();
       say('progress', attempt.number, 'implementing');
       return implement(lane, attempt, worktree, allowance);
     },
     capture: () => worktree.capture(lane.base as string),
     async judge(attempt) {
       say('progress', attempt.number, 'verifying');
-      return redactor.redactData(await judgeLane(yard, lane, worktree, attempt));
+      return redactor.redactData(await judgeLane(sprintContext, lane, worktree, attempt));
     },
     onRuling: ({ number, outcome, feedback = '' }) =>
       say('notice', number, `${outcome}. ${clip(oneLine(feedback), 200)}`),
@@ -63,21 +63,21 @@ async function keepWork({ setting }: SprintContext, lane: Lane): Promise<void> {
 }
 
 /** Takes a lane to its end, from wherever it stands. */
-export async function runLane(yard: SprintContext, lane: Lane): Promise<void> {
-  const { context, repository, sprint, mayRescue, caps } = yard.setting;
+export async function runLane(sprintContext: SprintContext, lane: Lane): Promise<void> {
+  const { context, repository, sprint, mayRescue, caps } = sprintContext.setting;
   const worktree = await Worktree.named(context, repository, `${laneName(lane)}-${sprint.id}`);
   try {
     await worktree.open(lane.attempts.findLast(({ commit }) => commit)?.commit ?? lane.base ?? sprint.tip);
-    let last = await runAttempts(effortOf(yard, lane, worktree));
+    let last = await runAttempts(attemptLoopFor(sprintContext, lane, worktree));
     const rescues = sprint.lanes.filter(({ rescued }) => rescued).length;
-    const hasRoom = rescues < RESCUES_PER_SPRINT && costOf(lane.attempts) < caps.costUsd;
-    if (last && !holds(last) && !lane.rescued && mayRescue && hasRoom) {
+    const hasRoom = rescues < RESCUES_PER_SPRINT && totalCost(lane.attempts) < caps.costUsd;
+    if (last && !isAccepted(last) && !lane.rescued && mayRescue && hasRoom) {
       lane.rescued = true;
-      last = await runAttempts(effortOf(yard, lane, worktree));
+      last = await runAttempts(attemptLoopFor(sprintContext, lane, worktree));
     }
-    if (!lane.commit) await keepWork(yard, lane);
+    if (!lane.commit) await keepWork(sprintContext, lane);
     lane.status = !lane.commit ? 'failed' : last?.outcome === 'success' ? 'integrated' : 'advanced';
-    await yard.save();
+    await sprintContext.save();
   } finally {
     // The edits of an attempt that was broken off are there for the next start.
     if (lane.attempts.every(({ commit }) => commit)) await worktree.remove();

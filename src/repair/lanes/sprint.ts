@@ -6,17 +6,17 @@ import { writeWhole } from '../../host/files.ts';
 import { filesBetween, makeCommit } from '../commits.ts';
 import { Worktree } from '../worktree.ts';
 import { runLane } from './lane.ts';
-import { SprintContext, type SprintOptions } from './yard.ts';
+import { SprintContext, type SprintOptions } from './sprint-context.ts';
 
 /** Starts each lane once those that it requires are on the branch. What stops one lane dead stops them all. */
-async function runLanes(yard: SprintContext, halt: AbortController): Promise<void> {
-  const { lanes } = yard.setting.sprint;
+async function runLanes(sprintContext: SprintContext, halt: AbortController): Promise<void> {
+  const { lanes } = sprintContext.setting.sprint;
   const runs = new Map<Lane, Promise<void>>();
   const play = async (lane: Lane) => {
     if (isMerged(lane) || lane.status === 'failed') return;
     const required = lanes.filter(({ id }) => lane.requires.includes(id));
     await Promise.all(required.map(start));
-    if (required.every(isMerged)) return runLane(yard, lane);
+    if (required.every(isMerged)) return runLane(sprintContext, lane);
     lane.status = 'blocked';
   };
   const start = (lane: Lane): Promise<void> => {
@@ -28,32 +28,32 @@ async function runLanes(yard: SprintContext, halt: AbortController): Promise<voi
 }
 
 /** It comes after the lanes, so that it conflicts with none of them, and before the check of the whole. */
-async function commitRunbook(yard: SprintContext): Promise<void> {
-  const { context, repository, sprint, withRunbook } = yard.setting;
+async function commitRunbook(sprintContext: SprintContext): Promise<void> {
+  const { context, repository, sprint, withRunbook } = sprintContext.setting;
   const { bootstrap } = sprint;
-  if (!bootstrap || bootstrap.commit || (await yard.configAt(sprint.tip)).runbook) return;
+  if (!bootstrap || bootstrap.commit || (await sprintContext.configAt(sprint.tip)).runbook) return;
   const worktree = await Worktree.named(context, repository, `run-book-${sprint.id}`);
   try {
     await worktree.reset(sprint.tip);
-    const file = path.join(worktree.root, yard.configFile);
+    const file = path.join(worktree.root, sprintContext.configFile);
     await writeWhole(file, withRunbook(await readEditable(file), bootstrap.runbook));
     const from = await worktree.capture(sprint.tip);
     if ((await filesBetween(context, sprint.tip, from)).length === 0) return;
     bootstrap.commit = await makeCommit(context, { from, parent: sprint.tip, message: 'Add a run-book for Looksee' });
     sprint.tip = bootstrap.commit;
-    await yard.save();
-    await yard.syncBranch();
+    await sprintContext.save();
+    await sprintContext.syncBranch();
   } finally {
     await worktree.remove();
   }
 }
 
-async function verifyWhole(yard: SprintContext): Promise<void> {
-  const { context, sprint } = yard.setting;
+async function verifyWhole(sprintContext: SprintContext): Promise<void> {
+  const { context, sprint } = sprintContext.setting;
   const all = [...new Set(sprint.lanes.filter(isMerged).flatMap(({ criteria }) => criteria))];
   const criteria = all.slice(0, LIMITS.criteria.value);
   context.emit({ type: 'progress', text: `Verifying ${sprint.branch} as a whole` });
-  sprint.final = (await yard.check({ base: sprint.base, commit: sprint.tip }, criteria)).check;
+  sprint.final = (await sprintContext.check({ base: sprint.base, commit: sprint.tip }, criteria)).check;
   if (all.length === criteria.length) return;
   const summary = `Only the first ${criteria.length} of ${all.length} criteria were judged again on the whole branch.`;
   sprint.final.findings.push({ code: 'warning', blocking: false, summary });
@@ -62,20 +62,20 @@ async function verifyWhole(yard: SprintContext): Promise<void> {
 /** Runs a sprint to its end, or takes up one that was broken off. It changes the record as it goes. */
 export async function runSprint(settingFor: (signal: AbortSignal) => Promise<SprintOptions>, signal: AbortSignal) {
   const halt = new AbortController();
-  const yard = new SprintContext(await settingFor(AbortSignal.any([signal, halt.signal])));
-  const { sprint } = yard.setting;
+  const sprintContext = new SprintContext(await settingFor(AbortSignal.any([signal, halt.signal])));
+  const { sprint } = sprintContext.setting;
   Object.assign(sprint, { status: 'running', pid: process.pid });
   try {
-    await yard.save();
-    await yard.syncBranch();
-    await runLanes(yard, halt);
+    await sprintContext.save();
+    await sprintContext.syncBranch();
+    await runLanes(sprintContext, halt);
     if (sprint.lanes.some(isMerged)) {
-      await commitRunbook(yard);
-      await verifyWhole(yard);
+      await commitRunbook(sprintContext);
+      await verifyWhole(sprintContext);
     }
     sprint.completedAt = new Date().toISOString();
   } finally {
     sprint.status = sprint.completedAt ? 'done' : 'interrupted';
-    await yard.save();
+    await sprintContext.save();
   }
 }

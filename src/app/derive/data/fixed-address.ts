@@ -1,7 +1,7 @@
 import type { NamedText } from '../app-folder.ts';
 import { captures } from '../folder.ts';
+import type { DatabaseKind } from '../stack.ts';
 import { READS_VARIABLE } from '../variables-read.ts';
-import type { DatabaseKind } from '../way.ts';
 import { kindAt } from './kinds.ts';
 
 const ADDRESS = /\b(\w+(?:\+\w+)?:\/\/[^\s"'`]+)/g;

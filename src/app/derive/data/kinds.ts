@@ -2,7 +2,7 @@ import type { EnvVariables } from '../../start/environment.ts';
 import type { AppFolder } from '../app-folder.ts';
 import { captures } from '../folder.ts';
 import { requirementsOf } from '../interpreter.ts';
-import type { DatabaseKind } from '../way.ts';
+import type { DatabaseKind } from '../stack.ts';
 
 interface DatabaseSigns {
   /** What addresses, images and ORMs call it. */

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { AppFolder, NamedText } from '../app-folder.ts';
 import { captures } from '../folder.ts';
 import { word } from '../shell.ts';
-import { type DatabaseKind, type FolderCommand, stepsIn } from '../way.ts';
+import { type DatabaseKind, type FolderCommand, stepsIn } from '../stack.ts';
 
 const NOT_FOR_A_START =
   /(?:^|[/._-])(?:down|drop|undo|rollback|uninstall|upgrade|updates?|quer(?:y|ies)|old|test|mssql|sqlsrv|oracle)[/._-]/i;

@@ -1,5 +1,5 @@
 import type { EnvVariables } from '../../start/environment.ts';
-import type { DatabaseKind, Stack } from '../way.ts';
+import type { DatabaseKind, Stack } from '../stack.ts';
 import { isSql, kindAt, kindNamed } from './kinds.ts';
 
 const PIECES = {
@@ -27,7 +27,7 @@ const NO_DATABASE =
 export const ownVariable = (kind: DatabaseKind, piece: AddressPart): string => `\${${kind.toUpperCase()}_${piece}}`;
 
 /** The address of Looksee's own database, as a language's libraries read it. `scheme` may name a driver. */
-export function addressOf(kind: DatabaseKind, language: Stack['language'], scheme?: string): string {
+export function databaseAddress(kind: DatabaseKind, language: Stack['language'], scheme?: string): string {
   const own = (piece: AddressPart) => ownVariable(kind, piece);
   if (kind === 'sqlite') {
     if (language === 'python' || language === 'php') return `${scheme ?? 'sqlite'}:///${own('PATH')}`;
@@ -64,7 +64,9 @@ function ownValueOf(
     // The code adds the database's name itself.
     if (kind === 'mongodb' && /\/\/[^/]+\/$/.test(value))
       return `mongodb://${ownVariable(kind, 'HOST')}:${ownVariable(kind, 'PORT')}/`;
-    return kind && addressOf(kind, language, kind === addressed ? /^\w+\+\w+|^sqlite3?/.exec(value)?.[0] : undefined);
+    return (
+      kind && databaseAddress(kind, language, kind === addressed ? /^\w+\+\w+|^sqlite3?/.exec(value)?.[0] : undefined)
+    );
   }
   const named = NO_DATABASE.test(name) || /^https?:/.test(value) ? undefined : pieceNamed(name);
   if (!named) return undefined;
@@ -73,11 +75,11 @@ function ownValueOf(
   const kind = ofSubject ?? kinds.find((each) => each !== 'redis');
   if (!kind || !kinds.includes(kind)) return undefined;
   if (kind === 'sqlite') {
-    if (piece === 'URL') return /^[./\w-]+$/.test(value) ? ownVariable(kind, 'PATH') : addressOf(kind, language);
+    if (piece === 'URL') return /^[./\w-]+$/.test(value) ? ownVariable(kind, 'PATH') : databaseAddress(kind, language);
     // A file of the checkout is private as it is.
     return piece === 'PATH' && /^[/~]/.test(value) ? ownVariable(kind, 'PATH') : undefined;
   }
-  if (piece === 'URL' || (name === 'DATABASE' && kind === 'mongodb')) return addressOf(kind, language);
+  if (piece === 'URL' || (name === 'DATABASE' && kind === 'mongodb')) return databaseAddress(kind, language);
   if (piece === 'PATH' || (kind === 'redis' && piece === 'DATABASE')) return undefined;
   const hasPort = piece === 'HOST' && (/:\d+$/.test(value) || name.endsWith('ADDR'));
   return ownVariable(kind, piece) + (hasPort ? `:${ownVariable(kind, 'PORT')}` : '');

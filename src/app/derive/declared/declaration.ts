@@ -1,4 +1,4 @@
-import type { FolderCommand } from '../way.ts';
+import type { FolderCommand } from '../stack.ts';
 
 /** A line of shell with which a project says that it starts something. */
 export interface ShellLine extends FolderCommand {

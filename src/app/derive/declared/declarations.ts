@@ -1,5 +1,5 @@
 import type { AppFolder } from '../app-folder.ts';
-import { commandsOf, fromProgram, wordsOf } from '../command-line.ts';
+import { commandsOf, fromProgram, shellWords } from '../command-line.ts';
 import { portIn, type ShellLine, type StartDeclaration } from './declaration.ts';
 import { playwrightServers } from './playwright.ts';
 import { processesOf } from './processes.ts';
@@ -31,7 +31,7 @@ function startServerAndTest({ folder, manifest }: AppFolder): DeclaredLines[] {
     const command = commandsOf(script)
       .map(fromProgram)
       .find((each) => /^(?:start-server-and-test|start-test|server-test) /.test(each));
-    const words = wordsOf(command ?? '')
+    const words = shellWords(command ?? '')
       .slice(1)
       .filter((each) => !each.startsWith('--'));
     const lines = words.flatMap((address, at): ShellLine[] => {

@@ -1,4 +1,4 @@
-import type { Stack } from '../way.ts';
+import type { Stack } from '../stack.ts';
 import { declarationsOf } from './declarations.ts';
 
 /** An app of no known stack, which says itself how it is started. Its declaration is its only way. */

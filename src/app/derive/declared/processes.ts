@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Environment } from '../../../core/context.ts';
 import { escapeRegExp } from '../../../core/text.ts';
-import { assignmentsOf, fromProgram, inBackground, wordsOf } from '../command-line.ts';
+import { assignmentsOf, fromProgram, inBackground, shellWords } from '../command-line.ts';
 import { readPackage } from '../manifest.ts';
 import { packageManagerOf } from '../package-manager.ts';
 import { programsRunBy, type ScriptCall, scriptCall, stepsOfLine } from '../script-calls.ts';
@@ -39,7 +39,7 @@ async function runTogether({
   folder,
   command,
 }: ShellLine): Promise<{ first: string[]; together: string[] } | undefined> {
-  const [program = '', ...words] = wordsOf(fromProgram(command).replace(/^(?:yarn|pnpm) /, ''));
+  const [program = '', ...words] = shellWords(fromProgram(command).replace(/^(?:yarn|pnpm) /, ''));
   const scripts = async (pattern: string) => (await scriptsLike(folder, pattern)).map((name) => `npm run ${name}`);
   if (/^conc(?:urrently)?$/.test(program)) {
     const given = words.filter((each, at) => !each.startsWith('-') && !TAKES_VALUE.test(words[at - 1] ?? ''));

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { jsonOf } from '../folder.ts';
+import { readJsonFile } from '../folder.ts';
 
 const folders = z.object({ base: z.string(), browser: z.string().optional(), server: z.string().optional() });
 const options = z.object({
@@ -18,7 +18,7 @@ const workspaceSchema = z.object({
 
 /** Where `ng build` puts the first application of `angular.json`; undefined if there is none. */
 export async function angularOutput(folder: string): Promise<{ browser: string; server?: string } | undefined> {
-  const projects = workspaceSchema.safeParse(await jsonOf(folder, 'angular.json')).data?.projects ?? {};
+  const projects = workspaceSchema.safeParse(await readJsonFile(folder, 'angular.json')).data?.projects ?? {};
   const [name, project] = Object.entries(projects).find(([, { projectType }]) => projectType !== 'library') ?? [];
   if (!project) return undefined;
   const build = (project.architect ?? project.targets)?.build;

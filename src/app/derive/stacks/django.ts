@@ -3,7 +3,7 @@ import { kindNamed } from '../data/kinds.ts';
 import { ownVariable } from '../data/variables.ts';
 import { captures } from '../folder.ts';
 import { DJANGO_VARIABLE, LOOPBACK, word } from '../shell.ts';
-import { type DatabaseKind, stepsIn } from '../way.ts';
+import { type DatabaseKind, stepsIn } from '../stack.ts';
 import { pythonStack } from './python.ts';
 
 const SEED_COMMAND =
@@ -42,7 +42,7 @@ export const django = pythonStack({
     const keepsNone = migrations.length > 0 && migrations.every((file) => file.endsWith('__init__.py'));
     return {
       serve: `${manage} runserver ${LOOPBACK}:\${PORT} --noreload${servesFiles ? ' --insecure' : ''}`,
-      upkeep: {
+      dataSetup: {
         kinds: engine && [engine],
         orElse: 'sqlite',
         variables: (kind) => ({ LOOKSEE_DJANGO_DATABASE: ownVariable(kind, 'URL') }),

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { AppFolder, NamedText } from '../app-folder.ts';
 import { LOOPBACK, word } from '../shell.ts';
-import { type Stack, type StartMethod, stepsIn } from '../way.ts';
+import { type Stack, type StartMethod, stepsIn } from '../stack.ts';
 import { withNodeAssets } from './node.ts';
 
 const LISTENS = /\bListenAndServe(?:TLS)?\(|\bhttp\.Serve\(|gin-gonic\/gin"|labstack\/echo|gofiber\/fiber/;

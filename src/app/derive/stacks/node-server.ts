@@ -1,5 +1,5 @@
 import type { AppFolder } from '../app-folder.ts';
-import { wordsOf } from '../command-line.ts';
+import { shellWords } from '../command-line.ts';
 import { programsRunBy } from '../script-calls.ts';
 import { LOOPBACK, word } from '../shell.ts';
 import { nodeStack } from './node.ts';
@@ -37,7 +37,7 @@ async function developmentScript(app: AppFolder): Promise<string | undefined> {
 /** Many scripts count on a `nodemon` that is installed for the whole machine. Node itself does as well. */
 export function withoutNodemon(app: AppFolder, command: string | undefined): string | undefined {
   if (app.uses('nodemon') || !command?.startsWith('nodemon')) return undefined;
-  const entry = wordsOf(command).findLast((each, at) => at > 0 && !each.startsWith('-'));
+  const entry = shellWords(command).findLast((each, at) => at > 0 && !each.startsWith('-'));
   return `node ${word(entry ?? '.')}`;
 }
 

@@ -1,12 +1,12 @@
 import semver from 'semver';
 import type { EnvVariables } from '../../start/environment.ts';
 import type { AppFolder } from '../app-folder.ts';
-import { nodeUpkeep } from '../data/node-upkeep.ts';
+import { nodeDataSetup } from '../data/node-data-setup.ts';
 import { dependenciesOf } from '../manifest.ts';
 import { packageManagerOf } from '../package-manager.ts';
 import { programsRunBy } from '../script-calls.ts';
 import { Scripts } from '../scripts.ts';
-import { type Stack, type StartMethod, stepsIn } from '../way.ts';
+import { type Stack, type StartMethod, stepsIn } from '../stack.ts';
 import { neededMembers, workspaceAround } from '../workspace.ts';
 
 /** How one package is built and served, in commands for its own folder. */
@@ -65,7 +65,7 @@ export async function nodeGround(app: AppFolder) {
     unlockedInstall: needsInstall ? manager.unlockedInstall : undefined,
     build: libraries.flatMap(({ folder, manifest }) => stepsIn(folder, manifest.scripts.build && manager.run('build'))),
     env: toolVariables(app),
-    upkeep: await nodeUpkeep(app, libraries, manager),
+    dataSetup: await nodeDataSetup(app, libraries, manager),
   } satisfies Partial<StartMethod>;
   return { shared, manager, scripts: new Scripts(app, manager) };
 }

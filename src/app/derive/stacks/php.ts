@@ -2,18 +2,19 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { AppFolder } from '../app-folder.ts';
 import { kindNamed } from '../data/kinds.ts';
-import { addressOf, ownVariable } from '../data/variables.ts';
-import { jsonOf } from '../folder.ts';
+import { databaseAddress, ownVariable } from '../data/variables.ts';
+import { readJsonFile } from '../folder.ts';
 import { settingsOf } from '../settings-files.ts';
 import { LOOPBACK, PHP_ROUTER_VARIABLE, word } from '../shell.ts';
-import { type DatabaseKind, type Stack, type StartMethod, stepsIn } from '../way.ts';
+import { type DatabaseKind, type Stack, type StartMethod, stepsIn } from '../stack.ts';
 import { withNodeAssets } from './node.ts';
 
 const USUAL_ROOTS = ['public', 'public_html', 'web', 'www', 'htdocs', 'webroot', '.', 'src', 'app', 'html'];
 const packages = z.record(z.string(), z.unknown()).catch({});
 const composerSchema = z.object({ require: packages, 'require-dev': packages, autoload: z.unknown().optional() });
 
-const composerOf = async (app: AppFolder) => composerSchema.safeParse(await jsonOf(app.folder, 'composer.json')).data;
+const composerOf = async (app: AppFolder) =>
+  composerSchema.safeParse(await readJsonFile(app.folder, 'composer.json')).data;
 
 async function composerInstall(app: AppFolder): Promise<string | undefined> {
   const composer = await composerOf(app);
@@ -59,7 +60,7 @@ export const laravel: Stack = {
     // Without `--no-reload` it withholds most variables from the server, which would then read the database from `.env`.
     phpWays(app, `php artisan serve --host ${LOOPBACK} --port \${PORT} --no-reload`, {
       env: { MAIL_MAILER: 'log' },
-      upkeep: {
+      dataSetup: {
         kinds: await laravelKinds(app),
         variables: (kind) => ({
           DB_CONNECTION: kind === 'postgres' ? 'pgsql' : kind,
@@ -102,8 +103,8 @@ export const symfony: Stack = {
         // PHP's server does not hand a missing file's address to the app.
         has('symfony/asset-mapper') && run('asset-map:compile'),
       ),
-      upkeep: {
-        variables: (kind) => ({ DATABASE_URL: addressOf(kind, 'php') }),
+      dataSetup: {
+        variables: (kind) => ({ DATABASE_URL: databaseAddress(kind, 'php') }),
         migrate: stepsIn(app.folder, has('doctrine/doctrine-bundle') && migrate),
         seed: stepsIn(app.folder, has('doctrine/doctrine-fixtures-bundle') && run('doctrine:fixtures:load')),
       },

@@ -2,7 +2,7 @@ import type { AppFolder, NamedText } from '../app-folder.ts';
 import { captures } from '../folder.ts';
 import { requirementsOf } from '../interpreter.ts';
 import { ADDRESS, serveFiles, word } from '../shell.ts';
-import { type DataSetup, stepsIn } from '../way.ts';
+import { type DataSetup, stepsIn } from '../stack.ts';
 import { pythonStack } from './python.ts';
 
 const ENTRIES = ['wsgi', 'asgi', 'app', 'main', 'server', 'run', 'application', 'api', 'index'];
@@ -45,7 +45,7 @@ async function moduleOf(
 }
 
 /** Alembic, or the project's own scripts. */
-async function scriptedUpkeep(app: AppFolder, python: string): Promise<DataSetup> {
+async function scriptedDataSetup(app: AppFolder, python: string): Promise<DataSetup> {
   const scripts = await app.files('{,scripts/,app/}*.py');
   const script = (names: RegExp) => {
     const file = scripts.find((name) => names.test(name.replace(/^.*\/|\.py$/g, '')));
@@ -75,14 +75,14 @@ async function mainBlock(app: AppFolder, python: string): Promise<string | undef
   return file && `${python} -c "${code}" ${word(file.name)}`;
 }
 
-async function flaskUpkeep(app: AppFolder, python: string, flask: string): Promise<DataSetup> {
+async function flaskDataSetup(app: AppFolder, python: string, flask: string): Promise<DataSetup> {
   const code = (await app.sources()).map(({ text }) => text).join('\n');
   const commands = [
     ...captures(code, /\.command\((?:name=)?["']([\w-]+)/g),
     ...captures(code, /\.command\(\)\s+(?:@.*\s+)*def (\w+)/g).map((name) => name.replaceAll('_', '-')),
   ];
   const command = (names: RegExp) => commands.filter((name) => names.test(name)).map((name) => `${flask} ${name}`)[0];
-  const scripted = await scriptedUpkeep(app, python);
+  const scripted = await scriptedDataSetup(app, python);
   const migrate = (await app.has('migrations/alembic.ini')) ? `${flask} db upgrade` : command(MIGRATING);
   const lastResort =
     (await mainBlock(app, python)) ?? (/\bflask_sqlalchemy\b/.test(code) && `${CREATE_TABLES} | ${flask} shell`);
@@ -107,7 +107,7 @@ export const flask = pythonStack({
   async recipe(app, python) {
     const { module = 'app', env } = (await flaskEntry(app)) ?? {};
     const flask = `${python} -m flask --app ${word(module)}`;
-    return { serve: `${flask} run ${ADDRESS} --no-reload`, env, upkeep: await flaskUpkeep(app, python, flask) };
+    return { serve: `${flask} run ${ADDRESS} --no-reload`, env, dataSetup: await flaskDataSetup(app, python, flask) };
   },
 });
 
@@ -137,7 +137,7 @@ export const fastApi = pythonStack({
       serve: `${python} -m uvicorn ${target} ${ADDRESS}`,
       home: hasPages ? undefined : '/docs',
       env,
-      upkeep: await scriptedUpkeep(app, python),
+      dataSetup: await scriptedDataSetup(app, python),
     };
   },
 });

@@ -3,7 +3,7 @@ import type { AppFolder } from '../app-folder.ts';
 import { findInterpreter, requirementsFile, requirementsOf } from '../interpreter.ts';
 import { findProgram } from '../programs.ts';
 import { PYTHON_VARIABLE } from '../shell.ts';
-import { type DataSetup, type Stack, type StartMethod, stepsIn } from '../way.ts';
+import { type DataSetup, type Stack, type StartMethod, stepsIn } from '../stack.ts';
 import { withNodeAssets } from './node.ts';
 
 interface PythonRecipe {
@@ -11,7 +11,7 @@ interface PythonRecipe {
   serve: string;
   home?: string;
   env?: EnvVariables;
-  upkeep?: DataSetup;
+  dataSetup?: DataSetup;
 }
 
 interface PythonFramework extends Pick<Stack, 'name' | 'pagesOnly' | 'usualPort' | 'tool' | 'recognises'> {

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { AppFolder } from '../app-folder.ts';
 import { kindNamed } from '../data/kinds.ts';
-import { addressOf } from '../data/variables.ts';
+import { databaseAddress } from '../data/variables.ts';
 import { fromYaml } from '../folder.ts';
 import { LOOPBACK, word } from '../shell.ts';
-import { type DatabaseKind, type Stack, type StartMethod, stepsIn } from '../way.ts';
+import { type DatabaseKind, type Stack, type StartMethod, stepsIn } from '../stack.ts';
 import { withNodeAssets } from './node.ts';
 
 /** Gems that are already installed need no network. */
@@ -56,7 +56,7 @@ export const rails: Stack = {
     const adapters = await railsAdapters(app);
     const kind = kindNamed(adapters[0]?.[1]);
     const addresses = (own: DatabaseKind) => {
-      const address = addressOf(own, 'ruby', own === 'sqlite' ? undefined : adapters[0]?.[1]);
+      const address = databaseAddress(own, 'ruby', own === 'sqlite' ? undefined : adapters[0]?.[1]);
       const others = adapters.slice(1).map(([name]) => {
         return [`${name.toUpperCase()}_DATABASE_URL`, own === 'sqlite' ? `${address}.${name}` : address];
       });
@@ -78,7 +78,7 @@ export const rails: Stack = {
         command: `${rails} server --binding ${LOOPBACK} --port \${PORT} --pid tmp/pids/looksee-\${PORT}.pid`,
       },
       env: { RAILS_ENV: 'development', DISABLE_SPRING: '1' },
-      upkeep: {
+      dataSetup: {
         kinds: kind && [kind, ...((await hasGem(app, 'sidekiq|resque')) ? (['redis'] as const) : [])],
         variables: addresses,
         migrate: stepsIn(
@@ -115,7 +115,7 @@ export const rack: Stack = {
     const seeds = migrates && (await app.has('db/seeds.rb'));
     return rubyWays(app, (prefix) => ({
       serve: { folder, command: prefix + command },
-      upkeep: {
+      dataSetup: {
         migrate: stepsIn(folder, migrates && `${prefix}rake db:migrate`),
         seed: stepsIn(folder, seeds && `${prefix}rake db:seed`),
       },

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { AppFolder } from '../app-folder.ts';
 import { configCode } from '../folder.ts';
 import { ADDRESS, LOOPBACK, serveFiles, word } from '../shell.ts';
-import type { Stack, StartMethod } from '../way.ts';
+import type { Stack, StartMethod } from '../stack.ts';
 import { nodeStack, withNodeAssets } from './node.ts';
 
 export const vitePress = nodeStack({

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { serveFiles } from '../shell.ts';
-import { type Stack, stepsIn } from '../way.ts';
+import { type Stack, stepsIn } from '../stack.ts';
 import { nodeGround } from './node.ts';
 
 const USUAL_PAGES = ['.', 'public', 'static', 'html', 'src', 'docs', 'dist'].map((name) => `${name}/index.html`);

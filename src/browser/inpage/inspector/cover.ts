@@ -1,7 +1,7 @@
 import { type Box, isEmpty, overlap, samplePoints, viewportBox, viewportCoverage } from './box.ts';
 import { heightOf, layersAt, withEverythingSolid } from './layers.ts';
 import { isOpaque } from './paint.ts';
-import { holds, lineage, stackAt } from './tree.ts';
+import { containsElement, lineage, stackAt } from './tree.ts';
 
 const WHOLE_VIEWPORT = 0.9;
 
@@ -12,16 +12,20 @@ export function pinnedAncestor(element: Element): Element | undefined {
 /** What is painted over the element at a point. */
 function above(element: Element, [x, y]: [number, number]): Element[] {
   const stack = stackAt(x, y);
-  const depth = stack.findIndex((one) => holds(element, one));
+  const depth = stack.findIndex((one) => containsElement(element, one));
   if (depth < 0) {
     // A modal makes the rest of the page inert, which no hit test finds. Its backdrop is hit as the modal itself.
     const spot = { left: x - 1, top: y - 1, right: x + 1, bottom: y + 1 };
-    const modal = stack.find((one) => one.matches(':modal') && !holds(one, element));
-    return stack.filter((one) => modal && holds(modal, one) && !isEmpty(overlap(one.getBoundingClientRect(), spot)));
+    const modal = stack.find((one) => one.matches(':modal') && !containsElement(one, element));
+    return stack.filter(
+      (one) => modal && containsElement(modal, one) && !isEmpty(overlap(one.getBoundingClientRect(), spot)),
+    );
   }
   // An ancestor is hit first for its ::after too, but its background lies on top only of what is sunk below it.
   const isSunk = lineage(element).some((one) => Number(getComputedStyle(one).zIndex) < 0);
-  return stack.slice(0, depth).filter((one) => !holds(one, element) || (isSunk && !one.matches('html, body')));
+  return stack
+    .slice(0, depth)
+    .filter((one) => !containsElement(one, element) || (isSunk && !one.matches('html, body')));
 }
 
 /** How far scrolling can still move an element up the screen, and down it. */
@@ -37,7 +41,7 @@ export function travelOf(element: Element): { up: number; down: number } {
 
 function scrollsFreeOf(element: Element, box: Box, cover: Element): boolean {
   const pinned = pinnedAncestor(cover);
-  if (!pinned || holds(pinned, element) || viewportCoverage(pinned) >= WHOLE_VIEWPORT) return false;
+  if (!pinned || containsElement(pinned, element) || viewportCoverage(pinned) >= WHOLE_VIEWPORT) return false;
   // What is pinned itself moves only within its own scrolling box.
   const holder = pinnedAncestor(element);
   const pageTravel = holder ? travelOf(document.documentElement) : { up: 0, down: 0 };
@@ -65,7 +69,9 @@ export function opaqueCover(element: Element, box: Box): Element | undefined {
       (one) => isOpaque(one) && viewportCoverage(one) >= 0.99 && getComputedStyle(one).position === 'fixed',
     );
     const isBackground = screen && heightOf(screen) <= heightOf(element);
-    return screen && !isBackground && !holds(screen, element) && !pinnedAncestor(element) ? screen : undefined;
+    return screen && !isBackground && !containsElement(screen, element) && !pinnedAncestor(element)
+      ? screen
+      : undefined;
   }
   const layers = layersAt(element, inView);
   const letsClicksThrough = (one: Element) => getComputedStyle(one).pointerEvents === 'none';
@@ -75,6 +81,6 @@ export function opaqueCover(element: Element, box: Box): Element | undefined {
 
 /** The outermost part of a cover that is foreign to the element: the overlay, not a span within it. */
 export function overlayAround(cover: Element, element: Element): Element {
-  const foreign = lineage(cover).filter((one) => !holds(one, element));
+  const foreign = lineage(cover).filter((one) => !containsElement(one, element));
   return foreign.findLast((one) => /fixed|absolute|sticky/.test(getComputedStyle(one).position)) ?? cover;
 }

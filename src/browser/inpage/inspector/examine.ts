@@ -2,11 +2,11 @@ import type { ElementFingerprint } from '../../../core/capture.ts';
 import { checkedState, fieldOf, fieldType, valuesOf, whyDisabled } from './controls.ts';
 import { type MessageKind, messageKind } from './message.ts';
 import { animationsOn, remainingMs } from './motion.ts';
-import { CONTROLS, excerptOf, fingerprintOf } from './naming.ts';
+import { CONTROLS, elementFingerprint, excerptOf } from './naming.ts';
 import { aimAt, type ClickTarget, whyShutOff } from './reach.ts';
 import { scrollToJudge } from './scrolling.ts';
 import { type ElementObstacle, whyUnseen } from './sight.ts';
-import { holds, parentOf, squeeze } from './tree.ts';
+import { containsElement, parentOf, squeeze } from './tree.ts';
 
 /** What the caller means to do with the element. */
 export type ElementUse = 'see' | 'read' | 'hover' | 'click' | 'keys' | 'attach';
@@ -84,7 +84,7 @@ function choose(matches: Element[], { use, text }: ExamineOptions): Element | un
   const tried = matches.slice(0, MOST_TRIED);
   if (text) tried.sort((one, other) => Number(saysJustThat(other)) - Number(saysJustThat(one)));
   const ranked = [
-    ...(modal ? tried.filter((one) => holds(modal, one) && isControl(one)) : []),
+    ...(modal ? tried.filter((one) => containsElement(modal, one) && isControl(one)) : []),
     ...tried.filter(isControl),
     ...tried.filter((one) => !isControl(one)),
   ];
@@ -118,7 +118,7 @@ function report(element: Element, index: number, { use, attribute }: ExamineOpti
     identity: identityOf(element),
     ...approach(element, use),
     motion: animations.length === 0 ? undefined : animations.some(Number.isFinite) ? 'finite' : 'endless',
-    fingerprint: fingerprintOf(element),
+    fingerprint: elementFingerprint(element),
     excerpt: excerptOf(element),
     kind: messageKind(element),
     disabled: whyDisabled(element),

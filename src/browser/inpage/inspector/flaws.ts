@@ -6,7 +6,7 @@ import { handleOf } from './naming.ts';
 import { FAINTEST, isOpaque, opacityOf } from './paint.ts';
 import { textPieces } from './rendered-text.ts';
 import { textBox, whyUnreadable } from './sight.ts';
-import { allElements, holds, lineage, squeeze } from './tree.ts';
+import { allElements, containsElement, lineage, squeeze } from './tree.ts';
 
 const MOST_TEXTS = 1500;
 const MOST_OF_A_KIND = 20;
@@ -69,7 +69,7 @@ function overlapping(passages: TextBox[]): VisualFlaw[] {
       const isShielded = [one, other].some(({ element }, side) =>
         lineage(element).some(
           (layer) =>
-            !holds(layer, (side ? one : other).element) &&
+            !containsElement(layer, (side ? one : other).element) &&
             isOpaque(layer) &&
             getComputedStyle(layer).position !== 'static',
         ),

@@ -1,7 +1,7 @@
 import type { HealCandidate } from '../../../core/healing.ts';
 import { fieldType } from './controls.ts';
 import { visibleLabel } from './examine.ts';
-import { CONTROLS, fingerprintOf } from './naming.ts';
+import { CONTROLS, elementFingerprint } from './naming.ts';
 import { selectorsFor } from './outline.ts';
 import { whyUnseen } from './sight.ts';
 import { allElements } from './tree.ts';
@@ -17,7 +17,7 @@ export function healables(): (HealCandidate & { selectors: string[] })[] {
   if (rendered.length > MOST_CANDIDATES) return [];
   const shown = rendered.filter((one) => !whyUnseen(one) || one.matches('[type=file]') || visibleLabel(one));
   return shown.map((element) => {
-    const fingerprint = fingerprintOf(element);
+    const fingerprint = elementFingerprint(element);
     return {
       fingerprint,
       handles: ['id', 'data-testid', 'name'].flatMap((name) => element.getAttribute(name) || []),

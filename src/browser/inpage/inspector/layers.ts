@@ -1,6 +1,6 @@
 import { type Box, isEmpty, overlap } from './box.ts';
 import { isOpaque } from './paint.ts';
-import { allElements, holds, lineage } from './tree.ts';
+import { allElements, containsElement, lineage } from './tree.ts';
 
 let layers: Element[] | undefined;
 
@@ -23,7 +23,10 @@ export function heightOf(element: Element): number {
 export function layersAt(element: Element, box: Box): Element[] {
   return opaqueLayers()
     .filter((layer) => !isEmpty(overlap(layer.getBoundingClientRect(), box)))
-    .filter((layer) => !holds(layer, element) && !holds(element, layer) && heightOf(layer) >= heightOf(element));
+    .filter(
+      (layer) =>
+        !containsElement(layer, element) && !containsElement(element, layer) && heightOf(layer) >= heightOf(element),
+    );
 }
 
 /** A hit test passes through `pointer-events: none`, and an eye does not. No script can run while this is in force. */

@@ -1,4 +1,4 @@
-import { allElements, holds } from './tree.ts';
+import { allElements, containsElement } from './tree.ts';
 
 /** What an animation must change to hide or reveal something. */
 const DECIDES_SIGHT =
@@ -24,7 +24,7 @@ export function remainingMs({ effect, currentTime, playbackRate }: Animation): n
 export function animationsOn(element: Element): Animation[] {
   const root = element.getRootNode();
   return runningAnimations(root instanceof ShadowRoot ? [document, root] : [document]).filter(({ effect }) => {
-    if (!(effect instanceof KeyframeEffect) || !effect.target || !holds(effect.target, element)) return false;
+    if (!(effect instanceof KeyframeEffect) || !effect.target || !containsElement(effect.target, element)) return false;
     return effect.getKeyframes().some((frame) => Object.keys(frame).some((name) => DECIDES_SIGHT.test(name)));
   });
 }

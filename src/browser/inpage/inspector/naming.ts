@@ -40,7 +40,7 @@ function amongTwins(element: Element): Pick<ElementFingerprint, 'twin' | 'twins'
   return { twin: twins.indexOf(element), twins: twins.length };
 }
 
-export function fingerprintOf(element: Element): ElementFingerprint {
+export function elementFingerprint(element: Element): ElementFingerprint {
   const { x, y, width, height } = element.getBoundingClientRect();
   const places = lineage(element)
     .slice(1)

@@ -3,7 +3,7 @@ import { area, overlap, samplePoints, viewportBox, viewportCoverage } from './bo
 import { overlayAround, pinnedAncestor } from './cover.ts';
 import { CONTROLS, handleOf } from './naming.ts';
 import type { ElementObstacle } from './sight.ts';
-import { holds, lineage, stackAt } from './tree.ts';
+import { containsElement, lineage, stackAt } from './tree.ts';
 
 export interface ClickTarget {
   obstacle?: ElementObstacle;
@@ -18,13 +18,13 @@ function aimFromHere(element: Element): ClickTarget {
   if (!box) return { obstacle: { kind: 'clipped', reason: 'it cannot be scrolled into view' } };
   const points = samplePoints(box);
   const tops = points.map(([x, y]) => stackAt(x, y)[0]);
-  const free = tops.findIndex((top) => top && holds(receiver, top));
+  const free = tops.findIndex((top) => top && containsElement(receiver, top));
   const [x = 0, y = 0] = points[free] ?? [];
   const { left, top } = element.getBoundingClientRect();
   if (free >= 0) return free === 0 ? {} : { position: { x: x - left, y: y - top } };
 
   const [cover] = tops;
-  if (cover && !holds(cover, element)) {
+  if (cover && !containsElement(cover, element)) {
     return { obstacle: { kind: 'covered', reason: `it is covered by ${handleOf(overlayAround(cover, element))}` } };
   }
   const inert = lineage(element).find((one) => one.hasAttribute('inert'));
@@ -65,10 +65,10 @@ export function whyShutOff(field: Element): ElementObstacle | undefined {
   if (lineage(field).some((one) => one.hasAttribute('inert'))) return obstacle;
   const { left, top, width, height } = field.getBoundingClientRect();
   const [cover] = stackAt(left + width / 2, top + height / 2);
-  if (!cover || holds(cover, field) || cover.closest('label')) return undefined;
+  if (!cover || containsElement(cover, field) || cover.closest('label')) return undefined;
   const overlay = overlayAround(cover, field);
   const pinned = pinnedAncestor(cover);
   const isDropDown = Boolean(cover.closest('[role=listbox], [role=menu], ul')) && viewportCoverage(overlay) < 0.25;
   const isLarge = area(overlay.getBoundingClientRect()) > 4 * width * height && !cover.matches(CONTROLS);
-  return !isDropDown && (isLarge || (pinned && !holds(pinned, field))) ? obstacle : undefined;
+  return !isDropDown && (isLarge || (pinned && !containsElement(pinned, field))) ? obstacle : undefined;
 }

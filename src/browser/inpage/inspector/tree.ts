@@ -11,7 +11,7 @@ export function lineage(element: Element): Element[] {
   return line;
 }
 
-export function holds(ancestor: Element, element: Element): boolean {
+export function containsElement(ancestor: Element, element: Element): boolean {
   return lineage(element).includes(ancestor);
 }
 

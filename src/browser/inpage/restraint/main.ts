@@ -48,7 +48,7 @@ function answerNo(): void {
 export default function restrain(writable: string[]): void {
   /** After a control that says that it writes, any request may be the one that does. */
   let hasActed = false;
-  const holds = (method: string, address: string, body?: unknown): boolean => {
+  const blocks = (method: string, address: string, body?: unknown): boolean => {
     const url = new URL(address, document.baseURI);
     if (!/^(?:http|ws)/.test(url.protocol) || writable.includes(url.host)) return false;
     const text = typeof body === 'string' ? body : undefined;
@@ -64,9 +64,9 @@ export default function restrain(writable: string[]): void {
       // A request that the browser would refuse is left to fail as it would.
       const request = new NativeRequest(input instanceof NativeRequest ? input.clone() : input, options);
       if (request.method === 'POST' && input instanceof NativeRequest && !options?.body) {
-        return request.text().then((body) => (holds('POST', request.url, body) ? never() : apply(native, self, args)));
+        return request.text().then((body) => (blocks('POST', request.url, body) ? never() : apply(native, self, args)));
       }
-      if (holds(request.method, request.url, options?.body)) return never();
+      if (blocks(request.method, request.url, options?.body)) return never();
       // That has taken a body which can be read only once.
       return options?.body instanceof ReadableStream ? native(request) : apply(native, self, args);
     } catch {
@@ -81,11 +81,11 @@ export default function restrain(writable: string[]): void {
   wrap(XMLHttpRequest.prototype, 'send', (native, self, args) => {
     const [method = 'GET', address = '', isAsync = true] = opened.get(self) ?? [];
     // A script that waits for its answer must get one, which the route outside gives.
-    return isAsync && holds(method, address, args[0]) ? undefined : apply(native, self, args);
+    return isAsync && blocks(method, address, args[0]) ? undefined : apply(native, self, args);
   });
-  wrap(Navigator.prototype, 'sendBeacon', (native, self, args) => holds('POST', args[0]) || apply(native, self, args));
+  wrap(Navigator.prototype, 'sendBeacon', (native, self, args) => blocks('POST', args[0]) || apply(native, self, args));
   wrap(WebSocket.prototype, 'send', (native, self, args) =>
-    self.readyState === WebSocket.OPEN && holds('MESSAGE', self.url) ? undefined : apply(native, self, args),
+    self.readyState === WebSocket.OPEN && blocks('MESSAGE', self.url) ? undefined : apply(native, self, args),
   );
   wrap(page, 'fetchLater', () => ({ activated: false }));
   wrap(page.RTCDataChannel?.prototype, 'send', () => {});
@@ -104,6 +104,6 @@ export default function restrain(writable: string[]): void {
   });
   page.navigation?.addEventListener('navigate', (event: Loose) => {
     const { url, sameDocument } = event.destination;
-    if (hasActed && !sameDocument && holds(event.formData ? 'POST' : 'GET', url)) event.preventDefault();
+    if (hasActed && !sameDocument && blocks(event.formData ? 'POST' : 'GET', url)) event.preventDefault();
   });
 }

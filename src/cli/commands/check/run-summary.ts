@@ -1,7 +1,7 @@
 import type { Defect } from '../../../core/defect.ts';
 import { oneLine, plainText, plural } from '../../../core/text.ts';
 import type { Verdict } from '../../../core/verdict.ts';
-import type { RunFailure, RunResult } from '../../../operations/run-result.ts';
+import type { RunFailure, RunResult } from '../../../report/run-result.ts';
 import { modelLines } from '../../model-lines.ts';
 import type { Colors } from '../../output.ts';
 

@@ -28,7 +28,7 @@ interface RunFlags extends RunRequest {
 async function runOnce({ options, output, services }: Invocation<RunFlags>): Promise<number> {
   const { full, quiet, dashboard, watch, server, session, deadline, ...request } = options;
   const { carryOut } = await import('../../../operations/queue/requests.ts');
-  const { runResult, wholeResult } = await import('../../../operations/run-result.ts');
+  const { runResult, wholeResult } = await import('../../../report/run-result.ts');
   const stored = await carryOut(
     { kind: 'run', request, session: sessionOf(session, services), deadline },
     { server },

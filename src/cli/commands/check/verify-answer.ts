@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { LaneDecision } from '../../../core/lane.ts';
 import { oneLine, plainText, plural } from '../../../core/text.ts';
-import { outsideLines } from '../../../operations/coverage-result.ts';
-import type { Reportable } from '../../../operations/report/markdown.ts';
-import type { StoredRun } from '../../../operations/stored-run.ts';
-import type { VerifyFinding, VerifyResult } from '../../../operations/verify-result.ts';
 import type { Services } from '../../../pipeline/services.ts';
+import { outsideLines } from '../../../report/coverage-result.ts';
+import type { Reportable } from '../../../report/markdown.ts';
+import type { StoredRun } from '../../../report/stored-run.ts';
+import type { VerifyFinding, VerifyResult } from '../../../report/verify-result.ts';
 import { modelLines } from '../../model-lines.ts';
 import type { Colors, Output } from '../../output.ts';
 import { defectLines, verdictWord } from './run-summary.ts';
@@ -58,7 +58,7 @@ type Reporter = (outcome: Reportable) => Promise<void>;
 export function reporterFor(flags: { markdown?: string; comment?: boolean }, services: Services): Reporter {
   return async (outcome) => {
     if (flags.markdown === undefined && !flags.comment) return;
-    await (await import('../../../operations/report/publish.ts')).publishReport(outcome, flags, services);
+    await (await import('../../../report/publish.ts')).publishReport(outcome, flags, services);
   };
 }
 
@@ -69,7 +69,7 @@ export async function answerVerification(
   stored: StoredRun,
   { output, services, report, more }: { output: Output; services: Services; report: Reporter; more?: object },
 ): Promise<number> {
-  const { verifyResult, wholeVerifyResult } = await import('../../../operations/verify-result.ts');
+  const { verifyResult, wholeVerifyResult } = await import('../../../report/verify-result.ts');
   const { run, link } = stored;
   const lane = run.origin?.lane;
   const ruling = lane

@@ -34,7 +34,7 @@ export const waitCommand: CliCommand = {
     const { status, kind } = outcome.run;
     const report = reporterFor({ markdown, comment }, services);
     if (kind === 'verify') return answerVerification(outcome, { output, services, report, more: { status } });
-    const { runResult, wholeResult } = await import('../../../operations/run-result.ts');
+    const { runResult, wholeResult } = await import('../../../report/run-result.ts');
     const result = runResult(outcome);
     output.answer({ run_id: id, status, ...result }, (colors) => runSummary(wholeResult(outcome), colors));
     return result.exit_code;

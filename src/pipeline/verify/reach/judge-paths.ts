@@ -68,9 +68,9 @@ export async function judgePaths(
   cells: Cell[],
   finds: PromisingPath[],
   detours: Capture[],
-  expedition: SearchContext,
+  searchContext: SearchContext,
 ): Promise<Finding[]> {
-  const { runner, config, failOnChange } = expedition;
+  const { runner, config, failOnChange } = searchContext;
   const told = toldIn(runner.run.cells);
   const onBase = [...runner.run.cells.flatMap((cell) => finalAttempts(cell, 'base')), ...detours];
   const excluded = tolerated(config);

@@ -30,7 +30,7 @@ export const labelOf = ({ start, moves }: SearchPath): string =>
 export const actsOf = ({ moves }: SearchPath): ControlMove['acts'] => moves.flatMap(({ acts }) => acts);
 
 /** The path as a flow in which a control that one side lacks is passed over. */
-export function flowOf(path: SearchPath, { byPosition = false } = {}): Flow {
+export function pathAsFlow(path: SearchPath, { byPosition = false } = {}): Flow {
   const { steps, useState, mocks, dialog } = path.start;
   const tried = actsOf(path).map(({ step, on }) => ({
     ...step,

@@ -5,12 +5,12 @@ import { type Cell, finalAttempts } from '../../../core/run.ts';
 import type { CapturesByCell } from '../../../store/capture-cache.ts';
 import type { Runner } from '../../runner.ts';
 import { compareSides } from '../compare-sides.ts';
-import type { CoverageTracker } from '../meter.ts';
+import type { CoverageTracker } from '../coverage-tracker.ts';
 import type { Planner } from '../planner.ts';
 import { planFor, rekeyed } from '../plans.ts';
 import type { SidePlayer } from '../side-player.ts';
 import { judgePaths, newsOf, stepsInCommon, toldIn } from './judge-paths.ts';
-import { flowOf, labelOf, pathOf, visit } from './path.ts';
+import { labelOf, pathAsFlow, pathOf, visit } from './path.ts';
 import { type SaveFlow, savePath } from './save-path.ts';
 import { type PromisingPath, scout } from './scout.ts';
 
@@ -26,7 +26,7 @@ export interface SearchOptions {
 export interface SearchContext extends SearchOptions {
   runner: Runner;
   player: SidePlayer;
-  meter: CoverageTracker;
+  tracker: CoverageTracker;
   failOnChange: boolean;
 }
 
@@ -40,17 +40,17 @@ function planOf({ config, planner }: SearchContext, flows: Flow[]): Plan {
 }
 
 /** Plays the paths on both sides, and keeps those that both played: nobody asked for the rest, so they are no defect. */
-async function playBoth(expedition: SearchContext, finds: PromisingPath[]): Promise<Cell[]> {
-  const { runner, player, meter } = expedition;
-  const flows = finds.map(({ path }) => flowOf(path));
-  const whole = rekeyed(planOf(expedition, flows), 'reach~');
-  const head = await player.play('head', whole, 'head', { ...RESTRAINED, meter });
+async function playBoth(searchContext: SearchContext, finds: PromisingPath[]): Promise<Cell[]> {
+  const { runner, player, tracker } = searchContext;
+  const flows = finds.map(({ path }) => pathAsFlow(path));
+  const whole = rekeyed(planOf(searchContext, flows), 'reach~');
+  const head = await player.play('head', whole, 'head', { ...RESTRAINED, tracker });
   const base = await player.playBase(whole, 'base', RESTRAINED);
   runner.services.signal.throwIfAborted();
   const played = (captures: CapturesByCell) =>
     captures.filter(([, one]) => one.outcome !== 'unverified').map(([key]) => key);
   const plan = planFor(whole, new Set(played(head).filter((key) => played(base).includes(key))));
-  const cells = runner.promise(plan, { reached: true });
+  const cells = runner.addCells(plan, { reached: true });
   runner.record([...head, ...base]);
   for (const cell of cells) {
     cell.path = flows.find(({ id }) => id === cell.flow);
@@ -63,19 +63,19 @@ async function playBoth(expedition: SearchContext, finds: PromisingPath[]): Prom
 }
 
 /** For paths that the base could not follow: what it does with the controls in the same places, and on the last page. */
-async function detoursOf(expedition: SearchContext, finds: PromisingPath[], cells: Cell[]) {
+async function detoursOf(searchContext: SearchContext, finds: PromisingPath[], cells: Cell[]) {
   const isInDoubt = (cell: Cell) => stepsInCommon(cell) < Infinity && finalAttempts(cell)[0]?.problems?.length;
   const doubtful = finds.filter(({ path }) => cells.some((cell) => cell.flow === labelOf(path) && isInDoubt(cell)));
   const flows = doubtful.flatMap(({ path, route }) => [
-    flowOf(path, { byPosition: true }),
-    ...(route ? [flowOf({ start: visit(route, path.start.useState), moves: [] })] : []),
+    pathAsFlow(path, { byPosition: true }),
+    ...(route ? [pathAsFlow({ start: visit(route, path.start.useState), moves: [] })] : []),
   ]);
   if (flows.length === 0) return [];
   const plan = planOf(
-    expedition,
+    searchContext,
     flows.map((flow, index) => ({ ...flow, id: `detour-${index}` })),
   );
-  const captures = await expedition.player.playBase(plan, 'base-detour', RESTRAINED);
+  const captures = await searchContext.player.playBase(plan, 'base-detour', RESTRAINED);
   // The base's lack of a page does not excuse a new control that leads to it.
   return captures.map(([, one]) => ({
     ...one,
@@ -98,20 +98,20 @@ async function save(
 }
 
 /** Looks for ways to the changed code that has not run, and compares the sides along them. */
-export async function reachChange(expedition: SearchContext): Promise<Finding[]> {
-  const { meter, player } = expedition;
+export async function reachChange(searchContext: SearchContext): Promise<Finding[]> {
+  const { tracker, player } = searchContext;
   // Code counts as run only on a path that is compared.
-  const forget = meter.ledger?.checkpoint();
-  const finds = await scout(expedition, (flows) => planOf(expedition, flows));
-  for (const flow of expedition.paths ?? [])
+  const forget = tracker.ledger?.checkpoint();
+  const finds = await scout(searchContext, (flows) => planOf(searchContext, flows));
+  for (const flow of searchContext.paths ?? [])
     if (!finds.some(({ path }) => labelOf(path) === flow.id)) finds.push({ path: pathOf(flow), hasGained: false });
-  const recall = meter.ledger?.checkpoint();
+  const recall = tracker.ledger?.checkpoint();
   forget?.();
-  const cells = finds.length > 0 && !player.headCrash ? await playBoth(expedition, finds) : [];
+  const cells = finds.length > 0 && !player.headCrash ? await playBoth(searchContext, finds) : [];
   const isReplayed = (cell: Cell) => finalAttempts(cell)[0]?.steps.every(({ status }) => status === 'passed');
   // A server runs some code only once, such as that of a module as it loads.
   if (cells.length === finds.length && cells.every(isReplayed)) recall?.();
-  const findings = await judgePaths(cells, finds, await detoursOf(expedition, finds, cells), expedition);
-  await save(expedition, finds, cells, findings);
+  const findings = await judgePaths(cells, finds, await detoursOf(searchContext, finds, cells), searchContext);
+  await save(searchContext, finds, cells, findings);
   return findings.map((finding) => ({ ...finding, hint: `${finding.hint} ${OFFER}` }));
 }

@@ -6,7 +6,7 @@ import { LIMITS } from '../../../core/limits.ts';
 import type { Plan } from '../../../core/plan.ts';
 import { finalAttempts } from '../../../core/run.ts';
 import { plural } from '../../../core/text.ts';
-import { flowOf, labelOf, type SearchPath } from './path.ts';
+import { labelOf, pathAsFlow, type SearchPath } from './path.ts';
 import type { SearchContext } from './reach.ts';
 import { PathQueue } from './search.ts';
 import { startsOf } from './starts.ts';
@@ -35,22 +35,22 @@ function troublesOf({ console, requests, outcome, findings }: Capture): string[]
 const screenOf = (capture?: Capture): string => JSON.stringify(capture?.steps.at(-1)?.reading);
 
 /** Tries paths on the head until the changed code has run or the budget is spent. */
-export async function scout(expedition: SearchContext, planOf: (flows: Flow[]) => Plan): Promise<PromisingPath[]> {
-  const { runner, player, meter } = expedition;
+export async function scout(searchContext: SearchContext, planOf: (flows: Flow[]) => Plan): Promise<PromisingPath[]> {
+  const { runner, player, tracker } = searchContext;
   const { cells, warnings } = runner.run;
   const search = new PathQueue();
-  for (const { start, page } of startsOf(expedition)) {
+  for (const { start, page } of startsOf(searchContext)) {
     if (page) search.extend({ start, moves: [] }, page, start.label);
     else search.add({ start, moves: [] });
   }
   const known = new Set(cells.flatMap((cell) => finalAttempts(cell)).flatMap(troublesOf));
   const executed = () =>
-    meter.files().reduce((sum, file) => sum + file.executed.length - (file.unseen?.lines.length ?? 0), 0);
+    tracker.files().reduce((sum, file) => sum + file.executed.length - (file.unseen?.lines.length ?? 0), 0);
   const [finds, onTrust]: [PromisingPath[], PromisingPath[]] = [[], []];
   let deadline = Infinity;
 
-  for (let tries = 0; !meter.isSatisfied(); tries++) {
-    const leads = meter.leads();
+  for (let tries = 0; !tracker.isSatisfied(); tries++) {
+    const leads = tracker.leads();
     const path = search.next(leads);
     if (!path) break;
     if (tries === LIMITS.reachTries.value || Date.now() > deadline) {
@@ -59,10 +59,10 @@ export async function scout(expedition: SearchContext, planOf: (flows: Flow[]) =
     }
     if (tries === 0) await player.refresh('head');
     runner.services.emit({ type: 'progress', text: `Trying ${labelOf(path)}` });
-    const [before, plan] = [executed(), planOf([flowOf(path)])];
-    const manner = { meter, restrained: true, scouting: true };
-    const [forget, couldWrite] = [meter.ledger?.checkpoint(), player.mayWrite];
-    const attempt = async () => (await player.play('head', plan, `scout-${tries}`, manner)).at(-1)?.[1];
+    const [before, plan] = [executed(), planOf([pathAsFlow(path)])];
+    const playOptions = { tracker, restrained: true, scouting: true };
+    const [forget, couldWrite] = [tracker.ledger?.checkpoint(), player.mayWrite];
+    const attempt = async () => (await player.play('head', plan, `scout-${tries}`, playOptions)).at(-1)?.[1];
     let capture = await attempt();
     let isOld = player.headCrash !== undefined && (await player.excuseCrash(plan));
     // What ran on the way to such a crash is compared with nothing.
@@ -87,13 +87,13 @@ export async function scout(expedition: SearchContext, planOf: (flows: Flow[]) =
     }
     // A route that was guessed from a file's name need not exist.
     if (path.moves.length === 0 && isMissingPage(capture)) continue;
-    const page = meter.pages.get(labelOf(path));
+    const page = tracker.pages.get(labelOf(path));
     const find = { path, hasGained: executed() > before, route: page?.route };
     const troubles = capture ? troublesOf(capture).filter((one) => !known.has(one)) : [];
     for (const trouble of troubles) known.add(trouble);
     const isWhole = capture?.outcome === 'passed' && capture.steps.at(-1)?.status === 'passed';
     const isAimed = path.moves.slice(-1).some(({ control }) => leads.weigh(control) >= WEIGHTS.calls);
-    const isBlind = !meter.knowsChange || meter.files().some(({ unmeasured }) => unmeasured.length > 0);
+    const isBlind = !tracker.knowsChange || tracker.files().some(({ unmeasured }) => unmeasured.length > 0);
     if (find.hasGained || troubles.length > 0) finds.push(find);
     else if (isWhole && (isBlind || isAimed)) onTrust.push(find);
     if (isWhole && page) search.extend(path, page, screenOf(capture));

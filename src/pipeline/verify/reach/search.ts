@@ -54,7 +54,7 @@ export class PathQueue {
     if (start.route) this.add({ start: visit(start.route, start.useState), moves: [] });
   }
 
-  #promiseOf({ path: { start, moves }, isRepeat }: PathCandidate, leads: LeadScorer): number | undefined {
+  #score({ path: { start, moves }, isRepeat }: PathCandidate, leads: LeadScorer): number | undefined {
     const move = moves.at(-1);
     if (!move) return UNSEEN_PAGE + leads.weighWords(start.label.split('/'));
     const { href, listeners } = move.control;
@@ -70,10 +70,10 @@ export class PathQueue {
 
   /** Undefined once nothing is left that is worth a try. */
   next(leads: LeadScorer): SearchPath | undefined {
-    let best: { index: number; promise: number } | undefined;
+    let best: { index: number; score: number } | undefined;
     for (const [index, candidate] of this.#open.entries()) {
-      const promise = this.#promiseOf(candidate, leads);
-      if (promise !== undefined && promise > (best?.promise ?? -Infinity)) best = { index, promise };
+      const score = this.#score(candidate, leads);
+      if (score !== undefined && score > (best?.score ?? -Infinity)) best = { index, score };
     }
     return best && this.#open.splice(best.index, 1)[0]?.path;
   }

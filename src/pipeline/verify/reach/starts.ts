@@ -6,8 +6,8 @@ import { type PathStart, visit } from './path.ts';
 import type { SearchContext } from './reach.ts';
 
 /** Where paths may begin, each with its controls if those have been seen. */
-export function startsOf({ runner, meter, player, config, routes }: SearchContext) {
-  const [{ cells }, { pages }] = [runner.run, meter];
+export function startsOf({ runner, tracker, player, config, routes }: SearchContext) {
+  const [{ cells }, { pages }] = [runner.run, tracker];
   const starts = new Map<string, { start: PathStart; page?: PageControls }>();
   // A page has other controls at another size.
   const hasOneViewport = new Set(cells.map(({ viewport }) => viewport)).size === 1;

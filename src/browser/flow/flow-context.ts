@@ -1,0 +1,96 @@
+import type { Frame, Page } from 'playwright-core';
+import type { PageReading } from '../../core/capture.ts';
+import type { Context } from '../../core/context.ts';
+import type { PlannedFlow, SessionSettings } from '../../core/plan.ts';
+import type { Secrets } from '../../core/secrets.ts';
+import { type Quote, quoter } from '../failure.ts';
+import type { Questions } from '../inpage/inspector/questions.ts';
+import { askInspector, type InspectorAnswer, type InspectorQuery, SHORTEST_SILENCE_MS } from '../inspect/ask.ts';
+import type { FlowLog } from '../session/flow-log.ts';
+import type { BrowserSession } from '../session/session.ts';
+import { PageActivity } from '../waiting/activity.ts';
+
+/** What every flow of a run shares. */
+export interface FlowEnvironment extends Pick<Context, 'cwd' | 'signal' | 'emit'> {
+  baseUrl: string;
+  settings: SessionSettings;
+  secrets: Secrets;
+  /** A private folder for artifacts that are not yet redacted. */
+  scratch: string;
+}
+
+/** One flow, being played. Steps, assertions and diagnosis all work through it. */
+export class FlowContext {
+  readonly shared: FlowEnvironment;
+  readonly session: BrowserSession;
+  readonly flow: PlannedFlow;
+  /** This attempt's folder, from the run's. */
+  readonly folder: string;
+  readonly activity: PageActivity;
+  readonly quote: Quote;
+  /** When the current step, or the assertions, run out of time. */
+  deadline = 0;
+  /** What the page showed just before the latest input. */
+  beforeInput?: PageReading;
+  /** When the latest input began. */
+  inputAt = 0;
+  /** The logs that the assertions answer for. */
+  logs: FlowLog[];
+
+  constructor(shared: FlowEnvironment, session: BrowserSession, flow: PlannedFlow, folder: string) {
+    this.shared = shared;
+    this.session = session;
+    this.flow = flow;
+    this.folder = folder;
+    this.activity = new PageActivity(session);
+    this.quote = quoter((text) => shared.secrets.redact(text));
+    this.logs = [session.recorder.log];
+  }
+
+  get page(): Page {
+    return this.session.page;
+  }
+
+  get log(): FlowLog {
+    return this.session.recorder.log;
+  }
+
+  remainingMs(): number {
+    return Math.max(0, this.deadline - Date.now());
+  }
+
+  /** The time that a call into the page may take before the page counts as silent. */
+  patienceMs(): number {
+    return Math.max(this.remainingMs(), SHORTEST_SILENCE_MS);
+  }
+
+  ask<Name extends keyof Questions>(
+    name: Name,
+    inquiry: InspectorQuery<Name> & { frame?: Frame } = {},
+  ): Promise<InspectorAnswer<Name>> {
+    return this.#inOpenTab(() =>
+      askInspector(inquiry.frame ?? this.page.mainFrame(), name, { timeoutMs: this.patienceMs(), ...inquiry }),
+    );
+  }
+
+  look(): Promise<void> {
+    return this.#inOpenTab(() => this.activity.look(this.patienceMs()));
+  }
+
+  /** A pop-up may close itself in mid-question, which then goes to the tab before it. */
+  async #inOpenTab<Value>(question: () => Promise<Value>): Promise<Value> {
+    const { page } = this;
+    try {
+      return await question();
+    } catch (error) {
+      if (this.page === page) throw error;
+      return question();
+    }
+  }
+
+  /** An address as short as it can be: without the origin, if that is the app's. */
+  shortUrl(url: string, length = 120): string {
+    const { origin } = new URL(this.shared.baseUrl);
+    return this.quote(url.startsWith(`${origin}/`) ? url.slice(origin.length) : url, length);
+  }
+}

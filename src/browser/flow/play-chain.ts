@@ -1,0 +1,200 @@
+import path from 'node:path';
+import type { Capture, Side } from '../../core/capture.ts';
+import { type Defect, INTERRUPTED, toDefect } from '../../core/defect.ts';
+import type { Healer } from '../../core/healing.ts';
+import type { Login, LoginStore } from '../../core/login.ts';
+import type { Chain, PlannedCell, PlannedFlow } from '../../core/plan.ts';
+import { SHORTEST_SILENCE_MS } from '../inspect/ask.ts';
+import type { BrowserLease } from '../launch/pool.ts';
+import { FlowLog } from '../session/flow-log.ts';
+import { addMocks } from '../session/routes.ts';
+import { BrowserSession, type SessionOptions } from '../session/session.ts';
+import { withinLimit } from '../waiting/silence.ts';
+import { appUrlOf, openFirstPage } from './first-page.ts';
+import { FlowContext, type FlowEnvironment } from './flow-context.ts';
+import { type FlowResult, type FlowStart, playFlow } from './play-flow.ts';
+
+export interface ChainOptions
+  extends Pick<FlowStart, 'camera' | 'ffmpeg' | 'explorer'>,
+    Pick<SessionOptions, 'coverageSink' | 'restraint' | 'skipsTrace'> {
+  /** The healer for flows in assisted mode, at a viewport. */
+  healer?(viewport: string): Healer;
+  shared: FlowEnvironment;
+  lease: BrowserLease;
+  logins: LoginStore;
+  side: Side;
+  /** Where its files go, from the run's folder. */
+  folder: string;
+  round: number;
+  /** Whether a chain's first visit is to `baseUrl` even if its first step goes elsewhere. */
+  visitsBaseFirst: boolean;
+  /** The logs of the flows so far, kept when the project's own assertions will answer for them. */
+  earlierLogs?: FlowLog[];
+  /** Takes a last look at a flow's page, before the session moves on. */
+  inspect?(ctx: FlowContext): Promise<void>;
+  record(key: string, capture: Capture): void;
+}
+
+const BROWSER_DIED: Defect = {
+  code: 'browser_died',
+  message: 'The browser, or its tab, died during the flow.',
+  hint: 'Run it again. If it recurs, the machine may be short of memory.',
+};
+
+/** Defects after which no later flow can fare better. */
+const FATAL = new Set(['interrupted', 'browser_died', 'app_unreachable']);
+
+/** Plays a chain's flows in order, handing the session from each to the next. */
+export class ChainPlayer {
+  readonly #chain: Chain;
+  readonly #options: ChainOptions;
+  #session?: BrowserSession;
+  /** The captures of the current session, which share its trace. */
+  #traced: Capture[] = [];
+  #traceFolder = '';
+
+  constructor(chain: Chain, options: ChainOptions) {
+    this.#chain = chain;
+    this.#options = options;
+  }
+
+  /** Resolves to false if it had to stop, and nothing else should be played either. */
+  async play(): Promise<boolean> {
+    const { shared } = this.#options;
+    // Closing the context ends whatever is waiting on it.
+    const cancel = () => void this.#session?.context.close().catch(() => {});
+    shared.signal.addEventListener('abort', cancel);
+    try {
+      for (const cell of this.#chain.cells) {
+        const { defects } = await this.#playCell(cell);
+        if (defects.some(({ code }) => FATAL.has(code))) return false;
+      }
+      return true;
+    } finally {
+      await this.#closeSession();
+      shared.signal.removeEventListener('abort', cancel);
+    }
+  }
+
+  async #playCell(cell: PlannedCell): Promise<Capture> {
+    const { shared, earlierLogs } = this.#options;
+    const names = { flow: cell.flow.label, viewport: this.#chain.viewport.name };
+    const startUrl = appUrlOf(this.#session);
+    shared.emit({ type: 'flow_started', ...names });
+    for (let attempt = 1; ; attempt++) {
+      const log = new FlowLog(shared.settings);
+      const capture = await this.#attempt(cell, attempt, log, startUrl);
+      this.#options.record(cell.key, capture);
+      if (capture.outcome === 'failed' && attempt <= cell.flow.retries) continue;
+      earlierLogs?.push(log);
+      shared.emit({ type: 'flow_finished', ...names, outcome: capture.outcome, durationMs: capture.durationMs });
+      return capture;
+    }
+  }
+
+  async #attempt({ key, flow }: PlannedCell, attempt: number, log: FlowLog, startUrl?: string): Promise<Capture> {
+    const { side, round } = this.#options;
+    const startedAt = Date.now();
+    const folder = path.posix.join(
+      this.#options.folder,
+      key + (round > 1 || attempt > 1 ? `~${round}.${attempt}` : ''),
+    );
+    let performance: Omit<FlowResult, 'frozen'> = { steps: [], assertions: [], findings: [], artifacts: {} };
+    const defects: Defect[] = [];
+    try {
+      performance = await this.#perform(flow, folder, log, attempt > 1, startUrl);
+    } catch (error) {
+      defects.push({ ...this.#defectOf(error), flow: flow.label });
+    }
+    const failed = performance.findings.some(({ blocking }) => blocking);
+    const outcome = defects.length ? 'unverified' : failed ? 'failed' : 'passed';
+    const durationMs = Date.now() - startedAt;
+    const { width, height } = this.#chain.viewport;
+    const capture: Capture = {
+      side,
+      round,
+      attempt,
+      size: { width, height },
+      outcome,
+      startedAt,
+      durationMs,
+      ...performance,
+      ...log.stored(),
+      defects,
+    };
+    this.#traced.push(capture);
+    return capture;
+  }
+
+  #defectOf(error: unknown): Defect {
+    const { shared, lease } = this.#options;
+    if (shared.signal.aborted && lease.isAlive()) return INTERRUPTED;
+    return !lease.isAlive() || this.#session?.hasEnded ? BROWSER_DIED : toDefect(error);
+  }
+
+  async #perform(flow: PlannedFlow, folder: string, log: FlowLog, isRetry: boolean, startUrl?: string) {
+    const { shared, logins, earlierLogs, inspect, camera, ffmpeg, explorer, skipsTrace } = this.#options;
+    const login = flow.useState ? await logins.read(flow.useState) : undefined;
+    const isFirst = !this.#session;
+    if (login || flow.clearState) await this.#closeSession();
+    const session = this.#session ?? (await this.#openSession(folder, login));
+    shared.signal.throwIfAborted();
+
+    session.recorder.log = log;
+    session.dialogAnswer = { accept: flow.dialog === 'accept' };
+    const ctx = new FlowContext(shared, session, flow, folder);
+    if (flow.coversEarlierFlows) ctx.logs.unshift(...(earlierLogs ?? []));
+    const removeMocks = await addMocks(session.context, flow.mocks, session.recorder);
+    const resumeAt = (login ? undefined : startUrl) ?? shared.baseUrl;
+    const visitsBase = isFirst && this.#options.visitsBaseFirst && !login && !flow.clearState;
+    const healer = flow.heals ? this.#options.healer?.(this.#chain.viewport.name) : undefined;
+    const open = () => openFirstPage(ctx, { resumeAt, visitsBase, isRetry });
+    const { frozen, ...performance } = await session
+      .whileOpen(playFlow(ctx, { open, restoredLogin: Boolean(login), camera, ffmpeg, healer, explorer, skipsTrace }))
+      .finally(() => removeMocks().catch(() => {}));
+    // What looked like the app's failure may have been the browser's end.
+    if (shared.signal.aborted || session.hasEnded) throw new Error('The browser is gone.');
+
+    if (frozen) await session.replaceTabs();
+    else await inspect?.(ctx);
+    await session.coverage?.collect();
+    const refreshed = login && flow.refreshState !== false ? flow.useState : undefined;
+    const { findings, healed = [] } = performance;
+    const hasPassed = !findings.some(({ blocking }) => blocking) && !healed.some(({ by }) => by === 'model');
+    if ((flow.saveState || refreshed) && hasPassed) {
+      const saved = await session.login();
+      if (refreshed) await logins.refresh(refreshed, saved);
+      if (flow.saveState) await logins.write(flow.saveState, saved);
+    }
+    return performance;
+  }
+
+  async #openSession(folder: string, login?: Login): Promise<BrowserSession> {
+    const { shared, lease, coverageSink, restraint, skipsTrace } = this.#options;
+    const { viewport, cells } = this.#chain;
+    const blockServiceWorkers = Boolean(restraint) || cells.some(({ flow }) => flow.mocks.length > 0);
+    const options = { ...shared, viewport, login, blockServiceWorkers, coverageSink, restraint, skipsTrace };
+    this.#session = await BrowserSession.open(lease, options);
+    this.#traceFolder = folder;
+    return this.#session;
+  }
+
+  async #closeSession(): Promise<void> {
+    const [session, captures] = [this.#session, this.#traced];
+    this.#traced = [];
+    if (!session) return;
+    const trace = path.posix.join(this.#traceFolder, 'trace.zip');
+    const { scratch, signal } = this.#options.shared;
+    try {
+      signal.throwIfAborted();
+      const stopping = session.context.tracing.stop({ path: path.join(scratch, trace) });
+      await withinLimit(15 * SHORTEST_SILENCE_MS, session.whileOpen(stopping));
+      for (const { artifacts } of captures) artifacts.trace = trace;
+    } catch {
+      // A sketch has no trace. Nor has a browser that died or was interrupted, and the captures already say so.
+    }
+    this.#session = undefined;
+    // Nothing more is needed of it, so neither the next flow nor the answer waits for it to go.
+    session.context.close().catch(() => {});
+  }
+}

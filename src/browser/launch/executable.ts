@@ -1,0 +1,60 @@
+import path from 'node:path';
+import which from 'which';
+import type { Environment } from '../../core/context.ts';
+import { DefectError } from '../../core/defect.ts';
+import type { BrowserChoice } from '../../core/plan.ts';
+import { exists } from '../../host/files.ts';
+import { loadPlaywright } from '../playwright.ts';
+
+/** The headless shell starts several times faster than a full browser, so it comes first. */
+const HEADLESS_COMMANDS = ['chromium-headless-shell', 'chrome-headless-shell'];
+const COMMANDS = [
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  'google-chrome-stable',
+  'microsoft-edge',
+  'microsoft-edge-stable',
+];
+
+function usualPlaces(env: Environment): string[] {
+  const apps = ['Chromium', 'Google Chrome', 'Microsoft Edge'];
+  if (process.platform === 'darwin') return apps.map((app) => `/Applications/${app}.app/Contents/MacOS/${app}`);
+  const programs = ['Google\\Chrome\\Application\\chrome.exe', 'Microsoft\\Edge\\Application\\msedge.exe'];
+  const roots = [env.PROGRAMFILES, env['PROGRAMFILES(X86)'], env.LOCALAPPDATA];
+  return programs.flatMap((program) => roots.flatMap((root) => (root ? path.join(root, program) : [])));
+}
+
+/**
+ * `LOOKSEE_BROWSER` alone, else each installed Chromium, Chrome or Edge, and Playwright's download if it was made.
+ * Not every one starts: Ubuntu's `chromium-browser` needs a snap.
+ */
+export async function* browsersHere(
+  { headless }: Pick<BrowserChoice, 'headless'>,
+  env: Environment,
+): AsyncGenerator<string, undefined> {
+  const onPath = (command: string) => which.sync(command, { nothrow: true, path: env.PATH || path.delimiter });
+  if (env.LOOKSEE_BROWSER) {
+    const chosen = onPath(env.LOOKSEE_BROWSER);
+    if (chosen) return void (yield chosen);
+    throw new DefectError(
+      'browser_not_installed',
+      `LOOKSEE_BROWSER names ${env.LOOKSEE_BROWSER}, which is not a program.`,
+      'Point it at Chromium, Chrome or Edge, or unset it.',
+    );
+  }
+  for (const command of [...(headless ? HEADLESS_COMMANDS : []), ...COMMANDS, ...usualPlaces(env)]) {
+    const found = onPath(command);
+    if (found) yield found;
+  }
+  const downloaded = loadPlaywright().chromium.executablePath();
+  if (await exists(downloaded)) yield downloaded;
+}
+
+/** The first choice among them. */
+export async function findBrowser(
+  choice: Pick<BrowserChoice, 'headless'>,
+  env: Environment,
+): Promise<string | undefined> {
+  return (await browsersHere(choice, env).next()).value;
+}

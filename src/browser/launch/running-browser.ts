@@ -1,0 +1,120 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Browser, BrowserContext, BrowserContextOptions, CDPSession, Page } from 'playwright-core';
+import { packagePath } from '../../host/installation.ts';
+import { removeFolder, type ScratchFolder } from '../../host/scratch.ts';
+import { askInspector } from '../inspect/ask.ts';
+import { withinLimit } from '../waiting/silence.ts';
+
+export interface Tab {
+  context: BrowserContext;
+  page: Page;
+}
+
+const PING_MS = 5000;
+/** The answer to the last request goes out first. */
+const HAND_OVER_MS = 40;
+const WARM_UP_MARKUP =
+  '<h1>A</h1><p>a <b>a</b></p><input value="a"><input type="password" value="a"><button>a</button>';
+
+let probe: Promise<string> | undefined;
+
+/** Has the tab's process load its fonts and compile our scripts now, instead of during a run. */
+async function warmUp(page: Page): Promise<void> {
+  await page.setContent(WARM_UP_MARKUP);
+  await askInspector(page.mainFrame(), 'examine', { about: page.locator('button'), options: { use: 'click' } });
+  await page.screenshot({ caret: 'initial' });
+  await page.setContent('');
+}
+
+/** One browser process, and the unused context that it holds ready. */
+export class RunningBrowser {
+  users = 0;
+  readonly #browser: Browser;
+  readonly #scratch: ScratchFolder;
+  #protocol?: Promise<CDPSession>;
+  #lastOptions?: BrowserContextOptions;
+  #spare?: { key: string; tab: Promise<Tab | undefined> };
+  #cleaning: Promise<unknown> = Promise.resolve();
+
+  constructor(browser: Browser, scratch: ScratchFolder) {
+    this.#browser = browser;
+    this.#scratch = scratch;
+  }
+
+  version(): string {
+    return this.#browser.version();
+  }
+
+  isAlive(): boolean {
+    return this.#browser.isConnected();
+  }
+
+  /** Asks the process itself, which may have died too recently for us to have been told. */
+  async answers(): Promise<boolean> {
+    try {
+      this.#protocol ??= this.#browser.newBrowserCDPSession();
+      await withinLimit(
+        PING_MS,
+        this.#protocol.then((protocol) => protocol.send('Browser.getVersion')),
+      );
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  async open(options: BrowserContextOptions, isTraced = true): Promise<Tab> {
+    const spare = isTraced && this.#spare?.key === JSON.stringify(options) ? this.#spare : undefined;
+    if (spare) this.#spare = undefined;
+    // A proxy ends with its app, so no later request could use such a context.
+    this.#lastOptions = { ...options, storageState: undefined, proxy: undefined };
+    await this.#cleaning;
+    return (await spare?.tab) ?? this.#newTab(options, isTraced);
+  }
+
+  async #newTab(options: BrowserContextOptions, isTraced: boolean, mayRehearse = () => false): Promise<Tab> {
+    probe ??= fs.readFile(packagePath('dist/inpage/probe.js'), 'utf8');
+    const context = await this.#browser.newContext(options);
+    await context.addInitScript(await probe);
+    const page = await context.newPage();
+    if (mayRehearse()) await warmUp(page);
+    if (isTraced) await context.tracing.start({ snapshots: true });
+    return { context, page };
+  }
+
+  /** Between requests: readies a context like the one that the last request used. */
+  prepareForNext(): void {
+    const options = this.#lastOptions;
+    if (!options) return;
+    const stale = this.#spare;
+    const spare = { key: JSON.stringify(options), tab: this.#newSpare(options, stale?.tab).catch(() => undefined) };
+    this.#spare = spare;
+    spare.tab.then((tab) =>
+      tab?.page.once('crash', () => {
+        if (this.#spare !== spare) return;
+        this.#spare = undefined;
+        tab.context.close().catch(() => {});
+      }),
+    );
+  }
+
+  async #newSpare(options: BrowserContextOptions, stale?: Promise<Tab | undefined>): Promise<Tab> {
+    // Playwright keeps every trace's raw files, secrets included, until the browser ends.
+    this.#cleaning = (async () => {
+      await sleep(HAND_OVER_MS);
+      await (await stale)?.context.close();
+      const { folder } = this.#scratch;
+      await Promise.all((await fs.readdir(folder)).map((name) => removeFolder(path.join(folder, name))));
+    })().catch(() => {});
+    await this.#cleaning;
+    // A request that is already waiting gains nothing from a rehearsal.
+    return this.#newTab(options, true, () => this.users === 0);
+  }
+
+  async close(): Promise<void> {
+    await this.#browser.close();
+    await this.#scratch[Symbol.asyncDispose]();
+  }
+}

@@ -1,0 +1,106 @@
+import type { ChangeCoverage, FileCoverage } from '../../core/coverage.ts';
+import { isBuildSetting, isDataOrLibrary } from '../coverage/file-kinds.ts';
+import type { CoverageLedger } from '../coverage/ledger.ts';
+import { type MeasuredFile, measure, type UnprovenLine } from '../coverage/line-verdicts.ts';
+import type { AppParts } from './app-parts.ts';
+import { type DifferenceEvidence, seenByDifferences } from './differences.ts';
+import { searchable } from './phrases.ts';
+import { type ChangedUnit, isReworded, unitText } from './units.ts';
+
+/** What is known beside the counts. */
+export interface SeenEvidence extends Pick<DifferenceEvidence, 'differences' | 'editsPictures' | 'editsData'> {
+  /** Absent until the project's files have been read. */
+  parts?: AppParts;
+  /** What the base's screens showed, as `searchable` gives it. */
+  baseScreens: string[];
+}
+
+const MOST_NAMES = 3;
+/** Each takes a search of the repository. Past so many, a function is taken to be called. */
+const MOST_TRACED = 200;
+
+/** Some of its new wording was in an answer or on a screen, and nothing else could have put it there. */
+function isShown(unit: ChangedUnit, ledger: CoverageLedger, { parts, baseScreens }: SeenEvidence): boolean {
+  const { file, bare } = unit.changed.source;
+  const shown = ledger.shownPhrases(unit);
+  const rest = shown.length > 0 ? searchable(bare.slice(0, unit.start) + bare.slice(unit.end)) : '';
+  const isOwn = (phrase: string) =>
+    ![rest, ...baseScreens].some((text) => text.includes(phrase)) && parts?.spellsElsewhere(phrase, file) === false;
+  return shown.some(isOwn);
+}
+
+/** The build has read its settings, though not run a handler that they give its development server. */
+const isReadByBuild = (unit: ChangedUnit): boolean =>
+  isBuildSetting(unit.changed.source.file) && !(unit.kind === 'function' && /\breq(?:uest)?\b/.test(unitText(unit)));
+
+/** Lines that no count found, and that had an effect, are not known to have been idle. */
+function withEffects(coverage: FileCoverage, lines: Set<number>): FileCoverage {
+  const moved = coverage.unexercised.filter((line) => lines.has(line));
+  if (moved.length === 0) return coverage;
+  return {
+    ...coverage,
+    unexercised: coverage.unexercised.filter((line) => !lines.has(line)),
+    unmeasured: [...coverage.unmeasured, ...moved].sort((one, other) => one - other),
+    reason: coverage.reason ?? 'It went into a page as that was made, which is not counted.',
+  };
+}
+
+/** The units that are not known to have been entered, each with its places in doubt. */
+function doubtsByUnit(ledger: CoverageLedger, files: MeasuredFile[]): Map<ChangedUnit, UnprovenLine[]> {
+  const byOffset = new Map(
+    files.map(({ changed, doubts }) => [changed, new Map(doubts.map((one) => [one.offset, one]))]),
+  );
+  const all = ledger.units.map((unit): [ChangedUnit, UnprovenLine[]] => [
+    unit,
+    unit.offsets.flatMap((offset) => byOffset.get(unit.changed)?.get(offset) ?? []),
+  ]);
+  return new Map(all.filter(([unit, doubts]) => doubts.length > 0 && !isReadByBuild(unit)));
+}
+
+/** Which of a change's units were seen, which were not, and which are no part of the app. */
+export function decideWhatWasSeen(ledger: CoverageLedger, circumstances: SeenEvidence): ChangeCoverage {
+  const { parts } = circumstances;
+  const measured = measure(ledger);
+  const doubts = doubtsByUnit(ledger, measured);
+  const linesOf = (units: ChangedUnit[]) =>
+    new Set(units.flatMap((unit) => doubts.get(unit)?.map(({ line }) => line) ?? []));
+  const mayShow = [...doubts].flatMap(([unit, places]) => (places.every((one) => one.mayShow) ? unit : []));
+  const shown = mayShow.filter((unit) => isShown(unit, ledger, circumstances));
+
+  const outside: NonNullable<ChangeCoverage['outside']> = [];
+  const inApp = measured.filter(({ changed, isLoaded }) => {
+    const { file } = changed.source;
+    const isUsed = isLoaded || shown.some((unit) => unit.changed === changed);
+    const reason = !isUsed && parts?.whyOutside(file, ledger.screens);
+    if (reason) outside.push({ file, reason });
+    return !reason;
+  });
+  const appFiles = new Set(inApp.map(({ changed }) => changed));
+  const counted = new Set(ledger.units.filter(({ changed }) => appFiles.has(changed)));
+  for (const unit of [...counted].filter((one) => doubts.has(one)).slice(0, MOST_TRACED)) {
+    if (!parts?.neverCalls(unit)) continue;
+    outside.push({ file: unit.changed.source.file, reason: `Nothing calls ${unit.name}.` });
+    counted.delete(unit);
+  }
+
+  // Prose that was rendered is in an answer, so a difference elsewhere says nothing for it.
+  const isAbsent = (unit: ChangedUnit) =>
+    isReworded(unit, true) && ledger.hasPhrases(unit) && ledger.shownPhrases(unit).length === 0;
+  const seen = seenByDifferences({
+    ...circumstances,
+    editsData: circumstances.editsData || outside.some(({ file }) => isDataOrLibrary(file)),
+    suspects: mayShow.filter((unit) => counted.has(unit) && !shown.includes(unit) && !isAbsent(unit)),
+    shown,
+    entered: [...counted].filter((unit) => !doubts.has(unit)),
+  });
+
+  const files = inApp.map(({ changed, coverage }): FileCoverage => {
+    const own = [...doubts.keys()].filter((unit) => unit.changed === changed && counted.has(unit));
+    const unseen = own.filter((unit) => !seen.has(unit));
+    const lines = [...linesOf(unseen)].sort((one, other) => one - other);
+    const names = [...new Set(unseen.flatMap(({ name }) => name ?? []))].slice(0, MOST_NAMES);
+    const withSeen = withEffects(coverage, linesOf(own.filter((unit) => seen.has(unit))));
+    return unseen.length > 0 ? { ...withSeen, unseen: { lines, names } } : withSeen;
+  });
+  return { files, outside };
+}

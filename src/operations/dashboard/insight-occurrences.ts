@@ -1,0 +1,97 @@
+import { cellVerdict, type Run } from '../../core/run.ts';
+import { type Sprint, sprintReport } from '../../core/sprint.ts';
+import { clip } from '../../core/text.ts';
+
+/** One run's word on something that fails nothing, and that a person may want to act on. */
+export interface InsightOccurrence {
+  group: 'finding' | 'flaky' | 'review';
+  code: string;
+  flow?: string;
+  summary: string;
+  hint?: string;
+  /** Where it was seen: a page of the dashboard. */
+  source: { kind: 'run' | 'sprint'; id: string };
+  at: string;
+}
+
+/** All that Insights keeps of a run. */
+export interface RunDigest {
+  sightings: InsightOccurrence[];
+  /** How each flow ended, under a name for exactly what it was played on. */
+  outcomes: { inputs: string; flow: string; passed: boolean; source: InsightOccurrence['source']; at: string }[];
+}
+
+/** These describe the change that was checked, and ask nothing of anyone. */
+const DESCRIPTIVE = new Set<string>(['changed', 'no_change', 'no_base', 'route_added', 'flaky']);
+
+const groupOf = (code: string) => (code === 'needs_human_review' || code === 'not_testable' ? 'review' : 'finding');
+
+const FLAKY_HINT = 'Look for a race in the app or the flow. `looksee run --repeat 20` shows how often it fails.';
+
+function outcomesOf(run: Run, seen: Pick<InsightOccurrence, 'source' | 'at'>): RunDigest['outcomes'] {
+  const head = run.targets?.find(({ side }) => side === 'head');
+  // The files say nothing of an app at a given address, which may have been anything each time.
+  const tree = head?.revision?.tree;
+  if (!tree) return [];
+  return run.cells.flatMap((cell) => {
+    const verdict = cellVerdict(run, cell);
+    if (cell.retired || (verdict !== 'passed' && verdict !== 'failed')) return [];
+    const inputs = JSON.stringify([
+      tree,
+      cell.flow,
+      cell.viewport,
+      run.mode,
+      run.request?.config,
+      run.request?.timeout,
+    ]);
+    return { inputs, flow: cell.flow, passed: verdict === 'passed', ...seen };
+  });
+}
+
+export function digestRun(run: Run): RunDigest {
+  const seen = { source: { kind: 'run' as const, id: run.id }, at: run.completedAt ?? run.createdAt };
+  const notes = run.findings
+    .filter(({ blocking, accepted, code }) => !blocking && !accepted && !DESCRIPTIVE.has(code))
+    .map(({ code, flow, summary, hint }): InsightOccurrence => {
+      const group = groupOf(code);
+      return { group, code, flow, summary: clip(summary, 500), hint, ...seen };
+    });
+  const untestable = run.defects
+    .filter(({ code }) => code === 'not_testable')
+    .map(
+      ({ code, flow, message, hint }): InsightOccurrence => ({
+        group: 'review',
+        code,
+        flow,
+        summary: message,
+        hint,
+        ...seen,
+      }),
+    );
+  const flakyFlows = new Set([
+    ...run.findings.flatMap(({ code, flow }) => (code === 'flaky' && flow ? flow : [])),
+    ...run.cells.flatMap((cell) => (cellVerdict(run, cell) === 'flaky' ? cell.flow : [])),
+  ]);
+  const flaky = [...flakyFlows].map((flow): InsightOccurrence => {
+    const summary = 'It both passed and failed within one run.';
+    return { group: 'flaky', code: 'flaky', flow, summary, hint: FLAKY_HINT, ...seen };
+  });
+  return { sightings: [...notes, ...untestable, ...flaky], outcomes: outcomesOf(run, seen) };
+}
+
+export function sprintSightings(sprint: Sprint): InsightOccurrence[] {
+  const seen = { source: { kind: 'sprint' as const, id: sprint.id }, at: sprint.completedAt ?? sprint.createdAt };
+  return sprintReport(sprint)
+    .findings.filter(({ blocking, code }) => !blocking && !DESCRIPTIVE.has(code))
+    .map(({ code, summary }) => ({ group: groupOf(code), code, summary: clip(summary, 500), ...seen }));
+}
+
+/** The failures of flows that have also passed on the very same files. */
+export function flakyAcrossRuns(digests: RunDigest[]): InsightOccurrence[] {
+  const outcomes = digests.flatMap((digest) => digest.outcomes);
+  const passedOn = new Set(outcomes.filter(({ passed }) => passed).map(({ inputs }) => inputs));
+  const summary = 'It passed in one run and failed in another, on the same files.';
+  return outcomes
+    .filter(({ passed, inputs }) => !passed && passedOn.has(inputs))
+    .map(({ flow, source, at }) => ({ group: 'flaky', code: 'flaky', flow, summary, hint: FLAKY_HINT, source, at }));
+}

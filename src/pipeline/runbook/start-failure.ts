@@ -1,0 +1,39 @@
+import type { StartFailure } from '../../core/change.ts';
+import type { Environment } from '../../core/context.ts';
+import { DefectError } from '../../core/defect.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { environmentRedactor } from '../../store/redactor.ts';
+
+const MOST_LINES = 6;
+
+const REMEDIES: Record<StartFailure['stage'], string> = {
+  install: 'See that the install works in a clean checkout, with the lockfile as it is committed.',
+  build: 'See that the build works in a clean checkout; name ignored files that it needs in .worktreeinclude.',
+  database: 'See that the database program starts on this machine.',
+  migrate: 'See that the migration works on an empty database, and that "env" points the app at it.',
+  seed: 'See that the seed command works in a clean checkout, with an empty ${DATA_DIR}.',
+  serve: 'See that the server listens on ${PORT}; name ignored files that it needs, such as .env, in .worktreeinclude.',
+};
+
+export function remedyFor(failure: StartFailure): string {
+  return failure.class === 'env'
+    ? 'This looks like a fault of the machine: see that it has the program, network or service that the output names.'
+    : REMEDIES[failure.stage];
+}
+
+/** The lines that say why, fit to be shown. */
+export function redactedErrorLines({ lines }: StartFailure, env: Environment): string[] {
+  const redactor = environmentRedactor(env);
+  return lines.slice(0, MOST_LINES).map((line) => clip(oneLine(redactor.redact(line)), 200));
+}
+
+export function describeFailure(failure: StartFailure, env: Environment): string {
+  return [`\`${failure.command}\` failed:`, ...redactedErrorLines(failure, env)].join('\n  ');
+}
+
+/** With no side that starts, the code cannot be blamed: the run-book may be what is wrong. */
+export function startDefect(message: string, hint: string, failures: Pick<StartFailure, 'class'>[]): DefectError {
+  const error = new DefectError('start_failed', message, hint);
+  error.defect.class = failures.every((failure) => failure.class === 'env') ? 'env' : 'ambiguous';
+  return error;
+}

@@ -1,0 +1,87 @@
+import { type Checkout, checkOut } from '../../app/checkout.ts';
+import { deploy } from '../../app/deploy.ts';
+import { suppliedVariables } from '../../app/derive/supplied-variables.ts';
+import { RunbookProofs } from '../../app/proof.ts';
+import { runbookFingerprint } from '../../app/proof-inputs.ts';
+import { ensureWorkDir, type Project } from '../../config/project.ts';
+import type { Change, Deployment, Revision } from '../../core/change.ts';
+import type { Context } from '../../core/context.ts';
+import type { Runbook } from '../../core/runbook.ts';
+import { readText } from '../../host/files.ts';
+
+export interface SideSource {
+  project: Project;
+  change: Pick<Change, 'projectPath'>;
+  revision: Revision;
+  /** What progress calls it. */
+  label: string;
+  /** Has its Node processes count what they run. */
+  counts?: boolean;
+  /** Keeps a copy of its seeded data. */
+  restorable?: boolean;
+}
+
+export async function stampProof(project: Project, fingerprint: string): Promise<void> {
+  await ensureWorkDir(project);
+  await new RunbookProofs(project.workDir).stamp(fingerprint);
+}
+
+/** One revision, started with one run-book at a time, and always from a checkout in which nothing has run. */
+export class StartableSide implements AsyncDisposable {
+  /** What the last start used. */
+  runbook?: Runbook;
+  fingerprint?: string;
+  variables: Record<string, string> = {};
+  /** The real port at which the two sides take turns. */
+  sharedPort?: number;
+  readonly #context: Context;
+  readonly #source: SideSource;
+  #checkout?: Checkout;
+  #deployment?: Deployment;
+
+  constructor(context: Context, source: SideSource) {
+    this.#context = context;
+    this.#source = source;
+  }
+
+  async checkout(): Promise<Checkout> {
+    this.#checkout ??= await checkOut(this.#context, this.#source.change, this.#source.revision);
+    return this.#checkout;
+  }
+
+  async start(runbook: Runbook): Promise<Deployment> {
+    const { project, label, counts, restorable } = this.#source;
+    const context = this.#context;
+    if (this.#deployment) await this.stop();
+    const checkout = await this.checkout();
+    // Taken first, because an install may write a lockfile.
+    this.fingerprint = await runbookFingerprint(context, checkout.folder, runbook);
+    this.runbook = runbook;
+    this.variables = await suppliedVariables(runbook, { folder: checkout.folder, home: project.root }, context.env);
+    const env = { ...context.env, ...this.variables };
+    const configText = project.configFile && (await readText(project.configFile));
+    const options = { label, counts, restorable, configText, sharedPort: this.sharedPort };
+    this.#deployment = await deploy({ ...context, env }, checkout, runbook, options);
+    context.signal.throwIfAborted();
+    return this.#deployment;
+  }
+
+  /** Starts the app, and stamps the proof if it answers. */
+  async prove(runbook: Runbook): Promise<Deployment> {
+    const deployment = await this.start(runbook);
+    if ('app' in deployment && this.fingerprint) await stampProof(this.#source.project, this.fingerprint);
+    return deployment;
+  }
+
+  async stop(): Promise<void> {
+    const deployment = this.#deployment;
+    await using _checkout = this.#checkout;
+    await using _app = deployment && 'app' in deployment ? deployment.app : undefined;
+    this.#checkout = undefined;
+    this.#deployment = undefined;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.stop();
+  }
+}

@@ -1,0 +1,149 @@
+import picomatch from 'picomatch';
+import { resolveChange } from '../../app/change.ts';
+import { type EditedFiles, readEdits } from '../../app/coverage/edited-files.ts';
+import type { FlowContext } from '../../browser/flow/flow-context.ts';
+import { pageControls } from '../../browser/reach/page-controls.ts';
+import { pause } from '../../browser/waiting/wait.ts';
+import { changedFile } from '../../compare/coverage/changed-file.ts';
+import { isCode, isDataOrLibrary, isPicture } from '../../compare/coverage/file-kinds.ts';
+import { LeadScorer } from '../../compare/coverage/leads.ts';
+import { CoverageLedger } from '../../compare/coverage/ledger.ts';
+import { AppParts } from '../../compare/seen/app-parts.ts';
+import type { PathDifference } from '../../compare/seen/differences.ts';
+import { searchable } from '../../compare/seen/phrases.ts';
+import { isReworded } from '../../compare/seen/units.ts';
+import { decideWhatWasSeen } from '../../compare/seen/what-was-seen.ts';
+import type { Capture } from '../../core/capture.ts';
+import type { Change, ServedApp } from '../../core/change.ts';
+import type { Context } from '../../core/context.ts';
+import type { PageControls } from '../../core/control.ts';
+import type { ChangeCoverage, FileCoverage } from '../../core/coverage.ts';
+import { type Cell, finalAttempts } from '../../core/run.ts';
+import type { Runbook } from '../../core/runbook.ts';
+import type { CapturesByCell } from '../../store/capture-cache.ts';
+import { PathObstacles } from './obstacles.ts';
+
+const NAMED_OUTSIDE = 'The configuration lists it under "outsideApp".';
+/** They tell how the app starts, and where its packages are. */
+const MANIFEST = /(?:^|\/)(?:package\.json|composer\.json|go\.mod|pyproject\.toml|Gemfile|Cargo\.toml|Makefile)$/;
+
+function differenceOf(cell: Cell): PathDifference {
+  const [[base], [head]] = [finalAttempts(cell, 'base'), finalAttempts(cell)];
+  const isMended = base?.outcome === 'failed' && head?.outcome === 'passed';
+  const moved = cell.comparison?.moved ?? [];
+  return {
+    routes: head ? pathsOf(head) : [],
+    moved: isMended && moved.length === 0 ? [{ kind: 'status' }] : moved,
+  };
+}
+
+function pathsOf({ requests, pageState }: Capture): string[] {
+  const addresses = [...requests.map(({ url }) => url).filter((url) => !url.includes('_rsc=')), pageState?.url ?? ''];
+  const anywhere = 'http://app';
+  return addresses.filter((url) => url && URL.canParse(url, anywhere)).map((url) => new URL(url, anywhere).pathname);
+}
+
+const screensOf = (captures: Capture[]): Set<string> =>
+  new Set(
+    captures.flatMap(({ steps }) => steps).map(({ reading }) => [reading?.title, ...(reading?.text ?? [])].join(' ')),
+  );
+
+/** Follows which of a change's lines the head has run, and which controls were left on its pages. */
+export class CoverageTracker {
+  /** False where there is no diff to go by. */
+  readonly knowsChange: boolean;
+  /** Absent if no code changed. */
+  readonly ledger?: CoverageLedger;
+  /** What each flow ended on, by its label. */
+  readonly pages = new Map<string, PageControls>();
+  readonly obstacles = new PathObstacles();
+  /** How the head is started, once that is known. */
+  runbook?: Runbook;
+  readonly #edits?: EditedFiles;
+  readonly #excused: string[];
+  #parts?: AppParts;
+
+  private constructor(knowsChange: boolean, excused: string[] = [], ledger?: CoverageLedger, edits?: EditedFiles) {
+    this.knowsChange = knowsChange;
+    this.#excused = excused;
+    this.ledger = ledger;
+    this.#edits = edits;
+  }
+
+  /** Without a `built` change the apps are the user's own, and are taken to be the working tree and its base. */
+  static async open(
+    context: Context,
+    built: Change | undefined,
+    outsideApp: (change: Change) => Promise<string[]>,
+  ): Promise<CoverageTracker> {
+    const change = built ?? (await resolveChange({ ...context, emit() {} }, {}).catch(() => undefined));
+    if (!change?.base) return new CoverageTracker(Boolean(built?.identical));
+    const globs = (await outsideApp(change)).map((glob) => glob.replace(/^\.?\/|\/$/g, ''));
+    const isExcused = picomatch(
+      globs.flatMap((glob) => (glob ? [glob, `${glob}/**`] : [])),
+      { dot: true },
+    );
+    const edits = await readEdits(context, change, (file) => isCode(file) && !isExcused(file));
+    const excused = edits.others.filter(isCode);
+    const changed = edits.files.flatMap((file) => changedFile(file) ?? []);
+    if (changed.length === 0) return new CoverageTracker(Boolean(built), excused);
+    const ledger = new CoverageLedger(changed, edits.isInTree);
+    if (!built) ledger.blind('The browser did not load it, and a server that Looksee did not start is not watched.');
+    return new CoverageTracker(true, excused, ledger, edits);
+  }
+
+  /** What has been seen of the change. With the compared `cells`, what differs between their sides counts too. */
+  coverage(cells: Cell[] = []): ChangeCoverage {
+    const compared = cells.filter(({ retired }) => !retired);
+    const { files = [], outside = [] } = this.ledger
+      ? decideWhatWasSeen(this.ledger, {
+          parts: this.#parts,
+          differences: compared.map(differenceOf),
+          editsPictures: this.#edits?.others.some(isPicture) ?? false,
+          editsData: this.#edits?.others.some(isDataOrLibrary) ?? false,
+          baseScreens: [...screensOf(compared.flatMap((cell) => finalAttempts(cell, 'base')))].map(searchable),
+        })
+      : {};
+    return { files, outside: [...outside, ...this.#excused.map((file) => ({ file, reason: NAMED_OUTSIDE }))] };
+  }
+
+  files(): FileCoverage[] {
+    return this.coverage().files;
+  }
+
+  /** Whether a search could show no more of the change: its code has run, and its new wording has been seen. */
+  isSatisfied(): boolean {
+    const isWhole = ({ file, unexercised, unmeasured, unseen }: FileCoverage) =>
+      unexercised.length + unmeasured.length === 0 ||
+      (!unseen && this.ledger?.units.every((unit) => unit.changed.source.file !== file || isReworded(unit, true)));
+    return this.knowsChange && this.files().every(isWhole);
+  }
+
+  leads(files = this.files()): LeadScorer {
+    return new LeadScorer(this.ledger, files);
+  }
+
+  /** Takes a last look at a flow's page. */
+  async look(ctx: FlowContext): Promise<void> {
+    if (this.knowsChange && !this.ledger) return;
+    await pause(ctx, 'input').catch(() => {});
+    await ctx.session.coverage?.collect();
+    const page = this.isSatisfied() ? undefined : await pageControls(ctx);
+    if (page) this.pages.set(ctx.flow.label, page);
+    this.obstacles.note(ctx.log, page);
+  }
+
+  /** Adds what the server ran during a pass. */
+  async read(app: ServedApp, captures: CapturesByCell): Promise<void> {
+    if (!this.ledger) return;
+    const played = captures.map(([, capture]) => capture);
+    for (const text of screensOf(played)) this.ledger.shown(text);
+    await app.tellCoverage?.(this.ledger, [...new Set(played.flatMap(pathsOf))]);
+    // The rest of the repository matters only for what the counts leave open.
+    if (this.#edits && !this.#parts && this.files().some(({ unseen }) => unseen))
+      this.#parts = new AppParts(
+        await this.#edits.readTree((file) => isCode(file) || MANIFEST.test(file)),
+        this.runbook,
+      );
+  }
+}
