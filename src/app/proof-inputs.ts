@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
@@ -6,6 +5,7 @@ import type { Context, Environment } from '../core/context.ts';
 import type { Runbook } from '../core/runbook.ts';
 import { exists } from '../host/files.ts';
 import { git } from '../host/git.ts';
+import { hashSortedJson } from '../host/hash.ts';
 import { readTextFile, upToRepository, wayTo } from './derive/folder.ts';
 import { readPackage } from './derive/manifest.ts';
 import { NODE_LOCKFILES } from './derive/package-manager.ts';
@@ -15,15 +15,6 @@ import { workspaceMembers } from './derive/workspace.ts';
 const PYTHON_FILES = ['requirements.txt', 'pyproject.toml', 'uv.lock', 'poetry.lock', 'Pipfile.lock'];
 const OTHER_FILES = ['Gemfile', 'Gemfile.lock', 'composer.json', 'composer.lock', 'go.mod'];
 const INPUT_NAMES = ['package.json', ...NODE_LOCKFILES, ...PYTHON_FILES, ...OTHER_FILES];
-
-/** A hash of plain data, in whatever order its keys were written. */
-export function digest(data: unknown): string {
-  const sorted = (_: string, value: unknown) =>
-    value && typeof value === 'object' && !Array.isArray(value)
-      ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)))
-      : value;
-  return createHash('sha256').update(JSON.stringify(data, sorted)).digest('hex').slice(0, 32);
-}
 
 /** The host, Looksee's own Node, and the one that commands will find. */
 export async function describeMachine(env: Environment): Promise<unknown[]> {
@@ -56,5 +47,5 @@ async function contentOf(folder: string, file: string): Promise<unknown> {
 export async function runbookFingerprint(context: Context, folder: string, runbook: Runbook): Promise<string> {
   const files = await inputFiles(context, folder, runbook);
   const contents = await Promise.all(files.map((file) => contentOf(folder, file)));
-  return digest([runbook, files, contents, await describeMachine(context.env)]);
+  return hashSortedJson([runbook, files, contents, await describeMachine(context.env)]);
 }

@@ -7,7 +7,6 @@ import { main } from '../cli/main.ts';
 import type { RunEvent } from '../core/context.ts';
 import { INTERRUPTED, toDefect } from '../core/defect.ts';
 import { VERSION } from '../host/installation.ts';
-import { preparer } from '../operations/queue/prepare-order.ts';
 import { EmbeddedQueue } from '../queue/embedded.ts';
 import { DaemonLifetime } from './lifetime.ts';
 import { claimSocket, retirePredecessors } from './listen.ts';
@@ -29,7 +28,7 @@ const file = process.argv[2] as string;
 const lifetime = new DaemonLifetime(Number(process.env.LOOKSEE_DAEMON_IDLE_MS) || IDLE_MS);
 const browsers = new BrowserPool({ keepWarm: true });
 const universes = new Universes(lifetime);
-const queue = new EmbeddedQueue(preparer, browsers, () => lifetime.hold());
+const queue = new EmbeddedQueue(browsers, () => lifetime.hold());
 const cancellers = new Set<AbortController>();
 let served = 0;
 

@@ -85,7 +85,7 @@ export class AgentFixer extends EventEmitter<AgentFixerEvents> {
     artifacts: FailureArtifacts,
     edits: EditInfo[],
   ) {
-    const { fixOnce } = await import('../operations/repair/fix-once.ts');
+    const { fixOnce } = await import('../repair/cases/fix-once.ts');
     const { apiKey = process.env.ANTHROPIC_API_KEY, verbosity: _, ...settings } = this.#config;
     const { text, error, sessionId, costUsd, account } = await fixOnce(
       { failureCase: given, previous, artifacts, settings },

@@ -2,14 +2,14 @@ import { EventEmitter } from 'node:events';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { BrowserPool } from '../browser/launch/pool.ts';
+import { checkInput } from '../config/problems.ts';
 import { type Attempt, type FailureAnalysis, isAccepted } from '../core/attempt.ts';
 import type { FailureCase } from '../core/failure-case.ts';
 import type { FixResult } from '../core/fix.ts';
 import { type FixSettings, fixSettingsSchema } from '../core/fix-options.ts';
-import { checkInput } from '../operations/operation.ts';
-import type { FixChoices } from '../operations/repair/fixing.ts';
 import type { AgentEvent, EditInfo, VerbosityLevel } from '../repair/agent/events.ts';
 import type { FixStage } from '../repair/fix/attempt-fix.ts';
+import type { FixChoices } from '../repair/fix/fixing.ts';
 import type { AgentFixerEvents, ProposedFix } from './agent-fixer.ts';
 import { checkVerbosity, isHeardAt } from './verbosity.ts';
 
@@ -99,8 +99,8 @@ export class FixWright extends EventEmitter<FixWrightEvents> {
     results: FixResult[],
     drained: () => void,
   ) {
-    const { openFixing } = await import('../operations/repair/fixing.ts');
-    const { CaseSource } = await import('../operations/repair/fix-cases.ts');
+    const { openFixing } = await import('../repair/fix/fixing.ts');
+    const { CaseSource } = await import('../repair/cases/fix-cases.ts');
     const { ai, github, workDir = '.', pr, pushSnapshot, allowExpectationChanges } = this.#config;
     const env = {
       ...process.env,

@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { checkInput } from '../config/problems.ts';
 import { FIX_DEFAULTS, type ValidationSettings, validationSettingsSchema } from '../core/fix-options.ts';
-import { checkInput } from '../operations/operation.ts';
 
 export interface ValidationConfig extends ValidationSettings {
   /** Where the command runs; the process's own folder by default. */

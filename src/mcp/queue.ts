@@ -1,13 +1,12 @@
 import { DefectError } from '../core/defect.ts';
 import { daemonQueue } from '../daemon/queue-client.ts';
-import { preparer } from '../operations/queue/prepare-order.ts';
 import type { Services } from '../pipeline/services.ts';
 import { EmbeddedQueue } from '../queue/embedded.ts';
 import type { Queue } from '../queue/queue.ts';
 
 /** The daemon's queue; where there can be no daemon, one that lasts as long as `lifetime`'s process does. */
 export function queueForTools(lifetime: Services): Queue {
-  const own = new EmbeddedQueue(preparer, lifetime.browsers);
+  const own = new EmbeddedQueue(lifetime.browsers);
   lifetime.signal.addEventListener('abort', () => own.stop());
   const either = <Result>(use: (queue: Queue) => Promise<Result>) =>
     use(daemonQueue).catch((error) => {

@@ -16,9 +16,9 @@ import {
 } from '../operations/inspect-verification.ts';
 import { lookOperation } from '../operations/look.ts';
 import { defineOperation, type Operation } from '../operations/operation.ts';
-import { checkOrder } from '../operations/queue/run-order.ts';
 import { runOperation } from '../operations/run.ts';
 import { universeOperation } from '../operations/universe.ts';
+import { checkOrder } from '../pipeline/jobs/requests.ts';
 import type { Queue } from '../queue/queue.ts';
 import { runResult } from '../report/run-result.ts';
 import { sameness } from './sameness.ts';

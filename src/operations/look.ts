@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { outlinePage, type PageOutline } from '../browser/inspect/outline.ts';
+import { loadProject } from '../config/load-project.ts';
 import { makePlan } from '../config/make-plan.ts';
 import type { Config } from '../core/config.ts';
 import { type Defect, DefectError } from '../core/defect.ts';
@@ -12,7 +13,6 @@ import { runPipeline } from '../pipeline/pipeline.ts';
 import type { Runner } from '../pipeline/runner.ts';
 import { RunStore } from '../store/runs.ts';
 import { verfixArtifactPaths } from '../store/verfix-record.ts';
-import { loadProject } from './load-project.ts';
 import { defineOperation } from './operation.ts';
 
 export interface LookResult extends Partial<PageOutline> {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { SavedPage } from '../browser/inspect/saved-page.ts';
+import { loadProject } from '../config/load-project.ts';
 import { chooseBrowser } from '../config/make-plan.ts';
 import { locateProject } from '../config/project.ts';
 import { resolveAlias } from '../config/resolve-flow.ts';
@@ -12,7 +13,6 @@ import { clip, oneLine } from '../core/text.ts';
 import { readText } from '../host/files.ts';
 import type { Services } from '../pipeline/services.ts';
 import { findRun } from './find-run.ts';
-import { loadProject } from './load-project.ts';
 import { defineOperation } from './operation.ts';
 
 const PROBED_MATCHES = 5;

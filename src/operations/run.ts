@@ -1,6 +1,6 @@
 import { runRequestSchema } from '../core/request.ts';
+import { runOrder } from '../pipeline/jobs/requests.ts';
 import { defineOperation } from './operation.ts';
-import { runOrder } from './queue/run-order.ts';
 
 export const runOperation = defineOperation({
   name: 'run',

@@ -3,10 +3,11 @@ import { z } from 'zod';
 import { draftRunbook } from '../ai/draft-runbook.ts';
 import { Model } from '../ai/model.ts';
 import { firstPresent } from '../app/derive/folder.ts';
-import { digest } from '../app/proof-inputs.ts';
 import { openRepository } from '../app/repository.ts';
 import { snapshotWorkingTree } from '../app/snapshot.ts';
+import { configDiffLines, withRunbook } from '../config/config-edit.ts';
 import { readEditable, splitByteOrderMark } from '../config/editable-text.ts';
+import { loadProject } from '../config/load-project.ts';
 import type { Project } from '../config/project.ts';
 import type { Config } from '../core/config.ts';
 import type { Context, Environment } from '../core/context.ts';
@@ -14,13 +15,12 @@ import { DefectError } from '../core/defect.ts';
 import { chooseEndpoint } from '../core/endpoint.ts';
 import { type Runbook, runbookSchema } from '../core/runbook.ts';
 import { EXIT_CODES } from '../core/verdict.ts';
+import { hashSortedJson } from '../host/hash.ts';
 import { removeRecord } from '../pipeline/runbook/records.ts';
 import { StartableSide, stampProof } from '../pipeline/runbook/startable-side.ts';
 import { environmentRedactor } from '../store/redactor.ts';
-import { loadProject } from './load-project.ts';
 import { defineOperation } from './operation.ts';
 import { storedText } from './setup/commit-edit.ts';
-import { configDiffLines, withRunbook } from './setup/config-edit.ts';
 import type { Proposal, SetupGates, SetupRound } from './setup/gates.ts';
 import { type RunbookDraft, RunbookProposer } from './setup/proposer.ts';
 import { proposeAndProve, type SetupOutcome } from './setup/rounds.ts';
@@ -67,7 +67,11 @@ async function modelsDraft(
 async function configuredDraft(context: Context, project: Project, runbook: Runbook): Promise<RunbookDraft> {
   const [, text] = splitByteOrderMark((await storedText(context, 'HEAD', configName(project))) ?? '');
   const committed = runbookSchema.safeParse(jsonc.parse(text)?.runbook).data;
-  return { runbook, reason: 'The configured run-book', isUsers: digest([committed]) !== digest([runbook]) };
+  return {
+    runbook,
+    reason: 'The configured run-book',
+    isUsers: hashSortedJson([committed]) !== hashSortedJson([runbook]),
+  };
 }
 
 async function remarksOn(project: Project, checkedOut: string): Promise<string[]> {

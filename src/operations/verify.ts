@@ -1,6 +1,6 @@
 import { verifyRequestSchema } from '../core/request.ts';
+import { runOrder } from '../pipeline/jobs/requests.ts';
 import { defineOperation } from './operation.ts';
-import { runOrder } from './queue/run-order.ts';
 
 /** It takes no `accept`, so that an entrance for agents cannot pass one on: only a person accepts a change. */
 export const verifyOperation = defineOperation({

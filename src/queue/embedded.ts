@@ -6,6 +6,7 @@ import type { Context, Environment } from '../core/context.ts';
 import type { QueuedRequest } from '../core/order.ts';
 import type { Run } from '../core/run.ts';
 import { plural } from '../core/text.ts';
+import { makeJob, pinRequest } from '../pipeline/jobs/requests.ts';
 import type { Job } from '../pipeline/pipeline.ts';
 import { rememberProject } from '../store/known-projects.ts';
 import { keptRuns, RunStore } from '../store/runs.ts';
@@ -13,7 +14,7 @@ import { newTicket, refuseIfFull } from './admission.ts';
 import { cancelHere, storeOf } from './ending.ts';
 import { PRIORITY, QueueEntry } from './entry.ts';
 import { circumstancesOf, identityOf, isJoinable } from './identity.ts';
-import type { Preparer, Queue, Receipt } from './queue.ts';
+import type { Queue, Receipt } from './queue.ts';
 
 function concurrencyFor(env: Environment): number {
   const asked = Number(env.LOOKSEE_CONCURRENCY);
@@ -25,13 +26,11 @@ export class EmbeddedQueue implements Queue {
   readonly #turns = new PQueue();
   /** Each request in flight, with its identity if it can be joined. */
   readonly #entries = new Map<QueueEntry, string | undefined>();
-  readonly #preparer: Preparer;
   readonly #browsers: BrowserPool;
   readonly #hold: () => Disposable | undefined;
 
   /** `hold` keeps the process alive until what it returns is disposed of. */
-  constructor(preparer: Preparer, browsers: BrowserPool, hold: () => Disposable | undefined = () => undefined) {
-    this.#preparer = preparer;
+  constructor(browsers: BrowserPool, hold: () => Disposable | undefined = () => undefined) {
     this.#browsers = browsers;
     this.#hold = hold;
   }
@@ -92,9 +91,9 @@ export class EmbeddedQueue implements Queue {
     context: Context,
     use: (entry: QueueEntry, joined: boolean) => Promise<Result>,
   ) {
-    const pin = await this.#preparer.pin(order, context);
+    const pin = await pinRequest(order, context);
     // A mistake in the request is refused now, and not when its turn comes.
-    const job = await this.#preparer.job(order, pin, context);
+    const job = await makeJob(order, pin, context);
     const { project } = job;
     const identity = identityOf(order, pin, await circumstancesOf(project, pin, context));
     const store = new RunStore(project.workDir, keptRuns(context.env));
@@ -121,7 +120,7 @@ export class EmbeddedQueue implements Queue {
     const held = this.#hold();
     this.#entries.set(entry, fresh?.identity);
     this.#turns.concurrency = concurrencyFor(env);
-    const jobFor = async (context: Context) => fresh?.job ?? this.#preparer.job(order, pin, context);
+    const jobFor = async (context: Context) => fresh?.job ?? makeJob(order, pin, context);
     entry.carry(this.#turns, { cwd, env, browsers: this.#browsers }, jobFor).then(() => {
       this.#entries.delete(entry);
       held?.[Symbol.dispose]();

@@ -1,6 +1,5 @@
 import type { Context } from '../core/context.ts';
-import type { PinnedInputs, QueuedRequest } from '../core/order.ts';
-import type { Job } from '../pipeline/pipeline.ts';
+import type { QueuedRequest } from '../core/order.ts';
 
 export interface Receipt {
   id: string;
@@ -18,10 +17,4 @@ export interface Queue {
   resume(context: Context): Promise<void>;
   /** Resolves to false if the request had ended already. */
   cancel(id: string, context: Context): Promise<boolean>;
-}
-
-/** Turns a request into work for the pipeline, in two steps, between which it may wait or travel. */
-export interface Preparer {
-  pin(order: QueuedRequest, context: Context): Promise<PinnedInputs>;
-  job(order: QueuedRequest, pin: PinnedInputs, context: Context): Promise<Job>;
 }

@@ -1,7 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { openRepository, type SourceRepository } from '../app/repository.ts';
-import { hashJson } from '../compare/digest.ts';
 import { DefectError } from '../core/defect.ts';
 import { fileSafe } from '../core/text.ts';
 import { appFolder, cacheFolder } from '../host/cache-folder.ts';
@@ -9,6 +8,7 @@ import { exists } from '../host/files.ts';
 import { type GitContext, git } from '../host/git.ts';
 import { commitSnapshot, gitComplaint, gitIn, PRIVATE_INDEX, records } from '../host/git-objects.ts';
 import { snapshotTree } from '../host/git-snapshot.ts';
+import { hashJson } from '../host/hash.ts';
 import { removeFolder } from '../host/scratch.ts';
 import type { AgentFolders } from './agent/tool-policy.ts';
 import { lendDependencies } from './dependencies.ts';

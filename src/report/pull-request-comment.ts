@@ -1,7 +1,7 @@
-import { hashJson } from '../compare/digest.ts';
 import type { Context, Environment } from '../core/context.ts';
 import { readText } from '../host/files.ts';
 import { git } from '../host/git.ts';
+import { hashJson } from '../host/hash.ts';
 
 const PAGE_SIZE = 100;
 const MOST_PAGES = 50;

@@ -3,7 +3,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { BrowserPool } from '../../src/browser/launch/pool.ts';
-import { preparer } from '../../src/operations/queue/prepare-order.ts';
 import { emptyRun } from '../../src/pipeline/new-run.ts';
 import { EmbeddedQueue } from '../../src/queue/embedded.ts';
 import { followRun } from '../../src/queue/follow.ts';
@@ -94,7 +93,7 @@ test('a proof goes after live work that came later, and a request with other var
   const shop = gatedShop(machine);
   const context = makeContext(shop.cwd, machine.env);
   const browsers = new BrowserPool({ keepWarm: true });
-  const queue = new EmbeddedQueue(preparer, browsers);
+  const queue = new EmbeddedQueue(browsers);
   const order = { kind: 'verify', request: {} };
   writeFiles(shop.cwd, page('live'));
   await queue.submit(order, context);

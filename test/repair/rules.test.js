@@ -2,12 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { comingAttempt, ruleOnLane } from '../../src/core/lane.ts';
-import { inert } from '../../src/operations/repair/pull-request-text.ts';
-import { readPlan } from '../../src/operations/repair/sprint-plan.ts';
 import { commandRefusal, toolRefusal } from '../../src/repair/agent/tool-policy.ts';
 import { accountIn } from '../../src/repair/fix/prompt.ts';
 import { relativeCommand, usualCommand } from '../../src/repair/fix/script-command.ts';
 import { weigh } from '../../src/repair/fix/weigh.ts';
+import { readPlan } from '../../src/repair/lanes/sprint-plan.ts';
+import { inert } from '../../src/repair/publish/pull-request-text.ts';
 import { RunStore } from '../../src/store/runs.ts';
 import { makeProject } from '../support/project.js';
 

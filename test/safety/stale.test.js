@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { runOrder } from '../../src/operations/queue/run-order.ts';
+import { runOrder } from '../../src/pipeline/jobs/requests.ts';
 import { BROKEN, makeShop } from '../agents/shop.js';
 import { fakePrograms, read } from '../support/files.js';
 import { commitAll, git } from '../support/git.js';

@@ -1,4 +1,4 @@
-import { digest } from '../proof-inputs.ts';
+import { hashSortedJson } from '../../host/hash.ts';
 import type { RunbookCandidate, RunbookFallback } from './candidate.ts';
 import { type ChosenProcess, composeRunbook } from './compose-runbook.ts';
 import { findDataNeeds } from './data/data-needs.ts';
@@ -93,5 +93,5 @@ export async function candidatesOf(part: StackFolder, survey: ProjectApps): Prom
   );
   const seen = new Set<string>();
   // A concession that changes nothing, such as no seed where there is none, gives the same run-book again.
-  return all.flat().filter(({ runbook }) => !seen.has(digest(runbook)) && seen.add(digest(runbook)));
+  return all.flat().filter(({ runbook }) => !seen.has(hashSortedJson(runbook)) && seen.add(hashSortedJson(runbook)));
 }

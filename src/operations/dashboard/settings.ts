@@ -1,7 +1,7 @@
+import { loadProject } from '../../config/load-project.ts';
 import { bootstrapTurnedOffBy, readUserSettings, userSettingsFile } from '../../config/user-settings.ts';
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
-import { loadProject } from '../load-project.ts';
 
 interface SettingSwitch {
   on: boolean;

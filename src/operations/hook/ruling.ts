@@ -4,11 +4,11 @@ import { type Defect, toDefect } from '../../core/defect.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { executableCommand } from '../../host/executable-command.ts';
 import type { Services } from '../../pipeline/services.ts';
+import { editsOf, isCausedByChange } from '../../repair/blame.ts';
 import { type VerifyFinding, wholeVerifyResult } from '../../report/verify-result.ts';
 import { ACCEPTANCES_NAME } from '../../store/acceptances.ts';
 import type { HookDecision } from '../../store/hook-records.ts';
 import { verifyOperation } from '../verify.ts';
-import { editsOf, isCausedByChange } from './blame.ts';
 
 const MOST_LINES = 5;
 const line = (text: string, hint = ''): string => `- ${clip(oneLine(text), 450)} ${clip(oneLine(hint), 160)}`.trimEnd();

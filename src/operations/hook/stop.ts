@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { hashJson } from '../../compare/digest.ts';
 import { ensureWorkDir, locateProject, type Project } from '../../config/project.ts';
 import { configNotFound } from '../../config/read-config.ts';
 import { userSettingsFile } from '../../config/user-settings.ts';
@@ -8,6 +7,7 @@ import { toDefect } from '../../core/defect.ts';
 import { executableCommand } from '../../host/executable-command.ts';
 import { exists, readText } from '../../host/files.ts';
 import { git } from '../../host/git.ts';
+import { hashJson } from '../../host/hash.ts';
 import { packagePath } from '../../host/installation.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { circumstancesOf } from '../../queue/identity.ts';

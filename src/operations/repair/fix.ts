@@ -1,16 +1,19 @@
 import { z } from 'zod';
+import { locateProject } from '../../config/project.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { FixResult } from '../../core/fix.ts';
 import { fixSettingsSchema } from '../../core/fix-options.ts';
+import type { Run } from '../../core/run.ts';
 import { nonEmpty } from '../../core/target.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { EXIT_CODES } from '../../core/verdict.ts';
 import type { Services } from '../../pipeline/services.ts';
+import { CaseSource } from '../../repair/cases/fix-cases.ts';
 import type { FixObserver } from '../../repair/fix/attempt-fix.ts';
+import { fixRun } from '../../repair/fix/fix-run.ts';
+import { openFixing } from '../../repair/fix/fixing.ts';
+import { findRun, finishedRuns } from '../find-run.ts';
 import { defineOperation } from '../operation.ts';
-import { CaseSource } from './fix-cases.ts';
-import { fixRun } from './fix-run.ts';
-import { openFixing } from './fixing.ts';
 
 export interface FixReport {
   /** The run whose failures these are. */
@@ -35,6 +38,19 @@ function narrator({ emit }: Services): FixObserver['onStage'] {
   };
 }
 
+/** The run with this id, or else the newest that a person or an agent asked for. */
+async function chooseRun({ cwd }: Services, id: string | undefined, config: string | undefined): Promise<Run> {
+  const project = await locateProject(cwd, config);
+  for await (const { run } of id ? [await findRun(project, id)] : finishedRuns(project)) {
+    if (!run) throw new DefectError('unsupported', 'That run was stored by Verfix.', 'Run `looksee run` first.');
+    if (!id && run.kind === 'look') continue;
+    if (run.verdict !== 'unverified') return run;
+    const message = `${run.id} has no failure to fix: it is unverified. ${run.defects[0]?.message ?? ''}`.trim();
+    throw new DefectError('fix_failed', message, run.defects[0]?.hint ?? 'Wait for it to end.');
+  }
+  throw new DefectError('artifact_not_found', 'No finished run is stored in this project.', 'Run a check first.');
+}
+
 const fixRequestSchema = z.strictObject({
   run: nonEmpty.optional(),
   from: nonEmpty.optional(),
@@ -57,7 +73,10 @@ export const fixOperation = (onFix: (fix: FixResult) => void) =>
       if (watch && !from)
         throw new DefectError('invalid_arguments', '--watch watches a folder.', 'Name it with --from.');
       const choices = { ...rest, settings: { ai, git, github, validation, fixing }, onStage: narrator(services) };
-      if (!from) return fixRun(services, run, choices).then(({ fixes, runId }) => fixReport(fixes, runId));
+      if (!from) {
+        const failed = await chooseRun(services, run, choices.config);
+        return fixReport(await fixRun(services, failed, choices), failed.id);
+      }
       const source = new CaseSource(await openFixing(services, choices), from);
       const fixes: FixResult[] = [];
       for await (const fix of source.drain()) watch ? onFix(fix) : fixes.push(fix);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { openRepository } from '../../app/repository.ts';
-import { hashJson } from '../../compare/digest.ts';
+import { type LoadedProject, loadProject } from '../../config/load-project.ts';
 import { ensureWorkDir } from '../../config/project.ts';
 import { sprintSession, totalCost } from '../../core/attempt.ts';
 import { FIX_DEFAULTS } from '../../core/fix-options.ts';
@@ -13,6 +13,7 @@ import { clip, fileSafe } from '../../core/text.ts';
 import { EXIT_CODES } from '../../core/verdict.ts';
 import { git } from '../../host/git.ts';
 import { gitIn } from '../../host/git-objects.ts';
+import { hashJson } from '../../host/hash.ts';
 import { projectRedactor } from '../../pipeline/project-secrets.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { claudeAgent } from '../../repair/agent/claude.ts';
@@ -20,14 +21,11 @@ import { branchTip, headCommit } from '../../repair/commits.ts';
 import { claudeImplementer, commandImplementer } from '../../repair/lanes/implementer.ts';
 import { runSprint } from '../../repair/lanes/sprint.ts';
 import type { SprintOptions } from '../../repair/lanes/sprint-context.ts';
+import { readPlan } from '../../repair/lanes/sprint-plan.ts';
+import { verifierFor } from '../../repair/verifier.ts';
 import { claimFolder } from '../../store/claim.ts';
 import { SprintStore } from '../../store/sprints.ts';
-import { type LoadedProject, loadProject } from '../load-project.ts';
 import { defineOperation } from '../operation.ts';
-import { withRunbook } from '../setup/config-edit.ts';
-import { verifierFor } from './check.ts';
-import { isLaneToBlame } from './lane-blame.ts';
-import { readPlan } from './sprint-plan.ts';
 
 const sprintRequestSchema = z.strictObject({
   plan: nonEmpty,
@@ -117,8 +115,6 @@ async function settingOf(
     project,
     sprint,
     redactor,
-    blames: (change, defects, run) => isLaneToBlame(context, project, change, defects, run),
-    withRunbook,
     repository: await openRepository(context),
     store: new SprintStore(project.workDir),
     implement: agent

@@ -2,12 +2,12 @@ import type { DerivedApp, RunbookCandidate } from '../../app/derive/candidate.ts
 import { NOTHING_TO_DERIVE, severalApps } from '../../app/derive/derive.ts';
 import { findApps, likeliestApps } from '../../app/derive/find-apps.ts';
 import { wayTo } from '../../app/derive/folder.ts';
-import { digest } from '../../app/proof-inputs.ts';
 import type { StartFailure } from '../../core/change.ts';
 import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { Runbook } from '../../core/runbook.ts';
 import { clip } from '../../core/text.ts';
+import { hashSortedJson } from '../../host/hash.ts';
 import { nextCandidate, stillPromising } from '../../pipeline/runbook/next-candidate.ts';
 import type { Proposal, SetupRound } from './gates.ts';
 import { amendedBy, NOTE_FORMS } from './notes.ts';
@@ -79,7 +79,8 @@ export class RunbookProposer {
       remarks: [...remarks, ...(this.current?.remarks ?? [])],
       rounds,
       byModel: this.current?.byModel,
-      hasFailed: runbook !== undefined && rounds.some((round) => digest(round.runbook) === digest(runbook)),
+      hasFailed:
+        runbook !== undefined && rounds.some((round) => hashSortedJson(round.runbook) === hashSortedJson(runbook)),
     };
   }
 
@@ -115,8 +116,8 @@ export class RunbookProposer {
   /** Moves on to a candidate that has not been tried, if there is one that could do better. */
   moveOn(rounds: SetupRound[], failure: StartFailure): void {
     if (!this.current || this.current.isUsers) return;
-    const tried = new Set(rounds.map(({ runbook }) => digest(runbook)));
-    const untried = this.#candidates.filter(({ runbook }) => !tried.has(digest(runbook)));
+    const tried = new Set(rounds.map(({ runbook }) => hashSortedJson(runbook)));
+    const untried = this.#candidates.filter(({ runbook }) => !tried.has(hashSortedJson(runbook)));
     const promising = stillPromising(untried, this.current, failure);
     this.current = nextCandidate(promising, this.current, failure) ?? this.current;
   }

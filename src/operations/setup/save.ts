@@ -1,5 +1,6 @@
 import jsonc from 'jsonc-parser';
 import { wayTo } from '../../app/derive/folder.ts';
+import { withRunbook } from '../../config/config-edit.ts';
 import { readEditable } from '../../config/editable-text.ts';
 import type { Project } from '../../config/project.ts';
 import type { Context } from '../../core/context.ts';
@@ -8,7 +9,6 @@ import type { Runbook } from '../../core/runbook.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { readText, writeWhole } from '../../host/files.ts';
 import { commitEdit, commitObstacle } from './commit-edit.ts';
-import { withRunbook } from './config-edit.ts';
 
 export const configName = ({ root, configFile }: Project): string => wayTo(root, configFile) ?? configFile;
 

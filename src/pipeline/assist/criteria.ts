@@ -1,9 +1,9 @@
 import { judgeCriteria } from '../../ai/judge.ts';
-import { hashJson } from '../../compare/digest.ts';
 import type { Finding } from '../../core/finding.ts';
 import { type Judgement, LEAST_CONFIDENCE } from '../../core/judgement.ts';
 import { type Cell, finalAttempts } from '../../core/run.ts';
 import { clip } from '../../core/text.ts';
+import { hashJson } from '../../host/hash.ts';
 import { StoredAnswers } from '../../store/answers.ts';
 import { flowAndViewport } from '../rule.ts';
 import { evidenceOfAll } from './evidence.ts';

@@ -6,7 +6,7 @@ import type { Plan, PlannedFlow } from '../../core/plan.ts';
 import type { Cell } from '../../core/run.ts';
 import { findingsOf } from '../rule.ts';
 import type { Runner } from '../runner.ts';
-import { crashFinding } from '../verify/start-findings.ts';
+import { crashFinding } from '../verify/findings/start-findings.ts';
 import { keepPhotograph, observeWindow, type StoredWindowScreenshot } from './observe.ts';
 
 export const WINDOW: Pick<PlannedFlow, 'label' | 'steps' | 'assertions'> = {

@@ -8,7 +8,7 @@ import { ModelAccess } from '../assist/model-access.ts';
 import type { Job } from '../pipeline.ts';
 import { serveInPlace } from '../runbook/serve-in-place.ts';
 import type { Runner } from '../runner.ts';
-import { checksSomething, Planner } from '../verify/planner.ts';
+import { checksSomething, Planner } from '../verify/plan/planner.ts';
 import { exitFinding, recordHead, sight } from './cells.ts';
 
 /** What `run` does for a native app: it starts the working folder, and looks at the window once. */

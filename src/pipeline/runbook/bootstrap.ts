@@ -4,7 +4,7 @@ import { correctionOf, deriveRunbooks, nothingToDerive } from '../../app/derive/
 import { wayTo } from '../../app/derive/folder.ts';
 import { outsideInputsDigest } from '../../app/outside-inputs.ts';
 import { RunbookProofs } from '../../app/proof.ts';
-import { digest, runbookFingerprint } from '../../app/proof-inputs.ts';
+import { runbookFingerprint } from '../../app/proof-inputs.ts';
 import type { Project } from '../../config/project.ts';
 import { bootstrapTurnedOffBy } from '../../config/user-settings.ts';
 import type { Change, Deployment, StartFailure } from '../../core/change.ts';
@@ -13,6 +13,7 @@ import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { Finding } from '../../core/finding.ts';
 import type { Runbook } from '../../core/runbook.ts';
+import { hashSortedJson } from '../../host/hash.ts';
 import { nextCandidate, stillPromising } from './next-candidate.ts';
 import { type RecordedStartFailure, readRecord, recordFile, removeRecord, writeRecord } from './records.ts';
 import { describeFailure, remedyFor, startDefect } from './start-failure.ts';
@@ -126,20 +127,22 @@ async function useDerived(context: Context, trial: RunbookTrial): Promise<Findin
   if (turnedOffBy && options.length === 0) throw unproven('There is no proven run-book', turnedOffBy);
   if (options.length === 0) throw await nothingToDerive(trial.folder, context.env, project.root);
 
-  const inputs = digest(derived.map(({ fingerprint }) => fingerprint));
+  const inputs = hashSortedJson(derived.map(({ fingerprint }) => fingerprint));
   const baseTree = (change.base ?? change.head).tree;
   const record = await readRecord(project, 'derived-runbook');
   // The machine's fault is taken to last unless the first choice has ever started here; the code's, as long as the base.
   const lasts = (setback: RecordedStartFailure) =>
     setback.class === 'env' ? !derived[0]?.isProven : record?.baseTree === baseTree;
   const stillHolds = record?.inputs === inputs && record.setbacks.every(lasts);
-  const remembered = options.find(({ runbook }) => stillHolds && digest(runbook) === digest(record.runbook));
+  const remembered = options.find(
+    ({ runbook }) => stillHolds && hashSortedJson(runbook) === hashSortedJson(record.runbook),
+  );
 
   const failedFile = shown(project, recordFile(project, 'failed-bootstrap'));
   const retry = `It is tried again when a file changes; to try now, delete ${failedFile} or run \`looksee setup\`.`;
   const [{ runbook: likeliest, remarks }] = options as [RankedRunbook];
   const correction = `If the run-book is wrong, ${correctionOf(likeliest)}`;
-  const attempt = digest([inputs, change.head.tree, baseTree, await outsideInputsDigest(context)]);
+  const attempt = hashSortedJson([inputs, change.head.tree, baseTree, await outsideInputsDigest(context)]);
   const hopeless = await readRecord(project, 'failed-bootstrap');
   if (hopeless?.inputs === attempt) {
     const { setbacks } = hopeless;

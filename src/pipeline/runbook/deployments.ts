@@ -1,6 +1,6 @@
 import { deriveRunbooks } from '../../app/derive/derive.ts';
 import { outsideInputsDigest } from '../../app/outside-inputs.ts';
-import { describeMachine, digest } from '../../app/proof-inputs.ts';
+import { describeMachine } from '../../app/proof-inputs.ts';
 import type { Project } from '../../config/project.ts';
 import type { Side } from '../../core/capture.ts';
 import type { Change, Deployment, ServerControl } from '../../core/change.ts';
@@ -9,6 +9,7 @@ import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { Finding } from '../../core/finding.ts';
 import type { Runbook } from '../../core/runbook.ts';
+import { hashSortedJson } from '../../host/hash.ts';
 import { bootstrap, type RunbookChoice } from './bootstrap.ts';
 import { StartableSide } from './startable-side.ts';
 
@@ -154,7 +155,7 @@ export class Deployments implements AsyncDisposable {
     });
     const data = await (await this.#serversOf('head'))?.data();
     this.#mayShareData = !data?.isOwn && (copied.length > 0 || Boolean(data?.outside.length));
-    this.#inputsKey = digest([
+    this.#inputsKey = hashSortedJson([
       this.#choice,
       this.#input.baseConfig?.runbook,
       head.variables,
@@ -179,7 +180,7 @@ export class Deployments implements AsyncDisposable {
     const configured = this.#input.baseConfig?.runbook;
     const own = configured ?? (kind ? await this.#deriveForBase(base) : undefined) ?? runbook;
     const first = await base.prove(own);
-    if ('app' in first || digest(own) === digest(runbook)) return first;
+    if ('app' in first || hashSortedJson(own) === hashSortedJson(runbook)) return first;
     const second = await base.prove(runbook);
     if ('app' in second) return second;
     base.runbook = own;

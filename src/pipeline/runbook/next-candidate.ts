@@ -1,7 +1,7 @@
 import type { RunbookCandidate, RunbookFallback } from '../../app/derive/candidate.ts';
-import { digest } from '../../app/proof-inputs.ts';
 import type { StartFailure } from '../../core/change.ts';
 import { commandList, type Runbook } from '../../core/runbook.ts';
+import { hashSortedJson } from '../../host/hash.ts';
 
 type TriedRunbook = Pick<RunbookCandidate, 'runbook'> & Partial<Pick<RunbookCandidate, 'concessions'>>;
 
@@ -34,7 +34,8 @@ export function stillPromising<Option extends RunbookCandidate>(
   { runbook: failed }: TriedRunbook,
   failure: StartFailure,
 ): Option[] {
-  const alike = (of: (runbook: Runbook) => unknown, runbook: Runbook) => digest([of(runbook)]) === digest([of(failed)]);
+  const alike = (of: (runbook: Runbook) => unknown, runbook: Runbook) =>
+    hashSortedJson([of(runbook)]) === hashSortedJson([of(failed)]);
   return untried.filter(({ runbook }) => {
     if (!alike(installsOf, runbook)) return true;
     if (failure.stage === 'install') return false;

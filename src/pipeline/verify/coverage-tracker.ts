@@ -21,7 +21,7 @@ import type { ChangeCoverage, FileCoverage } from '../../core/coverage.ts';
 import { type Cell, finalAttempts } from '../../core/run.ts';
 import type { Runbook } from '../../core/runbook.ts';
 import type { CapturesByCell } from '../../store/capture-cache.ts';
-import { PathObstacles } from './obstacles.ts';
+import { PathObstacles } from './reach/obstacles.ts';
 
 const NAMED_OUTSIDE = 'The configuration lists it under "outsideApp".';
 /** They tell how the app starts, and where its packages are. */

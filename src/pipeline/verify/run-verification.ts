@@ -5,13 +5,17 @@ import type { Plan } from '../../core/plan.ts';
 import type { Cell } from '../../core/run.ts';
 import { plural } from '../../core/text.ts';
 import type { Runner } from '../runner.ts';
-import { type AcceptanceInput, applyAcceptances } from './accept.ts';
-import { findingsOfCells } from './cell-findings.ts';
-import { compareSides } from './compare-sides.ts';
-import { reportCoverage } from './coverage-findings.ts';
 import type { CoverageTracker } from './coverage-tracker.ts';
-import { CrawlQueue, underHome } from './crawl.ts';
-import { newFlaws } from './flaws.ts';
+import { type AcceptanceInput, applyAcceptances } from './findings/accept.ts';
+import { findingsOfCells } from './findings/cell-findings.ts';
+import { reportCoverage } from './findings/coverage-findings.ts';
+import { newFlaws } from './findings/flaws.ts';
+import { baseFailure, crashFinding, headFailure, lackOfBase, lastWordsIn } from './findings/start-findings.ts';
+import { type FlowVersions, findWeakened } from './findings/weakened.ts';
+import { CrawlQueue, underHome } from './plan/crawl.ts';
+import { rekeyed } from './plan/plans.ts';
+import { reachChange, type SearchOptions } from './reach/reach.ts';
+import { compareSides } from './sides/compare-sides.ts';
 import {
   callsNobody,
   crashedOnBothSides,
@@ -19,13 +23,9 @@ import {
   halfAnApp,
   noRouteLoads,
   withCause,
-} from './missing-servers.ts';
-import { rekeyed } from './plans.ts';
-import { reachChange, type SearchOptions } from './reach/reach.ts';
-import { SideDown, SidePlayer } from './side-player.ts';
-import type { Sides } from './sides.ts';
-import { baseFailure, crashFinding, headFailure, lackOfBase, lastWordsIn } from './start-findings.ts';
-import { type FlowVersions, findWeakened } from './weakened.ts';
+} from './sides/missing-servers.ts';
+import { SideDown, SidePlayer } from './sides/side-player.ts';
+import type { Sides } from './sides/sides.ts';
 
 export interface Verification {
   openSides(runner: Runner): Promise<Sides>;

@@ -5,12 +5,13 @@ import type { Context } from '../../core/context.ts';
 import { DefectError, fromDefect } from '../../core/defect.ts';
 import type { QueuedRequest } from '../../core/order.ts';
 import { isInFlight } from '../../core/run.ts';
+import { pinRequest } from '../../pipeline/jobs/requests.ts';
 import { storeEnded } from '../../store/publish.ts';
 import { unpackRun } from '../../store/run-archive.ts';
 import { isRunId } from '../../store/runs.ts';
 import { storeOf, unknownRun } from '../ending.ts';
 import type { FollowedRun } from '../follow.ts';
-import type { Preparer, Queue, Receipt } from '../queue.ts';
+import type { Queue, Receipt } from '../queue.ts';
 import { ServerConnection } from './connection.ts';
 import { checkToken, type RequestStatus } from './protocol.ts';
 import { makeSubmission, refuseLocalOptions } from './submission.ts';
@@ -26,19 +27,17 @@ function routeOf(id: string): string {
 /** The queue of a server, as a client sees it. */
 export class ServerQueue implements Pick<Queue, 'submit' | 'cancel'> {
   readonly #server: ServerConnection;
-  readonly #preparer: Preparer;
 
-  private constructor(server: ServerConnection, preparer: Preparer) {
+  private constructor(server: ServerConnection) {
     this.#server = server;
-    this.#preparer = preparer;
   }
 
-  static async of(context: Context, preparer: Preparer): Promise<ServerQueue> {
+  static async of(context: Context): Promise<ServerQueue> {
     const env = await projectEnvironment(await locateProject(context.cwd), context.env);
     const url = env.LOOKSEE_SERVER_URL?.trim();
     // The printed address has the token in it.
     const token = env.LOOKSEE_TOKEN?.trim() || (url && URL.canParse(url) && new URL(url).searchParams.get('token'));
-    if (url && token) return new ServerQueue(new ServerConnection(url, checkToken(token)), preparer);
+    if (url && token) return new ServerQueue(new ServerConnection(url, checkToken(token)));
     throw new DefectError(
       'env_var_missing',
       `--server needs ${url ? 'LOOKSEE_TOKEN' : 'LOOKSEE_SERVER_URL'}, which is not set.`,
@@ -48,7 +47,7 @@ export class ServerQueue implements Pick<Queue, 'submit' | 'cancel'> {
 
   async submit(order: QueuedRequest, context: Context): Promise<Receipt> {
     refuseLocalOptions(order);
-    const [submission, bundle] = await makeSubmission(order, await this.#preparer.pin(order, context), context);
+    const [submission, bundle] = await makeSubmission(order, await pinRequest(order, context), context);
     const body = new FormData();
     body.set('submission', new Blob([JSON.stringify(submission)]));
     if (bundle) body.set('bundle', new Blob([bundle.bytes]));

@@ -4,11 +4,11 @@ import type { Revision } from '../../core/change.ts';
 import type { PinnedInputs, QueuedRequest } from '../../core/order.ts';
 import { unlessMissing } from '../../host/files.ts';
 import { removeFolder } from '../../host/scratch.ts';
+import { makeJob } from '../../pipeline/jobs/requests.ts';
 import { runPipeline } from '../../pipeline/pipeline.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { packRun } from '../../store/run-archive.ts';
 import { RunStore } from '../../store/runs.ts';
-import type { Preparer } from '../queue.ts';
 import { openBundle } from './bundle.ts';
 import type { TeamTicket } from './protocol.ts';
 
@@ -30,7 +30,6 @@ const unguarded = (order: QueuedRequest): QueuedRequest =>
 export async function runOnWorkbench(
   ticket: TeamTicket,
   bytes: Uint8Array<ArrayBuffer> | undefined,
-  preparer: Preparer,
   services: Services,
 ): Promise<Uint8Array<ArrayBuffer>> {
   const { id, origin, project, trees, pin, variables } = ticket;
@@ -46,7 +45,7 @@ export async function runOnWorkbench(
     await removeFolder(workDir);
     if (keepsCaches) await unlessMissing(fs.rename(caches, workDir));
     const own = { ...services, cwd, env: { ...services.env, ...variables } };
-    const job = await preparer.job(unguarded(ticket.order), withoutCommits(pin), own);
+    const job = await makeJob(unguarded(ticket.order), withoutCommits(pin), own);
     const run = await runPipeline({ ...job, request: ticket.order.request }, own, { id, origin });
     for (const target of run.targets ?? []) target.revision &&= pin.change?.[target.side];
     return await packRun({ ...run, sourceChanges: undefined }, new RunStore(job.project.workDir));

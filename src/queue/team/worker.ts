@@ -6,7 +6,6 @@ import { toDefect } from '../../core/defect.ts';
 import { TICKET_FORMAT_VERSION } from '../../core/order.ts';
 import { makeWorkFolder } from '../../host/cache-folder.ts';
 import type { Services } from '../../pipeline/services.ts';
-import type { Preparer } from '../queue.ts';
 import { ServerConnection } from './connection.ts';
 import { type Dispatch, HEARTBEAT_MS, QUEUE_NAME, SILENCE_MS, type TeamTicket } from './protocol.ts';
 import { connectRedis, redisAddress } from './redis.ts';
@@ -23,7 +22,6 @@ export interface WorkerOptions {
   name: string;
   /** The server's address as this machine reaches it, where that is not the one that the server gives. */
   server?: string;
-  preparer: Preparer;
 }
 
 async function serve({ id, server: url, key }: Dispatch, options: WorkerOptions, services: Services): Promise<void> {
@@ -50,7 +48,7 @@ async function serve({ id, server: url, key }: Dispatch, options: WorkerOptions,
   try {
     const bundle =
       ticket.trees.length > 0 ? await server.bytes(`/work/${id}/bundle`, signal, { isTransfer: true }) : undefined;
-    const body = await runOnWorkbench(ticket, bundle, options.preparer, { ...services, signal, emit });
+    const body = await runOnWorkbench(ticket, bundle, { ...services, signal, emit });
     signal.throwIfAborted();
     await server.json(`/work/${id}/run`, services.signal, { method: 'PUT', body, isTransfer: true });
   } catch (error) {

@@ -15,8 +15,8 @@ import { runPipeline } from '../../pipeline/pipeline.ts';
 import { findingsOf } from '../../pipeline/rule.ts';
 import type { Runner } from '../../pipeline/runner.ts';
 import type { Services } from '../../pipeline/services.ts';
-import { Planner } from '../../pipeline/verify/planner.ts';
-import { builtSides } from '../../pipeline/verify/sides.ts';
+import { Planner } from '../../pipeline/verify/plan/planner.ts';
+import { builtSides } from '../../pipeline/verify/sides/sides.ts';
 
 export interface FlowPlay {
   project: Project;

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import jsonc from 'jsonc-parser';
-import { hashJson } from '../../compare/digest.ts';
 import { flowLabel } from '../../core/config.ts';
 import type { FailureCase } from '../../core/failure-case.ts';
 import type { Finding } from '../../core/finding.ts';
 import { fileSafe } from '../../core/text.ts';
+import { hashJson } from '../../host/hash.ts';
 import { RunStore } from '../../store/runs.ts';
 import { feedbackOf } from '../check.ts';
 import { gitAnswer, textAt } from '../commits.ts';

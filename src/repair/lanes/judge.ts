@@ -9,6 +9,7 @@ import { leakingFiles } from '../cheats/review.ts';
 import { feedbackOf } from '../check.ts';
 import { diffBetween, filesBetween, makeCommit } from '../commits.ts';
 import type { Worktree } from '../worktree.ts';
+import { isLaneToBlame } from './lane-blame.ts';
 import type { SprintContext } from './sprint-context.ts';
 
 /** A task may edit flows, which `verify` watches over. These would keep it from watching. */
@@ -55,10 +56,11 @@ function integrate(sprintContext: SprintContext, lane: Lane, worktree: Worktree,
 
 /** Verifies by the rules of `verify --lane`: a check that was broken off is made again, and does not count. */
 async function checkLane(sprintContext: SprintContext, lane: Lane, change: { base: string; commit: string }) {
+  const { context, project } = sprintContext.setting;
   for (let tries = 1; ; tries++) {
     const checked = await sprintContext.check(change, lane.criteria, lane);
     const { check, run, defects } = checked;
-    if (check.verdict === 'failed' || (await sprintContext.setting.blames(change, defects, run)))
+    if (check.verdict === 'failed' || (await isLaneToBlame(context, project, change, defects, run)))
       return { ...checked, hasFailed: true };
     const { next } = ruleOnLane(lane.id, lane.attempts.length, { verdict: check.verdict, defects });
     const [defect] = defects;

@@ -1,6 +1,5 @@
 import PQueue from 'p-queue';
 import type { SourceRepository } from '../../app/repository.ts';
-import { hashJson } from '../../compare/digest.ts';
 import type { Project } from '../../config/project.ts';
 import { checkConfigText } from '../../config/read-config.ts';
 import type { AgentUsage } from '../../core/attempt.ts';
@@ -8,12 +7,11 @@ import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
 import { type Defect, DefectError, toDefect } from '../../core/defect.ts';
 import type { Run } from '../../core/run.ts';
-import type { Runbook } from '../../core/runbook.ts';
 import type { Lane, Sprint, SprintCheck } from '../../core/sprint.ts';
 import { fileSafe } from '../../core/text.ts';
 import { git } from '../../host/git.ts';
-import type { Redactor } from '../../store/redactor.ts';
-import { REDACTED } from '../../store/redactor.ts';
+import { hashJson } from '../../host/hash.ts';
+import { REDACTED, type Redactor } from '../../store/redactor.ts';
 import { RunStore } from '../../store/runs.ts';
 import type { SprintStore } from '../../store/sprints.ts';
 import type { Verifier } from '../check.ts';
@@ -34,9 +32,6 @@ export interface SprintOptions {
   redactor: Redactor;
   implement: Implementer;
   verify: Verifier;
-  /** Whether it is the change that kept something from being checked. */
-  blames(change: { base: string; commit: string }, defects: Defect[], run?: Run): Promise<boolean>;
-  withRunbook(configText: string | undefined, runbook: Runbook): string;
   caps: AgentUsage;
   concurrency: number;
   mayRescue: boolean;

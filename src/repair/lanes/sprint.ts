@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { withRunbook } from '../../config/config-edit.ts';
 import { readEditable } from '../../config/editable-text.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { isMerged, type Lane } from '../../core/sprint.ts';
@@ -29,7 +30,7 @@ async function runLanes(sprintContext: SprintContext, halt: AbortController): Pr
 
 /** It comes after the lanes, so that it conflicts with none of them, and before the check of the whole. */
 async function commitRunbook(sprintContext: SprintContext): Promise<void> {
-  const { context, repository, sprint, withRunbook } = sprintContext.setting;
+  const { context, repository, sprint } = sprintContext.setting;
   const { bootstrap } = sprint;
   if (!bootstrap || bootstrap.commit || (await sprintContext.configAt(sprint.tip)).runbook) return;
   const worktree = await Worktree.named(context, repository, `run-book-${sprint.id}`);

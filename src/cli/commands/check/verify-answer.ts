@@ -73,7 +73,7 @@ export async function answerVerification(
   const { run, link } = stored;
   const lane = run.origin?.lane;
   const ruling = lane
-    ? await (await import('../../../operations/repair/lane.ts')).ruleOnLaneRun(services, lane, run)
+    ? await (await import('../../../repair/lanes/verify-lane.ts')).ruleOnLaneRun(services, lane, run)
     : undefined;
   await report(wholeVerifyResult(stored));
   const result = verifyResult(stored);

@@ -35,7 +35,7 @@ async function runDetached(
   return 0;
 }
 
-const loadLanes = () => import('../../../operations/repair/lane.ts');
+const loadLanes = () => import('../../../repair/lanes/verify-lane.ts');
 
 const verify: CliCommand['run'] = async (invocation) => {
   const { output, services, queue } = invocation;

@@ -28,7 +28,7 @@ export const serverCommand: CliCommand = {
   async run({ options, output, services }) {
     const [{ serverOptionsSchema, serveTeam }, { checkInput }] = await Promise.all([
       import('../../../http/team/server.ts'),
-      import('../../../operations/operation.ts'),
+      import('../../../config/problems.ts'),
     ]);
     const checked = checkInput('server', serverOptionsSchema, { ...options, redis: redisUrl(options, services.env) });
     await serveTeam(checked, services, (address) => {
@@ -50,16 +50,10 @@ export const workerCommand: CliCommand = {
   description: "run a server's requests, one at a time; it runs each project's own code, with no sandbox",
   flags: (command) => command.option(...REDIS_FLAG).option('--name <name>', 'its name in the dashboard'),
   async run({ options, services }) {
-    const [{ work }, { preparer }] = await Promise.all([
-      import('../../../queue/team/worker.ts'),
-      import('../../../operations/queue/prepare-order.ts'),
-    ]);
+    const { work } = await import('../../../queue/team/worker.ts');
     const { env } = services;
     const name = options.name ?? `${os.hostname()}-${process.pid}`;
-    await work(
-      { redis: redisUrl(options, env), name, server: env.LOOKSEE_SERVER_URL || undefined, preparer },
-      services,
-    );
+    await work({ redis: redisUrl(options, env), name, server: env.LOOKSEE_SERVER_URL || undefined }, services);
     return 0;
   },
 };

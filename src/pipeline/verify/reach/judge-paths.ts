@@ -3,7 +3,7 @@ import type { ChangedValue } from '../../../core/comparison.ts';
 import type { Config } from '../../../core/config.ts';
 import type { Finding } from '../../../core/finding.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
-import { findingsOfCells } from '../cell-findings.ts';
+import { findingsOfCells } from '../findings/cell-findings.ts';
 import { actsOf, labelOf } from './path.ts';
 import type { SearchContext } from './reach.ts';
 import type { PromisingPath } from './scout.ts';

@@ -2,7 +2,7 @@ import type { Control } from '../../../core/control.ts';
 import type { Step } from '../../../core/steps.ts';
 import { clip } from '../../../core/text.ts';
 import { addressMayWrite } from '../../../core/writes.ts';
-import { NOT_A_PAGE } from '../crawl.ts';
+import { NOT_A_PAGE } from '../plan/crawl.ts';
 import { plausibleValue } from './values.ts';
 
 /** One thing that a person does with a control, with the typing that goes before it. */

@@ -1,7 +1,7 @@
 import { type LeadScorer, WEIGHTS } from '../../../compare/coverage/leads.ts';
 import type { PageControls } from '../../../core/control.ts';
 import { LIMITS } from '../../../core/limits.ts';
-import { routeIdentity } from '../crawl.ts';
+import { routeIdentity } from '../plan/crawl.ts';
 import { movesOn } from './moves.ts';
 import { labelOf, type PathStart, type SearchPath, visit } from './path.ts';
 

@@ -1,0 +1,195 @@
+import path from 'node:path';
+import { isMissingPage, problemsOnlyIn } from '../../../compare/captures.ts';
+import type { BrowserProblem, Capture, Side } from '../../../core/capture.ts';
+import type { Cause, Finding } from '../../../core/finding.ts';
+import { type Cell, finalAttempts } from '../../../core/run.ts';
+import { clip, oneLine } from '../../../core/text.ts';
+import { readText } from '../../../host/files.ts';
+import { hashJson } from '../../../host/hash.ts';
+import { findingsOf, flowAndViewport } from '../../rule.ts';
+import { routeIdentity } from '../plan/crawl.ts';
+import { noRouteLoads } from '../sides/missing-servers.ts';
+import { movedFindings } from './moved-findings.ts';
+
+export interface FindingContext {
+  scratch: string;
+  /** The cells are crawled routes, which nobody asked for by name. */
+  crawled: boolean;
+  /** The head is the base, so whatever is wrong with it was wrong before. */
+  identical: boolean;
+  /** There is a base that starts, so each cell should have a capture of it. */
+  hasBase: boolean;
+  failOnChange: boolean;
+}
+
+/** What a cell's neighbours say about it. */
+interface NeighbourCells {
+  isLinked: Record<Side, boolean>;
+  baseCaptures: Capture[];
+}
+
+const NEW_PROBLEMS = {
+  uncaught: ['new_error', 'New uncaught error'],
+  request: ['new_failed_request', 'New failed request'],
+  page: ['new_error_page', 'New error page'],
+} as const;
+
+/** A development server builds a page when it is asked for, and shows the compiler's lines on it. */
+function buildFailure(fresh: BrowserProblem[]): Finding | undefined {
+  const screen = fresh.find(({ key }) => key === 'error screen')?.summary ?? '';
+  const [lines] = /(?:Build Error|Failed to compile|Failed to resolve import|Transform failed).*/s.exec(screen) ?? [];
+  if (!lines) return undefined;
+  const hint = 'The base builds, so the change broke this: fix the error that is quoted.';
+  return {
+    code: 'build_failed',
+    blocking: true,
+    class: 'deliverable',
+    summary: `The head does not build: ${lines}`,
+    hint,
+  };
+}
+
+function problemFinding({ kind, key, summary, status = 0 }: BrowserProblem): Finding {
+  const [code, title] = NEW_PROBLEMS[kind as keyof typeof NEW_PROBLEMS];
+  // A refusal can be meant; a crash cannot.
+  const digest = status >= 400 && status < 500 ? hashJson(code, key) : undefined;
+  return { code, blocking: true, summary: `${title}: ${summary}`, hint: 'The base does not have it: fix it.', digest };
+}
+
+/** As Node, Python, Ruby, PHP and Go begin to tell of an exception. */
+const ERROR_LINE =
+  /^\W*[\w.]*(?:Error|Exception|NotFound)\b.*:|^error: |^[\w:]+Error \(|\bPHP (?:Fatal|Parse) error:|\bpanic serving /;
+
+/** What the server printed about an error, which is the cause behind a 500. */
+async function serverCause(scratch: string, { artifacts, requests }: Capture): Promise<Cause[]> {
+  if (!artifacts.serverLog || !requests.some(({ status }) => status >= 500)) return [];
+  const lines = ((await readText(path.join(scratch, artifacts.serverLog))) ?? '')
+    .split('\n')
+    .map((line) => oneLine(line.replace(/^\[[\w.-]+\] /, '')));
+  const error = lines.find((line) => ERROR_LINE.test(line));
+  const isOwnFrame = (line: string) =>
+    /^(?:at |File ")/.test(line) && !/node_modules|node:|https?:|-packages|\/lib\/python/.test(line);
+  const frame = lines.find((line) => line.startsWith('at ') && isOwnFrame(line)) ?? lines.findLast(isOwnFrame);
+  return error
+    ? [
+        {
+          code: 'server_error',
+          summary: `The server said: ${clip(error, 160)}${frame ? ` (${clip(frame.replace('file://', ''), 100)})` : ''}`,
+        },
+      ]
+    : [];
+}
+
+function note(code: Finding['code'], summary: string): Finding {
+  return { code, blocking: false, summary, hint: 'Nothing to do, if that is meant.' };
+}
+
+/** A flow that fails fails the run, even if it did so before. A crawled route does so only if that is new. */
+function failedFindings(cell: Cell, base: Capture | undefined, fresh: BrowserProblem[], crawled: boolean): Finding[] {
+  // Nobody wrote a crawled route's assertion, so the problem itself is the finding.
+  if (crawled && fresh.length > 0) return fresh.map(problemFinding);
+  const isNewRoute = crawled && isMissingPage(base) && !isMissingPage(finalAttempts(cell)[0]);
+  const preexisting = (base?.outcome === 'failed' && !isNewRoute) || undefined;
+  const failures = findingsOf(cell).map((one) => ({ ...one, preexisting, blocking: !(crawled && preexisting) }));
+  const told = failures
+    .flatMap(({ summary, causes = [] }) => [summary, ...causes.map((cause) => cause.summary)])
+    .join();
+  return [...failures, ...fresh.filter(({ summary }) => !told.includes(summary.slice(0, 40))).map(problemFinding)];
+}
+
+function passedFindings(
+  cell: Cell,
+  head: Capture,
+  base: Capture | undefined,
+  circumstances: FindingContext,
+): Finding[] {
+  const old = head.problems?.find(
+    ({ kind, key }) => kind === 'uncaught' && base?.problems?.some((one) => one.key === key),
+  );
+  const isNewRoute = circumstances.crawled && isMissingPage(base);
+  return [
+    ...findingsOf(cell).filter(({ code }) => code === 'flaky'),
+    ...(isNewRoute
+      ? [note('route_added', `${cell.flow} is new, and loads.`)]
+      : movedFindings(cell, circumstances.failOnChange)),
+    ...(old
+      ? [{ ...note('preexisting_error', `The base has this error too: ${old.summary}`), preexisting: true }]
+      : []),
+  ];
+}
+
+/** The problems that the change brought. */
+function freshProblems(
+  head: Capture,
+  base: Capture | undefined,
+  { isLinked, baseCaptures }: NeighbourCells,
+): BrowserProblem[] {
+  // Where the base did not get as far, a fault that it has on its other pages is still not the change's.
+  const elsewhere = base?.outcome === 'failed' ? baseCaptures : [];
+  const [unseenHere, unseenAnywhere] = [problemsOnlyIn(head, base), problemsOnlyIn(head, base, ...elsewhere)];
+  const isNewLink = isLinked.head && !isLinked.base;
+  return (head.problems ?? []).filter((problem) => {
+    const { kind, status = 0 } = problem;
+    if (kind !== 'page') return kind !== 'console' && unseenAnywhere.includes(problem);
+    // The base lacks the page too, but sent nobody to it.
+    return unseenHere.includes(problem) || (isNewLink && (status === 404 || status >= 500));
+  });
+}
+
+async function judge(cell: Cell, circumstances: FindingContext, surroundings: NeighbourCells): Promise<Finding[]> {
+  const { crawled, identical, hasBase, scratch } = circumstances;
+  const [head] = finalAttempts(cell);
+  if (!head || head.outcome === 'unverified') return [];
+  const base = identical ? head : finalAttempts(cell, 'base')[0];
+  // A defect tells why the base was not captured. Without it, nothing can be called new.
+  if (hasBase && (!base || base.outcome === 'unverified')) {
+    return crawled ? [] : findingsOf(cell).filter(({ blocking }) => blocking);
+  }
+  // The crawl also takes in the base's links, and guesses from the names of changed files.
+  if (crawled && !surroundings.isLinked.head && isMissingPage(head)) {
+    return base?.outcome === 'passed' ? [note('route_removed', `${cell.flow} is gone, and no page links to it.`)] : [];
+  }
+  // A link that downloads a file leads to no page, which is wrong only if it led to one before.
+  const isDownload = head.outcome === 'failed' && head.artifacts.downloads && !head.problems?.length;
+  if (crawled && !cell.reached && isDownload && base?.outcome !== 'passed') return [];
+  const fresh = freshProblems(head, base, surroundings);
+  const unbuilt = hasBase && buildFailure(fresh);
+  if (unbuilt) return [unbuilt];
+  const [first, ...rest] =
+    head.outcome === 'failed'
+      ? failedFindings(cell, base, fresh, crawled)
+      : [...fresh.map(problemFinding), ...passedFindings(cell, head, base, circumstances)];
+  // Short answers show two causes, and the server's own error says more than the page's.
+  const causes = (first?.causes ?? []).toSpliced(
+    1,
+    0,
+    ...(first?.blocking || first?.preexisting ? await serverCause(scratch, head) : []),
+  );
+  return first ? [{ ...first, causes: causes.length ? causes : undefined }, ...rest] : [];
+}
+
+/** What the cells say about the change. */
+export async function findingsOfCells(cells: Cell[], circumstances: FindingContext): Promise<Finding[]> {
+  const capturesOn = (side: Side) =>
+    cells.flatMap((cell) => finalAttempts(cell, circumstances.identical ? 'head' : side));
+  const linksOn = (side: Side) => new Set(capturesOn(side).flatMap(({ links = [] }) => links.map(routeIdentity)));
+  const [headLinks, baseLinks, baseCaptures] = [linksOn('head'), linksOn('base'), capturesOn('base')];
+  const findings: Finding[] = [];
+  for (const cell of cells) {
+    const isAskedFor = !circumstances.crawled || cell.reached || cell.flow === cells[0]?.flow;
+    const isIn = (links: Set<string>) => isAskedFor || links.has(routeIdentity(cell.flow));
+    const own = await judge(cell, circumstances, {
+      isLinked: { head: isIn(headLinks), base: isIn(baseLinks) },
+      baseCaptures,
+    });
+    findings.push(...own.map((finding) => ({ ...finding, ...flowAndViewport(cell) })));
+  }
+  // With nothing to compare, an app of which no route loads has failed, unless it only turns visitors away.
+  const loadsNowhere =
+    !circumstances.hasBase &&
+    !noRouteLoads(cells, false) &&
+    cells.every((cell) => !cell.reached && finalAttempts(cell)[0]?.outcome === 'failed');
+  return loadsNowhere
+    ? findings.map((finding) => ({ ...finding, blocking: finding.blocking || finding.preexisting === true }))
+    : findings;
+}

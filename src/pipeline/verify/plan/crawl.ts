@@ -1,0 +1,61 @@
+import { LIMITS } from '../../../core/limits.ts';
+import { addressMayWrite } from '../../../core/writes.ts';
+
+/** It leads to a file. */
+export const NOT_A_PAGE = /^[^?]*\.(?!(?:html?|php|aspx?|jsp)\b)[a-z][a-z\d]{1,4}(?:$|\?)/i;
+/** A list of a hundred products is one kind of page. */
+const MOST_OF_A_KIND = 3;
+
+const FILE_ROUTES = [
+  /^(?:src\/)?app\/((?:.*\/)?)page\.(?:[jt]sx?|mdx)$/,
+  /^src\/routes\/((?:.*\/)?)\+page[.\w]*$/,
+  /^(?:src\/|app\/)?pages\/(?!api\/|_)(.*?)(?:index)?\.(?:astro|vue|mdx?|[jt]sx)$/,
+  /^(?:public\/)?(?!templates\/)(.*\.html)$/,
+];
+
+/** The routes that changed files stand for in the frameworks that route by file. No link need lead to them. */
+export function routesOfFiles(files: string[]): string[] {
+  return files.flatMap((file) => {
+    const route = FILE_ROUTES.map((pattern) => pattern.exec(file)?.[1]).find((found) => found !== undefined);
+    if (route === undefined || /[[\]@$]/.test(route)) return [];
+    return [encodeURI(`/${route.replace(/\([^)]*\)\//g, '').replace(/(?:^|\/)index\.html$|\/$/, '')}`)];
+  });
+}
+
+/** The routes to start from, for an app whose first page is `home`. Under a base path, a file's route is below that. */
+export function underHome([first = '/', ...guessed]: string[], home: string | undefined): string[] {
+  if (!home || first !== '/') return [first, ...guessed];
+  return [home, ...guessed.map((route) => (home.endsWith('/') ? home + route.slice(1) : route))];
+}
+
+/** The same for the ways of writing one route. */
+export const routeIdentity = (link: string): string => link.replace(/\/(?:index\.html)?(?=$|\?)/, '');
+
+/** Which routes to check next, within the bounds. */
+export class CrawlQueue {
+  /** How many routes were found beyond the bounds. */
+  leftOut = 0;
+  readonly #seen = new Set<string>();
+  readonly #kinds = new Map<string, number>();
+  #taken = 0;
+  #depth = 0;
+
+  /** The next wave: those of `links` that are new. */
+  next(links: string[]): string[] {
+    const wave: string[] = [];
+    const isTooDeep = this.#depth++ > LIMITS.crawlDepth.value;
+    for (const link of links) {
+      const identity = routeIdentity(link);
+      if (this.#seen.has(identity) || link.startsWith('//') || NOT_A_PAGE.test(link) || addressMayWrite(link)) continue;
+      this.#seen.add(identity);
+      const kind = identity.replace(/=[^&]*/g, '').replace(/\/[^/]*\d[^/]*/g, '/*');
+      const alike = this.#kinds.get(kind) ?? 0;
+      this.#kinds.set(kind, alike + 1);
+      if (isTooDeep || alike >= MOST_OF_A_KIND || this.#taken + wave.length >= LIMITS.crawledRoutes.value)
+        this.leftOut++;
+      else wave.push(link);
+    }
+    this.#taken += wave.length;
+    return wave;
+  }
+}

@@ -1,0 +1,224 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { isMissingPage } from '../../../compare/captures.ts';
+import { retarget } from '../../../config/retarget.ts';
+import { couldWrite, type Side } from '../../../core/capture.ts';
+import type { ServedApp, StartFailure } from '../../../core/change.ts';
+import type { Plan } from '../../../core/plan.ts';
+import { writeWhole } from '../../../host/files.ts';
+import { hashJson } from '../../../host/hash.ts';
+import { packagePath } from '../../../host/installation.ts';
+import { CaptureCache, type CapturesByCell } from '../../../store/capture-cache.ts';
+import { loginsAt } from '../../logins.ts';
+import type { Runner } from '../../runner.ts';
+import type { CoverageTracker } from '../coverage-tracker.ts';
+import { earlyRequests } from './missing-servers.ts';
+import { SideData } from './side-data.ts';
+import type { Sides } from './sides.ts';
+
+/** A side that had to be played could not be started. */
+export class SideDown extends Error {
+  readonly side: Side;
+  readonly failure: StartFailure;
+
+  constructor(side: Side, failure: StartFailure) {
+    super(`The ${side} did not start.`);
+    this.side = side;
+    this.failure = failure;
+  }
+}
+
+export interface SidePlayOptions {
+  /** Is told what the head runs. */
+  tracker?: CoverageTracker;
+  /** For steps that nobody asked for: they stay in the app, and write only where nothing matters. */
+  restrained?: boolean;
+  /** It only looks for a way: no pictures are taken, and the data is left as the pass before left it. */
+  scouting?: boolean;
+  /** It only shows what differs from one time to the next. */
+  recheck?: boolean;
+}
+
+const MOST_REPLAYS = 2;
+
+/** Plays plans on the two sides, each time from the same data, clock and seed. */
+export class SidePlayer {
+  /** Whether the base's captures so far all came from the cache. */
+  baseIsCached = true;
+  /** The head's last words, if its server died under a flow. */
+  headCrash?: string;
+  /** Whether the base's died under one too. */
+  hasBaseCrashed = false;
+  readonly data: SideData;
+  readonly #runner: Runner;
+  readonly #sides: Sides;
+  readonly #cache?: CaptureCache;
+  readonly #clock: number;
+  readonly #ffmpeg?: string;
+  readonly #written = new Set<Side>();
+
+  private constructor(runner: Runner, sides: Sides, cache?: CaptureCache, ffmpeg?: string) {
+    this.#runner = runner;
+    this.#sides = sides;
+    this.data = new SideData(runner.run, sides.areDisposable);
+    this.#cache = cache;
+    this.#clock = cache?.clock ?? CaptureCache.freshClock();
+    this.#ffmpeg = ffmpeg;
+  }
+
+  static async open(runner: Runner, sides: Sides, ffmpeg?: string): Promise<SidePlayer> {
+    const build = await fs.readFile(packagePath('dist/build-id'), 'utf8');
+    // Data that the sides share may have changed since an earlier capture.
+    const isCacheable = sides.baseInputs && sides.areApart;
+    const cache = isCacheable
+      ? await CaptureCache.open(runner.project.workDir, hashJson(build, sides.baseInputs))
+      : undefined;
+    const player = new SidePlayer(runner, sides, cache, ffmpeg);
+    await player.#app('head');
+    return player;
+  }
+
+  /** Whether steps that nobody asked for may write. */
+  get mayWrite(): boolean {
+    return this.data.mayWrite;
+  }
+
+  /** Gives a side fresh data, if something has been written to it. */
+  async refresh(side: Side): Promise<void> {
+    if (this.#written.delete(side)) await this.#sides.reset(side);
+  }
+
+  async #app(side: Side): Promise<ServedApp> {
+    const deployment = await this.#sides.start(side);
+    if ('failure' in deployment) throw new SideDown(side, deployment.failure);
+    await this.data.note(side, deployment.app);
+    return deployment.app;
+  }
+
+  /**
+   * Takes back the head's crash if the same plan ends the base's server too, and has both start again.
+   * A write may have done that, so from then on they are held back.
+   */
+  async excuseCrash(plan: Plan): Promise<boolean> {
+    await this.play('base', plan, 'base-crash', { restrained: true });
+    if ((await this.#app('base')).isRunning()) return false;
+    this.headCrash = undefined;
+    this.hasBaseCrashed = false;
+    this.data.stopWriting();
+    this.#written.add('base').add('head');
+    return true;
+  }
+
+  /** `folder` keeps the files of a side's passes apart. */
+  async play(
+    side: Side,
+    plan: Plan,
+    folder: string = side,
+    playOptions: SidePlayOptions = {},
+  ): Promise<CapturesByCell> {
+    if (!playOptions.scouting) await this.refresh(side);
+    for (let replays = 0; ; replays++) {
+      const app = await this.#app(side);
+      const { mayWrite } = this;
+      const captures = await this.#playOnce(side, app, plan, folder, playOptions);
+      await this.data.note(
+        side,
+        app,
+        captures.map(([, capture]) => capture),
+      );
+      // A write that was kept from leaving the side has failed through no fault of the app.
+      const wasKeptIn = playOptions.restrained && mayWrite && !this.mayWrite;
+      const wasEarly = !wasKeptIn && app.isRunning() && (await app.servers?.awaitAnswers(earlyRequests(captures, app)));
+      if (replays === MOST_REPLAYS || !(wasKeptIn || wasEarly)) return captures;
+      await this.refresh(side);
+    }
+  }
+
+  async #playOnce(
+    side: Side,
+    app: ServedApp,
+    plan: Plan,
+    folder: string,
+    playOptions: SidePlayOptions,
+  ): Promise<CapturesByCell> {
+    const runner = this.#runner;
+    const { restrained, scouting } = playOptions;
+    const tracker = side === 'head' ? playOptions.tracker : undefined;
+    if (side === 'base') this.baseIsCached = false;
+    if (!scouting) runner.services.emit({ type: 'progress', text: `Playing on ${folder.replace('-', ', ')}` });
+    const writablePorts = (this.mayWrite ? ((await app.servers?.ports()) ?? []) : []).flat().map(String);
+    // A store can be named in the source, and first be reached by a write.
+    const isSealed = restrained && this.mayWrite && !this.#sides.areDisposable;
+    await using _sealed = isSealed ? await app.servers?.seal() : undefined;
+    const captures = await runner.play(retarget(plan, app), {
+      side,
+      folder,
+      cwd: app.folder,
+      logins: loginsAt(runner.project, plan.baseUrl, app.url),
+      camera: scouting ? undefined : { clock: this.#clock, seedsCrypto: this.#sides.areApart },
+      ffmpeg: folder === side ? this.#ffmpeg : undefined,
+      restraint: restrained ? { writablePorts } : undefined,
+      skipsTrace: scouting || playOptions.recheck,
+      coverageSink: tracker?.ledger,
+      inspect: tracker && ((ctx) => tracker.look(ctx)),
+    });
+    await tracker?.read(app, captures);
+    const mayWrite = !restrained || writablePorts.length > 0;
+    // A control may write by a link or a socket too, and only one side is scouted.
+    if (mayWrite && (scouting || captures.some(([, { requests }]) => requests.some(couldWrite))))
+      this.#written.add(side);
+    if (side === 'head' && !app.isRunning()) this.headCrash ??= app.log().replaceAll(`${app.folder}${path.sep}`, '');
+    if (side === 'base' && !app.isRunning()) this.hasBaseCrashed = true;
+    await this.#keepServerLogs(app, captures, folder);
+    return captures;
+  }
+
+  /** The base's captures, from the cache if it has them. */
+  async playBase(plan: Plan, folder = 'base', playOptions: SidePlayOptions = {}): Promise<CapturesByCell> {
+    const { scratch, redactor, project } = this.#runner;
+    const { version } = await this.#runner.lease(plan.browser);
+    const logins = loginsAt(project, plan.baseUrl, plan.baseUrl);
+    const flows = plan.chains.flatMap(({ cells }) => cells.map(({ flow }) => flow));
+    const restored = await Promise.all(flows.map(({ useState }) => useState && logins.read(useState)));
+    const uploads = flows.flatMap(({ steps }) =>
+      steps.flatMap((step) => ('file' in step && typeof step.file === 'string' ? step.file : [])),
+    );
+    const stamps = await Promise.all(uploads.map((file) => fs.stat(file).then(({ mtimeMs }) => mtimeMs, String)));
+    const key = hashJson(
+      plan.chains,
+      plan.settings,
+      plan.baseUrl,
+      plan.browser.headless,
+      version,
+      folder,
+      restored,
+      stamps,
+      this.#ffmpeg,
+      playOptions.restrained && [this.mayWrite],
+    );
+    const cached = await this.#cache?.read(key, scratch);
+    if (cached) return cached;
+    const captures = await this.play('base', plan, folder, playOptions);
+    // A failure may be a fluke, and a cached one would excuse the same failure on the head for an hour. A page
+    // that the change adds is missing from the base every time.
+    const isSound =
+      captures.length >= flows.length && captures.every(([, one]) => one.outcome === 'passed' || isMissingPage(one));
+    if (isSound && !this.data.leadsOutside && !this.hasBaseCrashed && this.data.unanswered.base.length === 0)
+      await this.#cache?.write(key, captures, scratch, redactor).catch(() => {});
+    return captures;
+  }
+
+  async #keepServerLogs(app: ServedApp, captures: CapturesByCell, folder: string): Promise<void> {
+    for (const [key, capture] of captures) {
+      const since = app.log(capture.startedAt);
+      const later = app.log(capture.startedAt + capture.durationMs);
+      const log = since.slice(0, Math.max(0, since.length - later.length));
+      if (!log) continue;
+      capture.artifacts.serverLog = path.posix.join(folder, key, `server-${capture.attempt}.log`);
+      await writeWhole(
+        path.join(this.#runner.scratch, capture.artifacts.serverLog),
+        log.replaceAll(`${app.folder}${path.sep}`, ''),
+      );
+    }
+  }
+}

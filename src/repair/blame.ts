@@ -1,0 +1,75 @@
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import jsonc from 'jsonc-parser';
+import { changedFiles, readFileAt } from '../app/change.ts';
+import { CONFIG_NAME, type Project, VERFIX_CONFIG_NAME } from '../config/project.ts';
+import type { Change, Revision, TargetRecord } from '../core/change.ts';
+import type { Context } from '../core/context.ts';
+import type { Defect } from '../core/defect.ts';
+import { readText } from '../host/files.ts';
+import { ACCEPTANCES_NAME } from '../store/acceptances.ts';
+
+/** What a change does to the files that decide how it is checked. */
+export interface CheckFileEdits {
+  config: boolean;
+  runbook: boolean;
+  manifest: boolean;
+  acceptances: boolean;
+  /** Whether the configuration names a variable that the base's does not. */
+  newVariable: boolean;
+}
+
+export async function editsOf(context: Context, project: Project, change: Change): Promise<CheckFileEdits> {
+  const configAt = async (revision: Revision) =>
+    (await readFileAt(context, change, revision, CONFIG_NAME)) ??
+    readFileAt(context, change, revision, VERFIX_CONFIG_NAME);
+  const before = (change.base && (await configAt(change.base))) ?? '';
+  const after =
+    (await (change.head.commit ? configAt(change.head) : readText(project.configFile).catch(() => ''))) ?? '';
+  const [was, is] = [before, after].map((text) => jsonc.parse(text));
+  const files = await changedFiles(context, change);
+  const touchesConfig = files.includes(CONFIG_NAME) || files.includes(VERFIX_CONFIG_NAME);
+  return {
+    config: touchesConfig || !isDeepStrictEqual(was, is),
+    runbook: !isDeepStrictEqual(was?.runbook, is?.runbook),
+    manifest: files.some((file) => path.posix.basename(file) === 'package.json'),
+    acceptances: files.includes(ACCEPTANCES_NAME),
+    newVariable: (after.match(/\$\{\w+/g) ?? []).some((variable) => !before.includes(variable)),
+  };
+}
+
+function brokeTheStart(defect: Defect, edits: CheckFileEdits, targets: TargetRecord[]): boolean {
+  const [head, base] = ['head', 'base'].map((side) => targets.find((target) => target.side === side));
+  if (!defect.class || (head?.url && !head.failure)) return false;
+  // A new dependency that cannot be fetched says nothing against the change.
+  if (defect.class === 'env' && head?.failure?.stage === 'install' && !edits.runbook) return false;
+  // A side's failure is recorded only once the run-book has started one of the two.
+  return edits.runbook || Boolean(head?.failure && base && !base.failure);
+}
+
+/** Whether it is the change that kept something from being checked. */
+export function isCausedByChange(defect: Defect, edits: CheckFileEdits, targets: TargetRecord[] = []): boolean {
+  switch (defect.code) {
+    case 'config_validation_failed':
+      return edits.config || edits.acceptances;
+    case 'config_not_found':
+    case 'flow_not_found':
+    case 'nothing_to_check':
+    case 'missing_url':
+    case 'invalid_arguments':
+    case 'invalid_flow_mode':
+    case 'invalid_selector':
+    case 'invalid_state_file':
+    case 'ai_key_required':
+    case 'unsupported':
+      return edits.config;
+    case 'env_var_missing':
+      return edits.newVariable;
+    case 'no_runbook':
+      return edits.runbook || edits.manifest;
+    case 'start_failed':
+      return brokeTheStart(defect, edits, targets);
+    default:
+      return false;
+  }
+}
