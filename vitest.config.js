@@ -1,7 +1,18 @@
 import { defineConfig } from 'vitest/config';
 
+const FAST = 'test/**/*.fast.test.js';
+
 export default defineConfig({
   // Node 20 has no `await using`, so the source is lowered as it is in the build.
   oxc: { target: 'node20' },
-  test: { include: ['test/**/*.test.js'], testTimeout: 90_000, hookTimeout: 90_000, maxWorkers: 2, maxConcurrency: 2 },
+  test: {
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+    maxWorkers: 2,
+    maxConcurrency: 2,
+    projects: [
+      { extends: true, test: { name: 'fast', include: [FAST], setupFiles: ['test/support/refuse-browser.js'] } },
+      { extends: true, test: { name: 'slow', include: ['test/**/*.test.js'], exclude: [FAST, '**/node_modules/**'] } },
+    ],
+  },
 });

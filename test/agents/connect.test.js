@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import jsonc from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { addTomlServer } from '../../src/config/init/agents/toml-settings.ts';
 import { read, snapshot } from '../support/files.js';
 import { BIN, looksee, makeProject } from '../support/project.js';
 import { makeRepository } from '../support/starting.js';
@@ -81,15 +80,4 @@ test("what cannot be edited safely, and a user's own entry, are left alone", asy
   expect((await init(cwd)).warnings).toHaveLength(6);
   for (const [name, content] of Object.entries(files)) expect(read(cwd, name)).toBe(content);
   expect(fs.readdirSync(outside)).toEqual([]);
-});
-
-test.each([
-  ['[ mcp_servers . "looksee" ]\ncommand = "mine"', false],
-  ['[mcp_servers]\nlooksee = { command = "mine" }', false],
-  ['mcp_servers = { other = { command = "x" } }', false],
-  ['[broken', false],
-  ['# [mcp_servers.looksee]\nnote = """\n[mcp_servers.looksee]\n"""\n', true],
-  ['[mcp_servers.other]\r\nargs = [\r\n  "a]", # it\'s one\r\n]\r\n[projects."/a b"]\r\n', true],
-])('the TOML %j takes a server: %s', (text, takes) => {
-  expect(addTomlServer(SERVER)(text).text?.startsWith(text) ?? false).toBe(takes);
 });

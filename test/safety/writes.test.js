@@ -1,40 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { addressMayWrite, requestMayWrite } from '../../src/core/writes.ts';
 import { changedSite, edited, page } from '../coverage/support.js';
 import { html } from '../support/app.js';
 import { makeProject } from '../support/project.js';
 import { expectResult, twoApps } from '../verify/support.js';
-
-describe('the rule', () => {
-  test('tells an address that acts from one that shows', () => {
-    const acting = [
-      ...['/deleteItem?id=1', '/cart/clear', '/admin/reset-database', '/session/end', '/users/sign_out', '/#/logout'],
-      ...['/index.php?page=logout', '/?delete=4', '/shop?add-to-cart=7', '/todo/3/complete', '/delete.php?id=1'],
-      ...['/delete-all-of-my-items', '/cart/add?id=3', '/sign/out', '/items/3?_method=DELETE'],
-    ];
-    const showing = [
-      ...['/', '/posts/create', '/posts/3/edit', '/reset-password', '/blog/how-to-remove-tea-stains', '/archive/2020'],
-      ...['/search?q=delete', '/login?next=/logout', '/icons/delete.svg', '/clearance', '/order/3', '/drag-and-drop'],
-      ...['/password/reset', '/address?id=1', '/settings?page=2'],
-    ];
-    expect([...acting, ...showing].filter((address) => addressMayWrite(address))).toEqual(acting);
-  });
-
-  test.each([
-    [false, { query: '{ items { id } }' }],
-    [false, [{ query: '# a mutation\nquery Items($a: String = "} mutation") { items { mutation } }' }]],
-    [true, { query: 'mutation { wipe }' }],
-    [true, { query: 'query A { a } mutation B { wipe }', operationName: 'B' }],
-    [true, [{ query: '{ a }' }, { query: 'mutation { wipe }' }]],
-    [true, { query: 'DELETE FROM items' }],
-    [true, { extensions: { persistedQuery: {} } }],
-    [true, { name: 'Ada' }],
-  ])('a POST may write: %s, with %j', (mayWrite, body) => {
-    expect(requestMayWrite('POST', '/graphql', JSON.stringify(body))).toBe(mayWrite);
-  });
-});
 
 test('the crawl follows no link that may write, by its address, its words or its question', async () => {
   const addresses = ['/deleteItem?id=1', '/cart/clear', '/admin/reset-database', '/session/end'];

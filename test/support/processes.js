@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 
 function table() {
   const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat='], { encoding: 'utf8' }).trim().split('\n');
@@ -15,3 +15,5 @@ export function stillAlive(pids) {
   const living = new Set(table().map(([pid]) => pid));
   return pids.filter((pid) => living.has(pid));
 }
+
+export const deadPid = () => spawnSync(process.execPath, ['--version']).pid;
