@@ -1,3 +1,5 @@
+import type { DefectCode } from './defect-codes.ts';
+
 /** Why something could not be checked: the fault of Looksee, the machine or the configuration, never of the app. */
 export interface Defect {
   code: DefectCode;
@@ -7,54 +9,6 @@ export interface Defect {
   /** For an app that did not start: whose fault that is. */
   class?: 'env' | 'ambiguous';
 }
-
-export type DefectCode =
-  | 'config_not_found'
-  | 'config_validation_failed'
-  | 'flow_not_found'
-  | 'nothing_to_check'
-  | 'env_var_missing'
-  | 'missing_url'
-  | 'conflicting_url_flags'
-  | 'invalid_arguments'
-  | 'invalid_flow_mode'
-  | 'invalid_selector'
-  | 'invalid_state_file'
-  | 'ai_key_required'
-  | 'model_failed'
-  | 'criteria_unjudged'
-  | 'needs_human_review'
-  | 'healing_unconfirmed'
-  | 'exploration_unfinished'
-  | 'unsupported'
-  | 'browser_not_installed'
-  | 'browser_died'
-  | 'app_unreachable'
-  | 'app_incomplete'
-  | 'git_failed'
-  | 'no_runbook'
-  | 'start_failed'
-  | 'setup_failed'
-  | 'unstable'
-  | 'limit_exceeded'
-  | 'interrupted'
-  | 'cancelled'
-  | 'timed_out'
-  | 'queue_unavailable'
-  | 'server_failed'
-  | 'not_testable'
-  | 'change_not_exercised'
-  | 'change_unseen'
-  | 'agent_unavailable'
-  | 'fix_failed'
-  | 'invalid_plan'
-  | 'run_failed'
-  | 'artifact_not_found'
-  | 'missing_query'
-  | 'probe_failed'
-  | 'status_lookup_failed'
-  | 'init_failed'
-  | 'install_failed';
 
 /** Carries a defect up the stack to where it is recorded or shown. */
 export class DefectError extends Error {

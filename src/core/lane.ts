@@ -1,4 +1,5 @@
-import type { Defect, DefectCode } from './defect.ts';
+import type { Defect } from './defect.ts';
+import { defectRow } from './defect-codes.ts';
 import { endStatus } from './run.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -27,16 +28,6 @@ export interface LaneCheck {
 const BROKEN_OFF = 'The check was broken off, and does not count: verify again.';
 const MISTAKEN = 'The request or the configuration is wrong, and not through this change: a person must mend it.';
 
-/** Every other lane would meet these too, so that going on would let a whole sprint through unchecked. */
-const MISTAKES: DefectCode[] = [
-  'invalid_arguments',
-  'conflicting_url_flags',
-  'config_not_found',
-  'config_validation_failed',
-  'flow_not_found',
-  'git_failed',
-];
-
 /** The count starts again once the lane has moved on, and stands still for what says nothing of its work. */
 export function comingAttempt(last: Pick<LaneDecision, 'attempt' | 'next' | 'next_reason'> | undefined): number {
   if (!last || last.next === 'integrate' || last.next === 'advance') return 1;
@@ -62,6 +53,6 @@ export function ruleOnLane(lane: string, attempt: number, { verdict, defects, is
       : ruling('escalate', `The change has failed ${attempt} times: hand it to a person or a fresh agent.`);
   }
   if (endStatus(defects) !== 'done') return ruling('retry', BROKEN_OFF);
-  if (MISTAKES.includes(why)) return ruling('escalate', MISTAKEN);
+  if (defectRow({ code: why }).stopsLanes) return ruling('escalate', MISTAKEN);
   return ruling('advance', `The change was not verified (${why}): go on, but do not call it passed.`);
 }

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import type { Attempt } from './attempt.ts';
 import { criterion } from './config.ts';
+import { defectRow } from './defect-codes.ts';
+import { findingHas } from './finding-codes.ts';
 import { LIMITS } from './limits.ts';
 import type { Runbook } from './runbook.ts';
 import type { Verdict } from './verdict.ts';
@@ -137,15 +139,17 @@ function notesOf({ status, attempts, check }: Lane): SprintNote[] {
 }
 
 /** One fault reads a little differently in each lane: it has other ports, times, folders and line numbers. */
-const identityOf = ({ code, summary }: SprintNote): string =>
-  `${code} ${/^(?:build|start)_failed$/.test(code) ? summary.replace(/\b[\da-f-]*\d[\da-f-]*/g, '0') : summary}`;
+function sameFaultKey(note: SprintNote): string {
+  const quotesLog = findingHas(note, 'quotes_log') || defectRow(note).quotesLog;
+  return `${note.code} ${quotesLog ? note.summary.replace(/\b[\da-f-]*\d[\da-f-]*/g, '0') : note.summary}`;
+}
 
 export function sprintReport(sprint: Sprint): SprintReport {
   const findings = new Map<string, SprintReport['findings'][number]>();
   const add = (note: SprintNote, lanes: string[]) => {
-    const known = findings.get(identityOf(note)) ?? { ...note, lanes: [] };
+    const known = findings.get(sameFaultKey(note)) ?? { ...note, lanes: [] };
     const blocking = known.blocking || note.blocking;
-    findings.set(identityOf(note), { ...known, blocking, lanes: [...new Set([...known.lanes, ...lanes])] });
+    findings.set(sameFaultKey(note), { ...known, blocking, lanes: [...new Set([...known.lanes, ...lanes])] });
   };
   for (const lane of sprint.lanes) for (const note of notesOf(lane)) add(note, [lane.id]);
   for (const note of sprint.final?.findings ?? []) add(note, []);

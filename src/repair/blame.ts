@@ -6,18 +6,12 @@ import { CONFIG_NAME, type Project, VERFIX_CONFIG_NAME } from '../config/project
 import type { Change, Revision, TargetRecord } from '../core/change.ts';
 import type { Context } from '../core/context.ts';
 import type { Defect } from '../core/defect.ts';
+import { type CausingEdit, defectRow } from '../core/defect-codes.ts';
 import { readText } from '../host/files.ts';
 import { ACCEPTANCES_NAME } from '../store/acceptances.ts';
 
 /** What a change does to the files that decide how it is checked. */
-export interface CheckFileEdits {
-  config: boolean;
-  runbook: boolean;
-  manifest: boolean;
-  acceptances: boolean;
-  /** Whether the configuration names a variable that the base's does not. */
-  newVariable: boolean;
-}
+export type CheckFileEdits = Record<CausingEdit, boolean>;
 
 export async function editsOf(context: Context, project: Project, change: Change): Promise<CheckFileEdits> {
   const configAt = async (revision: Revision) =>
@@ -49,27 +43,6 @@ function brokeTheStart(defect: Defect, edits: CheckFileEdits, targets: TargetRec
 
 /** Whether it is the change that kept something from being checked. */
 export function isCausedByChange(defect: Defect, edits: CheckFileEdits, targets: TargetRecord[] = []): boolean {
-  switch (defect.code) {
-    case 'config_validation_failed':
-      return edits.config || edits.acceptances;
-    case 'config_not_found':
-    case 'flow_not_found':
-    case 'nothing_to_check':
-    case 'missing_url':
-    case 'invalid_arguments':
-    case 'invalid_flow_mode':
-    case 'invalid_selector':
-    case 'invalid_state_file':
-    case 'ai_key_required':
-    case 'unsupported':
-      return edits.config;
-    case 'env_var_missing':
-      return edits.newVariable;
-    case 'no_runbook':
-      return edits.runbook || edits.manifest;
-    case 'start_failed':
-      return brokeTheStart(defect, edits, targets);
-    default:
-      return false;
-  }
+  if (defect.code === 'start_failed') return brokeTheStart(defect, edits, targets);
+  return (defectRow(defect).causedBy ?? []).some((edit) => edits[edit]);
 }

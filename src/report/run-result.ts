@@ -1,5 +1,6 @@
 import type { Defect } from '../core/defect.ts';
-import type { Cause, Finding, FindingCode, SuggestedSelector } from '../core/finding.ts';
+import type { Cause, Finding, SuggestedSelector } from '../core/finding.ts';
+import { type FindingCode, findingHas } from '../core/finding-codes.ts';
 import type { AiSummary } from '../core/judgement.ts';
 import { DEFAULTS } from '../core/limits.ts';
 import { cellVerdict, finalAttempts, type SourceChanges } from '../core/run.ts';
@@ -78,8 +79,7 @@ function failureOf(finding: Finding): RunFailure {
   };
 }
 
-/** Verfix lists a source-edit warning among the failures, though it fails nothing. */
-const isListedAsFailure = ({ blocking, code }: Finding): boolean => blocking || code === 'source_edit_warning';
+const isListedAsFailure = (finding: Finding): boolean => finding.blocking || findingHas(finding, 'listed_as_failure');
 
 const unlessEmpty = <Item>(list: Item[]): Item[] | undefined => (list.length ? list : undefined);
 

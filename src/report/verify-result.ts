@@ -1,5 +1,6 @@
 import type { Defect } from '../core/defect.ts';
-import type { Finding, FindingCode } from '../core/finding.ts';
+import type { Finding } from '../core/finding.ts';
+import { type FindingCode, findingHas } from '../core/finding-codes.ts';
 import { LIMITS } from '../core/limits.ts';
 import { clip } from '../core/text.ts';
 import { EXIT_CODES, type Verdict } from '../core/verdict.ts';
@@ -85,13 +86,8 @@ function present(finding: Finding, isOffered: boolean): VerifyFinding {
 function merged(findings: VerifyFinding[]): VerifyFinding[] {
   const first = new Map<string, VerifyFinding>();
   for (const finding of findings) {
-    const isShared = /^(?:new_|build_failed|changed|unstable|preexisting_error)/.test(finding.code);
-    const key = JSON.stringify([
-      finding.code,
-      finding.blocking,
-      finding.summary,
-      isShared || [finding.flow, finding.viewport],
-    ]);
+    const place = findingHas(finding, 'shared') || [finding.flow, finding.viewport];
+    const key = JSON.stringify([finding.code, finding.blocking, finding.summary, place]);
     const known = first.get(key);
     if (!known) {
       first.set(key, finding);

@@ -1,3 +1,4 @@
+import { findingHas } from '../../core/finding-codes.ts';
 import { cellVerdict, type Run } from '../../core/run.ts';
 import { type Sprint, sprintReport } from '../../core/sprint.ts';
 import { clip } from '../../core/text.ts';
@@ -20,9 +21,6 @@ export interface RunDigest {
   /** How each flow ended, under a name for exactly what it was played on. */
   outcomes: { inputs: string; flow: string; passed: boolean; source: InsightOccurrence['source']; at: string }[];
 }
-
-/** These describe the change that was checked, and ask nothing of anyone. */
-const DESCRIPTIVE = new Set<string>(['changed', 'no_change', 'no_base', 'route_added', 'flaky']);
 
 const groupOf = (code: string) => (code === 'needs_human_review' || code === 'not_testable' ? 'review' : 'finding');
 
@@ -51,7 +49,7 @@ function outcomesOf(run: Run, seen: Pick<InsightOccurrence, 'source' | 'at'>): R
 export function digestRun(run: Run): RunDigest {
   const seen = { source: { kind: 'run' as const, id: run.id }, at: run.completedAt ?? run.createdAt };
   const notes = run.findings
-    .filter(({ blocking, accepted, code }) => !blocking && !accepted && !DESCRIPTIVE.has(code))
+    .filter(({ blocking, accepted, code }) => !blocking && !accepted && !findingHas({ code }, 'descriptive'))
     .map(({ code, flow, summary, hint }): InsightOccurrence => {
       const group = groupOf(code);
       return { group, code, flow, summary: clip(summary, 500), hint, ...seen };
@@ -82,7 +80,7 @@ export function digestRun(run: Run): RunDigest {
 export function sprintSightings(sprint: Sprint): InsightOccurrence[] {
   const seen = { source: { kind: 'sprint' as const, id: sprint.id }, at: sprint.completedAt ?? sprint.createdAt };
   return sprintReport(sprint)
-    .findings.filter(({ blocking, code }) => !blocking && !DESCRIPTIVE.has(code))
+    .findings.filter(({ blocking, code }) => !blocking && !findingHas({ code }, 'descriptive'))
     .map(({ code, summary }) => ({ group: groupOf(code), code, summary: clip(summary, 500), ...seen }));
 }
 

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Side } from '../../core/capture.ts';
 import type { FailureClass } from '../../core/change.ts';
+import { defectRow } from '../../core/defect-codes.ts';
 import { attemptsOn, type Cell, finalAttempts, isInFlight, type Run, verdictOfCell } from '../../core/run.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { stageOf } from '../../queue/follow.ts';
@@ -97,8 +98,7 @@ function failureClassOf({ status, verdict, defects }: Run): FailureClass | undef
   if (status !== 'done' || verdict === 'passed') return undefined;
   if (verdict === 'failed') return 'deliverable';
   const [defect] = defects;
-  const isMachines = /^(?:browser_|app_unreachable|queue_unavailable|model_failed|ai_key_required|env_var_missing)/;
-  return defect?.class ?? (isMachines.test(defect?.code ?? '') ? 'env' : 'ambiguous');
+  return defect?.class ?? (defect && defectRow(defect).blame === 'machine' ? 'env' : 'ambiguous');
 }
 
 function verfixDetail(record: VerfixRecord): RunDetail {

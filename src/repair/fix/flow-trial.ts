@@ -1,4 +1,5 @@
-import { type DefectCode, DefectError } from '../../core/defect.ts';
+import { DefectError } from '../../core/defect.ts';
+import { defectRow } from '../../core/defect-codes.ts';
 import { cellVerdict, finalAttempts, type Run } from '../../core/run.ts';
 import { plural } from '../../core/text.ts';
 import { RunStore } from '../../store/runs.ts';
@@ -12,18 +13,6 @@ import type { FailureChecker, FixValidation } from './failure.ts';
 import { captureOf, cellsOfFlow, failuresIn, flowOfFinding, lastGreen, readArtifact } from './read-run.ts';
 import type { RunRepeater } from './run-repeater.ts';
 import { weigh } from './weigh.ts';
-
-/** These say nothing of the fix, which is checked again at the next start. */
-const MACHINE_FAULTS: DefectCode[] = [
-  'browser_not_installed',
-  'browser_died',
-  'app_unreachable',
-  'interrupted',
-  'cancelled',
-  'timed_out',
-  'model_failed',
-  'ai_key_required',
-];
 
 const NOT_PLAYED = 'What failed could not be played again, so nothing shows that it works.';
 
@@ -72,7 +61,8 @@ export function flowTrial(repeater: RunRepeater, flow: string, idOf: (flow: stri
       if (repeater.address && files.some((file) => file !== repeater.configFile))
         return { outcome: 'failed', feedback: onlyFlows() };
       const after = await repeater.check(commit, attempt);
-      const fault = after.defects.find(({ code }) => MACHINE_FAULTS.includes(code));
+      // These say nothing of the fix, which is checked again at the next start.
+      const fault = after.defects.find((defect) => ['machine', 'stopped'].includes(defectRow(defect).blame));
       if (fault) throw new DefectError(fault.code, fault.message, fault.hint);
       const { regressions, remaining, holds, alsoGone } = weigh(before, after, flow);
       const runId = after.id;

@@ -1,5 +1,6 @@
 import type { Capture } from '../../core/capture.ts';
 import type { Finding } from '../../core/finding.ts';
+import { findingHas } from '../../core/finding-codes.ts';
 import { type Cell, cellVerdict, finalAttempts, type Run } from '../../core/run.ts';
 import { cellsOfFlow, failuresIn, flowOfFinding } from './read-run.ts';
 
@@ -56,7 +57,7 @@ export function weigh(before: Run, after: Run, flow: string): BeforeAndAfter {
     if (losesACheck(before, after, name)) return true;
     const wasPlayed = cellsOfFlow(before, name).some(({ captures }) => captures.length > 0);
     if (name === flow || (finding.preexisting && !wasPlayed)) return false;
-    return finding.code.startsWith('new_') ? !wasFound(finding) : !known.some((one) => flowOfFinding(one) === name);
+    return findingHas(finding, 'new_problem') ? !wasFound(finding) : !known.some((one) => flowOfFinding(one) === name);
   };
   // A page that is deleted has no errors any more.
   const removals = after.findings.filter((one) => one.code === 'route_removed' && !wasFound(one));

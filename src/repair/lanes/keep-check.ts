@@ -1,15 +1,13 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Defect } from '../../core/defect.ts';
+import { findingHas } from '../../core/finding-codes.ts';
 import { findingPlace } from '../../core/finding-text.ts';
 import { type Judgement, LEAST_CONFIDENCE } from '../../core/judgement.ts';
 import { type Cell, cellVerdict, finalAttempts, isAbout, type Run } from '../../core/run.ts';
 import type { SprintBehavior, SprintCheck, SprintNote, SprintScreen } from '../../core/sprint.ts';
 import { clip } from '../../core/text.ts';
 import { unlessMissing } from '../../host/files.ts';
-
-/** What moved is in the screens, and the bootstrap has a finding of its own. */
-const UNREMARKABLE = /^(?:changed|unstable|no_change|route_added|runbook_bootstrapped)$/;
 
 /** A check that did not run is a finding, so that it is never read as a pass. */
 export const noteOfDefect = ({ code, message }: Defect): SprintNote => ({
@@ -20,9 +18,9 @@ export const noteOfDefect = ({ code, message }: Defect): SprintNote => ({
 
 function notesOf({ findings, defects, warnings }: Run): SprintNote[] {
   const notes = findings
-    .filter(({ code, blocking }) => blocking || !UNREMARKABLE.test(code))
+    .filter((finding) => finding.blocking || !findingHas(finding, 'not_in_sprint'))
     .map((finding): SprintNote => {
-      const place = finding.code !== 'build_failed' && findingPlace(finding);
+      const place = !findingHas(finding, 'quotes_log') && findingPlace(finding);
       const [cause] = finding.causes ?? [];
       const told = [finding.summary, cause && `Cause: ${cause.summary}`].filter(Boolean).join(' ');
       return {
