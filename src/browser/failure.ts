@@ -1,5 +1,5 @@
 import type { ConsoleEntry, RequestEntry } from '../core/capture.ts';
-import type { FailureType } from '../core/finding.ts';
+import type { FailureType } from '../core/finding-codes.ts';
 import type { ElementTarget } from '../core/target.ts';
 import { clip, oneLine } from '../core/text.ts';
 

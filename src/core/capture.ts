@@ -1,5 +1,6 @@
 import type { Defect } from './defect.ts';
-import type { FailureType, Finding, FlawKind, PageState } from './finding.ts';
+import type { Finding, PageState } from './finding.ts';
+import type { FailureType, FlawKind } from './finding-codes.ts';
 import type { Healing } from './healing.ts';
 import { requestMayWrite } from './writes.ts';
 

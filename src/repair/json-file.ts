@@ -2,7 +2,8 @@ import fs from 'node:fs/promises';
 import jsonc from 'jsonc-parser';
 import type { z } from 'zod';
 import { explainIssue, placeName } from '../config/problems.ts';
-import { type DefectCode, DefectError } from '../core/defect.ts';
+import { DefectError } from '../core/defect.ts';
+import type { DefectCode } from '../core/defect-codes.ts';
 import { LIMITS } from '../core/limits.ts';
 import { readText, unlessMissing } from '../host/files.ts';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Flow } from '../../core/config.ts';
-import type { RunFindingCode } from '../../core/finding.ts';
+import { FINDING_CODES } from '../../core/finding-codes.ts';
 import { VERSION } from '../../host/installation.ts';
 import type { Project } from '../project.ts';
 import { code, table } from './markdown.ts';
@@ -16,23 +16,6 @@ const EXAMPLE_FLOW: Flow = {
     { action: 'click', role: 'button', name: 'Sign in' },
   ],
   assertions: [{ type: 'text_visible', value: 'Welcome' }, { type: 'no_console_errors' }],
-};
-
-const REMEDIES: Record<RunFindingCode, string> = {
-  selector_not_found: 'Nothing matches. Check `suggested_selectors`, and whether the page rendered at all.',
-  selector_not_visible: 'The element is hidden or covered. The failure says by what.',
-  text_mismatch: 'The page says something else. Decide from the request whether the page or the flow is wrong.',
-  url_mismatch: 'The flow ended at another address. Look for a redirect, or a step that had no effect.',
-  console_error: 'The page logged or threw an error. Repair it where `source_url` points.',
-  network_failure: 'A request failed or was never made. Repair the caller or the endpoint.',
-  timeout: 'The page did not get there in time. Find what it waits for before you raise a timeout.',
-  assertion_failed: 'Read `detail`, then run `show_command`.',
-  flaky: 'The flow both passed and failed. Find the race.',
-  criterion_failed: 'A model found that the screens do not meet a criterion. `fix_hint` has its feedback.',
-  needs_human_review: 'A model could not tell whether a criterion is met. Ask a person to look.',
-  unasserted_error: 'The page had an error that no assertion asked about.',
-  source_edit_warning: 'Project files changed since the first red run. Keep only the edits that repair the app.',
-  source_edit_blocked: 'The same, under `"sourceCodePolicy": "block"`. Undo the edits, or ask a person.',
 };
 
 function commandList(executable: string): string {
@@ -69,7 +52,9 @@ If that file is missing, ${code(`${executable} init --yes`)} writes it.`;
 
 /** The full guide, which an agent reads when it has a flow to write or a failure to understand. */
 export function instructions({ configFile, workDir }: Project, executable: string): string {
-  const remedies = Object.entries(REMEDIES).map(([type, remedy]) => [code(type), remedy]);
+  const remedies = Object.entries(FINDING_CODES)
+    .filter(([, { kind }]) => kind === 'failure' || kind === 'run')
+    .map(([type, { meaning, remedy }]) => [code(type), `${meaning} ${remedy}`]);
   return `${stampLine(VERSION)}
 
 # Checking this app with Looksee
