@@ -7,6 +7,7 @@ import { configSchema } from '../src/core/config.ts';
 import { LIMITS } from '../src/core/limits.ts';
 import { llmsText } from '../src/mcp/llms-text.ts';
 import { toolsFor } from '../src/mcp/tools.ts';
+import { codesPage } from './codes-page.js';
 
 const FORMAT_FLAGS = ['--output', '--json'];
 
@@ -51,6 +52,7 @@ function jsonSchema() {
 
 export default {
   'looksee.schema.json': jsonSchema(),
+  'docs/codes.md': codesPage(),
   'docs/reference.md': reference(),
   'llms.txt': llmsText(toolsFor()),
 };
