@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import type { Terminal } from '../cli/terminal.ts';
+import { isDebugging } from '../host/debug-log.ts';
 import { reachDaemon } from './connect.ts';
 import { type DaemonMessage, receive, send } from './protocol.ts';
 
@@ -9,6 +10,8 @@ const NOT_SERVED = new Set(['--watch', '--server', '--help']);
 const ACCEPT_MS = 10_000;
 
 export function wantsDaemon({ args, env }: Terminal): boolean {
+  // The debug log is this process's own, so the command is run here.
+  if (isDebugging) return false;
   if (!SERVED.has(args[0] ?? '') || args.some((one) => NOT_SERVED.has(one))) return false;
   if (env.LOOKSEE_DAEMON === '0' || env.LOOKSEE_DAEMON === '1') return env.LOOKSEE_DAEMON === '1';
   return !env.CI;

@@ -1,8 +1,7 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import type { Environment } from '../core/context.ts';
 import { oneLine } from '../core/text.ts';
 import { type GitContext, git } from './git.ts';
+import { runProgram } from './programs.ts';
 
 /** What git sets for a hook, and which would point a command in any other folder at the hook's repository. */
 const REPOSITORY_VARIABLE =
@@ -40,11 +39,9 @@ export function gitComplaint(error: unknown): string {
 
 /** The object that each name stands for, if any. The names go through stdin, so none can be taken for an option. */
 export async function resolveNames({ cwd, env, signal }: GitContext, names: string[]): Promise<(string | undefined)[]> {
-  const running = promisify(execFile)('git', ['cat-file', '--batch-check=%(objectname)'], { cwd, env, signal });
-  running.child.stdin
-    ?.on('error', () => {})
-    .end(names.map((name) => `${/[\0\r\n]/.test(name) ? '' : name}\n`).join(''));
-  const lines = (await running).stdout.split('\n');
+  const input = names.map((name) => `${/[\0\r\n]/.test(name) ? '' : name}\n`).join('');
+  const { stdout } = await runProgram('git', ['cat-file', '--batch-check=%(objectname)'], { cwd, env, signal, input });
+  const lines = stdout.split('\n');
   return names.map((_, index) => /^[0-9a-f]{40,}$/.exec(lines[index] ?? '')?.[0]);
 }
 

@@ -1,14 +1,12 @@
-import { execFile } from 'node:child_process';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import type { Context } from '../core/context.ts';
+import { runProgram } from './programs.ts';
 
 export type GitContext = Pick<Context, 'cwd' | 'env' | 'signal'>;
 
 /** Runs git and returns its output. It takes no optional lock, so it never rewrites the user's index. */
 export async function git({ cwd, env, signal }: GitContext, ...args: string[]): Promise<string> {
-  const options = { cwd, env: { ...env, GIT_OPTIONAL_LOCKS: '0' }, signal, maxBuffer: 256 * 1024 * 1024 };
-  return (await promisify(execFile)('git', args, options)).stdout;
+  return (await runProgram('git', args, { cwd, env: { ...env, GIT_OPTIONAL_LOCKS: '0' }, signal })).stdout;
 }
 
 export interface Repository {

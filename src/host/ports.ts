@@ -1,10 +1,9 @@
-import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs/promises';
 import net from 'node:net';
-import { promisify } from 'node:util';
 import { errorCode } from './files.ts';
 import { HAS_PROC, readProc } from './process-family.ts';
+import { runProgram } from './programs.ts';
 
 export interface PortListener {
   port: number;
@@ -68,7 +67,7 @@ async function procListeners(pids: number[]): Promise<PortListener[]> {
 
 async function lsofListeners(pids: number[]): Promise<PortListener[]> {
   const lsof = process.platform === 'darwin' ? '/usr/sbin/lsof' : 'lsof';
-  const { stdout } = await promisify(execFile)(lsof, ['-nP', '-iTCP', '-sTCP:LISTEN', '-Fpn']).catch((error) => {
+  const { stdout } = await runProgram(lsof, ['-nP', '-iTCP', '-sTCP:LISTEN', '-Fpn']).catch((error) => {
     // It exits with 1 when it finds nothing.
     if (errorCode(error) === 'ENOENT') throw error;
     return error as { stdout: string };

@@ -1,7 +1,6 @@
-import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
+import { runProgram } from './programs.ts';
 
 /** The variable that marks a family's members, so that one that leaves the group and its parent is still known. */
 export const FAMILY_VARIABLE = 'LOOKSEE_FAMILY';
@@ -55,9 +54,7 @@ function procTable(): FamilyProcess[] {
 async function psTable(): Promise<(FamilyProcess & { environment: string })[]> {
   const withEnvironment = process.platform === 'darwin' ? '-E' : 'e';
   const columns = ['-o', 'pid=,ppid=,pgid=,stat=,time=,command='];
-  const { stdout } = await promisify(execFile)('/bin/ps', [withEnvironment, '-Aww', ...columns], {
-    maxBuffer: 2 ** 28,
-  });
+  const { stdout } = await runProgram('/bin/ps', [withEnvironment, '-Aww', ...columns]);
   return stdout.split('\n').flatMap((line) => {
     const [pid, parent, group, state, time] = line.trim().split(/\s+/);
     if (!time || state?.startsWith('Z')) return [];

@@ -1,9 +1,10 @@
-import { spawn } from 'node:child_process';
+import type { SpawnOptions } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { Duplex, Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../core/context.ts';
+import { withoutDebugSwitch } from './debug-log.ts';
 import { packagePath } from './installation.ts';
 import {
   endFamily,
@@ -13,6 +14,7 @@ import {
   type ProcessFamily,
   startTimeOf,
 } from './process-family.ts';
+import { startProgram } from './programs.ts';
 
 export interface ProcessExit {
   code: number | null;
@@ -70,14 +72,15 @@ export async function startSupervised({
   const mark = randomUUID();
   const since = startTimeOf(process.pid);
   const reaper = [process.execPath, packagePath('dist', 'reaper.js'), String(since)];
-  const child = spawn('/bin/sh', ['-c', LAUNCHER, 'looksee', script, ...reaper], {
+  const options: SpawnOptions = {
     cwd,
-    env: { ...env, PWD: cwd, [FAMILY_VARIABLE]: mark },
+    env: { ...withoutDebugSwitch(env), PWD: cwd, [FAMILY_VARIABLE]: mark },
     detached: true,
     uid: owner,
     gid: owner,
     stdio: [keepInputOpen ? 'pipe' : 'ignore', 'pipe', 'ignore', 'pipe'],
-  });
+  };
+  const child = startProgram('/bin/sh', ['-c', LAUNCHER, 'looksee', script, ...reaper], options, script);
   if (child.pid === undefined) throw (await once(child, 'error'))[0];
   const family: ProcessFamily = { group: child.pid, mark, since: startTimeOf(child.pid) || since };
   const output = (child.stdout as Readable).setEncoding('utf8').on('data', onOutput);

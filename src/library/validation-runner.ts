@@ -33,7 +33,7 @@ export class ValidationRunner {
   async validate(scriptPath: string, workDir = this.#workDir): Promise<ValidationResult> {
     const { commandFor, STEPWRIGHT } = await import('../repair/fix/script-command.ts');
     const { runScript } = await import('../repair/fix/validation.ts');
-    const { environmentRedactor } = await import('../store/redactor.ts');
+    const { environmentRedactor } = await import('../host/redactor.ts');
     const {
       stepwrightPath = STEPWRIGHT,
       timeout = FIX_DEFAULTS.validationTimeoutMs,

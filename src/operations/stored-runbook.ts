@@ -7,8 +7,8 @@ import { DefectError } from '../core/defect.ts';
 import type { Run } from '../core/run.ts';
 import type { Runbook } from '../core/runbook.ts';
 import { escapeRegExp } from '../core/text.ts';
+import { REDACTED } from '../host/redactor.ts';
 import { readRecord } from '../pipeline/runbook/records.ts';
-import { REDACTED } from '../store/redactor.ts';
 
 /** Takes each redacted text from the first source that has a fitting one in the same place. */
 function restored(stored: unknown, sources: unknown[], place: string): unknown {

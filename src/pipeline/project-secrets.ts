@@ -12,7 +12,7 @@ import type { Runbook } from '../core/runbook.ts';
 import { type NamedValue, secretsAmong, settingsIn } from '../core/secrets.ts';
 import { readEnvFile } from '../host/env-file.ts';
 import { readText } from '../host/files.ts';
-import { Redactor } from '../store/redactor.ts';
+import { Redactor } from '../host/redactor.ts';
 
 const ENV_FILE = /^\.env(?:rc|\..+)?$|\.env$|^\.dev\.vars$/;
 const EXAMPLE = /\.(?:example|sample|template|dist|defaults)$/;

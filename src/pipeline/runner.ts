@@ -4,9 +4,9 @@ import type { Project } from '../config/project.ts';
 import type { RunEvent } from '../core/context.ts';
 import type { BrowserChoice, Plan } from '../core/plan.ts';
 import type { Cell, Run } from '../core/run.ts';
+import { Redactor } from '../host/redactor.ts';
 import type { CapturesByCell } from '../store/capture-cache.ts';
 import { SavedLogins } from '../store/logins.ts';
-import { Redactor } from '../store/redactor.ts';
 import { play } from './play.ts';
 import type { Services } from './services.ts';
 

@@ -2,7 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import lockfile from 'proper-lockfile';
 import { readText, writeWhole } from '../host/files.ts';
-import type { Redactor } from './redactor.ts';
+import type { Redactor } from '../host/redactor.ts';
 
 const MOST_KEPT = 2000;
 

@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import type { Capture } from '../core/capture.ts';
 import { errorCode } from '../host/files.ts';
-import type { Redactor } from './redactor.ts';
+import type { Redactor } from '../host/redactor.ts';
 import { redactTraceLog } from './trace-log.ts';
 
 const AT_ONCE = 4;

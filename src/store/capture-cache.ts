@@ -3,9 +3,9 @@ import path from 'node:path';
 import type { Capture } from '../core/capture.ts';
 import { LIMITS } from '../core/limits.ts';
 import { readText, unlessMissing, writeWhole } from '../host/files.ts';
+import type { Redactor } from '../host/redactor.ts';
 import { removeFolder } from '../host/scratch.ts';
 import { copyRedacted, filesOf } from './artifacts.ts';
-import type { Redactor } from './redactor.ts';
 
 /** The clock of a comparison starts where that of its cached captures did, and must stay near the real time. */
 const LIFETIME_MS = 60 * 60_000;

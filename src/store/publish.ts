@@ -2,9 +2,9 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { leadingCapture, type Run } from '../core/run.ts';
 import { writeWhole } from '../host/files.ts';
+import type { Redactor } from '../host/redactor.ts';
 import { copyRedacted, filesOf } from './artifacts.ts';
 import { harOf } from './har.ts';
-import type { Redactor } from './redactor.ts';
 import type { RunStore } from './runs.ts';
 import { verfixPageState, verfixRecord } from './verfix-record.ts';
 

@@ -1,4 +1,4 @@
-import { REDACTED, type Redactor } from './redactor.ts';
+import { REDACTED, type Redactor } from '../host/redactor.ts';
 
 /** The fields by which a trace's events name their kind, each other and their files. */
 const EVENT_FIELD = /^(?:type|class|method|messageType|origin|browserName)$/;

@@ -6,7 +6,7 @@ import { tilesFor } from '../../src/ai/images.ts';
 import { Model } from '../../src/ai/model.ts';
 import { untrusted } from '../../src/ai/prompt.ts';
 import { chooseEndpoint } from '../../src/core/endpoint.ts';
-import { Redactor } from '../../src/store/redactor.ts';
+import { Redactor } from '../../src/host/redactor.ts';
 import { KEY, PROTOCOLS, scriptedModel } from '../support/model.js';
 
 const png = await sharp({ create: { width: 4, height: 4, channels: 3, background: 'teal' } })

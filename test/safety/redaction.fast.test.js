@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { REDACTED, Redactor } from '../../src/store/redactor.ts';
+import { REDACTED, Redactor } from '../../src/host/redactor.ts';
 import { base64Of, ENCODINGS } from './encodings.js';
 
 describe('the redactor', () => {

@@ -4,8 +4,8 @@ import zlib from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { secretsAmong } from '../../src/core/secrets.ts';
 import { clip } from '../../src/core/text.ts';
+import { environmentRedactor, Redactor } from '../../src/host/redactor.ts';
 import { copyRedacted } from '../../src/store/artifacts.ts';
-import { environmentRedactor, Redactor } from '../../src/store/redactor.ts';
 import { makeProject } from '../support/project.js';
 
 describe('the policy', () => {

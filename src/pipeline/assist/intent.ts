@@ -3,8 +3,8 @@ import { judgeIntent } from '../../ai/judge.ts';
 import { readIntent } from '../../ai/transcript.ts';
 import type { Environment } from '../../core/context.ts';
 import type { Intent } from '../../core/judgement.ts';
+import { environmentRedactor } from '../../host/redactor.ts';
 import { StoredAnswers } from '../../store/answers.ts';
-import { environmentRedactor } from '../../store/redactor.ts';
 import { evidenceOfAll, movedReadings } from './evidence.ts';
 import type { ModelAccess } from './model-access.ts';
 

@@ -2,7 +2,7 @@ import type { StartFailure } from '../../core/change.ts';
 import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import { clip, oneLine } from '../../core/text.ts';
-import { environmentRedactor } from '../../store/redactor.ts';
+import { environmentRedactor } from '../../host/redactor.ts';
 
 const MOST_LINES = 6;
 

@@ -3,7 +3,7 @@ import { checkInput } from '../../config/problems.ts';
 import type { Environment } from '../../core/context.ts';
 import { type FailureArtifacts, type FailureCase, failureCaseSchema } from '../../core/failure-case.ts';
 import { type AgentSettings, agentSettingsSchema, FIX_DEFAULTS } from '../../core/fix-options.ts';
-import { environmentRedactor } from '../../store/redactor.ts';
+import { environmentRedactor } from '../../host/redactor.ts';
 import { claudeAgent } from '../agent/claude.ts';
 import type { AgentEvent } from '../agent/events.ts';
 import { capsOf } from '../fix/attempt-fix.ts';

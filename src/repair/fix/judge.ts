@@ -1,6 +1,6 @@
 import { type Attempt, isAccepted } from '../../core/attempt.ts';
 import type { GitContext } from '../../host/git.ts';
-import type { Redactor } from '../../store/redactor.ts';
+import type { Redactor } from '../../host/redactor.ts';
 import type { Retarget } from '../cheats/flow-edits.ts';
 import type { Objection } from '../cheats/objection.ts';
 import { leakingFiles, reviewChange } from '../cheats/review.ts';

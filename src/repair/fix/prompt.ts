@@ -3,7 +3,7 @@ import { UNTRUSTED_RULE, untrusted } from '../../ai/prompt.ts';
 import { CAUSE_TYPES, type CauseType, type FailureAnalysis } from '../../core/attempt.ts';
 import type { FailureArtifacts, FailureCase } from '../../core/failure-case.ts';
 import { clip, plainText } from '../../core/text.ts';
-import type { Redactor } from '../../store/redactor.ts';
+import type { Redactor } from '../../host/redactor.ts';
 
 export interface PreviousAttempt {
   analysis: string;

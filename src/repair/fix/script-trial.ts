@@ -8,7 +8,7 @@ import type { Run } from '../../core/run.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { git } from '../../host/git.ts';
 import { gitIn, records } from '../../host/git-objects.ts';
-import type { Redactor } from '../../store/redactor.ts';
+import type { Redactor } from '../../host/redactor.ts';
 import { retargetObjection } from '../cheats/retargets.ts';
 import { feedbackOf } from '../check.ts';
 import { cannotStart } from '../command.ts';

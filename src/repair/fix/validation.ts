@@ -1,6 +1,6 @@
 import { inheritedEnvironment, withLocalPrograms } from '../../app/start/environment.ts';
 import type { GitContext } from '../../host/git.ts';
-import type { Redactor } from '../../store/redactor.ts';
+import type { Redactor } from '../../host/redactor.ts';
 import { withholdingKeys } from '../agent/environment.ts';
 import { type CommandResult, endingOf, runScriptCommand } from '../command.ts';
 

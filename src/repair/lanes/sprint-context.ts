@@ -11,7 +11,7 @@ import type { Lane, Sprint, SprintCheck } from '../../core/sprint.ts';
 import { fileSafe } from '../../core/text.ts';
 import { git } from '../../host/git.ts';
 import { hashJson } from '../../host/hash.ts';
-import { REDACTED, type Redactor } from '../../store/redactor.ts';
+import { REDACTED, type Redactor } from '../../host/redactor.ts';
 import { RunStore } from '../../store/runs.ts';
 import type { SprintStore } from '../../store/sprints.ts';
 import type { Verifier } from '../check.ts';

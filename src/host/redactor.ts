@@ -26,6 +26,9 @@ function piecesOf(secret: string): string[] {
 
 /** Takes a run's secrets, and any text that is shaped like a key, out of whatever leaves the process. */
 export class Redactor implements Secrets {
+  /** Hears of each secret that any redactor learns. Only the debug log sets it. */
+  static onNewSecret?: (secret: string) => void;
+
   readonly #secrets = new Set<string>();
   #patterns?: RegExp[];
   #forms?: string[];
@@ -38,7 +41,9 @@ export class Redactor implements Secrets {
     const { size } = this.#secrets;
     // A page shows a value without the white space around it, and a message shows it on one line.
     for (const form of [secret.trim(), oneLine(secret)]) if (form) this.#secrets.add(form);
-    if (this.#secrets.size > size) [this.#patterns, this.#forms] = [undefined, undefined];
+    if (this.#secrets.size === size) return;
+    [this.#patterns, this.#forms] = [undefined, undefined];
+    Redactor.onNewSecret?.(secret);
   }
 
   list(): string[] {
