@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import which from 'which';
 import type { Environment } from '../core/context.ts';
 import { packagePath } from './installation.ts';
+import { findOnPath } from './programs.ts';
 
 export function shellWord(file: string): string {
   const word = file.replaceAll(path.sep, '/');
@@ -24,8 +24,8 @@ export function installedModules(folder: string): string | undefined {
 function isOnPath(script: string, env: Environment): boolean {
   // A package manager adds these folders only while its own script runs.
   const lasting = (env.PATH ?? '').split(path.delimiter).filter((folder) => path.basename(folder) !== '.bin');
-  const found = which.sync('looksee', { nothrow: true, path: lasting.join(path.delimiter) || path.delimiter });
-  return found !== null && leadsTo(found, script);
+  const found = findOnPath('looksee', lasting.join(path.delimiter));
+  return found !== undefined && leadsTo(found, script);
 }
 
 /** The program and arguments that start, from the project's folder, the Looksee that is running now. */

@@ -1,6 +1,5 @@
-import path from 'node:path';
-import which from 'which';
 import type { Environment } from '../core/context.ts';
+import { findOnPath } from './programs.ts';
 
 export interface SystemPackageManager {
   name: string;
@@ -29,7 +28,7 @@ const MANAGERS: SystemPackageManager[] = [
 ];
 
 export function findPackageManager(env: Environment): SystemPackageManager | undefined {
-  return MANAGERS.find(({ name }) => which.sync(name, { nothrow: true, path: env.PATH || path.delimiter }));
+  return MANAGERS.find(({ name }) => findOnPath(name, env.PATH));
 }
 
 /** What goes before a manager's command. `sudo -n` fails where it would have to ask for a password. */

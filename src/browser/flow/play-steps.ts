@@ -2,6 +2,7 @@ import type { PageReading, StepRecord } from '../../core/capture.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { describeStepTarget, type Step } from '../../core/steps.ts';
 import type { ElementTarget } from '../../core/target.ts';
+import { logDecision, logWait, swallow } from '../../host/debug-log.ts';
 import type { AssertionJudge } from '../assertions/judge.ts';
 import type { Camera } from '../capture/camera.ts';
 import { StepFailed } from '../failure.ts';
@@ -16,7 +17,7 @@ import type { SelectorHealer } from './heal.ts';
 async function watching(judge: AssertionJudge, wait: () => Promise<void>): Promise<void> {
   const stop = new AbortController();
   // Whatever stops the watch stops the step or the assertions too, and is reported there.
-  const watch = judge.watchUntil(stop.signal).catch(() => {});
+  const watch = judge.watchUntil(stop.signal).catch(swallow);
   try {
     await wait();
   } finally {
@@ -102,6 +103,7 @@ export class StepPlayer {
         lost === step &&
         (await this.#selectorHealer?.mend(step as Step & ElementTarget, { list: 'steps', index, use: step.action }));
       if (!mended) throw error;
+      logDecision(`${ctx.flow.label}: step ${index + 1} is tried again on ${describeStepTarget(mended)}`);
       return attempt(mended);
     }
   }
@@ -126,6 +128,7 @@ export class StepPlayer {
       record.status = 'skipped';
     } finally {
       record.durationMs = Date.now() - record.at;
+      logWait(`${ctx.flow.label}: step ${index + 1}, ${action} ${target}: ${record.status}`, record.at);
       if (isInput(step)) ctx.activity.reset();
     }
   }

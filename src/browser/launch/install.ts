@@ -1,6 +1,7 @@
 import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import { clip, oneLine } from '../../core/text.ts';
+import { type ProgramError, runProgram } from '../../host/programs.ts';
 import { findPackageManager, privilegePrefix, type SystemPackageManager } from '../../host/system-packages.ts';
 import { browsersHere } from './executable.ts';
 import { playwrightCli } from './playwright-cli.ts';
@@ -15,24 +16,19 @@ export interface InstallOptions {
 const TIME_LIMITS_MS = { start: 30_000, download: 180_000, package: 600_000 };
 
 /** Runs a program to its end, and resolves to why it failed, or to undefined. */
-async function failureOf(context: Context, [program = '', ...args]: string[], timeout: number) {
-  const { execa } = await import('execa');
-  const { cwd, env, signal } = context;
-  const { failed, timedOut, all, shortMessage } = await execa(program, args, {
-    cwd,
-    env: { PLAYWRIGHT_DOWNLOAD_CONNECTION_TIMEOUT: '10000', ...env, DEBIAN_FRONTEND: 'noninteractive' },
-    extendEnv: false,
-    stdin: 'ignore',
-    all: true,
-    reject: false,
-    cancelSignal: signal,
-    timeout,
-  });
-  signal.throwIfAborted();
-  if (!failed) return undefined;
-  if (timedOut) return `it did not finish in ${timeout / 1000} s`;
-  const lines = (all ?? '').split('\n').filter((line) => line.trim());
-  return clip(oneLine(lines.find((line) => /^E:|error/i.test(line)) ?? lines.at(-1) ?? shortMessage ?? ''), 200);
+async function whyItFails(context: Context, [program = '', ...args]: string[], timeout: number) {
+  const { cwd, signal } = context;
+  const env = { PLAYWRIGHT_DOWNLOAD_CONNECTION_TIMEOUT: '10000', ...context.env, DEBIAN_FRONTEND: 'noninteractive' };
+  try {
+    await runProgram(program, args, { cwd, env, signal, timeout });
+    return undefined;
+  } catch (error) {
+    signal.throwIfAborted();
+    const { killed, stdout = '', stderr = '', message } = error as ProgramError;
+    if (killed) return `it did not finish in ${timeout / 1000} s`;
+    const lines = `${stdout}\n${stderr}`.split('\n').filter((line) => line.trim());
+    return clip(oneLine(lines.find((line) => /^E:|error/i.test(line)) ?? lines.at(-1) ?? message), 200);
+  }
 }
 
 /** One way to get a browser. It resolves to why it failed, or to undefined. */
@@ -43,12 +39,12 @@ interface BrowserSource {
 
 function playwrightDownload(context: Context): BrowserSource {
   const command = [process.execPath, playwrightCli(), 'install', '--no-shell', 'chromium'];
-  return { name: "Playwright's download", obtain: () => failureOf(context, command, TIME_LIMITS_MS.download) };
+  return { name: "Playwright's download", obtain: () => whyItFails(context, command, TIME_LIMITS_MS.download) };
 }
 
 function systemPackage(context: Context, manager: SystemPackageManager, headless: boolean): BrowserSource {
   const call = (args: string[]) =>
-    failureOf(context, [...privilegePrefix(manager), manager.name, ...args], TIME_LIMITS_MS.package);
+    whyItFails(context, [...privilegePrefix(manager), manager.name, ...args], TIME_LIMITS_MS.package);
   return {
     name: manager.name,
     async obtain() {
@@ -77,7 +73,7 @@ export async function installBrowser(context: Context, options: InstallOptions =
     for await (const executable of browsersHere({ headless }, context.env)) {
       // On Windows, `--version` opens a window.
       if (process.platform === 'win32') return executable;
-      const failure = await failureOf(context, [executable, '--version'], TIME_LIMITS_MS.start);
+      const failure = await whyItFails(context, [executable, '--version'], TIME_LIMITS_MS.start);
       if (failure === undefined) return executable;
       problems.add(`${executable} does not start: ${failure}`);
     }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { logWait } from '../../host/debug-log.ts';
 import { type CheckFailure, type Observation, StepFailed } from '../failure.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
 import type { WaitPolicy } from './activity.ts';
@@ -30,15 +31,20 @@ export async function waitUntil<Value>(
   // A timeout that the user wrote is waited in full.
   const mayEndEarly = ctx.shared.settings.earlyFailure && (timeout === undefined || ctx.session.isRestrained);
   const pace = pacer(ctx.shared.signal);
+  const startedAt = Date.now();
+  const giveUp = (failure: CheckFailure) => {
+    logWait(`${ctx.flow.label}: gave up: ${failure.summary}`, startedAt);
+    return new StepFailed(failure);
+  };
   for (;;) {
     const isLastLook = ctx.remainingMs() === 0;
     const seen = await observe();
     if (seen.ok) return seen.value;
-    if (seen.final) throw new StepFailed(seen.failure);
-    if (isLastLook) throw new StepFailed(afterWaiting(seen.failure, timeout ?? ctx.flow.timeoutMs));
+    if (seen.final) throw giveUp(seen.failure);
+    if (isLastLook) throw giveUp(afterWaiting(seen.failure, timeout ?? ctx.flow.timeoutMs));
     await ctx.look();
     if (mayEndEarly && !seen.animated && ctx.activity.isStalled(ctx.remainingMs())) {
-      throw new StepFailed(afterWaiting(seen.failure));
+      throw giveUp(afterWaiting(seen.failure));
     }
     await pace();
   }
@@ -74,9 +80,11 @@ export async function pause(ctx: FlowContext, kind: Pause): Promise<void> {
     const waitedMs = Date.now() - startedAt;
     // The horizon stays where it was, or one timer after another would hold the flow.
     const ahead = { ...policy, horizonMs: Math.max(30, policy.horizonMs - waitedMs) };
-    if (activity.atRest(ahead) || (looks === 1 && !isNewPage && !activity.work(ahead))) return;
+    const isAtRest = activity.atRest(ahead) || (looks === 1 && !isNewPage && !activity.work(ahead));
     const isOverdue = Date.now() - firstStartedAt >= ctx.flow.timeoutMs;
-    if (isOverdue || (waitedMs >= policy.patienceMs && !activity.isAssembling())) return;
+    if (isAtRest || isOverdue || (waitedMs >= policy.patienceMs && !activity.isAssembling())) {
+      return logWait(`${ctx.flow.label}: ${kind} pause, page ${isAtRest ? 'at rest' : 'still busy'}`, firstStartedAt);
+    }
     await pace();
   }
 }
