@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Services } from '../pipeline/services.ts';
 import type { EmbeddedQueue } from '../queue/embedded.ts';
-import type { Output } from './output.ts';
-import type { Terminal } from './terminal.ts';
+import type { Output } from '../report/terminal/output.ts';
+import type { Terminal } from '../report/terminal/terminal.ts';
 
 export interface Invocation<Options> {
   /** The parsed flags, less `--output` and `--json`. */

@@ -1,7 +1,7 @@
 // The thin client. It loads the rest of Looksee only when no daemon runs the command.
 import { isLateAnswer } from '../browser/waiting/late-answer.ts';
 import { runInDaemon, wantsDaemon } from '../daemon/client.ts';
-import type { OutputStream, Terminal } from './terminal.ts';
+import type { OutputStream, Terminal } from '../report/terminal/terminal.ts';
 
 function outlet(stream: NodeJS.WriteStream): OutputStream {
   // A reader that stops early, such as `head`, is no error.

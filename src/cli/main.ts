@@ -5,12 +5,12 @@ import { INTERRUPTED, toDefect } from '../core/defect.ts';
 import { EXIT_CODES } from '../core/verdict.ts';
 import { VERSION } from '../host/installation.ts';
 import type { EmbeddedQueue } from '../queue/embedded.ts';
+import { Output } from '../report/terminal/output.ts';
+import type { Terminal } from '../report/terminal/terminal.ts';
 import type { CliCommand } from './command.ts';
 import { COMMANDS } from './commands/index.ts';
-import { Output } from './output.ts';
 import { progressPrinter } from './progress.ts';
 import { enterProject } from './project-folder.ts';
-import type { Terminal } from './terminal.ts';
 
 interface FormatFlags {
   json?: boolean;

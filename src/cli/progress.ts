@@ -1,8 +1,8 @@
 import type { RunEvent } from '../core/context.ts';
 import { DEFAULTS } from '../core/limits.ts';
 import { clip, oneLine } from '../core/text.ts';
-import { colorsFor } from './output.ts';
-import type { Terminal } from './terminal.ts';
+import { colorsFor } from '../report/terminal/output.ts';
+import type { Terminal } from '../report/terminal/terminal.ts';
 
 const CLEAR_LINE = '\r\x1b[K';
 

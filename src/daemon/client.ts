@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
-import type { Terminal } from '../cli/terminal.ts';
 import { isDebugging } from '../host/debug-log.ts';
+import type { Terminal } from '../report/terminal/terminal.ts';
 import { reachDaemon } from './connect.ts';
 import { type DaemonMessage, receive, send } from './protocol.ts';
 

@@ -4,8 +4,8 @@ import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import { daemonQueue, proofTurn } from '../daemon/queue-client.ts';
 import { daemonUniverses } from '../daemon/universe-client.ts';
-import { localProjects } from '../operations/dashboard/project.ts';
 import { announceDashboard } from '../store/dashboard-link.ts';
+import { localProjects } from './dashboard/project.ts';
 import { createDashboard } from './dashboard.ts';
 import { listenHttp } from './listen.ts';
 

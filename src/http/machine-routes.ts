@@ -3,11 +3,11 @@ import { z } from 'zod';
 import { changeUserSettings, userSettingsSchema } from '../config/user-settings.ts';
 import { DefectError } from '../core/defect.ts';
 import { openAddress } from '../host/open-address.ts';
-import { probeFor, projectsHealth } from '../operations/dashboard/health.ts';
-import { readSettings } from '../operations/dashboard/settings.ts';
-import { gateAnswerSchema, SetupSession } from '../operations/dashboard/setup-session.ts';
 import { SCREEN_RECORDING_PANE } from '../operations/health-checks/screen.ts';
 import { install } from '../operations/install.ts';
+import { probeFor, projectsHealth } from './dashboard/health.ts';
+import { readSettings } from './dashboard/settings.ts';
+import { gateAnswerSchema, SetupSession } from './dashboard/setup-session.ts';
 import { bodyOf, type DashboardSite } from './site.ts';
 
 /** Health, Set up and Settings, which are about this machine and its checkouts. */

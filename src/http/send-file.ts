@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { Readable } from 'node:stream';
 import type { Context } from 'hono';
-import type { RunFile } from '../operations/dashboard/run-files.ts';
+import type { RunFile } from './dashboard/run-files.ts';
 
 /** Whatever an artifact holds, it runs nothing and loads nothing. */
 export function sendFile(context: Context, { file, mediaType, bytes }: RunFile): Response {

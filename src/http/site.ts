@@ -5,12 +5,12 @@ import { explainIssue, placeName } from '../config/problems.ts';
 import type { Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import type { UniverseHost } from '../core/universe.ts';
-import { Insights } from '../operations/dashboard/insights.ts';
-import type { ShownProject } from '../operations/dashboard/project.ts';
-import { RunIndex } from '../operations/dashboard/run-index.ts';
-import type { SetupSession } from '../operations/dashboard/setup-session.ts';
 import type { Services } from '../pipeline/services.ts';
 import type { Queue } from '../queue/queue.ts';
+import { Insights } from './dashboard/insights.ts';
+import type { ShownProject } from './dashboard/project.ts';
+import { RunIndex } from './dashboard/run-index.ts';
+import type { SetupSession } from './dashboard/setup-session.ts';
 
 export interface DashboardOptions {
   token: string;

@@ -1,7 +1,7 @@
 import { type Context, Hono } from 'hono';
-import { findRunFile } from '../operations/dashboard/run-files.ts';
-import { listSprints, sprintDetail } from '../operations/dashboard/sprints.ts';
 import { SprintStore } from '../store/sprints.ts';
+import { findRunFile } from './dashboard/run-files.ts';
+import { listSprints, sprintDetail } from './dashboard/sprints.ts';
 import { sendFile } from './send-file.ts';
 import type { DashboardSite } from './site.ts';
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono } from 'hono';
 import { playwrightCli } from '../browser/launch/playwright-cli.ts';
-import type { RunFile } from '../operations/dashboard/run-files.ts';
+import type { RunFile } from './dashboard/run-files.ts';
 import { ownSiteOnly } from './guard.ts';
 import { listenHttp } from './listen.ts';
 import { sendFile } from './send-file.ts';

@@ -7,9 +7,9 @@ import { DefectError } from '../core/defect.ts';
 import { isInFlight, leadingCapture, type Run } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
 import { clip, nearest } from '../core/text.ts';
-import { filesOfRun } from '../store/publish.ts';
+import { findRun } from '../report/find-run.ts';
+import { filesOfRun } from '../store/artifacts.ts';
 import { RunStore } from '../store/runs.ts';
-import { findRun } from './find-run.ts';
 import { runId } from './follow.ts';
 import { defineOperation } from './operation.ts';
 

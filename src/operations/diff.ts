@@ -7,8 +7,8 @@ import { DefectError } from '../core/defect.ts';
 import { type Cell, finalAttempts, type Run } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
 import { writeWhole } from '../host/files.ts';
+import { findVerifyRun } from '../report/find-run.ts';
 import { RunStore } from '../store/runs.ts';
-import { findVerifyRun } from './find-run.ts';
 import { defineOperation } from './operation.ts';
 
 export interface DiffStep {

@@ -6,10 +6,10 @@ import { isInFlight } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
 import { followRun, stageOf } from '../queue/follow.ts';
 import type { Queue } from '../queue/queue.ts';
+import { findVerifyRun } from '../report/find-run.ts';
 import { deliver, type StoredRun } from '../report/stored-run.ts';
 import { type VerifyResult, verifyResult } from '../report/verify-result.ts';
 import { RunStore } from '../store/runs.ts';
-import { findVerifyRun } from './find-run.ts';
 import { defineOperation } from './operation.ts';
 
 /** Clients give up on a call after 60 s. */

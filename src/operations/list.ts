@@ -1,27 +1,10 @@
 import { z } from 'zod';
 import { locateProject } from '../config/project.ts';
 import { toDefect } from '../core/defect.ts';
+import { readStoredRun } from '../report/find-run.ts';
+import { type RunHeading, runHeading } from '../report/run-summary.ts';
 import { RunStore } from '../store/runs.ts';
-import { type FoundRun, readStoredRun } from './find-run.ts';
 import { defineOperation } from './operation.ts';
-
-/** What identifies a run and says how it went. */
-export function runHeading({ record, run }: FoundRun) {
-  const isRunning = record.status === 'running';
-  return {
-    execution_id: record.executionId,
-    kind: run?.kind ?? 'run',
-    status: run?.status ?? (isRunning ? 'running' : 'done'),
-    verdict: isRunning ? 'unverified' : record.verdict,
-    passed: record.passed && !isRunning,
-    task: record.task,
-    url: record.url,
-    duration_ms: record.duration_ms,
-    created_at: record.created_at,
-  };
-}
-
-export type RunHeading = ReturnType<typeof runHeading>;
 
 export const list = defineOperation({
   name: 'list',

@@ -11,8 +11,8 @@ import type { Verdict } from '../core/verdict.ts';
 import { runOnOneTarget } from '../pipeline/one-target.ts';
 import { runPipeline } from '../pipeline/pipeline.ts';
 import type { Runner } from '../pipeline/runner.ts';
+import { verfixArtifactPaths } from '../report/verfix-record.ts';
 import { RunStore } from '../store/runs.ts';
-import { verfixArtifactPaths } from '../store/verfix-record.ts';
 import { defineOperation } from './operation.ts';
 
 export interface LookResult extends Partial<PageOutline> {

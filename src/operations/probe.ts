@@ -12,7 +12,7 @@ import { nonEmpty } from '../core/target.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { readText } from '../host/files.ts';
 import type { Services } from '../pipeline/services.ts';
-import { findRun } from './find-run.ts';
+import { findRun } from '../report/find-run.ts';
 import { defineOperation } from './operation.ts';
 
 const PROBED_MATCHES = 5;

@@ -1,24 +1,10 @@
 import { z } from 'zod';
 import { locateProject } from '../config/project.ts';
 import { nonEmpty } from '../core/target.ts';
-import {
-  isFailedRequest,
-  type LoggedMessage,
-  type LoggedRequest,
-  narrowLogs,
-  type TimelineEntry,
-  timelineOf,
-} from '../store/run-logs.ts';
-import { findRun } from './find-run.ts';
+import { findRun } from '../report/find-run.ts';
+import { isFailedRequest, narrowLogs, type ShownLogs, type TimelineEntry, timelineOf } from '../report/run-logs.ts';
+import { type RunSummary, summarizeRun } from '../report/run-summary.ts';
 import { defineOperation } from './operation.ts';
-import { type RunSummary, summarizeRun } from './run-summary.ts';
-
-export interface ShownLogs {
-  execution_id: string;
-  console_logs?: LoggedMessage[];
-  network_requests?: LoggedRequest[];
-  failed_requests?: LoggedRequest[];
-}
 
 export type ShownRun =
   | { view: 'summary'; document: RunSummary }

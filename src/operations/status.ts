@@ -4,7 +4,7 @@ import { locateProject, type Project } from '../config/project.ts';
 import { DefectError, toDefect } from '../core/defect.ts';
 import { nonEmpty } from '../core/target.ts';
 import { exists } from '../host/files.ts';
-import { findRun, finishedRuns } from './find-run.ts';
+import { findRun, finishedRuns } from '../report/find-run.ts';
 import { defineOperation } from './operation.ts';
 
 async function lastRun(project: Project) {

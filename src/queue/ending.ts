@@ -4,7 +4,7 @@ import type { Context } from '../core/context.ts';
 import { CANCELLED, type Defect, DefectError } from '../core/defect.ts';
 import { cutShort, isInFlight, type Run } from '../core/run.ts';
 import { clip, oneLine } from '../core/text.ts';
-import { storeEnded } from '../store/publish.ts';
+import { storeEnded } from '../report/store-run.ts';
 import { keptRuns, RunStore } from '../store/runs.ts';
 
 const POLL_MS = 100;

@@ -1,10 +1,10 @@
 import type { Defect } from '../core/defect.ts';
 import type { Finding } from '../core/finding.ts';
-import { findingDetails, findingPlace } from '../core/finding-text.ts';
 import type { PinnedInputs, QueuedRequest } from '../core/order.ts';
 import type { VerifyRequest } from '../core/request.ts';
 import type { Run } from '../core/run.ts';
 import { clip } from '../core/text.ts';
+import { findingDetails, findingPlace } from '../report/finding-text.ts';
 
 const MOST_TOLD = 8;
 

@@ -5,10 +5,10 @@ import type { AiSummary } from '../core/judgement.ts';
 import { DEFAULTS } from '../core/limits.ts';
 import { cellVerdict, finalAttempts, type SourceChanges } from '../core/run.ts';
 import { EXIT_CODES, type Verdict } from '../core/verdict.ts';
-import { type VerfixRecord, verfixArtifactPaths, verfixPageState, verfixRecord } from '../store/verfix-record.ts';
 import { fitResult } from './fit-result.ts';
 import { type ModelResults, modelResults } from './model-results.ts';
 import type { StoredRun } from './stored-run.ts';
+import { type VerfixRecord, verfixArtifactPaths, verfixPageState, verfixRecord } from './verfix-record.ts';
 
 export interface RunFailure {
   type: FindingCode;

@@ -6,8 +6,8 @@ import type { Run } from '../core/run.ts';
 import { executableCommand } from '../host/executable-command.ts';
 import { writeWhole } from '../host/files.ts';
 import { runLink } from '../store/dashboard-link.ts';
-import { junitReport } from '../store/junit.ts';
 import { RunStore } from '../store/runs.ts';
+import { junitReport } from './junit.ts';
 
 export interface StoredRun {
   run: Run;

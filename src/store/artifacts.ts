@@ -3,6 +3,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import type { Capture } from '../core/capture.ts';
+import type { Run } from '../core/run.ts';
 import { errorCode } from '../host/files.ts';
 import type { Redactor } from '../host/redactor.ts';
 import { redactTraceLog } from './trace-log.ts';
@@ -70,4 +71,9 @@ export async function copyRedacted(files: string[], from: string, to: string, re
   };
   for (let start = 0; start < files.length; start += AT_ONCE)
     await Promise.all(files.slice(start, start + AT_ONCE).map(copy));
+}
+
+/** A run's artifacts, from its folder. */
+export function filesOfRun({ targets = [], cells }: Run): string[] {
+  return [...filesOf(cells.flatMap(({ captures }) => captures)), ...targets.flatMap(({ buildLog }) => buildLog ?? [])];
 }

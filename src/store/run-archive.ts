@@ -4,7 +4,7 @@ import { unzipSync, zipSync } from 'fflate';
 import { DefectError } from '../core/defect.ts';
 import { LIMITS } from '../core/limits.ts';
 import { isInFlight, type Run } from '../core/run.ts';
-import { filesOfRun } from './publish.ts';
+import { filesOfRun } from './artifacts.ts';
 import { parseRun, type RunStore } from './runs.ts';
 
 const RECORD = 'run.json';

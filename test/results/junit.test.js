@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { findBrowser } from '../../src/browser/launch/executable.ts';
 import { loadPlaywright } from '../../src/browser/playwright.ts';
-import { junitReport } from '../../src/store/junit.ts';
+import { junitReport } from '../../src/report/junit.ts';
 import { makeCapture, makeCell, makeRun } from '../support/stored-runs.js';
 
 let browser;

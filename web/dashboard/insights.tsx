@@ -1,5 +1,5 @@
 import { plural } from '../../src/core/text.ts';
-import type { Insight, InsightList } from '../../src/operations/dashboard/insights.ts';
+import type { Insight, InsightList } from '../../src/http/dashboard/insights.ts';
 import { Link, Segments } from './parts/controls.tsx';
 import { number } from './parts/format.ts';
 import { PageHead, Section } from './parts/layout.tsx';

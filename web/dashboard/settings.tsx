@@ -1,4 +1,4 @@
-import type { DashboardSettings } from '../../src/operations/dashboard/settings.ts';
+import type { DashboardSettings } from '../../src/http/dashboard/settings.ts';
 import { PageHead } from './parts/layout.tsx';
 import { Loaded, Prose, Trouble } from './parts/text.tsx';
 import { apiAddress, post } from './state/api.ts';

@@ -12,7 +12,7 @@ import { CaseSource } from '../../repair/cases/fix-cases.ts';
 import type { FixObserver } from '../../repair/fix/attempt-fix.ts';
 import { fixRun } from '../../repair/fix/fix-run.ts';
 import { openFixing } from '../../repair/fix/fixing.ts';
-import { findRun, finishedRuns } from '../find-run.ts';
+import { findRun, finishedRuns } from '../../report/find-run.ts';
 import { defineOperation } from '../operation.ts';
 
 export interface FixReport {

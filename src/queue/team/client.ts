@@ -6,7 +6,7 @@ import { DefectError, fromDefect } from '../../core/defect.ts';
 import type { QueuedRequest } from '../../core/order.ts';
 import { isInFlight } from '../../core/run.ts';
 import { pinRequest } from '../../pipeline/jobs/requests.ts';
-import { storeEnded } from '../../store/publish.ts';
+import { storeEnded } from '../../report/store-run.ts';
 import { unpackRun } from '../../store/run-archive.ts';
 import { isRunId } from '../../store/runs.ts';
 import { storeOf, unknownRun } from '../ending.ts';

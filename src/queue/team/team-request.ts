@@ -1,7 +1,7 @@
 import { type Defect, TIMED_OUT, toDefect } from '../../core/defect.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { queuedRun } from '../../pipeline/new-run.ts';
-import { storeEnded } from '../../store/publish.ts';
+import { storeEnded } from '../../report/store-run.ts';
 import { unpackRun } from '../../store/run-archive.ts';
 import type { RunStore } from '../../store/runs.ts';
 import { endWith } from '../ending.ts';

@@ -2,12 +2,12 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Defect } from '../../core/defect.ts';
 import { findingHas } from '../../core/finding-codes.ts';
-import { findingPlace } from '../../core/finding-text.ts';
 import { type Judgement, LEAST_CONFIDENCE } from '../../core/judgement.ts';
 import { type Cell, cellVerdict, finalAttempts, isAbout, type Run } from '../../core/run.ts';
 import type { SprintBehavior, SprintCheck, SprintNote, SprintScreen } from '../../core/sprint.ts';
 import { clip } from '../../core/text.ts';
 import { unlessMissing } from '../../host/files.ts';
+import { findingPlace } from '../../report/finding-text.ts';
 
 /** A check that did not run is a finding, so that it is never read as a pass. */
 export const noteOfDefect = ({ code, message }: Defect): SprintNote => ({

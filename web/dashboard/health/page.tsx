@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { ProjectHealth } from '../../../src/operations/dashboard/health.ts';
+import type { ProjectHealth } from '../../../src/http/dashboard/health.ts';
 import { type HealthCheck, PROBE_STATES } from '../../../src/operations/health-checks/health-check.ts';
 import { PageHead, Section } from '../parts/layout.tsx';
 import { Pill } from '../parts/pill.tsx';

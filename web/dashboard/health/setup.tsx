@@ -1,6 +1,6 @@
 import { useEffect } from 'preact/hooks';
-import type { ProjectHealth } from '../../../src/operations/dashboard/health.ts';
-import type { SetupState } from '../../../src/operations/dashboard/setup-session.ts';
+import type { ProjectHealth } from '../../../src/http/dashboard/health.ts';
+import type { SetupState } from '../../../src/http/dashboard/setup-session.ts';
 import { CloseButton, Dialog } from '../parts/controls.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Loaded, Prose, Trouble } from '../parts/text.tsx';

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { isInFlight } from '../../../src/core/run.ts';
-import type { RunDetail } from '../../../src/operations/dashboard/run-detail.ts';
+import type { RunDetail } from '../../../src/http/dashboard/run-detail.ts';
 import type { OpenedUniverse } from '../../../src/operations/universe.ts';
 import { CloseButton, Dialog } from '../parts/controls.tsx';
 import { Icon } from '../parts/icon.tsx';

@@ -1,6 +1,6 @@
 import { LEAST_CONFIDENCE } from '../../../src/core/judgement.ts';
 import { plural } from '../../../src/core/text.ts';
-import type { FlowDetail, RunDetail } from '../../../src/operations/dashboard/run-detail.ts';
+import type { FlowDetail, RunDetail } from '../../../src/http/dashboard/run-detail.ts';
 import { cellName, duration } from '../parts/format.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Section, Table } from '../parts/layout.tsx';

@@ -1,5 +1,5 @@
 import { useContext } from 'preact/hooks';
-import type { FlowDetail, RunDetail } from '../../../src/operations/dashboard/run-detail.ts';
+import type { FlowDetail, RunDetail } from '../../../src/http/dashboard/run-detail.ts';
 import { cellName } from '../parts/format.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Section } from '../parts/layout.tsx';

@@ -1,6 +1,6 @@
 import type { Finding } from '../../../src/core/finding.ts';
-import { findingPlace } from '../../../src/core/finding-text.ts';
-import type { RunDetail } from '../../../src/operations/dashboard/run-detail.ts';
+import type { RunDetail } from '../../../src/http/dashboard/run-detail.ts';
+import { findingPlace } from '../../../src/report/finding-text.ts';
 import { Facts, Section } from '../parts/layout.tsx';
 import { Pill } from '../parts/pill.tsx';
 import { Prose } from '../parts/text.tsx';

@@ -1,6 +1,6 @@
 import type { TargetRecord } from '../../../src/core/change.ts';
 import { plural } from '../../../src/core/text.ts';
-import type { RunDetail } from '../../../src/operations/dashboard/run-detail.ts';
+import type { RunDetail } from '../../../src/http/dashboard/run-detail.ts';
 import { duration, moment, number } from '../parts/format.ts';
 import { Facts, Section } from '../parts/layout.tsx';
 

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import { plainText } from '../../../src/core/text.ts';
-import type { RunDetail } from '../../../src/operations/dashboard/run-detail.ts';
+import type { RunDetail } from '../../../src/http/dashboard/run-detail.ts';
 import { Segments } from '../parts/controls.tsx';
 import { words } from '../parts/format.ts';
 import { Scroller, Section } from '../parts/layout.tsx';

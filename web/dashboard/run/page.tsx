@@ -1,5 +1,5 @@
 import { isInFlight } from '../../../src/core/run.ts';
-import type { RunDetail } from '../../../src/operations/dashboard/run-detail.ts';
+import type { RunDetail } from '../../../src/http/dashboard/run-detail.ts';
 import { Link } from '../parts/controls.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Empty, PageHead, useTitle } from '../parts/layout.tsx';

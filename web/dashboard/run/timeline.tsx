@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { Timeline } from '../../../src/operations/dashboard/run-timeline.ts';
+import type { Timeline } from '../../../src/http/dashboard/run-timeline.ts';
 import { Pager, Segments } from '../parts/controls.tsx';
 import { duration } from '../parts/format.ts';
 import { Icon } from '../parts/icon.tsx';

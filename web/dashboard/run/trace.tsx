@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { RunDetail } from '../../../src/operations/dashboard/run-detail.ts';
+import type { RunDetail } from '../../../src/http/dashboard/run-detail.ts';
 import { Select } from '../parts/controls.tsx';
 import { cellName } from '../parts/format.ts';
 import { Icon } from '../parts/icon.tsx';

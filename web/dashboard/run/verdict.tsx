@@ -1,6 +1,6 @@
 import { isInFlight } from '../../../src/core/run.ts';
 import { plural } from '../../../src/core/text.ts';
-import type { RunDetail } from '../../../src/operations/dashboard/run-detail.ts';
+import type { RunDetail } from '../../../src/http/dashboard/run-detail.ts';
 import { words } from '../parts/format.ts';
 import { Icon } from '../parts/icon.tsx';
 import { toneOf } from '../parts/pill.tsx';

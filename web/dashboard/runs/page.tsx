@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { RunList } from '../../../src/operations/dashboard/list-runs.ts';
+import type { RunList } from '../../../src/http/dashboard/list-runs.ts';
 import { Pager, Select } from '../parts/controls.tsx';
 import { number, words } from '../parts/format.ts';
 import { Icon } from '../parts/icon.tsx';

@@ -1,4 +1,4 @@
-import type { RunRow } from '../../../src/operations/dashboard/run-row.ts';
+import type { RunRow } from '../../../src/http/dashboard/run-row.ts';
 import { Link } from '../parts/controls.tsx';
 import { duration } from '../parts/format.ts';
 import { Pill } from '../parts/pill.tsx';

@@ -1,5 +1,5 @@
 import { plural } from '../../../src/core/text.ts';
-import type { SprintRow } from '../../../src/operations/dashboard/sprints.ts';
+import type { SprintRow } from '../../../src/http/dashboard/sprints.ts';
 import { Link } from '../parts/controls.tsx';
 import { Empty, PageHead } from '../parts/layout.tsx';
 import { Pill } from '../parts/pill.tsx';

@@ -1,6 +1,6 @@
 import type { Lane, SprintReport } from '../../../src/core/sprint.ts';
 import { clip } from '../../../src/core/text.ts';
-import type { SprintDetail } from '../../../src/operations/dashboard/sprints.ts';
+import type { SprintDetail } from '../../../src/http/dashboard/sprints.ts';
 import { Link } from '../parts/controls.tsx';
 import { cellName, moment } from '../parts/format.ts';
 import { Icon } from '../parts/icon.tsx';

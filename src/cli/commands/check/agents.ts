@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { DefectError } from '../../../core/defect.ts';
+import { Output } from '../../../report/terminal/output.ts';
 import { type CliCommand, CONFIG_FLAG } from '../../command.ts';
-import { Output } from '../../output.ts';
 
 export const mcpCommand: CliCommand = {
   usage: 'mcp',

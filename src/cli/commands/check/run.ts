@@ -2,6 +2,7 @@ import { toDefect } from '../../../core/defect.ts';
 import type { RunRequest } from '../../../core/request.ts';
 import { clip } from '../../../core/text.ts';
 import { EXIT_CODES } from '../../../core/verdict.ts';
+import { runSummary } from '../../../report/terminal/result-lines.ts';
 import {
   type CliCommand,
   CONFIG_FLAG,
@@ -13,7 +14,6 @@ import {
   sessionOf,
   VISUAL_FLAG,
 } from '../../command.ts';
-import { runSummary } from './run-summary.ts';
 
 interface RunFlags extends RunRequest {
   full?: boolean;

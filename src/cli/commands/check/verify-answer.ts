@@ -1,52 +1,9 @@
 import type { Command } from 'commander';
-import type { LaneDecision } from '../../../core/lane.ts';
-import { oneLine, plainText, plural } from '../../../core/text.ts';
 import type { Services } from '../../../pipeline/services.ts';
-import { outsideLines } from '../../../report/coverage-result.ts';
 import type { Reportable } from '../../../report/markdown.ts';
 import type { StoredRun } from '../../../report/stored-run.ts';
-import type { VerifyFinding, VerifyResult } from '../../../report/verify-result.ts';
-import { modelLines } from '../../model-lines.ts';
-import type { Colors, Output } from '../../output.ts';
-import { defectLines, verdictWord } from './run-summary.ts';
-
-function findingLines(finding: VerifyFinding, { bold, cyan, dim, red }: Colors): string[] {
-  const { code, blocking, flow, viewport, summary, also_in, hint, preexisting, accepted } = finding;
-  const notes = [
-    code,
-    viewport && `@${viewport}`,
-    also_in && `and ${also_in} more`,
-    preexisting && 'preexisting',
-    accepted && 'accepted',
-  ];
-  return [
-    '',
-    [blocking ? red('✗') : cyan('•'), flow && bold(oneLine(flow)), dim(notes.filter(Boolean).join(', '))]
-      .filter(Boolean)
-      .join(' '),
-    ...plainText(summary)
-      .split('\n')
-      .map((line) => `  ${line}`),
-    ...(hint ? [`  ${dim(oneLine(hint))}`] : []),
-  ];
-}
-
-function summary(result: VerifyResult, colors: Colors): string[] {
-  const { dim, yellow } = colors;
-  const { findings, defects, warnings = [], head, base, checked, accepted_in, diff_command, show_command } = result;
-  const compared = head ? `: ${oneLine([head, base].filter(Boolean).join(' against '))}` : '';
-  return [
-    ...findings.flatMap((finding) => findingLines(finding, colors)),
-    ...modelLines(result, colors),
-    ...defectLines(defects, colors),
-    ...outsideLines(result.coverage).map((line) => dim(`Not counted: ${oneLine(line)}`)),
-    ...warnings.map((warning) => yellow(`! ${oneLine(warning)}`)),
-    '',
-    `${verdictWord(result.verdict, colors)} ${plural(checked, 'flow')} in ${(result.duration_ms / 1000).toFixed(1)} s${compared}`,
-    ...(accepted_in ? [`The acceptances are in ${accepted_in}: commit it.`] : []),
-    dim(diff_command ? `Screens: ${diff_command}` : `More: ${show_command}`),
-  ];
-}
+import type { Output } from '../../../report/terminal/output.ts';
+import { nextLine, verifyLines } from '../../../report/terminal/result-lines.ts';
 
 export const reportFlags = (command: Command): Command =>
   command
@@ -62,8 +19,6 @@ export function reporterFor(flags: { markdown?: string; comment?: boolean }, ser
   };
 }
 
-export const nextLine = ({ next, next_reason }: LaneDecision): string => `Next: ${next}. ${oneLine(next_reason)}`;
-
 /** Prints an ended verification, with what its lane should do next, and resolves to the exit code. */
 export async function answerVerification(
   stored: StoredRun,
@@ -78,7 +33,7 @@ export async function answerVerification(
   await report(wholeVerifyResult(stored));
   const result = verifyResult(stored);
   output.answer({ ...more, ...result, ...ruling }, (colors) => [
-    ...summary(wholeVerifyResult(stored), colors),
+    ...verifyLines(wholeVerifyResult(stored), colors),
     ...(link ? [colors.dim(`Dashboard: ${link}`)] : []),
     ...(ruling ? [nextLine(ruling)] : []),
   ]);

@@ -1,6 +1,7 @@
 import { DefectError, INTERRUPTED, toDefect } from '../../../core/defect.ts';
 import type { QueuedRequest } from '../../../core/order.ts';
 import { EXIT_CODES } from '../../../core/verdict.ts';
+import { nextLine } from '../../../report/terminal/result-lines.ts';
 import {
   type CliCommand,
   CONFIG_FLAG,
@@ -12,7 +13,7 @@ import {
   sessionOf,
   VISUAL_FLAG,
 } from '../../command.ts';
-import { answerVerification, nextLine, reporterFor, reportFlags } from './verify-answer.ts';
+import { answerVerification, reporterFor, reportFlags } from './verify-answer.ts';
 
 async function runDetached(
   order: QueuedRequest,

@@ -1,6 +1,6 @@
 import { oneLine, plural } from '../../../core/text.ts';
+import { levelMark } from '../../../report/terminal/marks.ts';
 import type { CliCommand } from '../../command.ts';
-import { levelMark } from '../../marks.ts';
 
 export const doctorCommand: CliCommand = {
   usage: 'doctor',

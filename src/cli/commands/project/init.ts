@@ -1,6 +1,6 @@
 import { oneLine } from '../../../core/text.ts';
+import { levelMark } from '../../../report/terminal/marks.ts';
 import type { CliCommand } from '../../command.ts';
-import { levelMark } from '../../marks.ts';
 
 const DONE = { create: 'created', update: 'updated', unchanged: 'unchanged', kept: 'left alone' };
 const PLANNED = { ...DONE, create: 'would be created', update: 'would be updated' };

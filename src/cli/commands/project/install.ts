@@ -1,5 +1,5 @@
+import { levelMark } from '../../../report/terminal/marks.ts';
 import type { CliCommand } from '../../command.ts';
-import { levelMark } from '../../marks.ts';
 
 export const installCommand: CliCommand = {
   usage: 'install',

@@ -1,6 +1,6 @@
 import { oneLine } from '../../../core/text.ts';
+import { levelMark } from '../../../report/terminal/marks.ts';
 import { type CliCommand, CONFIG_FLAG } from '../../command.ts';
-import { levelMark } from '../../marks.ts';
 import { proposalLines, roundLines } from './setup-lines.ts';
 
 export const setupCommand: CliCommand = {

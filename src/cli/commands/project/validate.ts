@@ -1,7 +1,7 @@
 import { oneLine, plural } from '../../../core/text.ts';
 import { EXIT_CODES } from '../../../core/verdict.ts';
+import { levelMark } from '../../../report/terminal/marks.ts';
 import { type CliCommand, CONFIG_FLAG } from '../../command.ts';
-import { levelMark } from '../../marks.ts';
 
 export const validateCommand: CliCommand = {
   usage: 'validate',

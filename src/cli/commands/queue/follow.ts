@@ -1,7 +1,7 @@
 import { oneLine } from '../../../core/text.ts';
 import { EXIT_CODES } from '../../../core/verdict.ts';
+import { runSummary } from '../../../report/terminal/result-lines.ts';
 import { type CliCommand, numberFlag } from '../../command.ts';
-import { runSummary } from '../check/run-summary.ts';
 import { answerVerification, reporterFor, reportFlags } from '../check/verify-answer.ts';
 
 const ON_SERVER = ['--server', 'the request went to the server at LOOKSEE_SERVER_URL'] as const;

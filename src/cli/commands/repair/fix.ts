@@ -1,9 +1,9 @@
 import type { FixResult } from '../../../core/fix.ts';
 import { oneLine, plainText, plural } from '../../../core/text.ts';
 import type { FixReport } from '../../../operations/repair/fix.ts';
+import { aside, verdictMark } from '../../../report/terminal/marks.ts';
+import type { Colors } from '../../../report/terminal/output.ts';
 import { type CliCommand, CONFIG_FLAG, numberFlag } from '../../command.ts';
-import { aside, verdictMark } from '../../marks.ts';
-import type { Colors } from '../../output.ts';
 
 const VERDICTS = {
   fixed: 'passed',

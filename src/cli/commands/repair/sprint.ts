@@ -1,10 +1,10 @@
 import { oneLine, plural } from '../../../core/text.ts';
 import type { Verdict } from '../../../core/verdict.ts';
 import type { SprintResult } from '../../../operations/repair/sprint.ts';
+import { aside, verdictMark } from '../../../report/terminal/marks.ts';
+import type { Colors } from '../../../report/terminal/output.ts';
+import { verdictWord } from '../../../report/terminal/result-lines.ts';
 import { type CliCommand, numberFlag } from '../../command.ts';
-import { aside, verdictMark } from '../../marks.ts';
-import type { Colors } from '../../output.ts';
-import { verdictWord } from '../check/run-summary.ts';
 
 function sprintLines({ verdict, branch, lanes, final, findings }: SprintResult, colors: Colors): string[] {
   const { bold, cyan, dim, red } = colors;

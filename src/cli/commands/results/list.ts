@@ -1,5 +1,5 @@
+import { headingLine } from '../../../report/terminal/summary-lines.ts';
 import type { CliCommand } from '../../command.ts';
-import { headingLine } from './summary-lines.ts';
 
 export const listCommand: CliCommand = {
   usage: 'list',

@@ -1,8 +1,8 @@
 import { InvalidArgumentError } from 'commander';
 import { oneLine } from '../../../core/text.ts';
+import { logLines, timelineLines } from '../../../report/terminal/log-lines.ts';
+import { summaryLines } from '../../../report/terminal/summary-lines.ts';
 import type { CliCommand, Invocation } from '../../command.ts';
-import { logLines, timelineLines } from './log-lines.ts';
-import { summaryLines } from './summary-lines.ts';
 
 function seconds(typed: string): number {
   if (Number(typed) > 0) return Number(typed);

@@ -1,11 +1,11 @@
 import { oneLine } from '../../../core/text.ts';
+import { levelMark, verdictMark } from '../../../report/terminal/marks.ts';
+import { summaryLines } from '../../../report/terminal/summary-lines.ts';
 import type { CliCommand, Invocation } from '../../command.ts';
-import { levelMark, verdictMark } from '../../marks.ts';
-import { summaryLines } from './summary-lines.ts';
 
 async function printRun(id: string, { output, services }: Invocation<unknown>): Promise<void> {
   const { runStatus } = await import('../../../operations/status.ts');
-  const { summarizeRun } = await import('../../../operations/run-summary.ts');
+  const { summarizeRun } = await import('../../../report/run-summary.ts');
   const found = await runStatus.call({ id }, services);
   const summary = await summarizeRun(found);
   output.answer(found.record, (colors) => summaryLines(summary, colors));

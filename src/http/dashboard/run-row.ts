@@ -1,7 +1,7 @@
 import { isInFlight, type Run } from '../../core/run.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import type { Verdict } from '../../core/verdict.ts';
-import type { FoundRun } from '../find-run.ts';
+import type { FoundRun } from '../../report/find-run.ts';
 
 /** What a run's pill says: its status until it has a verdict of its own. */
 export type RunState = Verdict | Exclude<Run['status'], 'done'>;

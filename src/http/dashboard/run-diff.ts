@@ -1,8 +1,8 @@
 import fs from 'node:fs/promises';
+import { diffOperation } from '../../operations/diff.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { filesOf } from '../../store/artifacts.ts';
 import type { RunStore } from '../../store/runs.ts';
-import { diffOperation } from '../diff.ts';
 import { findRunFile, openRun } from './run-files.ts';
 
 /** The run's page gives the verdict and the findings already, around the frame. */

@@ -1,6 +1,6 @@
-import type { Finding } from './finding.ts';
-import { DEFAULTS } from './limits.ts';
-import { oneLine, plainText } from './text.ts';
+import type { Finding } from '../core/finding.ts';
+import { DEFAULTS } from '../core/limits.ts';
+import { oneLine, plainText } from '../core/text.ts';
 
 /** Where a finding arose, such as `login @phone, step 2`. */
 export function findingPlace({ flow, viewport, step, assertion }: Finding): string {

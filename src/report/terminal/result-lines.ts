@@ -1,9 +1,12 @@
-import type { Defect } from '../../../core/defect.ts';
-import { oneLine, plainText, plural } from '../../../core/text.ts';
-import type { Verdict } from '../../../core/verdict.ts';
-import type { RunFailure, RunResult } from '../../../report/run-result.ts';
-import { modelLines } from '../../model-lines.ts';
-import type { Colors } from '../../output.ts';
+import type { Defect } from '../../core/defect.ts';
+import type { LaneDecision } from '../../core/lane.ts';
+import { oneLine, plainText, plural } from '../../core/text.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { outsideLines } from '../coverage-result.ts';
+import type { RunFailure, RunResult } from '../run-result.ts';
+import type { VerifyFinding, VerifyResult } from '../verify-result.ts';
+import { modelLines } from './model-lines.ts';
+import type { Colors } from './output.ts';
 
 const MOST_FAILURES = 20;
 
@@ -22,7 +25,7 @@ function failureLines(failure: RunFailure, { bold, dim, red, yellow }: Colors): 
   ];
 }
 
-export function defectLines(defects: Defect[], { dim, yellow }: Colors): string[] {
+function defectLines(defects: Defect[], { dim, yellow }: Colors): string[] {
   return defects.flatMap(({ message, hint }) => [
     '',
     `${yellow('?')} ${plainText(message).replaceAll('\n', '\n  ')}`,
@@ -59,3 +62,43 @@ export function runSummary(result: RunResult, colors: Colors): string[] {
     ...(verdict === 'failed' ? [dim(`More: ${result.show_command}`)] : []),
   ];
 }
+
+function findingLines(finding: VerifyFinding, { bold, cyan, dim, red }: Colors): string[] {
+  const { code, blocking, flow, viewport, summary, also_in, hint, preexisting, accepted } = finding;
+  const notes = [
+    code,
+    viewport && `@${viewport}`,
+    also_in && `and ${also_in} more`,
+    preexisting && 'preexisting',
+    accepted && 'accepted',
+  ];
+  return [
+    '',
+    [blocking ? red('✗') : cyan('•'), flow && bold(oneLine(flow)), dim(notes.filter(Boolean).join(', '))]
+      .filter(Boolean)
+      .join(' '),
+    ...plainText(summary)
+      .split('\n')
+      .map((line) => `  ${line}`),
+    ...(hint ? [`  ${dim(oneLine(hint))}`] : []),
+  ];
+}
+
+export function verifyLines(result: VerifyResult, colors: Colors): string[] {
+  const { dim, yellow } = colors;
+  const { findings, defects, warnings = [], head, base, checked, accepted_in, diff_command, show_command } = result;
+  const compared = head ? `: ${oneLine([head, base].filter(Boolean).join(' against '))}` : '';
+  return [
+    ...findings.flatMap((finding) => findingLines(finding, colors)),
+    ...modelLines(result, colors),
+    ...defectLines(defects, colors),
+    ...outsideLines(result.coverage).map((line) => dim(`Not counted: ${oneLine(line)}`)),
+    ...warnings.map((warning) => yellow(`! ${oneLine(warning)}`)),
+    '',
+    `${verdictWord(result.verdict, colors)} ${plural(checked, 'flow')} in ${(result.duration_ms / 1000).toFixed(1)} s${compared}`,
+    ...(accepted_in ? [`The acceptances are in ${accepted_in}: commit it.`] : []),
+    dim(diff_command ? `Screens: ${diff_command}` : `More: ${show_command}`),
+  ];
+}
+
+export const nextLine = ({ next, next_reason }: LaneDecision): string => `Next: ${next}. ${oneLine(next_reason)}`;

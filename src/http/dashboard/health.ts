@@ -1,10 +1,10 @@
 import { loadProject } from '../../config/load-project.ts';
 import { toDefect } from '../../core/defect.ts';
 import type { Runbook } from '../../core/runbook.ts';
+import type { HealthCheck } from '../../operations/health-checks/health-check.ts';
+import { probeHost } from '../../operations/health-checks/host.ts';
 import { RUNBOOK_STATES, type RunbookStatus, runbookStatus } from '../../pipeline/runbook/status.ts';
 import type { Services } from '../../pipeline/services.ts';
-import type { HealthCheck } from '../health-checks/health-check.ts';
-import { probeHost } from '../health-checks/host.ts';
 import type { ShownProject } from './project.ts';
 
 export interface ProjectHealth extends Pick<ShownProject, 'id' | 'name'> {

@@ -4,8 +4,8 @@ import { DefectError } from '../core/defect.ts';
 import type { Run } from '../core/run.ts';
 import { clip } from '../core/text.ts';
 import { RunStore } from '../store/runs.ts';
-import { type VerfixRecord, verfixRecord } from '../store/verfix-record.ts';
-import { readVerfixRun } from '../store/verfix-runs.ts';
+import { type VerfixRecord, verfixRecord } from './verfix-record.ts';
+import { readVerfixRun } from './verfix-runs.ts';
 
 export interface FoundRun {
   record: VerfixRecord;
@@ -42,7 +42,7 @@ export async function findRun(project: Project, id?: string): Promise<FoundRun> 
   const store = new RunStore(project.workDir);
   const found = (await store.ids()).includes(id) ? await readStoredRun(store, id) : undefined;
   if (found) return found;
-  const hint = '`looksee list` shows the stored runs. Without an id, the newest is used.';
+  const hint = 'Give the id of a stored run: `looksee list` shows them, as does the tool verify_list.';
   throw new DefectError('artifact_not_found', `No stored run has the id "${clip(id, 80)}".`, hint);
 }
 

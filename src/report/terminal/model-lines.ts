@@ -1,5 +1,5 @@
-import { clip, oneLine, plural } from '../core/text.ts';
-import type { ModelResults } from '../report/model-results.ts';
+import { clip, oneLine, plural } from '../../core/text.ts';
+import type { ModelResults } from '../model-results.ts';
 import type { Colors } from './output.ts';
 
 /** A model's part in a run, for a person. */

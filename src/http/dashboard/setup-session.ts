@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { describeEvent, type RunEvent } from '../../core/context.ts';
 import { type Defect, DefectError, toDefect } from '../../core/defect.ts';
+import type { Proposal, ProposalAnswer, SetupGates, SetupReview } from '../../operations/setup/gates.ts';
+import { setUp } from '../../operations/setup/guarded.ts';
+import { NOTE_FORMS } from '../../operations/setup/notes.ts';
+import type { SetupResult } from '../../operations/setup.ts';
 import type { Services } from '../../pipeline/services.ts';
-import type { Proposal, ProposalAnswer, SetupGates, SetupReview } from '../setup/gates.ts';
-import { setUp } from '../setup/guarded.ts';
-import { NOTE_FORMS } from '../setup/notes.ts';
-import type { SetupResult } from '../setup.ts';
 
 export type SetupState =
   | { at: 'working'; doing: string }

@@ -50,3 +50,10 @@ export function timelineOf({ steps, messages, requests }: RunLogs): TimelineEntr
     ...requests.map((request) => ({ t: request.timestamp, kind: 'network' as const, ...request })),
   ].sort((one, other) => Date.parse(one.t) - Date.parse(other.t));
 }
+
+export interface ShownLogs {
+  execution_id: string;
+  console_logs?: LoggedMessage[];
+  network_requests?: LoggedRequest[];
+  failed_requests?: LoggedRequest[];
+}

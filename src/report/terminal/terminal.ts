@@ -1,4 +1,4 @@
-import type { Environment } from '../core/context.ts';
+import type { Environment } from '../../core/context.ts';
 
 export interface OutputStream {
   isTTY: boolean;

@@ -3,8 +3,8 @@ import { toDefect } from '../../core/defect.ts';
 import { isInFlight } from '../../core/run.ts';
 import { unlessMissing } from '../../host/files.ts';
 import { stageOf } from '../../queue/follow.ts';
+import { readVerfixRun } from '../../report/verfix-runs.ts';
 import { RunStore } from '../../store/runs.ts';
-import { readVerfixRun } from '../../store/verfix-runs.ts';
 import { type RunRow, rowOf, unreadableRow, verfixRowOf } from './run-row.ts';
 
 /** How many of the newest runs an answer waits for. Older ones are read meanwhile. */

@@ -1,9 +1,9 @@
 import type { Defect } from '../core/defect.ts';
 import type { Finding } from '../core/finding.ts';
-import { findingDetails, findingPlace } from '../core/finding-text.ts';
 import { DEFAULTS } from '../core/limits.ts';
 import { type Cell, cellVerdict, isAbout, type Run } from '../core/run.ts';
 import { oneLine, plainText } from '../core/text.ts';
+import { findingDetails, findingPlace } from './finding-text.ts';
 
 interface TestFault {
   tag: 'failure' | 'error';

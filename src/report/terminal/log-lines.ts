@@ -1,13 +1,13 @@
-import { oneLine, plainText, plural } from '../../../core/text.ts';
-import type { ShownLogs } from '../../../operations/show.ts';
+import { oneLine, plainText, plural } from '../../core/text.ts';
 import {
   isFailedRequest,
   type LoggedMessage,
   type LoggedRequest,
   type LoggedStep,
+  type ShownLogs,
   type TimelineEntry,
-} from '../../../store/run-logs.ts';
-import type { Colors } from '../../output.ts';
+} from '../run-logs.ts';
+import type { Colors } from './output.ts';
 
 function messageLine({ type, text, source_url, line }: LoggedMessage, { dim, red, yellow }: Colors): string {
   const paint = type === 'error' ? red : type === 'warning' ? yellow : dim;

@@ -2,9 +2,8 @@ import path from 'node:path';
 import type { Finding } from '../core/finding.ts';
 import { attemptsOn, type Run } from '../core/run.ts';
 import { exists } from '../host/files.ts';
-import type { VerfixRecord } from '../store/verfix-record.ts';
 import type { FoundRun } from './find-run.ts';
-import { runHeading } from './list.ts';
+import type { VerfixRecord } from './verfix-record.ts';
 
 /** Verfix stores no findings: only its assertions, and the error of a step that ended the run. */
 function verfixFindings({ assertions, error }: VerfixRecord): Finding[] {
@@ -71,3 +70,21 @@ export async function summarizeRun(found: FoundRun) {
 }
 
 export type RunSummary = Awaited<ReturnType<typeof summarizeRun>>;
+
+/** What identifies a run and says how it went. */
+export function runHeading({ record, run }: FoundRun) {
+  const isRunning = record.status === 'running';
+  return {
+    execution_id: record.executionId,
+    kind: run?.kind ?? 'run',
+    status: run?.status ?? (isRunning ? 'running' : 'done'),
+    verdict: isRunning ? 'unverified' : record.verdict,
+    passed: record.passed && !isRunning,
+    task: record.task,
+    url: record.url,
+    duration_ms: record.duration_ms,
+    created_at: record.created_at,
+  };
+}
+
+export type RunHeading = ReturnType<typeof runHeading>;

@@ -1,4 +1,4 @@
-import type { Verdict } from '../core/verdict.ts';
+import type { Verdict } from '../../core/verdict.ts';
 import type { Colors } from './output.ts';
 
 export function verdictMark(verdict: Verdict, { green, red, yellow }: Colors): string {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { isFailedRequest, narrowLogs, type TimelineEntry, timelineOf } from '../../store/run-logs.ts';
+import { isFailedRequest, narrowLogs, type TimelineEntry, timelineOf } from '../../report/run-logs.ts';
+import { verfixRecord } from '../../report/verfix-record.ts';
 import type { RunStore } from '../../store/runs.ts';
-import { verfixRecord } from '../../store/verfix-record.ts';
 import { openRun } from './run-files.ts';
 
 const PAGE = 200;

@@ -5,8 +5,8 @@ import { defectRow } from '../../core/defect-codes.ts';
 import { attemptsOn, type Cell, finalAttempts, isInFlight, type Run, verdictOfCell } from '../../core/run.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { stageOf } from '../../queue/follow.ts';
+import type { VerfixRecord } from '../../report/verfix-record.ts';
 import type { RunStore } from '../../store/runs.ts';
-import type { VerfixRecord } from '../../store/verfix-record.ts';
 import { openRun } from './run-files.ts';
 import { type RunRow, rowOf, verfixRowOf } from './run-row.ts';
 

@@ -2,8 +2,8 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { DefectError } from '../../core/defect.ts';
 import { clip } from '../../core/text.ts';
+import { type FoundRun, readStoredRun } from '../../report/find-run.ts';
 import { isRunId, type RunStore } from '../../store/runs.ts';
-import { type FoundRun, readStoredRun } from '../find-run.ts';
 
 const TEXT = 'text/plain; charset=utf-8';
 /** The kinds of artifact that are served. A captured page goes out as text, so that no browser runs it. */

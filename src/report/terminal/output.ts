@@ -1,7 +1,7 @@
 import picocolors from 'picocolors';
-import type { Environment } from '../core/context.ts';
-import type { Defect } from '../core/defect.ts';
-import { refusalOf } from '../core/verdict.ts';
+import type { Environment } from '../../core/context.ts';
+import type { Defect } from '../../core/defect.ts';
+import { refusalOf } from '../../core/verdict.ts';
 import type { OutputStream, Terminal } from './terminal.ts';
 
 export type Colors = ReturnType<typeof picocolors.createColors>;

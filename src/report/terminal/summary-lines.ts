@@ -1,12 +1,11 @@
-import type { Finding } from '../../../core/finding.ts';
-import { findingDetails, findingPlace } from '../../../core/finding-text.ts';
-import { DEFAULTS } from '../../../core/limits.ts';
-import { clip, oneLine, plainText } from '../../../core/text.ts';
-import type { RunHeading } from '../../../operations/list.ts';
-import type { RunSummary } from '../../../operations/run-summary.ts';
-import { levelMark, verdictMark } from '../../marks.ts';
-import { modelLines } from '../../model-lines.ts';
-import type { Colors } from '../../output.ts';
+import type { Finding } from '../../core/finding.ts';
+import { DEFAULTS } from '../../core/limits.ts';
+import { clip, oneLine, plainText } from '../../core/text.ts';
+import { findingDetails, findingPlace } from '../finding-text.ts';
+import type { RunHeading, RunSummary } from '../run-summary.ts';
+import { levelMark, verdictMark } from './marks.ts';
+import { modelLines } from './model-lines.ts';
+import type { Colors } from './output.ts';
 
 const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
 

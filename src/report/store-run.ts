@@ -3,9 +3,9 @@ import path from 'node:path';
 import { leadingCapture, type Run } from '../core/run.ts';
 import { writeWhole } from '../host/files.ts';
 import type { Redactor } from '../host/redactor.ts';
-import { copyRedacted, filesOf } from './artifacts.ts';
-import { harOf } from './har.ts';
-import type { RunStore } from './runs.ts';
+import { copyRedacted, filesOfRun } from '../store/artifacts.ts';
+import { harOf } from '../store/har.ts';
+import type { RunStore } from '../store/runs.ts';
 import { verfixPageState, verfixRecord } from './verfix-record.ts';
 
 /** The files that Verfix keeps beside a run's folder, which scripts written for it read. */
@@ -30,11 +30,6 @@ async function writeVerfixFiles(run: Run, store: RunStore): Promise<void> {
     writeJson(artifacts.page_state, capture?.pageState ? verfixPageState(capture.pageState) : null),
     writeWhole(path.join(store.root, `${run.id}.json`), JSON.stringify(record)),
   ]);
-}
-
-/** A run's artifacts, from its folder. */
-export function filesOfRun({ targets = [], cells }: Run): string[] {
-  return [...filesOf(cells.flatMap(({ captures }) => captures)), ...targets.flatMap(({ buildLog }) => buildLog ?? [])];
 }
 
 /** Stores a finished run, redacted, with its artifacts from the scratch folder, and returns it as stored. */
