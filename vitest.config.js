@@ -10,8 +10,13 @@ export default defineConfig({
     hookTimeout: 90_000,
     maxWorkers: 2,
     maxConcurrency: 2,
+    setupFiles: ['test/support/isolate.js'],
     projects: [
-      { extends: true, test: { name: 'fast', include: [FAST], setupFiles: ['test/support/refuse-browser.js'] } },
+      // Its files share their worker's modules: loading the source again for each would take longer than the tests.
+      {
+        extends: true,
+        test: { name: 'fast', include: [FAST], isolate: false, setupFiles: ['test/support/refuse-browser.js'] },
+      },
       { extends: true, test: { name: 'slow', include: ['test/**/*.test.js'], exclude: [FAST, '**/node_modules/**'] } },
     ],
   },

@@ -3,13 +3,11 @@ import http from 'node:http';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { findBrowser } from '../../src/browser/launch/executable.ts';
 import { streamOf } from '../support/agent-stream.js';
 import { read } from '../support/files.js';
 import { commitAll } from '../support/git.js';
 import { importPeer } from '../support/peers.js';
-import { looksee, makeProject } from '../support/project.js';
-import { privateFolders } from '../support/servers.js';
+import { looksee } from '../support/project.js';
 import { BROKEN, GOOD, makeShop } from './shop.js';
 
 /** Answers the agent's turns with one block each, and keeps its requests. */
@@ -42,21 +40,15 @@ test('the Claude Agent SDK loads the server, and the stop hook holds it until it
     { text: 'Mended.' },
   ]);
 
-  const home = makeProject();
   const abortController = new AbortController();
   onTestFinished(() => abortController.abort());
   const env = {
-    ...privateFolders(),
-    LOOKSEE_BROWSER: await findBrowser({ headless: true }, process.env),
-    PATH: process.env.PATH,
-    HOME: home,
-    CLAUDE_CONFIG_DIR: home,
+    ...process.env,
     ANTHROPIC_BASE_URL: url,
     ANTHROPIC_API_KEY: 'made-up',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     // Otherwise a request only names the server's tools, and the model must search for them.
     ENABLE_TOOL_SEARCH: 'false',
-    LOOKSEE_DAEMON: '0',
   };
   const options = {
     cwd,

@@ -19,8 +19,8 @@ const commandsIn = (text) =>
     .map((line) => line.replace(/^.*?looksee(?:\.js'?)? |\s+#.*/g, ''));
 
 test('every example in llms.txt and in the instruction file works', { timeout: 180_000 }, async () => {
-  const { cwd, env: shopEnv } = shopRepository();
-  const env = { ...shopEnv, TEST_PASSWORD: 'fern-and-moss', LOOKSEE_DAEMON: '1' };
+  const { cwd } = shopRepository();
+  const env = { TEST_PASSWORD: 'fern-and-moss', LOOKSEE_DAEMON: '1' };
   await looksee(cwd, ['init', '--yes'], env);
   const llms = fs.readFileSync(new URL('../../llms.txt', import.meta.url), 'utf8');
   const guide = fs.readFileSync(path.join(cwd, '.looksee/INSTRUCTIONS.md'), 'utf8');
@@ -43,13 +43,13 @@ test('every example in llms.txt and in the instruction file works', { timeout: 1
 });
 
 test('tools prints the same definitions in both shapes, and calls one', async () => {
-  const { cwd, env } = shopRepository();
+  const { cwd } = shopRepository();
   const [openai, anthropic] = await Promise.all(
-    ['openai', 'anthropic'].map((format) => looksee(cwd, ['tools', '--format', format], env)),
+    ['openai', 'anthropic'].map((format) => looksee(cwd, ['tools', '--format', format])),
   );
   expect(
     openai.json.map(({ type, function: { parameters, ...rest } }) => [type, { ...rest, input_schema: parameters }]),
   ).toEqual(anthropic.json.map((tool) => ['function', tool]));
   expect(anthropic.json[0]).toMatchObject({ name: 'verify_start', input_schema: { type: 'object' } });
-  expect((await looksee(cwd, ['tools', 'verify_list', '{}'], env)).json).toEqual({ runs: [] });
+  expect((await looksee(cwd, ['tools', 'verify_list', '{}'])).json).toEqual({ runs: [] });
 });

@@ -23,7 +23,8 @@ const CLIENTS = {
   },
 };
 
-async function connect(version, { cwd, env }) {
+async function connect(version, { cwd }) {
+  const env = { ...process.env, LOOKSEE_DAEMON: '1' };
   const sdk = CLIENTS[version];
   const client = new sdk.Client({ name: 'test', version: '1' });
   const faults = [];
@@ -83,7 +84,7 @@ describe.each([1, 2])('the official client, version %d', (version) => {
     shop.edit('public/app.js', 'item.plant.price', 'Number(item.price)');
     expect((await verdictOf((await call('verify_start', { flow: 'basket' })).run_id)).verdict).toBe('passed');
     expect((await call('verify_list')).runs.map(({ verdict }) => verdict)).toEqual(['passed', 'failed']);
-    expect((await looksee(shop.cwd, ['status', run_id, '--json'], shop.env)).json.verdict).toBe('failed');
+    expect((await looksee(shop.cwd, ['status', run_id, '--json'])).json.verdict).toBe('failed');
     expect(faults).toEqual([]);
   });
 

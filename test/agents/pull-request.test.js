@@ -6,10 +6,10 @@ import { json } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { publishReport } from '../../src/report/publish.ts';
+import { makeContext } from '../support/context.js';
 import { read } from '../support/files.js';
 import { commitAll, git } from '../support/git.js';
 import { BIN, looksee, makeProject, writeFiles } from '../support/project.js';
-import { contextIn, privateFolders } from '../support/servers.js';
 import { BROKEN, makeShop, runWithInput } from './shop.js';
 
 const REFUSED = { refusal: { code: 'git_failed', message: 'First', hint: '' } };
@@ -50,7 +50,7 @@ async function serveGitHub({ comments = [], login, writeStatus } = {}) {
 
 async function warningsOfComment(outcome, env) {
   const warnings = [];
-  const context = { ...contextIn(makeProject(), env), emit: ({ text }) => warnings.push(text) };
+  const context = { ...makeContext(makeProject(), env), emit: ({ text }) => warnings.push(text) };
   await publishReport(outcome, { comment: true }, context);
   return warnings;
 }
@@ -101,7 +101,6 @@ test("the action's step verifies a shallow clone of a trial merge", async () => 
   const github = await serveGitHub();
   const action = path.resolve(BIN, '../..');
   const env = {
-    ...privateFolders(),
     ...github.env,
     PULL_REQUEST_BASE,
     PULL_REQUEST_HEAD,

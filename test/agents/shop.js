@@ -1,10 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
-import { BIN } from '../support/project.js';
+import { BIN, CONFIG } from '../support/project.js';
 import { makeRepository } from '../support/starting.js';
 
-export const CONFIG = 'looksee.config.json';
 export const GOOD = '<h1>Shop</h1><p>Tea</p>';
 export const BROKEN = '<h1>Shop</h1><p>Sold out</p>';
 
@@ -33,7 +32,7 @@ export const makeShop = (files) =>
 
 /** Runs a program to its end, with some text on its stdin. */
 export async function runWithInput([program, ...args], { cwd, env, input = '' }) {
-  const child = spawn(program, args, { cwd, env: { ...process.env, LOOKSEE_DAEMON: '0', ...env } });
+  const child = spawn(program, args, { cwd, env: { ...process.env, ...env } });
   child.stdin.on('error', () => {}).end(input);
   const [stdout, stderr, [exit]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
   return { stdout, stderr, exit };

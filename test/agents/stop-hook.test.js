@@ -2,13 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { commitAll, git } from '../support/git.js';
-import { makeProject, writeFiles } from '../support/project.js';
-import { privateFolders } from '../support/servers.js';
+import { CONFIG, makeProject, writeFiles } from '../support/project.js';
 import { serverOf } from '../support/starting.js';
-import { BROKEN, CONFIG, GOOD, makeShop, reading, runWithInput, STOP, shopConfig } from './shop.js';
+import { BROKEN, GOOD, makeShop, reading, runWithInput, STOP, shopConfig } from './shop.js';
 
-function hooked(cwd, more) {
-  const env = { ...privateFolders(), ...more };
+function hooked(cwd, env) {
   const runs = path.join(cwd, '.looksee', 'runs');
   return {
     cwd,

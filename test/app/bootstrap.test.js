@@ -7,10 +7,11 @@ import { bootstrapTurnedOffBy } from '../../src/config/user-settings.ts';
 import { Deployments } from '../../src/pipeline/runbook/deployments.ts';
 import { serveInPlace } from '../../src/pipeline/runbook/serve-in-place.ts';
 import { runbookStatus } from '../../src/pipeline/runbook/status.ts';
+import { makeContext } from '../support/context.js';
 import { read, snapshot } from '../support/files.js';
 import { commitAll, git } from '../support/git.js';
 import { makeProject, writeFiles } from '../support/project.js';
-import { contextIn, makeServerRepository, privateFolders, RUNBOOK, SCRIPTS } from '../support/servers.js';
+import { makeServerRepository, RUNBOOK, SCRIPTS } from '../support/servers.js';
 import { realAddress } from '../support/starting.js';
 
 const DISABLED = { LOOKSEE_DISABLE_RUNBOOK_BOOTSTRAP: '1' };
@@ -27,8 +28,8 @@ async function makeCase(committed, edits = {}) {
   writeFiles(folder, edits);
   const project = await locateProject(folder);
   const counter = makeProject({ builds: '' });
-  const shared = { ...privateFolders(), BUILD_COUNT: path.join(counter, 'builds') };
-  const context = contextIn(folder, shared);
+  const shared = { BUILD_COUNT: path.join(counter, 'builds') };
+  const context = makeContext(folder, shared);
   return {
     folder,
     project,
@@ -39,7 +40,7 @@ async function makeCase(committed, edits = {}) {
     async open({ config = {}, baseConfig, env } = {}, use = async (opened) => opened) {
       const change = await resolveChange(context, {});
       const input = { project, config, baseConfig, change };
-      const opened = await Deployments.open(contextIn(folder, { ...shared, ...env }), input);
+      const opened = await Deployments.open(makeContext(folder, { ...shared, ...env }), input);
       try {
         return await use(opened);
       } finally {

@@ -7,10 +7,11 @@ import { checkOut } from '../../src/app/checkout.ts';
 import { openRepository } from '../../src/app/repository.ts';
 import { LIMITS } from '../../src/core/limits.ts';
 import { listUncommitted } from '../../src/host/uncommitted.ts';
+import { makeContext } from '../support/context.js';
 import { read, snapshot } from '../support/files.js';
 import { commitAll, git } from '../support/git.js';
 import { makeProject, writeFiles } from '../support/project.js';
-import { makeContext, makeRepository } from '../support/starting.js';
+import { makeRepository } from '../support/starting.js';
 
 const resolve = (folder, options = {}) => resolveChange(makeContext(folder), options);
 const idOf = (folder, ref = 'HEAD') => git(folder, 'rev-parse', ref).trim();

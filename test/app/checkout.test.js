@@ -5,10 +5,11 @@ import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { resolveChange } from '../../src/app/change.ts';
 import { checkOut, includedFilesDigest } from '../../src/app/checkout.ts';
+import { makeContext } from '../support/context.js';
 import { read, snapshot } from '../support/files.js';
 import { commitAll, git } from '../support/git.js';
 import { makeProject, writeFiles } from '../support/project.js';
-import { makeContext, makeRepository } from '../support/starting.js';
+import { makeRepository } from '../support/starting.js';
 
 async function sidesOf(context) {
   const change = await resolveChange(context, {});
@@ -88,7 +89,7 @@ test('submodules come from the user’s own, with their uncommitted edits', asyn
 
 test('the repository’s filters apply, as LFS needs, and one that is absent or fails is reported', async () => {
   const folder = makeRepository({ '.gitattributes': '*.bin filter=lfs', 'picture.bin': 'pointer' });
-  const context = makeContext(folder, { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' });
+  const context = makeContext(folder);
   const change = await resolveChange(context, {});
   const picture = async () => read((await checkOut(context, change, change.head)).root, 'picture.bin');
   expect([await picture(), context.said('warning')]).toEqual(['pointer', [expect.stringContaining('git lfs')]]);

@@ -5,9 +5,10 @@ import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { SERVER_KINDS } from '../../src/app/databases/kinds.ts';
 import { findDatabaseProgram } from '../../src/app/databases/program.ts';
+import { makeContext } from '../support/context.js';
 import { read } from '../support/files.js';
 import { makeProject } from '../support/project.js';
-import { makeContext, makeRepository, SERVE, serverOf, startHead } from '../support/starting.js';
+import { makeRepository, SERVE, serverOf, startHead } from '../support/starting.js';
 
 const start = (files, runbook, env) =>
   startHead(makeContext(makeRepository(files), env), runbook, { restorable: true });

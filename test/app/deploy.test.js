@@ -7,12 +7,12 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { deploy } from '../../src/app/deploy.ts';
 import { quoteVariables } from '../../src/app/start/environment.ts';
 import { LIMITS } from '../../src/core/limits.ts';
+import { makeContext } from '../support/context.js';
 import { read } from '../support/files.js';
-import { stillAlive } from '../support/processes.js';
+import { eventually, stillAlive } from '../support/processes.js';
 import { makeProject, writeFiles } from '../support/project.js';
-import { makeContext, makeRepository, SERVE, STUBBORN, serverOf, startHead } from '../support/starting.js';
+import { makeRepository, SERVE, STUBBORN, serverOf, startHead } from '../support/starting.js';
 
-const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 50 });
 const start = (files, runbook = SERVE, env = {}) => startHead(makeContext(makeRepository(files), env), runbook);
 const HELLO = { 'server.js': serverOf('"Hello"') };
 const HAS_IPV6 = Object.values(os.networkInterfaces()).some((list) => list.some(({ address }) => address === '::1'));

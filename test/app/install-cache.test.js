@@ -8,9 +8,10 @@ import { installWithCache } from '../../src/app/install/install.ts';
 import { isPlainInstall } from '../../src/app/install/installers.ts';
 import { CommandRunner } from '../../src/app/start/commands.ts';
 import { Teardown } from '../../src/host/teardown.ts';
+import { makeContext } from '../support/context.js';
 import { fakePrograms, read } from '../support/files.js';
 import { makeProject, writeFiles } from '../support/project.js';
-import { makeContext, makeRepository, SERVE, serverOf, startHead } from '../support/starting.js';
+import { makeRepository, SERVE, serverOf, startHead } from '../support/starting.js';
 
 const NPM = 'npm install --offline';
 const HAS_VENV = spawnSync('python3', ['-c', 'import venv']).status === 0;

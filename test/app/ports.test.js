@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { makeContext, makeRepository, SERVE, serverOf, startHead } from '../support/starting.js';
+import { makeContext } from '../support/context.js';
+import { makeRepository, SERVE, serverOf, startHead } from '../support/starting.js';
 
 const start = (files, runbook = SERVE) => startHead(makeContext(makeRepository(files)), runbook);
 const pageOf = (expression, listen) => serverOf(`'<!doctype html><p>' + ${expression}`, listen);

@@ -2,7 +2,8 @@
 import { expect, test } from 'vitest';
 import { deriveRunbooks } from '../../src/app/derive/derive.ts';
 import { suppliedVariables } from '../../src/app/derive/supplied-variables.ts';
-import { makeContext, makeRepository, startHead } from '../support/starting.js';
+import { makeContext } from '../support/context.js';
+import { makeRepository, startHead } from '../support/starting.js';
 
 async function start(files) {
   const folder = makeRepository(files);

@@ -1,15 +1,13 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { deriveRunbooks } from '../../src/app/derive/derive.ts';
 import { git } from '../support/git.js';
-import { stillAlive } from '../support/processes.js';
+import { eventually, stillAlive } from '../support/processes.js';
 import { looksee, makeProject, writeFiles } from '../support/project.js';
 import { makeRepository, SERVE, STUBBORN, serverOf } from '../support/starting.js';
 import { makeCapture, makeCell, makeRun, runId } from '../support/stored-runs.js';
 
-const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 100 });
 const visit = async (url) => JSON.parse(await (await fetch(url)).text());
 const SERVER = serverOf(`JSON.stringify({
   price: fs.readFileSync('price', 'utf8'), page: request.url, pid: process.pid, origin: process.env.ORIGIN })`);
@@ -33,15 +31,14 @@ function verifiedProject({ runbook = SERVE, env: more } = {}) {
   storeRun(folder, 1, { targets, cells: [makeCell('buy', captures)] });
   writeFiles(folder, { price: 'edited since' });
 
-  const runtime = fs.mkdtempSync(path.join(os.tmpdir(), 'lsd-'));
-  const env = { XDG_RUNTIME_DIR: runtime, XDG_CACHE_HOME: makeProject(), CI: 'true', ...more };
-  const run = (...args) => looksee(folder, args, env);
-  onTestFinished(async () => {
-    await run('daemon', 'stop');
-    fs.rmSync(runtime, { recursive: true });
-  });
+  const run = (...args) => looksee(folder, args, { CI: 'true', ...more });
   const universe = async (...args) => (await run('universe', '--json', ...args)).json;
-  return { folder, run, universe, workFolders: () => fs.readdirSync(path.join(env.XDG_CACHE_HOME, 'looksee/work')) };
+  return {
+    folder,
+    run,
+    universe,
+    workFolders: () => fs.readdirSync(path.join(process.env.XDG_CACHE_HOME, 'looksee/work')),
+  };
 }
 
 test('each side is served as it was, at the page where the flow ended, once, until it is stopped', async () => {

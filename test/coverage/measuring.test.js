@@ -1,7 +1,8 @@
 import { build } from 'rolldown';
 import { describe, expect, test } from 'vitest';
+import { browsers, click, open, reads } from '../support/check.js';
 import { makeProject } from '../support/project.js';
-import { browsers, click, expectResult, flow, open, reads, twoApps } from '../verify/support.js';
+import { expectResult, flow, twoApps } from '../verify/support.js';
 import { changedSite, edited, page } from './support.js';
 
 const OFF = { reach: false };

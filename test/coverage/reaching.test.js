@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { serveApp } from '../support/app.js';
-import { makeProject } from '../support/project.js';
-import { CONFIG, click, expectResult, flow, open, reads, twoApps } from '../verify/support.js';
+import { click, open, reads } from '../support/check.js';
+import { CONFIG, makeProject } from '../support/project.js';
+import { expectResult, flow, twoApps } from '../verify/support.js';
 import { changedSite, edited, page } from './support.js';
 
 const site = (body, script, more, ...rest) =>

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { click, expectResult, flow, open, reads } from '../verify/support.js';
+import { click, open, reads } from '../support/check.js';
+import { expectResult, flow } from '../verify/support.js';
 import { changedSite, edited, page } from './support.js';
 
 /** Fills in the template that the address names. The office wants a password. */

@@ -9,7 +9,6 @@ import { RunStore } from '../../src/store/runs.ts';
 import { read } from '../support/files.js';
 import { git } from '../support/git.js';
 import { makeProject, writeFiles } from '../support/project.js';
-import { privateFolders } from '../support/servers.js';
 import { makeRepository } from '../support/starting.js';
 import { makeCapture, makeCell, makeRun, runId } from '../support/stored-runs.js';
 import { fillArchive, note, PIXEL, storeRuns } from './archive.js';
@@ -20,7 +19,7 @@ const TOKEN = 'the-token';
 function dashboard({ root = makeProject(), env: more, ...options } = {}) {
   const ending = new AbortController();
   onTestFinished(() => ending.abort());
-  const env = { ...process.env, ...privateFolders(), ...more };
+  const env = { ...process.env, ...more };
   const orders = [];
   const queue = {
     submit: async (order) => ({ id: runId(orders.push(order)), joined: false }),

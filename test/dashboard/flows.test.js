@@ -5,12 +5,11 @@ import { expect, test } from 'vitest';
 import { runLink } from '../../src/store/dashboard-link.ts';
 import { rememberProject } from '../../src/store/known-projects.ts';
 import { commitAll, git } from '../support/git.js';
-import { looksee, makeProject, writeFiles } from '../support/project.js';
+import { CONFIG, looksee, makeProject, writeFiles } from '../support/project.js';
 import { fillArchive } from './archive.js';
-import { ownMachine, startUi } from './support.js';
+import { startUi } from './support.js';
 
 const FLOWS = fileURLToPath(new URL('looksee.config.json', import.meta.url));
-const CONFIG = 'looksee.config.json';
 const page = (name) => `<!doctype html><title>Tea</title><h1>${name} tea</h1><script>console.log('brewing')</script>`;
 const APP = {
   'package.json': { scripts: { start: 'node server.js' } },
@@ -23,7 +22,6 @@ const APP = {
 
 test("Looksee's own flows pass on the dashboard", { timeout: 600_000 }, async () => {
   const parent = makeProject();
-  const env = ownMachine();
   const project = async (name, files) => {
     const root = path.join(parent, name);
     writeFiles(root, files);
@@ -31,7 +29,7 @@ test("Looksee's own flows pass on the dashboard", { timeout: 600_000 }, async ()
     git(root, 'config', 'user.name', 'Test');
     git(root, 'config', 'user.email', 'test@example.com');
     commitAll(root);
-    await rememberProject(root, env);
+    await rememberProject(root, process.env);
     return root;
   };
   const flows = [{ id: 'home', assertions: [{ type: 'text_visible', value: 'tea' }] }];
@@ -41,18 +39,18 @@ test("Looksee's own flows pass on the dashboard", { timeout: 600_000 }, async ()
   const never = { cmd: 'node -e "setInterval(() => {}, 1000)"', readyWhen: { timeoutMs: 600_000 } };
   await project('slow', { [CONFIG]: { runbook: { serve: never }, flows } });
 
-  const { url, token } = await startUi(shop, env);
+  const { url, token } = await startUi(shop);
   writeFiles(shop, { 'page.txt': page('Fresh') });
-  const changed = (await looksee(shop, ['verify', '--fail-on-change', '--session', 'tea-agent', '--json'], env)).json;
-  const link = await runLink(shop, changed.run_id, env);
+  const changed = (await looksee(shop, ['verify', '--fail-on-change', '--session', 'tea-agent', '--json'])).json;
+  const link = await runLink(shop, changed.run_id, process.env);
 
   const variables = { DASHBOARD_TOKEN: token, CHANGED_RUN: changed.run_id, RESULT_LINK: link };
   const args = ['run', '--config', FLOWS, '--url', url.origin, '--workers', '2', '--json'];
-  const { json } = await looksee(makeProject(), args, { ...env, ...variables });
+  const { json } = await looksee(makeProject(), args, variables);
   expect(json.verdict, JSON.stringify([json.failures, json.defects, json.message], null, 1)).toBe('passed');
 
   expect(fs.readFileSync(path.join(shop, 'looksee.accepted.json'), 'utf8')).toContain('Fresh tea');
   expect(git(fresh, 'show', `HEAD:${CONFIG}`)).toContain('node server.js --quiet');
-  const settings = fs.readFileSync(path.join(env.XDG_CONFIG_HOME, 'looksee/settings.json'), 'utf8');
+  const settings = fs.readFileSync(path.join(process.env.XDG_CONFIG_HOME, 'looksee/settings.json'), 'utf8');
   expect(JSON.parse(settings)).toEqual({ visualVerification: true });
 });

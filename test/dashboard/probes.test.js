@@ -4,8 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { BrowserPool } from '../../src/browser/launch/pool.ts';
 import { probeBrowser } from '../../src/operations/health-checks/browser.ts';
 import { probeScreen } from '../../src/operations/health-checks/screen.ts';
+import { makeContext } from '../support/context.js';
 import { makeProject } from '../support/project.js';
-import { contextIn } from '../support/servers.js';
 
 function programs(scripts) {
   const folder = makeProject();
@@ -17,7 +17,7 @@ function programs(scripts) {
 
 test('a browser that is there but does not start is unhealthy', async () => {
   const folder = programs({ chromium: 'exit 1' });
-  const context = contextIn(folder, { LOOKSEE_BROWSER: path.join(folder, 'chromium') });
+  const context = makeContext(folder, { LOOKSEE_BROWSER: path.join(folder, 'chromium') });
   expect(await probeBrowser({ ...context, browsers: new BrowserPool() })).toEqual({
     state: 'unhealthy',
     detail: expect.stringContaining('did not start'),
@@ -25,7 +25,7 @@ test('a browser that is there but does not start is unhealthy', async () => {
 });
 
 describe.runIf(process.platform === 'linux')('screen recording', () => {
-  const probe = (PATH, isNeeded = true) => probeScreen(contextIn(makeProject(), { PATH, DISPLAY: '' }), isNeeded);
+  const probe = (PATH, isNeeded = true) => probeScreen(makeContext(makeProject(), { PATH, DISPLAY: '' }), isNeeded);
 
   test('is not applicable where no run-book is native', async () => {
     expect((await probe(programs({}), false)).state).toBe('not_applicable');

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { findBrowser } from '../../src/browser/launch/executable.ts';
 import { serveApp } from '../support/app.js';
 import { looksee, makeProject } from '../support/project.js';
-import { ownMachine, startUi } from './support.js';
+import { startUi } from './support.js';
 
 /** `fetch` will not send another Host. */
 async function statusWith(url, headers) {
@@ -20,7 +20,7 @@ test('ui prints and opens its address, guards it, refuses a bad port, and ends c
   const cwd = makeProject();
   const opener = '#!/bin/sh\necho "$1" > "$(dirname "$0")/opened"';
   for (const name of ['xdg-open', 'open']) fs.writeFileSync(path.join(cwd, name), opener, { mode: 0o755 });
-  const env = { ...ownMachine(), PATH: `${cwd}:${process.env.PATH}` };
+  const env = { PATH: `${cwd}:${process.env.PATH}` };
   const { url, token, stop } = await startUi(cwd, env, []);
   await expect.poll(() => fs.readFileSync(path.join(cwd, 'opened'), 'utf8'), { timeout: 30_000 }).toBe(`${url}\n`);
   expect(url.hostname).toBe('127.0.0.1');
@@ -51,9 +51,8 @@ test('ui prints and opens its address, guards it, refuses a bad port, and ends c
 test("a result links to its page while the dashboard is up, and a captured page stays out of the dashboard's origin", async () => {
   const { url: baseUrl } = await serveApp({ '/': '<h1>Tea</h1>' });
   const cwd = makeProject({ 'looksee.config.json': { baseUrl, assertions: [{ type: 'text_visible', value: 'Tea' }] } });
-  const env = ownMachine();
-  const { url, token, stop } = await startUi(cwd, env);
-  const { timeline_url: link, execution_id: id } = (await looksee(cwd, ['run', '--json'], env)).json;
+  const { url, token, stop } = await startUi(cwd);
+  const { timeline_url: link, execution_id: id } = (await looksee(cwd, ['run', '--json'])).json;
   expect(link).toContain(`${url.origin}/runs/${id}`);
   expect(link).not.toContain(token);
 
@@ -86,7 +85,7 @@ test("a result links to its page while the dashboard is up, and a captured page 
   expect((await fetch(new URL(`/api/runs?token=${token}`, viewer))).status).toBe(404);
 
   await stop();
-  expect((await looksee(cwd, ['wait', id, '--json'], env)).json).toMatchObject({
+  expect((await looksee(cwd, ['wait', id, '--json'])).json).toMatchObject({
     execution_id: id,
     timeline_url: null,
   });

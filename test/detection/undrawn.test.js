@@ -1,7 +1,8 @@
 // Changes that move no pixel.
 import { expect, test } from 'vitest';
 import { html } from '../support/app.js';
-import { click, flow, open, reads, twoApps } from '../verify/support.js';
+import { click, open, reads } from '../support/check.js';
+import { flow, twoApps } from '../verify/support.js';
 
 const page = ({ route, alt, tip, warning, hidden }) =>
   html(`<h1>Shop</h1><a href="#/${route}">Orders</a>

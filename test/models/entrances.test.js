@@ -27,11 +27,7 @@ test('--yes does not approve a run-book that a model drafted', async (context) =
   git(folder, 'init');
   commitAll(folder);
   const MARK = path.join(folder, 'ran');
-  const { exit, json } = await looksee(folder, ['setup', '--yes', '--json'], {
-    ...env,
-    MARK,
-    XDG_CACHE_HOME: makeProject(),
-  });
+  const { exit, json } = await looksee(folder, ['setup', '--yes', '--json'], { ...env, MARK });
   expect([exit, json.proposal.runbook.serve.cmd, fs.existsSync(MARK)]).toEqual([2, draft.serve, false]);
   expect(requests[0].text).toContain('module shop');
   expect(requests[0].text).not.toContain('unsendable');

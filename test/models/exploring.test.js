@@ -3,7 +3,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { html, serveApp } from '../support/app.js';
 import { setUp } from '../support/check.js';
-import { NO_MODEL, scriptedModel } from '../support/model.js';
+import { scriptedModel } from '../support/model.js';
 
 const LOGIN = html(
   '<label>Password <input id="word" type="password"></label><button id="enter">Enter</button><p id="out"></p>',
@@ -70,7 +70,7 @@ describe.concurrent('exploratory mode', () => {
   });
 
   test('it is refused without a key', async (context) => {
-    const { run } = await setUp(context, { app: LOGIN, env: NO_MODEL });
+    const { run } = await setUp(context, { app: LOGIN });
     await expect(run({ mode: 'exploratory', task: 'Sign in' })).rejects.toMatchObject({
       defect: { code: 'ai_key_required' },
     });

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { html } from '../support/app.js';
 import { click, open, reads, sees, setUp, type } from '../support/check.js';
-import { NO_MODEL, scriptedModel } from '../support/model.js';
+import { scriptedModel } from '../support/model.js';
 import { writeFiles } from '../support/project.js';
 
 /** Any button or link says "Saved", so only the healer's care keeps a wrong choice from passing. */
@@ -18,7 +18,6 @@ const assisted = (context, markup, given = {}) =>
     app: editor(markup),
     steps: [open(), click('#save')],
     assertions: [reads('Saved')],
-    env: NO_MODEL,
     ...given,
     config: { mode: 'assisted', ...given.config },
   });

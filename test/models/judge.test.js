@@ -4,7 +4,7 @@ import { verifyOperation } from '../../src/operations/verify.ts';
 import { verifyResult } from '../../src/report/verify-result.ts';
 import { html, serveApp } from '../support/app.js';
 import { open, reads, setUp, type } from '../support/check.js';
-import { judging, NO_MODEL, scriptedModel } from '../support/model.js';
+import { judging, scriptedModel } from '../support/model.js';
 import { writeFiles } from '../support/project.js';
 
 const CART = html('<h1>Cart</h1><p id="total">Total 42</p>');
@@ -16,7 +16,7 @@ async function judged(context, replies, given = {}) {
     app: CART,
     assertions: [reads('Cart')],
     ...given,
-    env: { ...env, XDG_CONFIG_HOME: '/nowhere', ...given.env },
+    env: { ...env, ...given.env },
   });
   const verify = async (headPage, request) => {
     const head = await serveApp({ '/': headPage }, context.onTestFinished);
@@ -140,7 +140,7 @@ describe.concurrent('verify', () => {
   test('without a model the intent is still shown', async (context) => {
     const { verify } = await judged(context, [], {
       files: { 'chat.txt': 'Show the total' },
-      env: { ...NO_MODEL, AI_BASE_URL: '', AI_API_KEY: '' },
+      env: { AI_BASE_URL: '', AI_API_KEY: '' },
     });
     expect(await verify(CART, { intentTranscript: 'chat.txt' })).toMatchObject({
       exit_code: 0,

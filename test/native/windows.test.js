@@ -6,22 +6,21 @@ import { X11Screen } from '../../src/app/native/x11-screen.ts';
 import { privateScreen } from '../../src/app/native/xvfb.ts';
 import { startSupervised } from '../../src/host/supervised.ts';
 import { Teardown } from '../../src/host/teardown.ts';
-import { eventually } from '../queue/support.js';
-import { judging, NO_MODEL, scriptedModel } from '../support/model.js';
-import { looksee, makeProject, writeFiles } from '../support/project.js';
-import { makeContext, makeRepository } from '../support/starting.js';
+import { makeContext } from '../support/context.js';
+import { judging, scriptedModel } from '../support/model.js';
+import { eventually } from '../support/processes.js';
+import { CONFIG, looksee, writeFiles } from '../support/project.js';
+import { makeRepository } from '../support/starting.js';
 
-const CONFIG = 'looksee.config.json';
 const runbook = { modality: 'native', serve: { cmd: 'sh app.sh' } };
 const showing = (text, more = '-title Till') => ({ 'app.sh': `xmessage -geometry 300x120 ${more} "${text}"` });
 const titled = { id: 'title', assertions: [{ type: 'title_contains', value: 'till' }] };
 
 function till(flows, env) {
   const cwd = makeRepository({ ...showing('Total 42'), [CONFIG]: { runbook, flows } });
-  const own = { ...NO_MODEL, XDG_CACHE_HOME: makeProject(), DISPLAY: '', ...env };
   const ask = async (files, ...args) => {
     writeFiles(cwd, files);
-    return (await looksee(cwd, args, own)).json;
+    return (await looksee(cwd, args, env)).json;
   };
   return { cwd, ask };
 }

@@ -1,30 +1,22 @@
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { html, serveApp } from '../support/app.js';
 import { greenProject, seesText, waitingProject } from '../support/flows.js';
-import { descendantsOf, stillAlive } from '../support/processes.js';
+import { descendantsOf, eventually, stillAlive } from '../support/processes.js';
 import { BIN, looksee, makeProject, startLooksee } from '../support/project.js';
 
-const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 100 });
-
-/** An environment with a daemon of its own, which is stopped after the test. */
-function ownDaemon(more = {}) {
-  const runtime = fs.mkdtempSync(path.join(os.tmpdir(), 'lsd-'));
-  const env = { XDG_RUNTIME_DIR: runtime, LOOKSEE_DAEMON: '1', ...more };
-  onTestFinished(async () => {
-    await looksee(runtime, ['daemon', 'stop'], env);
-    fs.rmSync(runtime, { recursive: true });
-  });
+function withDaemon(more = {}) {
+  const runtime = process.env.XDG_RUNTIME_DIR;
+  const env = { LOOKSEE_DAEMON: '1', ...more };
   const status = async () => (await looksee(runtime, ['daemon', 'status', '--json'], env)).json;
   return { env, status, sockets: path.join(runtime, `looksee-${process.getuid()}`) };
 }
 
 test('two clients at once start one daemon, on a socket that is the user’s alone', async () => {
-  const { env, status, sockets } = ownDaemon();
+  const { env, status, sockets } = withDaemon();
   const folder = await greenProject();
   const results = await Promise.all([looksee(folder, ['run'], env), looksee(folder, ['run'], env)]);
   expect(results.map(({ exit }) => exit)).toEqual([0, 0]);
@@ -39,7 +31,7 @@ test('two clients at once start one daemon, on a socket that is the user’s alo
 });
 
 test('results are the same with and without it', async () => {
-  const { env } = ownDaemon();
+  const { env } = withDaemon();
   const folder = await greenProject({}, { flows: [seesText('home', 'Hello'), seesText('other', 'Goodbye')] });
   const comparable = async (given) =>
     (await looksee(folder, ['run'], given)).stdout.replace(/exec_\d+_[a-z0-9]+|"duration_ms":\d+/g, '');
@@ -49,7 +41,7 @@ test('results are the same with and without it', async () => {
 });
 
 test('no cookie, storage, cache, service worker or variable passes between requests', async () => {
-  const { env } = ownDaemon();
+  const { env } = withDaemon();
   let fetches = 0;
   const script = `(async () => {
     const found = [document.cookie, localStorage.seen, sessionStorage.seen, await navigator.serviceWorker.getRegistration()];
@@ -69,7 +61,7 @@ test('no cookie, storage, cache, service worker or variable passes between reque
 });
 
 test('a killed browser, then a killed daemon with its stale socket, go unnoticed', async () => {
-  const { env, status } = ownDaemon();
+  const { env, status } = withDaemon();
   const folder = await greenProject();
   await looksee(folder, ['run'], env);
   const { pid } = await status();
@@ -84,7 +76,7 @@ test('a killed browser, then a killed daemon with its stale socket, go unnoticed
 });
 
 test('a run whose daemon is killed is finished by the client', async () => {
-  const { env, status } = ownDaemon();
+  const { env, status } = withDaemon();
   const { folder, arrived, release } = await waitingProject();
   const { finished } = startLooksee(folder, ['run'], env);
   await arrived;
@@ -95,7 +87,7 @@ test('a run whose daemon is killed is finished by the client', async () => {
 });
 
 test('a run whose daemon is killed after a click is not played again', async () => {
-  const { env, status } = ownDaemon();
+  const { env, status } = withDaemon();
   const orders = [];
   const { url } = await serveApp({
     '/': "<button onclick=\"fetch('/order', { method: 'POST' })\">Order</button>",
@@ -114,7 +106,7 @@ test('a run whose daemon is killed after a click is not played again', async () 
 });
 
 test.each(['SIGINT', 'SIGKILL'])('%s to the client cancels the run', async (signal) => {
-  const { env, status } = ownDaemon();
+  const { env, status } = withDaemon();
   const { folder, arrived } = await waitingProject();
   const { child, finished } = startLooksee(folder, ['run'], env);
   await arrived;
@@ -125,7 +117,7 @@ test.each(['SIGINT', 'SIGKILL'])('%s to the client cancels the run', async (sign
 });
 
 test('a new build replaces the daemon of the old one', async () => {
-  const { env, status } = ownDaemon();
+  const { env, status } = withDaemon();
   const [root, copy, cwd] = [path.resolve(BIN, '../..'), makeProject(), await greenProject()];
   for (const name of ['bin', 'dist', 'package.json'])
     fs.cpSync(path.join(root, name), path.join(copy, name), { recursive: true });
@@ -144,7 +136,7 @@ test('a new build replaces the daemon of the old one', async () => {
 });
 
 test('it leaves when idle', async () => {
-  const { env, status } = ownDaemon({ LOOKSEE_DAEMON_IDLE_MS: '1500' });
+  const { env, status } = withDaemon({ LOOKSEE_DAEMON_IDLE_MS: '1500' });
   const { folder, arrived, release } = await waitingProject();
   const { finished } = startLooksee(folder, ['run'], env);
   await arrived;
@@ -156,7 +148,7 @@ test('it leaves when idle', async () => {
 });
 
 test('it is off under CI, and a socket folder that others can enter is not used', async () => {
-  const { env, status, sockets } = ownDaemon();
+  const { env, status, sockets } = withDaemon();
   const folder = await greenProject();
   expect((await looksee(folder, ['run'], { ...env, LOOKSEE_DAEMON: '', CI: 'true' })).exit).toBe(0);
   expect((await status()).running).toBe(false);

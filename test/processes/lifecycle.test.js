@@ -1,13 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { run } from '../../src/index.ts';
 import { html, serveApp } from '../support/app.js';
 import { greenProject, seesText, waitingProject } from '../support/flows.js';
-import { descendantsOf, stillAlive } from '../support/processes.js';
+import { descendantsOf, eventually, stillAlive } from '../support/processes.js';
 import { looksee, makeProject, startLooksee, writeFiles } from '../support/project.js';
-
-const eventually = (check) => vi.waitFor(check, { timeout: 40_000, interval: 100 });
 
 async function startWaitingRun() {
   const { folder, arrived } = await waitingProject();

@@ -7,16 +7,16 @@ import { emptyRun } from '../../src/pipeline/new-run.ts';
 import { EmbeddedQueue } from '../../src/queue/embedded.ts';
 import { followRun } from '../../src/queue/follow.ts';
 import { RunStore } from '../../src/store/runs.ts';
-import { CONFIG } from '../agents/shop.js';
-import { makeProject, startLooksee, writeFiles } from '../support/project.js';
-import { makeContext } from '../support/starting.js';
-import { eventually, gatedShop, ownMachine, page } from './support.js';
+import { makeContext } from '../support/context.js';
+import { eventually } from '../support/processes.js';
+import { CONFIG, makeProject, startLooksee, writeFiles } from '../support/project.js';
+import { gatedShop, page } from './support.js';
 
-const oneAtATime = (more) => ownMachine({ LOOKSEE_DAEMON: '1', LOOKSEE_CONCURRENCY: '1', ...more });
+const oneAtATime = (more) => ({ LOOKSEE_DAEMON: '1', LOOKSEE_CONCURRENCY: '1', ...more });
 
 test('requests drain oldest first, each on the files as they were, and an identical one is joined', async () => {
-  const machine = oneAtATime();
-  const shop = gatedShop(machine);
+  const env = oneAtATime();
+  const shop = gatedShop(env);
   const first = await shop.detach(page('first'), '--session', 'ada');
   const twin = await shop.detach(page('first'), '--session', 'other');
   const broken = await shop.detach(page('broken', 'Sold out'));
@@ -25,7 +25,7 @@ test('requests drain oldest first, each on the files as they were, and an identi
   const last = await shop.detach(page('last'));
   expect([first.joined, twin.joined, twin.run_id]).toEqual([false, true, first.run_id]);
 
-  const attending = startLooksee(shop.cwd, ['verify'], machine.env);
+  const attending = startLooksee(shop.cwd, ['verify'], env);
   await new Promise((told) => attending.child.stderr.once('data', told));
   writeFiles(shop.cwd, { [CONFIG]: '{ broken', ...page('edited', 'Sold out') });
   const early = await shop.ask('wait', broken.run_id, '--timeout', '0');
@@ -66,7 +66,7 @@ test('queued work survives the daemon, work that died reads as interrupted, and 
 });
 
 test('a running request can be cancelled or run out of time, and a mistaken one is refused at once', async () => {
-  const shop = gatedShop(ownMachine({ LOOKSEE_DAEMON: '1' }));
+  const shop = gatedShop({ LOOKSEE_DAEMON: '1' });
   const { run_id } = await shop.detach(page('held'));
   await eventually(() => expect(shop.built()).toEqual(['held']));
   expect((await shop.ask('cancel', run_id)).json).toMatchObject({ cancelled: true, status: 'cancelled' });
@@ -89,9 +89,9 @@ test('a running request can be cancelled or run out of time, and a mistaken one 
 });
 
 test('a proof goes after live work that came later, and a request with other variables is not joined', async () => {
-  const machine = oneAtATime();
-  const shop = gatedShop(machine);
-  const context = makeContext(shop.cwd, machine.env);
+  const env = oneAtATime();
+  const shop = gatedShop(env);
+  const context = makeContext(shop.cwd, env);
   const browsers = new BrowserPool({ keepWarm: true });
   const queue = new EmbeddedQueue(browsers);
   const order = { kind: 'verify', request: {} };

@@ -7,11 +7,12 @@ import { findBrowser } from '../../src/browser/launch/executable.ts';
 import { emptyRun } from '../../src/pipeline/new-run.ts';
 import { unpackRun } from '../../src/store/run-archive.ts';
 import { RunStore } from '../../src/store/runs.ts';
-import { CONFIG, reading } from '../agents/shop.js';
+import { reading } from '../agents/shop.js';
 import { html, serveApp } from '../support/app.js';
 import { git } from '../support/git.js';
-import { looksee, makeProject, writeFiles } from '../support/project.js';
-import { eventually, freePort, gatedShop, ownMachine, page, startTeam } from './support.js';
+import { eventually } from '../support/processes.js';
+import { CONFIG, looksee, makeProject, writeFiles } from '../support/project.js';
+import { freePort, gatedShop, page, startTeam } from './support.js';
 
 const SECRET = 'hunter2-hunter2';
 const filesUnder = (folder) =>
@@ -25,7 +26,7 @@ test('a worker checks uncommitted work that it gets as a bundle, and the artifac
   const browser = await chromium.launch({ executablePath: await findBrowser({ headless: true }, process.env) });
   onTestFinished(() => browser.close());
   const dashboard = await browser.newPage();
-  await dashboard.goto(`${team.url}/?token=${team.client.env.LOOKSEE_TOKEN}`);
+  await dashboard.goto(`${team.url}/?token=${team.client.LOOKSEE_TOKEN}`);
   await dashboard.getByText('No project has sent a request yet').waitFor();
   const shop = gatedShop(team.client);
   shop.open();
@@ -52,7 +53,7 @@ test('a worker checks uncommitted work that it gets as a bundle, and the artifac
   const login = reading('login', String(SECRET.length));
   login.steps.push({ action: 'type', selector: 'input', value: '${SHOP_PASSWORD}' });
   const plain = makeProject({ [CONFIG]: { baseUrl: url, flows: [login] } });
-  const played = await looksee(plain, ['run', '--server', '--junit', 'report.xml'], team.client.env);
+  const played = await looksee(plain, ['run', '--server', '--junit', 'report.xml'], team.client);
   expect([played.json.passed, played.json.source_changes]).toEqual([true, undefined]);
   expect([played.json.trace_path, path.join(plain, 'report.xml')].map(fs.existsSync)).toEqual([true, true]);
   expect(filesUnder(team.data).filter((file) => fs.readFileSync(file).includes(SECRET))).toEqual([]);
@@ -61,8 +62,8 @@ test('a worker checks uncommitted work that it gets as a bundle, and the artifac
     shop.ask('verify', '--server', '--flow', 'nope'),
     shop.ask('verify', '--server', '--accept'),
     shop.ask('wait', 'exec_1_nosuch', '--server'),
-    looksee(shop.cwd, ['verify', '--server'], { ...team.client.env, LOOKSEE_TOKEN: 'wrong' }),
-    looksee(shop.cwd, ['verify', '--server'], { ...team.client.env, LOOKSEE_TOKEN: '5 €' }),
+    looksee(shop.cwd, ['verify', '--server'], { ...team.client, LOOKSEE_TOKEN: 'wrong' }),
+    looksee(shop.cwd, ['verify', '--server'], { ...team.client, LOOKSEE_TOKEN: '5 €' }),
   ]);
   expect(refused.map(({ json }) => json.error)).toEqual([
     'flow_not_found',
@@ -106,12 +107,11 @@ test('Redis going away, or never being there, is a defect and no hang', async ()
   const { run_id } = await shop.detach(page('waiting'), '--server');
   await team.redis.stop();
   writeFiles(shop.cwd, page('later'));
-  const { home, env } = ownMachine();
   const nowhere = `redis://:${SECRET}@127.0.0.1:${await freePort()}`;
   const answers = await Promise.all([
     shop.ask('wait', run_id, '--server'),
     shop.ask('verify', '--server'),
-    looksee(home, ['server', '--redis', nowhere, '--json'], env),
+    looksee(makeProject(), ['server', '--redis', nowhere, '--json']),
   ]);
   for (const { exit, json } of answers)
     expect([exit, json.error, json.message]).toEqual([2, 'queue_unavailable', expect.stringContaining('Redis')]);

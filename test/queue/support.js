@@ -4,29 +4,17 @@ import fs from 'node:fs';
 import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
-import { expect, onTestFinished, vi } from 'vitest';
-import { CONFIG, makeShop, shopConfig } from '../agents/shop.js';
-import { NO_MODEL } from '../support/model.js';
-import { looksee, startLooksee, writeFiles } from '../support/project.js';
+import { expect, onTestFinished } from 'vitest';
+import { makeShop, shopConfig } from '../agents/shop.js';
+import { anotherMachine } from '../support/machine.js';
+import { CONFIG, looksee, makeProject, startLooksee, writeFiles } from '../support/project.js';
 
-export const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 100 });
 export const page = (label, word = 'Tea') => ({ 'page.html': `<h1>Shop</h1><p>${word}</p><!-- ${label} -->` });
 
-/** An environment that shares no socket, cache or setting with any other. */
-export function ownMachine(more = {}) {
-  const home = fs.mkdtempSync(path.join(os.tmpdir(), 'lsq-'));
-  const folders = ['RUNTIME_DIR', 'CACHE_HOME', 'CONFIG_HOME', 'DATA_HOME'].map((name) => [`XDG_${name}`, home]);
-  const env = { ...NO_MODEL, ...Object.fromEntries(folders), ...more };
-  onTestFinished(async () => {
-    await looksee(home, ['daemon', 'stop'], env);
-    fs.rmSync(home, { recursive: true, force: true, maxRetries: 3 });
-  });
-  return { home, env };
-}
-
 /** A shop whose build notes the page's label, and then waits until the gate is opened. */
-export function gatedShop({ home, env }, config = {}) {
-  const [log, gate] = ['built', 'gate'].map((name) => path.join(home, name));
+export function gatedShop(env, config = {}) {
+  const notes = makeProject();
+  const [log, gate] = ['built', 'gate'].map((name) => path.join(notes, name));
   const build = `
     const fs = require('node:fs');
     const label = /<!-- (.*) -->/.exec(fs.readFileSync('page.html', 'utf8'))?.[1];
@@ -75,8 +63,8 @@ async function startRedis() {
 }
 
 /** Starts a command that stays, and resolves once it has printed something. */
-async function startService({ home, env }, args) {
-  const { child, finished } = startLooksee(home, args, env);
+async function startService(env, args) {
+  const { child, finished } = startLooksee(env.HOME, args, env);
   const end = (signal = 'SIGTERM') => {
     child.kill(signal);
     return finished;
@@ -86,16 +74,17 @@ async function startService({ home, env }, args) {
   return { said, end };
 }
 
-/** Redis and a server, and a client's machine that knows the way there. */
+/** Redis and a server, and the variables that lead a client there. */
 export async function startTeam(clientEnv) {
   const redis = await startRedis();
-  const machine = ownMachine();
+  const machine = anotherMachine();
   const args = ['server', '--redis', redis.url, '--port', String(await freePort()), '--json'];
   const startServer = () => startService(machine, args);
   const server = await startServer();
   const { url, token, data } = JSON.parse(server.said);
-  const client = ownMachine({ LOOKSEE_SERVER_URL: url, LOOKSEE_TOKEN: token, ...clientEnv });
-  const startWorker = (name, env) => startService(ownMachine(env), ['worker', '--redis', redis.url, '--name', name]);
+  const client = { LOOKSEE_SERVER_URL: url, LOOKSEE_TOKEN: token, ...clientEnv };
+  const startWorker = (name, env) =>
+    startService(anotherMachine(env), ['worker', '--redis', redis.url, '--name', name]);
   const get = (route) => fetch(url + route, { headers: { authorization: `Bearer ${token}` } });
   return { redis, server, url, data, client, get, startServer, startWorker };
 }

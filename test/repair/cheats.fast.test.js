@@ -4,9 +4,10 @@ import { flowEdits } from '../../src/repair/cheats/flow-edits.ts';
 import { retargetObjection } from '../../src/repair/cheats/retargets.ts';
 import { reviewChange } from '../../src/repair/cheats/review.ts';
 import { scriptEdits } from '../../src/repair/cheats/script-edits.ts';
+import { makeContext } from '../support/context.js';
 import { commitAll } from '../support/git.js';
 import { writeFiles } from '../support/project.js';
-import { makeContext, makeRepository } from '../support/starting.js';
+import { makeRepository } from '../support/starting.js';
 
 /** The gravest of the objections. */
 const ruling = (objections) =>

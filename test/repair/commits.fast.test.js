@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { makeCommit } from '../../src/repair/commits.ts';
+import { makeContext } from '../support/context.js';
 import { fakePrograms } from '../support/files.js';
 import { git } from '../support/git.js';
-import { makeContext, makeRepository } from '../support/starting.js';
+import { makeRepository } from '../support/starting.js';
 
 test('a commit is signed where the repository asks for that', async () => {
   const folder = makeRepository({ 'page.txt': 'Hello' });

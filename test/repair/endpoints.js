@@ -3,7 +3,7 @@ import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { streamOf } from '../support/agent-stream.js';
 import { serveApp } from '../support/app.js';
-import { KEY, NO_MODEL } from '../support/model.js';
+import { KEY } from '../support/model.js';
 
 export const bash = (command) => ({ name: 'Bash', input: { command } });
 export const write = (file, content) => ({ name: 'Write', input: { file_path: file, content } });
@@ -53,7 +53,7 @@ export async function scriptedAgent(...scripts) {
     response.end(streamOf({ ...turn, input: { ...turn.input, ...file } }, `${conversations.length}_${results.length}`));
   };
   const { url } = await serveApp({ '/v1/messages': handle }, onTestFinished);
-  return { conversations, hung: hung.promise, env: { ...NO_MODEL, ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: KEY } };
+  return { conversations, hung: hung.promise, env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: KEY } };
 }
 
 export const TOKEN = 'ghp_madeUpToken0123456789';

@@ -3,9 +3,9 @@ import { serveApp } from '../support/app.js';
 import { read } from '../support/files.js';
 import { commitAll, git } from '../support/git.js';
 import { KEY } from '../support/model.js';
-import { makeProject } from '../support/project.js';
+import { CONFIG, makeProject } from '../support/project.js';
 import { done, edit, scriptedAgent, scriptedGitHub, TOKEN, write } from './endpoints.js';
-import { BROKEN_PAGE, CONFIG, makePushed, PAGE, shopConfig, shopFiles } from './projects.js';
+import { BROKEN_PAGE, makePushed, PAGE, shopConfig, shopFiles } from './projects.js';
 
 const MEND = edit('page.html', 'item.cost.net', 'item.price');
 

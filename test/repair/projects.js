@@ -1,13 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { git } from '../support/git.js';
-import { NO_MODEL } from '../support/model.js';
 import { resolvePeer } from '../support/peers.js';
-import { looksee, makeProject, startLooksee, writeFiles } from '../support/project.js';
-import { privateFolders } from '../support/servers.js';
+import { CONFIG, looksee, makeProject, startLooksee, writeFiles } from '../support/project.js';
 import { makeRepository } from '../support/starting.js';
-
-export const CONFIG = 'looksee.config.json';
 
 const SERVER = `
 if (process.env.SEEN) require('node:fs').appendFileSync(process.env.SEEN, JSON.stringify(process.env));
@@ -54,14 +50,7 @@ export function makePushed(files, { sdk = true } = {}) {
     fs.symlinkSync(installed, path.join(cwd, 'node_modules/@anthropic-ai/claude-agent-sdk'));
   };
   if (sdk) installSdk();
-  const env = {
-    PWD: cwd,
-    ...privateFolders(),
-    ...NO_MODEL,
-    GITHUB_TOKEN: '',
-    GITHUB_REPOSITORY: '',
-    GITHUB_HEAD_REF: '',
-  };
+  const env = { PWD: cwd };
   const withEnv = (endpoints) => Object.assign({}, env, ...endpoints.map((one) => one.env));
   return {
     cwd,

@@ -2,14 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { cancelHere } from '../../src/queue/ending.ts';
+import { makeContext } from '../support/context.js';
 import { read } from '../support/files.js';
 import { git } from '../support/git.js';
 import { judging, scriptedModel } from '../support/model.js';
 import { descendantsOf, stillAlive } from '../support/processes.js';
-import { makeProject } from '../support/project.js';
-import { contextIn } from '../support/servers.js';
+import { CONFIG, makeProject } from '../support/project.js';
 import { done, edit, HANG, scriptedAgent, write } from './endpoints.js';
-import { CONFIG, makePushed, PAGE, shopConfig, shopFiles } from './projects.js';
+import { makePushed, PAGE, shopConfig, shopFiles } from './projects.js';
 
 const PLAN = 'our plan.json';
 const homeOnly = (more) => ({ ...shopConfig(), flows: shopConfig().flows.slice(0, 1), ...more });
@@ -206,7 +206,7 @@ test('a lane whose check is cancelled is checked again, and not merged unseen', 
       .match(/exec_\w+/)[0];
   const id = await vi.waitFor(firstRun, { timeout: 60_000, interval: 20 });
   await vi.waitFor(() => read(shop.cwd, `.looksee/runs/${id}/run.json`), { interval: 20 });
-  expect(await cancelHere(id, contextIn(shop.cwd))).toBe(true);
+  expect(await cancelHere(id, makeContext(shop.cwd))).toBe(true);
   const { json } = await finished;
   expect([statuses(json), shop.prompt('broken', 2)]).toEqual([['broken failed 3'], expect.stringContaining('text_')]);
 });

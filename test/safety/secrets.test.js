@@ -6,7 +6,8 @@ import { describe, expect, test } from 'vitest';
 import { withSecrets } from '../../src/operations/stored-runbook.ts';
 import { markdownReport } from '../../src/report/markdown.ts';
 import { html } from '../support/app.js';
-import { CONFIG, expectResult, repository, twoApps } from '../verify/support.js';
+import { CONFIG } from '../support/project.js';
+import { expectResult, repository, twoApps } from '../verify/support.js';
 
 test('a screenshot shows neither the value of a setting nor a key', async () => {
   const showing = (setting, key) =>

@@ -4,19 +4,16 @@ import { expect, test } from 'vitest';
 import { locateProject } from '../../src/config/project.ts';
 import { findRepository } from '../../src/host/git.ts';
 import { checkSourceEdits, clearBaseline } from '../../src/pipeline/source-guard.ts';
+import { makeContext } from '../support/context.js';
 import { read } from '../support/files.js';
 import { commitAll, git } from '../support/git.js';
 import { makeProject, writeFiles } from '../support/project.js';
+import { makeRepository } from '../support/starting.js';
 
-function makeRepository(files = { 'app.js': 'one' }) {
-  const root = makeProject(files);
-  git(root, 'init');
-  commitAll(root);
-  return root;
-}
+const APP = { 'app.js': 'one' };
 
 async function check(cwd, options = {}, config = undefined) {
-  const context = { cwd, env: process.env, signal: new AbortController().signal, emit() {} };
+  const context = makeContext(cwd);
   const project = await locateProject(cwd, config);
   return checkSourceEdits(context, project, await findRepository(context), {
     policy: 'warn',
@@ -28,7 +25,7 @@ async function check(cwd, options = {}, config = undefined) {
 const edited = async (...args) => (await check(...args)).changes.files.map((file) => file.path);
 
 test('the first run takes a baseline, which git does not see', async () => {
-  const root = makeRepository();
+  const root = makeRepository(APP);
   writeFiles(root, { 'app.js': 'two' });
   expect(await check(root)).toEqual({
     changes: { status: 'ok', baseline_captured: true, files: [], project_count: 0, config_count: 0 },
@@ -42,7 +39,7 @@ test('the first run takes a baseline, which git does not see', async () => {
 });
 
 test('the policy decides what a project edit does', async () => {
-  const root = makeRepository();
+  const root = makeRepository(APP);
   await check(root);
   writeFiles(root, { 'app.js': 'two', 'AGENTS.md': 'notes' });
   expect((await check(root)).finding).toMatchObject({
@@ -59,7 +56,7 @@ test('the policy decides what a project edit does', async () => {
 });
 
 test("edits to the check's own files, reports and dependencies block nothing", async () => {
-  const root = makeRepository();
+  const root = makeRepository(APP);
   await check(root);
   const names = [
     'looksee.config.json',
@@ -87,7 +84,7 @@ test('renames, deletions, links and odd names are listed as they are', async () 
 });
 
 test('an edit that was undone is no edit, even if it was staged', async () => {
-  const root = makeRepository();
+  const root = makeRepository(APP);
   await check(root);
   writeFiles(root, { 'app.js': 'two', 'new.js': 'x' });
   git(root, 'add', '--all');
@@ -98,7 +95,7 @@ test('an edit that was undone is no edit, even if it was staged', async () => {
 });
 
 test('taking back the change under test is an edit', async () => {
-  const root = makeRepository();
+  const root = makeRepository(APP);
   writeFiles(root, { 'app.js': 'two', 'new.js': 'x' });
   await check(root);
   writeFiles(root, { 'app.js': 'one' });
@@ -129,7 +126,7 @@ test.each([
   ['a cut-off baseline', (root) => writeFiles(root, { '.looksee/verify-baseline.json': '{"head' })],
   ['a baseline of the wrong shape', (root) => writeFiles(root, { '.looksee/verify-baseline.json': '[]' })],
 ])('%s starts a new baseline', async (_, happen) => {
-  const root = makeRepository();
+  const root = makeRepository(APP);
   await check(root);
   writeFiles(root, { 'app.js': 'two' });
   await happen(root);
@@ -137,7 +134,7 @@ test.each([
 });
 
 test('the list is bounded and the counts are true', async () => {
-  const root = makeRepository();
+  const root = makeRepository(APP);
   await check(root);
   writeFiles(root, Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`src/${index}.js`, 'x'])));
   const { changes } = await check(root);
@@ -145,7 +142,7 @@ test('the list is bounded and the counts are true', async () => {
 });
 
 test('runs at once leave one whole baseline', async () => {
-  const root = makeRepository();
+  const root = makeRepository(APP);
   writeFiles(root, { 'app.js': 'two' });
   const results = await Promise.all(Array.from({ length: 8 }, () => check(root, { policy: 'block' })));
   expect(results.flatMap(({ changes, finding }) => finding ?? changes.note ?? [])).toEqual([]);
@@ -153,7 +150,7 @@ test('runs at once leave one whole baseline', async () => {
 });
 
 test('when git fails, a warning guard says so and a blocking guard refuses', async () => {
-  const root = makeRepository();
+  const root = makeRepository(APP);
   writeFiles(root, { '.git/index': 'damaged' });
   expect((await check(root)).changes.note).toMatch(/could not be checked.*index/);
   await expect(check(root, { policy: 'block' })).rejects.toMatchObject({ defect: { code: 'run_failed' } });

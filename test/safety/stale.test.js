@@ -4,11 +4,11 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runOrder } from '../../src/pipeline/jobs/requests.ts';
 import { BROKEN, makeShop } from '../agents/shop.js';
+import { open, reads } from '../support/check.js';
 import { fakePrograms, read } from '../support/files.js';
 import { commitAll, git } from '../support/git.js';
 import { looksee, makeProject, writeFiles } from '../support/project.js';
-import { privateFolders } from '../support/servers.js';
-import { expectResult, flow, open, reads, repository } from '../verify/support.js';
+import { expectResult, flow, repository } from '../verify/support.js';
 
 const showing = (expression) => `module.exports = (_, response) => response.end('<h1>Shop</h1><p>' + ${expression});`;
 
@@ -26,7 +26,7 @@ test("the base's cached screens are not used once a variable has changed", async
 test("in a subfolder, verify plays the project's flows, and a path starts where it was typed", async () => {
   const cwd = makeShop({ 'docs/index.html': '<h1>Docs</h1>' });
   writeFiles(cwd, { 'page.html': BROKEN });
-  const { json } = await looksee(path.join(cwd, 'docs'), ['verify', '--junit', 'out.xml'], privateFolders());
+  const { json } = await looksee(path.join(cwd, 'docs'), ['verify', '--junit', 'out.xml']);
   expect([json.verdict, json.findings[0].flow]).toEqual(['failed', 'home']);
   expect(read(cwd, 'docs/out.xml')).toContain('failures="1"');
 });

@@ -5,17 +5,15 @@ import { describe, expect, test } from 'vitest';
 import { refreshInstructions } from '../../src/config/agent-files/refresh.ts';
 import { locateProject } from '../../src/config/project.ts';
 import { checkConfigText } from '../../src/config/read-config.ts';
-import { PROVIDERS } from '../../src/core/providers.ts';
 import { executableCommand } from '../../src/host/executable-command.ts';
 import { packagePath, VERSION } from '../../src/host/installation.ts';
 import { read, snapshot } from '../support/files.js';
 import { BIN, looksee, makeProject, writeFiles } from '../support/project.js';
 import { HAS_TERMINAL, startAtTerminal } from '../support/terminal.js';
 
-const NO_KEYS = Object.fromEntries(Object.values(PROVIDERS).map(({ keyVariable }) => [keyVariable, '']));
 const GUIDE = '.looksee/INSTRUCTIONS.md';
 
-const init = (root, args = [], env = {}) => looksee(root, ['init', '--skip-runtime', ...args], { ...NO_KEYS, ...env });
+const init = (root, args = [], env = {}) => looksee(root, ['init', '--skip-runtime', ...args], env);
 const configOf = (root) => JSON.parse(read(root, 'looksee.config.json'));
 const edit = (root, name, change) => writeFiles(root, { [name]: change(read(root, name)) });
 const sections = (text) => text.split('<!-- looksee:begin').length - 1;
@@ -100,7 +98,7 @@ describe('the configuration', () => {
   });
 
   test('a missing browser is a warning', async () => {
-    const { exit, json } = await looksee(makeProject(), ['init', '--json'], { ...NO_KEYS, LOOKSEE_BROWSER: 'absent' });
+    const { exit, json } = await looksee(makeProject(), ['init', '--json'], { LOOKSEE_BROWSER: 'absent' });
     expect([exit, json.warnings]).toEqual([0, [expect.stringContaining('LOOKSEE_BROWSER')]]);
   });
 });
@@ -262,7 +260,7 @@ test("agent-setup's command sets the project up", async () => {
   expect(json.bootstrap.env_var_fallbacks['--ai-key']).toEqual(['LOOKSEE_AI_KEY', 'VERFIX_AI_KEY']);
   const { stdout: help } = await looksee(root, ['init', '--help']);
   expect(Object.keys(json.bootstrap.optional_flags).filter((flag) => !help.includes(flag))).toEqual([]);
-  execSync(`${json.bootstrap.command} --skip-runtime`, { cwd: root, env: { ...process.env, ...NO_KEYS } });
+  execSync(`${json.bootstrap.command} --skip-runtime`, { cwd: root });
   const after = await looksee(root, ['agent-setup', '--output', 'json']);
   expect(after.json).toMatchObject({ initialized: true, agents_md_exists: true });
 });
@@ -270,7 +268,7 @@ test("agent-setup's command sets the project up", async () => {
 describe.runIf(HAS_TERMINAL)('at a terminal', () => {
   test('the wizard asks for the address and about agents', async () => {
     const root = makeProject();
-    const terminal = startAtTerminal(root, ['init', '--skip-runtime'], NO_KEYS);
+    const terminal = startAtTerminal(root, ['init', '--skip-runtime']);
     await terminal.sees(/Where is the app served/);
     terminal.type('localhost:4321\r');
     await terminal.sees(/instructions for coding agents/);
@@ -282,7 +280,7 @@ describe.runIf(HAS_TERMINAL)('at a terminal', () => {
 
   test('Ctrl-C writes nothing', async () => {
     const root = makeProject();
-    const terminal = startAtTerminal(root, ['init', '--skip-runtime'], NO_KEYS);
+    const terminal = startAtTerminal(root, ['init', '--skip-runtime']);
     await terminal.sees(/Where is the app served/);
     terminal.type('\x03');
     expect([await terminal.exit, fs.readdirSync(root)]).toEqual([1, []]);

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { NO_MODEL } from '../support/model.js';
 import { looksee, makeProject } from '../support/project.js';
 
 const baseUrl = 'http://localhost:3000';
@@ -37,7 +36,7 @@ test.each(['flows', 'validate'])('%s without a configuration exits 2', async (co
 });
 
 describe('validate', () => {
-  const validate = (config, files) => looksee(projectWith(config, files), ['validate', '--json'], NO_MODEL);
+  const validate = (config, files) => looksee(projectWith(config, files), ['validate', '--json']);
 
   test.each([
     ['{"flows": [', /not valid JSON/],

@@ -5,16 +5,16 @@ import { expect, test } from 'vitest';
 import { locateProject } from '../../src/config/project.ts';
 import { setupOperation } from '../../src/operations/setup.ts';
 import { runbookStatus } from '../../src/pipeline/runbook/status.ts';
+import { makeContext } from '../support/context.js';
 import { read } from '../support/files.js';
 import { commitAll, git } from '../support/git.js';
-import { looksee, writeFiles } from '../support/project.js';
-import { contextIn, makeServerRepository, privateFolders, RUNBOOK } from '../support/servers.js';
+import { CONFIG, looksee, writeFiles } from '../support/project.js';
+import { makeServerRepository, RUNBOOK } from '../support/servers.js';
 import { HAS_TERMINAL, startAtTerminal } from '../support/terminal.js';
 
-const CONFIG = 'looksee.config.json';
 const APPROVE = { decision: 'approve' };
 const note = (text) => ({ decision: 'note', note: text });
-const setup = (folder, args, env) => looksee(folder, ['setup', ...args], { ...privateFolders(), ...env });
+const setup = (folder, args, env) => looksee(folder, ['setup', ...args], env);
 const stateOf = (folder) => [git(folder, 'status', '--porcelain', '--ignored'), git(folder, 'log', '--format=%H')];
 
 /** Answers the first gate from a list, and keeps what each gate was shown. */
@@ -24,7 +24,7 @@ async function setUpWith(folder, answers, accepts = true) {
     proposal: async (proposal) => answers[proposals.push(proposal) - 1],
     review: async (review) => reviews.push(review) > 0 && accepts,
   };
-  return { ...(await setupOperation(gates).call({}, contextIn(folder, privateFolders()))), proposals, reviews };
+  return { ...(await setupOperation(gates).call({}, makeContext(folder))), proposals, reviews };
 }
 
 test('--yes proves and commits a run-book, and a second time has nothing to commit', async () => {
@@ -33,7 +33,11 @@ test('--yes proves and commits a run-book, and a second time has nothing to comm
   expect([exit, json.status, json.files]).toEqual([0, 'proven', [CONFIG]]);
   expect(git(folder, 'show', '--name-only', '--format=%H')).toBe(`${json.commit}\n\n${CONFIG}\n`);
   expect(git(folder, 'status', '--porcelain')).toBe('');
-  const status = await runbookStatus(contextIn(folder), await locateProject(folder), JSON.parse(read(folder, CONFIG)));
+  const status = await runbookStatus(
+    makeContext(folder),
+    await locateProject(folder),
+    JSON.parse(read(folder, CONFIG)),
+  );
   expect(status.state).toBe('set_up');
   const before = stateOf(folder);
   expect((await setup(folder, ['--yes'])).stdout).toContain('has it already');
@@ -137,7 +141,7 @@ test('a held index leaves the branch where it was, and says what is left to do',
 
 test.runIf(HAS_TERMINAL)('at a terminal, both gates are asked', async () => {
   const folder = makeServerRepository();
-  const terminal = startAtTerminal(folder, ['setup'], privateFolders());
+  const terminal = startAtTerminal(folder, ['setup']);
   await terminal.sees(/Approve all/);
   terminal.type('\r');
   await terminal.sees(/commit the run-book\?/);

@@ -7,6 +7,9 @@ export function html(body, script = '') {
     <script>const $ = (selector) => document.querySelector(selector); ${script}</script></html>`;
 }
 
+/** An app is a table of routes, or one page. */
+export const routesOf = (app) => (typeof app === 'string' ? { '/': app } : app);
+
 function respond(route, request, response) {
   if (typeof route === 'function') return route(request, response);
   const {

@@ -1,14 +1,12 @@
-import fs from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { BrowserPool } from '../../src/browser/launch/pool.ts';
 import { runOperation } from '../../src/operations/run.ts';
 import { runResult } from '../../src/report/run-result.ts';
-import { html, serveApp } from './app.js';
-import { writeFiles } from './project.js';
+import { html, routesOf, serveApp } from './app.js';
+import { makeContext } from './context.js';
+import { CONFIG, makeProject } from './project.js';
 
-const browsers = new BrowserPool({ keepWarm: true });
+export const browsers = new BrowserPool({ keepWarm: true });
 afterAll(() => browsers[Symbol.asyncDispose]());
 
 export const open = (url = '/') => ({ action: 'navigate', url });
@@ -30,21 +28,15 @@ export function button(onClick, markup = '', setUp = '') {
   );
 }
 
-const routesOf = (app) => (typeof app === 'string' ? { '/': app } : app);
-
 /** Serves an app and makes a project for it, for as long as the test lasts. `run` checks it in this process. */
 export async function setUp({ onTestFinished }, { app, steps = [open()], assertions, flow, config, files, env }) {
   const routes = { ...routesOf(app) };
   const { url, server } = await serveApp(routes, onTestFinished);
-  const cwd = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'looksee tést-')));
-  onTestFinished(() => fs.rmSync(cwd, { recursive: true, force: true, maxRetries: 3 }));
   const flows = [{ id: 'main', steps, assertions, ...flow }];
-  writeFiles(cwd, { 'looksee.config.json': { baseUrl: url, flows, ...config }, ...files });
-  const events = [];
-  const { signal } = new AbortController();
-  const services = { cwd, env: { ...process.env, ...env }, signal, browsers, emit: (event) => events.push(event) };
+  const cwd = makeProject({ [CONFIG]: { baseUrl: url, flows, ...config }, ...files }, onTestFinished);
+  const services = { ...makeContext(cwd, env), browsers };
   const run = async (request = {}) => runResult(await runOperation.call(request, services));
-  return { url, server, routes, cwd, events, services, run };
+  return { url, server, routes, cwd, events: services.events, services, run };
 }
 
 export function expectPass(result) {

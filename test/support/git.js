@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 
-const IDENTITY = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgSign=false'];
+const IDENTITY = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
 
 export const git = (cwd, ...args) => execFileSync('git', [...IDENTITY, ...args], { cwd, stdio: 'pipe' }).toString();
 

@@ -71,13 +71,6 @@ export const PROTOCOLS = {
 
 export const KEY = 'made-up-key-0123456789';
 
-/** Blanks whatever model the machine has configured, so that no test reaches a real one. */
-export const NO_MODEL = Object.fromEntries(
-  Object.keys(process.env).flatMap((name) =>
-    /^(?:AI|ANTHROPIC|OPENAI|OPENROUTER|GEMINI)_/.test(name) ? [[name, '']] : [],
-  ),
-);
-
 /**
  * A model's endpoint on loopback. It gives `replies` in order, and the last one from then on. A reply is `{answer}`,
  * `{text}`, either with an `ending`, `{status, headers}` or `{hangs: true}`; `answer` may be a function of the request.
@@ -114,7 +107,7 @@ export async function scriptedModel({ onTestFinished }, replies, name = 'local')
     response.end(JSON.stringify(status === 200 ? protocol.answer(said, ending) : refusal));
   };
   const { url } = await serveApp({ [protocol.path]: handle }, onTestFinished);
-  return { requests, env: { ...NO_MODEL, ...protocol.env(url, KEY) } };
+  return { requests, env: protocol.env(url, KEY) };
 }
 
 /** A reply that gives every criterion the same judgement. */

@@ -1,4 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { vi } from 'vitest';
+
+/** Repeats a check until it holds. The limit only ends a test that has failed. */
+export const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 
 function table() {
   const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat='], { encoding: 'utf8' }).trim().split('\n');

@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 
 export const BIN = fileURLToPath(new URL('../../bin/looksee.js', import.meta.url));
+export const CONFIG = 'looksee.config.json';
 
 /** Writes files under a folder; an object is written as JSON. */
 export function writeFiles(folder, files) {
@@ -18,9 +19,9 @@ export function writeFiles(folder, files) {
 }
 
 /** A temporary project, removed after the test. Its path has a space and an accent, as users' paths do. */
-export function makeProject(files = {}) {
+export function makeProject(files = {}, finished = onTestFinished) {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'looksee tést-')));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  finished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
   writeFiles(folder, files);
   return folder;
 }
@@ -29,7 +30,7 @@ export function makeProject(files = {}) {
 export function startLooksee(cwd, args, env = {}) {
   const child = spawn(process.execPath, [BIN, ...args], {
     cwd,
-    env: { ...process.env, FORCE_COLOR: '0', LOOKSEE_DAEMON: '0', ...env },
+    env: { ...process.env, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const text = { stdout: '', stderr: '' };

@@ -42,16 +42,6 @@ export function makeServerRepository(files = {}) {
   git(folder, 'init', '--initial-branch=main');
   git(folder, 'config', 'user.name', 'Test');
   git(folder, 'config', 'user.email', 'test@example.com');
-  git(folder, 'config', 'commit.gpgSign', 'false');
   commitAll(folder);
   return folder;
-}
-
-/** Keeps a test from the user's own cache and settings. */
-export function privateFolders() {
-  return { XDG_CACHE_HOME: makeProject(), XDG_CONFIG_HOME: makeProject(), LOOKSEE_DISABLE_RUNBOOK_BOOTSTRAP: '' };
-}
-
-export function contextIn(cwd, env) {
-  return { cwd, env: { ...process.env, ...env }, signal: new AbortController().signal, emit() {} };
 }

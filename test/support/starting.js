@@ -1,5 +1,3 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { resolveChange } from '../../src/app/change.ts';
 import { checkOut } from '../../src/app/checkout.ts';
@@ -14,25 +12,6 @@ export function makeRepository(files = {}, ...initOptions) {
   git(folder, 'init', '--initial-branch=main', ...initOptions);
   commitAll(folder);
   return folder;
-}
-
-/** A context with a cache of its own. It keeps its events, and `abort` interrupts it. */
-export function makeContext(cwd, env = {}) {
-  const controller = new AbortController();
-  const cache = makeProject();
-  const events = [];
-  return {
-    cwd,
-    env: { ...process.env, XDG_CACHE_HOME: cache, ...env },
-    signal: controller.signal,
-    emit: (event) => events.push(event),
-    abort: () => controller.abort(),
-    said: (kind) => events.filter(({ type }) => type === kind).map(({ text }) => text),
-    cached: (name) => {
-      const folder = path.join(cache, 'looksee', name);
-      return fs.readdirSync(folder).map((entry) => path.join(folder, entry));
-    },
-  };
 }
 
 /** A server that answers with the value of a JavaScript expression. */

@@ -10,7 +10,7 @@ export function startAtTerminal(cwd, args, env = {}) {
   const command = `stty cols 200 rows 50; exec "$NODE" "$BIN" ${args.join(' ')}`;
   const child = spawn('script', ['--quiet', '--return', '--command', command, '/dev/null'], {
     cwd,
-    env: { ...process.env, SHELL: '/bin/sh', TERM: 'xterm', NODE: process.execPath, BIN, LOOKSEE_DAEMON: '0', ...env },
+    env: { ...process.env, SHELL: '/bin/sh', TERM: 'xterm', NODE: process.execPath, BIN, ...env },
   });
   onTestFinished(() => child.kill());
   let screen = '';

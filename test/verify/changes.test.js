@@ -3,9 +3,10 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { runOperation } from '../../src/operations/run.ts';
 import { html, serveApp } from '../support/app.js';
+import { click, open, reads } from '../support/check.js';
 import { read } from '../support/files.js';
 import { commitAll, git } from '../support/git.js';
-import { click, expectResult, flow, open, reads, repository } from './support.js';
+import { expectResult, flow, repository } from './support.js';
 
 const priced = (price) => ({ 'index.page': html(`<h1>Shop</h1><p>${price}</p>`) });
 const handler = (code) => `module.exports = (request, response) => { ${code} };`;

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { html, serveApp } from '../support/app.js';
-import { expectResult, flow, open, reads, twoApps } from './support.js';
+import { open, reads } from '../support/check.js';
+import { expectResult, flow, twoApps } from './support.js';
 
 const shop = (script, markup = '') => html(`<h1>Shop</h1>${markup}`, script);
 const linking = (...links) => shop('', links.map((link) => `<a href="${link}">Go</a>`).join(' '));

@@ -2,9 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { openLoopback } from '../../src/host/ports.ts';
+import { click, open, reads } from '../support/check.js';
 import { resolvePeer } from '../support/peers.js';
 import { makeProject } from '../support/project.js';
-import { click, expectResult, flow, open, reads, repository } from './support.js';
+import { expectResult, flow, repository } from './support.js';
 
 const listen = (handler, port) => `require('node:http').createServer(${handler}).listen(${port}, '127.0.0.1');`;
 const html = (body) => `<!doctype html><html lang="en"><title>Plants</title><body>${body}`;

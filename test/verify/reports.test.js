@@ -7,8 +7,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import which from 'which';
 import { findBrowser } from '../../src/browser/launch/executable.ts';
 import { html } from '../support/app.js';
+import { open, reads } from '../support/check.js';
 import { read } from '../support/files.js';
-import { expectResult, flow, open, reads, repository, twoApps } from './support.js';
+import { expectResult, flow, repository, twoApps } from './support.js';
 
 const shop = (markup = '', script = '') => html(`<h1>Shop</h1>${markup}`, script);
 

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { html } from '../support/app.js';
-import { click, expectResult, flow, open, reads, repository, twoApps } from './support.js';
+import { click, open, reads } from '../support/check.js';
+import { expectResult, flow, repository, twoApps } from './support.js';
 
 const priced = (price) => html(`<h1>Shop</h1><p id="price">${price}</p>`);
 const rendered = (render) => ({

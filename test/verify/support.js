@@ -1,27 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { afterAll, expect } from 'vitest';
-import { BrowserPool } from '../../src/browser/launch/pool.ts';
+import { expect } from 'vitest';
 import { diffOperation } from '../../src/operations/diff.ts';
 import { verifyOperation } from '../../src/operations/verify.ts';
 import { runOrder } from '../../src/pipeline/jobs/requests.ts';
 import { verifyResult } from '../../src/report/verify-result.ts';
-import { serveApp } from '../support/app.js';
-import { makeProject, writeFiles } from '../support/project.js';
-import { contextIn, privateFolders } from '../support/servers.js';
+import { routesOf, serveApp } from '../support/app.js';
+import { browsers } from '../support/check.js';
+import { makeContext } from '../support/context.js';
+import { CONFIG, makeProject, writeFiles } from '../support/project.js';
 import { makeRepository } from '../support/starting.js';
 
-export const browsers = new BrowserPool({ keepWarm: true });
-afterAll(() => browsers[Symbol.asyncDispose]());
-
-export const CONFIG = 'looksee.config.json';
-export const open = (url = '/') => ({ action: 'navigate', url });
-export const click = (selector, more) => ({ action: 'click', selector, ...more });
-export const reads = (value) => ({ type: 'text_visible', value, timeout: 1000 });
 export const flow = (id, steps, ...assertions) => ({ id, steps, assertions });
 
 function checker(cwd, env, always) {
-  const services = { ...contextIn(cwd, { ...privateFolders(), ...env }), browsers };
+  const services = { ...makeContext(cwd, env), browsers };
   const through = (operation) => async (request) => {
     const stored = await operation.call({ ...always, ...request }, services);
     return Object.defineProperty(verifyResult(stored), 'run', { value: stored.run });
@@ -35,8 +28,6 @@ function checker(cwd, env, always) {
     write: (files) => writeFiles(cwd, files),
   };
 }
-
-const routesOf = (app) => (typeof app === 'string' ? { '/': app } : app);
 
 /** Two running apps, each a page or a table of routes. */
 export async function twoApps(base, head, config, env) {

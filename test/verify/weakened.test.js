@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { html } from '../support/app.js';
-import { CONFIG, click, expectResult, flow, open, reads, repository } from './support.js';
+import { click, open, reads } from '../support/check.js';
+import { CONFIG } from '../support/project.js';
+import { expectResult, flow, repository } from './support.js';
 
 function shop({ id = 'buy', says = 'Thank you', script = '' } = {}) {
   const markup = `<h1>Shop</h1><button id="${id}">Buy</button> <button id="gift">Gift</button><p></p>`;
