@@ -66,5 +66,7 @@ export const sprintSession = (id: string): string => `sprint ${id}`;
 
 /** Whether a fix or a sprint made this run, to check work that is not in the user's checkout. */
 export function checksAnAttempt({ origin }: Pick<Run, 'origin'>): boolean {
-  return origin?.session === FIX_SESSION || Boolean(origin?.session?.startsWith(sprintSession('')));
+  const { checksRepair, session = '' } = origin ?? {};
+  // Release 0.1 stored only the session's name.
+  return checksRepair ?? (session === 'fix' || session.startsWith('sprint '));
 }

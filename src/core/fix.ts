@@ -1,5 +1,6 @@
 import type { Attempt, CauseType } from './attempt.ts';
 import type { Defect } from './defect.ts';
+import type { Verdict } from './verdict.ts';
 
 export const FIX_FORMAT_VERSION = 1;
 
@@ -19,6 +20,14 @@ export interface FixRecord {
 
 /** `flaky` passed only on a retry. `unverified` could not be tried or checked, and a defect says why. */
 export type FixStatus = 'fixed' | 'flaky' | 'unfixable' | 'not_reproduced' | 'unverified';
+
+export const FIX_VERDICTS: Record<FixStatus, Verdict> = {
+  fixed: 'passed',
+  flaky: 'failed',
+  unfixable: 'failed',
+  not_reproduced: 'unverified',
+  unverified: 'unverified',
+};
 
 export interface FixResult {
   id: string;

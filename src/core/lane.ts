@@ -25,34 +25,33 @@ export interface LaneCheck {
   isToBlame?: boolean;
 }
 
-const BROKEN_OFF = 'The check was broken off, and does not count: verify again.';
-const MISTAKEN = 'The request or the configuration is wrong, and not through this change: a person must mend it.';
+/** `broken_off` and `mistaken` say nothing of the lane's work; every other lane would meet a mistake too. */
+export type LaneOutcome = Verdict | 'broken_off' | 'mistaken';
 
-/** The count starts again once the lane has moved on, and stands still for what says nothing of its work. */
-export function comingAttempt(last: Pick<LaneDecision, 'attempt' | 'next' | 'next_reason'> | undefined): number {
-  if (!last || last.next === 'integrate' || last.next === 'advance') return 1;
-  return [BROKEN_OFF, MISTAKEN].includes(last.next_reason) ? last.attempt : last.attempt + 1;
+/** The one rule of `sprint` and of `verify --lane`. */
+export function laneOutcome({ verdict, defects, isToBlame }: LaneCheck): LaneOutcome {
+  if (verdict !== 'unverified') return verdict;
+  if (isToBlame) return 'failed';
+  if (endStatus(defects) !== 'done') return 'broken_off';
+  return defects[0] && defectRow(defects[0]).stopsLanes ? 'mistaken' : 'unverified';
 }
 
-export function ruleOnLane(lane: string, attempt: number, { verdict, defects, isToBlame }: LaneCheck): LaneDecision {
-  const ruling = (next: LaneStep, next_reason: string) => ({
-    lane,
-    attempt,
-    max_attempts: LANE_ATTEMPTS,
-    next,
-    next_reason,
-  });
-  const why = defects[0]?.code ?? 'nothing_to_check';
-  if (verdict === 'passed') return ruling('integrate', 'The change passed.');
-  if (verdict === 'failed' || isToBlame) {
-    const again = isToBlame
-      ? `The change keeps itself from being checked (${why}): mend that.`
-      : 'The change failed: implement again, with the findings.';
-    return attempt < LANE_ATTEMPTS
-      ? ruling('retry', again)
-      : ruling('escalate', `The change has failed ${attempt} times: hand it to a person or a fresh agent.`);
-  }
-  if (endStatus(defects) !== 'done') return ruling('retry', BROKEN_OFF);
-  if (defectRow({ code: why }).stopsLanes) return ruling('escalate', MISTAKEN);
-  return ruling('advance', `The change was not verified (${why}): go on, but do not call it passed.`);
+export function decideLaneStep(lane: string, attempt: number, check: LaneCheck): LaneDecision {
+  const why = check.defects[0]?.code ?? 'nothing_to_check';
+  const again = check.isToBlame
+    ? `The change keeps itself from being checked (${why}): mend that.`
+    : 'The change failed: implement again, with the findings.';
+  const giveUp = `The change has failed ${attempt} times: hand it to a person or a fresh agent.`;
+  const steps: Record<LaneOutcome, [LaneStep, string]> = {
+    passed: ['integrate', 'The change passed.'],
+    failed: attempt < LANE_ATTEMPTS ? ['retry', again] : ['escalate', giveUp],
+    unverified: ['advance', `The change was not verified (${why}): go on, but do not call it passed.`],
+    broken_off: ['retry', 'The check was broken off, and does not count: verify again.'],
+    mistaken: [
+      'escalate',
+      'The request or the configuration is wrong, and not through this change: a person must mend it.',
+    ],
+  };
+  const [next, next_reason] = steps[laneOutcome(check)];
+  return { lane, attempt, max_attempts: LANE_ATTEMPTS, next, next_reason };
 }

@@ -28,7 +28,7 @@ export const orderSchema = z.discriminatedUnion('kind', [
 ]);
 
 /** A request as a queue takes it. */
-export type QueuedRequest = z.infer<typeof orderSchema>;
+export type QueuedRequest = z.infer<typeof orderSchema> & Pick<RunOrigin, 'checksRepair'>;
 
 /** What a request read from the project when it was made. Edits while it waits change nothing of it. */
 export interface PinnedInputs {
@@ -47,6 +47,8 @@ export interface RunOrigin {
   session?: string;
   lane?: string;
   attempt: number;
+  /** A fix or a sprint asked. No schema has this key, so no request from outside can claim it. */
+  checksRepair?: boolean;
   /** `direct`: in the process that was asked, with no queue. */
   backend: 'direct' | 'embedded' | 'redis';
   /** The worker that ran it, in server mode. */
@@ -67,7 +69,7 @@ export interface QueueTicket {
 }
 
 export function originOf(order: QueuedRequest, backend: RunOrigin['backend']): RunOrigin {
-  const { session, lane, attempt = 1 } = order;
+  const { session, lane, attempt = 1, checksRepair = false } = order;
   const isQueued = backend !== 'direct';
   const limit = order.deadline ?? (isQueued ? LIMITS.defaultDeadlineMs.value : undefined);
   const iso = (inMs: number) => new Date(Date.now() + inMs).toISOString();
@@ -75,6 +77,7 @@ export function originOf(order: QueuedRequest, backend: RunOrigin['backend']): R
     session,
     lane,
     attempt,
+    checksRepair,
     backend,
     queuedAt: isQueued ? iso(0) : undefined,
     deadline: limit === undefined ? undefined : iso(limit),

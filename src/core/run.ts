@@ -118,7 +118,12 @@ export function leadingCapture(run: Run): Capture | undefined {
     .filter(({ flow, viewport }) => flow === failure?.flow && viewport === (failure.viewport ?? viewport))
     .flatMap((cell) => attemptsOn(cell, 'head'))
     .findLast(({ outcome }) => outcome === 'failed');
-  return failed ?? run.cells.flatMap((cell) => (cell.retired ? [] : attemptsOn(cell, 'head'))).at(-1);
+  return (
+    failed ??
+    checkedCells(run)
+      .flatMap((cell) => attemptsOn(cell, 'head'))
+      .at(-1)
+  );
 }
 
 export function attemptsOn({ captures }: Cell, side: Side): Capture[] {
@@ -131,23 +136,7 @@ export function finalAttempts(cell: Cell, side: Side = 'head'): Capture[] {
   return captures.filter((capture, index) => captures[index + 1]?.round !== capture.round);
 }
 
-/** How the flow's own steps and assertions went on the head. */
-export function cellVerdict(run: Run, cell: Cell): Verdict | 'flaky' {
-  const outcomes = finalAttempts(cell).map(({ outcome }) => outcome);
-  const hasFailed =
-    outcomes.includes('failed') || (run.rounds > 1 && attemptsOn(cell, 'head').length > outcomes.length);
-  if (hasFailed) return outcomes.includes('passed') ? 'flaky' : 'failed';
-  return outcomes.length < run.rounds || outcomes.includes('unverified') ? 'unverified' : 'passed';
-}
-
-export function isAbout(cell: Cell, { flow, viewport = cell.viewport }: { flow?: string; viewport?: string }): boolean {
-  return flow === cell.flow && viewport === cell.viewport;
-}
-
-/** A flow whose own assertions hold still fails on a new error, and has not passed while its base is unchecked. */
-export function verdictOfCell(run: Run, cell: Cell): ReturnType<typeof cellVerdict> {
-  const own = cellVerdict(run, cell);
-  if (own !== 'flaky' && run.findings.some((one) => one.blocking && isAbout(cell, one))) return 'failed';
-  const isCutShort = run.status !== 'done' || finalAttempts(cell, 'base')[0]?.outcome === 'unverified';
-  return own === 'passed' && isCutShort ? 'unverified' : own;
+/** The flows as the head has them, without the base's versions of those that the change edits or removes. */
+export function checkedCells({ cells }: Pick<Run, 'cells'>): Cell[] {
+  return cells.filter(({ retired }) => !retired);
 }

@@ -2,7 +2,7 @@ import { DefectError, INTERRUPTED, toDefect } from '../core/defect.ts';
 import { clip, nearest } from '../core/text.ts';
 import type { Artifact } from '../operations/artifact.ts';
 import type { Services } from '../pipeline/services.ts';
-import { bounded } from './bounded.ts';
+import { fitToolResult } from '../report/fit-json.ts';
 import { inputSchemaOf, type McpTool, renamed } from './tools.ts';
 
 type ContentBlock = { type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string };
@@ -52,7 +52,7 @@ export async function callTool(
       : [];
     const { list, more = WHOLE_RECORD } = tool;
     const page = list ? { list, offset: Number(given.offset ?? 0) } : undefined;
-    return { content: [text(bounded(document, more, page)), ...images] };
+    return { content: [text(fitToolResult(document, more, page)), ...images] };
   } catch (error) {
     const { code, message, hint } = services.signal.aborted ? INTERRUPTED : toDefect(error);
     const isMisfit = tool && hint.includes('--help');

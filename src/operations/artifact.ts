@@ -81,13 +81,13 @@ export const artifactOperation = defineOperation({
   }),
   async handler({ run_id, path: asked, part = 1 }, { cwd }): Promise<Artifact> {
     const project = await locateProject(cwd);
-    const { run } = await findRun(project, run_id);
-    if (run && isInFlight(run)) {
+    const { run, verfix } = await findRun(project, run_id);
+    if (!verfix && isInFlight(run)) {
       throw new DefectError('artifact_not_found', `${run_id} is still running.`, 'Call verify_wait first.');
     }
     const folder = new RunStore(project.workDir).folder(run_id);
-    const names = run ? namesIn(run) : [];
-    const capture = run && leadingCapture(run);
+    const names = verfix ? [] : namesIn(run);
+    const capture = verfix ? undefined : leadingCapture(run);
     const wanted = asked ?? capture?.screens?.at(-1)?.file ?? capture?.artifacts.screenshot ?? '';
     const name = names.find((one) => one === wanted || path.join(folder, one) === wanted);
     const file = path.join(folder, name ?? '');

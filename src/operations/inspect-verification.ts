@@ -2,7 +2,8 @@ import path from 'node:path';
 import { z } from 'zod';
 import { describeMoved } from '../core/comparison.ts';
 import { DefectError } from '../core/defect.ts';
-import { type Cell, finalAttempts, isAbout, type Run, verdictOfCell } from '../core/run.ts';
+import { findingsAbout, flowOutcome } from '../core/outcome.ts';
+import { type Cell, checkedCells, finalAttempts, type Run } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
 import { clip, nearest } from '../core/text.ts';
 import type { UniverseHost } from '../core/universe.ts';
@@ -17,8 +18,6 @@ import { defineOperation } from './operation.ts';
 const SERVER_LOG_LENGTH = 1500;
 export const offset = z.number().int().min(0).optional().describe('Skip this many.');
 
-const currentCells = ({ cells }: Run): Cell[] => cells.filter(({ retired }) => !retired);
-
 export const verifyStatusOperation = (universes: UniverseHost) =>
   defineOperation({
     name: 'verify_status',
@@ -27,10 +26,10 @@ export const verifyStatusOperation = (universes: UniverseHost) =>
     async handler({ run_id, offset = 0 }, services) {
       const { unfinished, run } = await readVerification(run_id, services);
       if (unfinished) return unfinished;
-      const verdicts = currentCells(run).map((cell) => ({
+      const verdicts = checkedCells(run).map((cell) => ({
         flow: cell.flow,
         viewport: cell.viewport,
-        verdict: verdictOfCell(run, cell),
+        verdict: flowOutcome(run, cell),
       }));
       const looksClean = run.verdict !== 'passed' && verdicts.every(({ verdict }) => verdict === 'passed');
       const tally = (names: string[]) =>
@@ -66,13 +65,13 @@ export const verifyFindingsOperation = defineOperation({
 });
 
 function cellNamed(run: Run, flow: string | undefined, viewport: string | undefined): Cell {
-  const cells = currentCells(run);
+  const cells = checkedCells(run);
   const fitting = cells.filter(
     (one) => [one.flow, one.flowId].includes(flow ?? one.flow) && one.viewport === (viewport ?? one.viewport),
   );
   const cell =
-    fitting.find((one) => verdictOfCell(run, one) === 'failed') ??
-    fitting.find((one) => run.findings.some((finding) => isAbout(one, finding))) ??
+    fitting.find((one) => flowOutcome(run, one) === 'failed') ??
+    fitting.find((one) => findingsAbout(run, one).length > 0) ??
     fitting[0];
   if (cell) return cell;
   const closest = nearest(
@@ -110,11 +109,14 @@ export const verifyCellOperation = defineOperation({
       flow: cell.flow,
       viewport: cell.viewport,
       side,
-      verdict: verdictOfCell(run, cell),
+      verdict: flowOutcome(run, cell),
       outcome: capture?.outcome ?? 'not played',
-      findings: run.findings
-        .filter((one) => isAbout(cell, one))
-        .map((one) => ({ code: one.code, blocking: one.blocking, summary: one.summary, details: findingDetails(one) })),
+      findings: findingsAbout(run, cell).map((one) => ({
+        code: one.code,
+        blocking: one.blocking,
+        summary: one.summary,
+        details: findingDetails(one),
+      })),
       moved: cell.comparison?.moved.map(describeMoved),
       steps: capture?.steps.map(({ action, target, status, at }) => `${since(at)} ms ${action} ${target}: ${status}`),
       artifacts: capture && filesOf([capture]),

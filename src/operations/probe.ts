@@ -13,6 +13,7 @@ import { clip, oneLine } from '../core/text.ts';
 import { readText } from '../host/files.ts';
 import type { Services } from '../pipeline/services.ts';
 import { findRun } from '../report/find-run.ts';
+import { verfixArtifactPaths } from '../report/verfix-record.ts';
 import { defineOperation } from './operation.ts';
 
 const PROBED_MATCHES = 5;
@@ -25,15 +26,15 @@ async function withSavedPage<Value>(
   config: Config,
   use: (page: SavedPage, found: { snapshot: string; execution_id: string }) => Promise<Value>,
 ): Promise<Value> {
-  const { record, run } = await findRun(await locateProject(services.cwd, configOption), id);
-  const snapshot = record.artifacts.dom_snapshot;
+  const { run, runsRoot } = await findRun(await locateProject(services.cwd, configOption), id);
+  const snapshot = verfixArtifactPaths(run, runsRoot).dom_snapshot;
   const html = snapshot && (await readText(snapshot));
   if (!snapshot || html === undefined) {
-    throw new DefectError('artifact_not_found', `${record.executionId} stored no page.`, 'Run the check again.');
+    throw new DefectError('artifact_not_found', `${run.id} stored no page.`, 'Run the check again.');
   }
   await using lease = await services.browsers.lease({ ...chooseBrowser(config), headless: true }, services);
-  await using page = await SavedPage.open(lease, html, (run && leadingCapture(run)?.size) ?? DEFAULTS.viewport);
-  return await use(page, { snapshot, execution_id: record.executionId });
+  await using page = await SavedPage.open(lease, html, leadingCapture(run)?.size ?? DEFAULTS.viewport);
+  return await use(page, { snapshot, execution_id: run.id });
 }
 
 export const probeOperation = defineOperation({

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { locateProject } from '../config/project.ts';
 import { nonEmpty } from '../core/target.ts';
-import { findRun } from '../report/find-run.ts';
+import { findRun, storedLogs } from '../report/find-run.ts';
 import { isFailedRequest, narrowLogs, type ShownLogs, type TimelineEntry, timelineOf } from '../report/run-logs.ts';
 import { type RunSummary, summarizeRun } from '../report/run-summary.ts';
 import { defineOperation } from './operation.ts';
@@ -32,13 +32,13 @@ export const show = defineOperation({
       return { view: 'summary', document: await summarizeRun(found) };
     }
 
-    const logs = narrowLogs(found.record, { last, filter });
+    const logs = narrowLogs(storedLogs(found), { last, filter });
     if (timeline || !namesKind) {
       const wanted = { step: true, console: wantsConsole || !namesKind, network: wantsNetwork || !namesKind };
       return { view: 'timeline', document: timelineOf(logs).filter(({ kind }) => wanted[kind]) };
     }
     const document = {
-      execution_id: found.record.executionId,
+      execution_id: found.run.id,
       ...(wantsConsole && { console_logs: logs.messages }),
       ...(wantsNetwork && { network_requests: logs.requests, failed_requests: logs.requests.filter(isFailedRequest) }),
     };

@@ -5,14 +5,15 @@ import { DefectError, toDefect } from '../core/defect.ts';
 import { nonEmpty } from '../core/target.ts';
 import { exists } from '../host/files.ts';
 import { findRun, finishedRuns } from '../report/find-run.ts';
+import { verfixRecord } from '../report/verfix-record.ts';
 import { defineOperation } from './operation.ts';
 
 async function lastRun(project: Project) {
-  for await (const { record, run } of finishedRuns(project)) {
+  for await (const { run } of finishedRuns(project)) {
     // A look checks nothing, so it must not stand for the project's state.
-    if (run?.kind === 'look') continue;
-    const { executionId, passed, verdict, completed_at = null } = record;
-    return { execution_id: executionId, passed, verdict, completed_at };
+    if (run.kind === 'look') continue;
+    const { id, verdict, completedAt = null } = run;
+    return { execution_id: id, passed: verdict === 'passed', verdict, completed_at: completedAt };
   }
   return null;
 }
@@ -43,7 +44,8 @@ export const runStatus = defineOperation({
   input: z.strictObject({ id: nonEmpty.describe('The id of the run.') }),
   async handler({ id }, { cwd }) {
     try {
-      return await findRun(await locateProject(cwd), id);
+      const found = await findRun(await locateProject(cwd), id);
+      return { ...found, record: found.verfix ?? verfixRecord(found.run, found.runsRoot) };
     } catch (error) {
       const { message, hint } = toDefect(error);
       throw new DefectError('status_lookup_failed', message, hint);

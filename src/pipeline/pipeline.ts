@@ -2,8 +2,9 @@ import { ensureWorkDir, type Project } from '../config/project.ts';
 import type { Config } from '../core/config.ts';
 import { describeEvent, type RunEvent } from '../core/context.ts';
 import { type Defect, toDefect } from '../core/defect.ts';
+import { playOutcome } from '../core/outcome.ts';
 import type { Plan } from '../core/plan.ts';
-import { cellVerdict, endStatus, type Run } from '../core/run.ts';
+import { endStatus, type Run } from '../core/run.ts';
 import { decideVerdict } from '../core/verdict.ts';
 import { makeScratch } from '../host/scratch.ts';
 import { publishRun } from '../report/store-run.ts';
@@ -42,7 +43,7 @@ function conclude(run: Run, stoppedBy?: Defect): Run {
     one.code === 'interrupted' ? (stoppedBy ?? one) : one,
   );
   const defects = [...new Map(met.map((one) => [one.message, one])).values()];
-  const checked = run.cells.filter((cell) => cellVerdict(run, cell) !== 'unverified').length;
+  const checked = run.cells.filter((cell) => playOutcome(run, cell) !== 'unverified').length;
   return {
     ...run,
     status: endStatus(defects),

@@ -1,25 +1,29 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import jsonc from 'jsonc-parser';
-import { changedFiles, readFileAt } from '../app/change.ts';
+import { changedFiles, readFileAt, resolveChange } from '../app/change.ts';
 import { CONFIG_NAME, type Project, VERFIX_CONFIG_NAME } from '../config/project.ts';
 import type { Change, Revision, TargetRecord } from '../core/change.ts';
 import type { Context } from '../core/context.ts';
 import type { Defect } from '../core/defect.ts';
 import { type CausingEdit, defectRow } from '../core/defect-codes.ts';
+import { playOutcome } from '../core/outcome.ts';
+import type { VerifyRequest } from '../core/request.ts';
+import type { Run } from '../core/run.ts';
+import { swallow } from '../host/debug-log.ts';
 import { readText } from '../host/files.ts';
 import { ACCEPTANCES_NAME } from '../store/acceptances.ts';
 
 /** What a change does to the files that decide how it is checked. */
 export type CheckFileEdits = Record<CausingEdit, boolean>;
 
-export async function editsOf(context: Context, project: Project, change: Change): Promise<CheckFileEdits> {
+export async function readCheckFileEdits(context: Context, project: Project, change: Change): Promise<CheckFileEdits> {
   const configAt = async (revision: Revision) =>
     (await readFileAt(context, change, revision, CONFIG_NAME)) ??
     readFileAt(context, change, revision, VERFIX_CONFIG_NAME);
   const before = (change.base && (await configAt(change.base))) ?? '';
   const after =
-    (await (change.head.commit ? configAt(change.head) : readText(project.configFile).catch(() => ''))) ?? '';
+    (await (change.head.commit ? configAt(change.head) : readText(project.configFile).catch(swallow))) ?? '';
   const [was, is] = [before, after].map((text) => jsonc.parse(text));
   const files = await changedFiles(context, change);
   const touchesConfig = files.includes(CONFIG_NAME) || files.includes(VERFIX_CONFIG_NAME);
@@ -45,4 +49,22 @@ function brokeTheStart(defect: Defect, edits: CheckFileEdits, targets: TargetRec
 export function isCausedByChange(defect: Defect, edits: CheckFileEdits, targets: TargetRecord[] = []): boolean {
   if (defect.code === 'start_failed') return brokeTheStart(defect, edits, targets);
   return (defectRow(defect).causedBy ?? []).some((edit) => edits[edit]);
+}
+
+/** Whether it is a lane's own edits that kept something from being checked. */
+export async function isLaneToBlame(
+  context: Context,
+  project: Project,
+  revisions: Pick<VerifyRequest, 'base' | 'commit'>,
+  defects: Defect[],
+  run?: Run,
+): Promise<boolean> {
+  // Once every flow has played, a missing key has cost only the judge, whatever the lane did to the configuration.
+  const hasPlayed = run?.cells.length && run.cells.every((cell) => playOutcome(run, cell) !== 'unverified');
+  const suspects = defects.filter(({ code }) => !(hasPlayed && code === 'ai_key_required'));
+  if (suspects.length === 0) return false;
+  const change = await resolveChange({ ...context, emit() {} }, revisions);
+  if (!change.base) return false;
+  const edits = await readCheckFileEdits(context, project, change);
+  return suspects.some((defect) => isCausedByChange(defect, edits, run?.targets));
 }

@@ -2,23 +2,31 @@ import type { Project } from '../config/project.ts';
 import { checksAnAttempt } from '../core/attempt.ts';
 import { DefectError } from '../core/defect.ts';
 import type { Run } from '../core/run.ts';
+import { isInFlight } from '../core/run.ts';
 import { clip } from '../core/text.ts';
 import { RunStore } from '../store/runs.ts';
-import { type VerfixRecord, verfixRecord } from './verfix-record.ts';
-import { readVerfixRun } from './verfix-runs.ts';
+import { type RunLogs, runLogs } from './run-logs.ts';
+import type { VerfixRecord } from './verfix-record.ts';
+import { fromVerfixRecord, readVerfixRun } from './verfix-runs.ts';
 
 export interface FoundRun {
-  record: VerfixRecord;
-  /** Absent for a run that Verfix stored. */
-  run?: Run;
+  run: Run;
+  runsRoot: string;
+  /** For a run that Verfix stored: its record, as it was written. */
+  verfix?: VerfixRecord;
+}
+
+export function storedLogs({ run, runsRoot, verfix }: FoundRun): RunLogs {
+  if (!verfix) return runLogs(run, runsRoot);
+  return { steps: verfix.events, messages: verfix.console_logs, requests: verfix.network_requests };
 }
 
 /** Reads one of `store.ids()`; undefined where only stray files bear the id. */
 export async function readStoredRun(store: RunStore, id: string): Promise<FoundRun | undefined> {
   const run = await store.read(id);
-  if (run) return { record: verfixRecord(run, store.root), run };
-  const record = await readVerfixRun(store.root, id);
-  return record && { record };
+  if (run) return { run, runsRoot: store.root };
+  const verfix = await readVerfixRun(store.root, id);
+  return verfix && { run: fromVerfixRecord(id, verfix), runsRoot: store.root, verfix };
 }
 
 /**
@@ -29,7 +37,7 @@ export async function* finishedRuns({ workDir }: Project): AsyncGenerator<FoundR
   const store = new RunStore(workDir);
   for (const id of await store.ids()) {
     const found = await readStoredRun(store, id);
-    if (found && found.record.status !== 'running' && !checksAnAttempt(found.run ?? {})) yield found;
+    if (found && !isInFlight(found.run) && !checksAnAttempt(found.run)) yield found;
   }
 }
 
@@ -49,7 +57,7 @@ export async function findRun(project: Project, id?: string): Promise<FoundRun> 
 /** The `verify` run with this id, or else the newest that has ended. */
 export async function findVerifyRun(project: Project, id?: string): Promise<Run> {
   for await (const { run } of id ? [await findRun(project, id)] : finishedRuns(project)) {
-    if (run?.kind === 'verify') return run;
+    if (run.kind === 'verify') return run;
   }
   const message = id ? `${id} is not a run of \`verify\`.` : 'No run of `verify` is stored in this project.';
   throw new DefectError('artifact_not_found', message, 'Run `looksee verify` first.');

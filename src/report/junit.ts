@@ -1,9 +1,9 @@
 import type { Defect } from '../core/defect.ts';
 import type { Finding } from '../core/finding.ts';
-import { DEFAULTS } from '../core/limits.ts';
-import { type Cell, cellVerdict, isAbout, type Run } from '../core/run.ts';
+import { findingsAbout, flowOutcome } from '../core/outcome.ts';
+import { type Cell, checkedCells, type Run } from '../core/run.ts';
 import { oneLine, plainText } from '../core/text.ts';
-import { findingDetails, findingPlace } from './finding-text.ts';
+import { defectLine, findingInFull, findingPlace } from './finding-text.ts';
 
 interface TestFault {
   tag: 'failure' | 'error';
@@ -35,55 +35,43 @@ function element(tag: string, attributes: Record<string, string | number>, conte
 
 const seconds = (ms: number): string => (ms / 1000).toFixed(3);
 
-function judge(findings: Finding[], defects: Defect[]): Pick<TestCase, 'fault' | 'text'> {
+function caseContent(findings: Finding[], defects: Defect[]): Pick<TestCase, 'fault' | 'text'> {
   const text = [
-    ...findings.map((one) => [`${one.code} ${findingPlace(one)}`.trim(), one.summary, ...findingDetails(one)]),
-    ...defects.map(({ code, message, hint }) => [code, message, `hint: ${hint}`]),
-  ]
-    .map((lines) => lines.join('\n'))
-    .join('\n\n');
+    ...findings.map(findingInFull),
+    ...defects.map((one) => `${defectLine(one)}\n  hint: ${one.hint}`),
+  ].join('\n\n');
   const failure = findings.find(({ blocking }) => blocking);
   if (failure) return { fault: { tag: 'failure', type: failure.code, message: failure.summary }, text };
   const [defect] = defects;
   return { fault: defect && { tag: 'error', type: defect.code, message: defect.message }, text };
 }
 
-/** A cell that did not pass is never shown as passed, even when nothing says why. */
-function faultOfOutcome(run: Run, cell: Cell): TestFault | undefined {
-  const verdict = cellVerdict(run, cell);
-  // In a comparison the findings decide: a route may be gone, or have failed on the base too.
-  if (verdict === 'passed' || (run.kind === 'verify' && verdict !== 'unverified')) return undefined;
-  if (verdict !== 'unverified') return { tag: 'failure', type: verdict, message: 'The flow did not pass.' };
-  const message = cell.captures.length ? 'The flow could not be checked.' : 'The flow did not run.';
-  return { tag: 'error', type: verdict, message };
-}
-
-function cellCase(cell: Cell, run: Run): TestCase {
-  const ofOutcome = faultOfOutcome(run, cell);
-  // A defect names a flow and no viewport, and the flow may have passed at this one.
-  const defects = ofOutcome ? run.defects.filter((defect) => isAbout(cell, defect)) : [];
-  const findings = run.findings.filter((finding) => isAbout(cell, finding));
-  const { fault = ofOutcome, text } = judge(findings, defects);
-  return {
-    name: cell.viewport === DEFAULTS.viewport.name ? cell.flow : `${cell.flow} @${cell.viewport}`,
-    durationMs: cell.captures.reduce((sum, { durationMs }) => sum + durationMs, 0),
-    fault,
-    text,
+/** A case for each flow, then one for each finding and defect that no flow's case holds. */
+function testCases(run: Run): TestCase[] {
+  const placed = new Set<Finding | Defect>();
+  const flowCase = (cell: Cell): TestCase => {
+    const outcome = flowOutcome(run, cell);
+    const findings = findingsAbout(run, cell);
+    // A defect names a flow and no viewport, and the flow may have passed at this one.
+    const defects = outcome === 'passed' ? [] : run.defects.filter(({ flow }) => flow === cell.flow);
+    for (const one of [...findings, ...defects]) placed.add(one);
+    const { fault, text } = caseContent(findings, defects);
+    const tag = outcome === 'unverified' ? 'error' : 'failure';
+    const unchecked = cell.captures.length ? 'The flow could not be checked.' : 'The flow did not run.';
+    const unexplained = { type: outcome, message: tag === 'error' ? unchecked : 'The flow did not pass.' };
+    return {
+      name: findingPlace(cell),
+      durationMs: cell.captures.reduce((sum, { durationMs }) => sum + durationMs, 0),
+      fault: outcome === 'passed' ? undefined : { ...(fault ?? unexplained), tag },
+      text,
+    };
   };
-}
-
-/** A case for each finding and defect that no cell's case holds. */
-function runCases(run: Run): TestCase[] {
-  const { cells, findings, defects } = run;
-  const faulty = cells.filter((cell) => faultOfOutcome(run, cell));
-  return [
-    ...findings
-      .filter((finding) => !cells.some((cell) => isAbout(cell, finding)))
-      .map((finding) => ({ name: `(run) ${finding.code}`, durationMs: 0, ...judge([finding], []) })),
-    ...defects
-      .filter((defect) => !faulty.some((cell) => isAbout(cell, defect)))
-      .map((defect) => ({ name: `(run) ${defect.code}`, durationMs: 0, ...judge([], [defect]) })),
-  ];
+  const flowCases = checkedCells(run).map(flowCase);
+  const runCase = (one: Finding | Defect): TestCase => {
+    const content = 'blocking' in one ? caseContent([one], []) : caseContent([], [one]);
+    return { name: `(run) ${one.code}`, durationMs: 0, ...content };
+  };
+  return [...flowCases, ...[...run.findings, ...run.defects].filter((one) => !placed.has(one)).map(runCase)];
 }
 
 function caseElement({ name, durationMs, fault, text }: TestCase): string {
@@ -94,9 +82,8 @@ function caseElement({ name, durationMs, fault, text }: TestCase): string {
 }
 
 /** A run as JUnit XML: a test case for each flow at each viewport. */
-export function junitReport(whole: Run): string {
-  const run = { ...whole, cells: whole.cells.filter(({ retired }) => !retired) };
-  const cases = [...run.cells.map((cell) => cellCase(cell, run)), ...runCases(run)];
+export function junitReport(run: Run): string {
+  const cases = testCases(run);
   const count = (tag: TestFault['tag']) => cases.filter(({ fault }) => fault?.tag === tag).length;
   const totals = {
     name: 'looksee',

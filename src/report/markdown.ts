@@ -1,6 +1,7 @@
 import type { Defect } from '../core/defect.ts';
-import { clip, oneLine, plainText, plural } from '../core/text.ts';
+import { clip, plainText, plural } from '../core/text.ts';
 import { coverageLines, outsideLines } from './coverage-result.ts';
+import { defectLine, findingLine } from './finding-text.ts';
 import type { VerifyFinding, VerifyResult } from './verify-result.ts';
 
 /** A run's result, or why there was no run. */
@@ -30,36 +31,25 @@ function section(title: string, entries: string[]): string[] {
   return [`### ${title} (${entries.length})`, ...shown, ...(omitted ? [`${omitted} more are left out.`] : [])];
 }
 
-function findingText({ code, flow, viewport, also_in, preexisting, summary, hint }: VerifyFinding): string {
-  const place = [flow, viewport, also_in && `and ${also_in} more`, preexisting && 'on the base too'].filter(Boolean);
-  return [oneLine(place.length ? `${code}: ${place.join(', ')}` : code), summary, hint].filter(Boolean).join('\n');
-}
+const findingText = (finding: VerifyFinding): string => `${findingLine(finding)}\n${finding.hint ?? ''}`.trimEnd();
+const defectText = (defect: Defect): string => `${defectLine(defect)}\n${defect.hint}`;
 
-const defectText = ({ code, message, hint }: Defect): string => `${code}\n${message}\n${hint}`;
-
-function blocksOf(outcome: Reportable): string[] {
+function reportBlocks(outcome: Reportable): string[] {
   if ('refusal' in outcome) {
     return [`## ${MARKS.unverified} Looksee: unverified`, 'Nothing was checked.', fenced(defectText(outcome.refusal))];
   }
   const { verdict, checked, duration_ms, head, base, run_id, findings, defects, warnings = [] } = outcome;
-  const texts = (wanted: (finding: VerifyFinding) => unknown) => findings.filter(wanted).map(findingText);
+  const failures = findings.filter(({ blocking }) => blocking);
+  const accepted = findings.filter((finding) => finding.accepted);
+  const notes = findings.filter((finding) => !finding.blocking && !finding.accepted);
   return [
     `## ${MARKS[verdict]} Looksee: ${verdict}`,
     `Checked ${plural(checked, 'flow')} in ${(duration_ms / 1000).toFixed(1)} s.`,
     ...coverageLines(outcome.coverage),
-    ...section(
-      'Failures',
-      texts(({ blocking }) => blocking),
-    ),
+    ...section('Failures', failures.map(findingText)),
     ...section('Not checked', defects.map(defectText)),
-    ...section(
-      'Accepted as intended',
-      texts(({ accepted }) => accepted),
-    ),
-    ...section(
-      'Notes',
-      texts(({ blocking, accepted }) => !blocking && !accepted),
-    ),
+    ...section('Accepted as intended', accepted.map(findingText)),
+    ...section('Notes', notes.map(findingText)),
     ...section('No part of the app', outsideLines(outcome.coverage)),
     ...section('Warnings', warnings),
     '### Run',
@@ -68,5 +58,5 @@ function blocksOf(outcome: Reportable): string[] {
 }
 
 export function markdownReport(outcome: Reportable): string {
-  return `${blocksOf(outcome).join('\n\n')}\n`;
+  return `${reportBlocks(outcome).join('\n\n')}\n`;
 }

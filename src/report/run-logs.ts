@@ -1,13 +1,54 @@
-import type { VerfixRecord } from './verfix-record.ts';
+import path from 'node:path';
+import type { ConsoleEntry, RequestEntry, StepRecord } from '../core/capture.ts';
+import { capturesOf, type Run } from '../core/run.ts';
 
-export type LoggedStep = VerfixRecord['events'][number];
-export type LoggedMessage = VerfixRecord['console_logs'][number];
-export type LoggedRequest = VerfixRecord['network_requests'][number];
+const iso = (at: number): string => new Date(at).toISOString();
+
+function loggedStep(
+  { action, target, status, at, durationMs, reason, screenshot }: StepRecord,
+  flow: string,
+  folder: string,
+) {
+  return {
+    type: action === 'navigate' ? 'navigation' : 'action',
+    timestamp: iso(at),
+    message: `${action} ${target}`.trim(),
+    flow,
+    status,
+    duration_ms: durationMs,
+    error: reason,
+    screenshot: screenshot && path.join(folder, screenshot),
+  };
+}
+
+function loggedMessage({ type, text, at, sourceUrl, line }: ConsoleEntry) {
+  return { type, text, timestamp: iso(at), source_url: sourceUrl, line };
+}
+
+function loggedRequest({ url, method, status, durationMs, at, outcome, error }: RequestEntry) {
+  const unusual = outcome === 'finished' ? {} : { outcome, error };
+  return { url, method, status, timing_ms: durationMs, timestamp: iso(at), ...unusual };
+}
+
+export type LoggedStep = ReturnType<typeof loggedStep>;
+export type LoggedMessage = ReturnType<typeof loggedMessage>;
+export type LoggedRequest = ReturnType<typeof loggedRequest>;
 
 export interface RunLogs {
   steps: LoggedStep[];
   messages: LoggedMessage[];
   requests: LoggedRequest[];
+}
+
+/** The head's steps, console messages and requests, as `show` prints them. */
+export function runLogs(run: Run, runsRoot: string): RunLogs {
+  const captures = capturesOf(run);
+  const folder = path.join(runsRoot, run.id);
+  return {
+    steps: captures.flatMap(({ cell, capture }) => capture.steps.map((step) => loggedStep(step, cell.flow, folder))),
+    messages: captures.flatMap(({ capture }) => capture.console.map(loggedMessage)),
+    requests: captures.flatMap(({ capture }) => capture.requests.map(loggedRequest)),
+  };
 }
 
 export type TimelineEntry = { t: string } & (
@@ -28,18 +69,17 @@ export function isFailedRequest({ status, outcome }: LoggedRequest): boolean {
   return status >= 400 || outcome === 'dropped' || (status === 0 && outcome === undefined);
 }
 
-export function narrowLogs(record: VerfixRecord, { filter = '', last }: LogFilter): RunLogs {
-  const { events, console_logs, network_requests } = record;
+export function narrowLogs({ steps, messages, requests }: RunLogs, { filter = '', last }: LogFilter): RunLogs {
   const timeOf = ({ timestamp }: { timestamp: string }) => Date.parse(timestamp) || 0;
-  const end = [...events, ...console_logs, ...network_requests].reduce((max, one) => Math.max(max, timeOf(one)), 0);
+  const end = [...steps, ...messages, ...requests].reduce((max, one) => Math.max(max, timeOf(one)), 0);
   const narrow = <Entry extends { timestamp: string }>(entries: Entry[], words: (entry: Entry) => unknown[]) =>
     entries
       .filter((entry) => last === undefined || timeOf(entry) >= end - last * 1000)
       .filter((entry) => words(entry).join(' ').toLowerCase().includes(filter.toLowerCase()));
   return {
-    steps: narrow(events, ({ flow, message, error }) => [flow, message, error]),
-    messages: narrow(console_logs, ({ type, text, source_url }) => [type, text, source_url]),
-    requests: narrow(network_requests, ({ method, url, status, error }) => [method, url, status, error]),
+    steps: narrow(steps, ({ flow, message, error }) => [flow, message, error]),
+    messages: narrow(messages, ({ type, text, source_url }) => [type, text, source_url]),
+    requests: narrow(requests, ({ method, url, status, error }) => [method, url, status, error]),
   };
 }
 

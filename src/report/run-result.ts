@@ -3,9 +3,10 @@ import type { Cause, Finding, SuggestedSelector } from '../core/finding.ts';
 import { type FindingCode, findingHas } from '../core/finding-codes.ts';
 import type { AiSummary } from '../core/judgement.ts';
 import { DEFAULTS } from '../core/limits.ts';
-import { cellVerdict, finalAttempts, type SourceChanges } from '../core/run.ts';
+import { type FlowOutcome, flowOutcome } from '../core/outcome.ts';
+import { finalAttempts, type SourceChanges } from '../core/run.ts';
 import { EXIT_CODES, type Verdict } from '../core/verdict.ts';
-import { fitResult } from './fit-result.ts';
+import { clipTexts, fitJson, type Omitted } from './fit-json.ts';
 import { type ModelResults, modelResults } from './model-results.ts';
 import type { StoredRun } from './stored-run.ts';
 import { type VerfixRecord, verfixArtifactPaths, verfixPageState, verfixRecord } from './verfix-record.ts';
@@ -37,7 +38,7 @@ export interface RunResult extends ModelResults {
   hint?: string;
   failures: RunFailure[];
   defects: Defect[];
-  flows: { flow: string; viewport?: string; verdict: Verdict | 'flaky' }[];
+  flows: { flow: string; viewport?: string; verdict: FlowOutcome }[];
   /** What needs a person's look, and fails nothing. */
   findings?: Pick<Finding, 'code' | 'blocking' | 'flow' | 'summary'>[];
   ai_summary?: AiSummary;
@@ -47,7 +48,7 @@ export interface RunResult extends ModelResults {
   skipped_optional_steps?: { flow: string; action: string; target: string; reason?: string }[];
   source_changes?: SourceChanges;
   /** How many entries of each list were left out to keep the result small. */
-  omitted?: Record<string, number>;
+  omitted?: Omitted;
   timeline_url: string | null;
   trace_path: string | null;
   show_command: string;
@@ -59,7 +60,9 @@ export interface RunResult extends ModelResults {
   raw?: VerfixRecord;
 }
 
-function failureOf(finding: Finding): RunFailure {
+const MOST_LISTED_FLOWS = 20;
+
+function verfixFailure(finding: Finding): RunFailure {
   const { code, flow, viewport, step, assertion, selector, summary, hint, pageState, files } = finding;
   return {
     type: code,
@@ -97,12 +100,12 @@ export function wholeResult({ run, runsRoot, command, link }: StoredRun): RunRes
     passed: run.verdict === 'passed',
     verdict: run.verdict,
     ...(defect && { error: defect.code, message: defect.message, hint: defect.hint }),
-    failures: run.findings.filter(isListedAsFailure).map(failureOf),
+    failures: run.findings.filter(isListedAsFailure).map(verfixFailure),
     defects: run.defects,
     flows: run.cells.map((cell) => ({
       flow: cell.flow,
       viewport: cell.viewport === DEFAULTS.viewport.name ? undefined : cell.viewport,
-      verdict: cellVerdict(run, cell),
+      verdict: flowOutcome(run, cell),
     })),
     warnings: unlessEmpty([
       ...run.warnings,
@@ -125,7 +128,42 @@ export function wholeResult({ run, runsRoot, command, link }: StoredRun): RunRes
   };
 }
 
+/** The result with only the first `detailed` failures in full, `few` entries of the lesser lists, and short texts. */
+function shortened(whole: RunResult, detailed: number, few: number, textLength: number): RunResult {
+  const failures = whole.failures.map((failure, index): RunFailure => {
+    const { type, flow, viewport, step, assertion, selector, detail, fix_hint, findings, files } = failure;
+    if (index < detailed) return { ...failure, files: files?.slice(0, few) };
+    return { type, flow, viewport, step, assertion, selector, detail, fix_hint, findings: findings?.slice(0, 1) };
+  });
+  const { flows, source_changes: changes } = whole;
+  const lists = {
+    failures,
+    flows: flows.length > MOST_LISTED_FLOWS ? flows.filter(({ verdict }) => verdict !== 'passed') : flows,
+    defects: whole.defects.slice(0, few),
+    findings: whole.findings?.slice(0, few),
+    warnings: whole.warnings?.slice(0, few),
+    skipped_optional_steps: whole.skipped_optional_steps?.slice(0, few),
+    source_changes: changes && { ...changes, files: changes.files.slice(0, few) },
+  };
+  return clipTexts({ ...whole, ...lists }, textLength);
+}
+
+/** Lists are cut from their ends, so each flow's first failure comes before any flow's second, and passes come last. */
+function importantFirst(result: RunResult): RunResult {
+  const { failures, flows } = result;
+  const firstOfEachFlow = failures.filter(({ flow }, index) => index === 0 || flow !== failures[index - 1]?.flow);
+  return {
+    ...result,
+    failures: [...new Set([...firstOfEachFlow, ...failures])],
+    flows: flows.toSorted((one, other) => Number(one.verdict === 'passed') - Number(other.verdict === 'passed')),
+  };
+}
+
+/** The result within the size limit, unless it is asked for in full. */
 export function runResult(stored: StoredRun, { full = false }: { full?: boolean } = {}): RunResult {
   const whole = wholeResult(stored);
-  return full ? { ...whole, raw: verfixRecord(stored.run, stored.runsRoot) } : fitResult(whole);
+  if (full) return { ...whole, raw: verfixRecord(stored.run, stored.runsRoot) };
+  const shortest = shortened(whole, 1, 3, 300);
+  const drafts = [shortened(whole, 50, 20, 500), shortened(whole, 3, 5, 500), shortest, importantFirst(shortest)];
+  return fitJson(whole, drafts, (omitted) => (omitted ? { omitted } : {}));
 }

@@ -1,18 +1,7 @@
 import path from 'node:path';
-import type { ConsoleEntry, RequestEntry } from '../core/capture.ts';
 import type { PageState } from '../core/finding.ts';
 import { capturesOf, isInFlight, leadingCapture, type Run } from '../core/run.ts';
-
-const iso = (at: number): string => new Date(at).toISOString();
-
-function verfixConsoleEntry({ type, text, at, sourceUrl, line }: ConsoleEntry) {
-  return { type, text, timestamp: iso(at), source_url: sourceUrl, line };
-}
-
-function verfixRequestEntry({ url, method, status, durationMs, at, outcome, error }: RequestEntry) {
-  const unusual = outcome === 'finished' ? {} : { outcome, error };
-  return { url, method, status, timing_ms: durationMs, timestamp: iso(at), ...unusual };
-}
+import { runLogs } from './run-logs.ts';
 
 export function verfixPageState({ url, title, openDialogs, consoleErrors, failedRequests }: PageState) {
   return {
@@ -46,7 +35,7 @@ export function verfixArtifactPaths(run: Run, runsRoot: string) {
 
 /** A run in the shape that Verfix stores as `ID.json` and prints as `raw`. */
 export function verfixRecord(run: Run, runsRoot: string) {
-  const captures = capturesOf(run);
+  const { steps, messages, requests } = runLogs(run, runsRoot);
   return {
     executionId: run.id,
     status: isInFlight(run) ? 'running' : run.verdict === 'unverified' ? 'failed' : 'completed',
@@ -58,19 +47,8 @@ export function verfixRecord(run: Run, runsRoot: string) {
     defects: run.defects,
     duration_ms: run.durationMs,
     retry_count: run.retryCount,
-    events: captures.flatMap(({ cell, capture }) =>
-      capture.steps.map(({ action, target, status, at, durationMs, reason, screenshot }) => ({
-        type: action === 'navigate' ? 'navigation' : 'action',
-        timestamp: iso(at),
-        message: `${action} ${target}`.trim(),
-        flow: cell.flow,
-        status,
-        duration_ms: durationMs,
-        error: reason,
-        screenshot: screenshot && path.join(runsRoot, run.id, screenshot),
-      })),
-    ),
-    assertions: captures.flatMap(({ cell, capture }) =>
+    events: steps,
+    assertions: capturesOf(run).flatMap(({ cell, capture }) =>
       capture.assertions.map(({ type, passed, durationMs, details, error, failureType }) => ({
         type,
         passed,
@@ -82,8 +60,8 @@ export function verfixRecord(run: Run, runsRoot: string) {
       })),
     ),
     artifacts: verfixArtifactPaths(run, runsRoot),
-    console_logs: captures.flatMap(({ capture }) => capture.console.map(verfixConsoleEntry)),
-    network_requests: captures.flatMap(({ capture }) => capture.requests.map(verfixRequestEntry)),
+    console_logs: messages,
+    network_requests: requests,
     error: run.defects[0]?.message ?? run.findings.find(({ step }) => step)?.summary,
     ai_summary: run.aiSummary,
     created_at: run.createdAt,

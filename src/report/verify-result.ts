@@ -1,10 +1,12 @@
 import type { Defect } from '../core/defect.ts';
 import type { Finding } from '../core/finding.ts';
 import { type FindingCode, findingHas } from '../core/finding-codes.ts';
-import { LIMITS } from '../core/limits.ts';
+import { checkedCells } from '../core/run.ts';
 import { clip } from '../core/text.ts';
 import { EXIT_CODES, type Verdict } from '../core/verdict.ts';
 import { type CoverageResult, coverageResult } from './coverage-result.ts';
+import { briefSummary } from './finding-text.ts';
+import { fitJson, jsonBytes, type Omitted } from './fit-json.ts';
 import { type ModelResults, modelResults } from './model-results.ts';
 import type { StoredRun } from './stored-run.ts';
 
@@ -43,7 +45,7 @@ export interface VerifyResult extends ModelResults {
   /** The file that `--accept` wrote, to be committed. */
   accepted_in?: string;
   warnings?: string[];
-  omitted?: { findings: number; acceptances: number; criteria?: number };
+  omitted?: Omitted & { findings: number; acceptances: number };
   head?: string;
   base?: string;
   /** How many flows or routes were checked, counting each viewport. */
@@ -57,23 +59,18 @@ export interface VerifyResult extends ModelResults {
 
 const TYPICAL_BYTES = 2500;
 const MOST_OTHER_FLOWS = 4;
+const MOST_REPEATED_NOTES = 12;
+const FEW = 3;
 
 /** `isOffered`: it was found on a path that can be saved, as its hint says. */
-function present(finding: Finding, isOffered: boolean): VerifyFinding {
-  const { code, blocking, flow = null, viewport, step, summary, hint, causes = [], suggestions = [] } = finding;
-  const [near] = suggestions;
-  const told = [
-    step && `Step ${step}:`,
-    summary,
-    ...causes.slice(0, 2).map((cause) => `Cause: ${cause.summary}`),
-    near && `Nearest: ${near.selector}`,
-  ];
+function briefFinding(finding: Finding, isOffered: boolean): VerifyFinding {
+  const { code, blocking, flow = null, viewport, hint, causes = [] } = finding;
   return {
     code,
     blocking,
     flow,
     viewport,
-    summary: clip(told.filter(Boolean).join(' '), 1000),
+    summary: briefSummary(finding),
     hint: isOffered ? hint : blocking ? (causes[0]?.suggestion ?? hint) : undefined,
     preexisting: finding.preexisting,
     accepted: finding.accepted,
@@ -83,7 +80,7 @@ function present(finding: Finding, isOffered: boolean): VerifyFinding {
 }
 
 /** A fault in a shared header is one finding, not one for each page. Blocking findings come first. */
-function merged(findings: VerifyFinding[]): VerifyFinding[] {
+function mergeShared(findings: VerifyFinding[]): VerifyFinding[] {
   const first = new Map<string, VerifyFinding>();
   for (const finding of findings) {
     const place = findingHas(finding, 'shared') || [finding.flow, finding.viewport];
@@ -104,7 +101,7 @@ function merged(findings: VerifyFinding[]): VerifyFinding[] {
 
 export function wholeVerifyResult({ run, command, link }: StoredRun): VerifyResult {
   const paths = new Set(run.cells.filter(({ reached }) => reached).map(({ flow }) => flow));
-  const findings = merged(run.findings.map((finding) => present(finding, paths.has(finding.flow ?? ''))));
+  const findings = mergeShared(run.findings.map((finding) => briefFinding(finding, paths.has(finding.flow ?? ''))));
   const label = (side: string) => {
     const target = run.targets?.find((one) => one.side === side);
     return target?.revision?.label ?? target?.url;
@@ -127,7 +124,7 @@ export function wholeVerifyResult({ run, command, link }: StoredRun): VerifyResu
     warnings: run.warnings.length ? run.warnings : undefined,
     head: label('head'),
     base: label('base'),
-    checked: run.cells.filter(({ retired, captures }) => !retired && captures.length > 0).length,
+    checked: checkedCells(run).filter(({ captures }) => captures.length > 0).length,
     diff_command: hasScreens ? `${command} diff ${run.id}` : undefined,
     show_command: `${command} show ${run.id}`,
     timeline_url: link,
@@ -135,39 +132,19 @@ export function wholeVerifyResult({ run, command, link }: StoredRun): VerifyResu
   };
 }
 
-const bytesOf = (result: VerifyResult): number => Buffer.byteLength(JSON.stringify(result));
-
-function fitted(whole: VerifyResult, chosen: VerifyFinding[]): VerifyResult {
-  const criteria = whole.criteria?.length ?? 0;
-  for (let most = Math.min(Math.max(chosen.length, criteria), 40) + 8; ; most--) {
-    const [findings, acceptances] = [chosen.slice(0, most), whole.acceptances.slice(0, 3 * most)];
-    const omitted = {
-      findings: whole.findings.length - findings.length,
-      acceptances: whole.acceptances.length - acceptances.length,
-      criteria: criteria > most ? criteria - most : undefined,
-    };
-    const few = Math.min(most, 3);
-    const shortened = {
-      findings,
-      acceptances,
-      criteria: whole.criteria?.slice(0, most),
-      defects: whole.defects.slice(0, few),
-      warnings: whole.warnings?.slice(0, few),
-    };
-    const result = { ...whole, ...shortened, omitted: Object.values(omitted).some(Boolean) ? omitted : undefined };
-    if (most === 1 || bytesOf(result) < LIMITS.resultBytes.value) return result;
-  }
-}
-
 /** The result within the size limit, and short where only notes would make it long. `show` gives what it omits. */
 export function verifyResult(stored: StoredRun): VerifyResult {
   const whole = wholeVerifyResult(stored);
   const notes = whole.findings.filter(({ blocking }) => !blocking);
   const repeats = notes.filter((note) => note !== notes.find(({ code }) => code === note.code));
-  for (let kept = Math.min(repeats.length, 12); ; kept--) {
-    const dropped = new Set(repeats.slice(kept));
-    const chosen = whole.findings.filter((finding) => !dropped.has(finding));
-    const result = fitted(whole, chosen);
-    if (kept === 0 || bytesOf(result) < TYPICAL_BYTES) return result;
+  const keeping = (count: number): VerifyResult => {
+    const dropped = new Set(repeats.slice(count));
+    const findings = whole.findings.filter((finding) => !dropped.has(finding));
+    return { ...whole, findings, defects: whole.defects.slice(0, FEW), warnings: whole.warnings?.slice(0, FEW) };
+  };
+  const note = (omitted?: Omitted) => (omitted ? { omitted: { findings: 0, acceptances: 0, ...omitted } } : {});
+  for (let count = Math.min(repeats.length, MOST_REPEATED_NOTES); ; count--) {
+    const result = fitJson(whole, [keeping(count)], note);
+    if (count === 0 || jsonBytes(result) < TYPICAL_BYTES) return result;
   }
 }

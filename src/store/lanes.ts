@@ -1,19 +1,34 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import lockfile from 'proper-lockfile';
-import type { LaneDecision } from '../core/lane.ts';
+import { decideLaneStep, type LaneCheck, type LaneDecision, type LaneOutcome, laneOutcome } from '../core/lane.ts';
 import { writeWhole } from '../host/files.ts';
 import { readVersioned } from './records.ts';
 
 const MOST_KEPT = 2000;
 
-export interface RuledRun extends LaneDecision {
+interface StoredDecision extends LaneDecision {
   runId: string;
+  outcome: LaneOutcome;
 }
 
 interface LanesFile {
   formatVersion: 1;
-  rulings: RuledRun[];
+  rulings: StoredDecision[];
+}
+
+/** Release 0.1 stored no outcome. These are the sentences that it wrote, so they never change. */
+function outcomeInFirstRelease({ next, next_reason }: LaneDecision): LaneOutcome {
+  if (next_reason.startsWith('The check was broken off')) return 'broken_off';
+  if (next_reason.startsWith('The request or the configuration is wrong')) return 'mistaken';
+  return next === 'integrate' ? 'passed' : next === 'advance' ? 'unverified' : 'failed';
+}
+
+/** The count starts again once the lane has moved on, and stands still for what says nothing of its work. */
+function attemptAfter(decisions: StoredDecision[], lane: string): number {
+  const last = decisions.findLast((one) => one.lane === lane);
+  if (!last || last.outcome === 'passed' || last.outcome === 'unverified') return 1;
+  return last.outcome === 'failed' ? last.attempt + 1 : last.attempt;
 }
 
 /** What `verify --lane` has answered in one project, oldest first. */
@@ -24,22 +39,32 @@ export class LaneLedger {
     this.#file = path.join(workDir, 'lanes.json');
   }
 
-  async read(): Promise<RuledRun[]> {
-    return (await readVersioned<LanesFile>(this.#file, 1))?.rulings ?? [];
+  async #read(): Promise<StoredDecision[]> {
+    const { rulings = [] } = (await readVersioned<LanesFile>(this.#file, 1)) ?? {};
+    return rulings.map((one) => ({ ...one, outcome: one.outcome ?? outcomeInFirstRelease(one) }));
   }
 
-  /** The ruling on a run: the one that was given before, or else `rule`'s, which is then kept. */
-  async settle(lane: string, runId: string, rule: (earlier: RuledRun[]) => LaneDecision): Promise<LaneDecision> {
+  async nextAttempt(lane: string): Promise<number> {
+    return attemptAfter(await this.#read(), lane);
+  }
+
+  /** The decision on a run: the one that was given before, or else a new one, which is kept. */
+  async decide(lane: string, runId: string, check: LaneCheck): Promise<LaneDecision> {
     await fs.mkdir(path.dirname(this.#file), { recursive: true });
     const retries = { retries: 300, factor: 1, minTimeout: 50 };
     const release = await lockfile.lock(this.#file, { realpath: false, retries });
     try {
-      const rulings = await this.read();
-      const known = rulings.find((one) => one.lane === lane && one.runId === runId);
-      const { runId: _, ...ruling } = known ?? { ...rule(rulings), runId };
-      const ledger: LanesFile = { formatVersion: 1, rulings: [...rulings, { ...ruling, runId }].slice(-MOST_KEPT) };
+      const earlier = await this.#read();
+      const known = earlier.find((one) => one.lane === lane && one.runId === runId);
+      const stored = known ?? {
+        ...decideLaneStep(lane, attemptAfter(earlier, lane), check),
+        runId,
+        outcome: laneOutcome(check),
+      };
+      const ledger: LanesFile = { formatVersion: 1, rulings: [...earlier, stored].slice(-MOST_KEPT) };
       if (!known) await writeWhole(this.#file, JSON.stringify(ledger));
-      return ruling;
+      const { runId: _runId, outcome: _outcome, ...decision } = stored;
+      return decision;
     } finally {
       await release();
     }

@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest';
-import { verdictOfCell } from '../../src/core/run.ts';
-import { bounded } from '../../src/mcp/bounded.ts';
 import { sameness } from '../../src/mcp/sameness.ts';
 import { partsOf } from '../../src/operations/artifact.ts';
+import { fitToolResult } from '../../src/report/fit-json.ts';
 
 test('a long result is cut, and says what was left out', () => {
-  const result = bounded({ verdict: 'failed', findings: Array(900).fill({ summary: 'é'.repeat(40) }) }, 'Ask again.');
+  const result = fitToolResult(
+    { verdict: 'failed', findings: Array(900).fill({ summary: 'é'.repeat(40) }) },
+    'Ask again.',
+  );
   expect(Buffer.byteLength(JSON.stringify(result))).toBeLessThan(8000);
   expect([result.verdict, result.findings.length + result.left_out.findings, result.left_out.how]).toEqual([
     'failed',
@@ -16,12 +18,12 @@ test('a long result is cut, and says what was left out', () => {
 
 test('a cut result names the next offset only for the list that it counts in, and keeps its verdict', () => {
   const [many, page] = [Array(900).fill('x'.repeat(40)), { list: 'findings', offset: 10 }];
-  const paged = bounded({ findings: many }, 'Read the record.', page);
+  const paged = fitToolResult({ findings: many }, 'Read the record.', page);
   expect(paged.left_out.how).toBe(`Call again with "offset": ${10 + paged.findings.length} for more findings.`);
-  expect(bounded({ findings: ['one'], criteria: many }, 'Read the record.', page).left_out.how).toBe(
+  expect(fitToolResult({ findings: ['one'], criteria: many }, 'Read the record.', page).left_out.how).toBe(
     'Read the record.',
   );
-  expect(bounded({ verdict: 'failed', intent: { many } }, 'Read the record.')).toEqual({
+  expect(fitToolResult({ verdict: 'failed', intent: { many } }, 'Read the record.')).toEqual({
     verdict: 'failed',
     left_out: { intent: 1, how: 'Read the record.' },
   });
@@ -38,19 +40,4 @@ test('screens that were not compared are not called identical', () => {
   const [same, changed] = [true, false].map((identical) => ({ comparison: { screens: [{ identical }] } }));
   const runs = [[same], [same, changed], [same, {}], [changed, {}], []];
   expect(runs.map((cells) => sameness({ cells }).identical)).toEqual([true, false, null, false, null]);
-});
-
-test('a flow is not called passed beside a blocking finding, an unchecked base or an interruption', () => {
-  const head = { side: 'head', round: 1, outcome: 'passed' };
-  const verdictWith = (run, ...more) =>
-    verdictOfCell(
-      { status: 'done', rounds: 1, findings: [], ...run },
-      { flow: 'a', viewport: 'wide', captures: [head, ...more] },
-    );
-  expect([
-    verdictWith({ findings: [{ blocking: true, flow: 'a', viewport: 'narrow' }] }),
-    verdictWith({ findings: [{ blocking: true, flow: 'a', viewport: 'wide' }] }),
-    verdictWith({}, { ...head, side: 'base', outcome: 'unverified' }),
-    verdictWith({ status: 'interrupted' }),
-  ]).toEqual(['passed', 'failed', 'unverified', 'unverified']);
 });

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { comingAttempt, ruleOnLane } from '../../src/core/lane.ts';
 import { commandRefusal, toolRefusal } from '../../src/repair/agent/tool-policy.ts';
 import { accountIn } from '../../src/repair/fix/prompt.ts';
 import { relativeCommand, usualCommand } from '../../src/repair/fix/script-command.ts';
@@ -101,18 +100,6 @@ test("the checks of attempts push out none of the user's runs", async () => {
     await store.prune(id);
   }
   expect(await store.ids()).toEqual(['exec_4_a', 'exec_3_a', 'exec_0_a']);
-});
-
-test("a lane's count rises with each failure, stands still when broken off, and starts again when it moves on", () => {
-  let last;
-  const told = ['failed', 'cancelled', 'failed', 'failed', 'passed', 'failed', 'timed_out', 'failed'].map((ending) => {
-    const check = /^(?:passed|failed)$/.test(ending)
-      ? { verdict: ending, defects: [] }
-      : { verdict: 'unverified', defects: [{ code: ending }] };
-    last = ruleOnLane('a', comingAttempt(last), check);
-    return `${last.attempt} ${last.next}`;
-  });
-  expect(told.join(', ')).toBe('1 retry, 2 retry, 2 retry, 3 escalate, 4 integrate, 1 retry, 2 advance, 1 retry');
 });
 
 test('a script with no command is run by its test runner, else by its language', () => {

@@ -1,6 +1,7 @@
 import { loadProject } from '../../config/load-project.ts';
 import { toDefect } from '../../core/defect.ts';
 import type { Runbook } from '../../core/runbook.ts';
+import { swallow } from '../../host/debug-log.ts';
 import type { HealthCheck } from '../../operations/health-checks/health-check.ts';
 import { probeHost } from '../../operations/health-checks/host.ts';
 import { RUNBOOK_STATES, type RunbookStatus, runbookStatus } from '../../pipeline/runbook/status.ts';
@@ -16,7 +17,7 @@ export interface ProjectHealth extends Pick<ShownProject, 'id' | 'name'> {
   problem?: string;
 }
 
-async function healthOf({ id, name, root }: ShownProject, services: Services): Promise<ProjectHealth> {
+async function projectHealth({ id, name, root }: ShownProject, services: Services): Promise<ProjectHealth> {
   const context = { ...services, cwd: root };
   try {
     const { project, config } = await loadProject(context, undefined, { optional: true });
@@ -29,7 +30,7 @@ async function healthOf({ id, name, root }: ShownProject, services: Services): P
 
 export async function projectsHealth(projects: ShownProject[], services: Services): Promise<ProjectHealth[]> {
   const all = [];
-  for (const project of projects) all.push(await healthOf(project, services));
+  for (const project of projects) all.push(await projectHealth(project, services));
   return all;
 }
 
@@ -37,7 +38,7 @@ export async function probeFor(projects: ShownProject[], services: Services): Pr
   const runbookOf = ({ root }: ShownProject): Promise<Runbook | undefined> =>
     loadProject({ ...services, cwd: root }, undefined, { optional: true }).then(
       ({ config }) => config.runbook,
-      () => undefined,
+      swallow,
     );
   return probeHost(services, await Promise.all(projects.map(runbookOf)));
 }

@@ -1,5 +1,6 @@
 import { findingHas } from '../../core/finding-codes.ts';
-import { cellVerdict, type Run } from '../../core/run.ts';
+import { playOutcome } from '../../core/outcome.ts';
+import { checkedCells, type Run } from '../../core/run.ts';
 import { type Sprint, sprintReport } from '../../core/sprint.ts';
 import { clip } from '../../core/text.ts';
 
@@ -22,18 +23,20 @@ export interface RunDigest {
   outcomes: { inputs: string; flow: string; passed: boolean; source: InsightOccurrence['source']; at: string }[];
 }
 
-const groupOf = (code: string) => (code === 'needs_human_review' || code === 'not_testable' ? 'review' : 'finding');
+const insightGroup = (code: string) =>
+  code === 'needs_human_review' || code === 'not_testable' ? 'review' : 'finding';
 
 const FLAKY_HINT = 'Look for a race in the app or the flow. `looksee run --repeat 20` shows how often it fails.';
 
-function outcomesOf(run: Run, seen: Pick<InsightOccurrence, 'source' | 'at'>): RunDigest['outcomes'] {
+function flowResults(run: Run, seen: Pick<InsightOccurrence, 'source' | 'at'>): RunDigest['outcomes'] {
   const head = run.targets?.find(({ side }) => side === 'head');
   // The files say nothing of an app at a given address, which may have been anything each time.
   const tree = head?.revision?.tree;
   if (!tree) return [];
-  return run.cells.flatMap((cell) => {
-    const verdict = cellVerdict(run, cell);
-    if (cell.retired || (verdict !== 'passed' && verdict !== 'failed')) return [];
+  return checkedCells(run).flatMap((cell) => {
+    // Flakiness is about the flow's own checks, whatever the base or a model made of it.
+    const verdict = playOutcome(run, cell);
+    if (verdict !== 'passed' && verdict !== 'failed') return [];
     const inputs = JSON.stringify([
       tree,
       cell.flow,
@@ -51,7 +54,7 @@ export function digestRun(run: Run): RunDigest {
   const notes = run.findings
     .filter(({ blocking, accepted, code }) => !blocking && !accepted && !findingHas({ code }, 'descriptive'))
     .map(({ code, flow, summary, hint }): InsightOccurrence => {
-      const group = groupOf(code);
+      const group = insightGroup(code);
       return { group, code, flow, summary: clip(summary, 500), hint, ...seen };
     });
   const untestable = run.defects
@@ -68,20 +71,20 @@ export function digestRun(run: Run): RunDigest {
     );
   const flakyFlows = new Set([
     ...run.findings.flatMap(({ code, flow }) => (code === 'flaky' && flow ? flow : [])),
-    ...run.cells.flatMap((cell) => (cellVerdict(run, cell) === 'flaky' ? cell.flow : [])),
+    ...run.cells.flatMap((cell) => (playOutcome(run, cell) === 'flaky' ? cell.flow : [])),
   ]);
   const flaky = [...flakyFlows].map((flow): InsightOccurrence => {
     const summary = 'It both passed and failed within one run.';
     return { group: 'flaky', code: 'flaky', flow, summary, hint: FLAKY_HINT, ...seen };
   });
-  return { sightings: [...notes, ...untestable, ...flaky], outcomes: outcomesOf(run, seen) };
+  return { sightings: [...notes, ...untestable, ...flaky], outcomes: flowResults(run, seen) };
 }
 
 export function sprintSightings(sprint: Sprint): InsightOccurrence[] {
   const seen = { source: { kind: 'sprint' as const, id: sprint.id }, at: sprint.completedAt ?? sprint.createdAt };
   return sprintReport(sprint)
     .findings.filter(({ blocking, code }) => !blocking && !findingHas({ code }, 'descriptive'))
-    .map(({ code, summary }) => ({ group: groupOf(code), code, summary: clip(summary, 500), ...seen }));
+    .map(({ code, summary }) => ({ group: insightGroup(code), code, summary: clip(summary, 500), ...seen }));
 }
 
 /** The failures of flows that have also passed on the very same files. */

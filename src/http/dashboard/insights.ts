@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { swallow } from '../../host/debug-log.ts';
 import { SprintStore } from '../../store/sprints.ts';
 import { Triage, type TriageRecord } from '../../store/triage.ts';
 import {
@@ -29,7 +30,7 @@ export interface InsightList {
   runs: number;
 }
 
-function keyOf({ group, code, flow, summary }: InsightOccurrence): string {
+function insightKey({ group, code, flow, summary }: InsightOccurrence): string {
   // A fault in a shared header is one insight, however many flows meet it.
   const identity = group === 'flaky' ? [flow] : [code, summary];
   return createHash('sha256')
@@ -58,7 +59,7 @@ export class Insights {
     await index.load(index.ids.slice(0, RUNS_LOOKED_AT).filter((id) => unread.has(id)));
     const digests = new Map<string, RunDigest>();
     for (const { run_id: id } of index.rows.filter(({ status }) => status === 'done').slice(0, RUNS_LOOKED_AT)) {
-      const run = this.#digests.has(id) ? undefined : await index.store.read(id).catch(() => undefined);
+      const run = this.#digests.has(id) ? undefined : await index.store.read(id).catch(swallow);
       digests.set(id, this.#digests.get(id) ?? (run ? digestRun(run) : { sightings: [], outcomes: [] }));
     }
     this.#digests = digests;
@@ -74,7 +75,7 @@ export class Insights {
     ];
     const grouped = new Map<string, { latest: InsightOccurrence; sources: Set<string>; flows: Set<string> }>();
     for (const sighting of sightings.sort((one, other) => other.at.localeCompare(one.at))) {
-      const key = keyOf(sighting);
+      const key = insightKey(sighting);
       const group = grouped.get(key) ?? { latest: sighting, sources: new Set(), flows: new Set() };
       group.sources.add(sighting.source.id);
       if (sighting.flow) group.flows.add(sighting.flow);

@@ -24,8 +24,8 @@ export const launchSchema = z.discriminatedUnion('kind', [
 export const launchOrder = (launch: z.infer<typeof launchSchema>): QueuedRequest => ({ ...launch, session: SESSION });
 
 /** The same request, as its next attempt. */
-export function repeatOrder(run: Run | undefined): QueuedRequest {
-  if (!run?.request || run.kind === 'look') {
+export function repeatOrder(run: Run): QueuedRequest {
+  if (!run.request || run.kind === 'look') {
     const message = 'This run did not record what it was asked, so it cannot be repeated.';
     throw new DefectError('unsupported', message, 'Start a new check.');
   }
@@ -41,9 +41,9 @@ export function repeatOrder(run: Run | undefined): QueuedRequest {
 }
 
 /** Accepting verifies again, so the files must be those that the person has just looked at. */
-export async function acceptOrder(run: Run | undefined, context: Context): Promise<QueuedRequest> {
+export async function acceptOrder(run: Run, context: Context): Promise<QueuedRequest> {
   const order = repeatOrder(run);
-  if (order.kind !== 'verify' || !run?.findings.some(({ digest, accepted }) => digest && !accepted)) {
+  if (order.kind !== 'verify' || !run.findings.some(({ digest, accepted }) => digest && !accepted)) {
     throw new DefectError('unsupported', 'This run has no change to accept.', 'Only `verify` finds changes.');
   }
   const seen = run.targets?.find(({ side }) => side === 'head')?.revision;

@@ -16,7 +16,7 @@ export async function framedDiffPage(
   theme: 'light' | 'dark' | undefined,
   services: Services,
 ): Promise<string> {
-  const cells = (await openRun(store, id)).run?.cells ?? [];
+  const { cells } = (await openRun(store, id)).run;
   const pictures = [
     ...cells.flatMap(({ comparison }) => comparison?.screens ?? []).flatMap(({ base, head }) => [base, head]),
     ...filesOf(cells.flatMap(({ captures }) => captures.map((one) => ({ ...one, steps: [], artifacts: {} })))),

@@ -1,11 +1,12 @@
 import fs from 'node:fs/promises';
 import { toDefect } from '../../core/defect.ts';
 import { isInFlight } from '../../core/run.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { unlessMissing } from '../../host/files.ts';
 import { stageOf } from '../../queue/follow.ts';
-import { readVerfixRun } from '../../report/verfix-runs.ts';
+import { readStoredRun } from '../../report/find-run.ts';
 import { RunStore } from '../../store/runs.ts';
-import { type RunRow, rowOf, unreadableRow, verfixRowOf } from './run-row.ts';
+import { type RunRow, runRow, unreadableRow } from './run-row.ts';
 
 /** How many of the newest runs an answer waits for. Older ones are read meanwhile. */
 const READ_AT_ONCE = 120;
@@ -55,7 +56,7 @@ export class RunIndex {
       this.#next = undefined;
       return this.#refresh();
     });
-    this.#current = this.#next.catch(() => {});
+    this.#current = this.#next.catch(swallow);
     return this.#next;
   }
 
@@ -106,15 +107,14 @@ export class RunIndex {
   }
 
   async #read(id: string): Promise<RunRow | null> {
-    const run = await this.store.read(id);
-    if (run) {
-      if (isInFlight(run) && !(await this.store.hasOwner(run)) && Date.now() - this.#resumedAt > RESUME_EVERY_MS) {
-        this.#resumedAt = Date.now();
-        this.#resume().catch(() => {});
-      }
-      return { ...rowOf(run), run_id: id, stage: isInFlight(run) ? await stageOf(this.store, run) : undefined };
+    const found = await readStoredRun(this.store, id);
+    if (!found) return null;
+    const row = { ...runRow(found), run_id: id };
+    if (!isInFlight(row)) return row;
+    if (!(await this.store.hasOwner(found.run)) && Date.now() - this.#resumedAt > RESUME_EVERY_MS) {
+      this.#resumedAt = Date.now();
+      this.#resume().catch(swallow);
     }
-    const record = await readVerfixRun(this.store.root, id);
-    return record ? { ...verfixRowOf(record), run_id: id } : null;
+    return { ...row, stage: await stageOf(this.store, found.run) };
   }
 }

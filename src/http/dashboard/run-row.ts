@@ -27,8 +27,10 @@ export interface RunRow {
 
 const line = (text: string | undefined) => text && clip(oneLine(text.slice(0, 1000)), 200);
 
-export function rowOf(run: Run): RunRow {
-  const { id, kind, status, verdict, origin } = run;
+export function runRow({ run, verfix }: FoundRun): RunRow {
+  const { id, kind, verdict, origin } = run;
+  // Verfix does not say which process owns a run, so one that never ended cannot be told from one that died.
+  const status = verfix && isInFlight(run) ? 'interrupted' : run.status;
   const failure = run.findings.find(({ blocking }) => blocking);
   const change = run.findings.find(({ code }) => code === 'changed');
   const reason = failure?.causes?.[0]?.summary ?? failure?.summary ?? run.defects[0]?.message ?? change?.summary;
@@ -40,29 +42,12 @@ export function rowOf(run: Run): RunRow {
     task: line(run.task) ?? '',
     session: origin?.session,
     lane: origin?.lane,
-    backend: origin?.backend ?? 'direct',
+    backend: verfix ? 'verfix' : (origin?.backend ?? 'direct'),
     attempt: origin?.attempt ?? 1,
     created_at: origin?.queuedAt ?? run.createdAt,
     deadline: origin?.deadline,
     duration_ms: isInFlight(run) || !run.completedAt ? undefined : run.durationMs,
     reason: line(reason),
-  };
-}
-
-export function verfixRowOf(record: FoundRun['record']): RunRow {
-  // Verfix does not say which process owns a run, so one that never ended cannot be told from one that died.
-  const status = record.status === 'running' ? 'interrupted' : 'done';
-  return {
-    run_id: record.executionId,
-    kind: 'run',
-    status,
-    state: status === 'done' ? record.verdict : status,
-    task: line(record.task) ?? '',
-    backend: 'verfix',
-    attempt: 1,
-    created_at: record.created_at,
-    duration_ms: record.duration_ms,
-    reason: line(record.error ?? record.assertions.find(({ passed }) => !passed)?.error),
   };
 }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { storedLogs } from '../../report/find-run.ts';
 import { isFailedRequest, narrowLogs, type TimelineEntry, timelineOf } from '../../report/run-logs.ts';
-import { verfixRecord } from '../../report/verfix-record.ts';
 import type { RunStore } from '../../store/runs.ts';
 import { openRun } from './run-files.ts';
 
@@ -49,16 +49,16 @@ export async function runTimeline(
   id: string,
   { q, show, offset }: z.infer<typeof timelineQuerySchema>,
 ): Promise<Timeline> {
-  const { run, record } = await openRun(store, id);
-  const start = Date.parse(timelineOf(narrowLogs(record, {}))[0]?.t ?? '');
-  // Flows run side by side, and the record's messages and requests do not say whose they are.
-  const parts = run?.cells.map((cell) => ({
-    flow: cell.flow,
-    record: verfixRecord({ ...run, cells: [cell] }, store.root),
-  })) ?? [{ flow: undefined, record }];
+  const found = await openRun(store, id);
+  const start = Date.parse(timelineOf(storedLogs(found))[0]?.t ?? '');
+  // Flows run side by side, and a logged message or request does not say whose it is.
+  const parts = found.run.cells.map((cell) => ({
+    flow: found.verfix ? undefined : cell.flow,
+    logs: storedLogs({ ...found, run: { ...found.run, cells: [cell] } }),
+  }));
   const moments = parts
-    .flatMap(({ flow, record: own }) =>
-      timelineOf(narrowLogs(own, { filter: flow?.toLowerCase() === q?.toLowerCase() ? '' : q })).map(
+    .flatMap(({ flow, logs }) =>
+      timelineOf(narrowLogs(logs, { filter: flow?.toLowerCase() === q?.toLowerCase() ? '' : q })).map(
         (entry): TimelineEvent => ({
           kind: entry.kind,
           at_ms: Date.parse(entry.t) - start || 0,

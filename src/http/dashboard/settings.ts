@@ -2,6 +2,7 @@ import { loadProject } from '../../config/load-project.ts';
 import { bootstrapTurnedOffBy, readUserSettings, userSettingsFile } from '../../config/user-settings.ts';
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
+import { swallow } from '../../host/debug-log.ts';
 
 interface SettingSwitch {
   on: boolean;
@@ -19,8 +20,7 @@ export async function readSettings(context: Context): Promise<DashboardSettings>
   const file = userSettingsFile(context.env);
   const { visualVerification = false, runbookBootstrap = true } = await readUserSettings(context.env);
   // The switches are the user's, and work whatever state the project is in.
-  const config: Config =
-    (await loadProject(context, undefined, { optional: true }).catch(() => undefined))?.config ?? {};
+  const config: Config = (await loadProject(context, undefined, { optional: true }).catch(swallow))?.config ?? {};
   const byProject = (on?: boolean) => (on === undefined ? undefined : { by: "the project's configuration", on });
   const offBy = await bootstrapTurnedOffBy(config, context.env);
   return {

@@ -2,37 +2,31 @@ import type { Project } from '../../config/project.ts';
 import type { Change } from '../../core/change.ts';
 import { type Defect, toDefect } from '../../core/defect.ts';
 import { clip, oneLine } from '../../core/text.ts';
+import { logDecision } from '../../host/debug-log.ts';
 import { executableCommand } from '../../host/executable-command.ts';
 import type { Services } from '../../pipeline/services.ts';
-import { editsOf, isCausedByChange } from '../../repair/blame.ts';
-import { type VerifyFinding, wholeVerifyResult } from '../../report/verify-result.ts';
+import { isCausedByChange, readCheckFileEdits } from '../../repair/blame.ts';
+import { defectLine, findingLine, firstEntries } from '../../report/finding-text.ts';
+import { wholeVerifyResult } from '../../report/verify-result.ts';
 import { ACCEPTANCES_NAME } from '../../store/acceptances.ts';
 import type { HookDecision } from '../../store/hook-records.ts';
 import { verifyOperation } from '../verify.ts';
 
 const MOST_LINES = 5;
-const line = (text: string, hint = ''): string => `- ${clip(oneLine(text), 450)} ${clip(oneLine(hint), 160)}`.trimEnd();
+const bullet = (text: string, hint = ''): string =>
+  `- ${clip(oneLine(text), 450)} ${clip(oneLine(hint), 160)}`.trimEnd();
+const defectBullet = (defect: Defect): string => bullet(defectLine(defect), defect.hint);
+const account = (heading: string, bullets: string[]): string =>
+  [heading, ...firstEntries(bullets, MOST_LINES)].join('\n');
 
-function findingLine({ code, flow, viewport, summary, hint, preexisting }: VerifyFinding): string {
-  const place = `${flow ? ` in ${flow}` : ''}${viewport ? ` @${viewport}` : ''}`;
-  return line(`${code}${place}${preexisting ? ' (on the base too)' : ''}: ${summary}`, hint);
-}
-
-const defectLine = ({ code, message, hint }: Defect): string => line(`${code}: ${message}`, hint);
-
-function account(heading: string, lines: string[]): string {
-  const rest = lines.length > MOST_LINES ? [`- and ${lines.length - MOST_LINES} more`] : [];
-  return [heading, ...lines.slice(0, MOST_LINES), ...rest].join('\n');
-}
-
-export function unverifiedRuling(defects: Defect[], holds: boolean, command: string): HookDecision {
+export function unverifiedDecision(defects: Defect[], holds: boolean, command: string): HookDecision {
   const heading = holds ? 'This change keeps Looksee from verifying it.' : 'Looksee could not verify this change.';
-  return { holds, passed: false, account: account(heading, defects.map(defectLine)), command };
+  return { holds, passed: false, account: account(heading, defects.map(defectBullet)), command };
 }
 
 /** Verifies a change and decides what that means for the agent. `lasts`: another run would say the same. */
-export async function rule(services: Services, project: Project, change: Change) {
-  const edits = await editsOf(services, project, change);
+export async function decideOnChange(services: Services, project: Project, change: Change) {
+  const edits = await readCheckFileEdits(services, project, change);
   const notice = edits.acceptances
     ? `This change edits ${ACCEPTANCES_NAME}, which excuses findings. Only a person should: see that one did.`
     : undefined;
@@ -40,7 +34,7 @@ export async function rule(services: Services, project: Project, change: Change)
   if (!('run' in outcome)) {
     const command = `${executableCommand(project.root, services.env)} verify`;
     return {
-      ruling: { ...unverifiedRuling([outcome], isCausedByChange(outcome, edits), command), notice },
+      ruling: { ...unverifiedDecision([outcome], isCausedByChange(outcome, edits), command), notice },
       lasts: false,
     };
   }
@@ -49,26 +43,27 @@ export async function rule(services: Services, project: Project, change: Change)
   const { findings, defects, verdict, show_command: command } = wholeVerifyResult(outcome);
   const blocking = findings.filter((finding) => finding.blocking);
   // A flow that the change adds fails on the base as a matter of course, which excuses nothing.
-  const isOwnRed = run.findings.some((finding) => finding.blocking && (!finding.preexisting || edits.config));
+  const failsByChange = run.findings.some((finding) => finding.blocking && (!finding.preexisting || edits.config));
   const caused = defects.filter((defect) => isCausedByChange(defect, edits, run.targets));
-  const red = (heading: string, holds: boolean): HookDecision => {
+  const failedDecision = (heading: string, holds: boolean): HookDecision => {
     const ordered = blocking.toSorted((one, other) => Number(one.preexisting ?? 0) - Number(other.preexisting ?? 0));
-    const lines = [...ordered.map(findingLine), ...defects.map(defectLine)];
+    const lines = [...ordered.map((one) => bullet(findingLine(one), one.hint)), ...defects.map(defectBullet)];
     return { holds, passed: false, account: account(heading, lines), command };
   };
 
   let ruling: HookDecision;
-  if (isOwnRed) ruling = red('Looksee failed this change.', true);
-  else if (caused.length > 0) ruling = unverifiedRuling(caused, true, command);
-  else if (verdict === 'failed') ruling = red('Looksee found failures that the base has too.', false);
-  else if (verdict === 'unverified') ruling = unverifiedRuling(defects, false, command);
+  if (failsByChange) ruling = failedDecision('Looksee failed this change.', true);
+  else if (caused.length > 0) ruling = unverifiedDecision(caused, true, command);
+  else if (verdict === 'failed') ruling = failedDecision('Looksee found failures that the base has too.', false);
+  else if (verdict === 'unverified') ruling = unverifiedDecision(defects, false, command);
   else ruling = { holds: false, passed: true, account: '', command };
 
+  logDecision(`hook: ${run.id} is ${verdict}, and ${ruling.holds ? 'blocks' : 'does not block'} the agent`);
   const checkedTree = run.targets?.find(({ side }) => side === 'head')?.revision?.tree;
   // What was not seen stays unseen until the change or its flows do.
   const isFinal =
     defects.length === 0 ? verdict !== 'unverified' : defects.every(({ code }) => code === 'change_unseen');
-  const isSettled = isOwnRed || isFinal || caused.length > 0;
+  const isSettled = failsByChange || isFinal || caused.length > 0;
   const lasts = isSettled && run.status === 'done' && (checkedTree ?? change.head.tree) === change.head.tree;
   return { ruling: { ...ruling, notice }, lasts: lasts && !run.usedOutsideData };
 }

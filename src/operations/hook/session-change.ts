@@ -2,6 +2,7 @@ import fs from 'node:fs/promises';
 import { resolveChange } from '../../app/change.ts';
 import type { Change } from '../../core/change.ts';
 import type { Context } from '../../core/context.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { git } from '../../host/git.ts';
 import { gitIn, resolveNames } from '../../host/git-objects.ts';
 
@@ -17,8 +18,8 @@ export async function commitAtStart(context: Context, transcript: string): Promi
     // The reflog counts whole seconds, and a commit in the first one may be the agent's.
     const before = new Date(began - 1000).toISOString().replace(/\.\d+/, '');
     return (await git(gitIn(context, context.cwd), 'rev-parse', '--verify', '--quiet', `HEAD@{${before}}`)).trim();
-  } catch {
-    return undefined;
+  } catch (error) {
+    return swallow(error);
   }
 }
 

@@ -4,6 +4,7 @@ import { configNotFound } from '../../config/read-config.ts';
 import { userSettingsFile } from '../../config/user-settings.ts';
 import type { Change } from '../../core/change.ts';
 import { toDefect } from '../../core/defect.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { executableCommand } from '../../host/executable-command.ts';
 import { exists, readText } from '../../host/files.ts';
 import { git } from '../../host/git.ts';
@@ -14,7 +15,7 @@ import { circumstancesOf } from '../../queue/identity.ts';
 import { type HookDecision, HookRecords, type HookSession } from '../../store/hook-records.ts';
 import { defineOperation } from '../operation.ts';
 import { projectFolder } from './find-project.ts';
-import { rule, unverifiedRuling } from './ruling.ts';
+import { decideOnChange, unverifiedDecision } from './ruling.ts';
 import { commitAtStart, sessionChange } from './session-change.ts';
 
 const MOST_ATTEMPTS = 3;
@@ -35,13 +36,13 @@ interface HookCheck {
 }
 
 /** What decides a verdict and is in no tree. Git may ignore the configuration too. */
-async function settingsOf(services: Services, project: Project, change: Change): Promise<string> {
+async function hashSettings(services: Services, project: Project, change: Change): Promise<string> {
   const files = [project.configFile, userSettingsFile(services.env)];
-  const texts = await Promise.all(files.map((file) => readText(file).catch(() => undefined)));
+  const texts = await Promise.all(files.map((file) => readText(file).catch(swallow)));
   return hashJson([await circumstancesOf(project, { change }, services), ...texts]);
 }
 
-async function examine(
+async function checkSession(
   services: Services,
   project: Project,
   records: HookRecords,
@@ -51,17 +52,17 @@ async function examine(
   const command = `${executableCommand(project.root, services.env)} verify`;
   try {
     const { change, committed, isUntouched } = await sessionChange(services, since);
-    const settings = await settingsOf(services, project, change);
+    const settings = await hashSettings(services, project, change);
     const key = hashJson([change.head.tree, change.base?.tree, settings, await readText(packagePath('dist/build-id'))]);
     // Without its configuration a project is only crawled, and git cannot miss one that was never committed.
     if (session.wasConfigured && !isUntouched && !(await exists(project.configFile))) {
       const defect = { ...configNotFound(project).defect, hint: 'It was there when the change failed: restore it.' };
-      return { ruling: unverifiedRuling([defect], true, command), key, since };
+      return { ruling: unverifiedDecision([defect], true, command), key, since };
     }
     if (isUntouched && settings === (session.settings ?? settings)) return { key, settings, since: committed ?? since };
     let ruling = await records.ruling(key);
     if (!ruling) {
-      const fresh = await rule(services, project, change);
+      const fresh = await decideOnChange(services, project, change);
       ruling = fresh.ruling;
       if (fresh.lasts) await records.keepRuling(key, ruling);
     }
@@ -70,7 +71,7 @@ async function examine(
   } catch (error) {
     const defect = toDefect(error);
     const isConflicted = defect.code === 'git_failed' && (await git(services, 'ls-files', '-u').catch(() => '')) !== '';
-    return { ruling: unverifiedRuling([defect], isConflicted, command), key: hashJson(defect), since };
+    return { ruling: unverifiedDecision([defect], isConflicted, command), key: hashJson(defect), since };
   }
 }
 
@@ -109,10 +110,10 @@ export const stopHook = defineOperation({
       attempts: 0,
       since: transcript ? await commitAtStart(services, transcript) : undefined,
     };
-    const examination = await examine(services, project, records, session);
+    const check = await checkSession(services, project, records, session);
     services.signal.throwIfAborted();
-    const { answer, next } = decide(examination, session);
-    next.settings = examination.ruling?.passed === false ? session.settings : examination.settings;
+    const { answer, next } = decide(check, session);
+    next.settings = check.ruling?.passed === false ? session.settings : check.settings;
     if (answer.reason) next.wasConfigured ||= await exists(project.configFile);
     // An attempt that cannot be counted throws here, and holds nobody: the agent would never be let go.
     await records.keepSession(id, next);

@@ -41,8 +41,8 @@ function narrator({ emit }: Services): FixObserver['onStage'] {
 /** The run with this id, or else the newest that a person or an agent asked for. */
 async function chooseRun({ cwd }: Services, id: string | undefined, config: string | undefined): Promise<Run> {
   const project = await locateProject(cwd, config);
-  for await (const { run } of id ? [await findRun(project, id)] : finishedRuns(project)) {
-    if (!run) throw new DefectError('unsupported', 'That run was stored by Verfix.', 'Run `looksee run` first.');
+  for await (const { run, verfix } of id ? [await findRun(project, id)] : finishedRuns(project)) {
+    if (verfix) throw new DefectError('unsupported', 'That run was stored by Verfix.', 'Run `looksee run` first.');
     if (!id && run.kind === 'look') continue;
     if (run.verdict !== 'unverified') return run;
     const message = `${run.id} has no failure to fix: it is unverified. ${run.defects[0]?.message ?? ''}`.trim();

@@ -1,12 +1,13 @@
-import { DefectError } from '../../core/defect.ts';
+import { DefectError, fromDefect } from '../../core/defect.ts';
 import { defectRow } from '../../core/defect-codes.ts';
-import { cellVerdict, finalAttempts, type Run } from '../../core/run.ts';
+import { flowOutcome } from '../../core/outcome.ts';
+import { checkedCells, finalAttempts, type Run } from '../../core/run.ts';
 import { plural } from '../../core/text.ts';
+import { agentFeedback } from '../../report/finding-text.ts';
 import { RunStore } from '../../store/runs.ts';
 import type { Retarget } from '../cheats/flow-edits.ts';
 import type { Objection } from '../cheats/objection.ts';
 import { retargetObjection } from '../cheats/retargets.ts';
-import { feedbackOf } from '../check.ts';
 import { filesBetween } from '../commits.ts';
 import { dodgedPath } from './dodged-path.ts';
 import type { FailureChecker, FixValidation } from './failure.ts';
@@ -38,10 +39,9 @@ export function flowTrial(repeater: RunRepeater, flow: string, idOf: (flow: stri
     async reproduces(nth) {
       before = await repeater.reproduction(nth);
       if (failuresIn(before).some((finding) => flowOfFinding(finding) === flow)) return true;
-      const verdicts = cellsOfFlow(before, flow).map((cell) => cellVerdict(before, cell));
       const defect = before.defects.find(({ code }) => code !== 'change_unseen');
-      if (defect) throw new DefectError(defect.code, defect.message, defect.hint);
-      if (flow === '' || verdicts.length > 0) return false;
+      if (defect) throw fromDefect(defect);
+      if (flow === '' || cellsOfFlow(before, flow).length > 0) return false;
       const hint = 'Write it as a flow in the configuration, or fix the failures of `looksee verify`.';
       throw new DefectError('fix_failed', `"${flow}" is no flow of the tree that failed.`, hint);
     },
@@ -63,20 +63,20 @@ export function flowTrial(repeater: RunRepeater, flow: string, idOf: (flow: stri
       const after = await repeater.check(commit, attempt);
       // These say nothing of the fix, which is checked again at the next start.
       const fault = after.defects.find((defect) => ['machine', 'stopped'].includes(defectRow(defect).blame));
-      if (fault) throw new DefectError(fault.code, fault.message, fault.hint);
+      if (fault) throw fromDefect(fault);
       const { regressions, remaining, holds, alsoGone } = weigh(before, after, flow);
       const runId = after.id;
       if (regressions.length > 0) {
         return {
           outcome: 'regression',
           runId,
-          feedback: `It breaks what passed.\n${feedbackOf([...new Set([...regressions, ...remaining])])}`,
+          feedback: `It breaks what passed.\n${agentFeedback([...new Set([...regressions, ...remaining])])}`,
         };
       }
-      if (!holds) return { outcome: 'failed', runId, feedback: feedbackOf(remaining, after.defects) || NOT_PLAYED };
+      if (!holds) return { outcome: 'failed', runId, feedback: agentFeedback(remaining, after.defects) || NOT_PLAYED };
       const dodge = dodgedPath(before, after, flow);
       if (dodge) return { outcome: 'failed', runId, feedback: dodge };
-      const passed = after.cells.filter((cell) => !cell.retired && cellVerdict(after, cell) === 'passed').length;
+      const passed = checkedCells(after).filter((cell) => flowOutcome(after, cell) === 'passed').length;
       const left = new Set(
         failuresIn(after)
           .filter(({ code }) => code !== 'flow_weakened')

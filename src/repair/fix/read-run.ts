@@ -3,7 +3,8 @@ import path from 'node:path';
 import { checksAnAttempt } from '../../core/attempt.ts';
 import type { Capture } from '../../core/capture.ts';
 import type { Finding } from '../../core/finding.ts';
-import { type Cell, finalAttempts, type Run } from '../../core/run.ts';
+import { type Cell, checkedCells, finalAttempts, type Run } from '../../core/run.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { unlessMissing } from '../../host/files.ts';
 import type { RunStore } from '../../store/runs.ts';
 
@@ -11,8 +12,7 @@ import type { RunStore } from '../../store/runs.ts';
 export const flowOfFinding = ({ flow = '' }: Finding): string => flow;
 export const failuresIn = ({ findings }: Run): Finding[] =>
   findings.filter(({ blocking, code }) => blocking && code !== 'source_edit_blocked');
-export const cellsOfFlow = ({ cells }: Run, flow: string): Cell[] =>
-  cells.filter((cell) => cell.flow === flow && !cell.retired);
+export const cellsOfFlow = (run: Run, flow: string): Cell[] => checkedCells(run).filter((cell) => cell.flow === flow);
 
 /** The capture that tells most about a flow: one that failed, else the first. */
 export function captureOf(run: Run, flow: string): Capture | undefined {
@@ -30,7 +30,7 @@ export async function lastGreen(store: RunStore, before: Run, flow: string): Pro
   const isGreen = ({ outcome, healed, steps }: Capture) =>
     outcome === 'passed' && !healed && (failed?.steps ?? []).every(({ target }, at) => steps[at]?.target === target);
   for (const id of [before.id, ...(await store.ids())]) {
-    const run = await store.read(id).catch(() => undefined);
+    const run = await store.read(id).catch(swallow);
     const isCandidate = run && checksAnAttempt(run) && id !== before.id;
     const green = run && !isCandidate && cellsOfFlow(run, flow)[0]?.captures.find(isGreen);
     if (green) return green;

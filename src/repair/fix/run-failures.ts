@@ -5,8 +5,8 @@ import type { FailureCase } from '../../core/failure-case.ts';
 import type { Finding } from '../../core/finding.ts';
 import { fileSafe } from '../../core/text.ts';
 import { hashJson } from '../../host/hash.ts';
+import { agentFeedback } from '../../report/finding-text.ts';
 import { RunStore } from '../../store/runs.ts';
-import { feedbackOf } from '../check.ts';
 import { gitAnswer, textAt } from '../commits.ts';
 import type { FailureToFix } from './failure.ts';
 import { flowTrial } from './flow-trial.ts';
@@ -43,7 +43,7 @@ export async function failuresOfRun(repeater: RunRepeater): Promise<FailureToFix
     const capture = captureOf(failed, flow);
     const failure = {
       stepName: [flow || 'the app', step && `step ${step}`, assertion].filter(Boolean).join(', '),
-      error: { type: code, message: feedbackOf(findings) },
+      error: { type: code, message: agentFeedback(findings) },
       url: capture?.pageState?.url,
       title: capture?.pageState?.title,
       ...(await sourceOf(repeater, file, flow)),

@@ -9,8 +9,8 @@ import { clip, oneLine } from '../../core/text.ts';
 import { git } from '../../host/git.ts';
 import { gitIn, records } from '../../host/git-objects.ts';
 import type { Redactor } from '../../host/redactor.ts';
+import { agentFeedback } from '../../report/finding-text.ts';
 import { retargetObjection } from '../cheats/retargets.ts';
-import { feedbackOf } from '../check.ts';
 import { cannotStart } from '../command.ts';
 import { filesBetween, gitAnswer, textAt } from '../commits.ts';
 import { lendDependencies } from '../dependencies.ts';
@@ -134,7 +134,7 @@ export async function scriptTrial(setting: ScriptCheckOptions): Promise<FailureC
       const flows = isShared && !sibling ? await setting.playFlows(commit, attempt) : undefined;
       const lost = flows?.findings.filter(({ blocking, preexisting }) => blocking && !preexisting) ?? [];
       if (sibling || lost.length > 0) {
-        const feedback = `The script passes, but other checks now fail. ${sibling ?? feedbackOf(lost)}`;
+        const feedback = `The script passes, but other checks now fail. ${sibling ?? agentFeedback(lost)}`;
         return { outcome: 'regression', feedback, runId: flows?.id };
       }
       const doubt = flows?.defects[0] ? ` The project's flows were not checked: ${flows.defects[0].message}` : '';

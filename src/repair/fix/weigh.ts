@@ -1,7 +1,8 @@
 import type { Capture } from '../../core/capture.ts';
 import type { Finding } from '../../core/finding.ts';
 import { findingHas } from '../../core/finding-codes.ts';
-import { type Cell, cellVerdict, finalAttempts, type Run } from '../../core/run.ts';
+import { playOutcome } from '../../core/outcome.ts';
+import { type Cell, checkedCells, finalAttempts, type Run } from '../../core/run.ts';
 import { cellsOfFlow, failuresIn, flowOfFinding } from './read-run.ts';
 
 export interface BeforeAndAfter {
@@ -15,7 +16,7 @@ export interface BeforeAndAfter {
 }
 
 /** Each step and assertion of a capture, under a name that an added step does not change. */
-function resultsOf({ steps, assertions }: Capture): [name: string, passed: boolean][] {
+function checkResults({ steps, assertions }: Capture): [name: string, passed: boolean][] {
   const played = steps.filter(({ status }) => status !== 'skipped');
   return [
     ...played.map(({ action, target, status }): [string, boolean] => [`${action} ${target}`, status === 'passed']),
@@ -28,7 +29,7 @@ function losesACheck(before: Run, after: Run, flow: string): boolean {
   return cellsOfFlow(after, flow).some((cell) => {
     const earlier = cellsOfFlow(before, flow).filter(({ viewport }) => viewport === cell.viewport);
     const [was = [], is = []] = [earlier, [cell]].map((cells) =>
-      cells.flatMap((one) => finalAttempts(one)).flatMap(resultsOf),
+      cells.flatMap((one) => finalAttempts(one)).flatMap(checkResults),
     );
     const alwaysPassed = (name: string) => {
       const results = was.filter(([other]) => other === name);
@@ -39,9 +40,9 @@ function losesACheck(before: Run, after: Run, flow: string): boolean {
 }
 
 function passes(run: Run, flow: string): boolean {
-  const cells = flow ? cellsOfFlow(run, flow) : run.cells.filter(({ retired }) => !retired);
+  const cells = flow ? cellsOfFlow(run, flow) : checkedCells(run);
   const isChecked = (cell: Cell) =>
-    flow ? cellVerdict(run, cell) === 'passed' : cellVerdict(run, cell) !== 'unverified';
+    flow ? playOutcome(run, cell) === 'passed' : playOutcome(run, cell) !== 'unverified';
   return cells.length > 0 && cells.every(isChecked);
 }
 

@@ -1,15 +1,16 @@
 import path from 'node:path';
 import type { Attempt, AttemptResult } from '../../core/attempt.ts';
-import { fromDefect } from '../../core/defect.ts';
-import { LANE_ATTEMPTS, ruleOnLane } from '../../core/lane.ts';
+import { type Defect, fromDefect } from '../../core/defect.ts';
+import { LANE_ATTEMPTS, laneOutcome } from '../../core/lane.ts';
 import type { Lane } from '../../core/sprint.ts';
 import { clip, oneLine } from '../../core/text.ts';
+import { logDecision } from '../../host/debug-log.ts';
+import { agentFeedback } from '../../report/finding-text.ts';
 import { ACCEPTANCES_NAME } from '../../store/acceptances.ts';
+import { isLaneToBlame } from '../blame.ts';
 import { leakingFiles } from '../cheats/review.ts';
-import { feedbackOf } from '../check.ts';
 import { diffBetween, filesBetween, makeCommit } from '../commits.ts';
 import type { Worktree } from '../worktree.ts';
-import { isLaneToBlame } from './lane-blame.ts';
 import type { SprintContext } from './sprint-context.ts';
 
 /** A task may edit flows, which `verify` watches over. These would keep it from watching. */
@@ -60,13 +61,12 @@ async function checkLane(sprintContext: SprintContext, lane: Lane, change: { bas
   for (let tries = 1; ; tries++) {
     const checked = await sprintContext.check(change, lane.criteria, lane);
     const { check, run, defects } = checked;
-    if (check.verdict === 'failed' || (await isLaneToBlame(context, project, change, defects, run)))
-      return { ...checked, hasFailed: true };
-    const { next } = ruleOnLane(lane.id, lane.attempts.length, { verdict: check.verdict, defects });
-    const [defect] = defects;
-    if (!defect || next === 'integrate' || next === 'advance') return { ...checked, hasFailed: false };
+    const isToBlame = check.verdict === 'unverified' && (await isLaneToBlame(context, project, change, defects, run));
+    const outcome = laneOutcome({ verdict: check.verdict, defects, isToBlame });
+    logDecision(`lane ${lane.id}, attempt ${lane.attempts.length}: ${outcome}`);
+    if (outcome !== 'broken_off' && outcome !== 'mistaken') return { ...checked, hasFailed: outcome === 'failed' };
     // The sprint stops, and the same command takes the lane up at its check.
-    if (next === 'escalate' || tries === LANE_ATTEMPTS) throw fromDefect(defect);
+    if (outcome === 'mistaken' || tries === LANE_ATTEMPTS) throw fromDefect(defects[0] as Defect);
   }
 }
 
@@ -91,7 +91,7 @@ export async function judgeLane(
       return {
         outcome: 'failed',
         runId,
-        feedback: feedbackOf(run?.findings.filter(({ blocking }) => blocking) ?? [], defects),
+        feedback: agentFeedback(run?.findings.filter(({ blocking }) => blocking) ?? [], defects),
       };
     }
     const conflicts = await integrate(sprintContext, lane, worktree, change.commit);

@@ -2,12 +2,13 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Defect } from '../../core/defect.ts';
 import { findingHas } from '../../core/finding-codes.ts';
-import { type Judgement, LEAST_CONFIDENCE } from '../../core/judgement.ts';
-import { type Cell, cellVerdict, finalAttempts, isAbout, type Run } from '../../core/run.ts';
+import type { Judgement } from '../../core/judgement.ts';
+import { criterionOutcome, findingsAbout, flowOutcome } from '../../core/outcome.ts';
+import { type Cell, checkedCells, finalAttempts, type Run } from '../../core/run.ts';
 import type { SprintBehavior, SprintCheck, SprintNote, SprintScreen } from '../../core/sprint.ts';
 import { clip } from '../../core/text.ts';
 import { unlessMissing } from '../../host/files.ts';
-import { findingPlace } from '../../report/finding-text.ts';
+import { briefSummary, findingPlace } from '../../report/finding-text.ts';
 
 /** A check that did not run is a finding, so that it is never read as a pass. */
 export const noteOfDefect = ({ code, message }: Defect): SprintNote => ({
@@ -16,43 +17,32 @@ export const noteOfDefect = ({ code, message }: Defect): SprintNote => ({
   summary: clip(message, 1000),
 });
 
-function notesOf({ findings, defects, warnings }: Run): SprintNote[] {
+function sprintNotes({ findings, defects, warnings }: Run): SprintNote[] {
   const notes = findings
     .filter((finding) => finding.blocking || !findingHas(finding, 'not_in_sprint'))
     .map((finding): SprintNote => {
-      const place = !findingHas(finding, 'quotes_log') && findingPlace(finding);
-      const [cause] = finding.causes ?? [];
-      const told = [finding.summary, cause && `Cause: ${cause.summary}`].filter(Boolean).join(' ');
-      return {
-        code: finding.code,
-        blocking: finding.blocking,
-        summary: clip([place, told].filter(Boolean).join(': '), 1000),
-      };
+      const { code, blocking, flow, viewport } = finding;
+      const place = !findingHas(finding, 'quotes_log') && findingPlace({ flow, viewport });
+      return { code, blocking, summary: [place, briefSummary(finding)].filter(Boolean).join(': ') };
     });
-  const untold = defects.filter(({ code }) => !notes.some((note) => note.code === code));
+  const unlisted = defects.filter(({ code }) => !notes.some((note) => note.code === code));
   return [
     ...notes,
-    ...untold.map(noteOfDefect),
+    ...unlisted.map(noteOfDefect),
     ...warnings.map((summary) => ({ code: 'warning', blocking: false, summary })),
   ];
 }
 
 function flowBehavior(run: Run, cell: Cell): SprintBehavior {
-  const { flow, viewport } = cell;
-  const failure = run.findings.find((one) => one.blocking && isAbout(cell, one) && one.assertion !== 'criteria');
-  const verdict = failure ? 'failed' : cellVerdict(run, cell);
-  return {
-    kind: 'flow',
-    behavior: flow,
-    viewport,
-    verdict: verdict === 'flaky' ? 'failed' : verdict,
-    detail: failure?.summary,
-  };
+  const outcome = flowOutcome(run, cell);
+  const verdict = outcome === 'flaky' ? 'failed' : outcome;
+  const detail = findingsAbout(run, cell).find(({ blocking }) => blocking)?.summary;
+  return { kind: 'flow', behavior: cell.flow, viewport: cell.viewport, verdict, detail };
 }
 
-function criterionBehavior({ criterion, viewport, verdict, confidence = 0, reasoning }: Judgement): SprintBehavior {
-  const sure = confidence >= LEAST_CONFIDENCE && (verdict === 'pass' ? 'passed' : verdict === 'fail' && 'failed');
-  return { kind: 'criterion', behavior: criterion, viewport, verdict: sure || 'unverified', detail: reasoning };
+function criterionBehavior(judgement: Judgement): SprintBehavior {
+  const { criterion, viewport, reasoning } = judgement;
+  return { kind: 'criterion', behavior: criterion, viewport, verdict: criterionOutcome(judgement), detail: reasoning };
 }
 
 export const unjudged = (criterion: string): SprintBehavior => criterionBehavior({ criterion, verdict: 'unjudged' });
@@ -81,12 +71,12 @@ async function keepScreen(cell: Cell, index: number, folders: SprintCheckFolders
 
 /** What the sprint's report needs of a run, with copies of its last screens. */
 export async function keepCheck(run: Run, criteria: string[], folders: SprintCheckFolders): Promise<SprintCheck> {
-  const cells = run.cells.filter(({ retired }) => !retired);
+  const cells = checkedCells(run);
   await fs.mkdir(path.join(folders.sprint, folders.screens), { recursive: true });
   return {
     runId: run.id,
     verdict: run.verdict,
-    findings: notesOf(run),
+    findings: sprintNotes(run),
     behaviors: [
       ...cells.map((cell) => flowBehavior(run, cell)),
       ...(run.judgements?.map(criterionBehavior) ?? criteria.map(unjudged)),

@@ -14,9 +14,9 @@ import { hashJson } from '../../host/hash.ts';
 import { REDACTED, type Redactor } from '../../host/redactor.ts';
 import { RunStore } from '../../store/runs.ts';
 import type { SprintStore } from '../../store/sprints.ts';
-import type { Verifier } from '../check.ts';
 import { branchTip, setBranch, textAt } from '../commits.ts';
 import { configPathIn } from '../config-path.ts';
+import type { Verifier } from '../verifier.ts';
 import type { Implementer } from './implementer.ts';
 import { keepCheck, noteOfDefect, unjudged } from './keep-check.ts';
 

@@ -1,28 +1,36 @@
 import type { Defect } from '../../core/defect.ts';
+import { findingHas } from '../../core/finding-codes.ts';
 import type { LaneDecision } from '../../core/lane.ts';
-import { oneLine, plainText, plural } from '../../core/text.ts';
+import { criterionOutcome } from '../../core/outcome.ts';
+import { clip, oneLine, plainText, plural } from '../../core/text.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { outsideLines } from '../coverage-result.ts';
+import { findingPlace, findingRemarks } from '../finding-text.ts';
+import type { ModelResults } from '../model-results.ts';
 import type { RunFailure, RunResult } from '../run-result.ts';
 import type { VerifyFinding, VerifyResult } from '../verify-result.ts';
-import { modelLines } from './model-lines.ts';
+import { levelMark, verdictMark } from './marks.ts';
 import type { Colors } from './output.ts';
 
 const MOST_FAILURES = 20;
 
-function failureLines(failure: RunFailure, { bold, dim, red, yellow }: Colors): string[] {
-  const { type, flow, viewport, step, assertion, detail, fix_hint, findings = [], suggested_selectors = [] } = failure;
-  const place = [viewport && `@${viewport}`, step && `step ${step}`, assertion].filter(Boolean).join(', ');
-  const mark = type === 'source_edit_warning' ? yellow('!') : red('✗');
-  const labelled = (label: string, text: string) => `  ${dim(label.padEnd(6))} ${oneLine(text)}`;
-  return [
-    '',
-    `${mark} ${bold(oneLine(flow ?? type))} ${dim(place)}`.trimEnd(),
-    `  ${oneLine(detail)}`,
+/** How the terminal lays out a finding or a defect: an empty line, a heading, and indented lines. */
+export function entryLines(mark: string, title: string, notes: string, body: string[], colors: Colors): string[] {
+  const heading = [mark, title && colors.bold(oneLine(title)), notes && colors.dim(notes)].filter(Boolean).join(' ');
+  return ['', heading, ...body.flatMap((text) => text.split('\n')).map((line) => `  ${line}`)];
+}
+
+function failureLines(failure: RunFailure, colors: Colors): string[] {
+  const { type, flow, detail, fix_hint, findings = [], suggested_selectors = [] } = failure;
+  const labelled = (label: string, text: string) => `${colors.dim(label.padEnd(6))} ${oneLine(text)}`;
+  const body = [
+    oneLine(detail),
     ...findings.map(({ summary }) => labelled('cause', summary)),
     ...suggested_selectors.slice(0, 1).map(({ selector }) => labelled('near', selector)),
     labelled('fix', findings[0]?.suggestion ?? fix_hint),
   ];
+  const mark = levelMark(findingHas({ code: type }, 'listed_as_failure') ? 'warning' : 'failure', colors);
+  return entryLines(mark, flow ?? type, findingPlace({ ...failure, flow: undefined }), body, colors);
 }
 
 function defectLines(defects: Defect[], { dim, yellow }: Colors): string[] {
@@ -45,6 +53,9 @@ export function runSummary(result: RunResult, colors: Colors): string[] {
     .map((kind) => [flows.filter((flow) => flow.verdict === kind).length, kind] as const)
     .filter(([count]) => count > 0)
     .map(([count, kind]) => `${count} ${kind}`);
+  if (verdict !== 'passed' && flows.every((flow) => flow.verdict === 'passed')) {
+    tally.push(`the run as a whole ${verdict === 'failed' ? 'failed' : 'is unverified'}`);
+  }
   const unlisted = failures.length - MOST_FAILURES;
   return [
     ...failures.slice(0, MOST_FAILURES).flatMap((failure) => failureLines(failure, colors)),
@@ -63,25 +74,11 @@ export function runSummary(result: RunResult, colors: Colors): string[] {
   ];
 }
 
-function findingLines(finding: VerifyFinding, { bold, cyan, dim, red }: Colors): string[] {
-  const { code, blocking, flow, viewport, summary, also_in, hint, preexisting, accepted } = finding;
-  const notes = [
-    code,
-    viewport && `@${viewport}`,
-    also_in && `and ${also_in} more`,
-    preexisting && 'preexisting',
-    accepted && 'accepted',
-  ];
-  return [
-    '',
-    [blocking ? red('✗') : cyan('•'), flow && bold(oneLine(flow)), dim(notes.filter(Boolean).join(', '))]
-      .filter(Boolean)
-      .join(' '),
-    ...plainText(summary)
-      .split('\n')
-      .map((line) => `  ${line}`),
-    ...(hint ? [`  ${dim(oneLine(hint))}`] : []),
-  ];
+function findingLines(finding: VerifyFinding, colors: Colors): string[] {
+  const { code, blocking, flow, viewport, summary, hint } = finding;
+  const notes = [code, findingPlace({ viewport }), ...findingRemarks(finding)].filter(Boolean).join(', ');
+  const body = [plainText(summary), ...(hint ? [colors.dim(oneLine(hint))] : [])];
+  return entryLines(blocking ? colors.red('✗') : colors.cyan('•'), flow ?? '', notes, body, colors);
 }
 
 export function verifyLines(result: VerifyResult, colors: Colors): string[] {
@@ -102,3 +99,30 @@ export function verifyLines(result: VerifyResult, colors: Colors): string[] {
 }
 
 export const nextLine = ({ next, next_reason }: LaneDecision): string => `Next: ${next}. ${oneLine(next_reason)}`;
+
+/** A model's part in a run, for a person. */
+export function modelLines(
+  { criteria = [], intent, healed = [], ai_usage: usage }: ModelResults,
+  colors: Colors,
+): string[] {
+  const { dim, yellow } = colors;
+  const lines = [
+    ...criteria.map(
+      ({ criterion, verdict, confidence }) =>
+        `${verdictMark(criterionOutcome({ verdict, confidence }), colors)} ${clip(oneLine(criterion), 200)} ${dim(`${verdict} ${confidence ?? ''}`.trim())}`,
+    ),
+    ...(intent?.asked ?? []).map((request) => `${dim('asked')} ${oneLine(request)}`),
+    ...healed.flatMap(({ flow, from, to, by, edit, written }) => [
+      `${yellow('~')} ${oneLine(`${flow}: healed ${from} → ${to}`)} ${dim(`by ${by}`)}`,
+      dim(`  ${written ? 'Written to' : '--write would set'} ${oneLine(edit.path)}`),
+    ]),
+    ...(usage
+      ? [
+          dim(
+            `${oneLine(usage.model)}: ${plural(usage.calls, 'call')}, ${usage.input_tokens} tokens in, ${usage.output_tokens} out`,
+          ),
+        ]
+      : []),
+  ];
+  return lines.length ? ['', ...lines] : [];
+}

@@ -1,13 +1,10 @@
-import type { Finding } from '../../core/finding.ts';
 import { DEFAULTS } from '../../core/limits.ts';
 import { clip, oneLine, plainText } from '../../core/text.ts';
 import { findingDetails, findingPlace } from '../finding-text.ts';
 import type { RunHeading, RunSummary } from '../run-summary.ts';
 import { levelMark, verdictMark } from './marks.ts';
-import { modelLines } from './model-lines.ts';
 import type { Colors } from './output.ts';
-
-const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
+import { entryLines, modelLines } from './result-lines.ts';
 
 export function headingLine(heading: RunHeading, colors: Colors): string {
   const { execution_id, kind, status, verdict, created_at, duration_ms, task, url } = heading;
@@ -20,34 +17,32 @@ export function headingLine(heading: RunHeading, colors: Colors): string {
   ].join(' ');
 }
 
-function flowLine({ flow, viewport, outcomes }: RunSummary['flows'][number], colors: Colors): string {
-  const marks = outcomes.map((outcome) => verdictMark(outcome, colors)).join('') || verdictMark('unverified', colors);
-  const notes = [viewport !== DEFAULTS.viewport.name && ` @${viewport}`, outcomes.length === 0 && ' did not run'];
-  return `${marks} ${oneLine(flow)}${colors.dim(notes.filter(Boolean).join(''))}`;
-}
-
-function findingLines(finding: Finding, colors: Colors): string[] {
-  const mark = levelMark(finding.blocking ? 'failure' : 'warning', colors);
-  return [
-    `${mark} ${colors.bold(oneLine(finding.code))} ${colors.dim(findingPlace(finding))}`.trimEnd(),
-    ...indented([...plainText(finding.summary).split('\n'), ...findingDetails(finding)]),
-  ];
+function flowLine({ flow, viewport, verdict, outcomes }: RunSummary['flows'][number], colors: Colors): string {
+  const played =
+    outcomes.some((outcome) => outcome !== verdict) && ` (its steps and assertions: ${outcomes.join(', ')})`;
+  const notes = [viewport !== DEFAULTS.viewport.name && ` @${viewport}`, outcomes.length ? played : ' did not run'];
+  const mark = verdictMark(verdict === 'flaky' ? 'failed' : verdict, colors);
+  return `${mark} ${oneLine(flow)}${colors.dim(notes.filter(Boolean).join(''))}`;
 }
 
 export function summaryLines(summary: RunSummary, colors: Colors): string[] {
-  const blocks = [
-    [headingLine(summary, colors), colors.dim(`  ${oneLine(summary.url)}`)],
-    summary.flows.map((flow) => flowLine(flow, colors)),
-    ...summary.findings.map((finding) => findingLines(finding, colors)),
-    ...summary.defects.map(({ code, flow = '', message, hint }) => [
-      `${verdictMark('unverified', colors)} ${colors.bold(code)} ${colors.dim(oneLine(flow))}`.trimEnd(),
-      ...indented([oneLine(message), `hint: ${oneLine(hint)}`]),
-    ]),
-    modelLines({ ...summary, visual: undefined }, colors).slice(1),
-    summary.warnings.map((text) => `${levelMark('warning', colors)} ${oneLine(text)}`),
-    Object.entries(summary.artifacts).map(
-      ([name, file]) => `${colors.dim(oneLine(name).padEnd(17))} ${plainText(file)}`,
-    ),
+  const block = (lines: string[]) => (lines.length > 0 ? ['', ...lines] : []);
+  const artifactLine = ([name, file]: [string, string]) => `${colors.dim(oneLine(name).padEnd(17))} ${plainText(file)}`;
+  return [
+    headingLine(summary, colors),
+    colors.dim(`  ${oneLine(summary.url)}`),
+    ...block(summary.flows.map((flow) => flowLine(flow, colors))),
+    ...summary.findings.flatMap((finding) => {
+      const mark = levelMark(finding.blocking ? 'failure' : 'warning', colors);
+      const body = [plainText(finding.summary), ...findingDetails(finding)];
+      return entryLines(mark, finding.code, findingPlace(finding), body, colors);
+    }),
+    ...summary.defects.flatMap(({ code, flow = '', message, hint }) => {
+      const body = [oneLine(message), `hint: ${oneLine(hint)}`];
+      return entryLines(verdictMark('unverified', colors), code, oneLine(flow), body, colors);
+    }),
+    ...modelLines({ ...summary, visual: undefined }, colors),
+    ...block(summary.warnings.map((text) => `${levelMark('warning', colors)} ${oneLine(text)}`)),
+    ...block(Object.entries(summary.artifacts).map(artifactLine)),
   ];
-  return blocks.filter((lines) => lines.length > 0).flatMap((lines, index) => (index ? ['', ...lines] : lines));
 }

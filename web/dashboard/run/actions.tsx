@@ -78,12 +78,12 @@ export function Actions({ detail: { row, run }, access }: { detail: RunDetail; a
   if (access === 'link') return <p class="soft">This link shows one run, and changes nothing.</p>;
 
   const path = `/runs/${row.run_id}`;
-  const mayRepeat = !isInFlight(row) && run?.request !== undefined && run.kind !== 'look';
-  const hasCheckout = access === 'local' && run?.kind === 'verify' && !isInFlight(row);
+  const mayRepeat = !isInFlight(row) && run.request !== undefined && run.kind !== 'look';
+  const hasCheckout = access === 'local' && run.kind === 'verify' && !isInFlight(row);
   const changes = [
-    ...new Set(run?.findings.flatMap(({ digest, accepted, summary }) => (digest && !accepted ? summary : []))),
+    ...new Set(run.findings.flatMap(({ digest, accepted, summary }) => (digest && !accepted ? summary : []))),
   ];
-  const sides = (run?.targets ?? []).flatMap(({ side, revision, runbook, url, failure }): [string, string][] =>
+  const sides = (run.targets ?? []).flatMap(({ side, revision, runbook, url, failure }): [string, string][] =>
     !failure && (revision ? runbook : url) ? [[side, revision?.label ?? url ?? '']] : [],
   );
   const close = () => setDialog(undefined);

@@ -1,4 +1,4 @@
-import { LEAST_CONFIDENCE } from '../../../src/core/judgement.ts';
+import { criterionOutcome } from '../../../src/core/outcome.ts';
 import { plural } from '../../../src/core/text.ts';
 import type { FlowDetail, RunDetail } from '../../../src/http/dashboard/run-detail.ts';
 import { cellName, duration } from '../parts/format.ts';
@@ -69,7 +69,8 @@ export function Criteria({ detail: { criteria } }: { detail: RunDetail }) {
       ) : (
         <ul class="card list">
           {criteria.map(({ criterion, flow, viewport, verdict, confidence, reasoning, feedback }) => {
-            const isUnsure = (verdict === 'pass' || verdict === 'fail') && (confidence ?? 1) < LEAST_CONFIDENCE;
+            const isUnsure =
+              (verdict === 'pass' || verdict === 'fail') && criterionOutcome({ verdict, confidence }) === 'unverified';
             const sureness = confidence !== undefined && `${Math.round(confidence * 100)}% sure`;
             return (
               <li class="item">

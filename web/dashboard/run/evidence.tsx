@@ -64,24 +64,16 @@ function Failure({ finding, places }: { finding: Finding; places: string }) {
   );
 }
 
-export function FailureEvidence({ detail: { run, behaviours } }: { detail: RunDetail }) {
-  const failures = grouped(run?.findings.filter(({ blocking }) => blocking) ?? []);
-  const verfixFailures = run ? [] : behaviours.flatMap(({ checks }) => checks.filter(({ passed }) => !passed));
-  const count = failures.length + verfixFailures.length;
-  if (count === 0) return null;
+export function FailureEvidence({ detail: { run } }: { detail: RunDetail }) {
+  const failures = grouped(run.findings.filter(({ blocking }) => blocking));
+  if (failures.length === 0) return null;
   return (
-    <Section id="evidence" title="Failure evidence" count={count}>
+    <Section id="evidence" title="Failure evidence" count={failures.length}>
       <ul class="card list">
         {failures.map((failure) => (
           <Failure {...failure} />
         ))}
-        {verfixFailures.map(({ text, error }) => (
-          <li class="finding">
-            <Heading code={text} />
-            <p class="statement">{error}</p>
-          </li>
-        ))}
-        {run?.aiSummary && (
+        {run.aiSummary && (
           <li class="finding">
             <Heading code="ai_summary" place={`${run.aiSummary.model}'s guess`} />
             <Facts
@@ -97,8 +89,8 @@ export function FailureEvidence({ detail: { run, behaviours } }: { detail: RunDe
   );
 }
 
-export function Errors({ detail: { run, error } }: { detail: RunDetail }) {
-  const errors = run?.defects ?? (error ? [{ code: 'error', message: error, hint: '', flow: undefined }] : []);
+export function Errors({ detail: { run } }: { detail: RunDetail }) {
+  const errors = run.defects;
   if (errors.length === 0) return null;
   return (
     <Section id="errors" title="Error">
@@ -118,8 +110,8 @@ export function Errors({ detail: { run, error } }: { detail: RunDetail }) {
 }
 
 export function Notes({ detail: { run } }: { detail: RunDetail }) {
-  const notes = grouped(run?.findings.filter(({ blocking }) => !blocking) ?? []);
-  const warnings = run?.warnings ?? [];
+  const notes = grouped(run.findings.filter(({ blocking }) => !blocking));
+  const { warnings } = run;
   if (notes.length + warnings.length === 0) return null;
   return (
     <Section id="notes" title="Also noticed" count={notes.length + warnings.length}>

@@ -14,7 +14,7 @@ const DECIDERS = {
 
 const nameOf = (target: TargetRecord | undefined) => target?.revision?.label ?? target?.url;
 const hash = (text: string | undefined) => text && <span class="mono">{text.slice(0, 12)}</span>;
-const sideOf = ({ run }: RunDetail, side: string) => run?.targets?.find((target) => target.side === side);
+const sideOf = ({ run }: RunDetail, side: string) => run.targets?.find((target) => target.side === side);
 
 const MOST_FILES = 8;
 const someOf = (files: string[] = []) =>
@@ -37,17 +37,17 @@ export function WhatWasTested({ detail }: { detail: RunDetail }) {
         <Facts
           facts={[
             ['Task', row.task],
-            ['Asked for', run?.intent?.asked.join('\n')],
+            ['Asked for', run.intent?.asked.join('\n')],
             ['Head', nameOf(head)],
             ['Base', nameOf(base)],
             ['Address', !head && url],
-            ['Flows', [run?.request?.flow ?? []].flat().join(', ')],
+            ['Flows', [run.request?.flow ?? []].flat().join(', ')],
             ['Changed lines', linesRun(detail)],
             ['Not seen', someOf(detail.unseen_files)],
             ['No part of the app', someOf(detail.outside_files)],
-            ['Mode', run?.mode],
-            ['Rounds', run && run.rounds > 1 && run.rounds],
-            ['Visual', run?.visual && `${run.visual.enabled ? 'On' : 'Off'} ${DECIDERS[run.visual.decidedBy]}`],
+            ['Mode', run.mode],
+            ['Rounds', run.rounds > 1 && run.rounds],
+            ['Visual', run.visual && `${run.visual.enabled ? 'On' : 'Off'} ${DECIDERS[run.visual.decidedBy]}`],
           ]}
         />
       </div>
@@ -57,7 +57,7 @@ export function WhatWasTested({ detail }: { detail: RunDetail }) {
 
 export function Provenance({ detail }: { detail: RunDetail }) {
   const { run, row } = detail;
-  const [head, base, usage] = [sideOf(detail, 'head'), sideOf(detail, 'base'), run?.modelUsage];
+  const [head, base, usage] = [sideOf(detail, 'head'), sideOf(detail, 'base'), run.modelUsage];
   return (
     <Section id="provenance" title="Provenance">
       <div class="card padded">
@@ -66,13 +66,13 @@ export function Provenance({ detail }: { detail: RunDetail }) {
             ['Session', row.session],
             ['Lane', row.lane],
             ['Backend', row.backend],
-            ['Worker', run?.origin?.worker],
+            ['Worker', run.origin?.worker],
             ['Attempt', row.attempt],
             ['Created', moment(row.created_at)],
             ['Deadline', row.deadline && moment(row.deadline)],
             ['Took', row.duration_ms !== undefined && duration(row.duration_ms)],
             ['Commit', hash(head?.revision?.commit)],
-            ['Tree', hash(head?.revision?.tree ?? run?.tree)],
+            ['Tree', hash(head?.revision?.tree ?? run.tree)],
             ['Base commit', hash(base?.revision?.commit)],
             ['Base played', base?.cached && 'In an earlier run'],
             ['Served by', head?.runbook && <span class="mono">{head.runbook.serve.cmd}</span>],

@@ -21,7 +21,7 @@ function Log({ address }: { address: string }) {
 }
 
 export function BuildLog({ detail: { row, run } }: { detail: RunDetail }) {
-  const built = (run?.targets ?? []).filter(({ buildLog }) => buildLog);
+  const built = (run.targets ?? []).filter(({ buildLog }) => buildLog);
   const first = built.findLast(({ failure }) => failure) ?? built.find(({ side }) => side === 'head') ?? built[0];
   const [side, setSide] = useState<string | undefined>(first?.side);
   const target = built.find((one) => one.side === side);

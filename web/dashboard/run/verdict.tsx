@@ -8,8 +8,8 @@ import { toneOf } from '../parts/pill.tsx';
 function sentenceOf({ row, run, behaviours }: RunDetail): string {
   if (isInFlight(row)) return `No verdict yet: ${row.stage}.`;
   if (row.state !== 'passed') return row.reason ?? 'Something that was asked for could not be checked.';
-  if (run?.kind === 'look') return 'The page was outlined. A look checks nothing.';
-  const recorded = run?.acceptedIn ? ` The changes are accepted in ${run.acceptedIn}: commit that file.` : '';
+  if (run.kind === 'look') return 'The page was outlined. A look checks nothing.';
+  const recorded = run.acceptedIn ? ` The changes are accepted in ${run.acceptedIn}: commit that file.` : '';
   return `Everything that was asked for was checked, and held: ${plural(behaviours.length, 'behaviour')}.${recorded}`;
 }
 
