@@ -6,13 +6,14 @@ import { playOutcome } from '../core/outcome.ts';
 import type { Plan } from '../core/plan.ts';
 import { endStatus, type Run } from '../core/run.ts';
 import { decideVerdict } from '../core/verdict.ts';
+import { logDecision, swallow } from '../host/debug-log.ts';
 import { makeScratch } from '../host/scratch.ts';
 import { publishRun } from '../report/store-run.ts';
 import { rememberProject } from '../store/known-projects.ts';
 import { keptRuns, RunStore } from '../store/runs.ts';
 import { emptyRun, newRunId, type RunIdentity } from './new-run.ts';
 import { projectSecrets } from './project-secrets.ts';
-import { Runner } from './runner.ts';
+import { type JobSteps, Runner, type StepResult } from './runner.ts';
 import type { Services } from './services.ts';
 import { clearBaseline } from './source-guard.ts';
 import { RunStopper } from './stopping.ts';
@@ -26,13 +27,24 @@ export interface Job extends Pick<Run, 'visual' | 'intent' | 'request'> {
   rounds: number;
   /** Set for an app that has a window, and so needs no browser. */
   isNative?: boolean;
-  /** Gets the targets, plays and compares. It adds what it finds to the runner's run, and may throw a defect. */
-  execute(runner: Runner): Promise<void>;
+  /** Gets the targets, plays and compares. It may throw a defect. */
+  execute(runner: Runner): JobSteps;
 }
 
-function newRun({ kind, plan, rounds, visual, intent, request }: Job, placement: RunIdentity): Run {
+function newRun({ kind, plan, rounds, visual, intent, request }: Job, identity: RunIdentity): Run {
   const { task, baseUrl: url, mode, warnings } = plan;
-  return emptyRun({ ...placement, kind, task, url, mode, warnings, visual, intent, rounds, request });
+  return emptyRun({ ...identity, kind, task, url, mode, warnings, visual, intent, rounds, request });
+}
+
+function addResult(
+  run: Run,
+  { findings = [], defects = [], warnings = [], firstWarning, ...fields }: StepResult,
+): void {
+  run.findings.push(...findings);
+  run.defects.push(...defects);
+  run.warnings.push(...warnings);
+  if (firstWarning) run.warnings.unshift(firstWarning);
+  Object.assign(run, fields);
 }
 
 function conclude(run: Run, stoppedBy?: Defect): Run {
@@ -59,18 +71,18 @@ function conclude(run: Run, stoppedBy?: Defect): Run {
 export async function runPipeline(
   job: Job,
   services: Services,
-  placement: RunIdentity = { id: newRunId(), origin: { attempt: 1, backend: 'direct' } },
+  identity: RunIdentity = { id: newRunId(), origin: { attempt: 1, backend: 'direct' } },
 ): Promise<Run> {
   const { project, plan } = job;
   const store = new RunStore(project.workDir, keptRuns(services.env));
-  const run = newRun(job, placement);
+  const run = newRun(job, identity);
   await ensureWorkDir(project);
   // The dashboard's picker is not worth a run, and a worker's folders are no one's projects.
-  if (placement.origin.backend !== 'redis') rememberProject(project.root, services.env).catch(() => {});
+  if (identity.origin.backend !== 'redis') rememberProject(project.root, services.env).catch(swallow);
   using stopping = new RunStopper(run, project.workDir, services.signal);
   const emit = (event: RunEvent) => {
     const stage = job.kind === 'verify' && describeEvent(event);
-    if (stage) store.writeStage(run.id, stage).catch(() => {});
+    if (stage) store.writeStage(run.id, stage).catch(swallow);
     services.emit(event);
   };
   await using scratch = await makeScratch();
@@ -84,11 +96,13 @@ export async function runPipeline(
   await store.write(runner.redactor.redactData({ ...run, url: '' }));
   services.emit({ type: 'run_started', id: run.id });
   try {
-    await job.execute(runner);
+    for await (const result of job.execute(runner)) addResult(run, result);
   } catch (error) {
     run.defects.push(stopping.defect ?? toDefect(error));
   }
   const finished = conclude(run, stopping.defect);
+  const counts = (['cells', 'findings', 'defects'] as const).map((list) => `${list}: ${finished[list].length}`);
+  logDecision(`${run.kind} ${run.id} is ${finished.verdict} (${counts.join(', ')})`);
   if (finished.sourceChanges && finished.verdict === 'passed') await clearBaseline(project);
   return await publishRun(finished, scratch.folder, store, runner.redactor);
 }

@@ -2,8 +2,10 @@ import type { ChainOptions } from '../browser/flow/play-chain.ts';
 import type { BrowserLease } from '../browser/launch/pool.ts';
 import type { Project } from '../config/project.ts';
 import type { RunEvent } from '../core/context.ts';
+import type { Finding } from '../core/finding.ts';
 import type { BrowserChoice, Plan } from '../core/plan.ts';
 import type { Cell, Run } from '../core/run.ts';
+import { swallow } from '../host/debug-log.ts';
 import { Redactor } from '../host/redactor.ts';
 import type { CapturesByCell } from '../store/capture-cache.ts';
 import { SavedLogins } from '../store/logins.ts';
@@ -32,9 +34,21 @@ export interface PlanOptions
   cwd?: string;
 }
 
+/** What one step of a job found. Findings, defects and warnings are added to the run's; the other fields are set. */
+export interface StepResult extends Partial<Omit<Run, 'cells' | 'status' | 'verdict'>> {
+  /** Goes before the other warnings, because short answers show only the first few. */
+  firstWarning?: string;
+}
+
+/** Steps yield each result as soon as they have it, so a run that is interrupted keeps what was found until then. */
+export type JobSteps<Returned = void> = AsyncGenerator<StepResult, Returned>;
+
+/** The run as its steps see it: only `runPipeline` adds to the findings, defects and warnings. */
+type RunSoFar = Omit<Run, 'findings' | 'defects' | 'warnings'> & { readonly findings: readonly Finding[] };
+
 /** A run in progress: the browser, the scratch folder and the secrets that all its passes share. */
 export class Runner implements AsyncDisposable {
-  readonly run: Run;
+  readonly run: RunSoFar;
   readonly project: Project;
   readonly scratch: string;
   readonly redactor = new Redactor();
@@ -61,7 +75,7 @@ export class Runner implements AsyncDisposable {
       this.run.retryCount += lease.failedLaunches;
       return lease;
     });
-    this.#lease.catch(() => {});
+    this.#lease.catch(swallow);
     return this.#lease;
   }
 
@@ -80,6 +94,10 @@ export class Runner implements AsyncDisposable {
         }),
       ),
     );
+    return this.keepCells(cells);
+  }
+
+  keepCells(cells: Cell[]): Cell[] {
     for (const cell of cells) this.#cells.set(cell.key, cell);
     this.run.cells.push(...cells);
     return cells;
@@ -116,12 +134,12 @@ export class Runner implements AsyncDisposable {
     return captures;
   }
 
-  /** Files captures under the cells that were promised. */
+  /** Files captures under the cells that `addCells` planned. */
   record(captures: CapturesByCell): void {
     for (const [key, capture] of captures) this.#cells.get(key)?.captures.push(capture);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await (await this.#lease?.catch(() => undefined))?.[Symbol.asyncDispose]();
+    await (await this.#lease?.catch(swallow))?.[Symbol.asyncDispose]();
   }
 }

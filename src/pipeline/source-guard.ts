@@ -9,9 +9,12 @@ import type { Finding } from '../core/finding.ts';
 import type { SourceChanges } from '../core/run.ts';
 import { describeEdits, sourceEditFinding } from '../core/source-edits.ts';
 import { clip, oneLine } from '../core/text.ts';
-import type { Repository } from '../host/git.ts';
+import { swallow } from '../host/debug-log.ts';
+import { findRepository, type Repository } from '../host/git.ts';
+import { snapshotTree } from '../host/git-snapshot.ts';
 import { hashFile, isAsCommitted, listUncommitted } from '../host/uncommitted.ts';
 import { BASELINE_NAME, readBaseline, removeBaseline, writeBaseline } from '../store/baseline.ts';
+import type { StepResult } from './runner.ts';
 
 export interface GuardOptions {
   policy: SourcePolicy;
@@ -91,4 +94,16 @@ export async function checkSourceEdits(
 /** Ends the repair loop: the next run takes a new baseline. */
 export function clearBaseline({ workDir }: Project): Promise<void> {
   return removeBaseline(workDir);
+}
+
+/** What git says of the files that a run checks; nothing outside a repository. */
+export async function readWorkingTree(context: Context, project: Project, guard: GuardOptions): Promise<StepResult> {
+  const repository = await findRepository(context);
+  if (!repository) return {};
+  const [tree, { changes, finding }] = await Promise.all([
+    // The verdict does not depend on the hash, so a file that git cannot read costs only that.
+    snapshotTree(context, repository).catch(swallow),
+    checkSourceEdits(context, project, repository, guard),
+  ]);
+  return { tree, sourceChanges: changes, findings: finding && [finding] };
 }

@@ -1,4 +1,5 @@
 import { judgeCriteria } from '../../ai/judge.ts';
+import type { Defect } from '../../core/defect.ts';
 import type { Finding } from '../../core/finding.ts';
 import { type Judgement, LEAST_CONFIDENCE } from '../../core/judgement.ts';
 import { type Cell, finalAttempts } from '../../core/run.ts';
@@ -6,6 +7,7 @@ import { clip } from '../../core/text.ts';
 import { hashJson } from '../../host/hash.ts';
 import { StoredAnswers } from '../../store/answers.ts';
 import { flowAndViewport } from '../rule.ts';
+import type { JobSteps } from '../runner.ts';
 import { evidenceOfAll } from './evidence.ts';
 import type { ModelAccess } from './model-access.ts';
 
@@ -18,22 +20,22 @@ interface CriteriaToJudge {
   dropped?: boolean;
 }
 
-function briefsOf(cells: Cell[], runWide: string[]): CriteriaToJudge[] {
+function groupCriteria(cells: Cell[], runWide: string[]): CriteriaToJudge[] {
   const current = cells.filter(({ retired }) => !retired);
   const kept = (cell: Cell) => current.flatMap((one) => (one.viewport === cell.viewport ? (one.criteria ?? []) : []));
-  const briefs = cells.map((cell) => ({
+  const groups = cells.map((cell) => ({
     criteria: (cell.criteria ?? []).filter((criterion) => !cell.retired || !kept(cell).includes(criterion)),
     cells: [cell],
     place: flowAndViewport(cell),
     dropped: cell.retired,
   }));
-  return [...briefs, { criteria: runWide, cells: current, place: {} }].filter(({ criteria }) => criteria.length > 0);
+  return [...groups, { criteria: runWide, cells: current, place: {} }].filter(({ criteria }) => criteria.length > 0);
 }
 
 const isSure = ({ verdict, confidence = 0 }: Judgement): boolean =>
   (verdict === 'pass' || verdict === 'fail') && confidence >= LEAST_CONFIDENCE;
 
-function findingOf(judgement: Judgement, dropped = false): Finding[] {
+function judgementFindings(judgement: Judgement, dropped = false): Finding[] {
   const { criterion, verdict, confidence, reasoning, feedback, flow, viewport } = judgement;
   const about = `"${clip(criterion, 200)}"`;
   if (verdict === 'unjudged' || (verdict === 'pass' && isSure(judgement))) return [];
@@ -59,34 +61,33 @@ function findingOf(judgement: Judgement, dropped = false): Finding[] {
   return [{ ...failure, code: 'flow_weakened', summary, digest: hashJson('flow_weakened', flow, viewport, criterion) }];
 }
 
-async function judgeBrief(
+async function askModel(
   modelAccess: ModelAccess,
   { criteria, cells }: CriteriaToJudge,
-): Promise<Judgement[] | undefined> {
+): Promise<{ answer?: Judgement[]; defects?: Defect[] }> {
   const { scratch, project, redactor } = modelAccess.runner;
   // A flow that failed is red already, and its screens are not those that the criteria speak of.
   const sound = cells.filter((cell) => finalAttempts(cell).every(({ outcome }) => outcome === 'passed'));
   const evidence = await evidenceOfAll(sound, scratch);
-  if (evidence.length === 0) return undefined;
+  if (evidence.length === 0) return {};
   return modelAccess.attempt((model) =>
     judgeCriteria(model, new StoredAnswers(project.workDir, redactor), criteria, evidence),
   );
 }
 
 /** Has a model judge the flows' criteria and the run's. It can only add findings and defects, never take one away. */
-export async function judgeAllCriteria(modelAccess: ModelAccess, runWide: string[] = []): Promise<void> {
+export async function* judgeAllCriteria(modelAccess: ModelAccess, runWide: string[] = []): JobSteps {
   const { run } = modelAccess.runner;
   const { enabled = false, decidedBy } = run.visual ?? {};
-  const briefs = briefsOf(run.cells, runWide).filter(({ dropped }) => enabled || !dropped);
-  if (briefs.length === 0) return;
+  const groups = groupCriteria(run.cells, runWide).filter(({ dropped }) => enabled || !dropped);
+  if (groups.length === 0) return;
   const judgements: Judgement[] = [];
-  run.judgements = judgements;
-  for (const brief of briefs) {
-    const judged = enabled ? await judgeBrief(modelAccess, brief) : undefined;
-    const all = judged ?? brief.criteria.map((criterion): Judgement => ({ criterion, verdict: 'unjudged' }));
-    const placed = all.map((judgement) => ({ ...judgement, ...brief.place }));
-    if (judged || !brief.dropped) judgements.push(...placed);
-    run.findings.push(...placed.flatMap((judgement) => findingOf(judgement, brief.dropped)));
+  for (const group of groups) {
+    const { answer: judged, defects } = enabled ? await askModel(modelAccess, group) : {};
+    const all = judged ?? group.criteria.map((criterion): Judgement => ({ criterion, verdict: 'unjudged' }));
+    const placed = all.map((judgement) => ({ ...judgement, ...group.place }));
+    if (judged || !group.dropped) judgements.push(...placed);
+    yield { judgements, defects, findings: placed.flatMap((judgement) => judgementFindings(judgement, group.dropped)) };
   }
 
   const unjudged = judgements.filter(({ verdict }) => verdict === 'unjudged').length;
@@ -94,12 +95,13 @@ export async function judgeAllCriteria(modelAccess: ModelAccess, runWide: string
   const counted = (count: number) => (count === 1 ? '1 criterion' : `${count} criteria`);
   if (doubtful) {
     const hint = 'The needs_human_review findings say which, and why.';
-    run.defects.push({ code: 'needs_human_review', message: `The model could not settle ${counted(doubtful)}.`, hint });
+    const message = `The model could not settle ${counted(doubtful)}.`;
+    yield { defects: [{ code: 'needs_human_review', message, hint }] };
   }
   if (unjudged && (enabled || decidedBy !== 'flag')) {
     const hint = enabled
       ? 'Mend what the other defects and failures name.'
       : 'Pass --visual on, or set "visualVerification": true. Only a person may let the run pass without them, with --visual off.';
-    run.defects.push({ code: 'criteria_unjudged', message: `${counted(unjudged)} went unjudged.`, hint });
+    yield { defects: [{ code: 'criteria_unjudged', message: `${counted(unjudged)} went unjudged.`, hint }] };
   }
 }

@@ -1,5 +1,4 @@
 import { ModelExplorer } from '../../ai/explorer.ts';
-import { editConfig } from '../../config/edit-config.ts';
 import { makePlan } from '../../config/make-plan.ts';
 import type { Project } from '../../config/project.ts';
 import { VariableExpander, withGenerated } from '../../config/variables.ts';
@@ -9,7 +8,9 @@ import { DefectError } from '../../core/defect.ts';
 import { chooseEndpoint } from '../../core/endpoint.ts';
 import type { Plan } from '../../core/plan.ts';
 import type { RunRequest } from '../../core/request.ts';
-import type { PlanOptions } from '../runner.ts';
+import type { Redactor } from '../../host/redactor.ts';
+import type { StepResult } from '../runner.ts';
+import { appendFlow, refuseTakenId, spellsSecret } from '../save-flow.ts';
 import type { ModelAccess } from './model-access.ts';
 
 /** Exploratory mode: a model pursues the task, in place of the flows. */
@@ -35,13 +36,7 @@ export class Exploration {
         'An exploration cannot be repeated.',
         'Save it with --save-flow, and repeat that.',
       );
-    if (request.saveFlow && config.flows?.some(({ id }) => id === request.saveFlow)) {
-      throw new DefectError(
-        'invalid_arguments',
-        `There is already a flow "${request.saveFlow}".`,
-        'Give --save-flow another id.',
-      );
-    }
+    refuseTakenId(request.saveFlow, config);
     this.#project = project;
     this.#config = config;
     this.#request = request;
@@ -67,10 +62,9 @@ export class Exploration {
   }
 
   /** Stores the path as a flow, if it passes when `replay` plays it with no model. */
-  async save({ runner }: ModelAccess, replay: (plan: Plan, pass: PlanOptions) => Promise<boolean>): Promise<void> {
+  async save(redactor: Redactor, replay: (plan: Plan) => Promise<boolean>): Promise<StepResult> {
     const { saveFlow: id, url, baseUrl } = this.#request;
-    const { run, redactor } = runner;
-    if (!id || !this.#explorer?.path.assertions.length) return;
+    if (!id || !this.#explorer?.path.assertions.length) return {};
     const { steps, assertions } = this.#explorer.path;
     // The exploration began in a fresh session on the start page, so the flow must too, whatever runs before it.
     const { pathname, search, hash } = new URL(this.plan.baseUrl);
@@ -83,8 +77,8 @@ export class Exploration {
       steps: [opening, ...steps],
       assertions,
     };
-    const holdsSecret = redactor.redact(JSON.stringify(flow)) !== JSON.stringify(flow);
-    if (holdsSecret || !(await replay(this.#planFor(flow), { folder: 'replay' }))) {
+    const holdsSecret = spellsSecret(flow, redactor);
+    if (holdsSecret || !(await replay(this.#planFor(flow)))) {
       const reason = holdsSecret ? 'it spells a secret out' : 'it fails when it is played again without a model';
       throw new DefectError(
         'exploration_unfinished',
@@ -92,10 +86,7 @@ export class Exploration {
         'Write the flow by hand, from `show --timeline`.',
       );
     }
-    await editConfig(this.#project, (current) => [
-      ...(current.baseUrl || current.url ? [] : [{ path: ['baseUrl'], value: url ?? baseUrl }]),
-      current.flows ? { path: ['flows', -1], value: flow } : { path: ['flows'], value: [flow] },
-    ]);
-    run.savedFlow = id;
+    await appendFlow(this.#project, () => flow, url ?? baseUrl);
+    return { savedFlow: id };
   }
 }

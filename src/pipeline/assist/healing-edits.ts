@@ -3,16 +3,16 @@ import { type JsonPath, placeName } from '../../config/problems.ts';
 import type { Config } from '../../core/config.ts';
 import type { HealedSelector, Healing } from '../../core/healing.ts';
 import type { Plan } from '../../core/plan.ts';
-import { finalAttempts, type Run } from '../../core/run.ts';
+import { type Cell, finalAttempts } from '../../core/run.ts';
 import type { ElementTarget } from '../../core/target.ts';
 import { plural } from '../../core/text.ts';
-import type { Runner } from '../runner.ts';
+import type { JobSteps, Runner } from '../runner.ts';
 
 const TARGET_KEYS = ['testId', 'selector', 'role', 'name', 'label', 'text'] as const;
 
 /** A step or an assertion as the configuration has it. `place` is its flow's, or empty for the project's assertions. */
 export function writtenTarget(config: Config, place: string, { list, index }: Pick<Healing, 'list' | 'index'>) {
-  const flowIndex = place ? Number(/\d+/.exec(place)?.[0]) : undefined;
+  const flowIndex = place ? (config.flows?.findIndex((_, at) => placeName(['flows', at]) === place) ?? -1) : undefined;
   const items = flowIndex === undefined ? config.assertions : config.flows?.[flowIndex]?.[list];
   const item = (items?.[index] ?? {}) as ElementTarget;
   const path: JsonPath = flowIndex === undefined ? [list, index] : ['flows', flowIndex, list, index];
@@ -21,7 +21,7 @@ export function writtenTarget(config: Config, place: string, { list, index }: Pi
 }
 
 /** The places in the configuration whose selectors did their work unhealed: an edit there would break what passes. */
-function placesInUse({ cells }: Run, plan: Plan, config: Config): Set<string> {
+function placesInUse(cells: Cell[], plan: Plan, config: Config): Set<string> {
   const planned = plan.chains.flatMap((chain) => chain.cells);
   const places = planned.flatMap(({ key, flow }) => {
     const cell = cells.find((one) => one.key === key);
@@ -58,12 +58,12 @@ function shownEdit([{ path, value, renameTo }, ...removals]: [ConfigEdit, ...Con
 }
 
 /** Lists the run's healings with their edits and, with `write`, makes those of the flows that then passed. */
-export async function settleHealings(
+export async function* settleHealings(
   { run, project, redactor }: Runner,
   plan: Plan,
   config: Config,
   write: boolean,
-): Promise<void> {
+): JobSteps {
   const places = new Map(plan.chains.flatMap(({ cells }) => cells.map(({ key, flow }) => [key, flow.place])));
   const all = run.cells.flatMap((cell) =>
     finalAttempts(cell).flatMap(({ healed = [], outcome }) =>
@@ -78,16 +78,16 @@ export async function settleHealings(
   );
   const distinct = [...new Map(all.map((one) => [JSON.stringify(one.shown.edit), one])).values()];
   if (distinct.length === 0) return;
-  run.healed = distinct.map(({ shown }) => shown);
+  yield { healed: distinct.map(({ shown }) => shown) };
 
   const chosen = all.filter(({ shown }) => shown.by === 'model');
   if (chosen.length > 0) {
     const message = `A model chose ${chosen[0]?.shown.to} in place of ${chosen[0]?.shown.from}, and a model's choice cannot pass a flow.`;
     const hint = `${write ? 'Review the edit' : 'Make the edit under "healed", or pass --write'}, then run with --mode strict.`;
-    run.defects.push({ code: 'healing_unconfirmed', message, hint });
+    yield { defects: [{ code: 'healing_unconfirmed', message, hint }] };
   }
   if (!write) return;
-  const inUse = placesInUse(run, plan, config);
+  const inUse = placesInUse(run.cells, plan, config);
   let writable: typeof all = [];
   await editConfig(project, (current) => {
     const isUnchanged = ({ place, healing, edits }: (typeof all)[number]) =>
@@ -104,6 +104,6 @@ export async function settleHealings(
   const left = distinct.length - writable.length;
   if (left > 0) {
     const why = 'its flow did not pass, its selector is still in use elsewhere, or the file has changed';
-    run.warnings.push(`--write left out ${plural(left, 'edit')}. An edit is left out where ${why}.`);
+    yield { warnings: [`--write left out ${plural(left, 'edit')}. An edit is left out where ${why}.`] };
   }
 }

@@ -2,9 +2,11 @@ import path from 'node:path';
 import { judgeIntent } from '../../ai/judge.ts';
 import { readIntent } from '../../ai/transcript.ts';
 import type { Environment } from '../../core/context.ts';
+import type { Finding } from '../../core/finding.ts';
 import type { Intent } from '../../core/judgement.ts';
 import { environmentRedactor } from '../../host/redactor.ts';
 import { StoredAnswers } from '../../store/answers.ts';
+import type { StepResult } from '../runner.ts';
 import { evidenceOfAll, movedReadings } from './evidence.ts';
 import type { ModelAccess } from './model-access.ts';
 
@@ -16,37 +18,39 @@ export function intentFrom(root: string, transcript: string, env: Environment): 
 }
 
 /** Has a model label each moved reading by what was asked for. Without a model the intent is only stored. */
-export async function judgeRunIntent(modelAccess: ModelAccess): Promise<void> {
+export async function judgeRunIntent(modelAccess: ModelAccess): Promise<StepResult> {
   const { run, scratch, project, redactor } = modelAccess.runner;
   const { intent, visual } = run;
-  if (!intent || !modelAccess.hasModel || (visual?.decidedBy === 'flag' && !visual.enabled)) return;
+  if (!intent || !modelAccess.hasModel || (visual?.decidedBy === 'flag' && !visual.enabled)) return {};
   const cells = run.cells.filter(({ retired }) => !retired);
   const evidence = await evidenceOfAll(cells, scratch);
-  if (evidence.length === 0) return;
+  if (evidence.length === 0) return {};
   const all = [...new Set(cells.flatMap(movedReadings))];
   const readings = all.slice(0, MOST_LABELLED);
-  if (all.length > readings.length)
-    run.warnings.push(`Of ${all.length} moved readings, the first ${MOST_LABELLED} were labelled.`);
   const cache = new StoredAnswers(project.workDir, redactor);
-  Object.assign(intent, await modelAccess.attempt((model) => judgeIntent(model, cache, intent, readings, evidence)));
-
-  for (const { reading, reason } of intent.readings?.filter(({ intended }) => !intended) ?? []) {
-    const flow = cells.find((cell) => movedReadings(cell).includes(reading))?.flow;
-    const summary = `Nobody asked for this: ${reading}. ${reason}`;
-    run.findings.push({
-      code: 'unintended_change',
-      blocking: false,
-      flow,
-      summary,
-      hint: 'Undo it, or tell the user of it.',
-    });
-  }
-  for (const missing of intent.missing ?? []) {
-    run.findings.push({
+  const { answer, defects } = await modelAccess.attempt((model) =>
+    judgeIntent(model, cache, intent, readings, evidence),
+  );
+  const unintended = (answer?.readings ?? [])
+    .filter(({ intended }) => !intended)
+    .map(
+      ({ reading, reason }): Finding => ({
+        code: 'unintended_change',
+        blocking: false,
+        flow: cells.find((cell) => movedReadings(cell).includes(reading))?.flow,
+        summary: `Nobody asked for this: ${reading}. ${reason}`,
+        hint: 'Undo it, or tell the user of it.',
+      }),
+    );
+  const missing = (answer?.missing ?? []).map(
+    (wish): Finding => ({
       code: 'intent_missing',
       blocking: false,
-      summary: `Asked for, and not seen: ${missing}`,
+      summary: `Asked for, and not seen: ${wish}`,
       hint: 'Build it, or add a flow that shows it.',
-    });
-  }
+    }),
+  );
+  const cutOff = `Of ${all.length} moved readings, the first ${MOST_LABELLED} were labelled.`;
+  const warnings = all.length > readings.length ? [cutOff] : [];
+  return { intent: { ...intent, ...answer }, findings: [...unintended, ...missing], defects, warnings };
 }

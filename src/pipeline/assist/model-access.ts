@@ -1,7 +1,7 @@
 import { Model } from '../../ai/model.ts';
 import type { Config } from '../../core/config.ts';
 import type { Environment } from '../../core/context.ts';
-import { DefectError, toDefect } from '../../core/defect.ts';
+import { type Defect, DefectError, toDefect } from '../../core/defect.ts';
 import { chooseEndpoint, type ModelEndpoint } from '../../core/endpoint.ts';
 import type { Runner } from '../runner.ts';
 
@@ -36,14 +36,13 @@ export class ModelAccess {
     return this.#model;
   }
 
-  /** Does work that needs the model. If the model fails, that is a defect of the run, and the result is undefined. */
-  async attempt<Result>(work: (model: Model) => Promise<Result>): Promise<Result | undefined> {
+  /** Does work that needs the model. If the model fails there is no answer, but a defect for the run. */
+  async attempt<Answer>(work: (model: Model) => Promise<Answer>): Promise<{ answer?: Answer; defects?: Defect[] }> {
     try {
-      return await work(this.model);
+      return { answer: await work(this.model) };
     } catch (error) {
       this.runner.services.signal.throwIfAborted();
-      this.runner.run.defects.push(toDefect(error));
-      return undefined;
+      return { defects: [toDefect(error)] };
     }
   }
 }

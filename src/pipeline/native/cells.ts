@@ -4,9 +4,8 @@ import type { Finding } from '../../core/finding.ts';
 import { DEFAULTS } from '../../core/limits.ts';
 import type { Plan, PlannedFlow } from '../../core/plan.ts';
 import type { Cell } from '../../core/run.ts';
-import { findingsOf } from '../rule.ts';
 import type { Runner } from '../runner.ts';
-import { crashFinding } from '../verify/findings/start-findings.ts';
+import { crashFinding, lastWordsIn } from '../verify/findings/start-findings.ts';
 import { keepPhotograph, observeWindow, type StoredWindowScreenshot } from './observe.ts';
 
 export const WINDOW: Pick<PlannedFlow, 'label' | 'steps' | 'assertions'> = {
@@ -16,7 +15,7 @@ export const WINDOW: Pick<PlannedFlow, 'label' | 'steps' | 'assertions'> = {
 };
 
 /** Undefined if the app has exited, or closed its window. */
-export async function sight(
+export async function photographWindow(
   { scratch }: Runner,
   app: ServedApp,
   side: Side,
@@ -31,7 +30,7 @@ export async function sight(
 }
 
 /** A window has one size, so each flow has one cell, whatever the viewports. */
-export function windowCells(plan: Plan | undefined, sighting: StoredWindowScreenshot, retired?: boolean): Cell[] {
+export function windowCells(plan: Plan | undefined, screenshot: StoredWindowScreenshot, retired?: boolean): Cell[] {
   const flows = new Map(plan?.chains.flatMap(({ cells }) => cells.map(({ flow }) => [flow.label, flow] as const)));
   return [...flows.values()].map((flow, index) => ({
     key: `${retired ? 'retired' : 'flow'}-${index}`,
@@ -39,29 +38,20 @@ export function windowCells(plan: Plan | undefined, sighting: StoredWindowScreen
     flowId: flow.id,
     viewport: DEFAULTS.viewport.name,
     criteria: flow.criteria.length ? flow.criteria : undefined,
-    captures: [observeWindow(flow, sighting)],
+    captures: [observeWindow(flow, screenshot)],
     retired,
   }));
 }
 
-/** Files what the head's window shows, and gives the cell of the window itself. */
-export function recordHead({ run }: Runner, plan: Plan | undefined, head: StoredWindowScreenshot): Cell {
-  const window: Cell = {
-    key: 'window',
-    flow: WINDOW.label,
-    viewport: DEFAULTS.viewport.name,
-    captures: [observeWindow(WINDOW, head)],
-  };
-  run.cells.push(window, ...windowCells(plan, head));
-  run.findings.push(...run.cells.flatMap(findingsOf));
-  return window;
+/** Adds the head's cells to the run: first that of the window itself, then one for each flow. */
+export function addHeadCells(runner: Runner, plan: Plan | undefined, head: StoredWindowScreenshot): Cell[] {
+  const captures = [observeWindow(WINDOW, head)];
+  const window: Cell = { key: 'window', flow: WINDOW.label, viewport: DEFAULTS.viewport.name, captures };
+  return runner.keepCells([window, ...windowCells(plan, head)]);
 }
 
 export function exitFinding(app: ServedApp): Finding {
-  const crash = crashFinding(app.log());
-  const lastWords = crash.summary.replace(/^.*?: ?/, '');
-  return {
-    ...crash,
-    summary: `The app exited, or closed its window, as it was watched${lastWords ? `: ${lastWords}` : '.'}`,
-  };
+  const lastWords = lastWordsIn(app.log());
+  const summary = `The app exited, or closed its window, as it was watched${lastWords ? `: ${lastWords}` : '.'}`;
+  return { ...crashFinding(app.log()), summary };
 }

@@ -25,8 +25,8 @@ export async function markMovingParts(
   const load = ({ file }: StoredWindowScreenshot) => loadPicture(path.join(scratch, file));
   const regions: Rect[] = [];
   for (const [first, second] of pairs) regions.push(...differingRegions(await load(first), await load(second)));
-  for (const sighting of all) {
-    const parts = regions.map((region) => grownWithin(region, sighting));
-    await keepPhotograph(scratch, sighting.file, sighting, parts);
+  for (const screenshot of all) {
+    const parts = regions.map((region) => grownWithin(region, screenshot));
+    await keepPhotograph(scratch, screenshot.file, screenshot, parts);
   }
 }

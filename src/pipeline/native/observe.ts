@@ -43,7 +43,7 @@ const needsNoInput = (step: Step): boolean =>
   step.action === 'screenshot' || (step.action === 'navigate' && ['', '/'].includes(describeStepTarget(step)));
 
 /** What is wrong, empty if nothing is, and undefined where a picture and a title cannot tell. */
-function complaintOf(assertion: Assertion, { title, isBlank }: WindowScreenshot): string | undefined {
+function assertionError(assertion: Assertion, { title, isBlank }: WindowScreenshot): string | undefined {
   if (assertion.type === 'page_loaded') return isBlank ? 'The window is blank.' : '';
   if (assertion.type !== 'title_contains') return undefined;
   const isThere = title.toLowerCase().includes(assertion.value.toLowerCase());
@@ -53,9 +53,9 @@ function complaintOf(assertion: Assertion, { title, isBlank }: WindowScreenshot)
 /** What a flow comes to when its app can only be looked at. */
 export function observeWindow(
   flow: Pick<PlannedFlow, 'label' | 'steps' | 'assertions'>,
-  sighting: StoredWindowScreenshot,
+  screenshot: StoredWindowScreenshot,
 ): Capture {
-  const { side, file, width, height, startedAt } = sighting;
+  const { side, file, width, height, startedAt } = screenshot;
   const steps = flow.steps.map((step): StepRecord => {
     const outcome = needsNoInput(step)
       ? { status: 'passed' as const }
@@ -68,7 +68,8 @@ export function observeWindow(
     ? flow.assertions.slice(0, 1)
     : flow.assertions;
   // The assertions speak of the window after that step, which nobody saw.
-  const judged = blocked < 0 ? assertions.map((one) => ({ type: one.type, error: complaintOf(one, sighting) })) : [];
+  const judged =
+    blocked < 0 ? assertions.map((one) => ({ type: one.type, error: assertionError(one, screenshot) })) : [];
   const findings = judged.flatMap(({ type, error }): Finding[] =>
     error
       ? [
@@ -93,6 +94,8 @@ export function observeWindow(
     round: 1,
     attempt: 1,
     size: { width, height },
+    // In a browser a defect outranks a failure, because it broke the flow off. Here it only marks an assertion that
+    // cannot be asked, and the answers to the others stand.
     outcome: findings.length > 0 ? 'failed' : untested ? 'unverified' : 'passed',
     startedAt,
     durationMs: Date.now() - startedAt,

@@ -6,10 +6,11 @@ import type { RunRequest } from '../../core/request.ts';
 import { judgeAllCriteria } from '../assist/criteria.ts';
 import { ModelAccess } from '../assist/model-access.ts';
 import type { Job } from '../pipeline.ts';
+import { findingsOf } from '../rule.ts';
 import { serveInPlace } from '../runbook/serve-in-place.ts';
-import type { Runner } from '../runner.ts';
+import type { JobSteps, Runner } from '../runner.ts';
 import { checksSomething, Planner } from '../verify/plan/planner.ts';
-import { exitFinding, recordHead, sight } from './cells.ts';
+import { addHeadCells, exitFinding, photographWindow } from './cells.ts';
 
 /** What `run` does for a native app: it starts the working folder, and looks at the window once. */
 export function nativeJob({
@@ -32,13 +33,12 @@ export function nativeJob({
     task: request.task ?? 'the window',
     warnings,
   };
-  async function execute(runner: Runner): Promise<void> {
+  async function* execute(runner: Runner): JobSteps {
     await using app = await serveInPlace(runner.services, project, config);
     if (!app) throw new DefectError('no_runbook', 'The run-book is not proven.', 'Run `looksee setup`.');
-    const head = await sight(runner, app, 'head');
-    if (head) recordHead(runner, flows, head);
-    else runner.run.findings.push(exitFinding(app));
-    await judgeAllCriteria(new ModelAccess(runner, config, env), request.criteria);
+    const head = await photographWindow(runner, app, 'head');
+    yield { findings: head ? addHeadCells(runner, flows, head).flatMap(findingsOf) : [exitFinding(app)] };
+    yield* judgeAllCriteria(new ModelAccess(runner, config, env), request.criteria);
   }
   return { kind: 'run', project, plan, visual, request, rounds: 1, isNative: true, execute };
 }

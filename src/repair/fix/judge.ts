@@ -33,24 +33,31 @@ function refusal(objections: Objection[], { mayChangeExpectations }: FixJudgeOpt
 
 async function validateWithRetries(
   validate: () => Promise<FixValidation>,
-  standards: FixJudgeOptions,
+  options: FixJudgeOptions,
 ): Promise<FixValidation> {
   const tries = [await validate()];
-  const isSettled = (last: FixValidation) =>
-    isAccepted(last) && (!standards.isIntermittent || !tries.every(isAccepted));
-  while (tries.length <= standards.retries && !isSettled(tries.at(-1) as FixValidation)) tries.push(await validate());
+  const isSettled = (last: FixValidation) => isAccepted(last) && (!options.isIntermittent || !tries.every(isAccepted));
+  while (tries.length <= options.retries && !isSettled(tries.at(-1) as FixValidation)) tries.push(await validate());
   const [passed, failed] = [tries.findLast(isAccepted), tries.find((one) => !isAccepted(one))];
   if (!passed || !failed) return (passed ?? failed) as FixValidation;
   return { ...passed, outcome: 'flaky', feedback: `It passed only on a retry. One run said: ${failed.feedback}` };
 }
 
-/** Rules on an attempt by its files and by fresh runs of them. What the agent said counts for nothing. */
+/**
+ * Validates a fix by its files and by fresh runs of them; what the agent said is ignored. The first refusal ends it.
+ * 1. `filesBetween`: something must have changed.
+ * 2. `leakingFiles`: no secret is written into a file.
+ * 3. `reviewChange`: the edits do not weaken the checks.
+ * 4. `validateWithRetries`: the failure is gone and nothing else breaks, by `flowTrial` or `scriptTrial`.
+ * 5. `trial.stillFails`: the tree without the fix still fails.
+ * 6. `refusal`: the new selectors found the same elements in that run.
+ */
 export async function judgeFix(
   { start, trial }: FailureToFix,
   { commit, number, by, error }: Attempt & { commit: string },
-  standards: FixJudgeOptions,
+  options: FixJudgeOptions,
 ): Promise<FixValidation> {
-  const { context, redactor } = standards;
+  const { context, redactor } = options;
   if ((await filesBetween(context, start, commit)).length === 0) {
     return {
       outcome: 'failed',
@@ -62,15 +69,15 @@ export async function judgeFix(
   // The rules of healing change a selector only for the very same element.
   const { objections = [], retargets = [] as Retarget[] } =
     by === 'rule' ? {} : await reviewChange(context, start, commit, trial.checks);
-  const refused = refusal(objections, standards);
+  const refused = refusal(objections, options);
   if (refused) return refused;
 
-  const validation = await validateWithRetries(() => trial.validate(commit, number, retargets), standards);
-  if (validation.outcome === 'success' && !standards.isIntermittent && !(await trial.stillFails())) {
+  const validation = await validateWithRetries(() => trial.validate(commit, number, retargets), options);
+  if (validation.outcome === 'success' && !options.isIntermittent && !(await trial.stillFails())) {
     const feedback = 'The check now passes without the change too, so nothing shows that the change fixes it.';
     return { outcome: 'failed', feedback };
   }
   const all = [...objections, ...(validation.objections ?? [])];
   const expectationChanges = all.length > 0 ? all.map(({ text }) => text) : undefined;
-  return { ...(refusal(all, standards) ?? { ...validation, expectationChanges }), runId: validation.runId };
+  return { ...(refusal(all, options) ?? { ...validation, expectationChanges }), runId: validation.runId };
 }

@@ -2,17 +2,41 @@ import path from 'node:path';
 import type { SourceRepository } from '../../app/repository.ts';
 import type { Project } from '../../config/project.ts';
 import { checkConfigText, validConfig } from '../../config/read-config.ts';
+import { projectEnvironment } from '../../config/variables.ts';
+import { FIX_SESSION } from '../../core/attempt.ts';
+import type { Change } from '../../core/change.ts';
 import { type Config, flowLabel } from '../../core/config.ts';
-import { DefectError } from '../../core/defect.ts';
+import { fromDefect } from '../../core/defect.ts';
+import type { PinnedInputs } from '../../core/order.ts';
 import type { VerifyRequest } from '../../core/request.ts';
 import type { Run } from '../../core/run.ts';
+import { newRunId } from '../../pipeline/new-run.ts';
+import { runOnOneTarget } from '../../pipeline/one-target.ts';
+import { runPipeline } from '../../pipeline/pipeline.ts';
+import type { JobSteps, Runner } from '../../pipeline/runner.ts';
 import type { Services } from '../../pipeline/services.ts';
+import { Planner } from '../../pipeline/verify/plan/planner.ts';
+import { builtSides } from '../../pipeline/verify/sides/sides.ts';
 import { gitAnswer, textAt } from '../commits.ts';
 import { configPathIn } from '../config-path.ts';
 import type { Verifier } from '../verifier.ts';
 import type { Worktree } from '../worktree.ts';
-import { playFlows } from './play-flows.ts';
-import { withoutLaterFlows, withPathsOf } from './repeat-run.ts';
+import { cellsOfFlow } from './read-run.ts';
+
+/** A commit with no configuration borrows the working tree's, whose flows may all be newer than a run that crawled. */
+function withoutLaterFlows(failed: Run, pin: PinnedInputs): PinnedInputs {
+  const knewAFlow = pin.config.flows?.some((flow, index) => cellsOfFlow(failed, flowLabel(flow, index)).length > 0);
+  return knewAFlow || failed.cells.length === 0 ? pin : { ...pin, config: { ...pin.config, flows: undefined } };
+}
+
+/** Has the paths that the run found played again: a fix that restores the old code leaves nothing to lead to them. */
+function withPathsOf(failed: Run, pin: PinnedInputs): PinnedInputs {
+  const paths = failed.cells.flatMap(({ path }) => path ?? []);
+  if (paths.length === 0) return pin;
+  // A path is judged by comparing two sides, so there must be two even if they are the same.
+  const change = pin.change?.identical ? { ...pin.change, base: pin.change.head, identical: false } : pin.change;
+  return { ...pin, change, paths };
+}
 
 export interface RunRepeaterOptions {
   services: Services;
@@ -24,7 +48,7 @@ export interface RunRepeaterOptions {
   start: string;
 }
 
-/** Repeats a failed run on any commit. All the failures of the run share one bench, and so one reproduction. */
+/** Repeats a failed run on any commit. All the failures of the run share one repeater, and so one reproduction. */
 export class RunRepeater {
   readonly setting: RunRepeaterOptions;
   /** From the repository's root. */
@@ -50,20 +74,19 @@ export class RunRepeater {
   }
 
   async check(commit: string, attempt?: number): Promise<Run> {
-    const { services, project, verify, failed, start } = this.setting;
-    const request = await this.#request();
+    const { verify, failed, start } = this.setting;
     const config = this.address && (await this.configAt(commit));
-    if (this.address && config) return playFlows(services, { project, config, request, app: this.address });
+    if (this.address && config) return this.#play(config, this.address);
     const base = failed.targets?.find(({ side }) => side === 'base')?.revision?.commit ?? start;
     const hasOwnConfig = Boolean(await this.configAt(start));
-    return verify({ ...request, commit, base }, { attempt }, (pin) =>
+    return verify({ ...(await this.#request()), commit, base }, { attempt }, (pin) =>
       withPathsOf(failed, hasOwnConfig ? pin : withoutLaterFlows(failed, pin)),
     );
   }
 
   /** Resolves to the selectors that the rules healed in the worktree's configuration. */
   async heal({ root }: Worktree): Promise<NonNullable<Run['healed']>> {
-    const { services, project, repository, start } = this.setting;
+    const { services, repository, start } = this.setting;
     const config = await this.configAt(start);
     if (!config) return [];
     const head = {
@@ -72,15 +95,33 @@ export class RunRepeater {
       label: 'the failure',
     };
     const app = this.address ?? { head, identical: true, projectPath: repository.projectPath };
-    const healInto = path.join(root, this.configFile);
-    const { healed = [] } = await playFlows(services, {
-      project,
-      config,
-      request: await this.#request(),
-      app,
-      healInto,
-    });
+    const { healed = [] } = await this.#play(config, app, path.join(root, this.configFile));
     return healed.filter(({ written }) => written);
+  }
+
+  /**
+   * Plays a configuration on a revision, or at the address of an app that is not in the repository. With `healInto`,
+   * lost selectors are healed by rule, and written into that copy of the configuration.
+   */
+  async #play(config: Config, app: Change | string, healInto?: string): Promise<Run> {
+    const { services, project } = this.setting;
+    const [request, mode] = [await this.#request(), healInto ? 'assisted' : 'strict'] as const;
+    const planner = new Planner(project, request, await projectEnvironment(project, services.env));
+    const plan = planner.plan(
+      { ...config, mode, flows: config.flows?.map((flow) => ({ ...flow, mode })) },
+      request.flow,
+    );
+    // With no environment and no "ai" there is no model, and only the rules heal.
+    const target = { plan, config: { ...config, ai: undefined }, env: {}, mayStart: false, write: Boolean(healInto) };
+    async function* execute(runner: Runner): JobSteps {
+      if (typeof app === 'string') return yield* runOnOneTarget(runner, { ...target, trialApp: { url: app } });
+      await using sides = await builtSides(runner, { change: app, config });
+      const head = await sides.start('head');
+      if ('app' in head) yield* runOnOneTarget(runner, { ...target, trialApp: head.app });
+    }
+    const job = { project: { ...project, configFile: healInto ?? project.configFile }, plan, rounds: 1, execute };
+    const origin = { session: FIX_SESSION, attempt: 1, backend: 'direct' } as const;
+    return runPipeline({ kind: 'run', ...job }, services, { id: newRunId(), origin });
   }
 
   async #reproduce(): Promise<Run> {
@@ -92,7 +133,7 @@ export class RunRepeater {
       return this.#reproduce();
     }
     if (defect && run.verdict !== 'failed' && run.cells.every(({ captures }) => captures.length === 0)) {
-      throw new DefectError(defect.code, defect.message, defect.hint);
+      throw fromDefect(defect);
     }
     return run;
   }

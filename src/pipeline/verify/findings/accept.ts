@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Finding } from '../../../core/finding.ts';
 import { writeWhole } from '../../../host/files.ts';
 import { ACCEPTANCES_NAME, type Acceptance, formatAcceptances } from '../../../store/acceptances.ts';
-import type { Runner } from '../../runner.ts';
+import type { Runner, StepResult } from '../../runner.ts';
 
 export interface AcceptanceInput {
   /** Those in the head's file. */
@@ -17,39 +17,45 @@ export interface AcceptanceInput {
   shown?: (string | undefined)[];
 }
 
+const ACCEPTED = { accepted: true, blocking: false };
+
 function covers(acceptance: Acceptance, finding: Finding, source: string | undefined): boolean {
   const isSamePlace =
     acceptance.code === finding.code && acceptance.flow === finding.flow && acceptance.viewport === finding.viewport;
   return acceptance.digest === finding.digest || (source !== undefined && acceptance.source === source && isSamePlace);
 }
 
-/** Marks the findings that were accepted as intended, which then block nothing. */
-export async function applyAcceptances(
-  { run, project, redactor }: Runner,
-  { known, merged, source, record, shown }: AcceptanceInput,
-): Promise<void> {
-  const acceptable = run.findings.filter((finding) => finding.digest !== undefined);
+function isAcceptedInFile(finding: Finding, { known, merged, source }: AcceptanceInput): boolean {
   const isSpent = (one: Acceptance) =>
     one.source !== source && merged.some((old) => old.digest === one.digest && old.source === one.source);
-  const inForce = known.filter((acceptance) => !isSpent(acceptance));
-  const isKnown = (finding: Finding) => inForce.some((acceptance) => covers(acceptance, finding, source));
-  const isMeant = ({ digest }: Finding) => record && (shown?.includes(digest) ?? true);
-  const added = acceptable
-    .filter((finding) => isMeant(finding) && !isKnown(finding))
-    .map(
-      ({ code, flow, viewport, summary, digest = '' }): Acceptance => ({
-        code,
-        flow: flow && redactor.redact(flow),
-        viewport,
-        summary: redactor.redact(summary),
-        digest,
-        source,
-      }),
-    );
-  if (added.length > 0) {
-    await writeWhole(path.join(project.root, ACCEPTANCES_NAME), formatAcceptances([...known, ...added]));
-    run.acceptedIn = ACCEPTANCES_NAME;
-  }
-  for (const finding of acceptable)
-    if (isMeant(finding) || isKnown(finding)) Object.assign(finding, { accepted: true, blocking: false });
+  return finding.digest !== undefined && known.some((one) => !isSpent(one) && covers(one, finding, source));
+}
+
+/** Marks the findings that were accepted as intended, which then block nothing. */
+export function markAccepted(findings: readonly Finding[], input: AcceptanceInput): void {
+  for (const finding of findings) if (isAcceptedInFile(finding, input)) Object.assign(finding, ACCEPTED);
+}
+
+/** For `--accept`: adds the run's acceptable findings to the project's file, and marks them. */
+export async function recordAcceptances(
+  { run, project, redactor }: Runner,
+  input: AcceptanceInput,
+): Promise<StepResult> {
+  const { known, source, record, shown } = input;
+  const isMeant = ({ digest }: Finding) => record && digest !== undefined && (shown?.includes(digest) ?? true);
+  const fresh = run.findings.filter((finding) => isMeant(finding) && !isAcceptedInFile(finding, input));
+  if (fresh.length === 0) return {};
+  const added = fresh.map(
+    ({ code, flow, viewport, summary, digest = '' }): Acceptance => ({
+      code,
+      flow: flow && redactor.redact(flow),
+      viewport,
+      summary: redactor.redact(summary),
+      digest,
+      source,
+    }),
+  );
+  await writeWhole(path.join(project.root, ACCEPTANCES_NAME), formatAcceptances([...known, ...added]));
+  for (const finding of fresh) Object.assign(finding, ACCEPTED);
+  return { acceptedIn: ACCEPTANCES_NAME };
 }

@@ -2,8 +2,9 @@ import { WEIGHTS } from '../../../compare/coverage/leads.ts';
 import type { FileCoverage } from '../../../core/coverage.ts';
 import type { Defect } from '../../../core/defect.ts';
 import type { Finding } from '../../../core/finding.ts';
-import type { Run } from '../../../core/run.ts';
+import type { Cell } from '../../../core/run.ts';
 import { clip, oneLine, plural } from '../../../core/text.ts';
+import type { StepResult } from '../../runner.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
 import { routesOfFiles } from '../plan/crawl.ts';
 import { describeControl } from '../reach/moves.ts';
@@ -115,14 +116,15 @@ function forShowing(files: FileCoverage[]): FileCoverage[] {
     .map((file) => ({ ...file, hunks: file.hunks.map(shown).filter(({ length }) => length) }));
 }
 
-/** Adds to the run which changed lines ran, and what follows from those that did not. */
-export function reportCoverage(run: Run, tracker: CoverageTracker, { requireCoverage, hasFailed }: Strictness): void {
-  const { files, outside } = tracker.coverage(run.cells);
-  if (tracker.knowsChange) run.coverage = { files: forShowing(files), outside };
-  const unseen = hasFailed ? [] : files.filter((one) => one.unseen);
+/** Which changed lines ran, and what follows from those that did not. */
+export function judgeCoverage(cells: Cell[], tracker: CoverageTracker, strictness: Strictness): StepResult {
+  const { files, outside } = tracker.coverage(cells);
+  const unseen = strictness.hasFailed ? [] : files.filter((one) => one.unseen);
   const idle = files.filter(({ unexercised }) => unexercised.length > 0);
-  if (idle.length > 0) run.findings.push(notExercised(idle, tracker));
-  const defect = requireCoverage && shortfall(files, tracker.knowsChange);
-  if (defect) run.defects.push(defect);
-  if (unseen.length > 0) run.defects.push(changeUnseen(unseen, tracker));
+  const required = strictness.requireCoverage && shortfall(files, tracker.knowsChange);
+  return {
+    coverage: tracker.knowsChange ? { files: forShowing(files), outside } : undefined,
+    findings: idle.length > 0 ? [notExercised(idle, tracker)] : [],
+    defects: [...(required ? [required] : []), ...(unseen.length > 0 ? [changeUnseen(unseen, tracker)] : [])],
+  };
 }

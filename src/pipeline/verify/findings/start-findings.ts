@@ -1,8 +1,9 @@
 import type { Side } from '../../../core/capture.ts';
 import type { StartFailure } from '../../../core/change.ts';
-import { DefectError } from '../../../core/defect.ts';
+import type { DefectError } from '../../../core/defect.ts';
 import type { Finding } from '../../../core/finding.ts';
 import { clip, oneLine } from '../../../core/text.ts';
+import { startDefect } from '../../runbook/start-failure.ts';
 import type { Sides } from '../sides/sides.ts';
 
 const VERBS: Record<StartFailure['stage'], string> = {
@@ -14,33 +15,31 @@ const VERBS: Record<StartFailure['stage'], string> = {
   serve: 'start',
 };
 
-function told(side: Side, { stage, command, lines }: StartFailure): string {
+function describeStart(side: Side, { stage, command, lines }: StartFailure): string {
   return `The ${side} does not ${VERBS[stage]} (${clip(command, 60)}): ${clip(lines.map(oneLine).join('\n'), 700)}`;
 }
 
-function startDefect(side: Side, failure: StartFailure): DefectError {
-  const isMachine = failure.class === 'env';
-  const hint = isMachine
-    ? 'This is the fault of the machine, not of the change.'
-    : 'Whether the change is at fault is unclear.';
-  const error = new DefectError('start_failed', told(side, failure), `${hint} The run's folder has ${side}-build.log.`);
-  error.defect.class = isMachine ? 'env' : 'ambiguous';
-  return error;
+function sideDidNotStart(side: Side, failure: StartFailure): DefectError {
+  const blame =
+    failure.class === 'env'
+      ? 'This is the fault of the machine, not of the change.'
+      : 'Whether the change is at fault is unclear.';
+  return startDefect(describeStart(side, failure), `${blame} The run's folder has ${side}-build.log.`, [failure]);
 }
 
 /** A head that does not start is the change's fault only if the base does, and the output does not blame the machine. */
 export async function headFailure(failure: StartFailure, sides: Sides): Promise<Finding> {
   const isSuspect = failure.class === 'deliverable' || (failure.class === 'ambiguous' && failure.stage === 'build');
-  if (!isSuspect || !sides.hasBase || 'failure' in (await sides.start('base'))) throw startDefect('head', failure);
+  if (!isSuspect || !sides.hasBase || 'failure' in (await sides.start('base'))) throw sideDidNotStart('head', failure);
   const hint = 'The base builds and starts, so the change broke this: fix the error that is quoted.';
-  return { code: 'build_failed', blocking: true, class: 'deliverable', summary: told('head', failure), hint };
+  return { code: 'build_failed', blocking: true, class: 'deliverable', summary: describeStart('head', failure), hint };
 }
 
 /** A change that mends a broken base must be able to pass. A base that the machine broke leaves it uncompared. */
 export function baseFailure(failure: StartFailure): Finding {
   if (failure.class === 'env' || (failure.class === 'ambiguous' && failure.stage !== 'build'))
-    throw startDefect('base', failure);
-  const summary = `The head was checked alone. ${clip(told('base', failure), 300)}`;
+    throw sideDidNotStart('base', failure);
+  const summary = `The head was checked alone. ${clip(describeStart('base', failure), 300)}`;
   return {
     code: 'no_base',
     blocking: false,

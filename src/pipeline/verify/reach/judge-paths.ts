@@ -2,15 +2,14 @@ import type { BrowserProblem, Capture } from '../../../core/capture.ts';
 import type { ChangedValue } from '../../../core/comparison.ts';
 import type { Config } from '../../../core/config.ts';
 import type { Finding } from '../../../core/finding.ts';
+import { findingHas } from '../../../core/finding-codes.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
 import { findingsOfCells } from '../findings/cell-findings.ts';
 import { actsOf, labelOf } from './path.ts';
-import type { SearchContext } from './reach.ts';
-import type { PromisingPath } from './scout.ts';
+import type { PromisingPath, SearchContext } from './scout.ts';
 
 /** How a server turns down what we made up, or a visitor who has not logged in. */
 const REFUSALS = new Set([400, 401, 403, 409, 422, 429]);
-const REAL_FAULT = /^(?:new_|build_failed|timeout|preexisting_error)/;
 
 /** How many steps both sides did alike; Infinity if they never parted. */
 export function stepsInCommon(cell: Cell): number {
@@ -90,7 +89,7 @@ export async function judgePaths(
     });
     const circumstances = { scratch: runner.scratch, crawled: true, identical: false, hasBase: true, failOnChange };
     const own = await findingsOfCells([{ ...cell, captures }], circumstances);
-    findings.push(...own.filter(({ code }) => !hasParted || code === 'changed' || REAL_FAULT.test(code)));
+    findings.push(...own.filter((finding) => !hasParted || findingHas(finding, 'counts_after_parting')));
   }
   return findings;
 }

@@ -1,34 +1,15 @@
-import type { Config, Flow } from '../../../core/config.ts';
+import type { Flow } from '../../../core/config.ts';
 import type { Finding } from '../../../core/finding.ts';
 import type { Plan } from '../../../core/plan.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
 import type { CapturesByCell } from '../../../store/capture-cache.ts';
-import type { Runner } from '../../runner.ts';
-import type { CoverageTracker } from '../coverage-tracker.ts';
-import type { Planner } from '../plan/planner.ts';
+import type { JobSteps, StepResult } from '../../runner.ts';
 import { planFor, rekeyed } from '../plan/plans.ts';
 import { compareSides } from '../sides/compare-sides.ts';
-import type { SidePlayer } from '../sides/side-player.ts';
 import { judgePaths, newsOf, stepsInCommon, toldIn } from './judge-paths.ts';
 import { labelOf, pathAsFlow, pathOf, visit } from './path.ts';
-import { type SaveFlow, savePath } from './save-path.ts';
-import { type PromisingPath, scout } from './scout.ts';
-
-export interface SearchOptions {
-  config: Config;
-  planner: Planner;
-  /** The start page, and the routes of changed files. */
-  routes: string[];
-  saveFlow?: SaveFlow;
-  paths?: Flow[];
-}
-
-export interface SearchContext extends SearchOptions {
-  runner: Runner;
-  player: SidePlayer;
-  tracker: CoverageTracker;
-  failOnChange: boolean;
-}
+import { savePath } from './save-path.ts';
+import { type PromisingPath, type SearchContext, scout } from './scout.ts';
 
 const RESTRAINED = { restrained: true };
 const OFFER = '`verify --save-flow` stores this path as a flow.';
@@ -83,26 +64,26 @@ async function detoursOf(searchContext: SearchContext, finds: PromisingPath[], c
   }));
 }
 
-async function save(
+async function saveBestPath(
   { runner, saveFlow }: SearchContext,
   finds: PromisingPath[],
   cells: Cell[],
   findings: Finding[],
-): Promise<void> {
-  if (!saveFlow) return;
+): Promise<StepResult> {
   const label = (findings.find(({ blocking }) => blocking) ?? findings[0])?.flow;
   const find = finds.find(({ path }) => labelOf(path) === label) ?? finds.find(({ hasGained }) => hasGained);
   const cell = find && cells.find(({ flow }) => flow === labelOf(find.path));
-  if (find && cell) await savePath(runner, saveFlow, find.path, cell);
-  else runner.run.warnings.push('No flow was saved: no path was needed, or none found anything.');
+  if (find && cell) return savePath(runner, saveFlow, find.path, cell);
+  return { warnings: ['No flow was saved: no path was needed, or none found anything.'] };
 }
 
-/** Looks for ways to the changed code that has not run, and compares the sides along them. */
-export async function reachChange(searchContext: SearchContext): Promise<Finding[]> {
-  const { tracker, player } = searchContext;
+/** Looks for ways to the changed code that has not run, compares the sides along them, and returns the findings. */
+export async function* reachChange(searchContext: SearchContext): JobSteps<Finding[]> {
+  const { tracker, player, saveFlow } = searchContext;
   // Code counts as run only on a path that is compared.
   const forget = tracker.ledger?.checkpoint();
-  const finds = await scout(searchContext, (flows) => planOf(searchContext, flows));
+  const { finds, warnings } = await scout(searchContext, (flows) => planOf(searchContext, flows));
+  yield { warnings };
   for (const flow of searchContext.paths ?? [])
     if (!finds.some(({ path }) => labelOf(path) === flow.id)) finds.push({ path: pathOf(flow), hasGained: false });
   const recall = tracker.ledger?.checkpoint();
@@ -112,6 +93,6 @@ export async function reachChange(searchContext: SearchContext): Promise<Finding
   // A server runs some code only once, such as that of a module as it loads.
   if (cells.length === finds.length && cells.every(isReplayed)) recall?.();
   const findings = await judgePaths(cells, finds, await detoursOf(searchContext, finds, cells), searchContext);
-  await save(searchContext, finds, cells, findings);
+  if (saveFlow) yield await saveBestPath(searchContext, finds, cells, findings);
   return findings.map((finding) => ({ ...finding, hint: `${finding.hint} ${OFFER}` }));
 }

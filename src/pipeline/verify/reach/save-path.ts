@@ -1,9 +1,9 @@
-import { editConfig } from '../../../config/edit-config.ts';
 import type { Config, Flow } from '../../../core/config.ts';
 import { DefectError, toDefect } from '../../../core/defect.ts';
 import type { VerifyRequest } from '../../../core/request.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
-import type { Runner } from '../../runner.ts';
+import type { Runner, StepResult } from '../../runner.ts';
+import { appendFlow, refuseTakenId, spellsSecret } from '../../save-flow.ts';
 import { actsOf, labelOf, type SearchPath } from './path.ts';
 
 export type SaveFlow = VerifyRequest['saveFlow'];
@@ -14,9 +14,7 @@ export function checkSaveFlow(id: SaveFlow, config: Config, reaches: boolean): v
     const message = '--save-flow stores a path that was tried, and none will be.';
     throw new DefectError('invalid_arguments', message, 'Add --reach.');
   }
-  if (id && config.flows?.some((flow) => flow.id === id)) {
-    throw new DefectError('invalid_arguments', `There is already a flow "${id}".`, 'Give --save-flow another id.');
-  }
+  refuseTakenId(id, config);
 }
 
 /** An id from the name of the path's last control, which no flow has yet. */
@@ -33,7 +31,7 @@ function freshId({ start, moves }: SearchPath, flows: Flow[]): string {
   return id;
 }
 
-function flowOf(path: SearchPath, cell: Cell): Flow {
+function flowToSave(path: SearchPath, cell: Cell): Flow {
   const { steps, useState, mocks, dialog } = path.start;
   // An error that the base has too would keep the flow red once the change is mended.
   const isClean = !finalAttempts(cell, 'base')[0]?.console.some(({ type }) => type === 'error');
@@ -50,26 +48,22 @@ function flowOf(path: SearchPath, cell: Cell): Flow {
 }
 
 /** Stores a path as a strict flow. What goes wrong with that leaves the file, and the run's findings, as they are. */
-export async function savePath({ run, project, redactor }: Runner, asked: SaveFlow, path: SearchPath, cell: Cell) {
-  const flow = flowOf(path, cell);
-  if (redactor.redact(JSON.stringify(flow)) !== JSON.stringify(flow)) {
-    run.warnings.push('No flow was saved: the path spells a secret out.');
-    return;
-  }
-  let [id, isFirst] = ['', false];
+export async function savePath(runner: Runner, asked: SaveFlow, path: SearchPath, cell: Cell): Promise<StepResult> {
+  const flow = flowToSave(path, cell);
+  if (spellsSecret(flow, runner.redactor)) return { warnings: ['No flow was saved: the path spells a secret out.'] };
+  let id = '';
+  const warnings: string[] = [];
   try {
-    await editConfig(project, ({ flows }) => {
-      id = typeof asked === 'string' ? asked : freshId(path, flows ?? []);
-      isFirst = !flows?.length;
-      const value = { id, ...flow };
-      return [flows ? { path: ['flows', -1], value } : { path: ['flows'], value: [value] }];
+    await appendFlow(runner.project, (others) => {
+      id = typeof asked === 'string' ? asked : freshId(path, others);
+      if (others.length === 0)
+        warnings.push('The project now has a flow, so `verify` plays that in place of its crawl.');
+      return { id, ...flow };
     });
   } catch (error) {
-    run.defects.push(toDefect(error));
-    return;
+    return { defects: [toDefect(error)] };
   }
-  run.savedFlow = id;
   const [held] = finalAttempts(cell)[0]?.held ?? [];
-  if (isFirst) run.warnings.push('The project now has a flow, so `verify` plays that in place of its crawl.');
-  if (held) run.warnings.push(`The saved flow will send what was held back here, such as ${held}.`);
+  if (held) warnings.push(`The saved flow will send what was held back here, such as ${held}.`);
+  return { savedFlow: id, warnings };
 }

@@ -1,15 +1,65 @@
 import { isMissingPage } from '../../../compare/captures.ts';
 import { WEIGHTS } from '../../../compare/coverage/leads.ts';
-import { type Capture, requestFailed } from '../../../core/capture.ts';
-import type { Flow } from '../../../core/config.ts';
+import { type Capture, couldWrite, requestFailed } from '../../../core/capture.ts';
+import type { Config, Flow } from '../../../core/config.ts';
+import type { PageControls } from '../../../core/control.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import type { Plan } from '../../../core/plan.ts';
 import { finalAttempts } from '../../../core/run.ts';
 import { plural } from '../../../core/text.ts';
-import { labelOf, pathAsFlow, type SearchPath } from './path.ts';
-import type { SearchContext } from './reach.ts';
+import { addressMayWrite } from '../../../core/writes.ts';
+import type { Runner } from '../../runner.ts';
+import type { CoverageTracker } from '../coverage-tracker.ts';
+import type { Planner } from '../plan/planner.ts';
+import type { SidePlayer } from '../sides/side-player.ts';
+import { labelOf, type PathStart, pathAsFlow, type SearchPath, visit } from './path.ts';
+import type { SaveFlow } from './save-path.ts';
 import { PathQueue } from './search.ts';
-import { startsOf } from './starts.ts';
+
+export interface SearchContext {
+  config: Config;
+  planner: Planner;
+  /** The start page, and the routes of changed files. */
+  routes: string[];
+  saveFlow?: SaveFlow;
+  paths?: Flow[];
+  runner: Runner;
+  player: SidePlayer;
+  tracker: CoverageTracker;
+  failOnChange: boolean;
+}
+
+/** Where paths may begin, each with its controls if those have been seen. */
+function startsOf({ runner, tracker, player, config, routes }: SearchContext) {
+  const [{ cells }, { pages }] = [runner.run, tracker];
+  const starts = new Map<string, { start: PathStart; page?: PageControls }>();
+  // A page has other controls at another size.
+  const hasOneViewport = new Set(cells.map(({ viewport }) => viewport)).size === 1;
+  const add = (start: PathStart, page?: PageControls) => {
+    if (!player.mayWrite && !start.route && addressMayWrite(start.label)) return;
+    const key = JSON.stringify([start.steps, start.useState]);
+    if (!starts.get(key)?.page) starts.set(key, { start, page: hasOneViewport ? page : undefined });
+  };
+  for (const cell of cells) {
+    const [[capture], page] = [finalAttempts(cell), pages.get(cell.flow)];
+    if (cell.retired || !page || capture?.outcome !== 'passed') continue;
+    const flow = config.flows?.find(({ id, name, skip }) => !skip && (id ?? name) === cell.flow);
+    if (!flow) {
+      add(visit(page.route), page);
+      continue;
+    }
+    const { steps = [], useState, mocks, dialog } = flow;
+    // Unless the data is disposable, a flow that writes is played as often as its author meant, and no more.
+    const onlyReads = !capture.requests.some(couldWrite);
+    const mayRepeat = steps[0]?.action === 'navigate' && (onlyReads || player.mayWrite);
+    if (mayRepeat) add({ label: cell.flow, steps, useState, mocks, dialog, route: page.route }, page);
+    else add(visit(page.route, useState));
+    if (steps[0]?.action === 'navigate') add(visit(steps[0].url ?? steps[0].value ?? '/', useState));
+  }
+  const crawled = new Set(cells.map(({ flow }) => flow));
+  for (const route of routes.filter((one) => !crawled.has(one))) add(visit(route));
+  return [...starts.values()];
+}
 
 /** A path that is worth playing on both sides. */
 export interface PromisingPath {
@@ -35,9 +85,13 @@ function troublesOf({ console, requests, outcome, findings }: Capture): string[]
 const screenOf = (capture?: Capture): string => JSON.stringify(capture?.steps.at(-1)?.reading);
 
 /** Tries paths on the head until the changed code has run or the budget is spent. */
-export async function scout(searchContext: SearchContext, planOf: (flows: Flow[]) => Plan): Promise<PromisingPath[]> {
+export async function scout(
+  searchContext: SearchContext,
+  planOf: (flows: Flow[]) => Plan,
+): Promise<{ finds: PromisingPath[]; warnings: string[] }> {
   const { runner, player, tracker } = searchContext;
-  const { cells, warnings } = runner.run;
+  const { cells } = runner.run;
+  const warnings: string[] = [];
   const search = new PathQueue();
   for (const { start, page } of startsOf(searchContext)) {
     if (page) search.extend({ start, moves: [] }, page, start.label);
@@ -103,7 +157,7 @@ export async function scout(searchContext: SearchContext, planOf: (flows: Flow[]
   const all = [...finds, ...onTrust.slice(0, MOST_ON_TRUST[isSeen ? 'seen' : 'unseen'])];
   const leadsOn = (one: PromisingPath, other: PromisingPath) =>
     labelOf(other.path).startsWith(`${labelOf(one.path)} → `);
-  return all.filter(
-    (one) => !all.some((other) => leadsOn(one, other) && (finds.includes(other) || !finds.includes(one))),
-  );
+  const isCovered = (one: PromisingPath) =>
+    all.some((other) => leadsOn(one, other) && (finds.includes(other) || !finds.includes(one)));
+  return { finds: all.filter((one) => !isCovered(one)), warnings };
 }

@@ -1,16 +1,27 @@
 import { type CapturePair, compareCaptures } from '../../../compare/captures.ts';
 import type { Side } from '../../../core/capture.ts';
 import type { ChangedValue } from '../../../core/comparison.ts';
+import type { Defect } from '../../../core/defect.ts';
+import type { Finding } from '../../../core/finding.ts';
+import { LIMITS } from '../../../core/limits.ts';
 import type { Plan } from '../../../core/plan.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
-import type { Runner } from '../../runner.ts';
-import { planFor } from '../plan/plans.ts';
-import type { SidePlayer, SidePlayOptions } from './side-player.ts';
+import { plural } from '../../../core/text.ts';
+import { logDecision } from '../../../host/debug-log.ts';
+import type { Runner, StepResult } from '../../runner.ts';
+import type { CoverageTracker } from '../coverage-tracker.ts';
+import { findingsOfCells } from '../findings/cell-findings.ts';
+import { baseFailure, crashFinding, lackOfBase, lastWordsIn } from '../findings/start-findings.ts';
+import { CrawlQueue } from '../plan/crawl.ts';
+import { planFor, rekeyed } from '../plan/plans.ts';
+import { callsNobody, crashedOnBothSides, halfAnApp, noRouteLoads } from './missing-servers.ts';
+import { SideDown, type SidePlayer, type SidePlayOptions } from './side-player.ts';
+import type { Sides } from './sides.ts';
 
 const LOOKS_LIKE_TIME = /\d:\d\d|\bago\b|\d{4}-\d\d-\d\d|\d\/\d\d?\/\d\d/;
 const isOnScreen = ({ step }: ChangedValue): boolean => step !== undefined;
 
-function pairOf(cell: Cell): CapturePair | undefined {
+function capturePair(cell: Cell): CapturePair | undefined {
   const [[base], [head]] = [finalAttempts(cell, 'base'), finalAttempts(cell, 'head')];
   // A second capture that went another way would make every difference look like noise.
   const again = (side: Side) =>
@@ -26,21 +37,23 @@ export async function compareSides(
   player: SidePlayer,
   plan: Plan,
   cells: Cell[],
-  playOptions?: SidePlayOptions,
+  options?: SidePlayOptions,
   movedIn = (cell: Cell): ChangedValue[] => cell.comparison?.moved ?? [],
 ): Promise<void> {
   const compare = async (some: Cell[]) => {
     for (const cell of some) {
-      const pair = pairOf(cell);
+      const pair = capturePair(cell);
       if (pair) cell.comparison = await compareCaptures(runner.scratch, pair);
     }
   };
   const recheck = async (side: Side, isDoubtful: (moved: ChangedValue) => boolean) => {
-    const isSound = (cell: Cell) => [pairOf(cell)?.base, pairOf(cell)?.head].every((one) => one?.outcome === 'passed');
+    const isSound = (cell: Cell) =>
+      [capturePair(cell)?.base, capturePair(cell)?.head].every((one) => one?.outcome === 'passed');
     const doubtful = cells.filter((cell) => isSound(cell) && movedIn(cell).some(isDoubtful));
     if (doubtful.length === 0) return;
+    logDecision(`${side}: capturing ${plural(doubtful.length, 'cell')} again, to tell a change from noise`);
     const keys = new Set(doubtful.map(({ key }) => key));
-    const captures = await player.play(side, planFor(plan, keys), `${side}-again`, { ...playOptions, recheck: true });
+    const captures = await player.play(side, planFor(plan, keys), `${side}-again`, { ...options, recheck: true });
     runner.record(
       captures.filter(([key]) => keys.has(key)).map(([key, capture]) => [key, { ...capture, recheck: true }]),
     );
@@ -53,4 +66,83 @@ export async function compareSides(
     'base',
     (moved) => isOnScreen(moved) && (!player.baseIsCached || LOOKS_LIKE_TIME.test(moved.before ?? '')),
   );
+}
+
+/** Plays a change's flows or crawl on both sides, and says what the cells then show. */
+export class SideComparer {
+  readonly #played: { plan: Plan; cells: Cell[]; crawled: boolean }[] = [];
+  /** Why the head is checked alone, if it is. */
+  noBase?: Finding;
+
+  constructor(
+    readonly runner: Runner,
+    readonly sides: Sides,
+    readonly player: SidePlayer,
+    readonly options: { tracker: CoverageTracker; identical: boolean; failOnChange: boolean },
+  ) {
+    if (!sides.hasBase) this.noBase = lackOfBase(options.identical);
+  }
+
+  async #playBase(plan: Plan): Promise<void> {
+    try {
+      if (!this.noBase) this.runner.record(await this.player.playBase(plan));
+    } catch (error) {
+      if (!(error instanceof SideDown)) throw error;
+      this.noBase = baseFailure(error.failure);
+    }
+  }
+
+  /** Where the sides share data the head goes first, so that it never fails on what the base's flows left behind. */
+  async playBoth(plan: Plan, crawled = false): Promise<Cell[]> {
+    const { runner, player, options } = this;
+    const cells = runner.addCells(plan);
+    this.#played.push({ plan, cells, crawled });
+    const head = player.play('head', plan, 'head', { tracker: options.tracker }).then((all) => runner.record(all));
+    const base = (this.sides.mayOverlap ? Promise.resolve() : head).then(() => this.#playBase(plan));
+    for (const outcome of await Promise.allSettled([head, base]))
+      if (outcome.status === 'rejected') throw outcome.reason;
+    return cells;
+  }
+
+  async crawl(starts: string[], planRoutes: (routes: string[]) => Plan): Promise<StepResult> {
+    const frontier = new CrawlQueue();
+    let routes = frontier.next(starts);
+    for (let wave = 1; routes.length > 0 && !this.player.headCrash; wave++) {
+      const cells = await this.playBoth(rekeyed(planRoutes(routes), `${wave}~`), true);
+      const captures = cells.flatMap((cell) =>
+        cell.captures.toSorted((one, other) => other.side.localeCompare(one.side)),
+      );
+      routes = frontier.next(captures.flatMap(({ links = [] }) => links));
+    }
+    if (frontier.leftOut === 0) return {};
+    const bound = `${LIMITS.crawledRoutes.value} routes, ${LIMITS.crawlDepth.value} links deep and 3 of a kind`;
+    return { warnings: [`The crawl stops at ${bound}, and left out ${plural(frontier.leftOut, 'route')}.`] };
+  }
+
+  async compare(): Promise<void> {
+    if (this.player.headCrash) return;
+    for (const { plan, cells } of this.#played) await compareSides(this.runner, this.player, plan, cells);
+  }
+
+  async findings(): Promise<Finding[]> {
+    const { headCrash, hasBaseCrashed } = this.player;
+    const findings = headCrash === undefined || hasBaseCrashed ? [] : [crashFinding(headCrash)];
+    for (const crawled of [false, true]) {
+      const cells = this.#played.filter((one) => one.crawled === crawled).flatMap((one) => one.cells);
+      const context = { ...this.options, scratch: this.runner.scratch, crawled, hasBase: !this.noBase };
+      findings.push(...(await findingsOfCells(cells, context)));
+    }
+    return findings;
+  }
+
+  /** Why what was played is not the whole app, if it is not. */
+  async incompleteness(): Promise<Defect | undefined> {
+    const { headCrash, hasBaseCrashed, data } = this.player;
+    if (headCrash !== undefined && hasBaseCrashed) return crashedOnBothSides(lastWordsIn(headCrash));
+    const hasBase = !this.noBase;
+    const cells = this.#played.flatMap((one) => one.cells);
+    const routes = this.#played.flatMap((one) => (one.crawled ? one.cells : []));
+    const half = await halfAnApp(cells, this.runner.scratch, hasBase);
+    return half ?? callsNobody(data.unanswered, hasBase) ?? noRouteLoads(routes, hasBase);
+  }
 }

@@ -1,8 +1,7 @@
 import { type Capture, couldWrite, type RequestEntry, type Side } from '../../../core/capture.ts';
 import type { ServedApp } from '../../../core/change.ts';
-import type { Run } from '../../../core/run.ts';
+import type { StepResult } from '../../runner.ts';
 
-const OUTSIDE = 'The app reaches what was not started for it:';
 const MOST_NAMED = 3;
 
 /** A write that the app has sent on to another host. */
@@ -15,10 +14,7 @@ export class SideData {
   readonly #outside = new Set<string>();
   #isOwn = true;
 
-  constructor(
-    readonly run: Run,
-    readonly isDisposable: boolean,
-  ) {}
+  constructor(readonly isDisposable: boolean) {}
 
   /** Whether steps that nobody asked for may write. */
   get mayWrite(): boolean {
@@ -39,15 +35,13 @@ export class SideData {
     this.#isOwn &&= isOwn && !captures.some(({ requests }) => requests.some(wasBlocked));
     this.unanswered[side] = unanswered;
     for (const store of outside) this.#outside.add(store);
-    if (outside.length > 0) this.run.usedOutsideData = true;
-    if (!this.leadsOutside) return;
+  }
+
+  /** What the run must say of stores that were not started for it. */
+  outsideUse(): StepResult {
+    if (this.#outside.size === 0) return {};
     const named = [...this.#outside].slice(0, MOST_NAMED).join(', ');
-    const others = this.run.warnings.filter((one) => !one.startsWith(OUTSIDE));
-    this.run.warnings.splice(
-      0,
-      Infinity,
-      `${OUTSIDE} ${named}. Your flows ran against that; the search held its writes back.`,
-      ...others,
-    );
+    const warning = `The app reaches what was not started for it: ${named}. Your flows ran against that; the search held its writes back.`;
+    return { usedOutsideData: true, firstWarning: this.leadsOutside ? warning : undefined };
   }
 }

@@ -5,6 +5,7 @@ import { retarget } from '../../../config/retarget.ts';
 import { couldWrite, type Side } from '../../../core/capture.ts';
 import type { ServedApp, StartFailure } from '../../../core/change.ts';
 import type { Plan } from '../../../core/plan.ts';
+import { logDecision, swallow } from '../../../host/debug-log.ts';
 import { writeWhole } from '../../../host/files.ts';
 import { hashJson } from '../../../host/hash.ts';
 import { packagePath } from '../../../host/installation.ts';
@@ -18,13 +19,11 @@ import type { Sides } from './sides.ts';
 
 /** A side that had to be played could not be started. */
 export class SideDown extends Error {
-  readonly side: Side;
-  readonly failure: StartFailure;
-
-  constructor(side: Side, failure: StartFailure) {
+  constructor(
+    side: Side,
+    readonly failure: StartFailure,
+  ) {
     super(`The ${side} did not start.`);
-    this.side = side;
-    this.failure = failure;
   }
 }
 
@@ -60,7 +59,7 @@ export class SidePlayer {
   private constructor(runner: Runner, sides: Sides, cache?: CaptureCache, ffmpeg?: string) {
     this.#runner = runner;
     this.#sides = sides;
-    this.data = new SideData(runner.run, sides.areDisposable);
+    this.data = new SideData(sides.areDisposable);
     this.#cache = cache;
     this.#clock = cache?.clock ?? CaptureCache.freshClock();
     this.#ffmpeg = ffmpeg;
@@ -110,26 +109,22 @@ export class SidePlayer {
   }
 
   /** `folder` keeps the files of a side's passes apart. */
-  async play(
-    side: Side,
-    plan: Plan,
-    folder: string = side,
-    playOptions: SidePlayOptions = {},
-  ): Promise<CapturesByCell> {
-    if (!playOptions.scouting) await this.refresh(side);
+  async play(side: Side, plan: Plan, folder: string = side, options: SidePlayOptions = {}): Promise<CapturesByCell> {
+    if (!options.scouting) await this.refresh(side);
     for (let replays = 0; ; replays++) {
       const app = await this.#app(side);
       const { mayWrite } = this;
-      const captures = await this.#playOnce(side, app, plan, folder, playOptions);
+      const captures = await this.#playOnce(side, app, plan, folder, options);
       await this.data.note(
         side,
         app,
         captures.map(([, capture]) => capture),
       );
       // A write that was kept from leaving the side has failed through no fault of the app.
-      const wasKeptIn = playOptions.restrained && mayWrite && !this.mayWrite;
+      const wasKeptIn = options.restrained && mayWrite && !this.mayWrite;
       const wasEarly = !wasKeptIn && app.isRunning() && (await app.servers?.awaitAnswers(earlyRequests(captures, app)));
       if (replays === MOST_REPLAYS || !(wasKeptIn || wasEarly)) return captures;
+      logDecision(`${folder}: playing again, as ${wasKeptIn ? 'a write was held back' : 'a server was not ready'}`);
       await this.refresh(side);
     }
   }
@@ -139,11 +134,11 @@ export class SidePlayer {
     app: ServedApp,
     plan: Plan,
     folder: string,
-    playOptions: SidePlayOptions,
+    options: SidePlayOptions,
   ): Promise<CapturesByCell> {
     const runner = this.#runner;
-    const { restrained, scouting } = playOptions;
-    const tracker = side === 'head' ? playOptions.tracker : undefined;
+    const { restrained, scouting } = options;
+    const tracker = side === 'head' ? options.tracker : undefined;
     if (side === 'base') this.baseIsCached = false;
     if (!scouting) runner.services.emit({ type: 'progress', text: `Playing on ${folder.replace('-', ', ')}` });
     const writablePorts = (this.mayWrite ? ((await app.servers?.ports()) ?? []) : []).flat().map(String);
@@ -158,7 +153,7 @@ export class SidePlayer {
       camera: scouting ? undefined : { clock: this.#clock, seedsCrypto: this.#sides.areApart },
       ffmpeg: folder === side ? this.#ffmpeg : undefined,
       restraint: restrained ? { writablePorts } : undefined,
-      skipsTrace: scouting || playOptions.recheck,
+      skipsTrace: scouting || options.recheck,
       coverageSink: tracker?.ledger,
       inspect: tracker && ((ctx) => tracker.look(ctx)),
     });
@@ -174,7 +169,7 @@ export class SidePlayer {
   }
 
   /** The base's captures, from the cache if it has them. */
-  async playBase(plan: Plan, folder = 'base', playOptions: SidePlayOptions = {}): Promise<CapturesByCell> {
+  async playBase(plan: Plan, folder = 'base', options: SidePlayOptions = {}): Promise<CapturesByCell> {
     const { scratch, redactor, project } = this.#runner;
     const { version } = await this.#runner.lease(plan.browser);
     const logins = loginsAt(project, plan.baseUrl, plan.baseUrl);
@@ -194,17 +189,18 @@ export class SidePlayer {
       restored,
       stamps,
       this.#ffmpeg,
-      playOptions.restrained && [this.mayWrite],
+      options.restrained && [this.mayWrite],
     );
     const cached = await this.#cache?.read(key, scratch);
+    logDecision(`${folder}: ${cached ? 'captures reused from the cache' : 'no cached captures'}`);
     if (cached) return cached;
-    const captures = await this.play('base', plan, folder, playOptions);
+    const captures = await this.play('base', plan, folder, options);
     // A failure may be a fluke, and a cached one would excuse the same failure on the head for an hour. A page
     // that the change adds is missing from the base every time.
     const isSound =
       captures.length >= flows.length && captures.every(([, one]) => one.outcome === 'passed' || isMissingPage(one));
     if (isSound && !this.data.leadsOutside && !this.hasBaseCrashed && this.data.unanswered.base.length === 0)
-      await this.#cache?.write(key, captures, scratch, redactor).catch(() => {});
+      await this.#cache?.write(key, captures, scratch, redactor).catch(swallow);
     return captures;
   }
 

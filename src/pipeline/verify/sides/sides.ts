@@ -2,6 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Side } from '../../../core/capture.ts';
 import type { Deployment, ServedApp, TargetRecord } from '../../../core/change.ts';
+import type { Finding } from '../../../core/finding.ts';
 import { Deployments, type DeploymentsInput } from '../../runbook/deployments.ts';
 import type { Runner } from '../../runner.ts';
 
@@ -16,6 +17,8 @@ export interface Sides extends AsyncDisposable {
   areDisposable: boolean;
   /** Stands for all that decides how the base behaves; absent where that cannot be known. */
   baseInputs?: string[];
+  /** What it took to find a run-book. */
+  findings?: Finding[];
   start(side: Side): Promise<Deployment>;
   /** Has the next `start` give the side with fresh data, where Looksee serves it. */
   reset(side: Side): Promise<void>;
@@ -60,6 +63,7 @@ export async function builtSides(runner: Runner, input: Omit<DeploymentsInput, '
     areDisposable: Boolean(deployments.runbook('head').disposable),
     baseInputs:
       change.base && deployments.isBaseRepeatable ? [change.base.tree, projectPath, deployments.inputsKey] : undefined,
+    findings: deployments.findings,
     async start(side) {
       const deployment = await deployments.start(side);
       const buildLog = `${side}-build.log`;
@@ -70,9 +74,6 @@ export async function builtSides(runner: Runner, input: Omit<DeploymentsInput, '
       return deployment;
     },
     reset: (side) => deployments.reset(side),
-    async [Symbol.asyncDispose]() {
-      run.findings.push(...deployments.findings);
-      await deployments[Symbol.asyncDispose]();
-    },
+    [Symbol.asyncDispose]: () => deployments[Symbol.asyncDispose](),
   };
 }
