@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { DefectError } from '../core/defect.ts';
 import { clip, nearest } from '../core/text.ts';
 
 export type JsonPath = (string | number)[];
@@ -80,15 +79,4 @@ export function unknownKeys(schema: z.core.$ZodType, value: unknown, path: JsonP
     const message = `is unknown and was ignored: did you mean "${nearest(key, Object.keys(schema.shape))}"?`;
     return [{ path: [...path, key], message }];
   });
-}
-
-export function checkInput<Input extends z.ZodType>(name: string, schema: Input, input: unknown): z.output<Input> {
-  const parsed = schema.safeParse(input, { reportInput: true });
-  if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues.map(explainIssue);
-  throw new DefectError(
-    'invalid_arguments',
-    problems.map(({ path, message }) => `${path.length ? placeName(path) : 'The input'} ${message}`).join('; '),
-    `\`looksee ${name} --help\` lists the options.`,
-  );
 }

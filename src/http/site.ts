@@ -1,7 +1,7 @@
 import type { Context as Exchange } from 'hono';
 import type { z } from 'zod';
 import { BrowserPool } from '../browser/launch/pool.ts';
-import { explainIssue, placeName } from '../config/problems.ts';
+import { parseInput } from '../config/check-input.ts';
 import type { Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import type { UniverseHost } from '../core/universe.ts';
@@ -70,11 +70,7 @@ export class DashboardSite {
 }
 
 export function parsed<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const result = schema.safeParse(input, { reportInput: true });
-  if (result.success) return result.data;
-  const problems = result.error.issues.map(explainIssue);
-  const message = problems.map(({ path, message }) => `${path.length ? placeName(path) : 'The input'} ${message}`);
-  throw new DefectError('invalid_arguments', message.join('; '), 'Correct it, and try again.');
+  return parseInput(schema, input, 'Correct it, and try again.');
 }
 
 export async function bodyOf<Schema extends z.ZodType>({ req }: Exchange, schema: Schema): Promise<z.output<Schema>> {

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { BrowserPool } from '../browser/launch/pool.ts';
-import { checkInput } from '../config/problems.ts';
+import { checkInput } from '../config/check-input.ts';
 import { type Attempt, type FailureAnalysis, isAccepted } from '../core/attempt.ts';
 import type { FailureCase } from '../core/failure-case.ts';
 import type { FixResult } from '../core/fix.ts';

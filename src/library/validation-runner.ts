@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { checkInput } from '../config/problems.ts';
+import { checkInput } from '../config/check-input.ts';
 import { FIX_DEFAULTS, type ValidationSettings, validationSettingsSchema } from '../core/fix-options.ts';
 
 export interface ValidationConfig extends ValidationSettings {

@@ -13,9 +13,9 @@ import { providerOfKey } from '../core/providers.ts';
 import { exists } from '../host/files.ts';
 import { packagePath, VERSION } from '../host/installation.ts';
 import { isReachable } from '../host/reachable.ts';
+import { type HealthCheck, PROBE_STATES } from '../pipeline/health/health-check.ts';
+import { probeHost } from '../pipeline/health/host.ts';
 import { RUNBOOK_STATES, runbookStatus } from '../pipeline/runbook/status.ts';
-import { type HealthCheck, PROBE_STATES } from './health-checks/health-check.ts';
-import { probeHost } from './health-checks/host.ts';
 import { defineOperation } from './operation.ts';
 
 const OLDEST_NODE = '20.19';

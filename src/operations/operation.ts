@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { checkInput } from '../config/problems.ts';
+import { checkInput } from '../config/check-input.ts';
 import type { Services } from '../pipeline/services.ts';
 
 /** One thing that a user can ask for. Every entrance parses its arguments, calls one of these and presents. */

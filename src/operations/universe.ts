@@ -7,9 +7,9 @@ import { nonEmpty } from '../core/target.ts';
 import { clip, nearest } from '../core/text.ts';
 import type { UniverseHost } from '../core/universe.ts';
 import { projectRedactor, redacting } from '../pipeline/project-secrets.ts';
+import { withSecrets } from '../pipeline/runbook/stored-runbook.ts';
 import { findVerifyRun } from '../report/find-run.ts';
 import { defineOperation } from './operation.ts';
-import { withSecrets } from './stored-runbook.ts';
 
 export interface OpenedUniverse {
   run_id: string;

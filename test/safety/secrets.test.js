@@ -3,7 +3,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { unzipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import { withSecrets } from '../../src/operations/stored-runbook.ts';
+import { withSecrets } from '../../src/pipeline/runbook/stored-runbook.ts';
 import { markdownReport } from '../../src/report/markdown.ts';
 import { html } from '../support/app.js';
 import { CONFIG } from '../support/project.js';

@@ -2,7 +2,7 @@ import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { timingSafeEqual } from 'hono/utils/buffer';
 import { z } from 'zod';
-import { checkInput } from '../../config/problems.ts';
+import { checkInput } from '../../config/check-input.ts';
 import { CANCELLED, type Defect, DefectError } from '../../core/defect.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { TICKET_FORMAT_VERSION } from '../../core/order.ts';

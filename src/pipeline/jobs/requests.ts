@@ -1,4 +1,4 @@
-import { checkInput } from '../../config/problems.ts';
+import { checkInput } from '../../config/check-input.ts';
 import type { Context } from '../../core/context.ts';
 import { labelsSchema, originOf, type PinnedInputs, type QueuedRequest } from '../../core/order.ts';
 import { runRequestSchema, verifyRequestSchema } from '../../core/request.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { checkInput } from '../../config/problems.ts';
+import { checkInput } from '../../config/check-input.ts';
 import type { Environment } from '../../core/context.ts';
 import { type FailureArtifacts, type FailureCase, failureCaseSchema } from '../../core/failure-case.ts';
 import { type AgentSettings, agentSettingsSchema, FIX_DEFAULTS } from '../../core/fix-options.ts';

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { ProjectHealth } from '../../../src/http/dashboard/health.ts';
-import { type HealthCheck, PROBE_STATES } from '../../../src/operations/health-checks/health-check.ts';
+import { type HealthCheck, PROBE_STATES } from '../../../src/pipeline/health/health-check.ts';
 import { PageHead, Section } from '../parts/layout.tsx';
 import { Pill } from '../parts/pill.tsx';
 import { Loaded, Prose, Trouble } from '../parts/text.tsx';

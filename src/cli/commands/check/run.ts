@@ -27,7 +27,7 @@ interface RunFlags extends RunRequest {
 
 async function runOnce({ options, output, services }: Invocation<RunFlags>): Promise<number> {
   const { full, quiet, dashboard, watch, server, session, deadline, ...request } = options;
-  const { carryOut } = await import('../../../operations/queue/requests.ts');
+  const { carryOut } = await import('../../../operations/wait.ts');
   const { runResult, wholeResult } = await import('../../../report/run-result.ts');
   const stored = await carryOut(
     { kind: 'run', request, session: sessionOf(session, services), deadline },

@@ -25,7 +25,7 @@ async function runDetached(
     throw new DefectError('invalid_arguments', 'A detached request has no result yet to report.', hint);
   }
   const [{ detach }, { daemonQueue }] = await Promise.all([
-    import('../../../operations/queue/requests.ts'),
+    import('../../../operations/wait.ts'),
     import('../../../daemon/queue-client.ts'),
   ]);
   const detached = await detach(order, { server, queue: daemonQueue }, services);
@@ -52,7 +52,7 @@ const verify: CliCommand['run'] = async (invocation) => {
     attempt,
   };
   if (detach) return runDetached(order, invocation);
-  const { carryOut } = await import('../../../operations/queue/requests.ts');
+  const { carryOut } = await import('../../../operations/wait.ts');
   const report = reporterFor({ markdown, comment }, services);
   const stored = await carryOut(order, { server, queue }, services).catch(async (error) => {
     await report({ refusal: services.signal.aborted ? INTERRUPTED : toDefect(error) });

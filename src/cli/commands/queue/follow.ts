@@ -8,7 +8,7 @@ const ON_SERVER = ['--server', 'the request went to the server at LOOKSEE_SERVER
 
 async function load() {
   const [operations, { daemonQueue }] = await Promise.all([
-    import('../../../operations/queue/requests.ts'),
+    import('../../../operations/wait.ts'),
     import('../../../daemon/queue-client.ts'),
   ]);
   return { wait: operations.waitOperation(daemonQueue), cancel: operations.cancelOperation(daemonQueue) };

@@ -28,7 +28,7 @@ export const serverCommand: CliCommand = {
   async run({ options, output, services }) {
     const [{ serverOptionsSchema, serveTeam }, { checkInput }] = await Promise.all([
       import('../../../http/team/server.ts'),
-      import('../../../config/problems.ts'),
+      import('../../../config/check-input.ts'),
     ]);
     const checked = checkInput('server', serverOptionsSchema, { ...options, redis: redisUrl(options, services.env) });
     await serveTeam(checked, services, (address) => {

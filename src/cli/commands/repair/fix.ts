@@ -1,6 +1,6 @@
 import type { FixResult } from '../../../core/fix.ts';
 import { oneLine, plainText, plural } from '../../../core/text.ts';
-import type { FixReport } from '../../../operations/repair/fix.ts';
+import type { FixReport } from '../../../operations/fix.ts';
 import { aside, verdictMark } from '../../../report/terminal/marks.ts';
 import type { Colors } from '../../../report/terminal/output.ts';
 import { type CliCommand, CONFIG_FLAG, numberFlag } from '../../command.ts';
@@ -52,7 +52,7 @@ export const fixCommand: CliCommand = {
       .option('--max-budget-usd <n>', 'US dollars for one failure; 5 by default', numberFlag),
   async run({ options, args, output, services }) {
     const { validate, branchPrefix, model, maxAttempts, maxTurns, maxBudgetUsd, ...rest } = options;
-    const { fixOperation, fixReport } = await import('../../../operations/repair/fix.ts');
+    const { fixOperation, fixReport } = await import('../../../operations/fix.ts');
     const show = (report: FixReport) => output.answer(report, (colors) => reportLines(report, colors));
     const request = {
       ...rest,

@@ -1,6 +1,6 @@
 import { oneLine, plural } from '../../../core/text.ts';
 import type { Verdict } from '../../../core/verdict.ts';
-import type { SprintResult } from '../../../operations/repair/sprint.ts';
+import type { SprintResult } from '../../../operations/sprint.ts';
 import { aside, verdictMark } from '../../../report/terminal/marks.ts';
 import type { Colors } from '../../../report/terminal/output.ts';
 import { verdictWord } from '../../../report/terminal/result-lines.ts';
@@ -51,7 +51,7 @@ export const sprintCommand: CliCommand = {
       .option('--agent-timeout <ms>', "the agent's time for one attempt; 1200000 by default", numberFlag)
       .option('--deadline <ms>', 'the time for one verification; 1800000 by default', numberFlag),
   async run({ options, args, output, services }) {
-    const { sprintOperation } = await import('../../../operations/repair/sprint.ts');
+    const { sprintOperation } = await import('../../../operations/sprint.ts');
     const result = await sprintOperation.call({ ...options, plan: args[0] }, services);
     output.answer(result, (colors) => sprintLines(result, colors));
     return result.exit_code;

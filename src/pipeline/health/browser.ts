@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { browserReadiness } from '../../browser/launch/readiness.ts';
 import { toDefect } from '../../core/defect.ts';
-import type { Services } from '../../pipeline/services.ts';
+import type { Services } from '../services.ts';
 import { type HealthReading, PROBE_TIMEOUT_MS } from './health-check.ts';
 
 async function openPage(services: Services): Promise<HealthReading> {

@@ -1,18 +1,18 @@
 import { z } from 'zod';
-import { locateProject } from '../../config/project.ts';
-import { LIMITS } from '../../core/limits.ts';
-import type { QueuedRequest } from '../../core/order.ts';
-import { nonEmpty } from '../../core/target.ts';
-import { executableCommand } from '../../host/executable-command.ts';
-import { checkOrder, runOrder } from '../../pipeline/jobs/requests.ts';
-import type { Services } from '../../pipeline/services.ts';
-import type { EmbeddedQueue } from '../../queue/embedded.ts';
-import { type EndedRun, type FollowedRun, followRun } from '../../queue/follow.ts';
-import type { Queue } from '../../queue/queue.ts';
-import { deliver, type StoredRun } from '../../report/stored-run.ts';
-import { defineOperation } from '../operation.ts';
+import { locateProject } from '../config/project.ts';
+import { LIMITS } from '../core/limits.ts';
+import type { QueuedRequest } from '../core/order.ts';
+import { nonEmpty } from '../core/target.ts';
+import { executableCommand } from '../host/executable-command.ts';
+import { checkOrder, runOrder } from '../pipeline/jobs/requests.ts';
+import type { Services } from '../pipeline/services.ts';
+import type { EmbeddedQueue } from '../queue/embedded.ts';
+import { type EndedRun, type FollowedRun, followRun } from '../queue/follow.ts';
+import type { Queue } from '../queue/queue.ts';
+import { deliver, type StoredRun } from '../report/stored-run.ts';
+import { defineOperation } from './operation.ts';
 
-const serverQueue = async (services: Services) => (await import('../../queue/team/client.ts')).ServerQueue.of(services);
+const serverQueue = async (services: Services) => (await import('../queue/team/client.ts')).ServerQueue.of(services);
 
 /** A dashboard on this machine can do more with the run than a server's, so its link comes first. */
 async function collect({ run, link }: EndedRun, services: Services, request = run.request): Promise<StoredRun> {

@@ -1,19 +1,19 @@
 import { z } from 'zod';
-import { locateProject } from '../../config/project.ts';
-import { DefectError } from '../../core/defect.ts';
-import type { FixResult } from '../../core/fix.ts';
-import { fixSettingsSchema } from '../../core/fix-options.ts';
-import type { Run } from '../../core/run.ts';
-import { nonEmpty } from '../../core/target.ts';
-import { clip, oneLine } from '../../core/text.ts';
-import { EXIT_CODES } from '../../core/verdict.ts';
-import type { Services } from '../../pipeline/services.ts';
-import { CaseSource } from '../../repair/cases/fix-cases.ts';
-import type { FixObserver } from '../../repair/fix/attempt-fix.ts';
-import { fixRun } from '../../repair/fix/fix-run.ts';
-import { openFixing } from '../../repair/fix/fixing.ts';
-import { findRun, finishedRuns } from '../../report/find-run.ts';
-import { defineOperation } from '../operation.ts';
+import { locateProject } from '../config/project.ts';
+import { DefectError } from '../core/defect.ts';
+import type { FixResult } from '../core/fix.ts';
+import { fixSettingsSchema } from '../core/fix-options.ts';
+import type { Run } from '../core/run.ts';
+import { nonEmpty } from '../core/target.ts';
+import { clip, oneLine } from '../core/text.ts';
+import { EXIT_CODES } from '../core/verdict.ts';
+import type { Services } from '../pipeline/services.ts';
+import { CaseSource } from '../repair/cases/fix-cases.ts';
+import type { FixObserver } from '../repair/fix/attempt-fix.ts';
+import { fixRun } from '../repair/fix/fix-run.ts';
+import { openFixing } from '../repair/fix/fixing.ts';
+import { findRun, finishedRuns } from '../report/find-run.ts';
+import { defineOperation } from './operation.ts';
 
 export interface FixReport {
   /** The run whose failures these are. */

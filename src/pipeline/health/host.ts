@@ -1,5 +1,5 @@
 import type { Runbook } from '../../core/runbook.ts';
-import type { Services } from '../../pipeline/services.ts';
+import type { Services } from '../services.ts';
 import { probeBrowser } from './browser.ts';
 import type { HealthCheck } from './health-check.ts';
 import { probeScreen } from './screen.ts';

@@ -1,14 +1,14 @@
-import { readFileAt } from '../app/change.ts';
-import { wayTo } from '../app/derive/folder.ts';
-import type { Project } from '../config/project.ts';
-import { checkConfig, checkConfigText } from '../config/read-config.ts';
-import type { Context } from '../core/context.ts';
-import { DefectError } from '../core/defect.ts';
-import type { Run } from '../core/run.ts';
-import type { Runbook } from '../core/runbook.ts';
-import { escapeRegExp } from '../core/text.ts';
-import { REDACTED } from '../host/redactor.ts';
-import { readRecord } from '../pipeline/runbook/records.ts';
+import { readFileAt } from '../../app/change.ts';
+import { wayTo } from '../../app/derive/folder.ts';
+import type { Project } from '../../config/project.ts';
+import { checkConfig, checkConfigText } from '../../config/read-config.ts';
+import type { Context } from '../../core/context.ts';
+import { DefectError } from '../../core/defect.ts';
+import type { Run } from '../../core/run.ts';
+import type { Runbook } from '../../core/runbook.ts';
+import { escapeRegExp } from '../../core/text.ts';
+import { REDACTED } from '../../host/redactor.ts';
+import { readRecord } from './records.ts';
 
 /** Takes each redacted text from the first source that has a fitting one in the same place. */
 function restored(stored: unknown, sources: unknown[], place: string): unknown {
