@@ -1,33 +1,29 @@
 // The content of each generated file. This imports TypeScript, so generate.js bundles it first.
 import { z } from 'zod';
+import { loadCommands } from '../src/cli/command-table.ts';
 import { buildProgram } from '../src/cli/main.ts';
 import { code, table } from '../src/config/agent-files/markdown.ts';
 import { schemaReference } from '../src/config/agent-files/schema-reference.ts';
 import { configSchema } from '../src/core/config.ts';
 import { LIMITS } from '../src/core/limits.ts';
 import { llmsText } from '../src/mcp/llms-text.ts';
-import { toolsFor } from '../src/mcp/tools.ts';
+import { loadTools } from '../src/mcp/tools.ts';
 import { codesPage } from './codes-page.js';
 
 const FORMAT_FLAGS = ['--output', '--json'];
-
-const sentence = (text) => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 
 function commandSection(command) {
   const usage = [command.name(), command.usage().replace('[options]', '').trim()].join(' ').trim();
   const options = command.options.filter(({ hidden }) => !hidden);
   const rows = options
     .filter(({ long }) => !FORMAT_FLAGS.includes(long))
-    .map(({ flags, description, argChoices }) => [
-      code(flags),
-      sentence(argChoices ? `${description}: ${argChoices.map(code).join(', ')}` : description),
-    ]);
+    .map(({ flags, description }) => [code(flags), description]);
   const formats = rows.length < options.length ? ' Takes `--json`.' : '';
   const flagTable = rows.length ? [table(['Flag', 'Meaning'], rows)] : [];
-  return [`### ${code(`looksee ${usage}`)}`, sentence(command.description()) + formats, ...flagTable].join('\n\n');
+  return [`### ${code(`looksee ${usage}`)}`, command.description() + formats, ...flagTable].join('\n\n');
 }
 
-function reference() {
+async function reference() {
   const limits = Object.values(LIMITS).map(({ value, about }) => [value.toLocaleString('en-US'), about]);
   const sections = [
     '<!-- Generated from src/ by `node scripts/generate.js`. Edit the source, not this file. -->',
@@ -36,7 +32,7 @@ function reference() {
     schemaReference(),
     '## Commands',
     'A command that takes `--json` also takes `-o, --output <format>`, with `json` or `pretty`.',
-    ...buildProgram(async () => {}).commands.map(commandSection),
+    ...buildProgram(await loadCommands(), async () => {}).commands.map(commandSection),
     '## Limits',
     table(['Limit', 'On what'], limits),
   ];
@@ -53,6 +49,6 @@ function jsonSchema() {
 export default {
   'looksee.schema.json': jsonSchema(),
   'docs/codes.md': codesPage(),
-  'docs/reference.md': reference(),
-  'llms.txt': llmsText(toolsFor()),
+  'docs/reference.md': await reference(),
+  'llms.txt': llmsText(await loadTools()),
 };

@@ -8,7 +8,8 @@ import type { EmbeddedQueue } from '../queue/embedded.ts';
 import { Output } from '../report/terminal/output.ts';
 import type { Terminal } from '../report/terminal/terminal.ts';
 import type { CliCommand } from './command.ts';
-import { COMMANDS } from './commands/index.ts';
+import { loadCommands } from './command-table.ts';
+import { flagsOf } from './flags.ts';
 import { progressPrinter } from './progress.ts';
 import { enterProject } from './project-folder.ts';
 
@@ -23,17 +24,21 @@ function outputFor(command: CliCommand | undefined, { json, output }: FormatFlag
 }
 
 /** The commands and their flags. `act` is called with the one that the arguments name. */
-export function buildProgram(act: (command: CliCommand, parsed: Command) => Promise<void>): Command {
+export function buildProgram(
+  commands: Map<string, CliCommand>,
+  act: (command: CliCommand, parsed: Command) => Promise<void>,
+): Command {
   const program = new Command('looksee')
     .description('Checks a web app in a real browser, and answers with a verdict and its cause.')
     .version(VERSION)
     .exitOverride();
-  for (const command of COMMANDS) {
-    const parser = program.command(command.usage).description(command.description);
-    command.flags?.(parser);
+  for (const [name, command] of commands) {
+    const parser = program.command(`${name} ${command.args ?? ''}`.trim()).description(command.description);
+    const args = parser.registeredArguments.map((one) => one.name());
+    for (const flag of flagsOf(command.input)) if (!args.includes(flag.attributeName())) parser.addOption(flag);
     if (command.format) {
-      parser.addOption(new Option('-o, --output <format>', 'how to print the answer').choices(['pretty', 'json']));
-      parser.option('--json', 'the same as --output json');
+      parser.addOption(new Option('-o, --output <format>', 'How to print the answer.').choices(['pretty', 'json']));
+      parser.option('--json', 'The same as --output json.');
     }
     parser.action(() => act(command, parser));
   }
@@ -41,9 +46,8 @@ export function buildProgram(act: (command: CliCommand, parsed: Command) => Prom
 }
 
 /** Commander stops at the first bad argument, so the format is read here to answer in it. */
-function refuseArguments(error: CommanderError, terminal: Terminal): number {
+function refuseArguments(error: CommanderError, command: CliCommand | undefined, terminal: Terminal): number {
   const { args } = terminal;
-  const command = COMMANDS.find(({ usage }) => usage.split(' ')[0] === args[0]);
   const output = /(?:^| )(?:-o|--output)[ =]?(json|pretty)/.exec(args.join(' '))?.[1];
   const exitCode = command?.errorExitCode ?? EXIT_CODES.unverified;
   outputFor(command, { json: args.includes('--json'), output }, terminal).refuse(
@@ -62,7 +66,11 @@ const proofTurn = async (context: Context) => (await import('../daemon/queue-cli
 /** Runs one command line and resolves to its exit code. */
 export async function main(terminal: Terminal, browsers: BrowserPool, queue?: EmbeddedQueue): Promise<number> {
   let exitCode = 0;
-  const program = buildProgram(async (command, parsed) => {
+  const [name = ''] = terminal.args;
+  const commands = name === '--version' ? new Map() : await loadCommands(name);
+  const program = buildProgram(commands, async (command, parsed) => {
+    for (const [index, one] of parsed.registeredArguments.entries())
+      parsed.setOptionValue(one.name(), parsed.args[index]);
     const cwd = await enterProject(parsed, terminal.cwd);
     const { json, output: format, ...options } = parsed.opts();
     const output = outputFor(command, { json, output: format }, terminal);
@@ -76,7 +84,7 @@ export async function main(terminal: Terminal, browsers: BrowserPool, queue?: Em
     const services = { cwd, env, signal, browsers, emit, proofTurn };
     if (cwd !== terminal.cwd) services.emit({ type: 'notice', text: `Using the project in ${cwd}.` });
     try {
-      exitCode = await command.run({ options, args: parsed.args, output, services, terminal, queue });
+      exitCode = (await command.run({ options, output, services, terminal, queue })) ?? 0;
     } catch (error) {
       exitCode = command.errorExitCode ?? EXIT_CODES.unverified;
       output.refuse(signal.aborted ? INTERRUPTED : toDefect(error), exitCode);
@@ -91,6 +99,8 @@ export async function main(terminal: Terminal, browsers: BrowserPool, queue?: Em
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return 0;
-    return error.code === 'commander.help' ? EXIT_CODES.unverified : refuseArguments(error, terminal);
+    return error.code === 'commander.help'
+      ? EXIT_CODES.unverified
+      : refuseArguments(error, commands.get(name), terminal);
   }
 }

@@ -3,23 +3,19 @@ import type { Change } from './change.ts';
 import type { Config, Flow } from './config.ts';
 import type { Intent, VisualChoice } from './judgement.ts';
 import { LIMITS } from './limits.ts';
+import { option } from './options.ts';
 import { runRequestSchema, verifyRequestSchema } from './request.ts';
 import { nonEmpty } from './target.ts';
 
 const name = nonEmpty.max(80, 'must be at most 80 characters');
+export const deadlineSchema = z.number().int().min(1).max(LIMITS.deadlineMs.value);
 
 export const labelsSchema = z.strictObject({
-  session: name.optional().describe('The name of whoever asks.'),
-  lane: name.optional(),
+  session: option(name, 'Who asks, as the dashboard shows it; `LOOKSEE_SESSION` by default.', { value: '<name>' }),
+  lane: option(name, 'Count this as an attempt of that lane, and say what to do next.', { value: '<name>' }),
   attempt: z.number().int().min(1).optional().describe('Which try at the same work this is.'),
   repeats: nonEmpty.optional().describe('The run that this asks for again.'),
-  deadline: z
-    .number()
-    .int()
-    .min(1)
-    .max(LIMITS.deadlineMs.value)
-    .optional()
-    .describe('The time within which it must have a verdict, in ms, waiting included.'),
+  deadline: option(deadlineSchema, 'The time within which it must have a verdict, in ms, waiting included.'),
 });
 
 export const orderSchema = z.discriminatedUnion('kind', [

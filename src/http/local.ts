@@ -1,7 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { z } from 'zod';
 import type { Context } from '../core/context.ts';
-import { DefectError } from '../core/defect.ts';
 import { daemonQueue, proofTurn } from '../daemon/queue-client.ts';
 import { daemonUniverses } from '../daemon/universe-client.ts';
 import { announceDashboard } from '../store/dashboard-link.ts';
@@ -11,13 +9,9 @@ import { listenHttp } from './listen.ts';
 
 /** Serves this machine's projects on loopback, the one in `cwd` first, until the signal ends it. */
 export async function serveLocally(
-  givenPort: number | string = 0,
+  port: number,
   { cwd, env, signal }: Context,
 ): Promise<{ url: string } & AsyncDisposable> {
-  const { data: port } = z.number().int().min(0).max(65_535).safeParse(givenPort);
-  if (port === undefined) {
-    throw new DefectError('invalid_arguments', `--port ${givenPort} is not a port.`, 'Give a number from 0 to 65535.');
-  }
   const token = randomBytes(24).toString('hex');
   const projects = () => localProjects(cwd, env);
   const app = createDashboard({

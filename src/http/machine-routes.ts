@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { changeUserSettings, userSettingsSchema } from '../config/user-settings.ts';
 import { DefectError } from '../core/defect.ts';
 import { openAddress } from '../host/open-address.ts';
-import { install } from '../operations/install.ts';
+import { installOperation } from '../operations/install.ts';
 import { SCREEN_RECORDING_PANE } from '../pipeline/health/screen.ts';
 import { probeFor, projectsHealth } from './dashboard/health.ts';
 import { readSettings } from './dashboard/settings.ts';
@@ -37,7 +37,7 @@ export function machineRoutes(site: DashboardSite): Hono {
       const { services } = await site.scopeOf(context);
       const { fix } = await bodyOf(context, z.strictObject({ fix: z.enum(['install', 'open_settings']) }));
       if (fix === 'open_settings') return context.json({ opened: await openAddress(SCREEN_RECORDING_PANE, env) });
-      installing ??= install.call({}, services).finally(() => {
+      installing ??= installOperation.call({}, services).finally(() => {
         installing = undefined;
       });
       await installing;

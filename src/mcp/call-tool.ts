@@ -1,14 +1,16 @@
+import { parseInput } from '../config/check-input.ts';
 import { DefectError, INTERRUPTED, toDefect } from '../core/defect.ts';
 import { clip, nearest } from '../core/text.ts';
 import type { Artifact } from '../operations/artifact.ts';
+import type { Operation } from '../operations/operation.ts';
 import type { Services } from '../pipeline/services.ts';
 import { fitToolResult } from '../report/fit-json.ts';
-import { inputSchemaOf, type McpTool, renamed } from './tools.ts';
+import { inputSchemaOf, renamed } from './tools.ts';
 
 type ContentBlock = { type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string };
 
 /** What to send instead, for a call that did not fit the tool. */
-function usageOf(tool: McpTool): string {
+function usageOf(tool: Operation): string {
   const { properties, required = [] } = inputSchemaOf(tool);
   const optional = Object.keys(properties).filter((name) => !required.includes(name));
   const needs = required.length
@@ -20,7 +22,7 @@ function usageOf(tool: McpTool): string {
 const WHOLE_RECORD = 'verify_artifact gives the whole record as "run.json".';
 
 /** The operations speak of flags, which a tool knows by other names. */
-function inTermsOf(tool: McpTool | undefined, told: string): string {
+function inTermsOf(tool: Operation | undefined, told: string): string {
   return told.replace(/(?<=^| )--([a-z-]+)/g, (flag, name: string) => {
     const field = name.replaceAll('-', '_');
     return tool && field in tool.input.shape ? `"${field}"` : flag;
@@ -29,7 +31,7 @@ function inTermsOf(tool: McpTool | undefined, told: string): string {
 
 /** Calls a tool. JSON comes first, and never as `structuredContent`, beside which some clients drop images. */
 export async function callTool(
-  tools: McpTool[],
+  tools: Operation[],
   name: string,
   input: Record<string, unknown>,
   services: Services,
@@ -46,20 +48,17 @@ export async function callTool(
     }
     // Models send null for what they mean to leave out.
     const given = Object.fromEntries(Object.entries(renamed(input)).filter(([, value]) => value !== null));
+    parseInput(tool.input, given, usageOf(tool));
     const { image, ...document } = (await tool.call(given, services)) as Partial<Artifact>;
     const images: ContentBlock[] = image
       ? [{ type: 'image', data: image.data.toString('base64'), mimeType: image.mimeType }]
       : [];
-    const { list, more = WHOLE_RECORD } = tool;
+    const { list, more = WHOLE_RECORD } = tool.tool ?? {};
     const page = list ? { list, offset: Number(given.offset ?? 0) } : undefined;
     return { content: [text(fitToolResult(document, more, page)), ...images] };
   } catch (error) {
     const { code, message, hint } = services.signal.aborted ? INTERRUPTED : toDefect(error);
-    const isMisfit = tool && hint.includes('--help');
-    const advice = isMisfit
-      ? usageOf(tool)
-      : hint.replace('`looksee list`', 'verify_list').replace(' Without an id, the newest is used.', '');
-    const told = { message: clip(inTermsOf(tool, message), 900), hint: clip(inTermsOf(tool, advice), 400) };
+    const told = { message: clip(inTermsOf(tool, message), 900), hint: clip(inTermsOf(tool, hint), 400) };
     return { isError: true, content: [text({ error: code, ...told })] };
   }
 }

@@ -1,9 +1,10 @@
 import { table } from '../config/agent-files/markdown.ts';
 import { instructions } from '../config/agent-files/wording.ts';
-import { INSTRUCTIONS, inputSchemaOf, type McpTool } from './tools.ts';
+import type { Operation } from '../operations/operation.ts';
+import { INSTRUCTIONS, inputSchemaOf } from './tools.ts';
 
 /** `llms.txt`: the agents' guide, and the tools, in one file that needs no project. */
-export function llmsText(tools: McpTool[]): string {
+export function llmsText(tools: Operation[]): string {
   const guide = instructions({ root: '.', configFile: 'looksee.config.json', workDir: '.looksee' }, 'looksee');
   const rows = tools.map((tool) => [
     `\`${tool.name}\``,

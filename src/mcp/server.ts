@@ -2,16 +2,16 @@ import { Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { describeEvent, type RunEvent } from '../core/context.ts';
 import { VERSION } from '../host/installation.ts';
+import type { Operation } from '../operations/operation.ts';
 import type { Services } from '../pipeline/services.ts';
 import { callTool } from './call-tool.ts';
 import { queueForTools } from './queue.ts';
-import { INSTRUCTIONS, inputSchemaOf, toolsFor } from './tools.ts';
+import { INSTRUCTIONS, inputSchemaOf, loadTools } from './tools.ts';
 
 /** Some clients restart their time limit at each notification, so a long silent build still gets one. */
 const HEARTBEAT_MS = 5000;
 
-function buildServer(services: Services, config?: string): Server {
-  const tools = toolsFor(queueForTools(services), config);
+function buildServer(tools: Operation[], services: Services): Server {
   const server = new Server(
     { name: 'looksee', version: VERSION },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
@@ -49,7 +49,8 @@ export async function serveMcp(services: Services, config?: string): Promise<voi
   const over = new AbortController();
   const signal = AbortSignal.any([services.signal, over.signal]);
   services.browsers.keepWarm = true;
-  const handle = serveStdio(() => buildServer({ ...services, signal }, config));
+  const tools = await loadTools(queueForTools({ ...services, signal }), config);
+  const handle = serveStdio(() => buildServer(tools, { ...services, signal }));
   await new Promise((ended) => {
     process.stdin.on('end', ended).on('close', ended);
     services.signal.addEventListener('abort', ended);

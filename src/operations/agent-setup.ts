@@ -2,23 +2,26 @@ import path from 'node:path';
 import { z } from 'zod';
 import { fallbackVariables, SETTING_NAMES } from '../config/init/settings.ts';
 import { locateProject } from '../config/project.ts';
+import { flagName } from '../core/options.ts';
 import { PROVIDERS } from '../core/providers.ts';
 import { executableCommand } from '../host/executable-command.ts';
 import { exists } from '../host/files.ts';
-import { init } from './init.ts';
+import { levelMark } from '../report/terminal/marks.ts';
+import { initOperation } from './init.ts';
 import { defineOperation } from './operation.ts';
 
-const flagOf = (option: string): string => `--${option.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
-
-export const agentSetup = defineOperation({
+export const agentSetupOperation = defineOperation({
   name: 'agent-setup',
-  description: 'Tells an agent whether the project is set up, and how to set it up without questions.',
+  description: 'Tell an agent whether the project is set up, and how to set it up without questions.',
   input: z.strictObject({}),
   async handler(_, { cwd, env }) {
     const project = await locateProject(cwd);
     const command = `${executableCommand(project.root, env)} init --yes`;
-    const flags = Object.entries(init.input.shape).map(([option, { description }]) => [flagOf(option), description]);
-    const fallbacks = SETTING_NAMES.map((setting) => [flagOf(setting), fallbackVariables(setting)]);
+    const flags = Object.entries(initOperation.input.shape).map(([option, { description }]) => [
+      flagName(option),
+      description,
+    ]);
+    const fallbacks = SETTING_NAMES.map((setting) => [flagName(setting), fallbackVariables(setting)]);
     const keyVariables = Object.entries(PROVIDERS).map(([name, { keyVariable }]) => [name, keyVariable]);
     return {
       initialized: await exists(project.configFile),
@@ -33,5 +36,13 @@ export const agentSetup = defineOperation({
         examples: [command, `${command} --base-url http://localhost:5173`, `${command} --dry-run`],
       },
     };
+  },
+  command: {
+    format: 'json',
+    lines: ({ initialized, bootstrap }, colors) => [
+      `${levelMark(initialized ? 'ok' : 'warning', colors)} The project is ${initialized ? '' : 'not '}set up.`,
+      `  ${colors.cyan(bootstrap.command)}`,
+      `  ${bootstrap.description}`,
+    ],
   },
 });

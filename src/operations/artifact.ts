@@ -73,6 +73,7 @@ async function textOf(file: string, part: number): Promise<Pick<Artifact, 'parts
 
 export const artifactOperation = defineOperation({
   name: 'verify_artifact',
+  tool: {},
   description: "One of a run's files: a screenshot as an image, text as text, anything else as its local path.",
   input: z.strictObject({
     run_id: runId,

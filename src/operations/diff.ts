@@ -4,8 +4,10 @@ import { type DiffCell, renderDiffPage } from '../compare/diff-page.ts';
 import { locateProject } from '../config/project.ts';
 import { type ChangedRegion, describeMoved, type ScreenComparison } from '../core/comparison.ts';
 import { DefectError } from '../core/defect.ts';
-import { type Cell, finalAttempts, type Run } from '../core/run.ts';
+import { DEFAULTS } from '../core/limits.ts';
+import { type Cell, checkedCells, finalAttempts, type Run } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
+import { oneLine } from '../core/text.ts';
 import { writeWhole } from '../host/files.ts';
 import { findVerifyRun } from '../report/find-run.ts';
 import { RunStore } from '../store/runs.ts';
@@ -70,9 +72,7 @@ export const diffOperation = defineOperation({
   async handler({ id }, { cwd }): Promise<{ run_id: string; page: string; steps: DiffStep[] }> {
     const project = await locateProject(cwd);
     const run = await findVerifyRun(project, id);
-    const compared = run.cells
-      .filter(({ retired }) => !retired)
-      .map((cell) => ({ cell, screens: screensOf(cell, run) }));
+    const compared = checkedCells(run).map((cell) => ({ cell, screens: screensOf(cell, run) }));
     if (compared.every(({ screens }) => screens.length === 0)) {
       throw new DefectError('artifact_not_found', `${run.id} took no screens.`, `\`looksee show ${run.id}\` says why.`);
     }
@@ -94,5 +94,21 @@ export const diffOperation = defineOperation({
     const page = path.join(folder, 'diff.html');
     await writeWhole(page, await renderDiffPage(run, cells, folder));
     return { run_id: run.id, page, steps: compared.flatMap(({ cell, screens }) => stepsOf(cell, screens)) };
+  },
+  command: {
+    args: '[id]',
+    lines({ steps, page }, { bold, dim, red, yellow }) {
+      const differing = steps.filter(({ identical }) => !identical);
+      return [
+        ...differing.map(({ flow, viewport, step, label, unstable, only, regions = [] }) => {
+          const state = unstable ? yellow('unstable') : red(only ? `${only} only` : 'changed');
+          const place = oneLine(`${viewport === DEFAULTS.viewport.name ? '' : `@${viewport} `}step ${step}, ${label}`);
+          const names = [...new Set(regions.flatMap(({ elements }) => elements))].slice(0, 3);
+          return `${state} ${bold(oneLine(flow))} ${dim(place)} ${oneLine(names.join(', '))}`.trimEnd();
+        }),
+        `${steps.length - differing.length} of ${steps.length} screens are identical.`,
+        `${dim('Page:')} ${page}`,
+      ];
+    },
   },
 });

@@ -9,13 +9,16 @@ import type { Config } from '../core/config.ts';
 import type { Context, Environment } from '../core/context.ts';
 import { DefectError, toDefect } from '../core/defect.ts';
 import { chooseEndpoint, providerOf } from '../core/endpoint.ts';
+import { verfixOption } from '../core/options.ts';
 import { providerOfKey } from '../core/providers.ts';
+import { oneLine, plural } from '../core/text.ts';
 import { exists } from '../host/files.ts';
 import { packagePath, VERSION } from '../host/installation.ts';
 import { isReachable } from '../host/reachable.ts';
 import { type HealthCheck, PROBE_STATES } from '../pipeline/health/health-check.ts';
 import { probeHost } from '../pipeline/health/host.ts';
 import { RUNBOOK_STATES, runbookStatus } from '../pipeline/runbook/status.ts';
+import { levelMark } from '../report/terminal/marks.ts';
 import { defineOperation } from './operation.ts';
 
 const OLDEST_NODE = '20.19';
@@ -83,10 +86,10 @@ function probeDiagnosis({ name, state, detail, command }: HealthCheck): DoctorNo
   };
 }
 
-export const doctor = defineOperation({
+export const doctorOperation = defineOperation({
   name: 'doctor',
-  description: 'Checks all that a run needs, and says how to repair what is missing.',
-  input: z.strictObject({}),
+  description: 'Check all that a run needs; exits 1 if something is missing.',
+  input: z.strictObject({ checkConnectivity: verfixOption }),
   async handler(_, context) {
     const { cwd, env: outerEnv, signal } = context;
     const project = await locateProject(cwd);
@@ -143,5 +146,13 @@ export const doctor = defineOperation({
       passed: count('failure') === 0,
       details,
     };
+  },
+  command: {
+    exitCode: ({ passed }) => (passed ? 0 : 1),
+    lines: ({ details, failures, warnings }, colors) => [
+      colors.bold(`Looksee ${VERSION}`),
+      ...details.map(({ level, text }) => `${levelMark(level, colors)} ${oneLine(text)}`),
+      colors.dim(`${plural(failures, 'failure')}, ${plural(warnings, 'warning')}`),
+    ],
   },
 });

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { locateProject } from '../config/project.ts';
 import { DefectError } from '../core/defect.ts';
-import type { FixResult } from '../core/fix.ts';
+import { FIX_VERDICTS, type FixResult } from '../core/fix.ts';
 import { fixSettingsSchema } from '../core/fix-options.ts';
+import { configOption, negatedOption, option, switchOption } from '../core/options.ts';
 import type { Run } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
 import { clip, oneLine } from '../core/text.ts';
@@ -23,8 +24,8 @@ export interface FixReport {
 }
 
 export function fixReport(fixes: FixResult[], runId?: string): FixReport {
-  const has = (...statuses: FixResult['status'][]) => fixes.some(({ status }) => statuses.includes(status));
-  const verdict = has('unfixable', 'flaky') ? 'failed' : has('unverified', 'not_reproduced') ? 'unverified' : 'passed';
+  const verdicts = fixes.map(({ status }) => FIX_VERDICTS[status]);
+  const verdict = (['failed', 'unverified'] as const).find((one) => verdicts.includes(one)) ?? 'passed';
   return { run_id: runId, fixes, exit_code: EXIT_CODES[verdict] };
 }
 
@@ -51,15 +52,20 @@ async function chooseRun({ cwd }: Services, id: string | undefined, config: stri
   throw new DefectError('artifact_not_found', 'No finished run is stored in this project.', 'Run a check first.');
 }
 
-const fixRequestSchema = z.strictObject({
+const { ai: agentSettings, git: gitSettings, fixing: attemptSettings } = fixSettingsSchema.shape;
+
+export const fixRequestSchema = z.strictObject({
   run: nonEmpty.optional(),
-  from: nonEmpty.optional(),
-  watch: z.boolean().optional(),
-  config: nonEmpty.optional(),
-  pr: z.boolean().optional(),
-  pushSnapshot: z.boolean().optional(),
-  allowExpectationChanges: z.boolean().optional(),
-  ...fixSettingsSchema.shape,
+  config: configOption,
+  from: option(nonEmpty, 'Fix the failure-case files in this folder, in place of a run.', { value: '<dir>' }),
+  watch: switchOption('With --from: go on with each new case; JSON comes one document a line.'),
+  validate: option(nonEmpty, "With --from: the command that runs a case's script.", { value: '<command>' }),
+  pr: negatedOption('Leave the branch local.'),
+  pushSnapshot: switchOption('Push the branch even if the tree that failed has unpushed work.'),
+  allowExpectationChanges: switchOption('Let a fix change an expected value.'),
+  branchPrefix: gitSettings.unwrap().shape.fixBranchPrefix,
+  ...agentSettings.unwrap().pick({ model: true, maxTurns: true, maxBudgetUsd: true }).shape,
+  maxAttempts: attemptSettings.unwrap().shape.maxAttempts,
 });
 
 /** With `watch`, it goes on until it is interrupted, and tells `onFix` of each case. */
@@ -68,11 +74,18 @@ export const fixOperation = (onFix: (fix: FixResult) => void) =>
     name: 'fix',
     description: 'Repair the failures of a run, or failure cases, each on a branch, and open pull requests.',
     input: fixRequestSchema,
-    async handler({ run, from, watch, ai, git, github, validation, fixing, ...rest }, services): Promise<FixReport> {
+    async handler(request, services): Promise<FixReport> {
+      const { run, from, watch, validate, branchPrefix, model, maxTurns, maxBudgetUsd, maxAttempts, ...rest } = request;
       if (run && from) throw new DefectError('invalid_arguments', 'A run and --from were both given.', 'Give one.');
       if (watch && !from)
         throw new DefectError('invalid_arguments', '--watch watches a folder.', 'Name it with --from.');
-      const choices = { ...rest, settings: { ai, git, github, validation, fixing }, onStage: narrator(services) };
+      const settings = {
+        ai: { model, maxTurns, maxBudgetUsd },
+        git: { fixBranchPrefix: branchPrefix },
+        validation: { stepwrightPath: validate },
+        fixing: { maxAttempts },
+      };
+      const choices = { ...rest, settings, onStage: narrator(services) };
       if (!from) {
         const failed = await chooseRun(services, run, choices.config);
         return fixReport(await fixRun(services, failed, choices), failed.id);

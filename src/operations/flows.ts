@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { locateProject } from '../config/project.ts';
 import { readConfig } from '../config/read-config.ts';
 import { type Flow, flowLabel } from '../core/config.ts';
-import { runRequestSchema } from '../core/request.ts';
+import { configOption } from '../core/options.ts';
+import { oneLine, plural } from '../core/text.ts';
 import { defineOperation } from './operation.ts';
 
 /** The flow's `requires`, and the ids after `Requires:` in its description. */
@@ -12,10 +13,11 @@ function requiredFlows({ requires = [], description = '' }: Flow): string[] | un
   return ids.size ? [...ids] : undefined;
 }
 
-export const flows = defineOperation({
+export const flowsOperation = defineOperation({
   name: 'flows',
-  description: "Lists the project's flows.",
-  input: z.strictObject({ config: runRequestSchema.shape.config }),
+  description: "List the project's flows.",
+  input: z.strictObject({ config: configOption }),
+  route: 'GET',
   async handler(input, { cwd, emit }) {
     const { config, warnings } = await readConfig(await locateProject(cwd, input.config));
     for (const text of warnings) emit({ type: 'warning', text });
@@ -29,5 +31,15 @@ export const flows = defineOperation({
       skip_reason: flow.skip ? flow.skipReason : undefined,
     }));
     return { total: listed.length, flows: listed };
+  },
+  command: {
+    lines: ({ total, flows }, { bold, dim, yellow }) => [
+      ...flows.flatMap(({ id, steps, assertions, description, skip, skip_reason }) => [
+        `${bold(oneLine(id))}  ${dim(`${plural(steps, 'step')}, ${plural(assertions, 'assertion')}`)}`,
+        ...(description ? [`  ${oneLine(description)}`] : []),
+        ...(skip ? [yellow(`  skipped${skip_reason ? `: ${oneLine(skip_reason)}` : ''}`)] : []),
+      ]),
+      total ? dim(plural(total, 'flow')) : 'No flows. `looksee look URL` gives the selectors for one.',
+    ],
   },
 });

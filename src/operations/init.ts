@@ -12,6 +12,7 @@ import { ensureWorkDir, locateProject } from '../config/project.ts';
 import { projectEnvironment } from '../config/variables.ts';
 import type { Context } from '../core/context.ts';
 import { DefectError, toDefect } from '../core/defect.ts';
+import { switchOption } from '../core/options.ts';
 import { PROVIDERS } from '../core/providers.ts';
 import { executableCommand } from '../host/executable-command.ts';
 import { writeWhole } from '../host/files.ts';
@@ -36,17 +37,17 @@ async function browserWarnings(context: Context): Promise<string[]> {
   }
 }
 
-export const init = defineOperation({
+export const initOperation = defineOperation({
   name: 'init',
-  description: 'Sets a project up: its configuration, and instructions for coding agents.',
+  description: 'Write the configuration and the instructions for coding agents; safe to repeat.',
   input: z.strictObject({
     ...initSettingsSchema.shape,
-    force: z.boolean().optional().describe('Write a new agent section beside one that was edited.'),
-    dryRun: z.boolean().optional().describe('Say what would change, and change nothing.'),
-    skipRuntime: z.boolean().optional().describe('Do not look for a browser or download one.'),
-    skipAgentFiles: z.boolean().optional().describe('Write no instructions for agents.'),
-    mcp: z.boolean().optional().describe("Add the MCP server to the agents' project settings."),
-    hook: z.boolean().optional().describe("Add the stop hook to the agents' project settings."),
+    force: switchOption('Write a new agent section beside one that was edited.', { short: 'f' }),
+    dryRun: switchOption('Say what would change, and change nothing.'),
+    skipRuntime: switchOption('Do not look for a browser or download one.'),
+    skipAgentFiles: switchOption('Write no instructions for agents.'),
+    mcp: switchOption("Add the MCP server to the coding agents' project settings."),
+    hook: switchOption('Add a stop hook, which keeps an agent from finishing while its change is red.'),
   }),
   async handler({ force, dryRun = false, skipRuntime, skipAgentFiles, mcp, hook, ...given }, services) {
     const { cwd, env } = services;

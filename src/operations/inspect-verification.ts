@@ -12,7 +12,7 @@ import { findingDetails } from '../report/finding-text.ts';
 import { wholeVerifyResult } from '../report/verify-result.ts';
 import { filesOf } from '../store/artifacts.ts';
 import { readFinished, readVerification, runId } from './follow.ts';
-import { list } from './list.ts';
+import { listOperation } from './list.ts';
 import { defineOperation } from './operation.ts';
 
 const SERVER_LOG_LENGTH = 1500;
@@ -21,6 +21,7 @@ export const offset = z.number().int().min(0).optional().describe('Skip this man
 export const verifyStatusOperation = (universes: UniverseHost) =>
   defineOperation({
     name: 'verify_status',
+    tool: { list: 'cells' },
     description: "Each flow's verdict, counts, a digest of the findings, and live universes. Never poll it.",
     input: z.strictObject({ run_id: runId, offset }),
     async handler({ run_id, offset = 0 }, services) {
@@ -54,6 +55,7 @@ export const verifyStatusOperation = (universes: UniverseHost) =>
 
 export const verifyFindingsOperation = defineOperation({
   name: 'verify_findings',
+  tool: { list: 'findings' },
   description: "Only the problems: failures with causes, readings that moved, the judge's reasoning, and defects.",
   input: z.strictObject({ run_id: runId, offset }),
   async handler({ run_id, offset = 0 }, services) {
@@ -90,6 +92,7 @@ function cellNamed(run: Run, flow: string | undefined, viewport: string | undefi
 
 export const verifyCellOperation = defineOperation({
   name: 'verify_cell',
+  tool: {},
   description: 'One flow in full: findings, moved readings, steps, console, requests, server log and artifact paths.',
   input: z.strictObject({
     run_id: runId,
@@ -133,10 +136,11 @@ export const verifyCellOperation = defineOperation({
 
 export const verifyListOperation = defineOperation({
   name: 'verify_list',
+  tool: {},
   description: 'The stored runs of verify, newest first.',
   input: z.strictObject({}),
   async handler(_, services) {
-    const runs = (await list.call({}, services)).runs.filter(({ kind }) => kind === 'verify');
+    const runs = (await listOperation.call({}, services)).runs.filter(({ kind }) => kind === 'verify');
     return {
       runs: runs.map(({ execution_id, status, verdict, task, created_at }) => ({
         run_id: execution_id,

@@ -3,12 +3,13 @@ import { locateProject } from '../config/project.ts';
 import { toDefect } from '../core/defect.ts';
 import { readStoredRun } from '../report/find-run.ts';
 import { type RunHeading, runHeading } from '../report/run-summary.ts';
+import { headingLine } from '../report/terminal/summary-lines.ts';
 import { RunStore } from '../store/runs.ts';
 import { defineOperation } from './operation.ts';
 
-export const list = defineOperation({
+export const listOperation = defineOperation({
   name: 'list',
-  description: 'Lists the stored runs, newest first.',
+  description: 'List the stored runs, newest first.',
   input: z.strictObject({}),
   async handler(_, { cwd, emit }) {
     const store = new RunStore((await locateProject(cwd)).workDir);
@@ -22,5 +23,8 @@ export const list = defineOperation({
       }
     }
     return { total: runs.length, runs };
+  },
+  command: {
+    lines: ({ total, runs }, colors) => (total ? runs.map((run) => headingLine(run, colors)) : ['No runs are stored.']),
   },
 });

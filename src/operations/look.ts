@@ -1,13 +1,14 @@
-import { z } from 'zod';
 import { outlinePage, type PageOutline } from '../browser/inspect/outline.ts';
 import { loadProject } from '../config/load-project.ts';
 import { makePlan } from '../config/make-plan.ts';
 import type { Config } from '../core/config.ts';
 import { type Defect, DefectError } from '../core/defect.ts';
+import { option, switchOption } from '../core/options.ts';
 import { runRequestSchema } from '../core/request.ts';
 import { fileSafeName } from '../core/steps.ts';
 import { nonEmpty } from '../core/target.ts';
-import type { Verdict } from '../core/verdict.ts';
+import { oneLine } from '../core/text.ts';
+import { EXIT_CODES, type Verdict } from '../core/verdict.ts';
 import { runOnOneTarget } from '../pipeline/one-target.ts';
 import { runPipeline } from '../pipeline/pipeline.ts';
 import type { Runner } from '../pipeline/runner.ts';
@@ -28,9 +29,9 @@ export const lookOperation = defineOperation({
   name: 'look',
   description: 'Outline a page: a working selector for each control, its errors and failed requests, and a screenshot.',
   input: runRequestSchema.pick({ config: true, timeout: true, showBrowser: true, skipDownload: true }).extend({
-    url: nonEmpty.optional().describe('An address, or a path from `baseUrl`; `baseUrl` by default.'),
-    useState: fileSafeName.optional().describe('Look with this saved login.'),
-    ignoreHttpsErrors: z.boolean().optional().describe('Accept a self-signed certificate.'),
+    url: option(nonEmpty, 'An address, or a path from `baseUrl`; `baseUrl` by default.', { agents: true }),
+    useState: option(fileSafeName, 'Look with this saved login.', { value: '<name>', agents: true }),
+    ignoreHttpsErrors: switchOption('Accept a self-signed certificate.'),
   }),
   async handler({ url, useState, ignoreHttpsErrors, ...request }, services): Promise<LookResult> {
     const isPath = url === undefined || url.startsWith('/');
@@ -74,5 +75,17 @@ export const lookOperation = defineOperation({
       defects: [],
       execution_id: run.id,
     };
+  },
+  command: {
+    args: '[url]',
+    exitCode: ({ verdict }) => EXIT_CODES[verdict],
+    lines: ({ outline = [], errors = [], failed_requests = [], ...page }, { bold, dim, red }) => [
+      ...(page.url ? [`${bold(page.title || '(no title)')} ${dim(`${page.url} ${page.status}`)}`] : []),
+      ...outline.map((line) => `  ${oneLine(line)}`),
+      ...(page.omitted_items ? [dim(`  … and ${page.omitted_items} more`)] : []),
+      ...(page.text ? [`${dim('Text:')} ${page.text}`] : []),
+      ...[page.problem ?? [], errors, failed_requests].flat().map((line) => red(`✗ ${oneLine(line)}`)),
+      ...(page.screenshot ? [`${dim('Screenshot:')} ${page.screenshot}`] : []),
+    ],
   },
 });

@@ -7,6 +7,7 @@ import { resolveAlias } from '../config/resolve-flow.ts';
 import type { Config } from '../core/config.ts';
 import { DefectError } from '../core/defect.ts';
 import { DEFAULTS } from '../core/limits.ts';
+import { configOption, option } from '../core/options.ts';
 import { leadingCapture } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
 import { clip, oneLine } from '../core/text.ts';
@@ -22,11 +23,11 @@ const runId = nonEmpty.optional().describe('The run; the newest by default.');
 
 async function withSavedPage<Value>(
   services: Services,
-  { id, config: configOption }: { id?: string; config?: string },
+  { id, config: configFile }: { id?: string; config?: string },
   config: Config,
   use: (page: SavedPage, found: { snapshot: string; execution_id: string }) => Promise<Value>,
 ): Promise<Value> {
-  const { run, runsRoot } = await findRun(await locateProject(services.cwd, configOption), id);
+  const { run, runsRoot } = await findRun(await locateProject(services.cwd, configFile), id);
   const snapshot = verfixArtifactPaths(run, runsRoot).dom_snapshot;
   const html = snapshot && (await readText(snapshot));
   if (!snapshot || html === undefined) {
@@ -42,22 +43,18 @@ export const probeOperation = defineOperation({
   description: 'Try selectors and texts on the page that a run stored, without running it again.',
   input: z.strictObject({
     id: runId,
-    config: nonEmpty.optional().describe('The configuration file, for its aliases.'),
-    selector: z.array(nonEmpty).default([]).describe('Selectors or aliases to try.'),
-    text: z.array(nonEmpty).default([]).describe('Texts to look for.'),
+    config: configOption,
+    selector: option(z.array(nonEmpty), 'Selectors or aliases to try.', { short: 's', value: '<selectors...>' }),
+    text: option(z.array(nonEmpty), 'Texts to look for.', { short: 't', value: '<texts...>' }),
   }),
-  async handler(input, services) {
-    if (input.selector.length + input.text.length === 0) {
+  async handler({ selector = [], text = [], ...input }, services) {
+    if (selector.length + text.length === 0) {
       throw new DefectError('missing_query', 'There is nothing to look for.', 'Pass --selector or --text.');
     }
     const { config } = await loadProject(services, input.config, { optional: true });
     const asked = [
-      ...input.selector.map((query) => ({
-        kind: 'selector',
-        query,
-        sought: { selector: resolveAlias(config, query) },
-      })),
-      ...input.text.map((query) => ({ kind: 'text', query, sought: { text: query } })),
+      ...selector.map((query) => ({ kind: 'selector', query, sought: { selector: resolveAlias(config, query) } })),
+      ...text.map((query) => ({ kind: 'text', query, sought: { text: query } })),
     ];
     return withSavedPage(services, input, config, async (page, found) => {
       const queries = [];
@@ -70,6 +67,14 @@ export const probeOperation = defineOperation({
       const exit_code = queries.some(({ count }) => count === 0) ? 1 : 0;
       return { ...found, snapshot_semantics: 'end_of_run', queries, exit_code };
     });
+  },
+  command: {
+    args: '[id]',
+    lines: ({ queries }, { dim, green, red }) =>
+      queries.flatMap(({ query, count, matches }) => [
+        `${count ? green('✓') : red('✗')} ${oneLine(query)} ${dim(`${count} found`)}`,
+        ...matches.map(({ excerpt, visible }) => `  ${excerpt}${visible ? '' : dim(' (not visible)')}`),
+      ]),
   },
 });
 

@@ -4,7 +4,7 @@ import { defineOperation } from './operation.ts';
 
 export const runOperation = defineOperation({
   name: 'run',
-  description: 'Play the flows against the running app, and give the verdict with its cause.',
+  description: 'Run the flows against the running app, and give the verdict with its cause.',
   input: runRequestSchema,
   handler: (request, services) => runOrder({ kind: 'run', request }, services),
 });

@@ -13,6 +13,7 @@ import type { Config } from '../core/config.ts';
 import type { Context, Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import { chooseEndpoint } from '../core/endpoint.ts';
+import { configOption, option } from '../core/options.ts';
 import { type Runbook, runbookSchema } from '../core/runbook.ts';
 import { EXIT_CODES } from '../core/verdict.ts';
 import { hashSortedJson } from '../host/hash.ts';
@@ -120,12 +121,17 @@ async function conclude(
   return { status, message: `The run-book is proven. ${file} ${fate}.`, runbook, files, commit };
 }
 
+export const setupOptionsSchema = z.object({
+  config: configOption,
+  note: option(z.array(z.string()), "Change the proposal: `serve: CMD`, `build: CMD`, `dev`, or an app's name."),
+});
+
 /** The operation, with whoever answers its two gates. */
 export const setupOperation = (gates: SetupGates) =>
   defineOperation({
     name: 'setup',
     description: 'Propose a run-book, prove it in a clean checkout, and commit it.',
-    input: z.object({ config: z.string().optional(), note: z.array(z.string()).default([]) }),
+    input: setupOptionsSchema,
     async handler(input, context): Promise<SetupResult> {
       const { project, config, env } = await loadProject(context, input.config, { optional: true });
       const repository = await openRepository(context);
@@ -134,7 +140,7 @@ export const setupOperation = (gates: SetupGates) =>
       const { folder } = await side.checkout();
       const configured = config.runbook && (await configuredDraft(context, project, config.runbook));
       const proposer = await RunbookProposer.inspect(folder, project.root, context.env, configured);
-      for (const note of input.note) {
+      for (const note of input.note ?? []) {
         const complaint = proposer.follow(note);
         if (complaint) throw new DefectError('invalid_arguments', complaint, 'Give each note its own --note.');
       }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { locateProject } from '../config/project.ts';
+import { option, switchOption } from '../core/options.ts';
 import { nonEmpty } from '../core/target.ts';
 import { findRun, storedLogs } from '../report/find-run.ts';
 import { isFailedRequest, narrowLogs, type ShownLogs, type TimelineEntry, timelineOf } from '../report/run-logs.ts';
@@ -11,16 +12,16 @@ export type ShownRun =
   | { view: 'logs'; document: ShownLogs }
   | { view: 'timeline'; document: TimelineEntry[] };
 
-export const show = defineOperation({
+export const showOperation = defineOperation({
   name: 'show',
-  description: 'Gives the details of a stored run.',
+  description: 'Print a run in full, the newest by default; at a terminal, open its trace too.',
   input: z.strictObject({
     id: nonEmpty.optional().describe('The id of the run; the newest by default.'),
-    console: z.boolean().optional().describe('The console messages.'),
-    network: z.boolean().optional().describe('The requests.'),
-    timeline: z.boolean().optional().describe('Steps, messages and requests, in order.'),
-    last: z.number().positive().optional().describe("Only the run's last seconds."),
-    filter: z.string().optional().describe('Only entries that hold this text, in any case.'),
+    console: switchOption('Print the console messages.'),
+    network: switchOption('Print the requests.'),
+    timeline: switchOption('Print steps, messages and requests, in order.'),
+    last: option(z.number().positive(), "Only entries from the run's last seconds.", { value: '<seconds>' }),
+    filter: option(z.string(), 'Only entries that have this text, in any case.'),
   }),
   async handler(
     { id, console: wantsConsole, network: wantsNetwork, timeline, last, filter },

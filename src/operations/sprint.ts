@@ -3,14 +3,14 @@ import { z } from 'zod';
 import { openRepository } from '../app/repository.ts';
 import { type LoadedProject, loadProject } from '../config/load-project.ts';
 import { ensureWorkDir } from '../config/project.ts';
-import { sprintSession, totalCost } from '../core/attempt.ts';
+import { sprintSession } from '../core/attempt.ts';
 import { FIX_DEFAULTS } from '../core/fix-options.ts';
-import { labelsSchema } from '../core/order.ts';
-import { SPRINT_FORMAT_VERSION, type Sprint, type SprintTask, sprintReport } from '../core/sprint.ts';
+import { negatedOption, numberOption, option, switchOption } from '../core/options.ts';
+import { deadlineSchema } from '../core/order.ts';
+import { SPRINT_FORMAT_VERSION, type Sprint, type SprintTask } from '../core/sprint.ts';
 import { milliseconds } from '../core/steps.ts';
 import { nonEmpty } from '../core/target.ts';
-import { clip, fileSafe } from '../core/text.ts';
-import { EXIT_CODES } from '../core/verdict.ts';
+import { fileSafe } from '../core/text.ts';
 import { git } from '../host/git.ts';
 import { gitIn } from '../host/git-objects.ts';
 import { hashJson } from '../host/hash.ts';
@@ -23,54 +23,27 @@ import { runSprint } from '../repair/lanes/sprint.ts';
 import type { SprintOptions } from '../repair/lanes/sprint-context.ts';
 import { readPlan } from '../repair/lanes/sprint-plan.ts';
 import { verifierFor } from '../repair/verifier.ts';
+import { type SprintResult, sprintLines, sprintResult } from '../report/sprint-result.ts';
 import { claimFolder } from '../store/claim.ts';
 import { SprintStore } from '../store/sprints.ts';
 import { defineOperation } from './operation.ts';
 
 const sprintRequestSchema = z.strictObject({
   plan: nonEmpty,
-  agent: nonEmpty.optional(),
-  concurrency: z.number().int().min(1).max(32).default(3),
-  rescue: z.boolean().default(true),
-  fresh: z.boolean().optional(),
-  model: nonEmpty.default(FIX_DEFAULTS.model),
-  maxTurns: z.number().int().min(1).max(1000).default(50),
-  maxBudgetUsd: z.number().positive().default(10),
-  agentTimeout: milliseconds.default(1_200_000),
-  deadline: labelsSchema.shape.deadline.default(1_800_000),
+  agent: option(nonEmpty, 'The implementing agent, given the prompt on its input; the Claude Agent SDK by default.', {
+    value: '<command>',
+  }),
+  concurrency: numberOption(z.number().int().min(1).max(32), 3, 'Agents at work at once'),
+  rescue: negatedOption('Give no failed lane to a fresh agent.'),
+  fresh: switchOption('Start the plan anew, on a new branch, and do not take up its earlier sprint.'),
+  model: nonEmpty.default(FIX_DEFAULTS.model).describe(`The Claude model; ${FIX_DEFAULTS.model} by default.`),
+  maxTurns: numberOption(z.number().int().min(1).max(1000), 50, 'Turns of one attempt'),
+  maxBudgetUsd: numberOption(z.number().positive(), 10, 'US dollars for one lane'),
+  agentTimeout: numberOption(milliseconds, 1_200_000, "The agent's time for one attempt, in ms"),
+  deadline: numberOption(deadlineSchema, 1_800_000, 'The time for one verification, in ms'),
 });
 
 type SprintRequest = z.output<typeof sprintRequestSchema>;
-
-function sprintResult(sprint: Sprint, folder: string) {
-  const { verdict, findings, behaviors, screens } = sprintReport(sprint);
-  return {
-    sprint_id: sprint.id,
-    verdict,
-    exit_code: EXIT_CODES[verdict],
-    branch: sprint.branch,
-    lanes: sprint.lanes.map(({ id, status, attempts, rescued = false, check, commit, branch }) => ({
-      id,
-      status,
-      verdict: status === 'integrated' ? 'passed' : status === 'failed' ? 'failed' : 'unverified',
-      attempts: attempts.length,
-      rescued,
-      run_id: check?.runId,
-      commit,
-      branch,
-      feedback:
-        status === 'integrated' || attempts.length === 0 ? undefined : clip(attempts.at(-1)?.feedback ?? '', 500),
-      cost_usd: Number(totalCost(attempts).toFixed(4)) || undefined,
-    })),
-    final: sprint.final ? { verdict: sprint.final.verdict, run_id: sprint.final.runId } : null,
-    findings,
-    behaviors,
-    screens,
-    folder,
-  };
-}
-
-export type SprintResult = ReturnType<typeof sprintResult>;
 
 /** The same tasks are the same sprint, which is how one is taken up again. Each `fresh` start has the next number. */
 async function sprintId(services: Services, store: SprintStore, { plan, fresh }: SprintRequest, tasks: SprintTask[]) {
@@ -152,4 +125,5 @@ export const sprintOperation = defineOperation({
     }
     return sprintResult(sprint, store.folder(id));
   },
+  command: { args: '<plan>', format: 'auto', lines: sprintLines },
 });

@@ -18,7 +18,7 @@ async function lastRun(project: Project) {
   return null;
 }
 
-export const status = defineOperation({
+export const statusOperation = defineOperation({
   name: 'status',
   description: 'Says whether the project is ready, and how its last run went.',
   input: z.strictObject({}),
@@ -38,7 +38,7 @@ export const status = defineOperation({
   },
 });
 
-export const runStatus = defineOperation({
+export const runStatusOperation = defineOperation({
   name: 'status',
   description: "Gives one run's whole record.",
   input: z.strictObject({ id: nonEmpty.describe('The id of the run.') }),

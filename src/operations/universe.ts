@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { locateProject } from '../config/project.ts';
 import type { Side } from '../core/capture.ts';
 import { DefectError } from '../core/defect.ts';
+import { option, switchOption } from '../core/options.ts';
 import type { Run } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
-import { clip, nearest } from '../core/text.ts';
+import { clip, nearest, plural } from '../core/text.ts';
 import type { UniverseHost } from '../core/universe.ts';
 import { projectRedactor, redacting } from '../pipeline/project-secrets.ts';
 import { withSecrets } from '../pipeline/runbook/stored-runbook.ts';
@@ -45,12 +46,12 @@ function pathWithinApp(pages: string[], appUrl: string | undefined): string | un
 export const universeOperation = (host: UniverseHost) =>
   defineOperation({
     name: 'universe',
-    description: 'Serves one side of a stored `verify` run live, and gives its address.',
+    description: 'Serve one side of a stored `verify` run live, and give its address.',
     input: z.strictObject({
       id: nonEmpty.optional().describe('The id of the run; the newest `verify` by default.'),
-      flow: nonEmpty.optional().describe('Gives the page on which this flow ended.'),
-      side: z.enum(['base', 'head']).optional().describe('The side to serve; `head` by default.'),
-      stop: z.boolean().optional().describe("Ends the project's universes: only the run's or the side's, if named."),
+      flow: option(nonEmpty, 'Give the page on which this flow ended.', { value: '<id>', agents: true }),
+      side: option(z.enum(['base', 'head']), 'The side to serve; `head` by default.', { agents: true }),
+      stop: switchOption("End the project's universes: only the run's or the side's, if named.", { agents: true }),
     }),
     async handler({ id, flow, side: givenSide, stop }, services): Promise<OpenedUniverse | { stopped: number }> {
       if (stop) {
@@ -76,5 +77,12 @@ export const universeOperation = (host: UniverseHost) =>
           ? 'A run with no change, or with no earlier commit, has only a head: use --side head.'
           : '`looksee show` says why it started nothing.';
       throw new DefectError('artifact_not_found', `${run.id} has no ${side} to serve.`, hint);
+    },
+    command: {
+      args: '[id]',
+      lines(result) {
+        if ('url' in result) return [result.url];
+        return [result.stopped > 0 ? `Stopped ${plural(result.stopped, 'universe')}.` : 'No universe is running.'];
+      },
     },
   });

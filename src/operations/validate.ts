@@ -7,8 +7,11 @@ import { writtenSelectors } from '../config/written-selectors.ts';
 import type { Config } from '../core/config.ts';
 import { DefectError } from '../core/defect.ts';
 import { DEFAULTS } from '../core/limits.ts';
-import { runRequestSchema } from '../core/request.ts';
+import { configOption } from '../core/options.ts';
+import { oneLine, plural } from '../core/text.ts';
+import { EXIT_CODES } from '../core/verdict.ts';
 import type { Services } from '../pipeline/services.ts';
+import { levelMark } from '../report/terminal/marks.ts';
 import { defineOperation } from './operation.ts';
 
 /** Only a browser knows which selectors are valid. */
@@ -32,10 +35,10 @@ async function checkSelectors(config: Config, services: Services): Promise<{ err
   }
 }
 
-export const validate = defineOperation({
+export const validateOperation = defineOperation({
   name: 'validate',
-  description: 'Checks the configuration without the app.',
-  input: z.strictObject({ config: runRequestSchema.shape.config }),
+  description: 'Check the configuration without the app; exits 2 if it is wrong.',
+  input: z.strictObject({ config: configOption }),
   async handler(input, services) {
     const project = await locateProject(services.cwd, input.config);
     const report = await validateProject(project, services.env);
@@ -43,5 +46,15 @@ export const validate = defineOperation({
     const selectors = await checkSelectors(report.config ?? {}, services);
     const errors = [...report.errors, ...selectors.errors];
     return { valid: errors.length === 0, errors, warnings: [...report.warnings, ...selectors.warnings] };
+  },
+  command: {
+    exitCode: ({ valid }) => (valid ? 0 : EXIT_CODES.unverified),
+    lines: ({ valid, errors, warnings }, colors) => [
+      ...errors.map((text) => `${levelMark('failure', colors)} ${oneLine(text)}`),
+      ...warnings.map((text) => `${levelMark('warning', colors)} ${oneLine(text)}`),
+      valid
+        ? `${levelMark('ok', colors)} The configuration is valid.`
+        : colors.red(`The configuration has ${plural(errors.length, 'error')}.`),
+    ],
   },
 });

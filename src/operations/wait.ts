@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { locateProject } from '../config/project.ts';
 import { LIMITS } from '../core/limits.ts';
-import type { QueuedRequest } from '../core/order.ts';
+import { option, switchOption } from '../core/options.ts';
+import { labelsSchema, type QueuedRequest } from '../core/order.ts';
 import { nonEmpty } from '../core/target.ts';
 import { executableCommand } from '../host/executable-command.ts';
 import { checkOrder, runOrder } from '../pipeline/jobs/requests.ts';
@@ -11,6 +12,14 @@ import { type EndedRun, type FollowedRun, followRun } from '../queue/follow.ts';
 import type { Queue } from '../queue/queue.ts';
 import { deliver, type StoredRun } from '../report/stored-run.ts';
 import { defineOperation } from './operation.ts';
+
+/** The options of a command that can queue its request. */
+export const QUEUE_OPTIONS = {
+  server: switchOption('Have a worker of the server at `LOOKSEE_SERVER_URL` run it.'),
+  ...labelsSchema.pick({ session: true, deadline: true }).shape,
+};
+
+export const sessionName = ({ env }: Services, given?: string) => given ?? (env.LOOKSEE_SESSION || undefined);
 
 const serverQueue = async (services: Services) => (await import('../queue/team/client.ts')).ServerQueue.of(services);
 
@@ -57,13 +66,19 @@ export async function detach(
   return { run_id: id, status: 'queued', joined, wait_command };
 }
 
-const requestSchema = z.strictObject({ id: nonEmpty, server: z.boolean().optional() });
+const requestSchema = z.strictObject({
+  id: nonEmpty,
+  server: switchOption('The request went to the server at `LOOKSEE_SERVER_URL`.'),
+});
+const waitTime = z.number().int().min(0).max(LIMITS.deadlineMs.value);
 
 export const waitOperation = (queue: Queue) =>
   defineOperation({
     name: 'wait',
-    description: 'Waits for a request to end, and gives its run.',
-    input: requestSchema.extend({ timeout: z.number().int().min(0).max(LIMITS.deadlineMs.value).optional() }),
+    description: 'Wait for a detached request, and give its verdict.',
+    input: requestSchema.extend({
+      timeout: option(waitTime, 'Give up after this many ms, with exit 2; the request goes on.'),
+    }),
     async handler({ id, server, timeout }, services): Promise<StoredRun | Exclude<FollowedRun, EndedRun>> {
       const followed = await (server
         ? (await serverQueue(services)).follow(id, services, timeout)
@@ -75,12 +90,19 @@ export const waitOperation = (queue: Queue) =>
 export const cancelOperation = (queue: Queue) =>
   defineOperation({
     name: 'cancel',
-    description: 'Ends a request that is queued or running.',
+    description: 'End a request that is queued or running.',
     input: requestSchema,
     async handler({ id, server }, services) {
       const remote = server ? await serverQueue(services) : undefined;
       const cancelled = await (remote ?? queue).cancel(id, services);
       const followed = await (remote?.follow(id, services, 0) ?? followRun(id, queue, services, 0));
       return { run_id: id, cancelled, status: 'run' in followed ? followed.run.status : followed.status };
+    },
+    command: {
+      args: '<id>',
+      format: 'auto',
+      lines: ({ run_id, cancelled, status }) => [
+        cancelled ? `Cancelled ${run_id}.` : `${run_id} had ended already: it is ${status}.`,
+      ],
     },
   });

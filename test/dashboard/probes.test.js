@@ -2,14 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { BrowserPool } from '../../src/browser/launch/pool.ts';
-<<<<<<< HEAD
-import { probeBrowser } from '../../src/operations/health-checks/browser.ts';
-import { probeScreen } from '../../src/operations/health-checks/screen.ts';
-import { makeContext } from '../support/context.js';
-=======
 import { probeBrowser } from '../../src/pipeline/health/browser.ts';
 import { probeScreen } from '../../src/pipeline/health/screen.ts';
->>>>>>> 0c797f5 (Keep only operations in src/operations)
+import { makeContext } from '../support/context.js';
 import { makeProject } from '../support/project.js';
 
 function programs(scripts) {

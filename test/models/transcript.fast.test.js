@@ -2,7 +2,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { readIntent } from '../../src/ai/transcript.ts';
 import { callTool } from '../../src/mcp/call-tool.ts';
-import { toolsFor } from '../../src/mcp/tools.ts';
+import { loadTools } from '../../src/mcp/tools.ts';
 import { makeContext } from '../support/context.js';
 import { makeProject } from '../support/project.js';
 
@@ -73,7 +73,7 @@ test('over MCP only a transcript is taken, and no other file of the machine', as
     },
   };
   for (const name of Object.keys(files)) {
-    await callTool(toolsFor(queue), 'verify_start', { intent_transcript: name }, makeContext(cwd));
+    await callTool(await loadTools(queue), 'verify_start', { intent_transcript: name }, makeContext(cwd));
   }
   expect(sent).toEqual(['Make it blue', 'make it blue']);
 });

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { modeSchema } from '../../core/config.ts';
 import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
+import { option } from '../../core/options.ts';
 import { providerSchema } from '../../core/providers.ts';
 import { nonEmpty } from '../../core/target.ts';
 import { explainIssue } from '../problems.ts';
@@ -9,11 +10,11 @@ import { explainIssue } from '../problems.ts';
 const word = z.string().trim().regex(/^\S+$/, 'must not be empty or hold white space');
 
 export const initSettingsSchema = z.object({
-  baseUrl: nonEmpty.optional().describe('Where the app is served.'),
-  mode: modeSchema.optional().describe('The mode to record.'),
-  aiProvider: providerSchema.optional().describe('The model provider to record.'),
-  aiModel: word.optional().describe('The model to record.'),
-  aiKey: word.optional().describe("The provider's key, stored in the working folder's `.env`."),
+  baseUrl: option(nonEmpty, 'Where the app is served; else `LOOKSEE_BASE_URL`.', { value: '<url>' }),
+  mode: option(modeSchema, 'The mode to record; else `LOOKSEE_MODE`.'),
+  aiProvider: option(providerSchema, 'The model provider to record; else `LOOKSEE_AI_PROVIDER`.', { value: '<name>' }),
+  aiModel: option(word, 'The model to record; else `LOOKSEE_AI_MODEL`.', { value: '<name>' }),
+  aiKey: option(word, "The key to store in `.looksee/.env`; else `LOOKSEE_AI_KEY` or the provider's variable."),
 });
 
 export type InitSettings = z.infer<typeof initSettingsSchema>;

@@ -8,6 +8,7 @@ import lockfile from 'proper-lockfile';
 import { z } from 'zod';
 import type { Context, Environment } from '../../core/context.ts';
 import { DefectError, toDefect } from '../../core/defect.ts';
+import { numberOption, option, portSchema } from '../../core/options.ts';
 import { nonEmpty } from '../../core/target.ts';
 import { errorCode, readText, writeWhole } from '../../host/files.ts';
 import { Dispatcher } from '../../queue/team/dispatch.ts';
@@ -23,10 +24,13 @@ const STALE_LOCK_MS = 5000;
 
 export const serverOptionsSchema = z.strictObject({
   redis: nonEmpty,
-  port: z.number().int().min(0).max(65_535).default(4780),
-  host: nonEmpty.default('127.0.0.1'),
-  url: z.url({ protocol: /^https?$/, error: 'must be an http or https URL' }).optional(),
-  data: nonEmpty.optional(),
+  port: numberOption(portSchema, 4780, 'The port, or 0 for any that is free'),
+  host: nonEmpty.default('127.0.0.1').describe('The address to listen at; 127.0.0.1 by default.'),
+  url: option(
+    z.url({ protocol: /^https?$/, error: 'must be an http or https URL' }),
+    'The address at which workers reach it, where that is another.',
+  ),
+  data: option(nonEmpty, 'Where it keeps runs and waiting requests.', { value: '<dir>' }),
 });
 
 type ServerOptions = z.output<typeof serverOptionsSchema>;

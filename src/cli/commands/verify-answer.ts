@@ -1,0 +1,42 @@
+import { option, switchOption } from '../../core/options.ts';
+import { nonEmpty } from '../../core/target.ts';
+import type { Services } from '../../pipeline/services.ts';
+import type { Reportable } from '../../report/markdown.ts';
+import type { StoredRun } from '../../report/stored-run.ts';
+import type { Output } from '../../report/terminal/output.ts';
+import { nextLine, verifyLines } from '../../report/terminal/result-lines.ts';
+import { verifyResult, wholeVerifyResult } from '../../report/verify-result.ts';
+
+export const REPORT_OPTIONS = {
+  markdown: option(nonEmpty, 'Write a Markdown report.', { value: '<file>' }),
+  comment: switchOption('Keep that report in one comment on the pull request; it needs `GITHUB_TOKEN`.'),
+};
+
+type Reporter = (outcome: Reportable) => Promise<void>;
+
+export function reporterFor(flags: { markdown?: string; comment?: boolean }, services: Services): Reporter {
+  return async (outcome) => {
+    if (flags.markdown === undefined && !flags.comment) return;
+    await (await import('../../report/publish.ts')).publishReport(outcome, flags, services);
+  };
+}
+
+/** Prints an ended verification, with what its lane should do next, and resolves to the exit code. */
+export async function answerVerification(
+  stored: StoredRun,
+  { output, services, report, more }: { output: Output; services: Services; report: Reporter; more?: object },
+): Promise<number> {
+  const { run, link } = stored;
+  const lane = run.origin?.lane;
+  const ruling = lane
+    ? await (await import('../../repair/lanes/verify-lane.ts')).ruleOnLaneRun(services, lane, run)
+    : undefined;
+  await report(wholeVerifyResult(stored));
+  const result = verifyResult(stored);
+  output.answer({ ...more, ...result, ...ruling }, (colors) => [
+    ...verifyLines(wholeVerifyResult(stored), colors),
+    ...(link ? [colors.dim(`Dashboard: ${link}`)] : []),
+    ...(ruling ? [nextLine(ruling)] : []),
+  ]);
+  return result.exit_code;
+}
