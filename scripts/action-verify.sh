@@ -26,6 +26,8 @@ if [ -n "$base" ]; then options+=("--base=$base"); fi
 if [ -n "${INPUT_CONFIG:-}" ]; then options+=("--config=$INPUT_CONFIG"); fi
 if [ "${INPUT_FAIL_ON_CHANGE:-}" = true ]; then options+=(--fail-on-change); fi
 if [ "${INPUT_COMMENT:-}" = true ] && [ -n "${PULL_REQUEST_BASE:-}" ]; then options+=(--comment); else unset GITHUB_TOKEN; fi
+# The token is for the comment, so the pull request's install and build do not inherit it.
+export LOOKSEE_WITHHELD="${LOOKSEE_WITHHELD:-} GITHUB_TOKEN"
 
 # The runner obeys commands that it finds in the log, and the app's text goes there.
 resume=$(node -p 'crypto.randomUUID()')

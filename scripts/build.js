@@ -1,12 +1,20 @@
 // Builds dist/: the program, the scripts that run inside pages, the dashboard and, with --types, the declarations.
+
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
+import { bundledLicenses } from './bundled-licenses.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+const { dependencies, peerDependencies } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
+// zod is installed for its types alone.
+const INSTALLED = Object.keys({ ...dependencies, ...peerDependencies })
+  .filter((name) => name !== 'zod')
+  .map((name) => new RegExp(`^${name}(?:/|$)`));
 
 const bundles = await Promise.all([
   build({
@@ -20,19 +28,7 @@ const bundles = await Promise.all([
     platform: 'node',
     transform: { target: 'node20' },
     // The rest is bundled, because one file loads several times faster than a tree of them.
-    external: [
-      'playwright-core',
-      'axe-core',
-      'sharp',
-      /^@modelcontextprotocol\//,
-      'ai',
-      /^@ai-sdk\//,
-      'jsonc-parser',
-      'bullmq',
-      'ioredis',
-      'x11',
-      '@anthropic-ai/claude-agent-sdk',
-    ],
+    external: INSTALLED,
     output: { format: 'esm', chunkFileNames: '[name]-[hash].js' },
     write: false,
   }),
@@ -62,8 +58,10 @@ const bundles = await Promise.all([
 
 const pageFile = (name) => fs.readFileSync(path.join('web/dashboard', name), 'utf8');
 const styles = fs.readdirSync('web/dashboard/styles').sort();
+const programs = bundles.flatMap(({ output }) => output);
 const chunks = [
-  ...bundles.flatMap(({ output }) => output),
+  ...programs,
+  { fileName: 'THIRD-PARTY-LICENSES.txt', code: bundledLicenses(programs) },
   ...['index.html', 'icon.svg'].map((name) => ({ fileName: `dashboard/${name}`, code: pageFile(name) })),
   { fileName: 'dashboard/app.css', code: styles.map((name) => pageFile(`styles/${name}`)).join('') },
 ];

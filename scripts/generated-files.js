@@ -1,4 +1,5 @@
 // The content of each generated file. This imports TypeScript, so generate.js bundles it first.
+
 import { z } from 'zod';
 import { loadCommands } from '../src/cli/command-table.ts';
 import { buildProgram } from '../src/cli/main.ts';
@@ -9,6 +10,7 @@ import { LIMITS } from '../src/core/limits.ts';
 import { llmsText } from '../src/mcp/llms-text.ts';
 import { loadTools } from '../src/mcp/tools.ts';
 import { codesPage } from './codes-page.js';
+import { layerRules } from './layers.js';
 
 const FORMAT_FLAGS = ['--output', '--json'];
 
@@ -47,6 +49,7 @@ function jsonSchema() {
 }
 
 export default {
+  'biome.layers.json': layerRules(),
   'looksee.schema.json': jsonSchema(),
   'docs/codes.md': codesPage(),
   'docs/reference.md': await reference(),

@@ -1,14 +1,15 @@
 // Applies generated changes to real apps, and counts what `verify` says of them. docs/detection.md has the method.
+
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { execa } from 'execa';
 import { ROOT } from '../workspace.js';
 import { APPS } from './apps/index.js';
 import { casesOf, FAULTS, HARMLESS, sample } from './cases.js';
 import { looksee, Project } from './project.js';
 import { report } from './report.js';
+import { runProgram } from './run-program.js';
 import { CACHE, scaffold, sourcesOf } from './scaffold.js';
 
 const MODES = ['flows', 'bare'];
@@ -44,7 +45,7 @@ const runs = (options.only?.map(named) ?? sample(all, options.seed, quotaOf))
   .flatMap((change) => options.mode.map((mode) => ({ ...change, mode })));
 
 // Uncommitted edits get a commit of their own, so that their results never pass for those of HEAD.
-const git = async (...args) => (await execa('git', args, { cwd: ROOT })).stdout;
+const git = async (...args) => (await runProgram('git', args, { cwd: ROOT })).stdout.trim();
 const commit = ((await git('stash', 'create')) || (await git('rev-parse', 'HEAD'))).slice(0, 7);
 const file = options.results ?? path.join(CACHE, `results-${commit}.jsonl`);
 const keyOf = ({ id, mode }) => `${mode} ${id}`;

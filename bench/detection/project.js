@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { execa } from 'execa';
 import { ROOT } from '../workspace.js';
 import { outcomeOf } from './outcome.js';
+import { runProgram } from './run-program.js';
 
 const IDENTITY = ['-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', '-c', 'commit.gpgSign=false'];
 
@@ -12,7 +12,10 @@ const SETTINGS = { viewports: [{ width: 800, height: 600 }], settleTimeout: 1000
 /** Calls the executable with the daemon and the caches that live in `home`. */
 export function looksee(home, args, cwd = home) {
   const env = { XDG_RUNTIME_DIR: home, XDG_CACHE_HOME: path.join(home, 'cache'), LOOKSEE_DAEMON: '1' };
-  return execa(process.execPath, [path.join(ROOT, 'bin/looksee.js'), ...args, '--json'], { cwd, env, reject: false });
+  return runProgram(process.execPath, [path.join(ROOT, 'bin/looksee.js'), ...args, '--json'], {
+    cwd,
+    env: { ...process.env, ...env },
+  }).catch((failed) => failed);
 }
 
 /** A git repository that holds one app, with its flows or without. */
@@ -41,7 +44,7 @@ export class Project {
   }
 
   git(...args) {
-    return execa('git', args, { cwd: this.folder });
+    return runProgram('git', args, { cwd: this.folder });
   }
 
   write(file, text) {
@@ -53,7 +56,9 @@ export class Project {
   async verify({ file, edited }) {
     this.write(file, edited);
     const { stdout: diff } = await this.git('diff', '--unified=0', '--no-color');
-    const { stdout, stderr, durationMs } = await looksee(this.home, ['verify'], this.folder);
+    const startedAt = performance.now();
+    const { stdout, stderr } = await looksee(this.home, ['verify'], this.folder);
+    const durationMs = performance.now() - startedAt;
     await this.git('checkout', '--', file);
     const answer = stdout.startsWith('{') ? JSON.parse(stdout) : { stderr };
     return { outcome: outcomeOf(answer), ms: Math.round(durationMs), diff: diff.slice(diff.indexOf('@@')), answer };

@@ -1,14 +1,15 @@
 // Lays an app out from its package. That is fetched once, into a cache.
+
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { execa } from 'execa';
+import { runProgram } from './run-program.js';
 
 export const CACHE = path.join(os.homedir(), '.cache/looksee-bench/detection');
 
 async function unpack(spec, folder) {
-  const { stdout } = await execa('npm', ['pack', spec, '--json'], { cwd: folder });
-  await execa('tar', ['-xzf', JSON.parse(stdout)[0].filename], { cwd: folder });
+  const { stdout } = await runProgram('npm', ['pack', spec, '--json'], { cwd: folder });
+  await runProgram('tar', ['-xzf', JSON.parse(stdout)[0].filename], { cwd: folder });
   return path.join(folder, 'package');
 }
 
@@ -19,7 +20,7 @@ async function lock(folder, editManifest) {
   for (const list of [manifest.dependencies, manifest.devDependencies].filter(Boolean))
     for (const name of Object.keys(list)) list[name] = list[name].replace(/^[~^]/, '');
   fs.writeFileSync(file, JSON.stringify(manifest, null, 2));
-  await execa('npm', ['install', '--package-lock-only', '--ignore-scripts', '--no-audit'], { cwd: folder });
+  await runProgram('npm', ['install', '--package-lock-only', '--ignore-scripts', '--no-audit'], { cwd: folder });
 }
 
 /** The app's folder, which nothing may write to. */

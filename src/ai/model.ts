@@ -6,6 +6,7 @@ import type { ModelEndpoint } from '../core/endpoint.ts';
 import type { ModelUsage } from '../core/judgement.ts';
 import type { Secrets } from '../core/secrets.ts';
 import { clip, oneLine } from '../core/text.ts';
+import { swallow } from '../host/debug-log.ts';
 import type { ModelCall } from './call.ts';
 
 const TIME_BUDGET_MS = 20_000;
@@ -59,7 +60,7 @@ export class Model {
   /** Resolves to an answer that fits the schema. Anything else is a `DefectError`. */
   ask<Answer>(question: ModelQuestion<Answer>): Promise<Answer> {
     const answer = this.#turn.then(() => this.#ask(this.#redacted(question)));
-    this.#turn = answer.catch(() => {});
+    this.#turn = answer.catch(swallow);
     return answer;
   }
 

@@ -3,6 +3,7 @@ import { DefectError } from '../core/defect.ts';
 import type { Intent } from '../core/judgement.ts';
 import { LIMITS } from '../core/limits.ts';
 import { clip, plainText } from '../core/text.ts';
+import { swallow } from '../host/debug-log.ts';
 import { errorCode } from '../host/files.ts';
 
 /** A line longer than this is a tool's output or a picture; only its start is held in memory. */
@@ -81,7 +82,7 @@ async function* requestsIn(file: string): AsyncGenerator<string> {
  * file of the machine sent to a model that way. Of a log only the user's turns are ever read.
  */
 export async function requireTranscript(file: string): Promise<void> {
-  const stats = await fs.promises.stat(file).catch(() => undefined);
+  const stats = await fs.promises.stat(file).catch(swallow);
   // `readIntent` says why a file cannot be read.
   if (!stats) return;
   for await (const whole of stats.isFile() ? linesOf(file) : []) {

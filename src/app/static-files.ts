@@ -1,37 +1,8 @@
 import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import send from 'send';
 
-const TYPES: Record<string, string> = {
-  '.html': 'text/html; charset=utf-8',
-  '.htm': 'text/html; charset=utf-8',
-  '.css': 'text/css; charset=utf-8',
-  '.js': 'text/javascript; charset=utf-8',
-  '.mjs': 'text/javascript; charset=utf-8',
-  '.txt': 'text/plain; charset=utf-8',
-  '.json': 'application/json',
-  '.map': 'application/json',
-  '.webmanifest': 'application/manifest+json',
-  '.xml': 'application/xml',
-  '.pdf': 'application/pdf',
-  '.wasm': 'application/wasm',
-  '.svg': 'image/svg+xml',
-  '.png': 'image/png',
-  '.jpg': 'image/jpeg',
-  '.jpeg': 'image/jpeg',
-  '.gif': 'image/gif',
-  '.webp': 'image/webp',
-  '.avif': 'image/avif',
-  '.ico': 'image/x-icon',
-  '.woff': 'font/woff',
-  '.woff2': 'font/woff2',
-  '.ttf': 'font/ttf',
-  '.otf': 'font/otf',
-  '.mp3': 'audio/mpeg',
-  '.mp4': 'video/mp4',
-  '.webm': 'video/webm',
-};
 /** `..`, and hidden files such as a copied `.env`. */
 const HIDDEN = /[/\\]\.(?!well-known\/)/;
 
@@ -58,17 +29,19 @@ function answerTo(request: http.IncomingMessage, folder: string, singlePage: boo
 
 /** Serves a folder as static hosts do. With `singlePage`, an unknown page is `index.html`; a missing asset stays 404. */
 export function staticServer(folder: string, singlePage: boolean): http.Server {
-  return http.createServer(async (request, response) => {
+  return http.createServer((request, response) => {
     try {
       const { status, file, location } = answerTo(request, folder, singlePage);
-      const type = TYPES[file ? path.extname(file).toLowerCase() : '.txt'] ?? 'application/octet-stream';
-      response.writeHead(status, { 'content-type': type, 'cache-control': 'no-cache', ...(location && { location }) });
-      if (file) await pipeline(fs.createReadStream(file), response);
-      else response.end(http.STATUS_CODES[status]);
+      response.statusCode = status;
+      if (location) response.setHeader('location', location);
+      response.setHeader('cache-control', 'no-cache');
+      if (!file) return void response.end(http.STATUS_CODES[status]);
+      // A checkout's files are dated anew each time, so nothing is judged fresh by its date.
+      const options = { root: folder, dotfiles: 'allow', etag: false, lastModified: false } as const;
+      send(request, encodeURIComponent(path.relative(folder, file)), options).pipe(response);
     } catch {
-      // The address could not be decoded, or the browser left before the file was sent.
-      if (!response.headersSent) response.writeHead(400);
-      response.end();
+      // The address could not be decoded.
+      response.writeHead(400).end();
     }
   });
 }

@@ -2,6 +2,7 @@ import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import type { Runbook } from '../core/runbook.ts';
 import type { UniverseSpec } from '../core/universe.ts';
+import { swallow } from '../host/debug-log.ts';
 import { openTcpProxy } from '../host/tcp-proxy.ts';
 import { Teardown } from '../host/teardown.ts';
 import { checkOut } from './checkout.ts';
@@ -50,7 +51,7 @@ export async function startUniverse(context: Context, spec: UniverseSpec, onVisi
   // A page may call its API at a port that is written in the source. If that is taken, there is no way to lead it here.
   for (const [port, real] of ports) {
     const other =
-      port === real || STORE_PORTS.includes(port) ? undefined : await openTcpProxy(onVisit, port).catch(() => {});
+      port === real || STORE_PORTS.includes(port) ? undefined : await openTcpProxy(onVisit, port).catch(swallow);
     if (other) teardown.use(other).leadTo(real);
   }
   const lasting = teardown.move();

@@ -12,7 +12,10 @@ const COMMANDS: Record<string, () => Promise<CliCommand | undefined>> = {
   init: async () => (await import('./commands/init.ts')).initCommand,
   setup: async () => (await import('./commands/setup.ts')).setupCommand,
   ui: async () => (await import('./commands/ui.ts')).uiCommand,
-  ...Object.fromEntries(Object.entries(OPERATIONS).map(([name, load]) => [name, () => load().then(commandOf)])),
+};
+
+/** The help lists these last. */
+const RARE_COMMANDS: typeof COMMANDS = {
   mcp: async () => (await import('./commands/mcp.ts')).mcpCommand,
   tools: async () => (await import('./commands/mcp.ts')).toolsCommand,
   hook: async () => (await import('./commands/hook.ts')).hookCommand,
@@ -29,8 +32,10 @@ const COMMANDS: Record<string, () => Promise<CliCommand | undefined>> = {
 
 /** The command of this name. For any other word it loads them all, to list them or to suggest one. */
 export async function loadCommands(name = ''): Promise<Map<string, CliCommand>> {
-  const named = Object.hasOwn(COMMANDS, name) && (await COMMANDS[name]?.());
+  const operations = Object.entries(OPERATIONS).map(([one, load]) => [one, () => load().then(commandOf)] as const);
+  const loaders = new Map([...Object.entries(COMMANDS), ...operations, ...Object.entries(RARE_COMMANDS)]);
+  const named = await loaders.get(name)?.();
   if (named) return new Map([[name, named]]);
-  const all = await Promise.all(Object.entries(COMMANDS).map(async ([one, load]) => [one, await load()] as const));
+  const all = await Promise.all([...loaders].map(async ([one, load]) => [one, await load()] as const));
   return new Map(all.flatMap(([one, command]) => (command ? [[one, command]] : [])));
 }

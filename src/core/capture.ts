@@ -1,7 +1,6 @@
 import type { Defect } from './defect.ts';
 import type { Finding, PageState } from './finding.ts';
 import type { FailureType, FlawKind } from './finding-codes.ts';
-import type { Healing } from './healing.ts';
 import { requestMayWrite } from './writes.ts';
 
 export type Side = 'base' | 'head';
@@ -69,6 +68,16 @@ export interface StepRecord {
   element?: ElementFingerprint;
   reading?: PageReading;
   screenshot?: string;
+}
+
+/** A step or an assertion whose lost target was replaced. */
+export interface Healing {
+  list: 'steps' | 'assertions';
+  index: number;
+  by: 'rule' | 'model';
+  reason: string;
+  from: string;
+  to: string;
 }
 
 export interface AssertionRecord {

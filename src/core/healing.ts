@@ -1,4 +1,4 @@
-import type { ElementFingerprint } from './capture.ts';
+import type { ElementFingerprint, Healing } from './capture.ts';
 import type { PlannedFlow } from './plan.ts';
 import type { ElementTarget } from './target.ts';
 
@@ -13,31 +13,22 @@ export interface HealCandidate {
 }
 
 /** A step or an assertion whose target matches nothing. */
-export interface LostTarget {
+export interface LostTarget extends Pick<Healing, 'list' | 'index'> {
   flow: PlannedFlow;
-  list: 'steps' | 'assertions';
-  index: number;
   /** The step's action, or the assertion's type. */
   use: string;
   target: ElementTarget;
   candidates: HealCandidate[];
 }
 
-export interface HealMatch {
+export interface HealMatch extends Pick<Healing, 'by' | 'reason'> {
   /** Among the lost target's candidates. */
   index: number;
-  by: 'rule' | 'model';
-  reason: string;
 }
 
 export interface Healer {
   /** Undefined unless exactly one candidate is of the same kind and meaning. */
   match(lost: LostTarget): Promise<HealMatch | undefined>;
-}
-
-export interface Healing extends Pick<LostTarget, 'list' | 'index'>, Omit<HealMatch, 'index'> {
-  from: string;
-  to: string;
 }
 
 /** A healing as results show it, with the edit that makes it permanent. */

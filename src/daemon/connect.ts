@@ -20,10 +20,10 @@ export async function reachDaemon(env: Environment): Promise<net.Socket | undefi
   const running = await connect(file);
   if (running) return running;
 
-  const { spawn } = await import('node:child_process');
+  const { startProgram } = await import('../host/programs.ts');
   let deadline = Date.now() + START_MS;
   // A small young generation keeps the heap from growing with the number of runs.
-  const child = spawn(process.execPath, ['--max-semi-space-size=8', buildFile('daemon.js'), file], {
+  const child = startProgram(process.execPath, ['--max-semi-space-size=8', buildFile('daemon.js'), file], {
     cwd: '/',
     env: daemonEnvironment(env),
     detached: true,

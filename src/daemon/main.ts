@@ -1,4 +1,5 @@
 // The warm process. It runs command lines for thin clients, each with the client's own folder and environment.
+
 import fs from 'node:fs';
 import net from 'node:net';
 import { BrowserPool } from '../browser/launch/pool.ts';
@@ -6,6 +7,7 @@ import { isLateAnswer } from '../browser/waiting/late-answer.ts';
 import { main } from '../cli/main.ts';
 import type { RunEvent } from '../core/context.ts';
 import { INTERRUPTED, toDefect } from '../core/defect.ts';
+import { swallow } from '../host/debug-log.ts';
 import { VERSION } from '../host/installation.ts';
 import { EmbeddedQueue } from '../queue/embedded.ts';
 import { DaemonLifetime } from './lifetime.ts';
@@ -115,7 +117,7 @@ if (await claimSocket(server, file)) {
   process.on('SIGTERM', stop).on('SIGINT', stop);
   // One request's accident must not end the others, but the next client gets a fresh process.
   process.on('uncaughtException', (error) => isLateAnswer(error) || retire());
-  retirePredecessors(file).catch(() => {});
+  retirePredecessors(file).catch(swallow);
   // A daemon whose socket was removed can never be reached again. Closing it would remove a successor's socket.
   const inode = () => fs.statSync(file, { throwIfNoEntry: false })?.ino;
   const own = inode();

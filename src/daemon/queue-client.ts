@@ -1,5 +1,6 @@
 import type { Context } from '../core/context.ts';
 import { DefectError, fromDefect } from '../core/defect.ts';
+import { swallow } from '../host/debug-log.ts';
 import type { Queue } from '../queue/queue.ts';
 import { socketPath } from './address.ts';
 import { connect, reachDaemon } from './connect.ts';
@@ -7,7 +8,7 @@ import { type ClientMessage, type DaemonMessage, receive, send } from './protoco
 import { askDaemon } from './question.ts';
 
 async function askRunningDaemon(message: ClientMessage, context: Context): Promise<DaemonMessage> {
-  const socket = await reachDaemon(context.env).catch(() => undefined);
+  const socket = await reachDaemon(context.env).catch(swallow);
   if (!socket) {
     const hint = 'It needs a folder for its socket: set XDG_RUNTIME_DIR to a short path that you can write to.';
     throw new DefectError('queue_unavailable', 'The daemon that keeps the queue could not be started.', hint);

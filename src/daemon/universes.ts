@@ -2,6 +2,7 @@ import type { Universe } from '../app/universe.ts';
 import type { Context } from '../core/context.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { UniverseHost, UniverseSpec } from '../core/universe.ts';
+import { swallow } from '../host/debug-log.ts';
 import type { DaemonLifetime } from './lifetime.ts';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -57,7 +58,7 @@ class HostedUniverse {
   async #end(): Promise<void> {
     using _held = this.#held;
     this.#canceller.abort();
-    await this.started.then((universe) => universe[Symbol.asyncDispose]()).catch(() => {});
+    await this.started.then((universe) => universe[Symbol.asyncDispose]()).catch(swallow);
     clearTimeout(this.#idle);
     this.#onEnd();
   }

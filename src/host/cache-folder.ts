@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
+import { swallow } from './debug-log.ts';
 import { isAlive } from './processes.ts';
 import { removeFolder, type ScratchFolder } from './scratch.ts';
 
@@ -35,8 +36,8 @@ export const cacheFolder = (env: Environment, name: string): Promise<string> =>
 
 /** A folder of this user's alone in a place where anybody may make one, or undefined if somebody else was first. */
 async function privateFolder(folder: string): Promise<string | undefined> {
-  await fs.mkdir(folder, { mode: 0o700 }).catch(() => {});
-  const stats = await fs.lstat(folder).catch(() => undefined);
+  await fs.mkdir(folder, { mode: 0o700 }).catch(swallow);
+  const stats = await fs.lstat(folder).catch(swallow);
   return stats?.isDirectory() && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0 ? folder : undefined;
 }
 
@@ -67,7 +68,7 @@ export async function makeWorkFolder(env: Environment): Promise<ScratchFolder> {
   const folder = path.join(await workFolders(env), name);
   await fs.mkdir(folder);
   // What cannot be removed now is swept once this process has gone, and must not cost a run its verdict.
-  return { folder, [Symbol.asyncDispose]: () => removeFolder(folder).catch(() => {}) };
+  return { folder, [Symbol.asyncDispose]: () => removeFolder(folder).catch(swallow) };
 }
 
 /** Removes the work folders of processes that died. */

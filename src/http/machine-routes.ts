@@ -2,6 +2,7 @@ import { Hono } from 'hono';
 import { z } from 'zod';
 import { changeUserSettings, userSettingsSchema } from '../config/user-settings.ts';
 import { DefectError } from '../core/defect.ts';
+import { swallow } from '../host/debug-log.ts';
 import { openAddress } from '../host/open-address.ts';
 import { installOperation } from '../operations/install.ts';
 import { SCREEN_RECORDING_PANE } from '../pipeline/health/screen.ts';
@@ -64,7 +65,7 @@ export function machineRoutes(site: DashboardSite): Hono {
       const { services } = await site.scopeOf(context);
       const changes = await bodyOf(context, z.strictObject(userSettingsSchema.shape));
       // One at a time, or two quick changes would each start from the same text.
-      saving = saving.catch(() => {}).then(() => changeUserSettings(changes, env));
+      saving = saving.catch(swallow).then(() => changeUserSettings(changes, env));
       await saving;
       return context.json(await readSettings(services));
     });

@@ -1,6 +1,7 @@
 import { Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { describeEvent, type RunEvent } from '../core/context.ts';
+import { swallow } from '../host/debug-log.ts';
 import { VERSION } from '../host/installation.ts';
 import type { Operation } from '../operations/operation.ts';
 import type { Services } from '../pipeline/services.ts';
@@ -27,7 +28,7 @@ function buildServer(tools: Operation[], services: Services): Server {
       // The client may have gone, and the call goes on.
       mcpReq
         .notify({ method: 'notifications/progress', params: { progressToken, progress: ++progress, message } })
-        .catch(() => {});
+        .catch(swallow);
     };
     const emit = (event: RunEvent) => {
       const text = describeEvent(event);

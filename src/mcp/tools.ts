@@ -34,7 +34,7 @@ export function renamed<Value>(fields: Record<string, Value>, rename = snakeCase
 }
 
 /** The operation under snake-case names, as results have them. The server, not the agent, names the configuration. */
-export function toolOf(operation: Operation, config?: string): Operation {
+function toolOf(operation: Operation, config?: string): Operation {
   const { config: takesConfig, ...shape } = operation.input.shape;
   const fields = new Map(Object.keys(shape).map((field) => [snakeCase(field), field]));
   const call: Operation['call'] = (input, services) =>

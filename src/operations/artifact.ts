@@ -7,6 +7,7 @@ import { DefectError } from '../core/defect.ts';
 import { isInFlight, leadingCapture, type Run } from '../core/run.ts';
 import { nonEmpty } from '../core/target.ts';
 import { clip, nearest } from '../core/text.ts';
+import { swallow } from '../host/debug-log.ts';
 import { findRun } from '../report/find-run.ts';
 import { filesOfRun } from '../store/artifacts.ts';
 import { RunStore } from '../store/runs.ts';
@@ -92,7 +93,7 @@ export const artifactOperation = defineOperation({
     const wanted = asked ?? capture?.screens?.at(-1)?.file ?? capture?.artifacts.screenshot ?? '';
     const name = names.find((one) => one === wanted || path.join(folder, one) === wanted);
     const file = path.join(folder, name ?? '');
-    const real = name && (await fs.realpath(file).catch(() => undefined));
+    const real = name && (await fs.realpath(file).catch(swallow));
     if (!name || !real?.startsWith((await fs.realpath(folder)) + path.sep)) {
       const others = names.filter((one) => one !== name && one !== 'diff.html');
       const hint =

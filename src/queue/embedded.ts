@@ -6,6 +6,7 @@ import type { Context, Environment } from '../core/context.ts';
 import type { QueuedRequest } from '../core/order.ts';
 import type { Run } from '../core/run.ts';
 import { plural } from '../core/text.ts';
+import { swallow } from '../host/debug-log.ts';
 import { makeJob, pinRequest } from '../pipeline/jobs/requests.ts';
 import type { Job } from '../pipeline/pipeline.ts';
 import { rememberProject } from '../store/known-projects.ts';
@@ -77,7 +78,7 @@ export class EmbeddedQueue implements Queue {
         granted();
         return new Promise((done) => signal.addEventListener('abort', done));
       };
-      this.#turns.add(keep, { priority: PRIORITY.proof, signal }).catch(() => {});
+      this.#turns.add(keep, { priority: PRIORITY.proof, signal }).catch(swallow);
     });
   }
 
@@ -97,7 +98,7 @@ export class EmbeddedQueue implements Queue {
     const { project } = job;
     const identity = identityOf(order, pin, await circumstancesOf(project, pin, context));
     const store = new RunStore(project.workDir, keptRuns(context.env));
-    await Promise.all([ensureWorkDir(project), rememberProject(project.root, context.env).catch(() => {})]);
+    await Promise.all([ensureWorkDir(project), rememberProject(project.root, context.env).catch(swallow)]);
     await this.resume(context);
     const twins = () => [...this.#entries].flatMap(([entry, own]) => (own === identity ? entry : []));
     for (const entry of twins()) {

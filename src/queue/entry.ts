@@ -3,6 +3,7 @@ import type { RunEvent } from '../core/context.ts';
 import { CANCELLED, type Defect, INTERRUPTED, TIMED_OUT, toDefect } from '../core/defect.ts';
 import type { QueueTicket } from '../core/order.ts';
 import { cutShort, type Run } from '../core/run.ts';
+import { swallow } from '../host/debug-log.ts';
 import { queuedRun } from '../pipeline/new-run.ts';
 import { type Job, runPipeline } from '../pipeline/pipeline.ts';
 import type { Services } from '../pipeline/services.ts';
@@ -116,7 +117,7 @@ export class QueueEntry {
       const isOver = this.#isLate() || (await has('cancel')) || (hadTicket && !(await has('json')));
       if (isOver && !this.hasStarted) giveUp();
     };
-    const watch = setInterval(() => look().catch(() => {}), WATCH_MS);
+    const watch = setInterval(() => look().catch(swallow), WATCH_MS);
     this.#controller.signal.addEventListener('abort', giveUp);
     try {
       return await new Promise((granted) => {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AgentUsage, type Attempt, type AttemptResult, isAccepted, totalCost } from '../core/attempt.ts';
+import { swallow } from '../host/debug-log.ts';
 
 const HEARTBEAT_MS = 2000;
 
@@ -61,7 +62,7 @@ async function workWithinCaps(loop: AttemptLoop, attempt: Attempt): Promise<Atte
   const note = () => {
     attempt.durationMs = before.durationMs + Date.now() - startedAt;
     // The save that ends the work reports a disk that fails.
-    loop.save().catch(() => {});
+    loop.save().catch(swallow);
   };
   const spend: AgentBudget['spend'] = ({ turns, costUsd }) => {
     Object.assign(attempt, { turns: before.turns + turns, costUsd: before.costUsd + costUsd });

@@ -4,6 +4,7 @@ import { openRepository, type SourceRepository } from '../app/repository.ts';
 import { DefectError } from '../core/defect.ts';
 import { fileSafe } from '../core/text.ts';
 import { appFolder, cacheFolder } from '../host/cache-folder.ts';
+import { swallow } from '../host/debug-log.ts';
 import { exists } from '../host/files.ts';
 import { type GitContext, git } from '../host/git.ts';
 import { commitSnapshot, gitComplaint, gitIn, PRIVATE_INDEX, records } from '../host/git-objects.ts';
@@ -20,7 +21,7 @@ const READY = 'looksee-ready';
 let turn: Promise<unknown> = Promise.resolve();
 function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
   const result = turn.then(work);
-  turn = result.catch(() => {});
+  turn = result.catch(swallow);
   return result;
 }
 
@@ -55,7 +56,7 @@ export class Worktree {
 
   /** Finds it as it was left, or else makes it with the files of `commit`. */
   async open(commit: string): Promise<void> {
-    const left = (await exists(this.root)) && (await openRepository(this.#own).catch(() => undefined));
+    const left = (await exists(this.root)) && (await openRepository(this.#own).catch(swallow));
     this.#own.signal.throwIfAborted();
     if (left && (await exists(path.join(left.gitDir, READY)))) {
       return fs.rm(`${left.indexFile}.lock`, { force: true });
@@ -104,7 +105,7 @@ export class Worktree {
     // It is also called on the way out of an interrupted run.
     const user = { ...this.#user, signal: new AbortController().signal };
     await removeFolder(this.root);
-    await inTurn(() => git(user, 'worktree', 'remove', '--force', '--force', this.root)).catch(() => {});
+    await inTurn(() => git(user, 'worktree', 'remove', '--force', '--force', this.root)).catch(swallow);
   }
 
   #git(...args: string[]): Promise<string> {

@@ -1,4 +1,5 @@
 import type { Context, Environment } from '../core/context.ts';
+import { swallow } from '../host/debug-log.ts';
 import { readText } from '../host/files.ts';
 import { git } from '../host/git.ts';
 import { hashJson } from '../host/hash.ts';
@@ -51,7 +52,7 @@ export async function readGitHubAnswer<Answer>(response: Response): Promise<Answ
 async function pullRequestNumber({ GITHUB_EVENT_PATH, GITHUB_REF = '' }: Environment): Promise<number> {
   const event = await readText(GITHUB_EVENT_PATH ?? '')
     .then((text) => JSON.parse(text ?? ''))
-    .catch(() => undefined);
+    .catch(swallow);
   const named = event?.pull_request?.number ?? (event?.issue?.pull_request && event.issue.number);
   const number = Number(named ?? /^refs\/pull\/(\d+)\//.exec(GITHUB_REF)?.[1]);
   if (Number.isInteger(number) && number > 0) return number;

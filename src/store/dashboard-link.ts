@@ -4,6 +4,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { Environment } from '../core/context.ts';
 import { cacheFolder } from '../host/cache-folder.ts';
+import { swallow } from '../host/debug-log.ts';
 import { writeWhole } from '../host/files.ts';
 import { isAlive } from '../host/processes.ts';
 import { projectId } from './known-projects.ts';
@@ -44,6 +45,6 @@ async function findDashboard(env: Environment): Promise<z.infer<typeof noticeSch
 
 /** The run's page, while a dashboard is up. A link that cannot be made must not cost a run its result. */
 export async function runLink(projectRoot: string, id: string, env: Environment): Promise<string | undefined> {
-  const dashboard = await findDashboard(env).catch(() => undefined);
+  const dashboard = await findDashboard(env).catch(swallow);
   return dashboard && dashboard.origin + pageOf(dashboard.secret, projectId(projectRoot), id);
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { SPRINT_FORMAT_VERSION, type Sprint } from '../core/sprint.ts';
+import { swallow } from '../host/debug-log.ts';
 import { unlessMissing, writeWhole } from '../host/files.ts';
 import { isAlive } from '../host/processes.ts';
 import { readVersioned } from './records.ts';
@@ -31,7 +32,7 @@ export class SprintStore {
   /** Those that can be read, newest first. */
   async list(): Promise<Sprint[]> {
     const ids = (await unlessMissing(fs.readdir(this.root))) ?? [];
-    const sprints = await Promise.all(ids.map((id) => this.read(id).catch(() => undefined)));
+    const sprints = await Promise.all(ids.map((id) => this.read(id).catch(swallow)));
     return sprints.flatMap((one) => one ?? []).sort((one, other) => other.createdAt.localeCompare(one.createdAt));
   }
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
+import { swallow } from '../host/debug-log.ts';
 import { unlessMissing, writeWhole } from '../host/files.ts';
 
 export const decisionSchema = z.enum(['resolved', 'dismissed']);
@@ -23,10 +24,7 @@ export class Triage {
     for (const name of (await unlessMissing(fs.readdir(this.#folder))) ?? []) {
       const key = path.basename(name, '.json');
       if (!keys.has(key)) continue;
-      const stored = await fs
-        .readFile(path.join(this.#folder, name), 'utf8')
-        .then(JSON.parse)
-        .catch(() => undefined);
+      const stored = await fs.readFile(path.join(this.#folder, name), 'utf8').then(JSON.parse).catch(swallow);
       const { data } = recordSchema.safeParse(stored);
       if (data) decided.set(key, data);
     }

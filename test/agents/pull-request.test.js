@@ -9,8 +9,8 @@ import { publishReport } from '../../src/report/publish.ts';
 import { makeContext } from '../support/context.js';
 import { read } from '../support/files.js';
 import { commitAll, git } from '../support/git.js';
-import { BIN, looksee, makeProject, writeFiles } from '../support/project.js';
-import { BROKEN, makeShop, runWithInput } from './shop.js';
+import { BIN, CONFIG, looksee, makeProject, writeFiles } from '../support/project.js';
+import { BROKEN, makeShop, runWithInput, shopConfig } from './shop.js';
 
 const REFUSED = { refusal: { code: 'git_failed', message: 'First', hint: '' } };
 
@@ -85,8 +85,9 @@ test('a refusal is reported too', async () => {
   expect(read(cwd, 'out/report.md')).toMatch(/unverified.*No git repository/s);
 });
 
-test("the action's step verifies a shallow clone of a trial merge", async () => {
-  const origin = makeShop();
+test("the action's step verifies a shallow clone of a trial merge, and keeps its token from the build", async () => {
+  const runbook = { build: 'test -z "$GITHUB_TOKEN"', serve: { cmd: 'node server.js' } };
+  const origin = makeShop({ [CONFIG]: shopConfig({ runbook }) });
   const commit = () => git(origin, 'rev-parse', 'HEAD').trim();
   const PULL_REQUEST_BASE = commit();
   git(origin, 'switch', '--create', 'work');

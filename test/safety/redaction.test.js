@@ -74,3 +74,18 @@ describe.concurrent('a variable that is typed into a password field', () => {
     });
   }
 });
+
+test('a login that the app issues is in no trace', async (context) => {
+  const app = {
+    '/': (_, response) => {
+      response.writeHead(200, { 'content-type': 'text/html', 'set-cookie': 'sid=issued-session; HttpOnly' });
+      response.end(`<script>fetch('/me', { headers: { authorization: 'Bearer issued-' + 'bearer' } })</script>Welcome`);
+    },
+    '/me': (_, response) => response.end(),
+  };
+  const { run, cwd } = await setUp(context, { app, steps: [open('/')], assertions: [reads('Welcome')] });
+  expect((await run()).verdict).toBe('passed');
+  const files = contentsOf(cwd);
+  expect(files.find(({ name }) => name === 'trace.network').text).toMatch(/"name":"cookie","value":"\[redacted]"/i);
+  expect(files.filter(({ text }) => /issued-(?:session|bearer)/.test(text)).map(({ name }) => name)).toEqual([]);
+});

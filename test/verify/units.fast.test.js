@@ -70,8 +70,8 @@ describe('the crawl', () => {
 
 test('a plan at another address keeps its path, and other addresses', () => {
   const urls = ['http://127.0.0.1:3000/cart', 'http://localhost:30001/'];
-  const plan = { baseUrl: 'http://localhost:3000/shop/', chains: urls.map((url) => ({ url })) };
-  expect(retarget(plan, 'http://127.0.0.1:4000')).toEqual({
+  const plan = { baseUrl: 'http://localhost:3000/shop/', settings: {}, chains: urls.map((url) => ({ url })) };
+  expect(retarget(plan, { url: 'http://127.0.0.1:4000' })).toMatchObject({
     baseUrl: 'http://127.0.0.1:4000/shop/',
     chains: [{ url: 'http://127.0.0.1:4000/cart' }, { url: 'http://localhost:30001/' }],
   });

@@ -1,13 +1,12 @@
-import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import PQueue from 'p-queue';
 import type { Change } from '../../core/change.ts';
 import type { EditedFile } from '../../core/coverage.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { type GitContext, git } from '../../host/git.ts';
 import { gitIn, records } from '../../host/git-objects.ts';
+import { runProgram } from '../../host/programs.ts';
 
 export interface EditedFiles {
   files: EditedFile[];
@@ -24,10 +23,12 @@ const [LINK, SUBMODULE] = ['120000', '160000'];
 
 /** Reads many blobs with one process. One that is no text is left out. */
 async function readBlobs({ cwd, env, signal }: GitContext, blobs: { id: string; size: number }[]) {
-  const options = { cwd, env, signal, encoding: 'buffer', maxBuffer: Infinity } as const;
-  const running = promisify(execFile)('git', ['cat-file', '--batch=%(objectname)'], options);
-  running.child.stdin?.on('error', () => {}).end(blobs.map(({ id }) => `${id}\n`).join(''));
-  const { stdout } = await running;
+  const input = blobs.map(({ id }) => `${id}\n`).join('');
+  const options = { cwd, env, signal, input, encoding: 'latin1' } as const;
+  const stdout = Buffer.from(
+    (await runProgram('git', ['cat-file', '--batch=%(objectname)'], options)).stdout,
+    'latin1',
+  );
   const texts = new Map<string, string>();
   let at = 0;
   for (const { id, size } of blobs) {

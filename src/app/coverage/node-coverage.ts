@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Environment } from '../../core/context.ts';
 import type { CoverageSink, ServedCode } from '../../core/coverage.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { readText } from '../../host/files.ts';
 import { packagePath } from '../../host/installation.ts';
 import { isAlive } from '../../host/processes.ts';
@@ -24,7 +25,7 @@ function servedOf({ url: given, text = '', mapUrl }: ScriptReport): ServedCode {
     // Turbopack and webpack write a map beside a server's chunk, and do not always name it there.
     return readText(fileURLToPath(new URL(mapUrl || `${url}.map`, url)));
   };
-  return { url, text, map: () => map().catch(() => undefined) };
+  return { url, text, map: () => map().catch(swallow) };
 }
 
 /** What the Node processes of one started app run, its build's included. `preload.ts` is the other end. */

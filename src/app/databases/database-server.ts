@@ -2,11 +2,12 @@ import { once } from 'node:events';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
 import type { Context } from '../../core/context.ts';
 import type { Database } from '../../core/runbook.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { unlessMissing } from '../../host/files.ts';
 import { connectLoopback, reservePort } from '../../host/ports.ts';
+import { runProgram } from '../../host/programs.ts';
 import { makeScratch, sweepScratch } from '../../host/scratch.ts';
 import { Teardown } from '../../host/teardown.ts';
 import type { CommandRunner, StartCommand, StartedCommand } from '../start/commands.ts';
@@ -122,10 +123,9 @@ export class DatabaseServer implements AsyncDisposable {
     if (this.#isUp) return;
     const command = this.#command(commands, `exec ${quote(this.#serving())}`, `start ${this.kind.title}`);
     // Ending the client does not end a container that is slow to stop.
-    const removal = [this.program, ['rm', '--force', path.basename(this.instance.folder)]] as const;
-    const options = { env: command.env, extendEnv: false, reject: false };
-    if (this.isContainer)
-      this.#running.use({ [Symbol.asyncDispose]: async () => void (await execa(...removal, options)) });
+    const removal = ['rm', '--force', path.basename(this.instance.folder)];
+    const remove = async () => void (await runProgram(this.program, removal, { env: command.env }).catch(swallow));
+    if (this.isContainer) this.#running.use({ [Symbol.asyncDispose]: remove });
     await this.#waitFor(await commands.start(command, this.#running), commands.context.signal);
     this.#isUp = true;
   }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Context } from '../../core/context.ts';
 import type { Database } from '../../core/runbook.ts';
 import { makeWorkFolder } from '../../host/cache-folder.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { openTcpProxy } from '../../host/tcp-proxy.ts';
 import { Teardown } from '../../host/teardown.ts';
 import type { PortMap } from '../network/port-map.ts';
@@ -85,7 +86,7 @@ export class Databases {
   async openUsualPorts(): Promise<Teardown> {
     const opened = new Teardown();
     for (const { server } of this.#servers) {
-      const proxy = await openTcpProxy(() => {}, server.kind.usualPort).catch(() => undefined);
+      const proxy = await openTcpProxy(() => {}, server.kind.usualPort).catch(swallow);
       if (proxy) opened.use(proxy).leadTo(server.instance.port);
     }
     return opened;

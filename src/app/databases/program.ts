@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { execa } from 'execa';
 import { glob } from 'tinyglobby';
-import which from 'which';
 import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
+import { swallow } from '../../host/debug-log.ts';
+import { findOnPath, runProgram } from '../../host/programs.ts';
 import type { DatabaseServerKind } from './kinds.ts';
 
 const ENGINE_ANSWER_MS = 10_000;
@@ -17,15 +17,15 @@ export async function findDatabaseProgram(
   const found = await glob(folders, { onlyDirectories: true, absolute: true, expandDirectories: false });
   found.sort((one, other) => other.localeCompare(one, 'en', { numeric: true }));
   const searched = [env.PATH, ...found].join(path.delimiter);
-  return names.map((name) => which.sync(name, { nothrow: true, path: searched })).find(Boolean) ?? undefined;
+  return names.map((name) => findOnPath(name, searched)).find(Boolean);
 }
 
 /** Docker or Podman, if its engine runs. */
 export async function findContainerEngine(env: Environment): Promise<string | undefined> {
   for (const name of ['docker', 'podman']) {
     const program = await findDatabaseProgram([name], [], env);
-    const options = { env, extendEnv: false, reject: false, timeout: ENGINE_ANSWER_MS };
-    if (program && !(await execa(program, ['info'], options)).failed) return program;
+    if (program && (await runProgram(program, ['info'], { env, timeout: ENGINE_ANSWER_MS }).catch(swallow)))
+      return program;
   }
   return undefined;
 }

@@ -1,8 +1,8 @@
-import { execFile } from 'node:child_process';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import which from 'which';
 import type { Environment } from '../../core/context.ts';
+import { swallow } from '../../host/debug-log.ts';
+import { runProgram } from '../../host/programs.ts';
 import { inheritedEnvironment } from '../start/environment.ts';
 
 const PROBE_LIMIT_MS = 20_000;
@@ -24,6 +24,6 @@ export async function outputOf(
   cwd: string,
   env: Environment,
 ): Promise<string | undefined> {
-  const answer = promisify(execFile)(program, args, { cwd, env, timeout: PROBE_LIMIT_MS });
-  return (await answer.catch(() => undefined))?.stdout.trim();
+  const answer = runProgram(program, args, { cwd, env, timeout: PROBE_LIMIT_MS });
+  return (await answer.catch(swallow))?.stdout.trim();
 }

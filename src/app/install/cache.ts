@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Context } from '../../core/context.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { installsFolder, makeWorkFolder } from '../../host/cache-folder.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { exists, readText } from '../../host/files.ts';
 import { removeFolder } from '../../host/scratch.ts';
 import { anchorAt, copyItems, type InstallInventory, restore } from './inventory.ts';
@@ -145,7 +146,7 @@ export class CachedInstall {
     const names = (await fs.readdir(parent)).filter((name) => !name.endsWith('.lock'));
     const entries = names.map(async (name) => {
       const folder = path.join(parent, name);
-      const usedAt = (await fs.stat(path.join(folder, USAGE)).catch(() => undefined))?.mtimeMs ?? 0;
+      const usedAt = (await fs.stat(path.join(folder, USAGE)).catch(swallow))?.mtimeMs ?? 0;
       return { folder, usedAt, bytes: Number(await readText(path.join(folder, USAGE))) };
     });
     let room = this.#limit;

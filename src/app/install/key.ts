@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import which from 'which';
 import { appSettings } from '../../core/caller-variables.ts';
 import type { Environment } from '../../core/context.ts';
 import { readText } from '../../host/files.ts';
 import { type GitContext, git } from '../../host/git.ts';
 import { gitIn, gitlinksOf, records } from '../../host/git-objects.ts';
+import { findOnPath } from '../../host/programs.ts';
 import { hashFile } from '../../host/uncommitted.ts';
 import type { StartCommand } from '../start/commands.ts';
 import type { EnvVariables } from '../start/environment.ts';
@@ -27,7 +27,7 @@ const SETTING =
 
 /** Tells versions of a program apart without starting it. */
 async function programStamp(name: string, env: Environment): Promise<string> {
-  const file = name.includes('/') ? null : await which(name, { nothrow: true, path: env.PATH });
+  const file = name.includes('/') ? null : findOnPath(name, env.PATH);
   if (!file) return '';
   const { size, mtimeMs } = await fs.stat(file);
   return `${await fs.realpath(file)} ${size} ${mtimeMs}`;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import lockfile from 'proper-lockfile';
+import { swallow } from '../../host/debug-log.ts';
 import { errorCode } from '../../host/files.ts';
 
 const POLL_MS = 100;
@@ -10,7 +11,7 @@ export async function waitForLock(place: string, signal: AbortSignal): Promise<A
   for (;;) {
     try {
       const release = await lockfile.lock(place, { ...TIMES, realpath: false, onCompromised() {} });
-      return { [Symbol.asyncDispose]: () => release().catch(() => {}) };
+      return { [Symbol.asyncDispose]: () => release().catch(swallow) };
     } catch (error) {
       if (errorCode(error) !== 'ELOCKED') throw error;
       await sleep(POLL_MS, undefined, { signal });

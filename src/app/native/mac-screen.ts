@@ -1,9 +1,8 @@
-import { execFile } from 'node:child_process';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
+import { runProgram } from '../../host/programs.ts';
 import { makeScratch } from '../../host/scratch.ts';
 import type { NativeDisplay } from './screen.ts';
 
@@ -22,7 +21,7 @@ interface MacWindow {
 /** The Mac's own screen. This has not been tried on one. */
 export function macScreen({ env, signal }: Context): NativeDisplay {
   const run = (program: string, ...args: string[]) =>
-    promisify(execFile)(program, args, { env, signal }).catch((error) => {
+    runProgram(program, args, { env, signal }).catch((error) => {
       signal.throwIfAborted();
       const hint = 'Allow Screen Recording for your terminal, in System Settings under Privacy & Security.';
       throw new DefectError('start_failed', `${program} failed: ${error.stderr || error.message}`, hint);

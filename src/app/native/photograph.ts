@@ -1,5 +1,6 @@
 import sharp from 'sharp';
 import type { WindowScreenshot } from '../../core/photograph.ts';
+import { swallow } from '../../host/debug-log.ts';
 import type { NativeDisplay } from './screen.ts';
 
 const GAP = 16;
@@ -15,7 +16,7 @@ export async function photographOnce(screen: NativeDisplay, pids: number[]): Pro
   const others: WindowScreenshot['others'] = [];
   for (const window of smaller.sort((one, other) => one.title.localeCompare(other.title, 'en'))) {
     // A dialog may reach beyond the screen.
-    const input = await screen.picture(window).catch(() => undefined);
+    const input = await screen.picture(window).catch(swallow);
     const size = input && (await sharp(input).metadata());
     const box = size && { x: 0, y: height + GAP, width: size.width, height: size.height };
     others.push({ title: window.title, box });

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import which from 'which';
 import type { ServedApp } from '../../core/change.ts';
 import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import { DEFAULTS } from '../../core/limits.ts';
 import type { WindowScreenshot } from '../../core/photograph.ts';
+import { findOnPath } from '../../host/programs.ts';
 import type { Teardown } from '../../host/teardown.ts';
 import { type CommandRunner, describeExit, type StartCommand, type StartedCommand } from '../start/commands.ts';
 import { macScreen } from './mac-screen.ts';
@@ -20,7 +20,7 @@ const REST_MS = 1000;
 export function openScreen(context: Context, teardown: Teardown): Promise<NativeDisplay> | NativeDisplay {
   const { PATH, DISPLAY } = context.env;
   if (process.platform === 'darwin') return macScreen(context);
-  if (which.sync('Xvfb', { nothrow: true, path: PATH })) return privateScreen(context, teardown);
+  if (findOnPath('Xvfb', PATH)) return privateScreen(context, teardown);
   if (DISPLAY) return X11Screen.open({ display: DISPLAY }, {}, true);
   throw new DefectError('start_failed', 'A native app needs an X display, and there is none.', 'Install Xvfb.');
 }

@@ -1,6 +1,8 @@
 import sharp from 'sharp';
-import { type Client, createClient, type Display, type Options, type Reply } from 'x11';
+import type { Client, Display, Options, Reply } from 'x11';
 import { DefectError } from '../../core/defect.ts';
+import { swallow } from '../../host/debug-log.ts';
+import { optionalPackage } from '../../host/optional-package.ts';
 import type { AppWindow, NativeDisplay } from './screen.ts';
 
 const VIEWABLE = 2;
@@ -32,10 +34,11 @@ export class X11Screen implements NativeDisplay {
     this.#isShared = isShared;
     const gone = new DefectError('start_failed', 'The X display has gone.', 'Run it again.');
     this.#lost = new Promise((_, reject) => client.on('error', () => reject(gone)).on('end', () => reject(gone)));
-    this.#lost.catch(() => {});
+    this.#lost.catch(swallow);
   }
 
-  static open(options: Omit<Options, 'shm'>, env: NativeDisplay['env'], isShared: boolean): Promise<X11Screen> {
+  static async open(options: Omit<Options, 'shm'>, env: NativeDisplay['env'], isShared: boolean): Promise<X11Screen> {
+    const { createClient } = await optionalPackage('native', import('x11'));
     return new Promise((resolve, reject) => {
       createClient({ ...options, shm: false }, (error, display) => {
         if (!error) return resolve(new X11Screen(display, env, isShared));

@@ -3,6 +3,7 @@ import http from 'node:http';
 import net from 'node:net';
 import { getProxyForUrl } from 'proxy-from-env';
 import type { BrowserRoute } from '../../core/change.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { connectLoopback } from '../../host/ports.ts';
 import type { PortMap } from './port-map.ts';
 import { isLoopback } from './protocol.ts';
@@ -52,7 +53,7 @@ export async function openBrowserProxy(ports: PortMap): Promise<Disposable & { p
     visitor.write(NO_LOGIN);
     const [request] = await once(visitor, 'data');
     visitor.pause();
-    const server = await connect(destination(request)).catch(() => undefined);
+    const server = await connect(destination(request)).catch(swallow);
     if (!server) return void visitor.end(REFUSED).resume();
     if (visitor.destroyed) return void server.destroy();
     server.setNoDelay().on('error', () => visitor.resetAndDestroy());

@@ -4,6 +4,7 @@ import type { Locator } from 'playwright-core';
 import type { Capture, Screen, VisualFlaw } from '../../core/capture.ts';
 import type { PageSnapshot } from '../../core/comparison.ts';
 import { DefectError } from '../../core/defect.ts';
+import { DEV_TOOL_ELEMENTS } from '../../core/dev-tools.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { type ElementTarget, hasTarget } from '../../core/target.ts';
 import { packagePath } from '../../host/installation.ts';
@@ -26,7 +27,7 @@ export interface CameraSettings {
 export type ScreenCaptures = Pick<Capture, 'screens' | 'flaws' | 'problems' | 'assertedElements' | 'links'>;
 
 /** Drawn by development servers, at times of their own. */
-const HIDE_TOOLING = 'nextjs-portal, astro-dev-toolbar { display: none !important; }';
+const HIDE_TOOLING = `${DEV_TOOL_ELEMENTS} { display: none !important; }`;
 
 const BLANK_SCREEN: VisualFlaw = { kind: 'blank_screen', element: 'html', summary: 'The screen is blank' };
 

@@ -2,9 +2,8 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Locator, PageScreenshotOptions } from 'playwright-core';
 import type { FlowContext } from '../flow/flow-context.ts';
-import { inspectorSelector } from '../inspect/ask.ts';
+import { inspectorSelector, withinLimit } from '../inspect/ask.ts';
 import { untraced } from '../playwright.ts';
-import { withinLimit } from '../waiting/silence.ts';
 
 /** A long page takes seconds to draw on a busy machine, however well it answers. */
 const WHOLE_PAGE_MS = 30_000;

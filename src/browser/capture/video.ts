@@ -1,5 +1,7 @@
-import { spawn } from 'node:child_process';
+import type { Writable } from 'node:stream';
 import type { Page } from 'playwright-core';
+import { swallow } from '../../host/debug-log.ts';
+import { startProgram } from '../../host/programs.ts';
 import { untraced } from '../playwright.ts';
 
 const FRAMES_A_SECOND = 10;
@@ -10,23 +12,26 @@ export async function recordVideo(page: Page, ffmpeg: string, file: string): Pro
   const input = ['-f', 'image2pipe', '-c:v', 'mjpeg', '-framerate', String(FRAMES_A_SECOND), '-i', '-'];
   const output = ['-c:v', 'libvpx', '-deadline', 'realtime', '-cpu-used', '8', '-b:v', '1M', '-y', file];
   // It ends when its input does, and so also when Looksee dies.
-  const encoder = spawn(ffmpeg, ['-loglevel', 'error', ...input, ...output], { stdio: ['pipe', 'ignore', 'ignore'] });
+  const encoder = startProgram(ffmpeg, ['-loglevel', 'error', ...input, ...output], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
   const encoded = new Promise<boolean>((resolve) =>
     encoder.on('error', () => resolve(false)).on('close', (code) => resolve(code === 0)),
   );
-  encoder.stdin.on('error', () => {});
+  const stdin = encoder.stdin as Writable;
+  stdin.on('error', () => {});
 
   // The browser sends a frame only when the page changes, so the latest is repeated at a steady rate.
   let latest: Buffer | undefined;
-  const writeFrame = () => latest && !encoder.stdin.writableNeedDrain && encoder.stdin.write(latest);
+  const writeFrame = () => latest && !stdin.writableNeedDrain && stdin.write(latest);
   const timer = setInterval(writeFrame, 1000 / FRAMES_A_SECOND).unref();
   const onFrame = ({ data }: { data: Buffer }) => {
     latest = data;
   };
   const end = async () => {
     clearInterval(timer);
-    if (encoder.stdin.writable) encoder.stdin.end(latest);
-    untraced(page, () => page.screencast.stop()).catch(() => {});
+    if (stdin.writable) stdin.end(latest);
+    untraced(page, () => page.screencast.stop()).catch(swallow);
     return await encoded;
   };
   await untraced(page, () => page.screencast.start({ size, onFrame })).catch(end);

@@ -1,10 +1,9 @@
 import type { BrowserContext, Page, Response } from 'playwright-core';
 import type { CoverageSink } from '../../core/coverage.ts';
-import type { FlowEnvironment } from '../flow/flow-context.ts';
-import { SHORTEST_SILENCE_MS } from '../inspect/ask.ts';
+import { swallow } from '../../host/debug-log.ts';
+import { SHORTEST_SILENCE_MS, withinLimit } from '../inspect/ask.ts';
 import { untraced } from '../playwright.ts';
-import { fetchFromApp } from '../session/fetch-from-app.ts';
-import { withinLimit } from '../waiting/silence.ts';
+import { type AppAccess, fetchFromApp } from '../session/fetch-from-app.ts';
 import { ServedFiles } from './served-files.ts';
 import { type SharedCoverage, TabWatch } from './tab-watch.ts';
 
@@ -19,12 +18,12 @@ export class CoverageWatch {
   readonly #tabs = new Map<Page, TabWatch>();
   readonly #pending = new Set<Promise<unknown>>();
 
-  private constructor(page: Page, coverageSink: CoverageSink, shared: Pick<FlowEnvironment, 'baseUrl' | 'settings'>) {
+  private constructor(page: Page, coverageSink: CoverageSink, shared: AppAccess) {
     this.#context = page.context();
     const read = async (url: string) => (await fetchFromApp(page, shared, url, MAP_MS)).text;
     const defer = (work: Promise<unknown>) => {
       // What could not be read is never counted as having run.
-      const settled: Promise<unknown> = work.catch(() => {}).then(() => this.#pending.delete(settled));
+      const settled: Promise<unknown> = work.catch(swallow).then(() => this.#pending.delete(settled));
       this.#pending.add(settled);
     };
     this.#watching = {
@@ -35,11 +34,7 @@ export class CoverageWatch {
     };
   }
 
-  static async start(
-    page: Page,
-    coverageSink: CoverageSink,
-    shared: Pick<FlowEnvironment, 'baseUrl' | 'settings'>,
-  ): Promise<CoverageWatch> {
+  static async start(page: Page, coverageSink: CoverageSink, shared: AppAccess): Promise<CoverageWatch> {
     const watch = new CoverageWatch(page, coverageSink, shared);
     const { scripts, styles, pages } = coverageSink.wants;
     const { defer } = watch.#watching;
@@ -58,7 +53,7 @@ export class CoverageWatch {
     page.on('worker', () => coverageSink.blind('It may run in a worker, which is not watched.'));
     await untraced(page, async () => {
       const tab = new TabWatch(await this.#context.newCDPSession(page), this.#watching);
-      const isolateOf = (one: TabWatch) => withinLimit(SHORTEST_SILENCE_MS, one.isolate()).catch(() => undefined);
+      const isolateOf = (one: TabWatch) => withinLimit(SHORTEST_SILENCE_MS, one.isolate()).catch(swallow);
       const [own, ...others] = late ? await Promise.all([tab, ...this.#tabs.values()].map(isolateOf)) : [];
       tabs.add(tab);
       this.#tabs.set(page, tab);
@@ -85,14 +80,14 @@ export class CoverageWatch {
   async aside<Value>(page: Page, picture: () => Promise<Value>): Promise<Value> {
     const rules = this.#tabs.get(page)?.rules;
     if (!rules) return picture();
-    const quietly = (ask: () => Promise<void>) => withinLimit(SHORTEST_SILENCE_MS, untraced(page, ask)).catch(() => {});
+    const quietly = (ask: () => Promise<void>) => withinLimit(SHORTEST_SILENCE_MS, untraced(page, ask)).catch(swallow);
     await quietly(() => rules.take());
     return picture().finally(() => quietly(() => rules.forget()));
   }
 
   /** Resolves once the sink knows all that has run so far. A frozen tab is passed over. */
   async collect(): Promise<void> {
-    const settle = () => withinLimit(MAP_MS + SHORTEST_SILENCE_MS, Promise.all(this.#pending)).catch(() => {});
+    const settle = () => withinLimit(MAP_MS + SHORTEST_SILENCE_MS, Promise.all(this.#pending)).catch(swallow);
     await settle();
     const takes = [...this.#tabs].map(([page, tab]) =>
       withinLimit(

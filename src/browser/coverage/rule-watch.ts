@@ -1,6 +1,14 @@
 import type { CDPSession } from 'playwright-core';
-import type { ServedCode } from '../../core/coverage.ts';
-import type { SharedCoverage } from './tab-watch.ts';
+import type { CoverageSink, ServedCode } from '../../core/coverage.ts';
+import type { ServedFiles } from './served-files.ts';
+
+/** Where the tabs of a session send what they learn. */
+export interface CoverageOutlet {
+  coverageSink: CoverageSink;
+  files: ServedFiles;
+  /** Takes work that must be done before the counts are read. */
+  defer(work: Promise<unknown>): void;
+}
 
 interface WatchedSheet {
   served: Promise<ServedCode | undefined>;
@@ -30,10 +38,10 @@ function ruleAt(text: string, start: number): [selector: string, hides: boolean]
 /** Follows which style rules one tab uses. The browser also counts hidden elements whose style was asked for, as we do. */
 export class RuleWatch {
   readonly #protocol: CDPSession;
-  readonly #watching: SharedCoverage;
+  readonly #watching: CoverageOutlet;
   readonly #sheets = new Map<string, WatchedSheet>();
 
-  constructor(protocol: CDPSession, watching: SharedCoverage) {
+  constructor(protocol: CDPSession, watching: CoverageOutlet) {
     this.#protocol = protocol;
     this.#watching = watching;
   }

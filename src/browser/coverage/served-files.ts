@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { CoverageSink, ServedCode } from '../../core/coverage.ts';
+import { swallow } from '../../host/debug-log.ts';
 
 interface AnnouncedFile {
   sourceMapURL?: string;
@@ -31,7 +32,7 @@ export class ServedFiles {
   #served(url: string, text: string, { sourceMapURL, startLine, startColumn }: AnnouncedFile): ServedCode {
     const read = async (reference: string) =>
       reference.startsWith('data:') ? (await fetch(reference)).text() : this.#fetch(new URL(reference, url).href);
-    const map = sourceMapURL ? () => read(sourceMapURL).catch(() => undefined) : undefined;
+    const map = sourceMapURL ? () => read(sourceMapURL).catch(swallow) : undefined;
     return { url, text, map, line: startLine + startColumn > 0 ? startLine : undefined };
   }
 

@@ -1,7 +1,7 @@
 import type { CDPSession } from 'playwright-core';
-import type { CoverageSink, FunctionCounts, ServedCode } from '../../core/coverage.ts';
-import { RuleWatch } from './rule-watch.ts';
-import type { ServedFiles } from './served-files.ts';
+import type { FunctionCounts, ServedCode } from '../../core/coverage.ts';
+import { swallow } from '../../host/debug-log.ts';
+import { type CoverageOutlet, RuleWatch } from './rule-watch.ts';
 
 /** Stops a page that is about to go, in a world that it cannot see: its counts go with it. */
 const HOLD_BEFORE_LEAVING = `if (self === top) addEventListener('beforeunload', function lookseeHold() { debugger; })`;
@@ -13,12 +13,8 @@ interface ScriptCounts {
 }
 
 /** What the tabs of a session share. */
-export interface SharedCoverage {
-  coverageSink: CoverageSink;
-  files: ServedFiles;
+export interface SharedCoverage extends CoverageOutlet {
   tabs: Set<TabWatch>;
-  /** Takes work that must be done before the counts are read. */
-  defer(work: Promise<unknown>): void;
 }
 
 /** Counts what one tab runs, and which style rules it uses. */
@@ -53,8 +49,8 @@ export class TabWatch {
       if (served) this.#scripts.set(event.scriptId, { url: event.url, served });
     });
     protocol.on('Debugger.paused', async ({ callFrames }) => {
-      if (callFrames[0]?.functionName === 'lookseeHold') await this.take().catch(() => {});
-      await protocol.send('Debugger.resume').catch(() => {});
+      if (callFrames[0]?.functionName === 'lookseeHold') await this.take().catch(swallow);
+      await protocol.send('Debugger.resume').catch(swallow);
     });
     const hold = { source: HOLD_BEFORE_LEAVING, worldName: 'looksee-coverage', runImmediately: true };
     const [earlier] = await Promise.all([

@@ -1,4 +1,5 @@
 import type { Finding, PageState } from '../../core/finding.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { describeRequest, isAboutRequest, unexpectedErrors, unexpectedFailures } from '../assertions/logs.ts';
 import type { CheckFailure } from '../failure.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
@@ -46,7 +47,7 @@ export class Diagnosis {
     const inquiry = { ctx, failure, facts: this.#facts, sources: this.#sources, restoredLogin: this.#restoredLogin };
     const [found, suggestions, source, reason] = await Promise.all([
       findCauses(inquiry),
-      lost && this.#facts && suggestSelectors(ctx, lost).catch(() => undefined),
+      lost && this.#facts && suggestSelectors(ctx, lost).catch(swallow),
       error && this.#sources.locate(error),
       request && refusalReason(ctx, request),
     ]);

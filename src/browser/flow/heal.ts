@@ -1,4 +1,5 @@
-import type { Healer, Healing, LostTarget } from '../../core/healing.ts';
+import type { Healing } from '../../core/capture.ts';
+import type { Healer, LostTarget } from '../../core/healing.ts';
 import { describeTarget, type ElementTarget } from '../../core/target.ts';
 import { AssertionJudge, type AssertionResult } from '../assertions/judge.ts';
 import { askAbout } from '../inspect/locate.ts';

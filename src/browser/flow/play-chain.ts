@@ -1,15 +1,16 @@
 import path from 'node:path';
 import type { Capture, Side } from '../../core/capture.ts';
 import { type Defect, INTERRUPTED, toDefect } from '../../core/defect.ts';
+import { defectRow } from '../../core/defect-codes.ts';
 import type { Healer } from '../../core/healing.ts';
 import type { Login, LoginStore } from '../../core/login.ts';
 import type { Chain, PlannedCell, PlannedFlow } from '../../core/plan.ts';
-import { SHORTEST_SILENCE_MS } from '../inspect/ask.ts';
+import { swallow } from '../../host/debug-log.ts';
+import { SHORTEST_SILENCE_MS, withinLimit } from '../inspect/ask.ts';
 import type { BrowserLease } from '../launch/pool.ts';
 import { FlowLog } from '../session/flow-log.ts';
 import { addMocks } from '../session/routes.ts';
 import { BrowserSession, type SessionOptions } from '../session/session.ts';
-import { withinLimit } from '../waiting/silence.ts';
 import { appUrlOf, openFirstPage } from './first-page.ts';
 import { FlowContext, type FlowEnvironment } from './flow-context.ts';
 import { type FlowResult, type FlowStart, playFlow } from './play-flow.ts';
@@ -41,9 +42,6 @@ const BROWSER_DIED: Defect = {
   hint: 'Run it again. If it recurs, the machine may be short of memory.',
 };
 
-/** Defects after which no later flow can fare better. */
-const FATAL = new Set(['interrupted', 'browser_died', 'app_unreachable']);
-
 /** Plays a chain's flows in order, handing the session from each to the next. */
 export class ChainPlayer {
   readonly #chain: Chain;
@@ -62,12 +60,12 @@ export class ChainPlayer {
   async play(): Promise<boolean> {
     const { shared } = this.#options;
     // Closing the context ends whatever is waiting on it.
-    const cancel = () => void this.#session?.context.close().catch(() => {});
+    const cancel = () => void this.#session?.context.close().catch(swallow);
     shared.signal.addEventListener('abort', cancel);
     try {
       for (const cell of this.#chain.cells) {
         const { defects } = await this.#playCell(cell);
-        if (defects.some(({ code }) => FATAL.has(code))) return false;
+        if (defects.some((defect) => defectRow(defect).stopsFlows)) return false;
       }
       return true;
     } finally {
@@ -151,7 +149,7 @@ export class ChainPlayer {
     const open = () => openFirstPage(ctx, { resumeAt, visitsBase, isRetry });
     const { frozen, ...performance } = await session
       .whileOpen(playFlow(ctx, { open, restoredLogin: Boolean(login), camera, ffmpeg, healer, explorer, skipsTrace }))
-      .finally(() => removeMocks().catch(() => {}));
+      .finally(() => removeMocks().catch(swallow));
     // What looked like the app's failure may have been the browser's end.
     if (shared.signal.aborted || session.hasEnded) throw new Error('The browser is gone.');
 
@@ -195,6 +193,6 @@ export class ChainPlayer {
     }
     this.#session = undefined;
     // Nothing more is needed of it, so neither the next flow nor the answer waits for it to go.
-    session.context.close().catch(() => {});
+    session.context.close().catch(swallow);
   }
 }

@@ -6,6 +6,7 @@ import type { Explorer } from '../../core/exploration.ts';
 import type { Finding } from '../../core/finding.ts';
 import type { Healer } from '../../core/healing.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { AssertionJudge, type AssertionResult } from '../assertions/judge.ts';
 import { saveArtifacts } from '../capture/artifacts.ts';
 import { Camera, type CameraSettings, type ScreenCaptures } from '../capture/camera.ts';
@@ -89,11 +90,11 @@ async function playAndJudge(ctx: FlowContext, start: FlowStart): Promise<FlowRes
   }
 
   ctx.deadline = 0;
-  const facts = frozen ? undefined : await ctx.ask('facts').catch(() => undefined);
+  const facts = frozen ? undefined : await ctx.ask('facts').catch(swallow);
   if (!facts && stopped?.type === 'timeout' && !frozen) stopped = { ...explainSilence(ctx), requests: undefined };
   const diagnosis = new Diagnosis(ctx, facts, start.restoredLogin);
   const [artifacts] = facts
-    ? await Promise.all([start.skipsTrace ? {} : saveArtifacts(ctx), player.read().catch(() => {})])
+    ? await Promise.all([start.skipsTrace ? {} : saveArtifacts(ctx), player.read().catch(swallow)])
     : [{}];
 
   const findings: Finding[] = [];

@@ -36,3 +36,16 @@ export async function askInspector<Name extends keyof Questions>(
     throw isTimeout(error) ? new PageSilent() : error;
   }
 }
+
+/** Rejects with `PageSilent` if the work takes longer. A frozen page never answers calls that have no timeout. */
+export async function withinLimit<Value>(limitMs: number, work: Promise<Value>): Promise<Value> {
+  let timer: NodeJS.Timeout | undefined;
+  const expiry = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new PageSilent()), limitMs);
+  });
+  try {
+    return await Promise.race([work, expiry]);
+  } finally {
+    clearTimeout(timer);
+  }
+}

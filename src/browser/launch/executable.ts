@@ -1,9 +1,9 @@
 import path from 'node:path';
-import which from 'which';
 import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { BrowserChoice } from '../../core/plan.ts';
 import { exists } from '../../host/files.ts';
+import { findOnPath } from '../../host/programs.ts';
 import { loadPlaywright } from '../playwright.ts';
 
 /** The headless shell starts several times faster than a full browser, so it comes first. */
@@ -33,7 +33,7 @@ export async function* browsersHere(
   { headless }: Pick<BrowserChoice, 'headless'>,
   env: Environment,
 ): AsyncGenerator<string, undefined> {
-  const onPath = (command: string) => which.sync(command, { nothrow: true, path: env.PATH || path.delimiter });
+  const onPath = (command: string) => findOnPath(command, env.PATH);
   if (env.LOOKSEE_BROWSER) {
     const chosen = onPath(env.LOOKSEE_BROWSER);
     if (chosen) return void (yield chosen);

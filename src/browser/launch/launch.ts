@@ -4,6 +4,7 @@ import type { Context, Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { BrowserChoice } from '../../core/plan.ts';
 import { clip, oneLine } from '../../core/text.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { loadPlaywright, registerInspector } from '../playwright.ts';
 import { browsersHere, findBrowser } from './executable.ts';
 
@@ -58,7 +59,7 @@ async function launchAny(recipe: LaunchRecipe, env: Environment, artifactsDir: s
     return await launchAt(recipe.executablePath);
   } catch (error) {
     for await (const other of recipe.channel ? [] : browsersHere(recipe, env)) {
-      const browser = other !== recipe.executablePath && (await launchAt(other).catch(() => undefined));
+      const browser = other !== recipe.executablePath && (await launchAt(other).catch(swallow));
       if (browser) return browser;
     }
     throw error;

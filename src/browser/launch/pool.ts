@@ -1,6 +1,7 @@
 import type { BrowserContextOptions } from 'playwright-core';
 import type { Context } from '../../core/context.ts';
 import type { BrowserChoice } from '../../core/plan.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { makeScratch, sweepScratch } from '../../host/scratch.ts';
 import type { LaunchRecipe } from './launch.ts';
 import type { RunningBrowser, Tab } from './running-browser.ts';
@@ -30,7 +31,7 @@ export class BrowserPool implements AsyncDisposable {
   async lease(choice: BrowserChoice, context: Context): Promise<BrowserLease> {
     const recipe = await (await import('./launch.ts')).recipeFor(choice, context);
     const granted = this.#turn.then(() => this.#grant(recipe, choice, context));
-    this.#turn = granted.catch(() => {});
+    this.#turn = granted.catch(swallow);
     return granted;
   }
 
@@ -39,10 +40,10 @@ export class BrowserPool implements AsyncDisposable {
     const known = this.#running.get(key);
     if (known) known.users++;
     if (known && (await known.answers())) return this.#leaseOf(known, recipe, 0);
-    known?.close().catch(() => {});
+    known?.close().catch(swallow);
     this.#running.delete(key);
 
-    sweepScratch().catch(() => {});
+    sweepScratch().catch(swallow);
     const [{ launch }, { RunningBrowser }] = await Promise.all([import('./launch.ts'), import('./running-browser.ts')]);
     const scratch = await makeScratch();
     const { browser, failedLaunches } = await launch(recipe, choice, context, scratch.folder).catch(async (error) => {

@@ -2,10 +2,10 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser, BrowserContext, BrowserContextOptions, CDPSession, Page } from 'playwright-core';
+import { swallow } from '../../host/debug-log.ts';
 import { packagePath } from '../../host/installation.ts';
 import { removeFolder, type ScratchFolder } from '../../host/scratch.ts';
-import { askInspector } from '../inspect/ask.ts';
-import { withinLimit } from '../waiting/silence.ts';
+import { askInspector, withinLimit } from '../inspect/ask.ts';
 
 export interface Tab {
   context: BrowserContext;
@@ -89,13 +89,13 @@ export class RunningBrowser {
     const options = this.#lastOptions;
     if (!options) return;
     const stale = this.#spare;
-    const spare = { key: JSON.stringify(options), tab: this.#newSpare(options, stale?.tab).catch(() => undefined) };
+    const spare = { key: JSON.stringify(options), tab: this.#newSpare(options, stale?.tab).catch(swallow) };
     this.#spare = spare;
     spare.tab.then((tab) =>
       tab?.page.once('crash', () => {
         if (this.#spare !== spare) return;
         this.#spare = undefined;
-        tab.context.close().catch(() => {});
+        tab.context.close().catch(swallow);
       }),
     );
   }
@@ -107,7 +107,7 @@ export class RunningBrowser {
       await (await stale)?.context.close();
       const { folder } = this.#scratch;
       await Promise.all((await fs.readdir(folder)).map((name) => removeFolder(path.join(folder, name))));
-    })().catch(() => {});
+    })().catch(swallow);
     await this.#cleaning;
     // A request that is already waiting gains nothing from a rehearsal.
     return this.#newTab(options, true, () => this.users === 0);

@@ -1,7 +1,7 @@
 import type { PageControls, PageListener } from '../../core/control.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
+import { withinLimit } from '../inspect/ask.ts';
 import { untraced } from '../playwright.ts';
-import { withinLimit } from '../waiting/silence.ts';
 
 const MOST_CONTROLS = 120;
 

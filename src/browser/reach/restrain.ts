@@ -1,12 +1,12 @@
 import fs from 'node:fs/promises';
-import type { Request, Route } from 'playwright-core';
+import type { BrowserContext, CDPSession, Page, Request, Route } from 'playwright-core';
 import type { WriteGuard } from '../../core/control.ts';
 import { isAsset, requestMayWrite } from '../../core/writes.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { packagePath } from '../../host/installation.ts';
 import { ACTED_NOTICE, HELD_NOTICE } from '../inpage/protocol.ts';
 import { untraced } from '../playwright.ts';
-import { frameOf } from '../session/recorder.ts';
-import type { BrowserSession } from '../session/session.ts';
+import { frameOf, type Recorder } from '../session/recorder.ts';
 
 /** On this a browser stays where it is, and reports no error. */
 const NO_CONTENT = 204;
@@ -15,8 +15,19 @@ const TOOLING = /^MESSAGE (?:\/$|.*hmr)|^POST \/__nextjs/;
 
 let script: Promise<string> | undefined;
 
+interface RestrainedSession {
+  context: BrowserContext;
+  page: Page;
+  recorder: Recorder;
+  protocol(): Promise<CDPSession>;
+}
+
 /** Keeps a session on the app's origin, and sends nothing that could write but to the ports that allow it. */
-export async function restrain(session: BrowserSession, baseUrl: string, { writablePorts }: WriteGuard): Promise<void> {
+export async function restrain(
+  session: RestrainedSession,
+  baseUrl: string,
+  { writablePorts }: WriteGuard,
+): Promise<void> {
   const { context, page, recorder } = session;
   const { origin, host, hostname } = new URL(baseUrl);
   const names = [...new Set([hostname, 'localhost', '127.0.0.1'])];
@@ -51,7 +62,7 @@ export async function restrain(session: BrowserSession, baseUrl: string, { writa
     const request = route.request();
     const writes = isUnwanted(request.method(), request.url(), request.postData() ?? undefined) || isSuspect(request);
     if (writes) note(request.method(), request.url());
-    return (writes || leaves(request) ? route.fulfill({ status: NO_CONTENT }) : route.fallback()).catch(() => {});
+    return (writes || leaves(request) ? route.fulfill({ status: NO_CONTENT }) : route.fallback()).catch(swallow);
   };
 
   script ??= fs.readFile(packagePath('dist/inpage/restraint.js'), 'utf8');
@@ -73,7 +84,7 @@ export async function restrain(session: BrowserSession, baseUrl: string, { writa
           : staysPut
             ? protocol.send('Fetch.fulfillRequest', { requestId, responseCode: NO_CONTENT })
             : protocol.send('Fetch.continueRequest', { requestId });
-      going.catch(() => {});
+      going.catch(swallow);
     });
     const watched = writable.length > 0 ? (['Document', 'XHR', 'Fetch', 'Ping'] as const) : (['Document'] as const);
     await protocol.send('Fetch.enable', { patterns: watched.map((resourceType) => ({ resourceType })) });

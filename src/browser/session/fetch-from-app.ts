@@ -1,11 +1,16 @@
 import type { Page } from 'playwright-core';
-import type { FlowEnvironment } from '../flow/flow-context.ts';
+import type { SessionSettings } from '../../core/plan.ts';
 import { untraced } from '../playwright.ts';
+
+export interface AppAccess {
+  baseUrl: string;
+  settings: SessionSettings;
+}
 
 /** Reads a file of the app with the session's cookies, unseen by the page. */
 export async function fetchFromApp(
   page: Page,
-  { baseUrl, settings }: Pick<FlowEnvironment, 'baseUrl' | 'settings'>,
+  { baseUrl, settings }: AppAccess,
   url: string,
   timeout: number,
 ): Promise<{ text: string; headers: Record<string, string> }> {

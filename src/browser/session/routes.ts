@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, Route } from 'playwright-core';
 import type { Mock } from '../../core/config.ts';
 import { escapeRegExp } from '../../core/text.ts';
+import { swallow } from '../../host/debug-log.ts';
 import type { Recorder } from './recorder.ts';
 
 /** Sends extra headers to the app alone: other hosts must not get its tokens, and would refuse the preflight. */
@@ -45,7 +46,7 @@ export async function addMocks(
         patterns[index]?.test(request.url()) && method.toUpperCase() === request.method(),
     );
     // The page may have left while the answer was held back.
-    await (mock ? answer(route, mock, recorder) : route.fallback()).catch(() => {});
+    await (mock ? answer(route, mock, recorder) : route.fallback()).catch(swallow);
   };
   await context.route(isMocked, handle);
   return () => context.unroute(isMocked, handle);

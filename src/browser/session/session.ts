@@ -6,6 +6,7 @@ import type { CoverageSink } from '../../core/coverage.ts';
 import type { Login } from '../../core/login.ts';
 import type { SessionSettings } from '../../core/plan.ts';
 import type { Secrets } from '../../core/secrets.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { CoverageWatch } from '../coverage/coverage-watch.ts';
 import { askInspector } from '../inspect/ask.ts';
 import type { BrowserLease } from '../launch/pool.ts';
@@ -141,7 +142,7 @@ export class BrowserSession {
     const accepted = this.dialogAnswer.accept || type === 'beforeunload';
     this.recorder.log.dialogs.push({ type, message: dialog.message(), accepted });
     // The dialog goes with its page, which may close first.
-    (accepted ? dialog.accept(this.dialogAnswer.text ?? dialog.defaultValue()) : dialog.dismiss()).catch(() => {});
+    (accepted ? dialog.accept(this.dialogAnswer.text ?? dialog.defaultValue()) : dialog.dismiss()).catch(swallow);
   }
 }
 

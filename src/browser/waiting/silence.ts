@@ -1,19 +1,6 @@
 import type { CheckFailure } from '../failure.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
-import { PageSilent, SHORTEST_SILENCE_MS } from '../inspect/ask.ts';
-
-/** Rejects with `PageSilent` if the work takes longer. A frozen page never answers calls that have no timeout. */
-export async function withinLimit<Value>(limitMs: number, work: Promise<Value>): Promise<Value> {
-  let timer: NodeJS.Timeout | undefined;
-  const expiry = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new PageSilent()), limitMs);
-  });
-  try {
-    return await Promise.race([work, expiry]);
-  } finally {
-    clearTimeout(timer);
-  }
-}
+import { SHORTEST_SILENCE_MS, withinLimit } from '../inspect/ask.ts';
 
 /** Leaves room after the deadline for a last look, which may itself wait on a silent page. */
 export function withinDeadline<Value>(ctx: FlowContext, work: Promise<Value>): Promise<Value> {

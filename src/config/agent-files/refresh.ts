@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Environment } from '../../core/context.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { executableCommand } from '../../host/executable-command.ts';
 import { writeWhole } from '../../host/files.ts';
 import { VERSION } from '../../host/installation.ts';
@@ -13,7 +14,7 @@ export const instructionsFile = ({ workDir }: Project): string => path.join(work
 export async function refreshInstructions(project: Project, env: Environment = {}): Promise<void> {
   const file = instructionsFile(project);
   // A guide that cannot be read is no reason to stop a run; `init` says what is wrong with it.
-  const text = await readEditable(file).catch(() => undefined);
+  const text = await readEditable(file).catch(swallow);
   if (text === undefined || stampOf(text) === VERSION) return;
   const { instructions } = await import('./wording.ts');
   const updated = withSection(text, instructions(project, executableCommand(project.root, env)), { at: 'start' });

@@ -2,6 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { DefectError } from '../../core/defect.ts';
 import { clip } from '../../core/text.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { type FoundRun, readStoredRun } from '../../report/find-run.ts';
 import { isRunId, type RunStore } from '../../store/runs.ts';
 
@@ -34,7 +35,7 @@ export async function openRun(store: RunStore, id: string): Promise<FoundRun> {
 
 /** An artifact in the folder `id` of `root`, or beside it and named after it. Where links lead decides, not the name. */
 export async function findRunFile({ root }: { root: string }, id: string, name: string): Promise<RunFile> {
-  const file = await fs.realpath(path.join(root, name)).catch(() => undefined);
+  const file = await fs.realpath(path.join(root, name)).catch(swallow);
   if (file && /^[\p{L}\p{N}_-]+$/u.test(id)) {
     const stem = path.join(await fs.realpath(root), id);
     const isOwn = (isRunId(id) ? [path.sep, '.', '_'] : [path.sep]).some((next) => file.startsWith(stem + next));

@@ -10,6 +10,7 @@ import type { Context, Environment } from '../../core/context.ts';
 import { DefectError, toDefect } from '../../core/defect.ts';
 import { numberOption, option, portSchema } from '../../core/options.ts';
 import { nonEmpty } from '../../core/target.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { errorCode, readText, writeWhole } from '../../host/files.ts';
 import { Dispatcher } from '../../queue/team/dispatch.ts';
 import { checkToken, workKey } from '../../queue/team/protocol.ts';
@@ -54,7 +55,7 @@ async function claimFolder(folder: string, onLost: () => void): Promise<AsyncDis
     await fs.mkdir(folder, { recursive: true, mode: 0o700 });
     const lockfilePath = path.join(folder, 'lock');
     const release = await lockfile.lock(folder, { lockfilePath, stale: STALE_LOCK_MS, retries, onCompromised: onLost });
-    return { [Symbol.asyncDispose]: () => release().catch(() => {}) };
+    return { [Symbol.asyncDispose]: () => release().catch(swallow) };
   } catch (error) {
     const why = errorCode(error) === 'ELOCKED' ? 'is in use by another server' : `cannot be used (${errorCode(error)})`;
     throw new DefectError('server_failed', `${folder} ${why}.`, 'Give --data another folder.');
@@ -105,7 +106,7 @@ export async function serveTeam(options: ServerOptions, context: Context, ready:
   url = addressFor(options, await listenHttp(app, { port: options.port, host: options.host, signal }));
   ready({ url, data, token: given ? undefined : token });
 
-  for (let told: string | undefined; !signal.aborted; await sleep(TEND_MS, undefined, { signal }).catch(() => {})) {
+  for (let told: string | undefined; !signal.aborted; await sleep(TEND_MS, undefined, { signal }).catch(swallow)) {
     const trouble = (await queue.tend().catch(toDefect)) ?? dispatcher.obstacle;
     if (trouble && trouble.message !== told) emit({ type: 'warning', text: trouble.message });
     told = trouble?.message;

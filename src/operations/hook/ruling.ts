@@ -5,8 +5,10 @@ import { clip, oneLine } from '../../core/text.ts';
 import { logDecision } from '../../host/debug-log.ts';
 import { executableCommand } from '../../host/executable-command.ts';
 import type { Services } from '../../pipeline/services.ts';
+import type { CheckFileEdits } from '../../repair/blame.ts';
 import { isCausedByChange, readCheckFileEdits } from '../../repair/blame.ts';
 import { defectLine, findingLine, firstEntries } from '../../report/finding-text.ts';
+import type { StoredRun } from '../../report/stored-run.ts';
 import { wholeVerifyResult } from '../../report/verify-result.ts';
 import { ACCEPTANCES_NAME } from '../../store/acceptances.ts';
 import type { HookDecision } from '../../store/hook-records.ts';
@@ -22,6 +24,27 @@ const account = (heading: string, bullets: string[]): string =>
 export function unverifiedDecision(defects: Defect[], holds: boolean, command: string): HookDecision {
   const heading = holds ? 'This change keeps Looksee from verifying it.' : 'Looksee could not verify this change.';
   return { holds, passed: false, account: account(heading, defects.map(defectBullet)), command };
+}
+
+/** What a run means for the agent. Only what its own change causes blocks it. */
+export function decideOnRun(stored: StoredRun, edits: CheckFileEdits): HookDecision {
+  const { run } = stored;
+  const { findings, defects, verdict, show_command: command } = wholeVerifyResult(stored);
+  const blocking = findings.filter((finding) => finding.blocking);
+  // A flow that the change adds fails on the base as a matter of course, which excuses nothing.
+  const failsByChange = run.findings.some((finding) => finding.blocking && (!finding.preexisting || edits.config));
+  const caused = defects.filter((defect) => isCausedByChange(defect, edits, run.targets));
+  const failedDecision = (heading: string, holds: boolean): HookDecision => {
+    const ordered = blocking.toSorted((one, other) => Number(one.preexisting ?? 0) - Number(other.preexisting ?? 0));
+    const lines = [...ordered.map((one) => bullet(findingLine(one), one.hint)), ...defects.map(defectBullet)];
+    return { holds, passed: false, account: account(heading, lines), command };
+  };
+
+  if (failsByChange) return failedDecision('Looksee failed this change.', true);
+  if (caused.length > 0) return unverifiedDecision(caused, true, command);
+  if (verdict === 'failed') return failedDecision('Looksee found failures that the base has too.', false);
+  if (verdict === 'unverified') return unverifiedDecision(defects, false, command);
+  return { holds: false, passed: true, account: '', command };
 }
 
 /** Verifies a change and decides what that means for the agent. `lasts`: another run would say the same. */
@@ -40,30 +63,14 @@ export async function decideOnChange(services: Services, project: Project, chang
   }
 
   const { run } = outcome;
-  const { findings, defects, verdict, show_command: command } = wholeVerifyResult(outcome);
-  const blocking = findings.filter((finding) => finding.blocking);
-  // A flow that the change adds fails on the base as a matter of course, which excuses nothing.
-  const failsByChange = run.findings.some((finding) => finding.blocking && (!finding.preexisting || edits.config));
-  const caused = defects.filter((defect) => isCausedByChange(defect, edits, run.targets));
-  const failedDecision = (heading: string, holds: boolean): HookDecision => {
-    const ordered = blocking.toSorted((one, other) => Number(one.preexisting ?? 0) - Number(other.preexisting ?? 0));
-    const lines = [...ordered.map((one) => bullet(findingLine(one), one.hint)), ...defects.map(defectBullet)];
-    return { holds, passed: false, account: account(heading, lines), command };
-  };
-
-  let ruling: HookDecision;
-  if (failsByChange) ruling = failedDecision('Looksee failed this change.', true);
-  else if (caused.length > 0) ruling = unverifiedDecision(caused, true, command);
-  else if (verdict === 'failed') ruling = failedDecision('Looksee found failures that the base has too.', false);
-  else if (verdict === 'unverified') ruling = unverifiedDecision(defects, false, command);
-  else ruling = { holds: false, passed: true, account: '', command };
-
+  const { verdict, defects } = run;
+  const ruling = decideOnRun(outcome, edits);
   logDecision(`hook: ${run.id} is ${verdict}, and ${ruling.holds ? 'blocks' : 'does not block'} the agent`);
   const checkedTree = run.targets?.find(({ side }) => side === 'head')?.revision?.tree;
   // What was not seen stays unseen until the change or its flows do.
   const isFinal =
     defects.length === 0 ? verdict !== 'unverified' : defects.every(({ code }) => code === 'change_unseen');
-  const isSettled = failsByChange || isFinal || caused.length > 0;
+  const isSettled = ruling.holds || isFinal;
   const lasts = isSettled && run.status === 'done' && (checkedTree ?? change.head.tree) === change.head.tree;
   return { ruling: { ...ruling, notice }, lasts: lasts && !run.usedOutsideData };
 }

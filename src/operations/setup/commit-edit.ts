@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { firstPresent } from '../../app/derive/folder.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { type GitContext, git } from '../../host/git.ts';
 import { makeScratch } from '../../host/scratch.ts';
 import { gitAnswer, signingFlags } from '../../repair/commits.ts';
@@ -14,7 +15,7 @@ const answerIfAny = (context: GitContext, ...args: string[]) => gitAnswer(contex
 
 /** A file's text in a commit, or with `''` in the index; undefined if it is not there. */
 export function storedText(context: GitContext, revision: string, file: string): Promise<string | undefined> {
-  return git(context, 'cat-file', 'blob', `${revision}:./${file}`).catch(() => undefined);
+  return git(context, 'cat-file', 'blob', `${revision}:./${file}`).catch(swallow);
 }
 
 /** Why a commit of this file, named from `cwd`, would be wrong now; undefined if it would not. */

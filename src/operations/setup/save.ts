@@ -7,6 +7,7 @@ import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { Runbook } from '../../core/runbook.ts';
 import { clip, oneLine } from '../../core/text.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { readText, writeWhole } from '../../host/files.ts';
 import { commitEdit, commitObstacle } from './commit-edit.ts';
 
@@ -14,7 +15,7 @@ export const configName = ({ root, configFile }: Project): string => wayTo(root,
 
 /** The run-book as the configuration's file has it now, valid or not. */
 export async function writtenRunbook({ configFile }: Project): Promise<unknown> {
-  return jsonc.parse((await readText(configFile).catch(() => undefined)) ?? '')?.runbook;
+  return jsonc.parse((await readText(configFile).catch(swallow)) ?? '')?.runbook;
 }
 
 /** Puts the run-book into the configuration as it is now: the user may have edited it during the proof. */

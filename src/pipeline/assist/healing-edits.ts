@@ -1,7 +1,8 @@
 import { type ConfigEdit, editConfig } from '../../config/edit-config.ts';
 import { type JsonPath, placeName } from '../../config/problems.ts';
+import type { Healing } from '../../core/capture.ts';
 import type { Config } from '../../core/config.ts';
-import type { HealedSelector, Healing } from '../../core/healing.ts';
+import type { HealedSelector } from '../../core/healing.ts';
 import type { Plan } from '../../core/plan.ts';
 import { type Cell, finalAttempts } from '../../core/run.ts';
 import type { ElementTarget } from '../../core/target.ts';

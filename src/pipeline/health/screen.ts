@@ -1,8 +1,7 @@
-import path from 'node:path';
-import { execa } from 'execa';
-import which from 'which';
 import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
+import { swallow } from '../../host/debug-log.ts';
+import { findOnPath, runProgram } from '../../host/programs.ts';
 import { findPackageManager, privilegePrefix } from '../../host/system-packages.ts';
 import { Teardown } from '../../host/teardown.ts';
 import { type HealthReading, PROBE_TIMEOUT_MS } from './health-check.ts';
@@ -11,14 +10,9 @@ export const SCREEN_RECORDING_PANE = 'x-apple.systempreferences:com.apple.prefer
 const ASK_PERMISSION =
   'ObjC.import("CoreGraphics"); ObjC.bindFunction("CGPreflightScreenCaptureAccess", ["bool", []]); $.CGPreflightScreenCaptureAccess()';
 
-function attempt({ env, signal }: Context, program: string, args: string[]) {
-  const options = { env, extendEnv: false, cancelSignal: signal, timeout: PROBE_TIMEOUT_MS };
-  return execa(program, args, { ...options, stdin: 'ignore', reject: false });
-}
-
 async function probeX11(context: Context): Promise<HealthReading> {
   const { env } = context;
-  if (!env.DISPLAY && !which.sync('Xvfb', { nothrow: true, path: env.PATH || path.delimiter })) {
+  if (!env.DISPLAY && !findOnPath('Xvfb', env.PATH)) {
     const manager = findPackageManager(env);
     const words = manager && [...privilegePrefix(manager).slice(0, 1), manager.name, ...manager.install];
     const command = manager?.name === 'apt-get' ? `${words?.join(' ')} xvfb` : undefined;
@@ -35,8 +29,10 @@ async function probeX11(context: Context): Promise<HealthReading> {
   }
 }
 
-async function probeMac(context: Context): Promise<HealthReading> {
-  const { stdout } = await attempt(context, 'osascript', ['-l', 'JavaScript', '-e', ASK_PERMISSION]);
+async function probeMac({ env, signal }: Context): Promise<HealthReading> {
+  const options = { env, signal, timeout: PROBE_TIMEOUT_MS };
+  const answer = await runProgram('osascript', ['-l', 'JavaScript', '-e', ASK_PERMISSION], options).catch(swallow);
+  const stdout = answer?.stdout.trim();
   if (stdout === 'true') return { state: 'healthy', detail: 'macOS lets Looksee record the screen.' };
   const advice = 'Allow Screen Recording for the program that starts Looksee.';
   if (stdout === 'false') return { state: 'pending_action', detail: advice, fix: 'open_settings' };

@@ -7,6 +7,7 @@ import { DefectError } from '../../core/defect.ts';
 import type { Run } from '../../core/run.ts';
 import type { Runbook } from '../../core/runbook.ts';
 import { escapeRegExp } from '../../core/text.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { REDACTED } from '../../host/redactor.ts';
 import { readRecord } from './records.ts';
 
@@ -35,7 +36,7 @@ export async function withSecrets(context: Context, project: Project, run: Run, 
     (one, other) => Number(other.side === side) - Number(one.side === side),
   );
   const committed = ownFirst.map(async ({ revision, projectPath = '' }) => {
-    const text = revision && (await readFileAt(context, { projectPath }, revision, name).catch(() => undefined));
+    const text = revision && (await readFileAt(context, { projectPath }, revision, name).catch(swallow));
     return text ? checkConfigText(text, name).config : undefined;
   });
   const sources = await Promise.all([

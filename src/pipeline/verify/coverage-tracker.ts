@@ -20,6 +20,7 @@ import type { PageControls } from '../../core/control.ts';
 import type { ChangeCoverage, FileCoverage } from '../../core/coverage.ts';
 import { type Cell, finalAttempts } from '../../core/run.ts';
 import type { Runbook } from '../../core/runbook.ts';
+import { swallow } from '../../host/debug-log.ts';
 import type { CapturesByCell } from '../../store/capture-cache.ts';
 import { PathObstacles } from './reach/obstacles.ts';
 
@@ -76,7 +77,7 @@ export class CoverageTracker {
     built: Change | undefined,
     outsideApp: (change: Change) => Promise<string[]>,
   ): Promise<CoverageTracker> {
-    const change = built ?? (await resolveChange({ ...context, emit() {} }, {}).catch(() => undefined));
+    const change = built ?? (await resolveChange({ ...context, emit() {} }, {}).catch(swallow));
     if (!change?.base) return new CoverageTracker(Boolean(built?.identical));
     const globs = (await outsideApp(change)).map((glob) => glob.replace(/^\.?\/|\/$/g, ''));
     const isExcused = picomatch(
@@ -126,7 +127,7 @@ export class CoverageTracker {
   /** Takes a last look at a flow's page. */
   async look(ctx: FlowContext): Promise<void> {
     if (this.knowsChange && !this.ledger) return;
-    await pause(ctx, 'input').catch(() => {});
+    await pause(ctx, 'input').catch(swallow);
     await ctx.session.coverage?.collect();
     const page = this.isSatisfied() ? undefined : await pageControls(ctx);
     if (page) this.pages.set(ctx.flow.label, page);

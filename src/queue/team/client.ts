@@ -5,6 +5,7 @@ import type { Context } from '../../core/context.ts';
 import { DefectError, fromDefect } from '../../core/defect.ts';
 import type { QueuedRequest } from '../../core/order.ts';
 import { isInFlight } from '../../core/run.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { pinRequest } from '../../pipeline/jobs/requests.ts';
 import { storeEnded } from '../../report/store-run.ts';
 import { unpackRun } from '../../store/run-archive.ts';
@@ -61,7 +62,7 @@ export class ServerQueue implements Pick<Queue, 'submit' | 'cancel'> {
   /** Ends a request that was submitted here, unless someone has joined it since. */
   async leave(id: string): Promise<void> {
     const call = { method: 'POST', patienceMs: 0 } as const;
-    await this.#server.json(`${routeOf(id)}/leave`, AbortSignal.timeout(3000), call).catch(() => {});
+    await this.#server.json(`${routeOf(id)}/leave`, AbortSignal.timeout(3000), call).catch(swallow);
   }
 
   /** As `followRun`. The ended run is copied into the project's own store, where every command finds it. */

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Queue as BullQueue } from 'bullmq';
+import type { Queue as BullQueue } from 'bullmq';
 import type { Redis } from 'ioredis';
 import type { Defect } from '../../core/defect.ts';
 import { fromDefect } from '../../core/defect.ts';
+import { swallow } from '../../host/debug-log.ts';
+import { optionalPackage } from '../../host/optional-package.ts';
 import { type Dispatch, GRACE_MS, QUEUE_NAME } from './protocol.ts';
 import { connectRedis, redisAddress } from './redis.ts';
 
@@ -17,9 +19,9 @@ export class Dispatcher implements AsyncDisposable {
   readonly #jobs: BullQueue<Dispatch>;
   #answeredAt = Date.now();
 
-  private constructor(redis: Redis) {
+  private constructor(redis: Redis, Jobs: typeof BullQueue) {
     this.#redis = redis;
-    this.#jobs = new BullQueue<Dispatch>(QUEUE_NAME, {
+    this.#jobs = new Jobs<Dispatch>(QUEUE_NAME, {
       connection: redis,
       defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
     });
@@ -27,9 +29,9 @@ export class Dispatcher implements AsyncDisposable {
   }
 
   static async open(url: string): Promise<Dispatcher> {
-    const dispatcher = new Dispatcher(
-      await connectRedis(url, { commandTimeout: COMMAND_MS, enableOfflineQueue: false }),
-    );
+    const { Queue } = await optionalPackage('server', import('bullmq'));
+    const redis = await connectRedis(url, { commandTimeout: COMMAND_MS, enableOfflineQueue: false });
+    const dispatcher = new Dispatcher(redis, Queue);
     await dispatcher.#jobs.waitUntilReady();
     return dispatcher;
   }
@@ -46,7 +48,7 @@ export class Dispatcher implements AsyncDisposable {
 
   /** Resolves once Redis answers, and throws if it stays away. */
   async ensureUp(): Promise<void> {
-    while (!(await this.#redis.ping().catch(() => undefined))) {
+    while (!(await this.#redis.ping().catch(swallow))) {
       if (this.obstacle) throw fromDefect(this.obstacle);
       await sleep(RETRY_MS);
     }
@@ -63,7 +65,7 @@ export class Dispatcher implements AsyncDisposable {
       await (jobs.length > 0 ? this.#jobs.addBulk(jobs) : this.#redis.ping());
       this.#answeredAt = Date.now();
       // Some hosted services answer with a made-up list of clients.
-      if (jobs.length > 0) this.workers = await this.#jobs.getWorkersCount().catch(() => undefined);
+      if (jobs.length > 0) this.workers = await this.#jobs.getWorkersCount().catch(swallow);
     } catch {
       this.workers = undefined;
     }
@@ -71,6 +73,6 @@ export class Dispatcher implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.#redis.disconnect();
-    await this.#jobs.close().catch(() => {});
+    await this.#jobs.close().catch(swallow);
   }
 }

@@ -1,5 +1,6 @@
-import { Redis } from 'ioredis';
+import type { Redis } from 'ioredis';
 import { DefectError } from '../../core/defect.ts';
+import { optionalPackage } from '../../host/optional-package.ts';
 
 const CONNECT_MS = 5000;
 const RECONNECT_MS = 500;
@@ -16,7 +17,8 @@ export async function connectRedis(
     const hint = 'Give it as redis://HOST:PORT, or rediss:// for TLS.';
     throw new DefectError('invalid_arguments', '--redis is not the URL of a Redis server.', hint);
   }
-  const redis = new Redis(url, { ...options, maxRetriesPerRequest: null, retryStrategy: () => RECONNECT_MS });
+  const { Redis: Client } = await optionalPackage('server', import('ioredis'));
+  const redis = new Client(url, { ...options, maxRetriesPerRequest: null, retryStrategy: () => RECONNECT_MS });
   let cause = 'it does not answer';
   redis.on('error', (error: NodeJS.ErrnoException) => {
     cause = error.code ?? error.message;

@@ -2,6 +2,7 @@ import { CANCELLED, type Defect, DefectError, toDefect } from '../../core/defect
 import type { QueuedRequest } from '../../core/order.ts';
 import { isInFlight } from '../../core/run.ts';
 import { plural } from '../../core/text.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { packRun } from '../../store/run-archive.ts';
 import { newTicket, refuseIfFull } from '../admission.ts';
 import { unknownRun } from '../ending.ts';
@@ -29,7 +30,7 @@ export class TeamQueue implements Queue {
   /** Takes up what was in flight when the server last ended. */
   async load(): Promise<void> {
     for (const id of await this.#serverStore.tickets.ids('json')) {
-      const ticket = await this.#serverStore.tickets.readTicket<TeamTicket>(id).catch(() => undefined);
+      const ticket = await this.#serverStore.tickets.readTicket<TeamTicket>(id).catch(swallow);
       if (!ticket) continue;
       const run = await this.#serverStore.store(ticket.project.key).read(id);
       if (run?.completedAt) await this.#serverStore.tickets.remove(id, 'json');
@@ -58,7 +59,7 @@ export class TeamQueue implements Queue {
     refuseIfFull(this.#inFlight().length);
     const work = this.#add({ ...newTicket(order, pin, 'redis'), project, trees, variables, claim: 0, deaths: 0 });
     await work.save(bundle).catch(async (error) => {
-      await work.end(toDefect(error)).catch(() => {});
+      await work.end(toDefect(error)).catch(swallow);
       throw error;
     });
     await this.#offer([work]);

@@ -1,5 +1,6 @@
 import { type Defect, TIMED_OUT, toDefect } from '../../core/defect.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { queuedRun } from '../../pipeline/new-run.ts';
 import { storeEnded } from '../../report/store-run.ts';
 import { unpackRun } from '../../store/run-archive.ts';
@@ -52,7 +53,7 @@ export class TeamRequest {
 
   #write(write: () => Promise<unknown>): Promise<unknown> {
     const written = this.#writes.then(write);
-    this.#writes = written.catch(() => {});
+    this.#writes = written.catch(swallow);
     return written;
   }
 
@@ -85,7 +86,7 @@ export class TeamRequest {
   hear(claim: number, stage?: string): boolean {
     if (this.isOver || !this.hasWorker || claim !== this.ticket.claim) return false;
     this.#heardAt = Date.now();
-    if (stage && stage !== this.stage) this.#write(() => this.#store.writeStage(this.ticket.id, stage)).catch(() => {});
+    if (stage && stage !== this.stage) this.#write(() => this.#store.writeStage(this.ticket.id, stage)).catch(swallow);
     this.stage = stage;
     return true;
   }

@@ -2,6 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Revision } from '../../core/change.ts';
 import type { PinnedInputs, QueuedRequest } from '../../core/order.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { unlessMissing } from '../../host/files.ts';
 import { removeFolder } from '../../host/scratch.ts';
 import { makeJob } from '../../pipeline/jobs/requests.ts';
@@ -51,7 +52,7 @@ export async function runOnWorkbench(
     return await packRun({ ...run, sourceChanges: undefined }, new RunStore(job.project.workDir));
   } finally {
     await Promise.all(['runs', 'state'].map((name) => removeFolder(path.join(workDir, name))));
-    if (keepsCaches) await fs.rename(workDir, caches).catch(() => {});
+    if (keepsCaches) await fs.rename(workDir, caches).catch(swallow);
     await removeFolder(root);
   }
 }

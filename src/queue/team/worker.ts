@@ -1,10 +1,11 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Worker } from 'bullmq';
 import { describeEvent, type RunEvent } from '../../core/context.ts';
 import { toDefect } from '../../core/defect.ts';
 import { TICKET_FORMAT_VERSION } from '../../core/order.ts';
 import { makeWorkFolder } from '../../host/cache-folder.ts';
+import { swallow } from '../../host/debug-log.ts';
+import { optionalPackage } from '../../host/optional-package.ts';
 import type { Services } from '../../pipeline/services.ts';
 import { ServerConnection } from './connection.ts';
 import { type Dispatch, HEARTBEAT_MS, QUEUE_NAME, SILENCE_MS, type TeamTicket } from './protocol.ts';
@@ -43,7 +44,7 @@ async function serve({ id, server: url, key }: Dispatch, options: WorkerOptions,
   };
   const beat = async () => (await tell<boolean>('beat', { claim, stage }, signal, 0)) || dismissed.abort();
   // While the server is away the work goes on, as it may be back in time for the result.
-  const heart = setInterval(() => beat().catch(() => {}), HEARTBEAT_MS);
+  const heart = setInterval(() => beat().catch(swallow), HEARTBEAT_MS);
   services.emit({ type: 'notice', text: `${id}: ${ticket.order.kind} of ${ticket.project.name}` });
   try {
     const bundle =
@@ -55,7 +56,7 @@ async function serve({ id, server: url, key }: Dispatch, options: WorkerOptions,
     const defect = toDefect(error);
     if (dismissed.signal.aborted) return;
     if (!signal.aborted && defect.code !== 'server_failed') return void (await tell('refusal', { claim, defect }));
-    await tell('release', { claim }, AbortSignal.timeout(LAST_WORD_MS), 0).catch(() => {});
+    await tell('release', { claim }, AbortSignal.timeout(LAST_WORD_MS), 0).catch(swallow);
     if (!signal.aborted) throw error;
   } finally {
     clearInterval(heart);
@@ -66,6 +67,7 @@ async function serve({ id, server: url, key }: Dispatch, options: WorkerOptions,
 /** Runs the server's requests, one at a time, until the signal ends it. What it has then goes to another worker. */
 export async function work(options: WorkerOptions, outer: Services): Promise<void> {
   const { signal, emit } = outer;
+  const { Worker } = await optionalPackage('server', import('bullmq'));
   const redis = await connectRedis(options.redis);
   await using folder = await makeWorkFolder(outer.env);
   const env = Object.fromEntries(Object.entries(outer.env).filter(([name]) => !WITHHELD.test(name)));
@@ -78,7 +80,7 @@ export async function work(options: WorkerOptions, outer: Services): Promise<voi
       if (signal.aborted) return;
       emit({ type: 'warning', text: `${data.id}: ${toDefect(error).message}` });
       // The server offers it again, and a worker that can reach the server should get it first.
-      await sleep(PAUSE_MS, undefined, { signal }).catch(() => {});
+      await sleep(PAUSE_MS, undefined, { signal }).catch(swallow);
     });
     return current;
   };

@@ -1,7 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import which from 'which';
 import { snapshotWorkingTree } from '../../app/snapshot.ts';
 import { withLocalPrograms } from '../../app/start/environment.ts';
 import { DefectError } from '../../core/defect.ts';
@@ -11,6 +10,7 @@ import { fileSafe } from '../../core/text.ts';
 import { git } from '../../host/git.ts';
 import { records, resolveNames } from '../../host/git-objects.ts';
 import { hashJson } from '../../host/hash.ts';
+import { findOnPath } from '../../host/programs.ts';
 import { commitWithTree, headCommit, textAt } from '../commits.ts';
 import type { FailureToFix } from '../fix/failure.ts';
 import type { FixCommandContext } from '../fix/fixing.ts';
@@ -63,7 +63,7 @@ export async function failureOfCase(
   const sourceFile = sourceLocation ? await fromRoot(sourceLocation.file) : undefined;
   const from = start ?? (await startOf(fixing, given, script, await fs.realpath(caseFile)));
   const programs = withLocalPrograms(context.env, repository.root, project).PATH;
-  const hasStepwright = Boolean(await which('stepwright', { nothrow: true, path: programs }));
+  const hasStepwright = Boolean(findOnPath('stepwright', programs));
   const hasFlows = Boolean(config.flows?.length);
   const artifacts = await readArtifacts(given, [path.dirname(caseFile), project]);
   const trial = await scriptTrial({

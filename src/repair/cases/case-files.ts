@@ -5,6 +5,7 @@ import { lineEnding, readEditable, splitByteOrderMark } from '../../config/edita
 import { DefectError } from '../../core/defect.ts';
 import { type FailureArtifacts, type FailureCase, failureCaseSchema } from '../../core/failure-case.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { swallow } from '../../host/debug-log.ts';
 import { unlessMissing, writeWhole } from '../../host/files.ts';
 import { readJsonFile } from '../json-file.ts';
 
@@ -39,7 +40,7 @@ export async function readArtifacts({ failure }: FailureCase, folders: string[])
   const homes = await Promise.all(folders.map((folder) => fs.realpath(folder)));
   const fileAt = async (name: string): Promise<Buffer | undefined> => {
     for (const folder of homes) {
-      const file = await fs.realpath(path.resolve(folder, name)).catch(() => undefined);
+      const file = await fs.realpath(path.resolve(folder, name)).catch(swallow);
       if (!file || !homes.some((home) => file.startsWith(home + path.sep)) || path.basename(file).startsWith('.'))
         continue;
       const stats = await fs.stat(file);

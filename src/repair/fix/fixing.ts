@@ -13,20 +13,19 @@ import type { Services } from '../../pipeline/services.ts';
 import { claimFolder } from '../../store/claim.ts';
 import { FixStore } from '../../store/fixes.ts';
 import { branchTip, makeCommit, requireBranchName, setBranch } from '../commits.ts';
-import { type PublishedFix, publishFix, pullRequestOfBranch } from '../publish/pull-request.ts';
+import { type PublishContext, type PublishedFix, publishFix, pullRequestOfBranch } from '../publish/pull-request.ts';
 import { inert } from '../publish/pull-request-text.ts';
 import { type Verifier, verifierFor } from '../verifier.ts';
 import { Worktree } from '../worktree.ts';
 import { attemptFix, capsOf, type FixContext, type FixObserver } from './attempt-fix.ts';
 import type { FailureToFix } from './failure.ts';
 
-export interface FixChoices extends FixObserver, Pick<FixContext, 'home'> {
+export interface FixChoices
+  extends FixObserver,
+    Pick<PublishContext, 'home' | 'pr' | 'pushSnapshot' | 'onPullRequest'> {
   config?: string;
   settings?: FixSettings;
-  pr?: boolean;
-  pushSnapshot?: boolean;
   allowExpectationChanges?: boolean;
-  onPullRequest?(url: string): void;
 }
 
 export interface FixCommandContext extends FixContext, Omit<FixChoices, 'config' | 'settings'> {

@@ -9,11 +9,17 @@ import { gitComplaint, gitIn, PRIVATE_INDEX } from '../../host/git-objects.ts';
 import { makeScratch } from '../../host/scratch.ts';
 import { readGitHubAnswer as bodyOf, type GitHubRequest, gitHubClient } from '../../report/pull-request-comment.ts';
 import { diffBetween, gitAnswer, makeCommit } from '../commits.ts';
+import type { FixContext } from '../fix/attempt-fix.ts';
 import type { FailureToFix } from '../fix/failure.ts';
-import type { FixCommandContext } from '../fix/fixing.ts';
 import { Worktree } from '../worktree.ts';
 import { inert, markerOf, pullRequestText } from './pull-request-text.ts';
 import { baseBranchFor, branchesHolding, findRemote, push, type Remote } from './remote.ts';
+
+export interface PublishContext extends FixContext {
+  pr?: boolean;
+  pushSnapshot?: boolean;
+  onPullRequest?(url: string): void;
+}
 
 export interface PublishedFix {
   url?: string;
@@ -39,7 +45,7 @@ interface GitHubHost {
 }
 
 /** Where pull requests go, or why there can be none. */
-async function hostOf({ context, settings, pr }: FixCommandContext): Promise<GitHubHost | string> {
+async function hostOf({ context, settings, pr }: PublishContext): Promise<GitHubHost | string> {
   if (pr === false) return 'No pull request was asked for.';
   const remote = await findRemote(context);
   if (!remote) return 'The repository has no remote.';
@@ -66,7 +72,7 @@ async function pullOfBranch(host: GitHubHost, branch: string): Promise<GitHubPul
 
 /** The pull request that another clone made of this branch. */
 export async function pullRequestOfBranch(
-  fixing: FixCommandContext,
+  fixing: PublishContext,
   branch: string,
 ): Promise<{ url: string; isRejected: boolean } | undefined> {
   const host = await hostOf(fixing).catch(String);
@@ -76,7 +82,7 @@ export async function pullRequestOfBranch(
 
 /** GitHub's API takes no pictures, so they go to a ref of their own, which no clone fetches. */
 async function pushScreens(
-  { context, store, settings }: FixCommandContext,
+  { context, store, settings }: PublishContext,
   host: GitHubHost,
   worktree: Worktree,
   id: string,
@@ -99,7 +105,7 @@ async function pushScreens(
 }
 
 async function openPull(
-  fixing: FixCommandContext,
+  fixing: PublishContext,
   host: GitHubHost,
   failure: FailureToFix,
   record: FixRecord,
@@ -144,7 +150,7 @@ async function openPull(
 
 /** Pushes a proven fix and opens its pull request. Whatever goes wrong, the branch stays and the answer says why. */
 export async function publishFix(
-  fixing: FixCommandContext,
+  fixing: PublishContext,
   failure: FailureToFix,
   record: FixRecord,
 ): Promise<PublishedFix> {

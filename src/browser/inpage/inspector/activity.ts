@@ -1,3 +1,4 @@
+import { DEV_TOOL_ELEMENTS } from '../../../core/dev-tools.ts';
 import { PROBE_ANSWER, PROBE_QUESTION, type ProbeReport } from '../protocol.ts';
 import { documentAndShadowRoots, remainingMs, runningAnimations } from './motion.ts';
 import { allElements } from './tree.ts';
@@ -79,7 +80,7 @@ function wakers(): string[] {
   ];
 }
 
-const isOfTools = (root: Node): boolean => root instanceof ShadowRoot && root.host.localName === 'nextjs-portal';
+const isOfTools = (root: Node): boolean => root instanceof ShadowRoot && root.host.matches(DEV_TOOL_ELEMENTS);
 
 export function activity(): FrameActivity {
   noteShape();

@@ -1,3 +1,4 @@
+import { DEV_TOOL_ELEMENTS } from '../../../core/dev-tools.ts';
 import { checkedState, fieldType, whyDisabled } from './controls.ts';
 import { visibleLabel } from './examine.ts';
 import { CONTROLS, nameOf, roleOf } from './naming.ts';
@@ -85,7 +86,7 @@ export function looksClickable(element: Element): boolean {
 }
 
 export function isOnShow(element: Element): boolean {
-  if (lineage(element).some(({ localName }) => /^(?:nextjs-portal|astro-dev-toolbar)$/.test(localName))) return false;
+  if (lineage(element).some((one) => one.matches(DEV_TOOL_ELEMENTS))) return false;
   return !whyUnseen(element) || element.matches('[type=file]') || visibleLabel(element) !== undefined;
 }
 

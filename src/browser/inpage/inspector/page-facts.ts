@@ -1,4 +1,5 @@
 import type { PageReading } from '../../../core/capture.ts';
+import { DEV_TOOL_ELEMENTS } from '../../../core/dev-tools.ts';
 import type { OpenDialog } from '../../../core/finding.ts';
 import { viewportCoverage } from './box.ts';
 import { handleOf, nameOf } from './naming.ts';
@@ -68,7 +69,7 @@ function showsPicture(element: Element): boolean {
 
 /** A development server's own badge is not the app. */
 function showsAnything(element: Element): boolean {
-  if (/^(?:nextjs-portal|astro-dev-toolbar|script|style)$/.test(element.localName)) return false;
+  if (element.matches(`${DEV_TOOL_ELEMENTS}, script, style`)) return false;
   const children = [...renderedChildren(element)];
   const showsText = children.some((node) => node instanceof Text && !whyUnreadable(element, textBox(node)));
   return (

@@ -1,4 +1,5 @@
 import type { PageSnapshot, Rect } from '../../../core/comparison.ts';
+import { DEV_TOOL_ELEMENTS } from '../../../core/dev-tools.ts';
 import { controlMayWrite } from '../restraint/acting-control.ts';
 import { checkedState, valuesOf, whyDisabled } from './controls.ts';
 import { CONTROLS, handleOf, nameOf, roleOf } from './naming.ts';
@@ -8,8 +9,6 @@ import { allElements, lineage, squeeze } from './tree.ts';
 
 const MOST_ELEMENTS = 10_000;
 const MOST_CONTROLS = 1000;
-/** Development servers draw these, and a build does not. */
-const TOOLING = 'nextjs-portal, astro-dev-toolbar';
 const UNDRAWN = ['alt', 'title', 'aria-label', 'placeholder'];
 
 function boxOf(element: Element): Rect {
@@ -62,7 +61,7 @@ export function loadLazyParts(): { width: number; height: number } {
 
 /** What the page shows, less the `masked` elements, and where those of its links lead that only read. */
 export function survey(masked: Element[]): PageSnapshot & { links: string[] } {
-  const leftOut = new Set([...masked, ...document.querySelectorAll(TOOLING)]);
+  const leftOut = new Set([...masked, ...document.querySelectorAll(DEV_TOOL_ELEMENTS)]);
   const elements = allElements(document.body ?? document).filter(
     (element) => leftOut.size === 0 || !lineage(element).some((one) => leftOut.has(one)),
   );
