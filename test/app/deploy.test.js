@@ -22,14 +22,18 @@ test('it builds, starts services, seeds and serves, with its variables whole in 
     'api/server.js': `${serverOf('process.env.WHO')}; console.log('api up')`,
     'web/server.js': `${serverOf('JSON.stringify([process.argv.slice(2), process.env.API])')}; console.log('web up')`,
   };
-  const { app, get, real, buildLog, stop } = await start(files, {
-    cwd: 'web',
-    env: { API: 'http://localhost:${MY_API_PORT}' },
-    build: ['echo one > ${DATA_DIR}/order', 'echo two >> $DATA_DIR/order'],
-    services: [{ name: 'my-api', cmd: 'node server.js', cwd: 'api', env: { WHO: 'api on ${PORT}' }, readyWhen: {} }],
-    seed: `node -e "fetch(process.env.API).then((answer) => answer.text()).then(console.log)" >> '\${DATA_DIR}/order'`,
-    serve: { cmd: `node server.js \${DATA_DIR} "\${DATA_DIR}" '\${DATA_DIR}' \${PORT}` },
-  });
+  const { app, get, real, buildLog, stop } = await start(
+    files,
+    {
+      cwd: 'web',
+      env: { API: 'http://localhost:${MY_API_PORT}' },
+      build: ['echo one > ${DATA_DIR}/order', 'echo two >> $DATA_DIR/order'],
+      services: [{ name: 'my-api', cmd: 'node server.js', cwd: 'api', env: { WHO: 'api on ${PORT}' }, readyWhen: {} }],
+      seed: `node -e "fetch(process.env.API).then((answer) => answer.text()).then(console.log)" >> '\${DATA_DIR}/order'`,
+      serve: { cmd: `node server.js \${DATA_DIR} "\${DATA_DIR}" '\${DATA_DIR}' \${PORT}` },
+    },
+    { XDG_CACHE_HOME: makeProject() },
+  );
   const [[data, ...rest], api] = JSON.parse(await get());
   expect([data, rest]).toEqual([expect.stringContaining(' '), [data, data, new URL(app.url).port]]);
   expect(read(data, 'order')).toBe(`one\ntwo\napi on ${new URL(api).port}\n`);

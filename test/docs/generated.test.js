@@ -15,10 +15,21 @@ test('the JSON Schema and the reference are current', () => {
 });
 
 test('--check names a stale file and leaves it as it is', () => {
-  const copy = makeProject({ 'docs/reference.md': 'Old.' });
-  for (const name of ['src', 'scripts', 'package.json', 'biome.json', '.gitignore', 'looksee.schema.json']) {
+  const copy = makeProject();
+  for (const name of [
+    'src',
+    'scripts',
+    'docs',
+    'package.json',
+    'biome.json',
+    'biome.layers.json',
+    '.gitignore',
+    'looksee.schema.json',
+    'llms.txt',
+  ]) {
     fs.cpSync(packagePath(name), path.join(copy, name), { recursive: true });
   }
+  fs.writeFileSync(path.join(copy, 'docs/reference.md'), 'Old.');
   fs.symlinkSync(packagePath('node_modules'), path.join(copy, 'node_modules'));
   expect(check(copy)).toMatchObject({ status: 1, stderr: expect.stringMatching(/^docs\/reference.md is stale/) });
   expect(read(copy, 'docs/reference.md')).toBe('Old.');

@@ -9,7 +9,6 @@ import { escapeRegExp } from '../../src/core/text.ts';
 import { packagePath } from '../../src/host/installation.ts';
 import { read } from '../support/files.js';
 import { BIN, makeProject, writeFiles } from '../support/project.js';
-import { privateFolders } from '../support/servers.js';
 
 const blocksOf = (page) =>
   [...page.matchAll(/^```(\w*)\n(.*?)^```$/gms)].map(([, language, body]) => ({ language, body }));
@@ -23,7 +22,6 @@ function readerEnvironment() {
   fs.chmodSync(path.join(home, 'looksee'), 0o755);
   return {
     ...process.env,
-    ...privateFolders(),
     PATH: `${home}${path.delimiter}${process.env.PATH}`,
     GIT_CONFIG_GLOBAL: path.join(home, 'gitconfig'),
     LOOKSEE_DAEMON: '0',
