@@ -2,7 +2,7 @@ import jsonc from 'jsonc-parser';
 import type { Config } from '../core/config.ts';
 import { DefectError } from '../core/defect.ts';
 import { writeWhole } from '../host/files.ts';
-import { lineEnding, readEditable, splitByteOrderMark } from './editable-text.ts';
+import { jsonIndent, lineEnding, readEditable, splitByteOrderMark } from './editable-text.ts';
 import type { JsonPath } from './problems.ts';
 import type { Project } from './project.ts';
 import { checkConfigText } from './read-config.ts';
@@ -27,7 +27,7 @@ export function applyEdit(text: string, { path, value, renameTo }: ConfigEdit): 
     });
     return jsonc.applyEdits(text, [replace(node, value), ...(renameTo ? [replace(key, renameTo)] : [])]);
   }
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const indent = jsonIndent(text);
   const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length, eol: lineEnding(text) };
   const isArrayInsertion = path.at(-1) === -1;
   const [bare] = jsonc.modify(text, path, value, { isArrayInsertion });

@@ -1,4 +1,5 @@
 import fs from 'node:fs/promises';
+import jsonc from 'jsonc-parser';
 import { DefectError } from '../core/defect.ts';
 import { errorCode, unlessMissing } from '../host/files.ts';
 
@@ -21,4 +22,15 @@ export function lineEnding(text: string): string {
 
 export function splitByteOrderMark(text: string): [mark: string, rest: string] {
   return text.startsWith('\ufeff') ? ['\ufeff', text.slice(1)] : ['', text];
+}
+
+export const jsonIndent = (text: string): string => /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+
+/** Sets a value in the file's own layout, and keeps its comments. An index of -1 appends. */
+export function setJsonValue(text: string, place: jsonc.JSONPath, value: unknown): string {
+  const indent = jsonIndent(text);
+  const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length, eol: lineEnding(text) };
+  // A key put last would come between the key before it and that key's comment.
+  const options = { formattingOptions, getInsertionIndex: () => 0, isArrayInsertion: place.at(-1) === -1 };
+  return jsonc.applyEdits(text, jsonc.modify(text, place, value, options));
 }

@@ -40,8 +40,8 @@ function nothingToCheck(message: string): DefectError {
   return new DefectError('nothing_to_check', `${message}, so there is nothing to check.`, hint);
 }
 
-function planFlows(request: RunRequest, selected: SelectedFlow[], resolution: FlowDefaults): FlowAtViewports[] {
-  const { config } = resolution;
+function planFlows(request: RunRequest, selected: SelectedFlow[], defaults: FlowDefaults): FlowAtViewports[] {
+  const { config } = defaults;
   const empty = selected.find(
     ({ flow }) => !flow.steps?.length && !flow.assertions?.length && !flow.criteria?.length && !flow.saveState,
   );
@@ -55,12 +55,12 @@ function planFlows(request: RunRequest, selected: SelectedFlow[], resolution: Fl
 
   const assertsNothing = closing.length === 0 && selected.every(({ flow }) => !flow.assertions?.length);
   const flows = selected.map(({ flow, label, place }) => ({
-    flow: resolveFlow(assertsNothing ? { ...flow, assertions: DEFAULT_ASSERTIONS } : flow, label, place, resolution),
+    flow: resolveFlow(assertsNothing ? { ...flow, assertions: DEFAULT_ASSERTIONS } : flow, label, place, defaults),
     viewports: flow.viewports ?? config.viewports,
   }));
   if (closing.length === 0 && flows.length > 0) return flows;
   const assertions = closing.length ? closing : DEFAULT_ASSERTIONS;
-  const flow = { ...resolveFlow({ assertions }, '(page)', '', resolution), coversEarlierFlows: true };
+  const flow = { ...resolveFlow({ assertions }, '(page)', '', defaults), coversEarlierFlows: true };
   return [...flows, { flow, viewports: config.viewports }];
 }
 

@@ -53,16 +53,16 @@ function addressErrors({ baseUrl, url }: Config): string[] {
 /** What the flows need from the machine and do not have: variables, and files to upload. */
 async function missingInputs(project: Project, config: Config, env: Environment): Promise<string[]> {
   const variables = new NotingVariables(env, `${path.basename(project.workDir)}/.env`);
-  const resolution = { config, root: project.root, variables, timeoutMs: DEFAULTS.stepTimeoutMs };
+  const defaults = { config, root: project.root, variables, timeoutMs: DEFAULTS.stepTimeoutMs };
   const missingFiles: string[] = [];
   for (const [index, flow] of (config.flows ?? []).entries()) {
-    const { steps, place } = resolveFlow(flow, flowLabel(flow, index), `flows[${index}]`, resolution);
+    const { steps, place } = resolveFlow(flow, flowLabel(flow, index), `flows[${index}]`, defaults);
     for (const [stepIndex, step] of steps.entries()) {
       if (step.action !== 'upload_file' || typeof step.file !== 'string' || step.file.includes('${')) continue;
       if (!(await exists(step.file))) missingFiles.push(`${place}.steps[${stepIndex}].file names no file.`);
     }
   }
-  resolveFlow({ assertions: config.assertions }, '', '', resolution);
+  resolveFlow({ assertions: config.assertions }, '', '', defaults);
   return [...variables.refusals, ...missingFiles];
 }
 

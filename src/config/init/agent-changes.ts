@@ -7,8 +7,8 @@ import { type SectionPosition, withSection } from '../agent-files/section.ts';
 import { agentSection, instructions } from '../agent-files/wording.ts';
 import { readEditable } from '../editable-text.ts';
 import type { Project } from '../project.ts';
-import { changeTo, type FileChange } from './change.ts';
-import { LEADS_OUT, realFileWithin } from './real-file.ts';
+import { changeTo, type FileChange, kept } from './change.ts';
+import { editWithin } from './safe-edit.ts';
 
 const VERFIX_TEXT = /^## Verfix — Browser Verification|<!-- verfix-instructions-version:/m;
 
@@ -27,9 +27,7 @@ async function sectionFiles(root: string, forClaude?: boolean): Promise<string[]
 async function sectionChange(file: string, body: string, placement: SectionPosition): Promise<FileChange> {
   const before = await readEditable(file);
   const after = withSection(before ?? '', body, placement);
-  if (after === undefined) {
-    return { file, action: 'kept', note: "Looksee's section was edited. --force writes a new one beside it." };
-  }
+  if (after === undefined) return kept(file, "Looksee's section was edited. --force writes a new one beside it.");
   const isBesideVerfix = after !== before && VERFIX_TEXT.test(after);
   const note = isBesideVerfix ? "Verfix's text is still there, in case you edited it. Delete it if not." : undefined;
   return { ...changeTo(file, before, after), note };
@@ -41,22 +39,16 @@ export async function agentChanges(
   executable: string,
   { force, forClaude }: { force?: boolean; forClaude?: boolean },
 ): Promise<FileChange[]> {
+  const addSection = (file: string) => sectionChange(file, agentSection(project, executable), { at: 'end', force });
   const changes = new Map<string, FileChange>();
   for (const file of await sectionFiles(project.root, forClaude)) {
-    try {
-      // CLAUDE.md is often a link to AGENTS.md: the link stays, and the file gets one section.
-      const real = await realFileWithin(project.root, file);
-      const change: FileChange = real
-        ? await sectionChange(real, agentSection(project, executable), { at: 'end', force })
-        : { file, action: 'kept', note: LEADS_OUT };
-      changes.set(change.file, change);
-    } catch (error) {
-      changes.set(file, { file, action: 'kept', note: toDefect(error).message });
-    }
+    const change = await editWithin(project.root, file, addSection);
+    // CLAUDE.md is often a link to AGENTS.md, which then gets one section.
+    changes.set(change.file, change);
   }
   const file = instructionsFile(project);
-  const guide = await sectionChange(file, instructions(project, executable), { at: 'start', force }).catch(
-    (error): FileChange => ({ file, action: 'kept', note: toDefect(error).message }),
+  const guide = await sectionChange(file, instructions(project, executable), { at: 'start', force }).catch((error) =>
+    kept(file, toDefect(error).message),
   );
   return [guide, ...changes.values()];
 }

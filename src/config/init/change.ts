@@ -12,3 +12,5 @@ export function changeTo(file: string, before: string | undefined, after: string
   if (after === before) return { file, action: 'unchanged' };
   return { file, action: before === undefined ? 'create' : 'update', content: after };
 }
+
+export const kept = (file: string, note: string): FileChange => ({ file, action: 'kept', note });

@@ -7,7 +7,7 @@ import { installedModules } from '../../host/executable-command.ts';
 import { readText } from '../../host/files.ts';
 import { packagePath } from '../../host/installation.ts';
 import { appAddress } from '../address.ts';
-import { lineEnding, readEditable, splitByteOrderMark } from '../editable-text.ts';
+import { readEditable, setJsonValue, splitByteOrderMark } from '../editable-text.ts';
 import type { Project } from '../project.ts';
 import { readConfig } from '../read-config.ts';
 import { changeTo, type FileChange } from './change.ts';
@@ -31,10 +31,7 @@ export async function existingConfig(project: Project): Promise<Config | undefin
 function withValue(text: string, place: string[], value: string | undefined): string {
   const tree = jsonc.parseTree(text);
   if (value === undefined || (tree && jsonc.findNodeAtLocation(tree, place)?.value) === value) return text;
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length, eol: lineEnding(text) };
-  // A key put last would come between the key before it and that key's comment.
-  return jsonc.applyEdits(text, jsonc.modify(text, place, value, { formattingOptions, getInsertionIndex: () => 0 }));
+  return setJsonValue(text, place, value);
 }
 
 const linkFrom = (root: string, file: string): string =>

@@ -1,8 +1,8 @@
 import jsonc from 'jsonc-parser';
 import { wayTo } from '../../app/derive/folder.ts';
-import { withRunbook } from '../../config/config-edit.ts';
 import { readEditable } from '../../config/editable-text.ts';
 import type { Project } from '../../config/project.ts';
+import { withRunbook } from '../../config/runbook-edit.ts';
 import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { Runbook } from '../../core/runbook.ts';

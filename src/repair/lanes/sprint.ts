@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { withRunbook } from '../../config/config-edit.ts';
 import { readEditable } from '../../config/editable-text.ts';
+import { withRunbook } from '../../config/runbook-edit.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { isMerged, type Lane } from '../../core/sprint.ts';
 import { writeWhole } from '../../host/files.ts';

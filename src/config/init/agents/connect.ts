@@ -1,12 +1,11 @@
 import path from 'node:path';
 import type { Context } from '../../../core/context.ts';
-import { toDefect } from '../../../core/defect.ts';
 import { executableWords } from '../../../host/executable-command.ts';
 import { exists } from '../../../host/files.ts';
 import { git } from '../../../host/git.ts';
 import { readEditable, splitByteOrderMark } from '../../editable-text.ts';
-import { changeTo, type FileChange } from '../change.ts';
-import { LEADS_OUT, realFileWithin } from '../real-file.ts';
+import { changeTo, type FileChange, kept } from '../change.ts';
+import { editWithin } from '../safe-edit.ts';
 import type { AddToSettings } from './addition.ts';
 import { AGENTS, CLAUDE_CODE, type KnownAgent } from './known-agents.ts';
 
@@ -19,17 +18,13 @@ async function findAgents(root: string): Promise<KnownAgent[]> {
   return found.length > 0 ? found : [CLAUDE_CODE];
 }
 
-async function settingsChange(root: string, file: string, add: AddToSettings): Promise<FileChange> {
-  try {
-    const real = await realFileWithin(root, file);
-    if (!real) return { file, action: 'kept', note: LEADS_OUT };
+function settingsChange(root: string, file: string, add: AddToSettings): Promise<FileChange> {
+  return editWithin(root, file, async (real) => {
     const before = await readEditable(real);
     const [mark, text] = splitByteOrderMark(before ?? '');
     const added = add(before && text);
-    return 'text' in added ? changeTo(real, before, mark + added.text) : { file, action: 'kept', note: added.refusal };
-  } catch (error) {
-    return { file, action: 'kept', note: toDefect(error).message };
-  }
+    return 'text' in added ? changeTo(real, before, mark + added.text) : kept(file, added.refusal);
+  });
 }
 
 /** What gives the project's coding agents the MCP server, the stop hook or both. */

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import jsonc from 'jsonc-parser';
-import { lineEnding } from '../../editable-text.ts';
+import { setJsonValue } from '../../editable-text.ts';
 import { type AddToSettings, OWN_SERVER, type SettingsAddition } from './addition.ts';
 
 const STOP_COMMAND = /looksee.*\bhook\s+stop\b/i;
@@ -9,14 +9,6 @@ function parse(text: string): jsonc.Node | undefined {
   const errors: jsonc.ParseError[] = [];
   const tree = jsonc.parseTree(text, errors, { allowTrailingComma: true });
   return errors.length === 0 && tree?.type === 'object' ? tree : undefined;
-}
-
-function insert(text: string, place: jsonc.JSONPath, value: unknown): string {
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length, eol: lineEnding(text) };
-  // A key put last would come between the key before it and that key's comment.
-  const options = { formattingOptions, getInsertionIndex: () => 0, isArrayInsertion: place.at(-1) === -1 };
-  return jsonc.applyEdits(text, jsonc.modify(text, place, value, options));
 }
 
 /** Readers of JSON take the last of two equal keys, and the editor takes the first. */
@@ -44,7 +36,7 @@ function editing(
 
 export function addJsonServer(section: string, server: object): AddToSettings {
   return editing(section, 'looksee', (text, found) => {
-    if (found === undefined) return { text: insert(text, [section, 'looksee'], server) };
+    if (found === undefined) return { text: setJsonValue(text, [section, 'looksee'], server) };
     return isDeepStrictEqual(found, server) ? { text } : { refusal: OWN_SERVER };
   });
 }
@@ -58,7 +50,7 @@ export function addJsonHook(event: string, hook: object, version?: number): AddT
   return editing('hooks', event, (text, found) => {
     if (found !== undefined && !Array.isArray(found)) return { refusal: `Its "hooks.${event}" is not a list.` };
     if (runsStopHook(found)) return { text };
-    const added = found ? insert(text, ['hooks', event, -1], hook) : insert(text, ['hooks', event], [hook]);
-    return { text: version && !('version' in jsonc.parse(text)) ? insert(added, ['version'], version) : added };
+    const added = found ? setJsonValue(text, ['hooks', event, -1], hook) : setJsonValue(text, ['hooks', event], [hook]);
+    return { text: version && !('version' in jsonc.parse(text)) ? setJsonValue(added, ['version'], version) : added };
   });
 }

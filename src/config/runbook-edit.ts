@@ -2,7 +2,7 @@ import jsonc from 'jsonc-parser';
 import { DefectError } from '../core/defect.ts';
 import type { Runbook } from '../core/runbook.ts';
 import { hashSortedJson } from '../host/hash.ts';
-import { lineEnding, splitByteOrderMark } from './editable-text.ts';
+import { setJsonValue, splitByteOrderMark } from './editable-text.ts';
 
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -14,10 +14,7 @@ function withValue(text: string, place: string[], before: unknown, after: unknow
     const keys = Object.keys({ ...before, ...after });
     return keys.reduce((edited, key) => withValue(edited, [...place, key], before[key], after[key]), text);
   }
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length, eol: lineEnding(text) };
-  // A key put last would come between the key before it and that key's comment.
-  return jsonc.applyEdits(text, jsonc.modify(text, place, after, { formattingOptions, getInsertionIndex: () => 0 }));
+  return setJsonValue(text, place, after);
 }
 
 /** A configuration's text with this run-book, and all else as it was. Without a text, a new configuration. */
