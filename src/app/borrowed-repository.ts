@@ -5,7 +5,7 @@ import type { Context } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import { exists, readText, unlessMissing } from '../host/files.ts';
 import { git } from '../host/git.ts';
-import { commitSnapshot, gitIn, gitlinksOf, PRIVATE_INDEX, resolveNames } from '../host/git-objects.ts';
+import { commitSnapshot, type Gitlink, gitIn, gitlinksOf, PRIVATE_INDEX, resolveNames } from '../host/git-objects.ts';
 import { copyLargeFiles } from '../host/git-snapshot.ts';
 import { openRepository, type SourceRepository } from './repository.ts';
 
@@ -39,13 +39,7 @@ async function findSubmodule(
   return (await exists(path.join(gitDir, 'objects'))) ? { root, gitDir, commonDir: gitDir } : undefined;
 }
 
-async function fillSubmodule(
-  context: Context,
-  parent: LendingRepository,
-  root: string,
-  folder: string,
-  commit: string,
-) {
+async function fillSubmodule(context: Context, parent: LendingRepository, root: string, { folder, commit }: Gitlink) {
   const source = await findSubmodule(context, parent, folder);
   if (!source) {
     const text = `The submodule ${folder} is not checked out, so it stays empty. \`git submodule update --init --recursive\` fetches it.`;
@@ -101,5 +95,5 @@ export async function fillBorrowedRepository(
     context.emit({ type: 'warning', text: `${file} is left out: it is too large for a snapshot, and is not at hand.` });
   }
   await warnOfPointers({ ...context, ...inSource }, root);
-  for (const link of await listingLinks) await fillSubmodule(context, source, root, link.folder, link.commit);
+  for (const link of await listingLinks) await fillSubmodule(context, source, root, link);
 }

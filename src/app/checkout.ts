@@ -10,8 +10,6 @@ import { copyOutsideLinks, type OutsideLinks } from './data/outside-links.ts';
 import { copyIncludedFiles, listIncludedFiles } from './included-files.ts';
 import { openRepository } from './repository.ts';
 
-export { includedFilesDigest } from './included-files.ts';
-
 export interface Checkout extends AsyncDisposable {
   root: string;
   /** The project within it. It is empty where the revision has no such folder. */

@@ -14,10 +14,10 @@ export interface Defect {
 export class DefectError extends Error {
   readonly defect: Defect;
 
-  constructor(code: DefectCode, message: string, hint: string) {
+  constructor(code: DefectCode, message: string, hint: string, fault?: Defect['class']) {
     super(message);
     this.name = 'DefectError';
-    this.defect = { code, message, hint };
+    this.defect = { code, message, hint, ...(fault && { class: fault }) };
   }
 }
 

@@ -45,8 +45,10 @@ export async function resolveNames({ cwd, env, signal }: GitContext, names: stri
   return names.map((_, index) => /^[0-9a-f]{40,}$/.exec(lines[index] ?? '')?.[0]);
 }
 
-/** The submodules in a tree, each with the commit that it is at. */
-export async function gitlinksOf(context: GitContext, tree: string): Promise<{ folder: string; commit: string }[]> {
+/** A submodule, with the commit that it is at. */
+export type Gitlink = { folder: string; commit: string };
+
+export async function gitlinksOf(context: GitContext, tree: string): Promise<Gitlink[]> {
   return records(await git(context, 'ls-tree', '-r', '-d', '-z', '--full-tree', tree)).flatMap((record) => {
     const [, commit, folder] = /^160000 commit (\w+)\t(.*)$/s.exec(record) ?? [];
     return commit && folder ? [{ folder, commit }] : [];

@@ -11,3 +11,9 @@ export function packagePath(...parts: string[]): string {
 }
 
 export const VERSION: string = JSON.parse(fs.readFileSync(manifest, 'utf8')).version;
+
+/** `NODE_OPTIONS` with which each Node process loads one of our preloads too. */
+export function withPreload(nodeOptions: string | undefined, name: 'coverage' | 'network'): string {
+  const preload = `--require ${JSON.stringify(packagePath(`dist/${name}-preload.cjs`))}`;
+  return [nodeOptions, preload].filter(Boolean).join(' ');
+}

@@ -12,8 +12,6 @@ export function optionalPackage<Module>(feature: keyof typeof FEATURES, loading:
     if (cause.code !== 'ERR_MODULE_NOT_FOUND') throw cause;
     const { name, packages, code } = FEATURES[feature];
     const hint = `Run \`npm install ${packages}\` where you installed Looksee, with --global if you installed it so.`;
-    const error = new DefectError(code, `${name} needs a package that is not installed.`, hint);
-    error.defect.class = 'env';
-    throw error;
+    throw new DefectError(code, `${name} needs a package that is not installed.`, hint, 'env');
   });
 }

@@ -61,14 +61,8 @@ exec /bin/sh -c "$1" 2>&1 3>&-`;
 const DRAIN_MS = 250;
 
 /** Starts a shell command whose processes all end on disposal, or when this process dies, however it dies. */
-export async function startSupervised({
-  script,
-  cwd,
-  env,
-  keepInputOpen,
-  owner,
-  onOutput,
-}: ShellCommand): Promise<SupervisedProcess> {
+export async function startSupervised(command: ShellCommand): Promise<SupervisedProcess> {
+  const { script, cwd, env, keepInputOpen, owner, onOutput } = command;
   const mark = randomUUID();
   const since = startTimeOf(process.pid);
   const reaper = [process.execPath, packagePath('dist', 'reaper.js'), String(since)];

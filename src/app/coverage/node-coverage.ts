@@ -6,7 +6,7 @@ import type { Environment } from '../../core/context.ts';
 import type { CoverageSink, ServedCode } from '../../core/coverage.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { readText } from '../../host/files.ts';
-import { packagePath } from '../../host/installation.ts';
+import { withPreload } from '../../host/installation.ts';
 import { isAlive } from '../../host/processes.ts';
 import { scriptsBehind } from './prerendered.ts';
 import {
@@ -42,16 +42,9 @@ export class NodeCoverage {
 
   /** The environment in which a command's Node processes count. */
   counting(env: Environment, stage: CoveragePreloadOptions['stage']): Environment {
-    const preload = `--require ${JSON.stringify(packagePath('dist/coverage-preload.cjs'))}`;
-    return {
-      ...env,
-      NODE_OPTIONS: [env.NODE_OPTIONS, preload].filter(Boolean).join(' '),
-      [PRELOAD_OPTIONS_VARIABLE]: JSON.stringify({
-        folder: this.#folder,
-        root: this.#root,
-        stage,
-      } satisfies CoveragePreloadOptions),
-    };
+    const options: CoveragePreloadOptions = { folder: this.#folder, root: this.#root, stage };
+    const NODE_OPTIONS = withPreload(env.NODE_OPTIONS, 'coverage');
+    return { ...env, NODE_OPTIONS, [PRELOAD_OPTIONS_VARIABLE]: JSON.stringify(options) };
   }
 
   async #named(extension: string): Promise<string[]> {

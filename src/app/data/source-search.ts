@@ -6,23 +6,15 @@ const NOT_THE_APP = ['vendor', 'node_modules', 'test', 'tests', 'spec', 'docs'].
 /** Their connections are not seen, so their source is all there is to go by. */
 const UNWATCHED_SOURCE = ['php', 'rb', 'go', 'sh', 'prisma', 'java', 'kt', 'cs', 'rs', 'ex', 'exs'];
 const WATCHED_SOURCE = ['js', 'cjs', 'mjs', 'jsx', 'ts', 'mts', 'tsx', 'vue', 'svelte', 'astro', 'py'];
+const THIS_MACHINE = 'localhost|127\\.0\\.0\\.1';
 const COMMENT = /^\s*(?:#|\/\/|\/?\*|--)/;
 
 /** The lines of a checkout's code that match, each with its file. */
 async function linesWith(context: GitContext, root: string, pattern: string, kinds: string[]) {
   const files = [...kinds.map((kind) => `*.${kind}`), ...NOT_THE_APP.flatMap((one) => [one, one.replace('**/', '')])];
+  const grep = ['grep', '-IzE', '--no-color', '--no-line-number', '-e', pattern];
   // It exits with 1 when it finds nothing.
-  const found = await git(
-    gitIn(context, root),
-    'grep',
-    '-IzE',
-    '--no-color',
-    '--no-line-number',
-    '-e',
-    pattern,
-    '--',
-    ...files,
-  ).catch(() => '');
+  const found = await git(gitIn(context, root), ...grep, '--', ...files).catch(() => '');
   const rows = found.split('\n').map((row) => row.split('\0'));
   return rows.flatMap(([file = '', line]) => (line && !COMMENT.test(line) ? { file, line } : []));
 }
@@ -37,12 +29,8 @@ export async function namedInSource(context: GitContext, root: string, names: st
 
 /** The addresses of stores that are written in code whose connections cannot be watched, each under its file's name. */
 export async function addressesInSource(context: GitContext, root: string): Promise<NamedValue[]> {
-  const lines = await linesWith(
-    context,
-    root,
-    '(sql|postgres|mongodb|redis)[a-z+]*:|localhost|127\\.0\\.0\\.1',
-    UNWATCHED_SOURCE,
-  );
+  const pattern = `(sql|postgres|mongodb|redis)[a-z+]*:|${THIS_MACHINE}`;
+  const lines = await linesWith(context, root, pattern, UNWATCHED_SOURCE);
   return lines.flatMap(({ file, line }): NamedValue[] => {
     // A fall-back counts only where the variable is missing, and the variables are read apart.
     if (/env/i.test(line)) return [];
@@ -62,7 +50,7 @@ export async function addressesInSource(context: GitContext, root: string): Prom
 
 /** A file of such code that connects to a database on this machine by no variable; undefined if there is none. */
 export async function fileWithLocalDatabase(context: GitContext, root: string): Promise<string | undefined> {
-  const lines = await linesWith(context, root, 'localhost|127\\.0\\.0\\.1', UNWATCHED_SOURCE);
+  const lines = await linesWith(context, root, THIS_MACHINE, UNWATCHED_SOURCE);
   const isAboutDatabase = (line: string) =>
     !/env|https?:|listen/i.test(line) &&
     /host|server|sql|postgres|mongo|redis|tcp\(/i.test(line.replace('localhost', ''));

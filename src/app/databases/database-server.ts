@@ -70,6 +70,10 @@ export class DatabaseServer implements AsyncDisposable {
     return this.isContainer ? undefined : path.join(this.instance.folder, 'data');
   }
 
+  get #containerName(): string {
+    return path.basename(this.instance.folder);
+  }
+
   get #owner(): number | undefined {
     return this.kind.dropsRoot && !this.isContainer && process.getuid?.() === 0 ? NOBODY : undefined;
   }
@@ -104,26 +108,15 @@ export class DatabaseServer implements AsyncDisposable {
     const { image, env, args = [] } = kind.container(instance);
     const variables = Object.entries(env).flatMap(([name, value]) => ['--env', `${name}=${value}`]);
     const published = `127.0.0.1:${instance.port}:${kind.usualPort}`;
-    const name = path.basename(instance.folder);
-    return [
-      program,
-      'run',
-      '--rm',
-      '--name',
-      name,
-      '--publish',
-      published,
-      ...variables,
-      `docker.io/library/${image}`,
-      ...args,
-    ];
+    const options = ['--rm', '--name', this.#containerName, '--publish', published, ...variables];
+    return [program, 'run', ...options, `docker.io/library/${image}`, ...args];
   }
 
   async start(commands: CommandRunner): Promise<void> {
     if (this.#isUp) return;
     const command = this.#command(commands, `exec ${quote(this.#serving())}`, `start ${this.kind.title}`);
     // Ending the client does not end a container that is slow to stop.
-    const removal = ['rm', '--force', path.basename(this.instance.folder)];
+    const removal = ['rm', '--force', this.#containerName];
     const remove = async () => void (await runProgram(this.program, removal, { env: command.env }).catch(swallow));
     if (this.isContainer) this.#running.use({ [Symbol.asyncDispose]: remove });
     await this.#waitFor(await commands.start(command, this.#running), commands.context.signal);
@@ -150,7 +143,7 @@ export class DatabaseServer implements AsyncDisposable {
       : await findDatabaseProgram(programs, [], { PATH: near.join(path.delimiter) });
     if (!client || !args) throw notInstalled(kind);
     const call: ProgramCall = isContainer
-      ? [program, 'exec', '-i', path.basename(instance.folder), client, ...args({ ...instance, port: kind.usualPort })]
+      ? [program, 'exec', '-i', this.#containerName, client, ...args({ ...instance, port: kind.usualPort })]
       : [client, ...args(instance)];
     // Read byte for byte, since a dump may hold binary data. A missing file is left for the shell to tell of.
     const sql = (await unlessMissing(fs.readFile(file, 'latin1')))?.replace(/^\xef\xbb\xbf/, '');

@@ -82,17 +82,8 @@ const postgres: DatabaseServerKind = {
     const options = ['--auth=trust', '--username=postgres', '--encoding=UTF8', '--no-locale', '--no-sync'];
     const inData = (name: string) => path.join(dataOf(instance), name);
     const subject = ['-subj', '/CN=localhost', '-keyout', inData('server.key'), '-out', inData('server.crt')];
-    const certify = quote([
-      'openssl',
-      'req',
-      '-x509',
-      '-nodes',
-      '-newkey',
-      'ec',
-      '-pkeyopt',
-      'ec_paramgen_curve:prime256v1',
-      ...subject,
-    ]);
+    const newKey = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:prime256v1'];
+    const certify = quote(['openssl', 'req', '-x509', '-nodes', ...newKey, ...subject]);
     return [
       quote([beside(server, 'initdb'), ...options, '--wal-segsize=1', '-D', dataOf(instance)]),
       `${quote(['printf', '%s\\n', ...statements])} | ${quote([server, '--single', '-F', '-D', dataOf(instance), 'postgres'])}`,

@@ -32,11 +32,10 @@ export async function findContainerEngine(env: Environment): Promise<string | un
 
 export function notInstalled({ title, packages }: DatabaseServerKind): DefectError {
   const command = process.platform === 'darwin' ? `brew install ${packages.brew}` : `apt-get install ${packages.apt}`;
-  const error = new DefectError(
+  return new DefectError(
     'start_failed',
     `The app needs ${title}, which is not installed, and no container engine runs.`,
     `Install it (\`${command}\`), or start Docker or Podman. Looksee runs a private copy, and never uses your data.`,
+    'env',
   );
-  error.defect.class = 'env';
-  return error;
 }

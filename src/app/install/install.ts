@@ -5,7 +5,7 @@ import { exists } from '../../host/files.ts';
 import { type CommandRunner, type StartCommand, StartError } from '../start/commands.ts';
 import { foldersUpTo } from '../start/environment.ts';
 import { CachedInstall, removePieces } from './cache.ts';
-import { isNodeInstall } from './installers.ts';
+import { isNodeInstall, NODE_TOOL } from './installers.ts';
 import { type InstallInventory, takeInventory } from './inventory.ts';
 import { type InstallInputs, installKey } from './key.ts';
 import { holdsOwnCode, listLeftovers, sortLeftovers } from './leftovers.ts';
@@ -13,7 +13,6 @@ import { waitForLock } from './lock.ts';
 import { ownScripts } from './own-scripts.ts';
 
 const PYTHON_TOOL = /\b(?:pip3?|python[\d.]*|uv|poetry|pipenv|pdm)\b/;
-const NODE_TOOL = /\b(?:npm|pnpm|yarn|bun)\b/;
 
 /** Whether the user's own folder has any of what the command would install, and so might overwrite. */
 export async function hasDependencies(root: string, cwd: string, command: string): Promise<boolean> {
@@ -40,13 +39,13 @@ async function installAfresh(commands: CommandRunner, { command }: InstallInputs
   await commands.run(command);
   const after = await listLeftovers(context, place.root);
   const { pieces, others } = await sortLeftovers(place.root, before, after, startedAt);
-  const isLone = isNodeInstall(command.text);
+  const isOnlyNode = isNodeInstall(command.text);
   const wroteData = (await listData(command)).some((name) => !dataBefore.includes(name));
   // With nothing to show, it has installed somewhere else.
-  if (wroteData || (pieces.length === 0 && !isLone)) return undefined;
+  if (wroteData || (pieces.length === 0 && !isOnlyNode)) return undefined;
   const inventory = await takeInventory(place.root, pieces);
   const scripts = await ownScripts(place.root, packageFiles, inventory, command);
-  const isRepeatable = others.length === 0 || (isLone && scripts.length > 0);
+  const isRepeatable = others.length === 0 || (isOnlyNode && scripts.length > 0);
   return isRepeatable && !(await holdsOwnCode(inventory)) ? inventory : undefined;
 }
 

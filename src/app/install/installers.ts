@@ -5,6 +5,8 @@ const PYTHON_INSTALL =
   '\\S*python[\\d.]* -m (?:venv|pip install) .*|\\S*pip3? install .*|uv (?:sync|venv|pip (?:install|sync))(?: .*)?|(?:poetry|pipenv|pdm) (?:install|sync)(?: .*)?';
 const PREPARATION = 'cd \\S+|corepack enable|(?:\\.|source) \\S+/bin/activate';
 
+export const NODE_TOOL = /\b(?:npm|pnpm|yarn|bun)\b/;
+
 /** Whether a command line does nothing but these steps, each with its own variables at most. */
 function consistsOf(command: string, ...steps: string[]): boolean {
   const step = new RegExp(`^(?:\\w+=\\S* )*(?:${[PREPARATION, ...steps].join('|')})$`);

@@ -1,7 +1,7 @@
 // An install has tens of thousands of files, and the synchronous calls go through them several times faster.
 import fs from 'node:fs';
 import path from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEvents } from 'node:timers/promises';
 
 const FOLDER = -1;
 const LINK = -2;
@@ -22,7 +22,7 @@ export interface InstallInventory {
 
 /** Larger files are prebuilt programs, and Python corrects the path in compiled modules as it loads them. */
 const isSearched = (name: string, size: number) => size < 1_000_000 && !/\.(?:pyc|map|md|d\.[cm]?ts)$/.test(name);
-const BREATH_EVERY = 400;
+const YIELD_EVERY = 400;
 
 function sizeOf(stats: fs.Stats): number {
   if (stats.isDirectory()) return FOLDER;
@@ -38,7 +38,7 @@ async function walk(root: string, pieces: string[], visit: (name: string, stats:
     if (stats && visit(name, stats) && stats.isDirectory()) {
       for (const child of fs.readdirSync(`${root}/${name}`)) pending.push(`${name}/${child}`);
     }
-    if (count % BREATH_EVERY === 0) await breathe();
+    if (count % YIELD_EVERY === 0) await yieldToEvents();
   }
 }
 
@@ -85,16 +85,13 @@ export async function copyItems(items: InstallInventory['items'], from: string, 
         fs.utimesSync(target, atime, mtime);
       }
     }
-    if (index % BREATH_EVERY === 0) await breathe();
+    if (index % YIELD_EVERY === 0) await yieldToEvents();
   }
 }
 
 /** Writes the anchored items afresh from the original, for their new place. */
 export function anchorAt(root: string, inventory: InstallInventory, original: string): void {
-  const [before, after] = [inventory.root, root].map((text) => Buffer.from(text).toString('latin1')) as [
-    string,
-    string,
-  ];
+  const asBytes = (text: string) => Buffer.from(text).toString('latin1');
   for (const name of inventory.anchored) {
     const [source, target] = [path.join(original, name), path.join(root, name)];
     const stats = fs.lstatSync(source);
@@ -102,7 +99,7 @@ export function anchorAt(root: string, inventory: InstallInventory, original: st
     fs.rmSync(target, { force: true });
     if (stats.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(source).split(inventory.root).join(root), target);
     else {
-      const moved = fs.readFileSync(source, 'latin1').split(before).join(after);
+      const moved = fs.readFileSync(source, 'latin1').split(asBytes(inventory.root)).join(asBytes(root));
       fs.writeFileSync(target, moved, { encoding: 'latin1', mode: stats.mode });
     }
   }

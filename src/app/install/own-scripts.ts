@@ -2,6 +2,7 @@ import path from 'node:path';
 import { readText } from '../../host/files.ts';
 import type { StartCommand } from '../start/commands.ts';
 import { foldersUpTo } from '../start/environment.ts';
+import { NODE_TOOL } from './installers.ts';
 import type { InstallInventory } from './inventory.ts';
 
 const EVENTS = ['preinstall', 'install', 'postinstall', 'preprepare', 'prepare', 'postprepare'];
@@ -37,7 +38,7 @@ export async function ownScripts(
   inventory: InstallInventory,
   install: StartCommand,
 ) {
-  if (!/\b(?:npm|pnpm|yarn|bun)\b/.test(install.text) || (await skipsScripts(root, install))) return [];
+  if (!NODE_TOOL.test(install.text) || (await skipsScripts(root, install))) return [];
   const { pieces, linked } = inventory;
   const isInstalled = (folder: string) =>
     path.join(root, folder) === install.cwd ||

@@ -1,5 +1,5 @@
 import sharp from 'sharp';
-import type { Client, Display, Options, Reply } from 'x11';
+import type { Client, Display, Options, Property, Reply } from 'x11';
 import { DefectError } from '../../core/defect.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { optionalPackage } from '../../host/optional-package.ts';
@@ -12,11 +12,6 @@ const ALL_PLANES = 0xffffffff;
 const FRAME_DEPTH = 3;
 /** Toolkits map helper windows of a pixel or so. */
 const SMALLEST_SIDE = 8;
-
-interface X11Property {
-  type: number;
-  data: Buffer;
-}
 
 /** An X display, read through the protocol itself. */
 export class X11Screen implements NativeDisplay {
@@ -63,11 +58,9 @@ export class X11Screen implements NativeDisplay {
     return this.#ask<number>((reply) => this.#client.InternAtom(false, name, reply));
   }
 
-  async #property(id: number, name: string): Promise<X11Property | undefined> {
+  async #property(id: number, name: string): Promise<Property | undefined> {
     const atom = await this.#atom(name);
-    const found = await this.#ask<X11Property>((reply) =>
-      this.#client.GetProperty(0, id, atom ?? 0, 0, 0, 1024, reply),
-    );
+    const found = await this.#ask<Property>((reply) => this.#client.GetProperty(0, id, atom ?? 0, 0, 0, 1024, reply));
     return found?.data.length ? found : undefined;
   }
 

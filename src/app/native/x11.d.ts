@@ -3,6 +3,8 @@ declare module 'x11' {
   /** An error counts as handled only if the callback returns true. */
   export type Reply<Value> = (error: Error | null, value: Value) => boolean;
 
+  export type Property = { type: number; data: Buffer };
+
   export interface Client {
     on(event: 'error' | 'end', listener: (error?: Error) => void): Client;
     terminate(): void;
@@ -17,7 +19,7 @@ declare module 'x11' {
       type: 0,
       offset: 0,
       length: number,
-      reply: Reply<{ type: number; data: Buffer }>,
+      reply: Reply<Property>,
     ): void;
     GetImage(
       format: 2,

@@ -5,6 +5,7 @@ import { getProxyForUrl } from 'proxy-from-env';
 import type { BrowserRoute } from '../../core/change.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { connectLoopback } from '../../host/ports.ts';
+import { serveLoopback } from '../../host/tcp-proxy.ts';
 import type { PortMap } from './port-map.ts';
 import { isLoopback } from './protocol.ts';
 
@@ -42,7 +43,6 @@ async function connectOutside(host: string, port: number): Promise<net.Socket | 
 
 /** Leads a browser from the public ports to this side's real ones. */
 export async function openBrowserProxy(ports: PortMap): Promise<Disposable & { proxy: BrowserRoute['proxy'] }> {
-  const visitors = new Set<net.Socket>();
   const connect = async ({ host, port }: ReturnType<typeof destination>) => {
     if (!isLoopback(host)) return connectOutside(host, port);
     const real = await ports.realOf(port);
@@ -60,21 +60,13 @@ export async function openBrowserProxy(ports: PortMap): Promise<Disposable & { p
     visitor.on('close', () => server.destroy()).write(GRANTED);
     visitor.pipe(server).pipe(visitor);
   };
-  const server = net.createServer({ allowHalfOpen: true, noDelay: true }, (visitor) => {
-    visitors.add(visitor);
-    visitor.on('error', () => {}).on('close', () => visitors.delete(visitor));
-    serve(visitor).catch(() => visitor.destroy());
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const listener = await serveLoopback(serve);
   return {
+    ...listener,
     proxy: {
-      server: `socks5://127.0.0.1:${(server.address() as net.AddressInfo).port}`,
+      server: `socks5://127.0.0.1:${listener.port}`,
       // The later rule wins: all goes straight to its host, but for loopback.
       bypass: userProxy('example.com', 443) ? undefined : '*,<-loopback>',
-    },
-    [Symbol.dispose]() {
-      server.close();
-      for (const visitor of visitors) visitor.destroy();
     },
   };
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Environment } from '../../core/context.ts';
 import { readText, unlessMissing, writeWhole } from '../../host/files.ts';
-import { packagePath } from '../../host/installation.ts';
+import { packagePath, withPreload } from '../../host/installation.ts';
 import { listListeners } from '../../host/ports.ts';
 import { SCRATCH_PREFIX } from '../../host/scratch.ts';
 import {
@@ -45,10 +45,9 @@ export class PortMap {
 
   /** The environment in which Node and Python processes follow the map. */
   watching(env: Environment): Environment {
-    const preload = `--require ${JSON.stringify(packagePath('dist/network-preload.cjs'))}`;
     return {
       ...env,
-      NODE_OPTIONS: [env.NODE_OPTIONS, preload].filter(Boolean).join(' '),
+      NODE_OPTIONS: withPreload(env.NODE_OPTIONS, 'network'),
       PYTHONPATH: [packagePath('shims/python'), env.PYTHONPATH].filter(Boolean).join(path.delimiter),
       [NETWORK_VARIABLE]: this.#folder,
     };
