@@ -14,10 +14,22 @@ export function isTimeout(error: unknown): boolean {
   return error instanceof loadPlaywright().errors.TimeoutError;
 }
 
+const pageScripts = new Map<string, Promise<string>>();
+
+/** A script of `inpage/`, as built. It leaves its default export in `exported`. */
+export function pageScript(name: 'probe' | 'inspector' | 'sameness' | 'restraint'): Promise<string> {
+  if (!pageScripts.has(name)) pageScripts.set(name, fs.readFile(packagePath(`dist/inpage/${name}.js`), 'utf8'));
+  return pageScripts.get(name) as Promise<string>;
+}
+
+/** Code that calls such a script's export. */
+export const pageScriptCall = async (name: 'sameness' | 'restraint', argument: unknown): Promise<string> =>
+  `(() => { ${await pageScript(name)}; exported(${JSON.stringify(argument)}); })()`;
+
 let registration: Promise<void> | undefined;
 
 export function registerInspector(): Promise<void> {
-  registration ??= fs.readFile(packagePath('dist/inpage/inspector.js'), 'utf8').then((script) => {
+  registration ??= pageScript('inspector').then((script) => {
     const content = `(() => { ${script}; return exported; })()`;
     return loadPlaywright().selectors.register(INSPECTOR_ENGINE, { content }, { contentScript: true });
   });

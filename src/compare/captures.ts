@@ -1,7 +1,7 @@
 import type { BrowserProblem, Capture } from '../core/capture.ts';
 import type { ChangedValue, Comparison, ScreenComparison } from '../core/comparison.ts';
 import { changedLines } from './lines.ts';
-import { comparePixels, compareReadings, type Screenshot, type ScreenshotPair, shotAt } from './screens.ts';
+import { comparePixels, compareReadings, type ScreenshotPair, shotAt } from './screens.ts';
 
 export interface CapturePair {
   base: Capture;
@@ -55,11 +55,9 @@ export async function compareCaptures(folder: string, pair: CapturePair): Promis
       comparison.screens.push({ step, base: base?.file, head: head?.file, identical: false, regions: [] });
       continue;
     }
-    const repeats = [
-      [base, baseAgain],
-      [head, headAgain],
-    ].filter((both): both is [Screenshot, Screenshot] => both[1] !== undefined);
-    const shots: ScreenshotPair = { base, head, repeats };
+    const shots: ScreenshotPair = { base, head, repeats: [] };
+    if (baseAgain) shots.repeats.push([base, baseAgain]);
+    if (headAgain) shots.repeats.push([head, headAgain]);
     const [screen, readings] = [await comparePixels(shots, step), compareReadings(shots, step)];
     comparison.screens.push(screen);
     comparison.moved.push(...readings.moved, ...movedPixels(screen, false));

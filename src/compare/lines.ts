@@ -1,9 +1,7 @@
+import type { ChangedValue } from '../core/comparison.ts';
 import { likeness } from '../core/text.ts';
 
-export interface LineChange {
-  before?: string;
-  after?: string;
-}
+type LineChange = Pick<ChangedValue, 'before' | 'after'>;
 
 /** Only this many of the nearest lines are tried as a line's new version, which keeps a rewritten page cheap. */
 const WINDOW = 20;

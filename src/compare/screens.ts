@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Capture } from '../core/capture.ts';
 import {
   type ChangedValue,
+  type Comparison,
   intersects,
   type PageSnapshot,
   type Rect,
@@ -41,27 +42,20 @@ export async function shotAt(
   return { file, path: full, survey: JSON.parse(await fs.readFile(`${full}.json`, 'utf8')) };
 }
 
-const READINGS: Partial<Record<ChangedValue['kind'], (survey: PageSnapshot) => string[]>> = {
-  status: ({ status }) => [String(status)],
-  url: ({ url }) => [url],
-  title: ({ title }) => [title],
-  text: ({ text }) => text,
-  control: ({ controls }) => controls,
-};
+const READINGS: [kind: ChangedValue['kind'], read: (survey: PageSnapshot) => string[]][] = [
+  ['status', ({ status }) => [String(status)]],
+  ['url', ({ url }) => [url]],
+  ['title', ({ title }) => [title]],
+  ['text', ({ text }) => text],
+  ['control', ({ controls }) => controls],
+];
 
-export function compareReadings(
-  { base, head, repeats }: ScreenshotPair,
-  step: number,
-): { moved: ChangedValue[]; unstable: ChangedValue[] } {
-  const result = { moved: [] as ChangedValue[], unstable: [] as ChangedValue[] };
-  for (const [kind, read] of Object.entries(READINGS)) {
+export function compareReadings({ base, head, repeats }: ScreenshotPair, step: number): Omit<Comparison, 'screens'> {
+  const result: Omit<Comparison, 'screens'> = { moved: [], unstable: [] };
+  for (const [kind, read] of READINGS) {
     const noise = repeats.flatMap(([first, second]) => changedLines(read(first.survey), read(second.survey)));
     for (const change of changedLines(read(base.survey), read(head.survey))) {
-      result[isNoise(change, noise) ? 'unstable' : 'moved'].push({
-        kind: kind as ChangedValue['kind'],
-        step,
-        ...change,
-      });
+      result[isNoise(change, noise) ? 'unstable' : 'moved'].push({ kind, step, ...change });
     }
   }
   return result;

@@ -1,11 +1,8 @@
 import { z } from 'zod';
-import { milliseconds } from './steps.ts';
+import { commonStepFields } from './steps.ts';
 import { hasTarget, NEEDS_TARGET, nonEmpty, targetFields } from './target.ts';
 
-export const commonAssertionFields = {
-  description: z.string().optional().describe('A note for readers.'),
-  timeout: milliseconds.optional().describe('How long to wait, in ms. A timeout written here is waited in full.'),
-};
+export const commonAssertionFields = { description: commonStepFields.description, timeout: commonStepFields.timeout };
 
 const assertion = <Type extends string, Shape extends z.ZodRawShape>(type: Type, about: string, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape, ...commonAssertionFields }).describe(about);

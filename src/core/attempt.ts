@@ -68,5 +68,5 @@ export const sprintSession = (id: string): string => `sprint ${id}`;
 export function checksAnAttempt({ origin }: Pick<Run, 'origin'>): boolean {
   const { checksRepair, session = '' } = origin ?? {};
   // Release 0.1 stored only the session's name.
-  return checksRepair ?? (session === 'fix' || session.startsWith('sprint '));
+  return checksRepair ?? (session === FIX_SESSION || session.startsWith('sprint '));
 }

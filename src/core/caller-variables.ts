@@ -1,5 +1,6 @@
 import type { Environment } from './context.ts';
 
+/** The variables that only tell one shell, terminal or agent from another. */
 const OF_THE_CALLER = new RegExp(
   `^(?:${[
     '_|SHLVL|PWD|OLDPWD|INIT_CWD|LINES|COLUMNS|PS[1-4]|STY|WINDOW|WINDOWID|GPG_TTY|STARSHIP_\\w+|ATUIN_\\w+',
@@ -11,12 +12,9 @@ const OF_THE_CALLER = new RegExp(
   ].join('|')})$`,
 );
 
-/** Whether a variable only tells one shell, terminal or agent from another. */
-const isCallerVariable = (name: string): boolean => OF_THE_CALLER.test(name);
-
 /** The variables that may change what an app does, in a fixed order. */
 export function appSettings(env: Environment): [string, string | undefined][] {
   return Object.entries(env)
-    .filter(([name, value]) => value !== undefined && !isCallerVariable(name))
+    .filter(([name, value]) => value !== undefined && !OF_THE_CALLER.test(name))
     .sort(([one], [other]) => (one < other ? -1 : 1));
 }

@@ -59,19 +59,18 @@ export function intersects(one: Rect, other: Rect): boolean {
   return across && one.y < other.y + other.height && other.y < one.y + one.height;
 }
 
+const NOUNS: Partial<Record<ChangedValue['kind'], string>> = {
+  uncaught: 'uncaught error',
+  console: 'console error',
+  request: 'failed request',
+  page: 'error page',
+  held: 'attempt to send',
+};
+
 export function describeMoved({ kind, before, after }: ChangedValue): string {
   if (kind === 'pixels') return `pixels of ${after}`;
-  const noun = {
-    uncaught: 'uncaught error',
-    console: 'console error',
-    request: 'failed request',
-    page: 'error page',
-    held: 'attempt to send',
-  };
-  const [name, quoted] = [
-    noun[kind as BrowserProblem['kind']] ?? kind,
-    (text: string) => (kind === 'control' ? text : `"${text}"`),
-  ];
+  const name = NOUNS[kind] ?? kind;
+  const quoted = (text: string) => (kind === 'control' ? text : `"${text}"`);
   if (before !== undefined && after !== undefined) return `${name} ${quoted(before)} → ${quoted(after)}`;
   return after === undefined ? `${name} ${quoted(before ?? '')} gone` : `new ${name} ${quoted(after)}`;
 }

@@ -47,7 +47,8 @@ export function isSecretName(name: string): boolean {
 export const isHarmless = (value: string): boolean =>
   EVERYDAY_WORD.test(value) || REFERENCE.test(value) || PATH.test(value);
 
-function decoded(text: string): string {
+/** A text with a stray `%` is taken as it is written. */
+export function percentDecoded(text: string): string {
   try {
     return decodeURIComponent(text);
   } catch {
@@ -64,13 +65,13 @@ export function settingsIn(text: string): NamedValue[] {
 function loginsIn(text: string): string[] {
   return [...text.matchAll(LOGIN_IN_ADDRESS)].flatMap(([, user = '', password]) => [
     ...(RANDOM_LOOKING.test(user) ? [user] : []),
-    ...(password && password !== user && !/^\d+\//.test(password) ? [password, decoded(password)] : []),
+    ...(password && password !== user && !/^\d+\//.test(password) ? [password, percentDecoded(password)] : []),
   ]);
 }
 
 function secretsOfSetting([name, given = '']: NamedValue, isPrivate: boolean): string[] {
   const [words, value] = [wordsOf(name), given.trim().replace(/^(?:Bearer|Basic) /i, '')];
-  const inner = settingsIn(value).flatMap(([key, text = '']) => secretsOfSetting([key, decoded(text)], false));
+  const inner = settingsIn(value).flatMap(([key, text = '']) => secretsOfSetting([key, percentDecoded(text)], false));
   const parts = [...loginsIn(value), ...inner];
   if (ADDRESS.test(value)) {
     const keysInPath = /SECRET|PRIVATE|HOOK/.test(words) ? value.split(/[/?]/).slice(3) : [];

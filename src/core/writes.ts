@@ -1,10 +1,10 @@
 // The one rule for what may change an app's data: by a control's words, by an address, and by a request.
 import { nameWords } from './names.ts';
 
-const anyOf = (...lists: string[]) => new RegExp(`(?:^| )(?:${lists.join('|')})(?: |$)`, 'u');
+const wholeWords = (...lists: string[]) => new RegExp(`(?:^| )(?:${lists.join('|')})(?: |$)`, 'u');
 
 /** These act at once, wherever they stand. */
-const ACTS = anyOf(
+const ACTS = wholeWords(
   '(?:delete|remove|destroy|clear|reset)(?:all|item|user|cart|data|db)?|del|erase|purge|wipe|flush|truncate|discard|^drop',
   '(?:log|sign) ?(?:out|off)|(?:end|kill|close|terminate) sessions?|sessions? (?:end|kill|close|terminate)',
   'empty (?:cart|basket|trash|bin)|(?:cart|basket|trash|bin) empty|add to (?:cart|basket)|mark (?:all )?(?:as )?(?:un)?read',
@@ -13,12 +13,12 @@ const ACTS = anyOf(
   'löschen|entfernen|abmelden|supprimer|déconnexion|eliminar|borrar|excluir|elimina|verwijderen|удалить|выйти|删除|削除',
 );
 /** An address with one of these is most often that of a form, unless it says what to act on. */
-const ACTS_ON_SOMETHING = anyOf(
+const ACTS_ON_SOMETHING = wholeWords(
   'add|create|insert|update|save|set|send|submit|pay|buy|vote|(?:un)?like|(?:un)?follow|subscribe|publish|restore',
   'move|rename|duplicate|assign|accept|decline|confirm|complete|mark|increment|decrement|seed|migrate|import|sync',
 );
 /** On a button these are verbs or answers, though in an address they are nouns. */
-const ACTS_ON_A_BUTTON = anyOf('yes|ok|okay|proceed|apply|archive|post|order|book|checkout|done|trash|invite|run');
+const ACTS_ON_A_BUTTON = wholeWords('yes|ok|okay|proceed|apply|archive|post|order|book|checkout|done|trash|invite|run');
 const FORM_FOR_A_PASSWORD = /reset[ /](?:\w+ )?password|password[ /]reset/g;
 const BIN_ICON = /^[×✕✖x]$|🗑/iu;
 /** With more words it is a title, in which only the first can be a command. */
@@ -40,10 +40,8 @@ function says(verbs: RegExp, text: string): boolean {
 
 function partsOf(address: string): { parts: string[]; namesSomething: boolean } {
   const { pathname, searchParams, hash } = new URL(address, 'http://app');
-  const segments = ASSET.test(pathname)
-    ? undefined
-    : `${pathname}/${hash}`.replace(FORM_FOR_A_PASSWORD, '').split(/[/?&]/).filter(Boolean);
-  if (!segments) return { parts: [], namesSomething: false };
+  if (ASSET.test(pathname)) return { parts: [], namesSomething: false };
+  const segments = `${pathname}/${hash}`.replace(FORM_FOR_A_PASSWORD, '').split(/[/?&]/).filter(Boolean);
   const query = [...searchParams].filter(([key]) => !SHOWING_KEY.test(key));
   const pairs = segments.slice(1).map((segment, index) => `${segments[index]} ${segment}`);
   return {

@@ -137,12 +137,12 @@ export class AssertionJudge {
   /** What no flow need ask for: a page that ends broken passes only if the flow vouches for what it shows. */
   async #lastLook(): Promise<AssertionResult[]> {
     const ctx = this.#ctx;
-    const natures = ctx.flow.assertions.map(assertionKind);
+    const kinds = ctx.flow.assertions.map(assertionKind);
     const facts = await ctx.ask('facts');
     const looks = [errorScreen(ctx, facts), this.#reloadLoop()];
-    if (!natures.includes('presence') && !natures.includes('message')) {
-      looks.push(errorPage(ctx, facts, natures.length ? 400 : 500));
-      const isSuspect = natures.includes('absence') || ctx.log.errors.some(({ uncaught }) => uncaught);
+    if (!kinds.includes('presence') && !kinds.includes('message')) {
+      looks.push(errorPage(ctx, facts, kinds.length ? 400 : 500));
+      const isSuspect = kinds.includes('absence') || ctx.log.errors.some(({ uncaught }) => uncaught);
       if (isSuspect) looks.push(blankPage(facts));
     } else if (!ctx.flow.assertions.some(asksForTrouble)) looks.push(errorPage(ctx, facts, 500));
     const broken = looks.find((look) => !look.ok);

@@ -24,7 +24,7 @@ export function isExpected({ flow }: FlowContext, { mocked, url, status }: Reque
 }
 
 /** The browser's own console line about a request, which has no place in a script. */
-export function isAboutRequest({ line, uncaught, text }: ConsoleEntry): boolean {
+function isAboutRequest({ line, uncaught, text }: ConsoleEntry): boolean {
   return line === undefined && !uncaught && text.startsWith('Failed to load resource');
 }
 
@@ -35,6 +35,10 @@ export function unexpectedErrors(ctx: FlowContext): ConsoleEntry[] {
   const errors = ctx.logs.flatMap((log) => log.errors);
   return errors.filter((error) => !(isAboutRequest(error) && expected.has(error.sourceUrl ?? '')));
 }
+
+/** Without the browser's own lines about requests. */
+export const scriptErrors = (ctx: FlowContext): ConsoleEntry[] =>
+  unexpectedErrors(ctx).filter((error) => !isAboutRequest(error));
 
 export function unexpectedFailures(ctx: FlowContext): RequestEntry[] {
   return requestsOf(ctx).filter((request) => requestFailed(request) && !isExpected(ctx, request));

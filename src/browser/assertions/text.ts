@@ -25,8 +25,8 @@ async function isShown(ctx: FlowContext, frame: Frame): Promise<boolean> {
 async function findInFrames(ctx: FlowContext, value: string): Promise<TextReport | undefined> {
   for (const frame of ctx.page.frames().filter((one) => one.parentFrame() && one.url())) {
     try {
-      const inquiry = { frame, about: frame.locator('body'), options: { value }, timeoutMs: 1000 };
-      const report = await ctx.ask('findText', inquiry);
+      const query = { frame, about: frame.locator('body'), options: { value }, timeoutMs: 1000 };
+      const report = await ctx.ask('findText', query);
       if (report.readable && (await isShown(ctx, frame))) return report;
     } catch {
       // A frame that has gone, or does not answer, shows nothing.

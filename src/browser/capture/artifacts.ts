@@ -2,6 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { CaptureArtifacts } from '../../core/capture.ts';
 import { fileSafe } from '../../core/text.ts';
+import { swallow } from '../../host/debug-log.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
 import { takeScreenshot } from './screenshot.ts';
 
@@ -28,11 +29,10 @@ function saveDownloads(ctx: FlowContext): Promise<string[]> {
 
 /** Stores how the flow left the page. An artifact that cannot be had is left out: it does not change the verdict. */
 export async function saveArtifacts(ctx: FlowContext): Promise<CaptureArtifacts> {
-  const orNothing = () => undefined;
   const [screenshot, dom, downloads] = await Promise.all([
-    takeScreenshot(ctx, 'end').catch(orNothing),
-    saveDom(ctx).catch(orNothing),
-    saveDownloads(ctx).catch(orNothing),
+    takeScreenshot(ctx, 'end').catch(swallow),
+    saveDom(ctx).catch(swallow),
+    saveDownloads(ctx).catch(swallow),
   ]);
   return { screenshot, dom, downloads: downloads?.length ? downloads : undefined };
 }

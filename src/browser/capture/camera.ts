@@ -3,16 +3,14 @@ import path from 'node:path';
 import type { Locator } from 'playwright-core';
 import type { Capture, Screen, VisualFlaw } from '../../core/capture.ts';
 import type { PageSnapshot } from '../../core/comparison.ts';
-import { DefectError } from '../../core/defect.ts';
 import { DEV_TOOL_ELEMENTS } from '../../core/dev-tools.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { type ElementTarget, hasTarget } from '../../core/target.ts';
-import { packagePath } from '../../host/installation.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
 import type { ClockAndSeed } from '../inpage/sameness/main.ts';
-import { examineTarget, selectorFault } from '../inspect/locate.ts';
+import { examineTarget, refuseInvalidSelector } from '../inspect/locate.ts';
 import { problemsOf } from '../inspect/problems.ts';
-import { untraced } from '../playwright.ts';
+import { pageScriptCall, untraced } from '../playwright.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { pause } from '../waiting/wait.ts';
 import { takeScreenshot } from './screenshot.ts';
@@ -31,7 +29,6 @@ const HIDE_TOOLING = `${DEV_TOOL_ELEMENTS} { display: none !important; }`;
 
 const BLANK_SCREEN: VisualFlaw = { kind: 'blank_screen', element: 'html', summary: 'The screen is blank' };
 
-let script: Promise<string> | undefined;
 const sessions = new WeakMap<BrowserSession, { offsetMs: number; seeds: number; installed?: AsyncDisposable }>();
 
 /** Takes the pictures and readings of one flow that a comparison needs. */
@@ -59,8 +56,7 @@ export class Camera {
       clock / 1000,
     );
     const sameness: ClockAndSeed = { offsetMs: state.offsetMs, seed: seed + 7919 * state.seeds++, seedsCrypto };
-    script ??= fs.readFile(packagePath('dist/inpage/sameness.js'), 'utf8');
-    const source = `(() => { ${await script}; exported(${JSON.stringify(sameness)}); })()`;
+    const source = await pageScriptCall('sameness', sameness);
     await untraced(page, async () => {
       await state.installed?.[Symbol.asyncDispose]();
       state.installed = await session.context.addInitScript(source);
@@ -69,10 +65,8 @@ export class Camera {
 
   async #masked(): Promise<Locator | undefined> {
     const { page, flow } = this.#ctx;
-    for (const selector of this.#screens.length ? [] : flow.mask) {
-      const fault = await selectorFault(page.mainFrame(), selector);
-      if (fault) throw new DefectError('invalid_selector', `The mask ${selector} is invalid: ${fault}`, 'Correct it.');
-    }
+    for (const selector of this.#screens.length ? [] : flow.mask)
+      await refuseInvalidSelector(page.mainFrame(), selector, 'mask');
     const [first, ...rest] = flow.mask.map((selector) => page.locator(selector));
     return first && rest.reduce((all, one) => all.or(one), first);
   }

@@ -11,10 +11,13 @@ import { type SharedCoverage, TabWatch } from './tab-watch.ts';
 const MAP_MS = 20_000;
 const TEXT = /json|html|xml|text\/(?:plain|markdown|csv)/;
 
+const askQuietly = (page: Page, ask: () => Promise<void>) =>
+  withinLimit(SHORTEST_SILENCE_MS, untraced(page, ask)).catch(swallow);
+
 /** Tells a coverage sink what a session's tabs load and run. */
 export class CoverageWatch {
   readonly #context: BrowserContext;
-  readonly #watching: SharedCoverage;
+  readonly #outlet: SharedCoverage;
   readonly #tabs = new Map<Page, TabWatch>();
   readonly #pending = new Set<Promise<unknown>>();
 
@@ -26,7 +29,7 @@ export class CoverageWatch {
       const settled: Promise<unknown> = work.catch(swallow).then(() => this.#pending.delete(settled));
       this.#pending.add(settled);
     };
-    this.#watching = {
+    this.#outlet = {
       coverageSink,
       files: new ServedFiles(coverageSink, shared.baseUrl, read),
       tabs: new Set(),
@@ -37,22 +40,21 @@ export class CoverageWatch {
   static async start(page: Page, coverageSink: CoverageSink, shared: AppAccess): Promise<CoverageWatch> {
     const watch = new CoverageWatch(page, coverageSink, shared);
     const { scripts, styles, pages } = coverageSink.wants;
-    const { defer } = watch.#watching;
-    if (pages) page.context().on('response', (response) => defer(watch.#noteFile(response)));
-    page
-      .context()
-      .on('serviceworker', () => coverageSink.blind('It may run in a service worker, which is not watched.'));
+    const { defer } = watch.#outlet;
+    const context = page.context();
+    if (pages) context.on('response', (response) => defer(watch.#noteFile(response)));
+    context.on('serviceworker', () => coverageSink.blind('It may run in a service worker, which is not watched.'));
     if (!scripts && !styles) return watch;
-    page.context().on('page', (opened) => defer(watch.#join(opened, true)));
+    context.on('page', (opened) => defer(watch.#join(opened, true)));
     await watch.#join(page, false);
     return watch;
   }
 
   async #join(page: Page, late: boolean): Promise<void> {
-    const { coverageSink, tabs } = this.#watching;
+    const { coverageSink, tabs } = this.#outlet;
     page.on('worker', () => coverageSink.blind('It may run in a worker, which is not watched.'));
     await untraced(page, async () => {
-      const tab = new TabWatch(await this.#context.newCDPSession(page), this.#watching);
+      const tab = new TabWatch(await this.#context.newCDPSession(page), this.#outlet);
       const isolateOf = (one: TabWatch) => withinLimit(SHORTEST_SILENCE_MS, one.isolate()).catch(swallow);
       const [own, ...others] = late ? await Promise.all([tab, ...this.#tabs.values()].map(isolateOf)) : [];
       tabs.add(tab);
@@ -63,7 +65,7 @@ export class CoverageWatch {
   }
 
   async #noteFile(response: Response): Promise<void> {
-    const { coverageSink, files } = this.#watching;
+    const { coverageSink, files } = this.#outlet;
     const url = response.url();
     const [type, status] = [response.request().resourceType(), response.status()];
     const isAnswer = /^(?:fetch|xhr)$/.test(type) && TEXT.test(response.headers()['content-type'] ?? '');
@@ -80,22 +82,15 @@ export class CoverageWatch {
   async aside<Value>(page: Page, picture: () => Promise<Value>): Promise<Value> {
     const rules = this.#tabs.get(page)?.rules;
     if (!rules) return picture();
-    const quietly = (ask: () => Promise<void>) => withinLimit(SHORTEST_SILENCE_MS, untraced(page, ask)).catch(swallow);
-    await quietly(() => rules.take());
-    return picture().finally(() => quietly(() => rules.forget()));
+    await askQuietly(page, () => rules.take());
+    return picture().finally(() => askQuietly(page, () => rules.forget()));
   }
 
   /** Resolves once the sink knows all that has run so far. A frozen tab is passed over. */
   async collect(): Promise<void> {
     const settle = () => withinLimit(MAP_MS + SHORTEST_SILENCE_MS, Promise.all(this.#pending)).catch(swallow);
     await settle();
-    const takes = [...this.#tabs].map(([page, tab]) =>
-      withinLimit(
-        SHORTEST_SILENCE_MS,
-        untraced(page, () => tab.take()),
-      ),
-    );
-    await Promise.allSettled(takes);
+    await Promise.all([...this.#tabs].map(([page, tab]) => askQuietly(page, () => tab.take())));
     await settle();
   }
 }

@@ -38,12 +38,12 @@ function ruleAt(text: string, start: number): [selector: string, hides: boolean]
 /** Follows which style rules one tab uses. The browser also counts hidden elements whose style was asked for, as we do. */
 export class RuleWatch {
   readonly #protocol: CDPSession;
-  readonly #watching: CoverageOutlet;
+  readonly #outlet: CoverageOutlet;
   readonly #sheets = new Map<string, WatchedSheet>();
 
-  constructor(protocol: CDPSession, watching: CoverageOutlet) {
+  constructor(protocol: CDPSession, outlet: CoverageOutlet) {
     this.#protocol = protocol;
-    this.#watching = watching;
+    this.#outlet = outlet;
   }
 
   async start(): Promise<void> {
@@ -52,7 +52,7 @@ export class RuleWatch {
       const { styleSheetId, origin } = header;
       const read = async () => (await protocol.send('CSS.getStyleSheetText', { styleSheetId })).text;
       if (origin === 'regular')
-        this.#sheets.set(styleSheetId, { served: this.#watching.files.sheet(header, read), hidden: [] });
+        this.#sheets.set(styleSheetId, { served: this.#outlet.files.sheet(header, read), hidden: [] });
     });
     protocol.on('Page.frameNavigated', ({ frame }) => {
       if (!frame.parentId) for (const sheet of this.#sheets.values()) sheet.hidden = [];
@@ -74,7 +74,7 @@ export class RuleWatch {
 
   /** Passes on the rules that have come into use since the last time. */
   async take(): Promise<void> {
-    const { coverageSink, defer } = this.#watching;
+    const { coverageSink, defer } = this.#outlet;
     const { coverage } = await this.#protocol.send('CSS.takeCoverageDelta');
     for (const [id, sheet] of this.#sheets) {
       const fresh = coverage.filter((rule) => rule.styleSheetId === id && rule.used).map((rule) => rule.startOffset);

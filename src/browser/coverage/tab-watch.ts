@@ -22,14 +22,14 @@ export class TabWatch {
   readonly protocol: CDPSession;
   /** Absent if no style changed. */
   readonly rules?: RuleWatch;
-  readonly #watching: SharedCoverage;
+  readonly #outlet: SharedCoverage;
   readonly #scripts = new Map<string, { url: string; served: Promise<ServedCode | undefined> }>();
   #counts = false;
 
-  constructor(protocol: CDPSession, watching: SharedCoverage) {
+  constructor(protocol: CDPSession, outlet: SharedCoverage) {
     this.protocol = protocol;
-    this.#watching = watching;
-    if (watching.coverageSink.wants.styles) this.rules = new RuleWatch(protocol, watching);
+    this.#outlet = outlet;
+    if (outlet.coverageSink.wants.styles) this.rules = new RuleWatch(protocol, outlet);
   }
 
   async isolate(): Promise<string> {
@@ -37,9 +37,9 @@ export class TabWatch {
   }
 
   /** A tab that shares its process with another is counted there. One that is `late` has already run some code. */
-  async start({ sharesProcess = false, late = false } = {}): Promise<void> {
+  async start({ sharesProcess, late }: { sharesProcess: boolean; late: boolean }): Promise<void> {
     const { protocol } = this;
-    const { coverageSink, files } = this.#watching;
+    const { coverageSink, files } = this.#outlet;
     const { scripts } = coverageSink.wants;
     this.#counts = scripts && !sharesProcess;
     protocol.on('Debugger.scriptParsed', (event) => {
@@ -65,15 +65,10 @@ export class TabWatch {
     this.#tell(earlier?.result ?? []);
   }
 
-  scriptOf(scriptId: string, url?: string): Promise<ServedCode | undefined> | undefined {
-    const script = this.#scripts.get(scriptId);
-    return url === undefined || script?.url === url ? script?.served : undefined;
-  }
-
   #tell(counted: ScriptCounts[]): void {
-    const { coverageSink, tabs, defer } = this.#watching;
+    const { coverageSink, tabs, defer } = this.#outlet;
     for (const { scriptId, url, functions } of counted) {
-      const script = [this, ...tabs].map((tab) => tab.scriptOf(scriptId, url)).find(Boolean);
+      const script = [this, ...tabs].map((tab) => tab.#scripts.get(scriptId)).find((one) => one?.url === url)?.served;
       if (script) defer(script.then((served) => served && coverageSink.script(served, functions, 'browser')));
     }
   }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RequestEntry } from '../../core/capture.ts';
 import type { Cause } from '../../core/finding.ts';
-import { describeRequest, isAboutRequest, unexpectedErrors, unexpectedFailures } from '../assertions/logs.ts';
+import { describeRequest, scriptErrors, unexpectedFailures } from '../assertions/logs.ts';
 import { errorScreen } from '../assertions/page.ts';
 import { isBadNews } from '../assertions/tone.ts';
 import type { CheckFailure } from '../failure.ts';
@@ -20,7 +20,7 @@ export interface DiagnosisInput {
   restoredLogin: boolean;
 }
 
-type CauseDetector = (inquiry: DiagnosisInput) => Promise<Cause | undefined> | Cause | undefined;
+type CauseDetector = (input: DiagnosisInput) => Promise<Cause | undefined> | Cause | undefined;
 
 const AUTH_ADDRESS = /auth|session|token|log-?in|sign-?in|refresh|\/me\b|whoami|\/user|account/i;
 const SIGN_IN_PAGE = /\/(?:log-?in|sign-?in|auth)\b/i;
@@ -71,7 +71,7 @@ const frameworkError: CauseDetector = ({ ctx, facts, failure }) => {
 
 const consoleErrors: CauseDetector = async ({ ctx, failure, facts, sources }) => {
   if (failure.errors) return undefined;
-  const errors = unexpectedErrors(ctx).filter((error) => !isAboutRequest(error));
+  const errors = scriptErrors(ctx);
   const first = errors.find(({ uncaught }) => uncaught) ?? errors[0];
   if (!first) return undefined;
   const source = await sources.locate(first);
@@ -82,7 +82,7 @@ const consoleErrors: CauseDetector = async ({ ctx, failure, facts, sources }) =>
   if (isOnScreen && (!source || isLibrary(source))) return undefined;
   return {
     code: 'prior_console_errors',
-    summary: `${ctx.quote(first.text.split(/\n\s+at /)[0] ?? '', 200)}${source ? ` (${ctx.quote(source)})` : ''}`,
+    summary: ctx.withSource(ctx.quote(first.text.split(/\n\s+at /)[0] ?? '', 200), source),
     evidence: { count: errors.length },
     suggestion: 'Fix this error first.',
   };
@@ -184,9 +184,9 @@ const DETECTORS = [
   complaint,
 ];
 
-export async function findCauses(inquiry: DiagnosisInput): Promise<Cause[]> {
-  const usable = inquiry.facts ? DETECTORS : DETECTORS.filter((detector) => detector !== insideFrame);
-  const found = await Promise.allSettled(usable.map(async (detector) => detector(inquiry)));
+export async function findCauses(input: DiagnosisInput): Promise<Cause[]> {
+  const usable = input.facts ? DETECTORS : DETECTORS.filter((detector) => detector !== insideFrame);
+  const found = await Promise.allSettled(usable.map(async (detector) => detector(input)));
   // A cause that cannot be looked into must not cost the finding.
   return found.flatMap((one) => (one.status === 'fulfilled' && one.value ? [one.value] : [])).slice(0, 4);
 }

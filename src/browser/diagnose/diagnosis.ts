@@ -1,6 +1,6 @@
 import type { Finding, PageState } from '../../core/finding.ts';
 import { swallow } from '../../host/debug-log.ts';
-import { describeRequest, isAboutRequest, unexpectedErrors, unexpectedFailures } from '../assertions/logs.ts';
+import { describeRequest, unexpectedErrors, unexpectedFailures } from '../assertions/logs.ts';
 import type { CheckFailure } from '../failure.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
 import type { PageFacts } from '../inpage/inspector/page-facts.ts';
@@ -44,9 +44,9 @@ export class Diagnosis {
     const { type, hint, selector, domSnippet, lost, errors: [error] = [], requests: [request] = [] } = failure;
     const isFirst = this.#told.size === 0;
     this.#told.add(failure.summary);
-    const inquiry = { ctx, failure, facts: this.#facts, sources: this.#sources, restoredLogin: this.#restoredLogin };
+    const input = { ctx, failure, facts: this.#facts, sources: this.#sources, restoredLogin: this.#restoredLogin };
     const [found, suggestions, source, reason] = await Promise.all([
-      findCauses(inquiry),
+      findCauses(input),
       lost && this.#facts && suggestSelectors(ctx, lost).catch(swallow),
       error && this.#sources.locate(error),
       request && refusalReason(ctx, request),
@@ -56,7 +56,7 @@ export class Diagnosis {
     return {
       code: type,
       blocking: true,
-      summary: failure.summary + (source ? ` (${ctx.quote(source)})` : '') + (reason ? ` It said: ${reason}` : ''),
+      summary: ctx.withSource(failure.summary, source) + (reason ? ` It said: ${reason}` : ''),
       hint: causes[0] ? 'Start with the cause under "findings".' : hint,
       selector,
       domSnippet,
@@ -71,9 +71,7 @@ export class Diagnosis {
   async unasserted(): Promise<Finding[]> {
     const ctx = this.#ctx;
     const asks = (type: string) => ctx.flow.assertions.some((assertion) => assertion.type === type);
-    const error = asks('no_console_errors')
-      ? undefined
-      : unexpectedErrors(ctx).find((one) => one.uncaught && !isAboutRequest(one));
+    const error = asks('no_console_errors') ? undefined : unexpectedErrors(ctx).find(({ uncaught }) => uncaught);
     const request = asks('no_failed_requests')
       ? undefined
       : unexpectedFailures(ctx).find(({ status, outcome }) => status >= 500 || outcome === 'dropped');
@@ -85,9 +83,7 @@ export class Diagnosis {
     });
     const source = error && (await this.#sources.locate(error));
     return [
-      ...(error
-        ? [note(`${ctx.quote(error.text)}${source ? ` (${ctx.quote(source)})` : ''}`, 'no_console_errors')]
-        : []),
+      ...(error ? [note(ctx.withSource(ctx.quote(error.text), source), 'no_console_errors')] : []),
       ...(request ? [note(describeRequest(ctx, request), 'no_failed_requests')] : []),
     ];
   }

@@ -1,19 +1,18 @@
 import type { Frame, Page } from 'playwright-core';
 import type { PageReading } from '../../core/capture.ts';
 import type { Context } from '../../core/context.ts';
-import type { PlannedFlow, SessionSettings } from '../../core/plan.ts';
+import type { PlannedFlow } from '../../core/plan.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { type Quote, quoter } from '../failure.ts';
 import type { Questions } from '../inpage/inspector/questions.ts';
 import { askInspector, type InspectorAnswer, type InspectorQuery, SHORTEST_SILENCE_MS } from '../inspect/ask.ts';
+import type { AppAccess } from '../session/fetch-from-app.ts';
 import type { FlowLog } from '../session/flow-log.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { PageActivity } from '../waiting/activity.ts';
 
 /** What every flow of a run shares. */
-export interface FlowEnvironment extends Pick<Context, 'cwd' | 'signal' | 'emit'> {
-  baseUrl: string;
-  settings: SessionSettings;
+export interface FlowEnvironment extends Pick<Context, 'cwd' | 'signal' | 'emit'>, AppAccess {
   secrets: Secrets;
   /** A private folder for artifacts that are not yet redacted. */
   scratch: string;
@@ -66,10 +65,10 @@ export class FlowContext {
 
   ask<Name extends keyof Questions>(
     name: Name,
-    inquiry: InspectorQuery<Name> & { frame?: Frame } = {},
+    query: InspectorQuery<Name> & { frame?: Frame } = {},
   ): Promise<InspectorAnswer<Name>> {
     return this.#inOpenTab(() =>
-      askInspector(inquiry.frame ?? this.page.mainFrame(), name, { timeoutMs: this.patienceMs(), ...inquiry }),
+      askInspector(query.frame ?? this.page.mainFrame(), name, { timeoutMs: this.patienceMs(), ...query }),
     );
   }
 
@@ -86,6 +85,11 @@ export class FlowContext {
       if (this.page === page) throw error;
       return question();
     }
+  }
+
+  /** A message with the place in the source that it is about, if that is known. */
+  withSource(message: string, source: string | undefined): string {
+    return source ? `${message} (${this.quote(source)})` : message;
   }
 
   /** An address as short as it can be: without the origin, if that is the app's. */

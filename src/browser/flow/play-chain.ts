@@ -97,14 +97,14 @@ export class ChainPlayer {
       this.#options.folder,
       key + (round > 1 || attempt > 1 ? `~${round}.${attempt}` : ''),
     );
-    let performance: Omit<FlowResult, 'frozen'> = { steps: [], assertions: [], findings: [], artifacts: {} };
+    let result: Omit<FlowResult, 'frozen'> = { steps: [], assertions: [], findings: [], artifacts: {} };
     const defects: Defect[] = [];
     try {
-      performance = await this.#perform(flow, folder, log, attempt > 1, startUrl);
+      result = await this.#perform(flow, folder, log, attempt > 1, startUrl);
     } catch (error) {
       defects.push({ ...this.#defectOf(error), flow: flow.label });
     }
-    const failed = performance.findings.some(({ blocking }) => blocking);
+    const failed = result.findings.some(({ blocking }) => blocking);
     const outcome = defects.length ? 'unverified' : failed ? 'failed' : 'passed';
     const durationMs = Date.now() - startedAt;
     const { width, height } = this.#chain.viewport;
@@ -116,7 +116,7 @@ export class ChainPlayer {
       outcome,
       startedAt,
       durationMs,
-      ...performance,
+      ...result,
       ...log.stored(),
       defects,
     };
@@ -147,7 +147,7 @@ export class ChainPlayer {
     const visitsBase = isFirst && this.#options.visitsBaseFirst && !login && !flow.clearState;
     const healer = flow.heals ? this.#options.healer?.(this.#chain.viewport.name) : undefined;
     const open = () => openFirstPage(ctx, { resumeAt, visitsBase, isRetry });
-    const { frozen, ...performance } = await session
+    const { frozen, ...result } = await session
       .whileOpen(playFlow(ctx, { open, restoredLogin: Boolean(login), camera, ffmpeg, healer, explorer, skipsTrace }))
       .finally(() => removeMocks().catch(swallow));
     // What looked like the app's failure may have been the browser's end.
@@ -157,14 +157,14 @@ export class ChainPlayer {
     else await inspect?.(ctx);
     await session.coverage?.collect();
     const refreshed = login && flow.refreshState !== false ? flow.useState : undefined;
-    const { findings, healed = [] } = performance;
+    const { findings, healed = [] } = result;
     const hasPassed = !findings.some(({ blocking }) => blocking) && !healed.some(({ by }) => by === 'model');
     if ((flow.saveState || refreshed) && hasPassed) {
       const saved = await session.login();
       if (refreshed) await logins.refresh(refreshed, saved);
       if (flow.saveState) await logins.write(flow.saveState, saved);
     }
-    return performance;
+    return result;
   }
 
   async #openSession(folder: string, login?: Login): Promise<BrowserSession> {

@@ -42,19 +42,10 @@ export interface FlowStart {
   explorer?: Explorer;
 }
 
-function recordOf({ assertion: { type, ...details }, failure, durationMs }: AssertionResult): AssertionRecord {
-  return { type, passed: !failure, durationMs, details, error: failure?.summary, failureType: failure?.type };
-}
+type Judged = Omit<AssertionResult, 'assertion'> & { assertion: { type: string } };
 
-function explorationRecord(stopped: CheckFailure | undefined): AssertionRecord {
-  return {
-    type: 'exploration_result',
-    passed: !stopped,
-    durationMs: 0,
-    details: {},
-    error: stopped?.summary,
-    failureType: stopped?.type,
-  };
+function recordOf({ assertion: { type, ...details }, failure, durationMs }: Judged): AssertionRecord {
+  return { type, passed: !failure, durationMs, details, error: failure?.summary, failureType: failure?.type };
 }
 
 /** Adds the place in the configuration to a defect that a step or an assertion ran into. */
@@ -109,9 +100,12 @@ async function playAndJudge(ctx: FlowContext, start: FlowStart): Promise<FlowRes
     const message = `The flow met more than ${LIMITS.flowEvents.value} console errors or requests, which is the limit.`;
     throw new DefectError('limit_exceeded', message, 'Quieten the page, or split the flow.');
   }
+  const explored = start.explorer
+    ? [{ assertion: { type: 'exploration_result' }, failure: stopped, durationMs: 0 }]
+    : [];
   return {
     steps: player.records,
-    assertions: [...rulings.map(recordOf), ...(start.explorer ? [explorationRecord(stopped)] : [])],
+    assertions: [...rulings, ...explored].map(recordOf),
     findings: findings.length ? findings : await diagnosis.unasserted(),
     pageState: diagnosis.pageState(),
     artifacts,
@@ -127,6 +121,6 @@ export async function playFlow(ctx: FlowContext, start: FlowStart): Promise<Flow
   const video = path.posix.join(ctx.folder, 'video.webm');
   await fs.mkdir(path.join(scratch, ctx.folder), { recursive: true });
   const endVideo = start.ffmpeg ? await recordVideo(ctx.page, start.ffmpeg, path.join(scratch, video)) : undefined;
-  const performance = await playAndJudge(ctx, start).finally(endVideo);
-  return (await endVideo?.()) ? { ...performance, artifacts: { ...performance.artifacts, video } } : performance;
+  const result = await playAndJudge(ctx, start).finally(endVideo);
+  return (await endVideo?.()) ? { ...result, artifacts: { ...result.artifacts, video } } : result;
 }

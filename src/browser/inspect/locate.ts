@@ -47,6 +47,11 @@ export async function selectorFault(frame: Frame, selector: string): Promise<str
   }
 }
 
+export async function refuseInvalidSelector(frame: Frame, selector: string, noun = 'selector'): Promise<void> {
+  const fault = await selectorFault(frame, selector);
+  if (fault) throw new DefectError('invalid_selector', `The ${noun} ${selector} is invalid: ${fault}`, 'Correct it.');
+}
+
 async function askAboutLocators<Name extends keyof Questions>(
   ctx: FlowContext,
   frame: Frame,
@@ -62,9 +67,8 @@ async function askAboutLocators<Name extends keyof Questions>(
   try {
     return { locator, answer: await ctx.ask(name, { frame, about: locator, options }) };
   } catch (error) {
-    const fault = !(error instanceof PageSilent) && target.selector && (await selectorFault(frame, target.selector));
-    if (!fault) throw error;
-    throw new DefectError('invalid_selector', `The selector ${target.selector} is invalid: ${fault}`, 'Correct it.');
+    if (!(error instanceof PageSilent) && target.selector) await refuseInvalidSelector(frame, target.selector);
+    throw error;
   }
 }
 

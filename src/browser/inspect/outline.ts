@@ -1,5 +1,5 @@
 import type { Frame } from 'playwright-core';
-import { describeRequest, isAboutRequest, unexpectedErrors, unexpectedFailures } from '../assertions/logs.ts';
+import { describeRequest, scriptErrors, unexpectedFailures } from '../assertions/logs.ts';
 import { SourceLocator } from '../diagnose/source-map.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
 
@@ -23,11 +23,7 @@ export interface PageOutline {
 async function workingSelector(ctx: FlowContext, frame: Frame, selectors: string[], index: number): Promise<string> {
   let shared = selectors.at(-1) as string;
   for (const selector of selectors) {
-    const { nth, count } = await ctx.ask('findOutlined', {
-      frame,
-      about: frame.locator(selector),
-      options: { index },
-    });
+    const { nth, count } = await ctx.ask('findOutlined', { frame, about: frame.locator(selector), options: { index } });
     if (nth === 0 && count === 1) return selector;
     if (nth >= 0) shared = `${selector} >> nth=${nth}`;
   }
@@ -55,12 +51,10 @@ async function outlineOf(ctx: FlowContext): Promise<Pick<PageOutline, 'outline' 
 export async function outlinePage(ctx: FlowContext): Promise<PageOutline> {
   const { url, title, status } = await ctx.ask('facts');
   const sources = new SourceLocator(ctx);
-  const errors = unexpectedErrors(ctx).filter((error) => !isAboutRequest(error));
-  const distinct = [...new Map(errors.map((error) => [error.text, error])).values()].slice(0, MOST_PROBLEMS);
-  const described = distinct.map(async (error) => {
-    const source = await sources.locate(error);
-    return ctx.quote(error.text, 200) + (source ? ` (${ctx.quote(source)})` : '');
-  });
+  const distinct = [...new Map(scriptErrors(ctx).map((error) => [error.text, error])).values()].slice(0, MOST_PROBLEMS);
+  const described = distinct.map(async (error) =>
+    ctx.withSource(ctx.quote(error.text, 200), await sources.locate(error)),
+  );
   const lines = await ctx.ask('readableLines', { options: { length: 2 * TEXT_LENGTH } });
   return {
     url: ctx.quote(url, 300),

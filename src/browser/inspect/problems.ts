@@ -1,5 +1,5 @@
 import type { BrowserProblem, ConsoleEntry, RequestEntry } from '../../core/capture.ts';
-import { describeRequest, isAboutRequest, unexpectedErrors, unexpectedFailures } from '../assertions/logs.ts';
+import { describeRequest, scriptErrors, unexpectedFailures } from '../assertions/logs.ts';
 import { errorScreen } from '../assertions/page.ts';
 import { refusalReason } from '../diagnose/causes.ts';
 import { SourceLocator } from '../diagnose/source-map.ts';
@@ -38,7 +38,7 @@ function excludedBy(ctx: FlowContext, type: 'no_console_errors' | 'no_failed_req
 /** Exceptions come first, whether nothing caught them or a framework did. */
 async function errorProblems(ctx: FlowContext): Promise<BrowserProblem[]> {
   const isExcluded = excludedBy(ctx, 'no_console_errors');
-  const errors = unexpectedErrors(ctx).filter((error) => !isAboutRequest(error) && !isExcluded(error.text));
+  const errors = scriptErrors(ctx).filter(({ text }) => !isExcluded(text));
   const sources = new SourceLocator(ctx);
   const isThrown = ({ uncaught, exception }: ConsoleEntry) => Boolean(uncaught || exception);
   const lineOf = ({ text, exception }: ConsoleEntry) => exception ?? text.split('\n')[0] ?? '';
@@ -46,7 +46,7 @@ async function errorProblems(ctx: FlowContext): Promise<BrowserProblem[]> {
     `${isThrown(error)} ${error.exception ? 'Uncaught ' : ''}${stable(ctx, lineOf(error))}`;
   const problemOf = async ([key, error]: [string, ConsoleEntry], index: number): Promise<BrowserProblem> => {
     const source = index < MOST_LOCATED ? await sources.locate(error) : undefined;
-    const summary = ctx.quote(lineOf(error), 200) + (source ? ` (${ctx.quote(source)})` : '');
+    const summary = ctx.withSource(ctx.quote(lineOf(error), 200), source);
     return { kind: error.uncaught || (await isUnhandled(error, sources)) ? 'uncaught' : 'console', key, summary };
   };
   const thrown = errors.filter(isThrown).sort((one, other) => Number(!one.uncaught) - Number(!other.uncaught));
@@ -69,15 +69,12 @@ async function requestProblems(ctx: FlowContext): Promise<BrowserProblem[]> {
 
 /** All that went wrong in a flow, each once. What the flow expects or excludes is left out. */
 export async function problemsOf(ctx: FlowContext): Promise<BrowserProblem[]> {
-  const facts = await ctx.ask('facts');
-  const screens = Object.entries({ 'error screen': errorScreen(ctx, facts) });
+  const screen = errorScreen(ctx, await ctx.ask('facts'));
   const errors = await errorProblems(ctx);
   return [
     ...errors.filter(({ kind }) => kind === 'uncaught'),
     ...(await requestProblems(ctx)),
-    ...screens.flatMap(([key, look]): BrowserProblem[] =>
-      look.ok ? [] : [{ kind: 'page', key, summary: look.failure.summary }],
-    ),
+    ...(screen.ok ? [] : [{ kind: 'page' as const, key: 'error screen', summary: screen.failure.summary }]),
     ...errors.filter(({ kind }) => kind === 'console'),
   ];
 }

@@ -1,9 +1,8 @@
 import type { Frame } from 'playwright-core';
 import type { Viewport } from '../../core/config.ts';
-import { DefectError } from '../../core/defect.ts';
 import type { BrowserLease } from '../launch/pool.ts';
 import { askInspector, type InspectorAnswer } from './ask.ts';
-import { selectorFault } from './locate.ts';
+import { refuseInvalidSelector, selectorFault } from './locate.ts';
 
 const ADDRESS = 'http://saved-page.invalid/';
 const ANSWER_MS = 30_000;
@@ -34,9 +33,7 @@ export class SavedPage implements AsyncDisposable {
 
   async find(query: { selector: string } | { text: string }, most: number): Promise<InspectorAnswer<'describe'>> {
     const frame = this.#frame;
-    const fault = 'selector' in query && (await this.faultOf(query.selector));
-    if (fault)
-      throw new DefectError('invalid_selector', `The selector ${query.selector} is invalid: ${fault}`, 'Correct it.');
+    if ('selector' in query) await refuseInvalidSelector(frame, query.selector);
     const about = 'selector' in query ? frame.locator(query.selector) : frame.getByText(query.text);
     return askInspector(frame, 'describe', { about, options: { most }, timeoutMs: ANSWER_MS });
   }

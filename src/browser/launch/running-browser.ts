@@ -3,9 +3,9 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser, BrowserContext, BrowserContextOptions, CDPSession, Page } from 'playwright-core';
 import { swallow } from '../../host/debug-log.ts';
-import { packagePath } from '../../host/installation.ts';
 import { removeFolder, type ScratchFolder } from '../../host/scratch.ts';
 import { askInspector, withinLimit } from '../inspect/ask.ts';
+import { pageScript } from '../playwright.ts';
 
 export interface Tab {
   context: BrowserContext;
@@ -17,8 +17,6 @@ const PING_MS = 5000;
 const HAND_OVER_MS = 40;
 const WARM_UP_MARKUP =
   '<h1>A</h1><p>a <b>a</b></p><input value="a"><input type="password" value="a"><button>a</button>';
-
-let probe: Promise<string> | undefined;
 
 /** Has the tab's process load its fonts and compile our scripts now, instead of during a run. */
 async function warmUp(page: Page): Promise<void> {
@@ -75,9 +73,8 @@ export class RunningBrowser {
   }
 
   async #newTab(options: BrowserContextOptions, isTraced: boolean, mayRehearse = () => false): Promise<Tab> {
-    probe ??= fs.readFile(packagePath('dist/inpage/probe.js'), 'utf8');
     const context = await this.#browser.newContext(options);
-    await context.addInitScript(await probe);
+    await context.addInitScript(await pageScript('probe'));
     const page = await context.newPage();
     if (mayRehearse()) await warmUp(page);
     if (isTraced) await context.tracing.start({ snapshots: true });

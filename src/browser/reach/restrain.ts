@@ -1,19 +1,15 @@
-import fs from 'node:fs/promises';
 import type { BrowserContext, CDPSession, Page, Request, Route } from 'playwright-core';
 import type { WriteGuard } from '../../core/control.ts';
 import { isAsset, requestMayWrite } from '../../core/writes.ts';
 import { swallow } from '../../host/debug-log.ts';
-import { packagePath } from '../../host/installation.ts';
 import { ACTED_NOTICE, HELD_NOTICE } from '../inpage/protocol.ts';
-import { untraced } from '../playwright.ts';
+import { pageScriptCall, untraced } from '../playwright.ts';
 import { frameOf, type Recorder } from '../session/recorder.ts';
 
 /** On this a browser stays where it is, and reports no error. */
 const NO_CONTENT = 204;
 /** What development servers send for themselves is held back too, and is not worth a word. */
 const TOOLING = /^MESSAGE (?:\/$|.*hmr)|^POST \/__nextjs/;
-
-let script: Promise<string> | undefined;
 
 interface RestrainedSession {
   context: BrowserContext;
@@ -65,8 +61,7 @@ export async function restrain(
     return (writes || leaves(request) ? route.fulfill({ status: NO_CONTENT }) : route.fallback()).catch(swallow);
   };
 
-  script ??= fs.readFile(packagePath('dist/inpage/restraint.js'), 'utf8');
-  const source = `(() => { ${await script}; exported(${JSON.stringify(writable)}); })()`;
+  const source = await pageScriptCall('restraint', writable);
   await untraced(page, async () => {
     await context.addInitScript(source);
     await context.route('**/*', sift);

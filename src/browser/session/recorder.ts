@@ -84,19 +84,15 @@ export class Recorder {
     if (url.endsWith('/favicon.ico')) return;
     // The browser's line about a failed request belongs to the flow that sent it, which may be over.
     const log = (message.args().length === 0 && this.#askers.get(url)) || this.log;
-    const stack =
-      message.type() === 'error' &&
-      message
-        .args()
-        .map(String)
-        .find((one) => EXCEPTION.test(one));
+    const values = message.args();
+    const stack = message.type() === 'error' && values.map(String).find((one) => EXCEPTION.test(one));
     log.addConsole({
       ...(stack && { exception: this.#bounded(stack.split('\n')[0] ?? ''), stack: this.#bounded(stack) }),
       type: consoleType(message),
       text: this.#bounded(asRefusal(consoleText(message))),
       at: Date.now(),
       sourceUrl: url || undefined,
-      ...(message.args().length > 0 && { line: lineNumber + 1, column: columnNumber + 1 }),
+      ...(values.length > 0 && { line: lineNumber + 1, column: columnNumber + 1 }),
     });
   }
 

@@ -4,7 +4,6 @@ import type { Viewport } from '../../core/config.ts';
 import type { WriteGuard } from '../../core/control.ts';
 import type { CoverageSink } from '../../core/coverage.ts';
 import type { Login } from '../../core/login.ts';
-import type { SessionSettings } from '../../core/plan.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { CoverageWatch } from '../coverage/coverage-watch.ts';
@@ -12,14 +11,13 @@ import { askInspector } from '../inspect/ask.ts';
 import type { BrowserLease } from '../launch/pool.ts';
 import { untraced } from '../playwright.ts';
 import { restrain } from '../reach/restrain.ts';
+import type { AppAccess } from './fetch-from-app.ts';
 import { FlowLog } from './flow-log.ts';
 import { Recorder } from './recorder.ts';
 import { addHeaders } from './routes.ts';
 
-export interface SessionOptions {
-  baseUrl: string;
+export interface SessionOptions extends AppAccess {
   viewport: Viewport;
-  settings: SessionSettings;
   secrets: Secrets;
   login?: Login;
   /** A service worker would answer requests before a mock or an extra header could. */
@@ -132,9 +130,7 @@ export class BrowserSession {
   }
 
   #watch(page: Page): void {
-    page.on('crash', () => {
-      this.#ending.abort();
-    });
+    page.on('crash', () => this.#ending.abort());
   }
 
   #answer(dialog: Dialog): void {

@@ -2,6 +2,7 @@
 import type { Frame } from 'playwright-core';
 import type { RequestEntry } from '../../core/capture.ts';
 import { DefectError } from '../../core/defect.ts';
+import { HOT_RELOAD_REQUEST } from '../../core/dev-tools.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { FrameActivity } from '../inpage/inspector/activity.ts';
 import { FETCH_WORK, type ProbeReport, type TimerReport } from '../inpage/protocol.ts';
@@ -32,7 +33,6 @@ const PROBATION = { ticks: 5, ms: 3300 };
 
 const PAGE_PARTS = /^(?:document|script|stylesheet)$/;
 const STANDING_ADDRESS = /[?&]transport=polling|\/__webpack_hmr|\/_next\/webpack-hmr/;
-const HOT_RELOAD_ADDRESS = /\/__webpack_hmr|\/_next\/webpack-hmr/;
 
 function isStanding({ resourceType, contentType, url, method }: RequestEntry): boolean {
   if (/^(?:eventsource|media|ping)$/.test(resourceType)) return true;
@@ -209,7 +209,7 @@ export class PageActivity {
     if (!latest?.complete || !since) return false;
     if (latest.at - since.at < STALL_MS || latest.top.paints - since.top.paints < STALL_PAINTS) return false;
     if (latest.at - recorder.lastScriptAt < COMPILE_MS.longest) return false;
-    if ([...recorder.open.values()].some(({ url }) => !HOT_RELOAD_ADDRESS.test(url))) return false;
+    if ([...recorder.open.values()].some(({ url }) => !HOT_RELOAD_REQUEST.test(url))) return false;
     if (context.serviceWorkers().length > 0 || context.pages().some((page) => page.workers().length > 0)) return false;
     if (this.work({ horizonMs: withinMs, patienceMs: Infinity })) return false;
     return !latest.frames.some((frame) => frameCouldWake(frame, withinMs));

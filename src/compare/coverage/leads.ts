@@ -31,7 +31,7 @@ function functionsAround(source: SourceFile, offset: number): CodeRegion[] {
   return around;
 }
 
-function gapOf(source: SourceFile, changed: number[]): UnrunCode {
+function unrunCodeOf(source: SourceFile, changed: number[]): UnrunCode {
   const offsets = changed.map((offset) => {
     const region = source.regionAt(offset);
     return region?.kind === 'binding' ? (region.body as number) : offset;
@@ -56,35 +56,35 @@ function gapOf(source: SourceFile, changed: number[]): UnrunCode {
 /** Weighs the evidence that a control or a route leads to changed code that has not run. */
 export class LeadScorer {
   readonly #ledger?: CoverageLedger;
-  readonly #gaps: UnrunCode[];
+  readonly #unrun: UnrunCode[];
   readonly #weights = new Map<string, number>();
 
   constructor(ledger: CoverageLedger | undefined, files: FileCoverage[]) {
     this.#ledger = ledger;
-    this.#gaps = files.flatMap(({ file, unexercised, unmeasured }) => {
+    this.#unrun = files.flatMap(({ file, unexercised, unmeasured }) => {
       const changed = ledger?.files.find(({ source }) => source.file === file);
       const lines = [...unexercised, ...unmeasured].slice(0, MOST_LINES);
       const offsets = lines.flatMap((line) => (changed?.probes.get(line) ?? changed?.guarded.get(line))?.at(-1) ?? []);
-      return changed && offsets.length > 0 ? gapOf(changed.source, offsets) : [];
+      return changed && offsets.length > 0 ? unrunCodeOf(changed.source, offsets) : [];
     });
   }
 
   /** Finds a listener in the scripts that were served, and from there in the changed files. */
   #weighListener(code: string): number {
-    const weights = this.#gaps.map(({ names }): number => (names?.test(code) ? WEIGHTS.calls : 0));
-    for (const { source, nearby } of this.#gaps)
+    const weights = this.#unrun.map(({ names }): number => (names?.test(code) ? WEIGHTS.calls : 0));
+    for (const { source, nearby } of this.#unrun)
       if (source.kind === 'page' && nearby.includes(`"${code.toLowerCase()}"`)) weights.push(WEIGHTS.calls);
     for (const { text, placements } of this.#ledger?.traced ?? []) {
       const start = text.indexOf(code);
       for (const { changed, points } of start < 0 ? [] : placements) {
-        const gap = this.#gaps.find(({ source }) => source === changed.source);
+        const unrun = this.#unrun.find(({ source }) => source === changed.source);
         const [, original] =
           points.findLast(([served]) => containsOffset({ start, end: start + code.length }, served)) ?? [];
-        if (!gap || original === undefined) continue;
-        const around = functionsAround(gap.source, original);
+        if (!unrun || original === undefined) continue;
+        const around = functionsAround(unrun.source, original);
         const isIn = (regions: Set<CodeRegion>) =>
           around.some((one) => regions.has(one) && this.#isHandler(one, points, start));
-        weights.push(isIn(gap.functions) ? WEIGHTS.handles : isIn(gap.callers) ? WEIGHTS.calls : WEIGHTS.sameFile);
+        weights.push(isIn(unrun.functions) ? WEIGHTS.handles : isIn(unrun.callers) ? WEIGHTS.calls : WEIGHTS.sameFile);
       }
     }
     return Math.max(0, ...weights);
@@ -104,7 +104,7 @@ export class LeadScorer {
       const near = found(`${nearby} ${source.file}`);
       return near > 0 ? WEIGHTS.named + near : Math.min(1, found(source.text)) * WEIGHTS.mentioned;
     };
-    return Math.max(0, ...this.#gaps.map(weightOf));
+    return Math.max(0, ...this.#unrun.map(weightOf));
   }
 
   weigh({ listeners, name, words, href }: Control): number {

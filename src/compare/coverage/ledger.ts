@@ -64,7 +64,7 @@ export class CoverageLedger implements CoverageSink {
   readonly untraced: UntracedCode = { scripts: [], sheets: 0, mapped: new Set(), mismatched: new Set() };
   /** The scripts that have changed files in them. */
   readonly traced: { text: string; placements: SourceMapping[] }[] = [];
-  sightings: Map<ChangedFile, FileHits>;
+  hits: Map<ChangedFile, FileHits>;
   readonly #phrases: Map<ChangedUnit, string[]>;
   readonly #isInTree: (text: string) => boolean;
   readonly #placings = new WeakMap<ServedCode, Promise<SourceMappings>>();
@@ -73,7 +73,7 @@ export class CoverageLedger implements CoverageSink {
   constructor(files: ChangedFile[], isInTree: (text: string) => boolean) {
     this.files = files;
     this.#isInTree = isInTree;
-    this.sightings = new Map(files.map((file) => [file, { marks: new Map(), loaded: new Set(), phrases: new Set() }]));
+    this.hits = new Map(files.map((file) => [file, { marks: new Map(), loaded: new Set(), phrases: new Set() }]));
     this.units = files.flatMap(changedUnits);
     const most = Math.max(LEAST_PHRASES, MOST_PHRASES / this.units.length);
     this.#phrases = new Map(this.units.map((unit) => [unit, newPhrases(unit, most)]));
@@ -88,9 +88,9 @@ export class CoverageLedger implements CoverageSink {
 
   /** Returns a function that goes back to what has been seen by now. */
   checkpoint(): () => void {
-    const saved = new Map([...this.sightings].map(([file, seen]) => [file, structuredClone(seen)]));
+    const saved = new Map([...this.hits].map(([file, seen]) => [file, structuredClone(seen)]));
     return () => {
-      this.sightings = saved;
+      this.hits = saved;
     };
   }
 
@@ -112,7 +112,7 @@ export class CoverageLedger implements CoverageSink {
   }
 
   #note({ changed, start, points }: SourceMapping, markAt: (offset: number) => number): void {
-    const { marks, loaded } = this.sightings.get(changed) as FileHits;
+    const { marks, loaded } = this.hits.get(changed) as FileHits;
     loaded.add(start);
     for (const [served, original] of points) marks.set(original, Math.max(marks.get(original) ?? 0, markAt(served)));
   }
@@ -160,7 +160,7 @@ export class CoverageLedger implements CoverageSink {
 
   #seek(text: string): void {
     for (const [{ changed }, phrases] of this.#phrases) {
-      const found = (this.sightings.get(changed) as FileHits).phrases;
+      const found = (this.hits.get(changed) as FileHits).phrases;
       for (const phrase of phrases) if (!found.has(phrase) && text.includes(phrase)) found.add(phrase);
     }
   }
@@ -171,7 +171,7 @@ export class CoverageLedger implements CoverageSink {
 
   /** The new phrases of a unit that were in an answer or on a screen. */
   shownPhrases(unit: ChangedUnit): string[] {
-    return (this.#phrases.get(unit) ?? []).filter((one) => this.sightings.get(unit.changed)?.phrases.has(one));
+    return (this.#phrases.get(unit) ?? []).filter((one) => this.hits.get(unit.changed)?.phrases.has(one));
   }
 
   fetched({ url, text }: ServedCode): void {
@@ -181,7 +181,7 @@ export class CoverageLedger implements CoverageSink {
       ? [`${address}index.html`]
       : [address, `${address}.html`, `${address}/index.html`];
     const sent = plain(text);
-    for (const [{ source, hasTwin }, { loaded }] of this.sightings) {
+    for (const [{ source, hasTwin }, { loaded }] of this.hits) {
       if (!/page|data|foreign/.test(source.kind)) continue;
       // A bundler rewrites a page's tags, and keeps the rest.
       const isKept = () => {
@@ -198,7 +198,7 @@ export class CoverageLedger implements CoverageSink {
     const read = squeezed(text);
     this.screens.add(read);
     this.#seek(read);
-    for (const [{ source, probes }, { marks }] of this.sightings) {
+    for (const [{ source, probes }, { marks }] of this.hits) {
       for (const offset of source.parts.length > 0 ? [...probes.values()].flat() : []) {
         const { wording } = (!marks.has(offset) && !source.insetAt(offset) && spanAt(source.parts, offset)) || {};
         if (wording && read.includes(wording)) marks.set(offset, MARKS.ran);

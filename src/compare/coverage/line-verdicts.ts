@@ -109,10 +109,13 @@ class FileHitsReader {
     return isLoaded || this.#untraced.sheets > 0 || this.#untraced.mismatched.has(this.#changed) ? NO_MAP : false;
   }
 
+  #usesOf(constant: CodeRegion): Span[] {
+    return this.#source.tokens.filter(({ key, start }) => key === constant.name && !containsOffset(constant, start));
+  }
+
   /** A constant counts once it is used, where this file is what uses it. */
   #constant(region: CodeRegion): RanOrUnknown {
-    const { tokens } = this.#source;
-    const uses = tokens.filter(({ key, start }) => key === region.name && !containsOffset(region, start));
+    const uses = this.#usesOf(region);
     const outside = uses.filter(({ start }) => this.#source.regionAt(start)?.kind !== 'constant');
     if (outside.length < uses.length || uses.length === 0)
       return this.#code(this.#source.parentOf(region) as CodeRegion, 0);
@@ -185,7 +188,7 @@ class FileHitsReader {
       return isRendered && this.#seen.loaded.has(0) && !spanAt(this.#events, offset);
     }
     if (region.kind === 'constant') {
-      const uses = source.tokens.filter(({ key, start }) => key === region.name && !containsOffset(region, start));
+      const uses = this.#usesOf(region);
       return uses.some(({ start }) => source.regionAt(start)?.kind !== 'constant' && this.isPassedBy(start));
     }
     if (!/^(?:branch|slight|function)$/.test(region.kind) || !this.#wasEntered(region)) return false;
@@ -262,5 +265,5 @@ function measured(changed: ChangedFile, seen: FileHits, untraced: UntracedCode):
 }
 
 /** Which of each file's changed lines have run so far. */
-export const measure = ({ sightings, untraced }: CoverageLedger): MeasuredFile[] =>
-  [...sightings].map(([changed, seen]) => measured(changed, seen, untraced));
+export const measure = ({ hits, untraced }: CoverageLedger): MeasuredFile[] =>
+  [...hits].map(([changed, seen]) => measured(changed, seen, untraced));

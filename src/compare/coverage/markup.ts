@@ -1,4 +1,5 @@
 import type { Span } from '../../core/coverage.ts';
+import { inOrder, spanOf, spansOf } from './syntax.ts';
 
 /** A part of a page that loading it does not yet put to use. */
 export interface MarkupPart extends Span {
@@ -17,16 +18,11 @@ export const squeezed = (text: string): string => text.toLowerCase().replace(/[^
 
 /** The wordings and the expressions of a page, in order. Its comments must be blanked. */
 export function markupParts(text: string): MarkupPart[] {
-  const spanOf = ({ 0: found, index }: RegExpExecArray, from = 0) => ({
-    start: from + index,
-    end: from + index + found.length,
-  });
   const tags = [...text.matchAll(TAG)];
   const wordings = tags.flatMap((tag, at) => {
     const from = spanOf(tag).end;
     const between = UNREAD.test(tag[0]) ? '' : text.slice(from, tags[at + 1]?.index);
     return [...between.matchAll(WORDING)].map((one) => ({ ...spanOf(one, from), wording: squeezed(one[1] ?? '') }));
   });
-  const expressions = [...text.matchAll(DIRECTIVE)].map((one) => spanOf(one));
-  return [...wordings.filter(({ wording }) => wording), ...expressions].sort((one, other) => one.start - other.start);
+  return inOrder([...wordings.filter(({ wording }) => wording), ...spansOf(text, DIRECTIVE)]);
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { AnyMap, decodedMappings, type TraceMap } from '@jridgewell/trace-mapping';
 import type { ServedCode } from '../../core/coverage.ts';
+import { percentDecoded } from '../../core/secrets.ts';
 import type { ChangedFile } from './changed-file.ts';
 import { LineIndex, plain } from './syntax.ts';
 
@@ -25,12 +26,7 @@ export interface SourceMappings {
 const CLOSERS = ')]};,';
 
 export function pathIn(url: string): string {
-  const { pathname } = new URL(url.replace(/^[\w-]+:\/\/[^/]*/, ''), 'file:///');
-  try {
-    return decodeURIComponent(pathname);
-  } catch {
-    return pathname;
-  }
+  return percentDecoded(new URL(url.replace(/^[\w-]+:\/\/[^/]*/, ''), 'file:///').pathname);
 }
 
 /** Servers and bundlers put their own folders in front of a path, or leave the project's out. */

@@ -1,6 +1,6 @@
 import { type ParserPlugin, parse } from '@babel/parser';
 import type { Span } from '../../core/coverage.ts';
-import { type CodeRegion, containsOffset, lastUpTo, type Syntax, type Token, wordsIn } from './syntax.ts';
+import { type CodeRegion, containsOffset, inOrder, lastUpTo, type Syntax, type Token, wordsIn } from './syntax.ts';
 
 interface ScriptNode extends Span {
   type: string;
@@ -135,9 +135,9 @@ function survey(program: ScriptNode) {
     }
     for (const child of Object.values(node).flatMap(nodesIn)) pending.push([child, node]);
   }
-  types.sort((one, other) => one.start - other.start);
+
   const all = [...regions, ...bindingsAmong(nodes, regions)];
-  return { regions: all, strings, wordings, types, modified: modifiedAmong(nodes) };
+  return { regions: all, strings, wordings, types: inOrder(types), modified: modifiedAmong(nodes) };
 }
 
 function tokensOf(text: string, { type, start, end, value }: ParsedToken): Token[] {
@@ -177,6 +177,6 @@ export function scriptSyntax(text: string, file: string): Syntax & { strings: Sp
     tokens: tokens.filter((one, at) => !isRemark(one, tokens[at + 1]) && !isRemark(tokens[at - 1], one)),
     regions: [{ start: 0, end: text.length + 1, kind: 'script' }, ...regions],
     strings,
-    wordings: wordings.sort((one, other) => one.start - other.start),
+    wordings: inOrder(wordings),
   };
 }

@@ -7,6 +7,7 @@ import {
   blanked,
   type CodeRegion,
   containsOffset,
+  inOrder,
   LineIndex,
   type LiteralText,
   lastUpTo,
@@ -76,7 +77,7 @@ export class SourceFile {
     this.parts = this.kind === 'page' ? markupParts(bare) : [];
     const inner = markup.flatMap((span) => this.#insetsIn(span));
     const outer = host.tokens.filter(({ start }) => !this.insetAt(start));
-    this.tokens = [...outer, ...inner.flatMap(({ tokens }) => tokens)].sort((one, other) => one.start - other.start);
+    this.tokens = inOrder([...outer, ...inner.flatMap(({ tokens }) => tokens)]);
     this.regions = [host, ...inner]
       .flatMap(({ regions }) => regions)
       .sort((one, other) => one.start - other.start || other.end - one.end);
@@ -94,7 +95,7 @@ export class SourceFile {
       if (kind === 'style') return { ...styleSyntax(text), markup: [] };
       if (kind === 'script') {
         const { strings, ...syntax } = scriptSyntax(text, file);
-        return { ...syntax, markup: strings.sort((one, other) => one.start - other.start) };
+        return { ...syntax, markup: inOrder(strings) };
       }
     } catch {
       this.isParsed = false;

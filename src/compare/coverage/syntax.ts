@@ -36,6 +36,9 @@ export interface Syntax {
 
 export const containsOffset = ({ start, end }: Span, offset: number): boolean => start <= offset && offset < end;
 
+export const inOrder = <One extends Span>(spans: One[]): One[] =>
+  spans.toSorted((one, other) => one.start - other.start);
+
 /** As editors and browsers read a file. */
 export const plain = (text: string): string => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
 
@@ -61,8 +64,13 @@ export function lastUpTo<Item>(sorted: Item[], offset: number, offsetOf: (item: 
   return low - 1;
 }
 
-export const spansOf = (text: string, pattern: RegExp): Span[] =>
-  [...text.matchAll(pattern)].map(({ 0: found, index }) => ({ start: index, end: index + found.length }));
+/** `from` is where the text that was searched stands in its file. */
+export const spanOf = ({ 0: found, index }: RegExpExecArray, from = 0): Span => ({
+  start: from + index,
+  end: from + index + found.length,
+});
+
+export const spansOf = (text: string, pattern: RegExp): Span[] => [...text.matchAll(pattern)].map((one) => spanOf(one));
 
 /** The one of some spans, in order and apart, that holds an offset. */
 export function spanAt<One extends Span>(spans: One[], offset: number): One | undefined {

@@ -2,7 +2,7 @@ import type { Span } from '../../core/coverage.ts';
 import { isMarkdown } from './file-kinds.ts';
 import { type Language, languageOf } from './languages.ts';
 import { lex } from './lexing.ts';
-import { blanked, type LiteralText, spanAt, spansOf, type Token, wordsIn } from './syntax.ts';
+import { blanked, inOrder, type LiteralText, spanAt, spansOf, type Token, wordsIn } from './syntax.ts';
 
 /** What can be told of a file without parsing it. */
 export interface TextSyntax {
@@ -20,8 +20,6 @@ const QUOTED_CODE = /^ *(`{3,}|~{3,})[\s\S]*?^ *\1|`[^`\n]+`/gm;
 const FRONT_MATTER = /^(---|\+\+\+)\n([\s\S]*?\n)\1$/my;
 const DOCSTRING = /(?<=^\s*|[\w)\]]:\s*\n\s*)r?("""|''')[\s\S]*?\1(?= *(?:\n|$))/y;
 const EMPTY_HOLE = /<%[-_]?\s*[-_]?%>|<\?php\s*\?>|@php\s*@endphp/g;
-
-const inOrder = (spans: Span[]): Span[] => spans.toSorted((one, other) => one.start - other.start);
 
 /** The stretches of a text that lie outside all the spans. */
 function between(spans: Span[], length: number): Span[] {

@@ -4,7 +4,7 @@ import type { Runbook } from '../../core/runbook.ts';
 import { escapeRegExp } from '../../core/text.ts';
 import { isBuildSetting, isCode, isMarkdown, kindOf } from '../coverage/file-kinds.ts';
 import { mayLoadAny, mentionOfFile, mentionOfFolder } from './mentions.ts';
-import { type NonAppPath, REASONS, sidePlacesOf } from './non-app-paths.ts';
+import { type NonAppPath, nonAppPathsOf, REASONS } from './non-app-paths.ts';
 import { searchable } from './phrases.ts';
 import { hasWord, startText } from './start-text.ts';
 import type { ChangedUnit } from './units.ts';
@@ -60,11 +60,11 @@ export class AppParts {
   }
 
   #unusedPlace(file: string): NonAppPath | undefined {
-    const places = remembered(this.#places, file, () => sidePlacesOf(file, (name) => this.#tree.has(name)));
+    const places = remembered(this.#places, file, () => nonAppPathsOf(file, (name) => this.#tree.has(name)));
     return places.find((place) => !this.#isInUse(place));
   }
 
-  /** The files that pass a test, and are in no side place but those that the app uses. */
+  /** The files that pass a test, and are in no `NonAppPath` but those that the app uses. */
   #having(test: (text: string, file: string) => boolean): string[] {
     return [...this.#tree].flatMap(([file, text]) => (test(text, file) && !this.#unusedPlace(file) ? file : []));
   }

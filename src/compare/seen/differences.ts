@@ -101,8 +101,8 @@ function withFollowers(seen: Set<ChangedUnit>, suspects: ChangedUnit[]): Set<Cha
  * The suspects that a difference shows to have run. A difference speaks for a unit only where no other part of the
  * change could have made it, so that a visible edit never vouches for a hidden one.
  */
-export function seenByDifferences(inquiry: DifferenceEvidence): Set<ChangedUnit> {
-  const { suspects, shown, entered, differences, editsPictures, editsData } = inquiry;
+export function seenByDifferences(evidence: DifferenceEvidence): Set<ChangedUnit> {
+  const { suspects, shown, entered, differences, editsPictures, editsData } = evidence;
   const all = [...suspects, ...shown, ...entered];
   const seen = new Set(shown);
   if (suspects.length === 0) return seen;
@@ -120,7 +120,7 @@ export function seenByDifferences(inquiry: DifferenceEvidence): Set<ChangedUnit>
   }
   withFollowers(seen, suspects);
   if (open.length === 0) return seen;
-  const coverageSinks = [...seen, ...entered];
+  const accountedFor = [...seen, ...entered];
   const unseen = suspects.filter((unit) => !seen.has(unit));
   const leaders = unseen.filter(
     (unit) => !unseen.some((one) => one.kind !== 'top' && one !== unit && follows(unit, one)),
@@ -131,7 +131,7 @@ export function seenByDifferences(inquiry: DifferenceEvidence): Set<ChangedUnit>
     for (const style of styles) seen.add(style);
     const explains = (unit: ChangedUnit) =>
       isDrawn || contributes(unit, words) || (unit.kind !== 'style' && !isReworded(unit));
-    if (coverageSinks.some(explains) || styles.length > 0 || editsData || (isDrawn && editsPictures)) continue;
+    if (accountedFor.some(explains) || styles.length > 0 || editsData || (isDrawn && editsPictures)) continue;
     const author = only(leaders) ?? only(leaders.filter((unit) => isAt(unit, difference, moved)));
     if (author) seen.add(author);
   }

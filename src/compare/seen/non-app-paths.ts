@@ -47,8 +47,8 @@ function packageOf(file: string, has: (file: string) => boolean): string | undef
   return /^(?:\.\.\/)+[^/]+/.exec(file)?.[0];
 }
 
-/** All the side places that a file is in. `has` tells which files there are. */
-export function sidePlacesOf(file: string, has: (file: string) => boolean): NonAppPath[] {
+/** All such paths that a file is in. `has` tells which files there are. */
+export function nonAppPathsOf(file: string, has: (file: string) => boolean): NonAppPath[] {
   const folder = packageOf(file, has);
   const top = folder ? `${folder}/` : '';
   const matching = (table: typeof ANYWHERE, text: string, before = '') =>

@@ -58,14 +58,14 @@ function doubtsByUnit(ledger: CoverageLedger, files: MeasuredFile[]): Map<Change
 }
 
 /** Which of a change's units were seen, which were not, and which are no part of the app. */
-export function decideWhatWasSeen(ledger: CoverageLedger, circumstances: SeenEvidence): ChangeCoverage {
-  const { parts } = circumstances;
+export function decideWhatWasSeen(ledger: CoverageLedger, evidence: SeenEvidence): ChangeCoverage {
+  const { parts } = evidence;
   const measured = measure(ledger);
   const doubts = doubtsByUnit(ledger, measured);
   const linesOf = (units: ChangedUnit[]) =>
     new Set(units.flatMap((unit) => doubts.get(unit)?.map(({ line }) => line) ?? []));
   const mayShow = [...doubts].flatMap(([unit, places]) => (places.every((one) => one.mayShow) ? unit : []));
-  const shown = mayShow.filter((unit) => isShown(unit, ledger, circumstances));
+  const shown = mayShow.filter((unit) => isShown(unit, ledger, evidence));
 
   const outside: NonNullable<ChangeCoverage['outside']> = [];
   const inApp = measured.filter(({ changed, isLoaded }) => {
@@ -87,8 +87,8 @@ export function decideWhatWasSeen(ledger: CoverageLedger, circumstances: SeenEvi
   const isAbsent = (unit: ChangedUnit) =>
     isReworded(unit, true) && ledger.hasPhrases(unit) && ledger.shownPhrases(unit).length === 0;
   const seen = seenByDifferences({
-    ...circumstances,
-    editsData: circumstances.editsData || outside.some(({ file }) => isDataOrLibrary(file)),
+    ...evidence,
+    editsData: evidence.editsData || outside.some(({ file }) => isDataOrLibrary(file)),
     suspects: mayShow.filter((unit) => counted.has(unit) && !shown.includes(unit) && !isAbsent(unit)),
     shown,
     entered: [...counted].filter((unit) => !doubts.has(unit)),

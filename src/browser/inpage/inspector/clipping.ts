@@ -46,14 +46,9 @@ function throughOverflow(box: Box, ancestor: Element, style: CSSStyleDeclaration
   const scrolls = (overflow: string) => /auto|scroll/.test(overflow) || (scripted && overflow === 'hidden');
   const [across, down] = [scrolls(style.overflowX), scrolls(style.overflowY)];
   const limit = reach(ancestor, frame, across, down);
-  const shown = overlap(box, {
-    ...(style.overflowX === 'visible'
-      ? { left: -Infinity, right: Infinity }
-      : { left: limit.left, right: limit.right }),
-    ...(style.overflowY === 'visible'
-      ? { top: -Infinity, bottom: Infinity }
-      : { top: limit.top, bottom: limit.bottom }),
-  });
+  if (style.overflowX === 'visible') Object.assign(limit, { left: -Infinity, right: Infinity });
+  if (style.overflowY === 'visible') Object.assign(limit, { top: -Infinity, bottom: Infinity });
+  const shown = overlap(box, limit);
   if (isEmpty(shown)) return shown;
   return {
     ...shown,

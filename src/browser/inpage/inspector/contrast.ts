@@ -37,10 +37,8 @@ export function contrastOf(element: Element, box: Box): number | undefined {
     return undefined;
   }
   const ground = layers.toReversed().map((one): [string, number] => [getComputedStyle(one).backgroundColor, 1]);
-  const [back, front] = [blend(ground), blend([...ground, [ink, opacityOf(element)]])].map(luminance) as [
-    number,
-    number,
-  ];
+  const back = luminance(blend(ground));
+  const front = luminance(blend([...ground, [ink, opacityOf(element)]]));
   const ratio = (Math.max(back, front) + 0.05) / (Math.min(back, front) + 0.05);
   return ratio < 3 && isBacked(line, box) ? undefined : ratio;
 }

@@ -3,6 +3,7 @@ import { checkedState, fieldOf, fieldType, valuesOf, whyDisabled } from './contr
 import { type MessageKind, messageKind } from './message.ts';
 import { animationsOn, remainingMs } from './motion.ts';
 import { CONTROLS, elementFingerprint, excerptOf } from './naming.ts';
+import { isBrokenPicture } from './paint.ts';
 import { aimAt, type ClickTarget, whyShutOff } from './reach.ts';
 import { scrollToJudge } from './scrolling.ts';
 import { type ElementObstacle, whyUnseen } from './sight.ts';
@@ -60,10 +61,6 @@ function isStyledAway(element: Element, obstacle: ElementObstacle): boolean {
   const parent = parentOf(element);
   const liesOverPicture = obstacle.kind !== 'hidden' && parent !== null && parent !== document.body;
   return Boolean(visibleLabel(element)) || (liesOverPicture && !whyUnseen(parent));
-}
-
-function isBrokenPicture(element: Element): boolean {
-  return element instanceof HTMLImageElement && element.complete && element.currentSrc !== '' && !element.naturalWidth;
 }
 
 function whyUnavailable(element: Element, use: ElementUse): ElementObstacle | undefined {

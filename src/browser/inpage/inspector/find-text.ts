@@ -68,14 +68,8 @@ function search(scopes: Element[], pattern: RegExp, options: TextOptions): TextR
 }
 
 function missingFrom(scopes: Element[]): TextReport {
-  return {
-    readable: false,
-    scopes: scopes.length,
-    lines: scopes
-      .slice(0, 20)
-      .flatMap((one) => textLines(one))
-      .slice(0, 2000),
-  };
+  const lines = scopes.slice(0, 20).flatMap((one) => textLines(one));
+  return { readable: false, scopes: scopes.length, lines: lines.slice(0, 2000) };
 }
 
 /** Whether a person can read `value` within one of the scopes. */

@@ -3,7 +3,7 @@ import { area, type Box, overlap } from './box.ts';
 import { contrastOf } from './contrast.ts';
 import { pinnedAncestor } from './cover.ts';
 import { handleOf } from './naming.ts';
-import { FAINTEST, isOpaque, opacityOf } from './paint.ts';
+import { FAINTEST, isBrokenPicture, isOpaque, opacityOf } from './paint.ts';
 import { textPieces } from './rendered-text.ts';
 import { textBox, whyUnreadable } from './sight.ts';
 import { allElements, containsElement, lineage, squeeze } from './tree.ts';
@@ -105,15 +105,10 @@ function sideways(elements: Element[]): VisualFlaw[] {
 }
 
 function brokenImages(elements: Element[]): VisualFlaw[] {
-  const isBroken = (one: Element): one is HTMLImageElement =>
-    one instanceof HTMLImageElement &&
-    one.complete &&
-    one.naturalWidth === 0 &&
-    one.currentSrc !== '' &&
-    // A tracking pixel often answers with no picture, and is not there to be seen.
-    !/^[01]$/.test(one.getAttribute('width') ?? '') &&
-    one.checkVisibility();
-  return elements.filter(isBroken).map((image) => {
+  // A tracking pixel often answers with no picture, and is not there to be seen.
+  const isMeantToShow = (one: Element) => !/^[01]$/.test(one.getAttribute('width') ?? '') && one.checkVisibility();
+  const broken = elements.filter(isBrokenPicture).filter(isMeantToShow);
+  return broken.map((image) => {
     const { pathname } = new URL(image.currentSrc);
     return {
       ...flaw('broken_image', image, `does not show its picture, ${pathname.slice(0, 100)}`),

@@ -6,7 +6,7 @@ import { fieldOf, selectContent } from './controls.ts';
 import { visibleLabel } from './examine.ts';
 import { QUESTIONS, type Questions } from './questions.ts';
 import { whyUnseen } from './sight.ts';
-import { allElements } from './tree.ts';
+import { allElements, ownText } from './tree.ts';
 
 let collected: Element[] = [];
 
@@ -21,8 +21,8 @@ function answer(name: keyof Questions, options: never): Element {
 function showsSecret(element: Element, secrets: string[]): boolean {
   if (/^(?:script|style)$/.test(element.localName)) return false;
   const isPlainField = element.matches('input:not([type=password]), textarea');
-  const own = [...element.childNodes].map((node) => (node instanceof Text ? node.data : ''));
-  const shown = isPlainField ? (element as HTMLInputElement).value : own.join('');
+
+  const shown = isPlainField ? (element as HTMLInputElement).value : ownText(element);
   return (
     secrets.some((secret) => shown.includes(secret)) || (shown !== '' && replaceKeyShapes(shown, () => '') !== shown)
   );

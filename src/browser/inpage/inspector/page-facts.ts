@@ -82,14 +82,16 @@ function invalidField(): PageFacts['invalidField'] {
   return field ? { selector: handleOf(field), message: field.validationMessage } : undefined;
 }
 
-export function facts(): PageFacts {
+export function pageIdentity(): Pick<PageFacts, 'url' | 'title' | 'status'> {
   const [load] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  return { url: location.href, title: document.title, status: load?.responseStatus ?? 0 };
+}
+
+export function facts(): PageFacts {
   const lines = textLines(document.body);
   const screen = errorScreen(lines);
   return {
-    url: location.href,
-    title: document.title,
-    status: load?.responseStatus ?? 0,
+    ...pageIdentity(),
     blank: !document.documentElement || !showsAnything(document.documentElement),
     errorScreen: screen,
     openDialogs: screen ? [] : openDialogs(),

@@ -29,6 +29,10 @@ export function isOpaque(element: Element): boolean {
   return isSolid && mixBlendMode === 'normal' && maskImage === 'none' && opacityOf(element) >= SOLID;
 }
 
+export function isBrokenPicture(element: Element): element is HTMLImageElement {
+  return element instanceof HTMLImageElement && element.complete && element.currentSrc !== '' && !element.naturalWidth;
+}
+
 export function hasArtwork(element: Element): boolean {
   const { backgroundImage, boxShadow } = getComputedStyle(element);
   const decorated = ['::before', '::after'].some((part) => getComputedStyle(element, part).content !== 'none');

@@ -1,18 +1,4 @@
-const VOID = new Set([
-  'area',
-  'base',
-  'br',
-  'col',
-  'embed',
-  'hr',
-  'img',
-  'input',
-  'link',
-  'meta',
-  'source',
-  'track',
-  'wbr',
-]);
+const VOID = /^(?:area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/;
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 /** Whoever opens the saved page must not run the app's scripts, load its resources or be sent elsewhere. */
 const INERT = `<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">`;
@@ -55,7 +41,7 @@ function serializeNode(node: Node): string {
   }
   const { localName, shadowRoot } = node;
   const opening = `<${localName}${attributesOf(node)}>`;
-  if (VOID.has(localName)) return opening;
+  if (VOID.test(localName)) return opening;
   const adopted = (root: Document | ShadowRoot) => root.adoptedStyleSheets.map(styleTag).join('');
   const shadow = shadowRoot
     ? `<template shadowrootmode="open">${childrenOf(shadowRoot)}${adopted(shadowRoot)}</template>`

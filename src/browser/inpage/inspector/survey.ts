@@ -3,9 +3,10 @@ import { DEV_TOOL_ELEMENTS } from '../../../core/dev-tools.ts';
 import { controlMayWrite } from '../restraint/acting-control.ts';
 import { checkedState, valuesOf, whyDisabled } from './controls.ts';
 import { CONTROLS, handleOf, nameOf, roleOf } from './naming.ts';
+import { pageIdentity } from './page-facts.ts';
 import { paintsItself } from './paint.ts';
 import { textLines } from './rendered-text.ts';
-import { allElements, lineage, squeeze } from './tree.ts';
+import { allElements, lineage, ownText, squeeze } from './tree.ts';
 
 const MOST_ELEMENTS = 10_000;
 const MOST_CONTROLS = 1000;
@@ -15,10 +16,6 @@ function boxOf(element: Element): Rect {
   const { left, top, right, bottom } = element.getBoundingClientRect();
   const [x, y] = [Math.floor(left + scrollX), Math.floor(top + scrollY)];
   return { x, y, width: Math.ceil(right + scrollX) - x, height: Math.ceil(bottom + scrollY) - y };
-}
-
-function ownText(element: Element): string {
-  return squeeze([...element.childNodes].map((node) => (node instanceof Text ? node.data : '')).join(''));
 }
 
 function describeControl(element: Element): string {
@@ -68,20 +65,18 @@ export function survey(masked: Element[]): PageSnapshot & { links: string[] } {
   const shown = elements
     .filter((element) => element.checkVisibility({ visibilityProperty: true }))
     .slice(0, MOST_ELEMENTS);
-  const [load] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+
   const isOwnLink = (one: Element): one is HTMLAnchorElement =>
     one instanceof HTMLAnchorElement && one.origin === location.origin && !one.hasAttribute('download');
   return {
-    url: location.href,
-    title: document.title,
-    status: load?.responseStatus ?? 0,
+    ...pageIdentity(),
     text: [...textLines(document.body, leftOut), ...shown.flatMap(undrawnWords)],
     controls: shown
       .filter((one) => one.matches(CONTROLS))
       .slice(0, MOST_CONTROLS)
       .map(describeControl),
     elements: shown.flatMap((element) => {
-      const text = ownText(element);
+      const text = squeeze(ownText(element));
       if (!text && !paintsItself(element) && !element.matches(CONTROLS)) return [];
       return [{ name: handleOf(element) + (text && ` "${text}"`), box: boxOf(element) }];
     }),

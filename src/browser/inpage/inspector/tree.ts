@@ -40,3 +40,7 @@ export function stackAt(x: number, y: number, root: Document | ShadowRoot = docu
 export function squeeze(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }
+
+/** An element's text without that of its children. */
+export const ownText = (element: Element): string =>
+  [...element.childNodes].map((node) => (node instanceof Text ? node.data : '')).join('');

@@ -1,9 +1,9 @@
+import { HOT_RELOAD_ADDRESS } from '../../../core/dev-tools.ts';
 import { begin, moments } from './ledger.ts';
 import { after, afterNew, apply, type Loose, listen, matches, now, page, sourceOf } from './natives.ts';
 
 const HOT_RELOAD_PROTOCOL = /^vite-(?:hmr|ping)$/;
-const HOT_RELOAD_ADDRESS =
-  /\/_next\/(?:webpack-|turbopack-)?hmr|\/__webpack_hmr|\/rsbuild-hmr|\/ng-cli-ws|\/_bun\/hmr|\/livereload\b|\/__nuxt_devtools/;
+
 const SOCKET_IO_ADDRESS = /[?&]EIO=\d/;
 /** Socket.IO's pong and its change of transport, which nothing answers. */
 const SOCKET_IO_NOTICE = /^[35]$/;
