@@ -7,7 +7,7 @@ import { DefectError } from '../core/defect.ts';
 import { DEFAULTS, LIMITS } from '../core/limits.ts';
 import type { BrowserChoice, Plan, SessionSettings } from '../core/plan.ts';
 import type { RunRequest } from '../core/request.ts';
-import { isSecretName } from '../core/secrets.ts';
+import { isSecretName, percentDecoded } from '../core/secrets.ts';
 import { appAddress, NO_ADDRESS } from './address.ts';
 import { buildChains, type FlowAtViewports } from './chains.ts';
 import type { Project } from './project.ts';
@@ -122,7 +122,7 @@ export function makePlan(project: Project, config: Config, request: RunRequest, 
     workers: request.workers ?? defaultWorkers(),
     browser: chooseBrowser(config, request),
     settings,
-    secrets: [...variables.secrets, decodeURIComponent(new URL(baseUrl).password)].filter(Boolean),
+    secrets: [...variables.secrets, percentDecoded(new URL(baseUrl).password)].filter(Boolean),
     warnings: request.workers && !parallel ? ['--workers has no effect without "parallel": true.'] : [],
   };
 }

@@ -134,6 +134,12 @@ describe('planning', () => {
     expect(flowsOf(planned)[0].steps).toEqual([{ action: 'type', selector: '#p', value: 'hunter2' }]);
   });
 
+  test('a password in the address is a secret, even with a stray percent sign', () => {
+    const secretsOf = (baseUrl) => plan({ baseUrl, flows: [typing('a', '')] }).secrets;
+    expect(secretsOf('http://ada:one%20two@localhost:1')).toEqual(['one two']);
+    expect(secretsOf('http://ada:sure100%@localhost:1')).toEqual(['sure100%']);
+  });
+
   test("a flow's timeout outranks the flag, which outranks the configuration", () => {
     const config = { timeout: 1000, flows: [typing('a', ''), { ...typing('b', ''), timeout: 3000 }] };
     const timeouts = (request) => flowsOf(plan(config, request)).map(({ timeoutMs }) => timeoutMs);
