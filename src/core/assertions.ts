@@ -1,8 +1,11 @@
 import { z } from 'zod';
-import { commonStepFields } from './steps.ts';
+import { milliseconds } from './steps.ts';
 import { hasTarget, NEEDS_TARGET, nonEmpty, targetFields } from './target.ts';
 
-export const commonAssertionFields = { description: commonStepFields.description, timeout: commonStepFields.timeout };
+export const commonAssertionFields = {
+  description: z.string().optional().describe('A note for readers.'),
+  timeout: milliseconds.optional().describe('How long to wait, in ms. A timeout written here is waited in full.'),
+};
 
 const assertion = <Type extends string, Shape extends z.ZodRawShape>(type: Type, about: string, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape, ...commonAssertionFields }).describe(about);
