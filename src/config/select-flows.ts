@@ -8,8 +8,10 @@ export interface SelectedFlow {
   place: string;
 }
 
-function findFlow(all: SelectedFlow[], name: string): SelectedFlow | undefined {
-  return all.find(({ flow }) => flow.id === name) ?? all.find(({ label }) => label === name);
+/** An id outranks a name; -1 if no flow has either. */
+function indexOfFlow(flows: Flow[], name: string): number {
+  const byId = flows.findIndex(({ id }) => id === name);
+  return byId >= 0 ? byId : flows.findIndex((flow, index) => flowLabel(flow, index) === name);
 }
 
 function flowNotFound(all: SelectedFlow[], name: string): DefectError {
@@ -22,18 +24,17 @@ function flowNotFound(all: SelectedFlow[], name: string): DefectError {
 
 /** Where in `flows` each flow that `flow` requires is; -1 for one that does not exist. */
 export function requiredIndexes(flows: Flow[], { requires = [] }: Flow): number[] {
-  return [requires].flat().map((name) => {
-    const byId = flows.findIndex(({ id }) => id === name);
-    return byId >= 0 ? byId : flows.findIndex((flow, index) => flowLabel(flow, index) === name);
-  });
+  return [requires].flat().map((name) => indexOfFlow(flows, name));
 }
 
 function named(all: SelectedFlow[], wanted: string | string[]): SelectedFlow[] {
+  const flows = all.map(({ flow }) => flow);
+  const find = (name: string) => all[indexOfFlow(flows, name)];
   // A name may itself hold a comma.
-  const names = [wanted].flat().flatMap((name) => (findFlow(all, name) ? [name] : name.split(',')));
+  const names = [wanted].flat().flatMap((name) => (find(name) ? [name] : name.split(',')));
   const given = names.map((name) => name.trim()).filter(Boolean);
   return (given.length ? given : names).map((name) => {
-    const found = findFlow(all, name);
+    const found = find(name);
     if (!found) throw flowNotFound(all, name);
     return found;
   });

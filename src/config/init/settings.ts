@@ -19,19 +19,12 @@ export const initSettingsSchema = z.object({
 
 export type InitSettings = z.infer<typeof initSettingsSchema>;
 
-const VARIABLE_ENDINGS: Record<keyof InitSettings, string> = {
-  baseUrl: 'BASE_URL',
-  mode: 'MODE',
-  aiProvider: 'AI_PROVIDER',
-  aiModel: 'AI_MODEL',
-  aiKey: 'AI_KEY',
-};
-
-export const SETTING_NAMES = Object.keys(VARIABLE_ENDINGS) as (keyof InitSettings)[];
+export const SETTING_NAMES = Object.keys(initSettingsSchema.shape) as (keyof InitSettings)[];
 
 /** The variables that stand in for a setting, in order of precedence. */
 export function fallbackVariables(setting: keyof InitSettings): string[] {
-  return [`LOOKSEE_${VARIABLE_ENDINGS[setting]}`, `VERFIX_${VARIABLE_ENDINGS[setting]}`];
+  const ending = setting.replace(/[A-Z]/g, '_$&').toUpperCase();
+  return [`LOOKSEE_${ending}`, `VERFIX_${ending}`];
 }
 
 /** What was given, and for the rest what the environment says. */
