@@ -1,37 +1,28 @@
 import type { Context } from '../core/context.ts';
-import { DefectError, fromDefect } from '../core/defect.ts';
-import { swallow } from '../host/debug-log.ts';
+import { DefectError } from '../core/defect.ts';
 import type { Queue } from '../queue/queue.ts';
 import { socketPath } from './address.ts';
-import { connect, reachDaemon } from './connect.ts';
-import { type ClientMessage, type DaemonMessage, receive, send } from './protocol.ts';
-import { askDaemon } from './question.ts';
+import { connect } from './connect.ts';
+import { receive, send } from './protocol.ts';
+import { askOwnDaemon } from './question.ts';
 
-async function askRunningDaemon(message: ClientMessage, context: Context): Promise<DaemonMessage> {
-  const socket = await reachDaemon(context.env).catch(swallow);
-  if (!socket) {
-    const hint = 'It needs a folder for its socket: set XDG_RUNTIME_DIR to a short path that you can write to.';
-    throw new DefectError('queue_unavailable', 'The daemon that keeps the queue could not be started.', hint);
-  }
-  const answer = await askDaemon(socket, message, context);
-  if (answer?.type === 'defect') throw fromDefect(answer.defect);
-  if (answer) return answer;
-  throw new DefectError('interrupted', 'The daemon ended before it had answered.', 'Run it again.');
-}
+const NO_QUEUE = {
+  code: 'queue_unavailable',
+  message: 'The daemon that keeps the queue could not be started.',
+} as const;
 
 /** The queue needs a process that stays, so it uses the daemon even where other commands are told not to. */
 export const daemonQueue: Queue = {
   async submit(order, context) {
     const { cwd, env } = context;
-    return ((await askRunningDaemon({ type: 'submit', cwd, env, order }, context)) as DaemonMessage & { type: 'taken' })
-      .receipt;
+    const answer = await askOwnDaemon({ type: 'submit', cwd, env, order }, context, NO_QUEUE);
+    if (answer?.type === 'taken') return answer.receipt;
+    throw new DefectError('interrupted', 'The daemon ended before it had answered.', 'Run it again.');
   },
 
   async resume(context) {
-    await askRunningDaemon({ type: 'resume', cwd: context.cwd, env: context.env }, context).catch((error) => {
-      // A daemon that is leaving. Whoever waits asks again, and gets its successor.
-      if (!(error instanceof DefectError && error.defect.code === 'interrupted')) throw error;
-    });
+    // A daemon that is leaving gives no answer. Whoever waits asks again, and gets its successor.
+    await askOwnDaemon({ type: 'resume', cwd: context.cwd, env: context.env }, context, NO_QUEUE);
   },
 
   cancel: async (id, context) => (await import('../queue/ending.ts')).cancelHere(id, context),

@@ -1,10 +1,10 @@
 import type { Context } from '../core/context.ts';
-import { DefectError, fromDefect } from '../core/defect.ts';
+import { DefectError } from '../core/defect.ts';
 import type { UniverseHost } from '../core/universe.ts';
 import { socketFolder, socketsIn } from './address.ts';
-import { connect, reachDaemon } from './connect.ts';
+import { connect } from './connect.ts';
 import type { ClientMessage, DaemonMessage } from './protocol.ts';
-import { askDaemon } from './question.ts';
+import { askDaemon, askOwnDaemon } from './question.ts';
 
 /** Another shell's variables may have led to another daemon, so each one is asked. */
 function askAll(request: ClientMessage, context: Context): Promise<(DaemonMessage | undefined)[]> {
@@ -20,14 +20,12 @@ function askAll(request: ClientMessage, context: Context): Promise<(DaemonMessag
 export const daemonUniverses: UniverseHost = {
   async open(context, spec) {
     const { cwd, env } = context;
-    const socket = await reachDaemon(env);
-    if (!socket) {
-      const hint = 'It needs a folder for its socket: set XDG_RUNTIME_DIR to a short path that you can write to.';
-      throw new DefectError('start_failed', 'The daemon that keeps a universe alive could not be started.', hint);
-    }
-    const answer = await askDaemon(socket, { type: 'open_universe', cwd, env, spec }, context);
+    const absent = {
+      code: 'start_failed',
+      message: 'The daemon that keeps a universe alive could not be started.',
+    } as const;
+    const answer = await askOwnDaemon({ type: 'open_universe', cwd, env, spec }, context, absent);
     if (answer?.type === 'universe') return { origin: answer.origin, reused: answer.reused };
-    if (answer?.type === 'defect') throw fromDefect(answer.defect);
     throw new DefectError('interrupted', 'The daemon ended before the universe had started.', 'Run it again.');
   },
 

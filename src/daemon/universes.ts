@@ -66,12 +66,12 @@ class HostedUniverse {
 
 /** The universes that this daemon keeps alive, and that keep it alive. */
 export class Universes implements UniverseHost {
-  readonly #tenancies = new Map<HostedUniverse, { project: string; id: string }>();
+  readonly #hosted = new Map<HostedUniverse, { project: string; id: string }>();
 
   constructor(readonly lifetime: DaemonLifetime) {}
 
   #find(matches: (about: { project: string; id: string }) => boolean): HostedUniverse[] {
-    return [...this.#tenancies].flatMap(([tenancy, about]) => (!tenancy.isEnding && matches(about) ? [tenancy] : []));
+    return [...this.#hosted].flatMap(([hosted, about]) => (!hosted.isEnding && matches(about) ? [hosted] : []));
   }
 
   async open(context: Context, spec: UniverseSpec): Promise<{ origin: string; reused: boolean }> {
@@ -86,26 +86,26 @@ export class Universes implements UniverseHost {
       await existing.end();
       return this.open(context, spec);
     }
-    const tenancy: HostedUniverse = new HostedUniverse(context, spec, this.lifetime.hold(), () =>
-      this.#tenancies.delete(tenancy),
+    const hosted: HostedUniverse = new HostedUniverse(context, spec, this.lifetime.hold(), () =>
+      this.#hosted.delete(hosted),
     );
-    this.#tenancies.set(tenancy, { project: context.cwd, id: spec.id });
-    return { origin: (await tenancy.started).origin, reused: false };
+    this.#hosted.set(hosted, { project: context.cwd, id: spec.id });
+    return { origin: (await hosted.started).origin, reused: false };
   }
 
   async list({ cwd }: Pick<Context, 'cwd'>): Promise<{ id: string; origin: string }[]> {
-    return [...this.#tenancies].flatMap(([{ origin, isEnding }, { project, id }]) =>
+    return [...this.#hosted].flatMap(([{ origin, isEnding }, { project, id }]) =>
       origin && !isEnding && project === cwd ? [{ id, origin }] : [],
     );
   }
 
   async stop({ cwd }: Pick<Context, 'cwd'>, idPrefix: string): Promise<number> {
     const chosen = this.#find(({ project, id }) => project === cwd && id.startsWith(idPrefix));
-    await Promise.all(chosen.map((tenancy) => tenancy.end()));
+    await Promise.all(chosen.map((hosted) => hosted.end()));
     return chosen.length;
   }
 
   async stopAll(): Promise<void> {
-    await Promise.all([...this.#tenancies.keys()].map((tenancy) => tenancy.end()));
+    await Promise.all([...this.#hosted.keys()].map((hosted) => hosted.end()));
   }
 }

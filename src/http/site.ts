@@ -7,8 +7,8 @@ import { DefectError } from '../core/defect.ts';
 import type { UniverseHost } from '../core/universe.ts';
 import type { Services } from '../pipeline/services.ts';
 import type { Queue } from '../queue/queue.ts';
+import type { ShownProject } from '../store/known-projects.ts';
 import { Insights } from './dashboard/insights.ts';
-import type { ShownProject } from './dashboard/project.ts';
 import { RunIndex } from './dashboard/run-index.ts';
 import type { SetupSession } from './dashboard/setup-session.ts';
 
@@ -39,13 +39,10 @@ export interface RouteScope {
 
 /** What all of a dashboard's routes share. */
 export class DashboardSite {
-  readonly options: DashboardOptions;
   readonly #scopes = new Map<string, RouteScope>();
   readonly #browsers = new BrowserPool();
 
-  constructor(options: DashboardOptions) {
-    this.options = options;
-  }
+  constructor(readonly options: DashboardOptions) {}
 
   #open(project: ShownProject): RouteScope {
     const { env, signal, queue, proofTurn } = this.options;

@@ -109,10 +109,8 @@ export class QueueEntry {
     const moot = new AbortController();
     const giveUp = () => moot.abort();
     const look = async () => {
-      const [hadTicket, has] = [
-        this.#hasTicket,
-        (kind: 'json' | 'cancel') => this.#store.queue.has(this.ticket.id, kind),
-      ];
+      const hadTicket = this.#hasTicket;
+      const has = (kind: 'json' | 'cancel') => this.#store.queue.has(this.ticket.id, kind);
       await this.stored;
       const isOver = this.#isLate() || (await has('cancel')) || (hadTicket && !(await has('json')));
       if (isOver && !this.hasStarted) giveUp();

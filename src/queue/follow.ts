@@ -11,11 +11,13 @@ const POLL_MS = 150;
 /** Its own process ends a late run. This is for one whose process hangs, or that none can take up. */
 const OVERDUE_MS = 60_000;
 
+export const queuedStage = (ahead: number) => (ahead > 0 ? `queued behind ${plural(ahead, 'request')}` : 'queued');
+
 /** What a run in flight is doing. */
 export async function stageOf(store: RunStore, { id, status }: Run): Promise<string> {
   if (status !== 'queued') return (await store.readStage(id)) ?? 'starting';
   const ahead = (await store.queue.ids('json')).filter((other) => other < id).length;
-  return ahead > 0 ? `queued behind ${plural(ahead, 'request')}` : 'queued';
+  return queuedStage(ahead);
 }
 
 export interface EndedRun {

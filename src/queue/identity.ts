@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { includedFilesDigest } from '../app/included-files.ts';
 import type { Project } from '../config/project.ts';
@@ -7,6 +6,7 @@ import { appSettings } from '../core/caller-variables.ts';
 import type { Context } from '../core/context.ts';
 import type { PinnedInputs, QueuedRequest } from '../core/order.ts';
 import { readText } from '../host/files.ts';
+import { hashSortedJson } from '../host/hash.ts';
 import { ACCEPTANCES_NAME } from '../store/acceptances.ts';
 
 /** Equal for two requests that must get the same verdict. `besides` is whatever else decides it. */
@@ -15,11 +15,7 @@ export function identityOf(
   pin: PinnedInputs,
   besides: unknown,
 ): string {
-  const sorted = (_: string, value: unknown) =>
-    value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort()) : value;
-  return createHash('sha256')
-    .update(JSON.stringify([asked, pin, besides], sorted))
-    .digest('hex');
+  return hashSortedJson([asked, pin, besides]);
 }
 
 /** What decides a verdict on this machine and is in no tree. */

@@ -1,8 +1,9 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import lockfile from 'proper-lockfile';
-import { readText, writeWhole } from '../host/files.ts';
+import { writeWhole } from '../host/files.ts';
 import type { Redactor } from '../host/redactor.ts';
+import { lockFile } from './lock.ts';
+import { readIfSound } from './records.ts';
 
 const MOST_KEPT = 2000;
 
@@ -16,27 +17,19 @@ export class StoredAnswers {
     this.#redactor = redactor;
   }
 
-  async read(key: string): Promise<unknown> {
-    try {
-      return JSON.parse((await readText(path.join(this.#folder, `${key}.json`))) ?? '');
-    } catch {
-      // One that is missing or damaged is asked for again.
-      return undefined;
-    }
+  /** One that is missing or damaged is asked for again. */
+  read(key: string): Promise<unknown> {
+    return readIfSound(path.join(this.#folder, `${key}.json`));
   }
 
   async keep(key: string, answer: unknown): Promise<unknown> {
     await fs.mkdir(this.#folder, { recursive: true });
-    const release = await lockfile.lock(this.#folder, { retries: { retries: 200, factor: 1, minTimeout: 100 } });
-    try {
-      const earlier = await this.read(key);
-      if (earlier !== undefined) return earlier;
-      await this.#prune();
-      await writeWhole(path.join(this.#folder, `${key}.json`), JSON.stringify(this.#redactor.redactData(answer)));
-      return answer;
-    } finally {
-      await release();
-    }
+    await using _lock = await lockFile(this.#folder, 200, 100);
+    const earlier = await this.read(key);
+    if (earlier !== undefined) return earlier;
+    await this.#prune();
+    await writeWhole(path.join(this.#folder, `${key}.json`), JSON.stringify(this.#redactor.redactData(answer)));
+    return answer;
   }
 
   async #prune(): Promise<void> {

@@ -1,10 +1,10 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import lockfile from 'proper-lockfile';
 import { DefectError } from '../core/defect.ts';
 import { readText, writeWhole } from '../host/files.ts';
 import { startTimeOf } from '../host/process-family.ts';
 import { isAlive } from '../host/processes.ts';
+import { lockFile } from './lock.ts';
 
 const markOf = (pid: number): string => `${pid} ${startTimeOf(pid)}`;
 
@@ -12,16 +12,12 @@ const markOf = (pid: number): string => `${pid} ${startTimeOf(pid)}`;
 export async function claimFolder(folder: string, what: string): Promise<AsyncDisposable> {
   const file = path.join(folder, 'owner');
   await fs.mkdir(folder, { recursive: true });
-  const release = await lockfile.lock(file, { realpath: false, retries: { retries: 300, factor: 1, minTimeout: 50 } });
-  try {
-    const mark = await readText(file);
-    const pid = Number.parseInt(mark ?? '', 10);
-    if (pid && isAlive(pid) && markOf(pid) === mark) {
-      throw new DefectError('fix_failed', `Process ${pid} is already at work on ${what}.`, 'Wait for it, or end it.');
-    }
-    await writeWhole(file, markOf(process.pid));
-  } finally {
-    await release();
+  await using _lock = await lockFile(file, 300, 50, { realpath: false });
+  const mark = await readText(file);
+  const pid = Number.parseInt(mark ?? '', 10);
+  if (pid && isAlive(pid) && markOf(pid) === mark) {
+    throw new DefectError('fix_failed', `Process ${pid} is already at work on ${what}.`, 'Wait for it, or end it.');
   }
+  await writeWhole(file, markOf(process.pid));
   return { [Symbol.asyncDispose]: () => fs.rm(file, { force: true }) };
 }

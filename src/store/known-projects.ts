@@ -5,6 +5,15 @@ import type { Environment } from '../core/context.ts';
 import { cacheFolder } from '../host/cache-folder.ts';
 import { exists, readText, writeWhole } from '../host/files.ts';
 
+/** A project as a dashboard lists it. */
+export interface ShownProject {
+  id: string;
+  name: string;
+  /** The `cwd` of all that is asked about the project. */
+  root: string;
+  workDir: string;
+}
+
 export const projectId = (root: string): string => createHash('sha256').update(root).digest('hex').slice(0, 12);
 
 /** Notes that Looksee was used in this folder, for the dashboard's picker. A file each, so that no writer needs a lock. */

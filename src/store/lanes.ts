@@ -1,8 +1,8 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import lockfile from 'proper-lockfile';
 import { decideLaneStep, type LaneCheck, type LaneDecision, type LaneOutcome, laneOutcome } from '../core/lane.ts';
 import { writeWhole } from '../host/files.ts';
+import { lockFile } from './lock.ts';
 import { readVersioned } from './records.ts';
 
 const MOST_KEPT = 2000;
@@ -51,22 +51,17 @@ export class LaneLedger {
   /** The decision on a run: the one that was given before, or else a new one, which is kept. */
   async decide(lane: string, runId: string, check: LaneCheck): Promise<LaneDecision> {
     await fs.mkdir(path.dirname(this.#file), { recursive: true });
-    const retries = { retries: 300, factor: 1, minTimeout: 50 };
-    const release = await lockfile.lock(this.#file, { realpath: false, retries });
-    try {
-      const earlier = await this.#read();
-      const known = earlier.find((one) => one.lane === lane && one.runId === runId);
-      const stored = known ?? {
-        ...decideLaneStep(lane, attemptAfter(earlier, lane), check),
-        runId,
-        outcome: laneOutcome(check),
-      };
-      const ledger: LanesFile = { formatVersion: 1, rulings: [...earlier, stored].slice(-MOST_KEPT) };
-      if (!known) await writeWhole(this.#file, JSON.stringify(ledger));
-      const { runId: _runId, outcome: _outcome, ...decision } = stored;
-      return decision;
-    } finally {
-      await release();
-    }
+    await using _lock = await lockFile(this.#file, 300, 50, { realpath: false });
+    const earlier = await this.#read();
+    const known = earlier.find((one) => one.lane === lane && one.runId === runId);
+    const stored = known ?? {
+      ...decideLaneStep(lane, attemptAfter(earlier, lane), check),
+      runId,
+      outcome: laneOutcome(check),
+    };
+    const ledger: LanesFile = { formatVersion: 1, rulings: [...earlier, stored].slice(-MOST_KEPT) };
+    if (!known) await writeWhole(this.#file, JSON.stringify(ledger));
+    const { runId: _runId, outcome: _outcome, ...decision } = stored;
+    return decision;
   }
 }

@@ -10,6 +10,7 @@ import { exists, readText, unlessMissing, writeWhole } from '../host/files.ts';
 import { isAlive } from '../host/processes.ts';
 import { removeFolder } from '../host/scratch.ts';
 import { QueueFolder } from './queue-folder.ts';
+import { unknownFormat } from './records.ts';
 
 const RUN_ID = /^exec_\d+_[a-z0-9]+/;
 /** Marks a run in progress, so that pruning need not read every record. */
@@ -112,9 +113,5 @@ export function parseRun(id: string, text: string): Run {
     throw new DefectError('artifact_not_found', `The record of ${id} is damaged.`, 'Run the check again.');
   }
   if (run.formatVersion === RUN_FORMAT_VERSION) return run;
-  throw new DefectError(
-    'unsupported',
-    `${id} is stored in format ${run.formatVersion}, which this Looksee does not know.`,
-    'Open it with the newer Looksee that wrote it.',
-  );
+  throw unknownFormat(id, run.formatVersion);
 }

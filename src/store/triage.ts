@@ -1,8 +1,8 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { swallow } from '../host/debug-log.ts';
 import { unlessMissing, writeWhole } from '../host/files.ts';
+import { readIfSound } from './records.ts';
 
 export const decisionSchema = z.enum(['resolved', 'dismissed']);
 export const insightKeySchema = z.string().regex(/^[0-9a-f]{16}$/, 'is not the key of an insight');
@@ -24,8 +24,7 @@ export class Triage {
     for (const name of (await unlessMissing(fs.readdir(this.#folder))) ?? []) {
       const key = path.basename(name, '.json');
       if (!keys.has(key)) continue;
-      const stored = await fs.readFile(path.join(this.#folder, name), 'utf8').then(JSON.parse).catch(swallow);
-      const { data } = recordSchema.safeParse(stored);
+      const { data } = recordSchema.safeParse(await readIfSound(path.join(this.#folder, name)));
       if (data) decided.set(key, data);
     }
     return decided;

@@ -6,7 +6,7 @@ import type { HealthCheck } from '../../pipeline/health/health-check.ts';
 import { probeHost } from '../../pipeline/health/host.ts';
 import { RUNBOOK_STATES, type RunbookStatus, runbookStatus } from '../../pipeline/runbook/status.ts';
 import type { Services } from '../../pipeline/services.ts';
-import type { ShownProject } from './project.ts';
+import type { ShownProject } from '../../store/known-projects.ts';
 
 export interface ProjectHealth extends Pick<ShownProject, 'id' | 'name'> {
   state: RunbookStatus['state'];

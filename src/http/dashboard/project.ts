@@ -1,15 +1,7 @@
 import path from 'node:path';
 import { locateProject } from '../../config/project.ts';
 import type { Environment } from '../../core/context.ts';
-import { knownProjects, projectId } from '../../store/known-projects.ts';
-
-export interface ShownProject {
-  id: string;
-  name: string;
-  /** The `cwd` of all that is asked about the project. */
-  root: string;
-  workDir: string;
-}
+import { knownProjects, projectId, type ShownProject } from '../../store/known-projects.ts';
 
 /** The project in `cwd`, then the others in which Looksee was used on this machine. */
 export async function localProjects(cwd: string, env: Environment): Promise<ShownProject[]> {

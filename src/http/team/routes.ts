@@ -49,8 +49,8 @@ export function clientRoutes(queue: TeamQueue, token: string): Hono {
     .get('/requests/:id/run', async (context) => context.body(await queue.archive(idOf(context))))
     .post('/requests/:id/cancel', async (context) => context.json(await queue.cancel(idOf(context))))
     .post('/requests/:id/leave', async (context) => {
-      const work = queue.work(idOf(context));
-      return context.json(work !== undefined && !work.isJoined && (await work.end(CANCELLED)));
+      const request = queue.request(idOf(context));
+      return context.json(request !== undefined && !request.isJoined && (await request.end(CANCELLED)));
     });
 }
 
@@ -69,8 +69,8 @@ export function workerRoutes(queue: TeamQueue, serverStore: ServerStore, token: 
   const said = async <Schema extends z.ZodType>({ req }: Context, schema: Schema) =>
     checkInput('worker', schema, await req.json().catch(malformed));
   const heldBy = (context: Context, claim: number) => {
-    const work = queue.work(idOf(context));
-    return work?.hear(claim, work.stage) ? work : undefined;
+    const request = queue.request(idOf(context));
+    return request?.hear(claim, request.stage) ? request : undefined;
   };
   return new Hono()
     .use('/:id/*', async (context, next) => {
@@ -81,16 +81,16 @@ export function workerRoutes(queue: TeamQueue, serverStore: ServerStore, token: 
     .use(withinLimit)
     .post('/:id/claim', async (context) => {
       const { worker } = await said(context, claimSchema);
-      const work = queue.work(idOf(context));
-      return context.json({ ticket: (await work?.giveTo(worker)) ? work?.ticket : undefined });
+      const request = queue.request(idOf(context));
+      return context.json({ ticket: (await request?.giveTo(worker)) ? request?.ticket : undefined });
     })
     .get('/:id/bundle', async (context) => {
-      const bundle = queue.work(idOf(context)) && (await serverStore.bundle(idOf(context)));
+      const bundle = queue.request(idOf(context)) && (await serverStore.bundle(idOf(context)));
       return bundle ? context.body(bundle) : context.notFound();
     })
     .post('/:id/beat', async (context) => {
       const { claim, stage } = await said(context, newsSchema);
-      return context.json(queue.work(idOf(context))?.hear(claim, stage) ?? false);
+      return context.json(queue.request(idOf(context))?.hear(claim, stage) ?? false);
     })
     .post('/:id/release', async (context) => {
       await heldBy(context, (await said(context, newsSchema)).claim)?.takeBack();
@@ -102,6 +102,6 @@ export function workerRoutes(queue: TeamQueue, serverStore: ServerStore, token: 
     })
     .put('/:id/run', async (context) => {
       const archive = new Uint8Array(await context.req.arrayBuffer());
-      return context.json((await queue.work(idOf(context))?.end(archive)) ?? false);
+      return context.json((await queue.request(idOf(context))?.end(archive)) ?? false);
     });
 }

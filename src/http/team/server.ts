@@ -4,7 +4,6 @@ import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import lockfile from 'proper-lockfile';
 import { z } from 'zod';
 import type { Context, Environment } from '../../core/context.ts';
 import { DefectError, toDefect } from '../../core/defect.ts';
@@ -16,6 +15,7 @@ import { Dispatcher } from '../../queue/team/dispatch.ts';
 import { checkToken, workKey } from '../../queue/team/protocol.ts';
 import { ServerStore } from '../../queue/team/server-store.ts';
 import { TeamQueue } from '../../queue/team/team-queue.ts';
+import { lockFile } from '../../store/lock.ts';
 import { createDashboard } from '../dashboard.ts';
 import { listenHttp } from '../listen.ts';
 import { clientRoutes, workerRoutes } from './routes.ts';
@@ -49,13 +49,12 @@ function usualFolder({ XDG_DATA_HOME: folder, HOME: home }: Environment): string
 }
 
 /** Two servers in one folder would both hand out its requests. */
-async function claimFolder(folder: string, onLost: () => void): Promise<AsyncDisposable> {
-  const retries = { retries: 12, factor: 1, minTimeout: STALE_LOCK_MS / 10 };
+async function lockDataFolder(folder: string, onLost: () => void): Promise<AsyncDisposable> {
   try {
     await fs.mkdir(folder, { recursive: true, mode: 0o700 });
-    const lockfilePath = path.join(folder, 'lock');
-    const release = await lockfile.lock(folder, { lockfilePath, stale: STALE_LOCK_MS, retries, onCompromised: onLost });
-    return { [Symbol.asyncDispose]: () => release().catch(swallow) };
+    const options = { lockfilePath: path.join(folder, 'lock'), stale: STALE_LOCK_MS, onCompromised: onLost };
+    const lock = await lockFile(folder, 12, STALE_LOCK_MS / 10, options);
+    return { [Symbol.asyncDispose]: () => lock[Symbol.asyncDispose]().catch(swallow) };
   } catch (error) {
     const why = errorCode(error) === 'ELOCKED' ? 'is in use by another server' : `cannot be used (${errorCode(error)})`;
     throw new DefectError('server_failed', `${folder} ${why}.`, 'Give --data another folder.');
@@ -83,7 +82,9 @@ export async function serveTeam(options: ServerOptions, context: Context, ready:
   const signal = AbortSignal.any([context.signal, over.signal]);
   using _listening = { [Symbol.dispose]: () => over.abort() };
   await using dispatcher = await Dispatcher.open(options.redis);
-  await using _claim = await claimFolder(data, () => emit({ type: 'warning', text: `The lock on ${data} was lost.` }));
+  await using _lock = await lockDataFolder(data, () =>
+    emit({ type: 'warning', text: `The lock on ${data} was lost.` }),
+  );
   const given = env.LOOKSEE_TOKEN?.trim();
   const token = given ? checkToken(given) : await ownToken(data);
 

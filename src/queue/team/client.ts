@@ -14,7 +14,7 @@ import { storeOf, unknownRun } from '../ending.ts';
 import type { FollowedRun } from '../follow.ts';
 import type { Queue, Receipt } from '../queue.ts';
 import { ServerConnection } from './connection.ts';
-import { checkToken, type RequestStatus } from './protocol.ts';
+import { checkToken, NO_WORKER, type RequestStatus } from './protocol.ts';
 import { makeSubmission, refuseLocalOptions } from './submission.ts';
 
 const POLL_MS = 250;
@@ -83,18 +83,15 @@ export class ServerQueue implements Pick<Queue, 'submit' | 'cancel'> {
       if (!isInFlight({ status })) break;
       if (obstacle) throw fromDefect(obstacle);
       if (Date.now() >= until) return { status, stage };
-      if (stage !== told) emit({ type: stage.includes('no worker') ? 'notice' : 'progress', text: stage });
+      if (stage !== told) emit({ type: stage === NO_WORKER ? 'notice' : 'progress', text: stage });
       told = stage;
     }
     await ensureWorkDir(await locateProject(context.cwd));
     const store = await storeOf(context);
     const known = await store.read(id);
     if (known) return { run: known, link };
-    const run = await unpackRun(
-      id,
-      await this.#server.bytes(`${routeOf(id)}/run`, signal, { isTransfer: true }),
-      store,
-    );
+    const archive = await this.#server.bytes(`${routeOf(id)}/run`, signal, { isTransfer: true });
+    const run = await unpackRun(id, archive, store);
     await storeEnded(run, store);
     return { run, link };
   }

@@ -12,6 +12,8 @@ export const HEARTBEAT_MS = 1000;
 export const SILENCE_MS = 10_000;
 /** How long Redis or the server may be away, as for a restart, before a client is told. */
 export const GRACE_MS = 15_000;
+/** The stage of a request that nobody is there to take. */
+export const NO_WORKER = 'queued: no worker is connected';
 
 const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
 const revision = z.looseObject({ tree: objectId, label: z.string() });

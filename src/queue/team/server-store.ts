@@ -3,19 +3,13 @@ import path from 'node:path';
 import type { Environment } from '../../core/context.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { exists, readText, unlessMissing, writeWhole } from '../../host/files.ts';
+import type { ShownProject } from '../../store/known-projects.ts';
 import { QueueFolder } from '../../store/queue-folder.ts';
 import { isRunId, keptRuns, RunStore } from '../../store/runs.ts';
 import type { Submission, TeamTicket } from './protocol.ts';
 
 const PROJECT_FORMAT_VERSION = 1;
 const KEPT_CHANGES = 100;
-
-export interface ServerProject {
-  id: string;
-  name: string;
-  root: string;
-  workDir: string;
-}
 
 /** The server's folder: each project's runs, the tickets of what is in flight, and the changes that were sent. */
 export class ServerStore {
@@ -29,12 +23,12 @@ export class ServerStore {
     this.#keptRuns = keptRuns(env, LIMITS.keptServerRuns.value);
   }
 
-  #project(id: string): Omit<ServerProject, 'name'> {
+  #project(id: string): Omit<ShownProject, 'name'> {
     const root = path.join(this.#root, 'projects', id);
     return { id, root, workDir: path.join(root, '.looksee') };
   }
 
-  async projects(): Promise<ServerProject[]> {
+  async projects(): Promise<ShownProject[]> {
     const ids = (await unlessMissing(fs.readdir(path.join(this.#root, 'projects')))) ?? [];
     const named = ids.map(async (id) => {
       const text = await readText(path.join(this.#project(id).root, 'project.json'));

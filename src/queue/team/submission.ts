@@ -6,6 +6,7 @@ import { locateProject, type Project } from '../../config/project.ts';
 import { projectEnvironment, variablesIn } from '../../config/variables.ts';
 import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
+import { flagName } from '../../core/options.ts';
 import type { PinnedInputs, QueuedRequest } from '../../core/order.ts';
 import { exists } from '../../host/files.ts';
 import { findRepository, git } from '../../host/git.ts';
@@ -24,7 +25,7 @@ export function refuseLocalOptions(order: QueuedRequest): void {
     (one) => asked[one] && asked[one] !== 'off',
   );
   if (!name) return;
-  const flag = `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
+  const flag = flagName(name);
   throw new DefectError('invalid_arguments', `${flag} works on this machine only.`, `Leave out ${flag}, or --server.`);
 }
 

@@ -1,22 +1,22 @@
-import { CANCELLED, type Defect, DefectError, toDefect } from '../../core/defect.ts';
+import { CANCELLED, DefectError, toDefect } from '../../core/defect.ts';
 import type { QueuedRequest } from '../../core/order.ts';
 import { isInFlight } from '../../core/run.ts';
-import { plural } from '../../core/text.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { packRun } from '../../store/run-archive.ts';
 import { newTicket, refuseIfFull } from '../admission.ts';
 import { unknownRun } from '../ending.ts';
+import { queuedStage } from '../follow.ts';
 import { isJoinable } from '../identity.ts';
 import type { Queue, Receipt } from '../queue.ts';
 import type { Dispatcher } from './dispatch.ts';
-import type { Dispatch, RequestStatus, Submission, TeamTicket } from './protocol.ts';
+import { type Dispatch, NO_WORKER, type RequestStatus, type Submission, type TeamTicket } from './protocol.ts';
 import type { ServerStore } from './server-store.ts';
 import { identityOfSubmission, TeamRequest } from './team-request.ts';
 
 /** A server's queue. Its folder is the truth, so neither a worker's death nor Redis's loses a request. */
 export class TeamQueue implements Queue {
   /** Oldest first. */
-  readonly #works = new Map<string, TeamRequest>();
+  readonly #requests = new Map<string, TeamRequest>();
   readonly #serverStore: ServerStore;
   readonly #dispatcher: Dispatcher;
   readonly #dispatchOf: (id: string) => Dispatch;
@@ -41,9 +41,9 @@ export class TeamQueue implements Queue {
   async resume(): Promise<void> {}
 
   #add(ticket: TeamTicket): TeamRequest {
-    const work = new TeamRequest(ticket, this.#serverStore);
-    this.#works.set(ticket.id, work);
-    return work;
+    const request = new TeamRequest(ticket, this.#serverStore);
+    this.#requests.set(ticket.id, request);
+    return request;
   }
 
   async accept(submission: Omit<Submission, 'protocol'>, bundle?: Uint8Array): Promise<Receipt> {
@@ -57,13 +57,13 @@ export class TeamQueue implements Queue {
       return { id: twin.ticket.id, joined: true };
     }
     refuseIfFull(this.#inFlight().length);
-    const work = this.#add({ ...newTicket(order, pin, 'redis'), project, trees, variables, claim: 0, deaths: 0 });
-    await work.save(bundle).catch(async (error) => {
-      await work.end(toDefect(error)).catch(swallow);
+    const request = this.#add({ ...newTicket(order, pin, 'redis'), project, trees, variables, claim: 0, deaths: 0 });
+    await request.save(bundle).catch(async (error) => {
+      await request.end(toDefect(error)).catch(swallow);
       throw error;
     });
-    await this.#offer([work]);
-    return { id: work.ticket.id, joined: false };
+    await this.#offer([request]);
+    return { id: request.ticket.id, joined: false };
   }
 
   /** A server has no checkout, so all that it can be asked without a bundle is to run a request again. */
@@ -77,17 +77,18 @@ export class TeamQueue implements Queue {
 
   async cancel(id: string): Promise<boolean> {
     await this.standing(id);
-    return (await this.work(id)?.end(CANCELLED)) ?? false;
+    return (await this.request(id)?.end(CANCELLED)) ?? false;
   }
 
-  work(id: string): TeamRequest | undefined {
-    return this.#works.get(id);
+  request(id: string): TeamRequest | undefined {
+    return this.#requests.get(id);
   }
 
   async standing(id: string): Promise<RequestStatus & { project?: string }> {
-    const work = this.work(id);
-    if (work && !work.isOver) return work.hasWorker ? { status: 'running', stage: work.stage } : this.#waiting(work);
-    await work?.stored;
+    const request = this.request(id);
+    if (request && !request.isOver)
+      return request.hasWorker ? { status: 'running', stage: request.stage } : this.#waiting(request);
+    await request?.stored;
     const { run, project } = await this.#stored(id);
     return { status: run.status, project };
   }
@@ -107,36 +108,30 @@ export class TeamQueue implements Queue {
   }
 
   #inFlight(): TeamRequest[] {
-    return [...this.#works.values()].filter(({ isOver }) => !isOver);
+    return [...this.#requests.values()].filter(({ isOver }) => !isOver);
   }
 
-  #waiting(work: TeamRequest): RequestStatus {
-    const { obstacle, workers }: { obstacle?: Defect; workers?: number } = this.#dispatcher;
+  #waiting(request: TeamRequest): RequestStatus {
+    const { obstacle, workers } = this.#dispatcher;
     const ahead = this.#inFlight()
       .filter(({ hasWorker }) => !hasWorker)
-      .indexOf(work);
-    const stage =
-      workers === 0
-        ? 'queued: no worker is connected'
-        : ahead > 0
-          ? `queued behind ${plural(ahead, 'request')}`
-          : 'queued';
-    return { status: 'queued', stage, obstacle };
+      .indexOf(request);
+    return { status: 'queued', stage: workers === 0 ? NO_WORKER : queuedStage(ahead), obstacle };
   }
 
-  #offer(works: TeamRequest[]): Promise<void> {
-    const dispatches = works.map(({ ticket }) => ({ ...this.#dispatchOf(ticket.id), isOverdue: ticket.claim > 0 }));
+  #offer(requests: TeamRequest[]): Promise<void> {
+    const dispatches = requests.map(({ ticket }) => ({ ...this.#dispatchOf(ticket.id), isOverdue: ticket.claim > 0 }));
     return this.#dispatcher.offer(dispatches);
   }
 
   /** Called again and again: ends what is late, takes back what a dead worker had, and offers all that waits. */
   async tend(): Promise<void> {
-    const works = [...this.#works.values()];
-    await Promise.allSettled(works.map((work) => work.tend()));
-    const ended = works.filter(({ isOver }) => isOver);
-    await Promise.all(works.map(({ stored }) => stored));
-    for (const { ticket } of ended) this.#works.delete(ticket.id);
-    await this.#offer(works.filter(({ isOver, hasWorker }) => !isOver && !hasWorker));
-    if (ended.length > 0) await this.#serverStore.pruneChanges((id) => this.#works.has(id));
+    const requests = [...this.#requests.values()];
+    await Promise.allSettled(requests.map((request) => request.tend()));
+    const ended = requests.filter(({ isOver }) => isOver);
+    await Promise.all(requests.map(({ stored }) => stored));
+    for (const { ticket } of ended) this.#requests.delete(ticket.id);
+    await this.#offer(requests.filter(({ isOver, hasWorker }) => !isOver && !hasWorker));
+    if (ended.length > 0) await this.#serverStore.pruneChanges((id) => this.#requests.has(id));
   }
 }

@@ -27,11 +27,12 @@ export class TeamRequest {
   /** Set once its end is settled, before that is stored. */
   isOver = false;
   isJoined = false;
+  /** Resolves when all that has been decided so far is on disk. */
+  stored: Promise<unknown> = Promise.resolve();
   readonly #serverStore: ServerStore;
   readonly #store: RunStore;
   /** When its worker was last heard from; undefined while it has none. */
   #heardAt?: number;
-  #writes: Promise<unknown> = Promise.resolve();
 
   constructor(ticket: TeamTicket, serverStore: ServerStore) {
     this.ticket = ticket;
@@ -46,14 +47,9 @@ export class TeamRequest {
     return this.#heardAt !== undefined;
   }
 
-  /** Resolves when all that has been decided so far is on disk. */
-  get stored(): Promise<unknown> {
-    return this.#writes;
-  }
-
   #write(write: () => Promise<unknown>): Promise<unknown> {
-    const written = this.#writes.then(write);
-    this.#writes = written.catch(swallow);
+    const written = this.stored.then(write);
+    this.stored = written.catch(swallow);
     return written;
   }
 
