@@ -37,6 +37,13 @@ export async function commitWithTree(context: GitContext, tree: string, at = new
   return commitSnapshot(context, tree, parent || head);
 }
 
+export function isAncestor(context: GitContext, commit: string, of: string): Promise<boolean> {
+  return git(context, 'merge-base', '--is-ancestor', commit, of).then(
+    () => true,
+    () => false,
+  );
+}
+
 export async function filesBetween(context: GitContext, from: string, to: string): Promise<string[]> {
   return records(await git(context, 'diff-tree', '-r', '-z', '--name-only', '--no-renames', '--no-relative', from, to));
 }
@@ -56,17 +63,11 @@ async function identityOf(context: GitContext, author: Author): Promise<Record<s
   const given = name && email ? { name, email } : (author as typeof NOBODY | undefined);
   const isKnown = await git(context, '-c', 'user.useConfigOnly=true', 'var', 'GIT_COMMITTER_IDENT').catch(() => '');
   const committer = isKnown ? undefined : (given ?? NOBODY);
-  const roles = Object.entries({ AUTHOR: given ?? committer, COMMITTER: committer });
-  return Object.fromEntries(
-    roles.flatMap(([role, who]) =>
-      who
-        ? [
-            [`GIT_${role}_NAME`, who.name],
-            [`GIT_${role}_EMAIL`, who.email],
-          ]
-        : [],
-    ),
-  );
+  const env: Record<string, string> = {};
+  for (const [role, who] of Object.entries({ AUTHOR: given ?? committer, COMMITTER: committer })) {
+    if (who) Object.assign(env, { [`GIT_${role}_NAME`]: who.name, [`GIT_${role}_EMAIL`]: who.email });
+  }
+  return env;
 }
 
 /** Unlike `git commit`, `commit-tree` does not read the user's wish to sign. */

@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { z } from 'zod';
-import { readText, writeWhole } from '../host/files.ts';
+import { writeWhole } from '../host/files.ts';
+import { readIfSound } from './records.ts';
 
 const FORMAT_VERSION = 1;
 
-const rulingSchema = z.object({
-  /** Whether the agent is to go on working. */
-  holds: z.boolean(),
+const decisionSchema = z.object({
+  /** Whether the agent is to go on working. It is stored as `holds`. */
+  blocks: z.boolean(),
   passed: z.boolean(),
   /** What is wrong; empty for a pass. */
   account: z.string(),
@@ -25,11 +26,11 @@ const sessionSchema = z.object({
   settings: z.string().optional(),
   /** The key of the red tree with which the agent was let go. */
   released: z.string().optional(),
-  /** Whether the project had a configuration when the agent was last held. */
+  /** Whether the project had a configuration when the agent was last blocked. */
   wasConfigured: z.boolean().optional(),
 });
 
-export type HookDecision = z.infer<typeof rulingSchema>;
+export type HookDecision = z.infer<typeof decisionSchema>;
 export type HookSession = z.infer<typeof sessionSchema>;
 
 /** What the stop hook remembers. A record that is damaged, or of another format, reads as none. */
@@ -40,13 +41,9 @@ export class HookRecords {
     this.#folder = path.join(workDir, 'hook');
   }
 
-  async #read<Shape extends z.ZodType>(name: string, schema: Shape): Promise<z.infer<Shape> | undefined> {
-    try {
-      const record = JSON.parse((await readText(path.join(this.#folder, name))) ?? '');
-      return record.formatVersion === FORMAT_VERSION ? schema.parse(record) : undefined;
-    } catch {
-      return undefined;
-    }
+  async #read(name: string): Promise<Record<string, unknown> | undefined> {
+    const stored = await readIfSound(path.join(this.#folder, name));
+    return z.looseObject({ formatVersion: z.literal(FORMAT_VERSION) }).safeParse(stored).data;
   }
 
   #write(name: string, record: object): Promise<void> {
@@ -58,16 +55,17 @@ export class HookRecords {
     return `session-${createHash('sha256').update(id).digest('hex').slice(0, 24)}.json`;
   }
 
-  ruling(key: string): Promise<HookDecision | undefined> {
-    return this.#read('verdict.json', rulingSchema.extend({ key: z.literal(key) }));
+  async decision(key: string): Promise<HookDecision | undefined> {
+    const stored = await this.#read('verdict.json');
+    return stored?.key === key ? decisionSchema.safeParse({ ...stored, blocks: stored.holds }).data : undefined;
   }
 
-  keepRuling(key: string, ruling: HookDecision): Promise<void> {
-    return this.#write('verdict.json', { ...ruling, key });
+  keepDecision(key: string, { blocks, ...rest }: HookDecision): Promise<void> {
+    return this.#write('verdict.json', { holds: blocks, ...rest, key });
   }
 
-  session(id: string): Promise<HookSession | undefined> {
-    return this.#read(this.#sessionName(id), sessionSchema);
+  async session(id: string): Promise<HookSession | undefined> {
+    return sessionSchema.safeParse(await this.#read(this.#sessionName(id))).data;
   }
 
   keepSession(id: string, session: HookSession): Promise<void> {

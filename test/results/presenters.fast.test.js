@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { originOf } from '../../src/core/order.ts';
-import { decideOnRun } from '../../src/operations/hook/ruling.ts';
+import { decideOnRun } from '../../src/operations/hook/decision.ts';
 import { junitReport } from '../../src/report/junit.ts';
 import { markdownReport } from '../../src/report/markdown.ts';
 import { runResult } from '../../src/report/run-result.ts';
@@ -109,7 +109,7 @@ test.each(Object.entries(RUNS))('all presenters agree on %s', async (_, [fields,
     list: (await cli('list', '--json')).json.runs[0].verdict,
     junit: /<failure/.test(junit) ? 'failed' : /<error/.test(junit) ? 'unverified' : 'passed',
     markdown: /Looksee: (\w+)/.exec(markdownReport(wholeVerifyResult(stored)))[1],
-    hook: hook.passed ? 'passed' : hook.holds ? 'failed' : 'unverified',
+    hook: hook.passed ? 'passed' : hook.blocks ? 'failed' : 'unverified',
     dashboard: detail.row.state,
     ...(isVerify && { mcp: status.verdict, mcpWait: (await tool('verify_wait', { run_id: run.id })).verdict }),
   };

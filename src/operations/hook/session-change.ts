@@ -5,6 +5,7 @@ import type { Context } from '../../core/context.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { git } from '../../host/git.ts';
 import { gitIn, resolveNames } from '../../host/git-objects.ts';
+import { isAncestor } from '../../repair/commits.ts';
 
 const TRANSCRIPT_START_BYTES = 256 * 1024;
 
@@ -45,13 +46,7 @@ export async function sessionChange(context: Context, since: string | undefined)
   if (sinceTree === usual.head.tree) return { change: usual, committed, isUntouched: true };
   const usualBase = usual.base?.commit ?? tip;
   const reachesBack =
-    since &&
-    usualBase &&
-    since !== usual.base?.commit &&
-    (await git(inRepository, 'merge-base', '--is-ancestor', since, usualBase).then(
-      () => true,
-      () => false,
-    ));
+    since && usualBase && since !== usual.base?.commit && (await isAncestor(inRepository, since, usualBase));
   const change = reachesBack ? await resolveChange(context, { base: since }) : usual;
   return { change, committed, isUntouched: change.identical };
 }

@@ -14,8 +14,8 @@ import type { Services } from '../../pipeline/services.ts';
 import { circumstancesOf } from '../../queue/identity.ts';
 import { type HookDecision, HookRecords, type HookSession } from '../../store/hook-records.ts';
 import { defineOperation } from '../operation.ts';
+import { decideOnChange, unverifiedDecision } from './decision.ts';
 import { projectFolder } from './find-project.ts';
-import { decideOnChange, unverifiedDecision } from './ruling.ts';
 import { commitAtStart, sessionChange } from './session-change.ts';
 
 const MOST_ATTEMPTS = 3;
@@ -29,7 +29,7 @@ export interface StopAnswer {
 
 interface HookCheck {
   /** Absent where there was nothing to check. */
-  ruling?: HookDecision;
+  decision?: HookDecision;
   key: string;
   settings?: string;
   since?: string;
@@ -57,31 +57,36 @@ async function checkSession(
     // Without its configuration a project is only crawled, and git cannot miss one that was never committed.
     if (session.wasConfigured && !isUntouched && !(await exists(project.configFile))) {
       const defect = { ...configNotFound(project).defect, hint: 'It was there when the change failed: restore it.' };
-      return { ruling: unverifiedDecision([defect], true, command), key, since };
+      return { decision: unverifiedDecision([defect], true, command), key, since };
     }
     if (isUntouched && settings === (session.settings ?? settings)) return { key, settings, since: committed ?? since };
-    let ruling = await records.ruling(key);
-    if (!ruling) {
-      const fresh = await decideOnChange(services, project, change);
-      ruling = fresh.ruling;
-      if (fresh.lasts) await records.keepRuling(key, ruling);
+    let decision = await records.decision(key);
+    if (!decision) {
+      const fresh = await decideOnChange(services, project, change, command);
+      decision = fresh.decision;
+      if (fresh.lasts) await records.keepDecision(key, decision);
     }
     // A pass speaks for the commit under it only if no uncommitted edit had a part in it.
-    return { ruling, key, settings, since: (ruling.passed ? committed : undefined) ?? change.base?.commit ?? since };
+    return {
+      decision,
+      key,
+      settings,
+      since: (decision.passed ? committed : undefined) ?? change.base?.commit ?? since,
+    };
   } catch (error) {
     const defect = toDefect(error);
     const isConflicted = defect.code === 'git_failed' && (await git(services, 'ls-files', '-u').catch(() => '')) !== '';
-    return { ruling: unverifiedDecision([defect], isConflicted, command), key: hashJson(defect), since };
+    return { decision: unverifiedDecision([defect], isConflicted, command), key: hashJson(defect), since };
   }
 }
 
 const joined = (...parts: (string | undefined)[]): string | undefined => parts.filter(Boolean).join('\n') || undefined;
 
-function decide({ ruling, key, since }: HookCheck, session: HookSession): { answer: StopAnswer; next: HookSession } {
-  if (!ruling || ruling.passed) return { answer: { message: ruling?.notice }, next: { attempts: 0, since } };
-  const { holds, account, notice, command } = ruling;
+function decide({ decision, key, since }: HookCheck, session: HookSession): { answer: StopAnswer; next: HookSession } {
+  if (!decision || decision.passed) return { answer: { message: decision?.notice }, next: { attempts: 0, since } };
+  const { blocks, account, notice, command } = decision;
   const more = `More: ${command}`;
-  if (!holds) return { answer: { message: joined(account, more, notice) }, next: { ...session, since } };
+  if (!blocks) return { answer: { message: joined(account, more, notice) }, next: { ...session, since } };
   if (session.attempts >= MOST_ATTEMPTS || session.released === key) {
     const heading = `The agent was let go after ${MOST_ATTEMPTS} failed attempts, and its change needs a person.`;
     return { answer: { message: joined(heading, account, more, notice) }, next: { attempts: 0, since, released: key } };
@@ -113,9 +118,9 @@ export const stopHook = defineOperation({
     const check = await checkSession(services, project, records, session);
     services.signal.throwIfAborted();
     const { answer, next } = decide(check, session);
-    next.settings = check.ruling?.passed === false ? session.settings : check.settings;
+    next.settings = check.decision?.passed === false ? session.settings : check.settings;
     if (answer.reason) next.wasConfigured ||= await exists(project.configFile);
-    // An attempt that cannot be counted throws here, and holds nobody: the agent would never be let go.
+    // An attempt that cannot be counted throws here, and blocks nobody: the agent would never be let go.
     await records.keepSession(id, next);
     return answer;
   },

@@ -3,10 +3,8 @@ import type { Change } from '../../core/change.ts';
 import { type Defect, toDefect } from '../../core/defect.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { logDecision } from '../../host/debug-log.ts';
-import { executableCommand } from '../../host/executable-command.ts';
 import type { Services } from '../../pipeline/services.ts';
-import type { CheckFileEdits } from '../../repair/blame.ts';
-import { isCausedByChange, readCheckFileEdits } from '../../repair/blame.ts';
+import { type CheckFileEdits, isCausedByChange, readCheckFileEdits } from '../../repair/blame.ts';
 import { defectLine, findingLine, firstEntries } from '../../report/finding-text.ts';
 import type { StoredRun } from '../../report/stored-run.ts';
 import { wholeVerifyResult } from '../../report/verify-result.ts';
@@ -21,9 +19,9 @@ const defectBullet = (defect: Defect): string => bullet(defectLine(defect), defe
 const account = (heading: string, bullets: string[]): string =>
   [heading, ...firstEntries(bullets, MOST_LINES)].join('\n');
 
-export function unverifiedDecision(defects: Defect[], holds: boolean, command: string): HookDecision {
-  const heading = holds ? 'This change keeps Looksee from verifying it.' : 'Looksee could not verify this change.';
-  return { holds, passed: false, account: account(heading, defects.map(defectBullet)), command };
+export function unverifiedDecision(defects: Defect[], blocks: boolean, command: string): HookDecision {
+  const heading = blocks ? 'This change keeps Looksee from verifying it.' : 'Looksee could not verify this change.';
+  return { blocks, passed: false, account: account(heading, defects.map(defectBullet)), command };
 }
 
 /** What a run means for the agent. Only what its own change causes blocks it. */
@@ -34,43 +32,40 @@ export function decideOnRun(stored: StoredRun, edits: CheckFileEdits): HookDecis
   // A flow that the change adds fails on the base as a matter of course, which excuses nothing.
   const failsByChange = run.findings.some((finding) => finding.blocking && (!finding.preexisting || edits.config));
   const caused = defects.filter((defect) => isCausedByChange(defect, edits, run.targets));
-  const failedDecision = (heading: string, holds: boolean): HookDecision => {
+  const failedDecision = (heading: string, blocks: boolean): HookDecision => {
     const ordered = blocking.toSorted((one, other) => Number(one.preexisting ?? 0) - Number(other.preexisting ?? 0));
     const lines = [...ordered.map((one) => bullet(findingLine(one), one.hint)), ...defects.map(defectBullet)];
-    return { holds, passed: false, account: account(heading, lines), command };
+    return { blocks, passed: false, account: account(heading, lines), command };
   };
 
   if (failsByChange) return failedDecision('Looksee failed this change.', true);
   if (caused.length > 0) return unverifiedDecision(caused, true, command);
   if (verdict === 'failed') return failedDecision('Looksee found failures that the base has too.', false);
   if (verdict === 'unverified') return unverifiedDecision(defects, false, command);
-  return { holds: false, passed: true, account: '', command };
+  return { blocks: false, passed: true, account: '', command };
 }
 
 /** Verifies a change and decides what that means for the agent. `lasts`: another run would say the same. */
-export async function decideOnChange(services: Services, project: Project, change: Change) {
+export async function decideOnChange(services: Services, project: Project, change: Change, command: string) {
   const edits = await readCheckFileEdits(services, project, change);
   const notice = edits.acceptances
     ? `This change edits ${ACCEPTANCES_NAME}, which excuses findings. Only a person should: see that one did.`
     : undefined;
   const outcome = await verifyOperation.call({ base: change.base?.commit }, services).catch(toDefect);
   if (!('run' in outcome)) {
-    const command = `${executableCommand(project.root, services.env)} verify`;
-    return {
-      ruling: { ...unverifiedDecision([outcome], isCausedByChange(outcome, edits), command), notice },
-      lasts: false,
-    };
+    const decision = unverifiedDecision([outcome], isCausedByChange(outcome, edits), command);
+    return { decision: { ...decision, notice }, lasts: false };
   }
 
   const { run } = outcome;
   const { verdict, defects } = run;
-  const ruling = decideOnRun(outcome, edits);
-  logDecision(`hook: ${run.id} is ${verdict}, and ${ruling.holds ? 'blocks' : 'does not block'} the agent`);
+  const decision = decideOnRun(outcome, edits);
+  logDecision(`hook: ${run.id} is ${verdict}, and ${decision.blocks ? 'blocks' : 'does not block'} the agent`);
   const checkedTree = run.targets?.find(({ side }) => side === 'head')?.revision?.tree;
   // What was not seen stays unseen until the change or its flows do.
   const isFinal =
     defects.length === 0 ? verdict !== 'unverified' : defects.every(({ code }) => code === 'change_unseen');
-  const isSettled = ruling.holds || isFinal;
+  const isSettled = decision.blocks || isFinal;
   const lasts = isSettled && run.status === 'done' && (checkedTree ?? change.head.tree) === change.head.tree;
-  return { ruling: { ...ruling, notice }, lasts: lasts && !run.usedOutsideData };
+  return { decision: { ...decision, notice }, lasts: lasts && !run.usedOutsideData };
 }
