@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import PQueue from 'p-queue';
 import type { Environment } from '../core/context.ts';
 import { DefectError } from '../core/defect.ts';
 import type { ModelEndpoint } from '../core/endpoint.ts';
 import type { ModelUsage } from '../core/judgement.ts';
 import type { Secrets } from '../core/secrets.ts';
 import { clip, oneLine } from '../core/text.ts';
-import { swallow } from '../host/debug-log.ts';
 import type { ModelCall } from './call.ts';
 
 const TIME_BUDGET_MS = 20_000;
@@ -45,7 +45,7 @@ export class Model {
   /** Why no more calls are made. */
   #stopped?: string;
   /** Calls go one at a time, so that flows side by side cannot overdraw the budgets. */
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #turns = new PQueue({ concurrency: 1 });
 
   constructor(endpoint: ModelEndpoint, options: ModelOptions) {
     const budget = (name: string, usual: number) =>
@@ -59,9 +59,7 @@ export class Model {
 
   /** Resolves to an answer that fits the schema. Anything else is a `DefectError`. */
   ask<Answer>(question: ModelQuestion<Answer>): Promise<Answer> {
-    const answer = this.#turn.then(() => this.#ask(this.#redacted(question)));
-    this.#turn = answer.catch(swallow);
-    return answer;
+    return this.#turns.add(() => this.#ask(this.#redacted(question)));
   }
 
   /** Asks only if these very inputs were never answered, so that a repeated run costs nothing and cannot flip. */

@@ -1,6 +1,7 @@
 import type { RunEvent } from '../core/context.ts';
 import { DEFAULTS } from '../core/limits.ts';
 import { clip, oneLine } from '../core/text.ts';
+import { verdictMark } from '../report/terminal/marks.ts';
 import { colorsFor } from '../report/terminal/output.ts';
 import type { Terminal } from '../report/terminal/terminal.ts';
 
@@ -8,8 +9,8 @@ const CLEAR_LINE = '\r\x1b[K';
 
 /** Shows a run's events on stderr. A pipe gets only warnings and notices: an agent pays for every line. */
 export function progressPrinter({ stderr, env }: Terminal): (event: RunEvent) => void {
-  const { dim, green, red, yellow } = colorsFor(stderr, env);
-  const marks = { passed: green('✓'), failed: red('✗'), unverified: yellow('?') };
+  const colors = colorsFor(stderr, env);
+  const { dim, yellow } = colors;
   const live = stderr.isTTY && env.TERM !== 'dumb';
   const line = (text: string) => stderr.write(`${live ? CLEAR_LINE : ''}${text}\n`);
 
@@ -20,7 +21,7 @@ export function progressPrinter({ stderr, env }: Terminal): (event: RunEvent) =>
       stderr.write(CLEAR_LINE + dim(clip(oneLine(`… ${event.flow}: ${event.action} ${event.target}`), 72)));
     } else if (event.type === 'flow_finished' && stderr.isTTY) {
       const viewport = event.viewport === DEFAULTS.viewport.name ? '' : ` @${event.viewport}`;
-      line(`${marks[event.outcome]} ${oneLine(event.flow)}${dim(`${viewport} ${event.durationMs} ms`)}`);
+      line(`${verdictMark(event.outcome, colors)} ${oneLine(event.flow)}${dim(`${viewport} ${event.durationMs} ms`)}`);
     }
   };
 }

@@ -6,7 +6,6 @@ import { except } from 'hono/combine';
 import { toDefect } from '../core/defect.ts';
 import type { DefectCode } from '../core/defect-codes.ts';
 import { packagePath, VERSION } from '../host/installation.ts';
-import { loadOperation } from '../operations/table.ts';
 import { streamChanges } from './events.ts';
 import { admits, ownSiteOnly, refusal, tokenOnly } from './guard.ts';
 import { insightRoutes } from './insight-routes.ts';
@@ -66,7 +65,7 @@ export function createDashboard(options: DashboardOptions): Hono {
   app.route('/api/insights', insightRoutes(site));
   app.route('/api/sprints', sprintRoutes(site));
   app.route('/api', machineRoutes(site));
-  app.route('/api', operationRoutes(site, loadOperation));
+  app.route('/api', operationRoutes(site));
 
   // The page holds no data. Without the token it loads all the same, and says how to get in.
   app.on('GET', PAGES, async (context) => {

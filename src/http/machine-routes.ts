@@ -1,8 +1,8 @@
 import { Hono } from 'hono';
+import PQueue from 'p-queue';
 import { z } from 'zod';
 import { changeUserSettings, userSettingsSchema } from '../config/user-settings.ts';
 import { DefectError } from '../core/defect.ts';
-import { swallow } from '../host/debug-log.ts';
 import { openAddress } from '../host/open-address.ts';
 import { installOperation } from '../operations/install.ts';
 import { SCREEN_RECORDING_PANE } from '../pipeline/health/screen.ts';
@@ -16,7 +16,7 @@ export function machineRoutes(site: DashboardSite): Hono {
   const { projects, env } = site.options;
   const app = new Hono();
   let installing: Promise<unknown> | undefined;
-  let saving: Promise<unknown> = Promise.resolve();
+  const saving = new PQueue({ concurrency: 1 });
 
   for (const part of ['health', 'probes', 'setup', 'settings']) {
     app.use(`/${part}/*`, (_, next) => {
@@ -65,8 +65,7 @@ export function machineRoutes(site: DashboardSite): Hono {
       const { services } = await site.scopeOf(context);
       const changes = await bodyOf(context, z.strictObject(userSettingsSchema.shape));
       // One at a time, or two quick changes would each start from the same text.
-      saving = saving.catch(swallow).then(() => changeUserSettings(changes, env));
-      await saving;
+      await saving.add(() => changeUserSettings(changes, env));
       return context.json(await readSettings(services));
     });
 }

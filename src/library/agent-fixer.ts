@@ -5,6 +5,7 @@ import { DefectError } from '../core/defect.ts';
 import type { FailureArtifacts, FailureCase } from '../core/failure-case.ts';
 import type { AgentSettings } from '../core/fix-options.ts';
 import type { AgentEvents, EditInfo, VerbosityLevel } from '../repair/agent/events.ts';
+import type { FixOnceRequest } from '../repair/cases/fix-once.ts';
 import type { PreviousAttempt } from '../repair/fix/prompt.ts';
 import { checkVerbosity, isHeardAt } from './verbosity.ts';
 
@@ -66,7 +67,8 @@ export class AgentFixer extends EventEmitter<AgentFixerEvents> {
     const startedAt = Date.now();
     this.emit('agent:start');
     const edits: EditInfo[] = [];
-    const outcome = await this.#converse(failureCase, path.resolve(workDir), previousAttempts, artifacts, edits).catch(
+    const request = { failureCase, previous: previousAttempts, artifacts };
+    const outcome = await this.#converse(request, path.resolve(workDir), edits).catch(
       (error): AgentFixResult => ({
         success: false,
         error: error instanceof DefectError ? `${error.message} ${error.defect.hint}` : error.message,
@@ -78,17 +80,11 @@ export class AgentFixer extends EventEmitter<AgentFixerEvents> {
     return result;
   }
 
-  async #converse(
-    given: FailureCase,
-    cwd: string,
-    previous: PreviousAttempt[],
-    artifacts: FailureArtifacts,
-    edits: EditInfo[],
-  ) {
+  async #converse(request: Omit<FixOnceRequest, 'settings'>, cwd: string, edits: EditInfo[]) {
     const { fixOnce } = await import('../repair/cases/fix-once.ts');
     const { apiKey = process.env.ANTHROPIC_API_KEY, verbosity: _, ...settings } = this.#config;
     const { text, error, sessionId, costUsd, account } = await fixOnce(
-      { failureCase: given, previous, artifacts, settings },
+      { ...request, settings },
       { cwd, env: { ...process.env, ANTHROPIC_API_KEY: apiKey }, home: process.cwd() },
       (event) => {
         if (event[0] === 'agent:edit') edits.push(event[1]);

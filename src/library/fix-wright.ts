@@ -150,11 +150,11 @@ export class FixWright extends EventEmitter<FixWrightEvents> {
         duration: durationMs,
       });
     }
-    const ruled = isAccepted(attempt) ? 'success' : outcome === 'regression' ? outcome : 'failed';
-    const status = stage === 'ruled' ? ruled : stage;
-    const ending = stage === 'ruled' && (isAccepted(attempt) ? { flaky: outcome === 'flaky' } : { error: feedback });
+    const judged = isAccepted(attempt) ? 'success' : outcome === 'regression' ? outcome : 'failed';
+    const status = stage === 'judged' ? judged : stage;
+    const ending = stage === 'judged' && (isAccepted(attempt) ? { flaky: outcome === 'flaky' } : { error: feedback });
     const told: FixAttempt = { attemptNumber: number, failureCase, status, analysis, proposedFix, ...ending };
-    this.#current = stage === 'ruled' ? undefined : told;
+    this.#current = stage === 'judged' ? undefined : told;
     this.emit(`attempt:${status}`, told);
     if (stage === 'analyzing') this.emit('agent:start');
   }

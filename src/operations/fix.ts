@@ -13,7 +13,7 @@ import { CaseSource } from '../repair/cases/fix-cases.ts';
 import type { FixObserver } from '../repair/fix/attempt-fix.ts';
 import { fixRun } from '../repair/fix/fix-run.ts';
 import { openFixing } from '../repair/fix/fixing.ts';
-import { findRun, finishedRuns } from '../report/find-run.ts';
+import { findRun } from '../report/find-run.ts';
 import { defineOperation } from './operation.ts';
 
 export interface FixReport {
@@ -35,21 +35,17 @@ function narrator({ emit }: Services): FixObserver['onStage'] {
       emit({ type, text: `${id}, attempt ${number}: ${text}` });
     if (stage === 'analyzing') say('progress', by === 'rule' ? 'healed by rule' : 'the agent is at work');
     if (stage === 'validating') say('progress', 'validating');
-    if (stage === 'ruled' && outcome !== 'success') say('notice', `${outcome}. ${clip(oneLine(feedback), 200)}`);
+    if (stage === 'judged' && outcome !== 'success') say('notice', `${outcome}. ${clip(oneLine(feedback), 200)}`);
   };
 }
 
 /** The run with this id, or else the newest that a person or an agent asked for. */
 async function chooseRun({ cwd }: Services, id: string | undefined, config: string | undefined): Promise<Run> {
-  const project = await locateProject(cwd, config);
-  for await (const { run, verfix } of id ? [await findRun(project, id)] : finishedRuns(project)) {
-    if (verfix) throw new DefectError('unsupported', 'That run was stored by Verfix.', 'Run `looksee run` first.');
-    if (!id && run.kind === 'look') continue;
-    if (run.verdict !== 'unverified') return run;
-    const message = `${run.id} has no failure to fix: it is unverified. ${run.defects[0]?.message ?? ''}`.trim();
-    throw new DefectError('fix_failed', message, run.defects[0]?.hint ?? 'Wait for it to end.');
-  }
-  throw new DefectError('artifact_not_found', 'No finished run is stored in this project.', 'Run a check first.');
+  const { run, verfix } = await findRun(await locateProject(cwd, config), id, 'look');
+  if (verfix) throw new DefectError('unsupported', 'That run was stored by Verfix.', 'Run `looksee run` first.');
+  if (run.verdict !== 'unverified') return run;
+  const message = `${run.id} has no failure to fix: it is unverified. ${run.defects[0]?.message ?? ''}`.trim();
+  throw new DefectError('fix_failed', message, run.defects[0]?.hint ?? 'Wait for it to end.');
 }
 
 const { ai: agentSettings, git: gitSettings, fixing: attemptSettings } = fixSettingsSchema.shape;

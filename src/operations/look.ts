@@ -2,7 +2,7 @@ import { outlinePage, type PageOutline } from '../browser/inspect/outline.ts';
 import { loadProject } from '../config/load-project.ts';
 import { makePlan } from '../config/make-plan.ts';
 import type { Config } from '../core/config.ts';
-import { type Defect, DefectError } from '../core/defect.ts';
+import { type Defect, DefectError, fromDefect } from '../core/defect.ts';
 import { option, switchOption } from '../core/options.ts';
 import { runRequestSchema } from '../core/request.ts';
 import { fileSafeName } from '../core/steps.ts';
@@ -65,7 +65,7 @@ export const lookOperation = defineOperation({
       runOnOneTarget(runner, { plan, inspect, config: settings, env, mayStart: isPath });
     const run = await runPipeline({ kind: 'look', project, plan, rounds: 1, execute }, services);
     const [defect] = run.defects;
-    if (defect) throw new DefectError(defect.code, defect.message, defect.hint);
+    if (defect) throw fromDefect(defect);
     const { screenshot, failed_screenshot } = verfixArtifactPaths(run, new RunStore(project.workDir).root);
     return {
       verdict: run.verdict,

@@ -23,7 +23,7 @@ import { StartableSide, stampProof } from '../pipeline/runbook/startable-side.ts
 import { defineOperation } from './operation.ts';
 import { storedText } from './setup/commit-edit.ts';
 import type { Proposal, SetupGates, SetupRound } from './setup/gates.ts';
-import { type RunbookDraft, RunbookProposer } from './setup/proposer.ts';
+import { inspectProject, type RunbookDraft, RunbookProposer } from './setup/proposer.ts';
 import { proposeAndProve, type SetupOutcome } from './setup/rounds.ts';
 import { commitRunbook, configName, writeRunbook } from './setup/save.ts';
 
@@ -85,12 +85,10 @@ async function remarksOn(project: Project, checkedOut: string): Promise<string[]
 
 async function conclude(
   context: Context,
-  {
-    project,
-    gates,
-    outcome,
-    fingerprint,
-  }: { project: Project; gates: SetupGates; outcome: SetupOutcome; fingerprint?: string },
+  project: Project,
+  gates: SetupGates,
+  outcome: SetupOutcome,
+  fingerprint: string | undefined,
 ): Promise<Omit<SetupResult, 'exit_code' | 'rounds'>> {
   const { status, rounds } = outcome;
   if ('proposal' in outcome) {
@@ -139,20 +137,15 @@ export const setupOperation = (gates: SetupGates) =>
       await using side = new StartableSide(context, { project, change: repository, revision, label: 'proof' });
       const { folder } = await side.checkout();
       const configured = config.runbook && (await configuredDraft(context, project, config.runbook));
-      const proposer = await RunbookProposer.inspect(folder, project.root, context.env, configured);
+      const proposer = new RunbookProposer(await inspectProject(folder, project.root, context.env), configured);
       for (const note of input.note ?? []) {
         const complaint = proposer.follow(note);
         if (complaint) throw new DefectError('invalid_arguments', complaint, 'Give each note its own --note.');
       }
       if (!proposer.current && proposer.proposal([], []).apps.length === 0)
         proposer.current = await modelsDraft(context, config, env, folder);
-      const outcome = await proposeAndProve(context, {
-        proposer,
-        gates,
-        side,
-        remarks: await remarksOn(project, folder),
-      });
-      const result = await conclude(context, { project, gates, outcome, fingerprint: side.fingerprint });
+      const outcome = await proposeAndProve(context, proposer, gates, side, await remarksOn(project, folder));
+      const result = await conclude(context, project, gates, outcome, side.fingerprint);
       const exitCode = result.status === 'proven' ? EXIT_CODES.passed : EXIT_CODES.unverified;
       return { ...result, exit_code: exitCode, rounds: outcome.rounds };
     },

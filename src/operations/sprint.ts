@@ -75,7 +75,7 @@ async function newSprint(services: Services, id: string, plan: string, tasks: Sp
   };
 }
 
-async function settingOf(
+async function sprintOptions(
   context: Services,
   { project, config }: LoadedProject,
   request: SprintRequest,
@@ -121,7 +121,7 @@ export const sprintOperation = defineOperation({
       services.emit({ type: 'notice', text: `The sprint ${id} ${text}.` });
     }
     if (sprint.status !== 'done') {
-      await runSprint((signal) => settingOf({ ...services, signal }, loaded, request, sprint), services.signal);
+      await runSprint((signal) => sprintOptions({ ...services, signal }, loaded, request, sprint), services.signal);
     }
     return sprintResult(sprint, store.folder(id));
   },

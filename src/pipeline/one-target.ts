@@ -4,18 +4,19 @@ import { retarget } from '../config/retarget.ts';
 import type { ServedApp } from '../core/change.ts';
 import type { Config } from '../core/config.ts';
 import type { Environment } from '../core/context.ts';
-import { DefectError } from '../core/defect.ts';
+import { type Defect, DefectError } from '../core/defect.ts';
 import type { Plan } from '../core/plan.ts';
 import type { RunRequest } from '../core/request.ts';
 import { swallow } from '../host/debug-log.ts';
 import { isRefused } from '../host/reachable.ts';
 import { judgeAllCriteria } from './assist/criteria.ts';
 import type { Exploration } from './assist/exploration.ts';
-import { FlowHealer } from './assist/healer.ts';
+import { healerAt } from './assist/healer.ts';
 import { settleHealings } from './assist/healing-edits.ts';
 import { ModelAccess } from './assist/model-access.ts';
+import { findingsOf } from './findings.ts';
 import { loginsAt } from './logins.ts';
-import { findingsOf } from './rule.ts';
+import { flowsIn } from './plans.ts';
 import type { JobSteps, PlanOptions, Runner, StepResult } from './runner.ts';
 import { type GuardOptions, readWorkingTree } from './source-guard.ts';
 
@@ -77,17 +78,17 @@ async function* playFlows(modelAccess: ModelAccess, target: OneTarget): JobSteps
   const logins = app && loginsAt(project, plan.baseUrl, app.url, { keep: !trialApp });
   const served = (one: Plan) => (app ? retarget(one, app) : one);
   const isJudged = run.visual?.enabled && (target.criteria?.length || cells.some(({ criteria }) => criteria));
-  const healer = new FlowHealer(modelAccess, config);
+  const defects: Defect[] = [];
   const options: PlanOptions = {
     rounds: run.rounds,
     inspect,
     logins,
     camera: isJudged || trialApp ? {} : undefined,
-    healer: (viewport) => ({ match: (lost) => healer.match(lost, viewport) }),
+    healer: (viewport) => healerAt(viewport, modelAccess, config, defects),
     explorer: exploration?.explorer(modelAccess, served(plan).baseUrl),
   };
   runner.record(await runner.play(served(plan), options));
-  yield { findings: cells.flatMap(findingsOf), defects: healer.defects };
+  yield { findings: cells.flatMap(findingsOf), defects };
   if (!exploration) return;
   yield await exploration.save(redactor, async (path) => {
     const captures = await runner.play(served(path), { logins, folder: 'replay' });
@@ -96,9 +97,9 @@ async function* playFlows(modelAccess: ModelAccess, target: OneTarget): JobSteps
 }
 
 /** Outside strict mode, a model that is there says what it makes of a red run. */
-async function summarize(modelAccess: ModelAccess, { mode, chains }: Plan): Promise<StepResult> {
+async function summarize(modelAccess: ModelAccess, plan: Plan): Promise<StepResult> {
   const failures = modelAccess.runner.run.findings.filter(({ blocking, flow }) => blocking && flow);
-  const isStrict = mode === 'strict' && !chains.some(({ cells }) => cells.some(({ flow }) => flow.heals));
+  const isStrict = plan.mode === 'strict' && !flowsIn(plan).some(({ heals }) => heals);
   if (isStrict || failures.length === 0 || !modelAccess.hasModel) return {};
   const { answer, defects } = await modelAccess.attempt((model) => summarizeFailures(model, failures));
   return { aiSummary: answer, defects };

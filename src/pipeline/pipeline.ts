@@ -9,13 +9,13 @@ import { decideVerdict } from '../core/verdict.ts';
 import { logDecision, swallow } from '../host/debug-log.ts';
 import { makeScratch } from '../host/scratch.ts';
 import { publishRun } from '../report/store-run.ts';
+import { removeBaseline } from '../store/baseline.ts';
 import { rememberProject } from '../store/known-projects.ts';
 import { keptRuns, RunStore } from '../store/runs.ts';
 import { emptyRun, newRunId, type RunIdentity } from './new-run.ts';
 import { projectSecrets } from './project-secrets.ts';
 import { type JobSteps, Runner, type StepResult } from './runner.ts';
 import type { Services } from './services.ts';
-import { clearBaseline } from './source-guard.ts';
 import { RunStopper } from './stopping.ts';
 
 export interface Job extends Pick<Run, 'visual' | 'intent' | 'request'> {
@@ -29,11 +29,6 @@ export interface Job extends Pick<Run, 'visual' | 'intent' | 'request'> {
   isNative?: boolean;
   /** Gets the targets, plays and compares. It may throw a defect. */
   execute(runner: Runner): JobSteps;
-}
-
-function newRun({ kind, plan, rounds, visual, intent, request }: Job, identity: RunIdentity): Run {
-  const { task, baseUrl: url, mode, warnings } = plan;
-  return emptyRun({ ...identity, kind, task, url, mode, warnings, visual, intent, rounds, request });
 }
 
 function addResult(
@@ -71,17 +66,18 @@ function conclude(run: Run, stoppedBy?: Defect): Run {
 export async function runPipeline(
   job: Job,
   services: Services,
-  identity: RunIdentity = { id: newRunId(), origin: { attempt: 1, backend: 'direct' } },
+  { id = newRunId(), origin = { attempt: 1, backend: 'direct' } }: Partial<RunIdentity> = {},
 ): Promise<Run> {
-  const { project, plan } = job;
+  const { kind, project, plan, rounds, visual, intent, request } = job;
+  const { task, baseUrl: url, mode, warnings } = plan;
   const store = new RunStore(project.workDir, keptRuns(services.env));
-  const run = newRun(job, identity);
+  const run = emptyRun({ id, origin, kind, task, url, mode, warnings, visual, intent, rounds, request });
   await ensureWorkDir(project);
   // The dashboard's picker is not worth a run, and a worker's folders are no one's projects.
-  if (identity.origin.backend !== 'redis') rememberProject(project.root, services.env).catch(swallow);
+  if (origin.backend !== 'redis') rememberProject(project.root, services.env).catch(swallow);
   using stopping = new RunStopper(run, project.workDir, services.signal);
   const emit = (event: RunEvent) => {
-    const stage = job.kind === 'verify' && describeEvent(event);
+    const stage = kind === 'verify' && describeEvent(event);
     if (stage) store.writeStage(run.id, stage).catch(swallow);
     services.emit(event);
   };
@@ -103,6 +99,6 @@ export async function runPipeline(
   const finished = conclude(run, stopping.defect);
   const counts = (['cells', 'findings', 'defects'] as const).map((list) => `${list}: ${finished[list].length}`);
   logDecision(`${run.kind} ${run.id} is ${finished.verdict} (${counts.join(', ')})`);
-  if (finished.sourceChanges && finished.verdict === 'passed') await clearBaseline(project);
+  if (finished.sourceChanges && finished.verdict === 'passed') await removeBaseline(project.workDir);
   return await publishRun(finished, scratch.folder, store, runner.redactor);
 }

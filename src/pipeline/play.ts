@@ -3,6 +3,7 @@ import { type ChainOptions, ChainPlayer } from '../browser/flow/play-chain.ts';
 import type { FlowLog } from '../browser/session/flow-log.ts';
 import type { Chain, Plan } from '../core/plan.ts';
 import { asSaved } from './logins.ts';
+import { flowsIn } from './plans.ts';
 
 export type PlayOptions = Omit<ChainOptions, 'round' | 'earlierLogs' | 'visitsBaseFirst'>;
 
@@ -10,7 +11,7 @@ export type PlayOptions = Omit<ChainOptions, 'round' | 'earlierLogs' | 'visitsBa
 async function playRound(plan: Plan, round: number, options: PlayOptions): Promise<boolean> {
   const { chains, parallel, workers } = plan;
   const logins = parallel ? asSaved(options.logins) : options.logins;
-  const needsLogs = chains.some(({ cells }) => cells.some(({ flow }) => flow.coversEarlierFlows));
+  const needsLogs = flowsIn(plan).some(({ coversEarlierFlows }) => coversEarlierFlows);
   const logsByViewport = new Map(chains.map(({ viewport }) => [viewport.name, [] as FlowLog[]]));
   const queue = new PQueue({ concurrency: workers });
   const plays = new Map<Chain, Promise<void>>();

@@ -7,7 +7,7 @@ import { checkConfig } from '../config/read-config.ts';
 import { projectEnvironment } from '../config/variables.ts';
 import type { Config } from '../core/config.ts';
 import type { Context } from '../core/context.ts';
-import { DefectError, toDefect } from '../core/defect.ts';
+import { fromDefect, toDefect } from '../core/defect.ts';
 import type { Runbook } from '../core/runbook.ts';
 import { type NamedValue, secretsAmong, settingsIn } from '../core/secrets.ts';
 import { readEnvFile } from '../host/env-file.ts';
@@ -89,6 +89,6 @@ export async function redacting<Given extends Context, Result>(
     return redactor.redactData(await work({ ...context, emit: (event) => context.emit(redactor.redactData(event)) }));
   } catch (error) {
     const defect = redactor.redactData(toDefect(error));
-    throw Object.assign(new DefectError(defect.code, defect.message, defect.hint), { defect });
+    throw Object.assign(fromDefect(defect), { defect });
   }
 }

@@ -1,34 +1,18 @@
-import type { ChainOptions } from '../browser/flow/play-chain.ts';
 import type { BrowserLease } from '../browser/launch/pool.ts';
 import type { Project } from '../config/project.ts';
 import type { RunEvent } from '../core/context.ts';
 import type { Finding } from '../core/finding.ts';
-import type { BrowserChoice, Plan } from '../core/plan.ts';
+import type { BrowserChoice, Plan, PlannedFlow } from '../core/plan.ts';
 import type { Cell, Run } from '../core/run.ts';
 import { swallow } from '../host/debug-log.ts';
 import { Redactor } from '../host/redactor.ts';
 import type { CapturesByCell } from '../store/capture-cache.ts';
 import { SavedLogins } from '../store/logins.ts';
-import { play } from './play.ts';
+import { flowsIn } from './plans.ts';
+import { type PlayOptions, play } from './play.ts';
 import type { Services } from './services.ts';
 
-export interface PlanOptions
-  extends Partial<
-    Pick<
-      ChainOptions,
-      | 'side'
-      | 'folder'
-      | 'logins'
-      | 'inspect'
-      | 'camera'
-      | 'ffmpeg'
-      | 'healer'
-      | 'explorer'
-      | 'coverageSink'
-      | 'restraint'
-      | 'skipsTrace'
-    >
-  > {
+export interface PlanOptions extends Partial<Omit<PlayOptions, 'shared' | 'lease' | 'record'>> {
   rounds?: number;
   /** Where the served files are, if not in the project's own folder. */
   cwd?: string;
@@ -46,22 +30,25 @@ export type JobSteps<Returned = void> = AsyncGenerator<StepResult, Returned>;
 /** The run as its steps see it: only `runPipeline` adds to the findings, defects and warnings. */
 type RunSoFar = Omit<Run, 'findings' | 'defects' | 'warnings'> & { readonly findings: readonly Finding[] };
 
+/** A flow's cell, with no capture yet. */
+export function newCell(key: string, { label, id, criteria }: PlannedFlow, viewport: string): Cell {
+  return { key, flow: label, flowId: id, viewport, criteria: criteria.length ? criteria : undefined, captures: [] };
+}
+
 /** A run in progress: the browser, the scratch folder and the secrets that all its passes share. */
 export class Runner implements AsyncDisposable {
-  readonly run: RunSoFar;
-  readonly project: Project;
-  readonly scratch: string;
   readonly redactor = new Redactor();
   readonly services: Services;
   /** Progress is shown before it is known which variables will reach a password field. */
   readonly #typed = new Redactor();
-  readonly #cells = new Map<string, Cell>();
   #lease?: Promise<BrowserLease>;
 
-  constructor(run: Run, project: Project, scratch: string, services: Services) {
-    this.run = run;
-    this.project = project;
-    this.scratch = scratch;
+  constructor(
+    readonly run: RunSoFar,
+    readonly project: Project,
+    readonly scratch: string,
+    services: Services,
+  ) {
     const emit = (event: RunEvent) => {
       const shown = event.type === 'step_started' ? { ...event, target: this.#typed.redact(event.target) } : event;
       services.emit(this.redactor.redactData(shown));
@@ -82,23 +69,12 @@ export class Runner implements AsyncDisposable {
   /** Adds a plan's cells to the run. From then on each must be checked, or the run cannot pass. */
   addCells(plan: Plan, more?: Pick<Cell, 'retired' | 'reached'>): Cell[] {
     const cells = plan.chains.flatMap(({ viewport, cells }) =>
-      cells.map(
-        ({ key, flow }): Cell => ({
-          key,
-          flow: flow.label,
-          flowId: flow.id,
-          viewport: viewport.name,
-          criteria: flow.criteria.length ? flow.criteria : undefined,
-          captures: [],
-          ...more,
-        }),
-      ),
+      cells.map(({ key, flow }) => ({ ...newCell(key, flow, viewport.name), ...more })),
     );
     return this.keepCells(cells);
   }
 
   keepCells(cells: Cell[]): Cell[] {
-    for (const cell of cells) this.#cells.set(cell.key, cell);
     this.run.cells.push(...cells);
     return cells;
   }
@@ -112,8 +88,7 @@ export class Runner implements AsyncDisposable {
     const captures: CapturesByCell = [];
     const { baseUrl, settings } = plan;
     for (const secret of plan.secrets) this.redactor.add(secret);
-    const flows = plan.chains.flatMap(({ cells }) => cells.map(({ flow }) => flow));
-    for (const value of flows.flatMap(({ variablesByStep }) => variablesByStep.flat())) this.#typed.add(value);
+    for (const value of flowsIn(plan).flatMap(({ variablesByStep }) => variablesByStep.flat())) this.#typed.add(value);
     await play(plan, rounds, {
       ...rest,
       shared: {
@@ -136,7 +111,7 @@ export class Runner implements AsyncDisposable {
 
   /** Files captures under the cells that `addCells` planned. */
   record(captures: CapturesByCell): void {
-    for (const [key, capture] of captures) this.#cells.get(key)?.captures.push(capture);
+    for (const [key, capture] of captures) this.run.cells.findLast((cell) => cell.key === key)?.captures.push(capture);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

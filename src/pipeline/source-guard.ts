@@ -13,7 +13,7 @@ import { swallow } from '../host/debug-log.ts';
 import { findRepository, type Repository } from '../host/git.ts';
 import { snapshotTree } from '../host/git-snapshot.ts';
 import { hashFile, isAsCommitted, listUncommitted } from '../host/uncommitted.ts';
-import { BASELINE_NAME, readBaseline, removeBaseline, writeBaseline } from '../store/baseline.ts';
+import { BASELINE_NAME, readBaseline, writeBaseline } from '../store/baseline.ts';
 import type { StepResult } from './runner.ts';
 
 export interface GuardOptions {
@@ -89,11 +89,6 @@ export async function checkSourceEdits(
     if (options.policy !== 'block') return { changes: { ...describeEdits([], ''), note } };
     throw new DefectError('run_failed', note, 'Make `git status` work here, or run with --source-policy warn.');
   }
-}
-
-/** Ends the repair loop: the next run takes a new baseline. */
-export function clearBaseline({ workDir }: Project): Promise<void> {
-  return removeBaseline(workDir);
 }
 
 /** What git says of the files that a run checks; nothing outside a repository. */

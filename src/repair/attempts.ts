@@ -11,7 +11,7 @@ export interface AgentBudget extends AgentUsage {
 
 export type AttemptReport = Pick<Attempt, 'analysis' | 'summary' | 'error'>;
 
-/** Work that is tried until a check holds. */
+/** Work that is tried until a check passes. */
 export interface AttemptLoop {
   /** The stored attempts, to which the loop adds. */
   attempts: Attempt[];
@@ -26,11 +26,15 @@ export interface AttemptLoop {
   /** Holds the work back until there is room for it. The wait is no part of its time. */
   inTurn?(work: () => Promise<AttemptReport>): Promise<AttemptReport>;
   /** It throws only where the agent cannot work at all, which costs no attempt. */
-  work(attempt: Attempt, allowance: AgentBudget): Promise<AttemptReport>;
+  work(attempt: Attempt, budget: AgentBudget): Promise<AttemptReport>;
   /** Resolves to a commit with the worktree's files. */
   capture(): Promise<string>;
   judge(attempt: Attempt & { commit: string }): Promise<AttemptResult>;
-  onRuling?(attempt: Attempt): void;
+  onJudged?(attempt: Attempt): void;
+}
+
+export function failedAttempt(feedback: string, runId?: string): AttemptResult {
+  return { outcome: 'failed', runId, feedback };
 }
 
 export function newAttempt(earlier: Attempt[], by: Attempt['by']): Attempt {
@@ -81,7 +85,7 @@ async function workWithinCaps(loop: AttemptLoop, attempt: Attempt): Promise<Atte
   }
 }
 
-/** Tries until a check holds or a cap is reached, from wherever an earlier process left off. Resolves to the last try. */
+/** Tries until a check passes or a cap is reached, from wherever an earlier process left off. Resolves to the last try. */
 export async function runAttempts(loop: AttemptLoop): Promise<Attempt | undefined> {
   const { attempts, signal } = loop;
   while (mayGoOn(loop)) {
@@ -102,7 +106,7 @@ export async function runAttempts(loop: AttemptLoop): Promise<Attempt | undefine
     }
     Object.assign(attempt, await loop.judge({ ...attempt, commit: attempt.commit }));
     await loop.save();
-    loop.onRuling?.(attempt);
+    loop.onJudged?.(attempt);
   }
   return attempts.at(-1);
 }

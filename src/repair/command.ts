@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { OutputLog } from '../app/start/output-log.ts';
 import type { GitContext } from '../host/git.ts';
 import { startSupervised } from '../host/supervised.ts';
@@ -32,15 +33,12 @@ export async function runScriptCommand(
     keepInputOpen: false,
     onOutput: (text) => log.add(text),
   });
-  let stop = () => {};
-  const stopped = new Promise<undefined>((resolve) => {
-    stop = () => resolve(undefined);
-  });
-  const timer = setTimeout(stop, limitMs);
-  signal.addEventListener('abort', stop);
-  const exit = signal.aborted ? undefined : await Promise.race([child.exited, stopped]);
-  clearTimeout(timer);
-  signal.removeEventListener('abort', stop);
+  const finished = new AbortController();
+  const limit = sleep(limitMs, undefined, { signal: AbortSignal.any([signal, finished.signal]) }).catch(
+    () => undefined,
+  );
+  const exit = await Promise.race([child.exited, limit]);
+  finished.abort();
   signal.throwIfAborted();
   return { exitCode: exit?.code ?? null, timedOut: !exit, output: log.text() };
 }

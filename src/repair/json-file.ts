@@ -8,7 +8,7 @@ import { LIMITS } from '../core/limits.ts';
 import { readText, unlessMissing } from '../host/files.ts';
 
 /** Reads a file that a user wrote, or throws what is wrong with it, and where. */
-export async function readJsonFile<Schema extends z.ZodType>(
+export async function readUserFile<Schema extends z.ZodType>(
   file: string,
   schema: Schema,
   { code, hint }: { code: DefectCode; hint: string },

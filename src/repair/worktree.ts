@@ -1,5 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import PQueue from 'p-queue';
 import { openRepository, type SourceRepository } from '../app/repository.ts';
 import { DefectError } from '../core/defect.ts';
 import { fileSafe } from '../core/text.ts';
@@ -18,12 +19,7 @@ import { lendDependencies } from './dependencies.ts';
 const READY = 'looksee-ready';
 
 /** Git reads every worktree's files when it adds or removes one, and fails on one that is half made. */
-let turn: Promise<unknown> = Promise.resolve();
-function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-  const result = turn.then(work);
-  turn = result.catch(swallow);
-  return result;
-}
+const turns = new PQueue({ concurrency: 1 });
 
 /** A detached git worktree in the user's cache. Its place follows from its name, so a restart finds it as it was left. */
 export class Worktree {
@@ -62,13 +58,12 @@ export class Worktree {
       return fs.rm(`${left.indexFile}.lock`, { force: true });
     }
     await this.remove();
-    await inTurn(() => git(this.#user, ...PRIVATE_INDEX, 'worktree', 'add', '--detach', this.root, commit)).catch(
-      (error) => {
-        this.#own.signal.throwIfAborted();
-        const message = `No worktree could be made: ${gitComplaint(error)}`;
-        throw new DefectError('git_failed', message, 'See that the disk has room, and that `git worktree add` works.');
-      },
-    );
+    const add = () => git(this.#user, ...PRIVATE_INDEX, 'worktree', 'add', '--detach', this.root, commit);
+    await turns.add(add).catch((error) => {
+      this.#own.signal.throwIfAborted();
+      const message = `No worktree could be made: ${gitComplaint(error)}`;
+      throw new DefectError('git_failed', message, 'See that the disk has room, and that `git worktree add` works.');
+    });
     await fs.mkdir(this.folder, { recursive: true });
     await lendDependencies(this.#user, this.root);
     await fs.writeFile(path.join((await openRepository(this.#own)).gitDir, READY), '');
@@ -105,7 +100,7 @@ export class Worktree {
     // It is also called on the way out of an interrupted run.
     const user = { ...this.#user, signal: new AbortController().signal };
     await removeFolder(this.root);
-    await inTurn(() => git(user, 'worktree', 'remove', '--force', '--force', this.root)).catch(swallow);
+    await turns.add(() => git(user, 'worktree', 'remove', '--force', '--force', this.root)).catch(swallow);
   }
 
   #git(...args: string[]): Promise<string> {

@@ -1,8 +1,7 @@
 import type { Project } from '../config/project.ts';
 import { checksAnAttempt } from '../core/attempt.ts';
 import { DefectError } from '../core/defect.ts';
-import type { Run } from '../core/run.ts';
-import { isInFlight } from '../core/run.ts';
+import { isInFlight, type Run } from '../core/run.ts';
 import { clip } from '../core/text.ts';
 import { RunStore } from '../store/runs.ts';
 import { type RunLogs, runLogs } from './run-logs.ts';
@@ -41,10 +40,10 @@ export async function* finishedRuns({ workDir }: Project): AsyncGenerator<FoundR
   }
 }
 
-/** The run with this id, or else the newest that has ended. */
-export async function findRun(project: Project, id?: string): Promise<FoundRun> {
+/** The run with this id, or else the newest that has ended and is not of the kind `except`. */
+export async function findRun(project: Project, id?: string, except?: Run['kind']): Promise<FoundRun> {
   if (id === undefined) {
-    for await (const newest of finishedRuns(project)) return newest;
+    for await (const newest of finishedRuns(project)) if (newest.run.kind !== except) return newest;
     throw new DefectError('artifact_not_found', 'No finished run is stored in this project.', 'Run a check first.');
   }
   const store = new RunStore(project.workDir);

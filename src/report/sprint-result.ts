@@ -1,10 +1,13 @@
 import { totalCost } from '../core/attempt.ts';
-import { type Sprint, sprintReport } from '../core/sprint.ts';
+import { type LaneStatus, type Sprint, sprintReport } from '../core/sprint.ts';
 import { clip, oneLine, plural } from '../core/text.ts';
 import { EXIT_CODES, type Verdict } from '../core/verdict.ts';
 import { aside, verdictMark } from './terminal/marks.ts';
 import type { Colors } from './terminal/output.ts';
 import { verdictWord } from './terminal/result-lines.ts';
+
+/** A lane in any other state has no verdict of its own. */
+const LANE_VERDICTS: Partial<Record<LaneStatus, Verdict>> = { integrated: 'passed', failed: 'failed' };
 
 export function sprintResult(sprint: Sprint, folder: string) {
   const { verdict, findings, behaviors, screens } = sprintReport(sprint);
@@ -16,7 +19,7 @@ export function sprintResult(sprint: Sprint, folder: string) {
     lanes: sprint.lanes.map(({ id, status, attempts, rescued = false, check, commit, branch }) => ({
       id,
       status,
-      verdict: status === 'integrated' ? 'passed' : status === 'failed' ? 'failed' : 'unverified',
+      verdict: LANE_VERDICTS[status] ?? 'unverified',
       attempts: attempts.length,
       rescued,
       run_id: check?.runId,
@@ -45,7 +48,7 @@ export function sprintLines({ verdict, branch, lanes, final, findings }: SprintR
       lane.branch && `kept on ${lane.branch}`,
     ];
     const status = lane.status === 'advanced' ? 'advanced, not verified' : lane.status;
-    return `${verdictMark(lane.verdict as Verdict, colors)} ${bold(oneLine(lane.id))} ${status} ${aside(notes, colors)}`.trimEnd();
+    return `${verdictMark(lane.verdict, colors)} ${bold(oneLine(lane.id))} ${status} ${aside(notes, colors)}`.trimEnd();
   });
   const findingLines = findings.flatMap(({ code, blocking, summary, lanes: ids }) => [
     `${blocking ? red('✗') : cyan('•')} ${code} ${dim(oneLine(ids.join(', ')) || 'the whole branch')}`,

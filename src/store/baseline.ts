@@ -24,6 +24,7 @@ export function writeBaseline(workDir: string, baseline: Baseline): Promise<void
   return writeWhole(path.join(workDir, BASELINE_NAME), JSON.stringify(baseline));
 }
 
+/** Ends the repair loop: the next run takes a new baseline. */
 export function removeBaseline(workDir: string): Promise<void> {
   return fs.rm(path.join(workDir, BASELINE_NAME), { force: true });
 }

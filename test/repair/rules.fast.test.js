@@ -74,7 +74,7 @@ describe('a run with a fix, beside the one without', () => {
   const before = runOf({ own: [false, true], broken: [false, true], sound: [true] });
 
   test.each([
-    ['holds', 'another flow fails as it did', { own: [true, true], broken: [false, true], sound: [true] }],
+    ['fixed', 'another flow fails as it did', { own: [true, true], broken: [false, true], sound: [true] }],
     ['regression', 'a sound flow fails', { own: [true, true], broken: [false, true], sound: [false] }],
     ['regression', 'a broken flow fails more', { own: [true, true], broken: [false, false], sound: [true] }],
     ['regression', 'its own flow fails elsewhere', { own: [true, false], broken: [false, true], sound: [true] }],
@@ -82,8 +82,8 @@ describe('a run with a fix, beside the one without', () => {
     ['failed', 'its own flow was not played', { own: [], broken: [false, true], sound: [true] }],
     ['failed', 'a sound flow was not played', { own: [true, true], broken: [false, true], sound: [] }],
   ])('%s: %s', (expected, _, flows) => {
-    const { holds, regressions } = weigh(before, runOf(flows), 'own');
-    expect(regressions.length > 0 ? 'regression' : holds ? 'holds' : 'failed').toBe(expected);
+    const { isFixed, regressions } = weigh(before, runOf(flows), 'own');
+    expect(regressions.length > 0 ? 'regression' : isFixed ? 'fixed' : 'failed').toBe(expected);
   });
 
   test('deleting a page is a regression', () => {

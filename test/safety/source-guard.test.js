@@ -3,7 +3,8 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { locateProject } from '../../src/config/project.ts';
 import { findRepository } from '../../src/host/git.ts';
-import { checkSourceEdits, clearBaseline } from '../../src/pipeline/source-guard.ts';
+import { checkSourceEdits } from '../../src/pipeline/source-guard.ts';
+import { removeBaseline } from '../../src/store/baseline.ts';
 import { makeContext } from '../support/context.js';
 import { read } from '../support/files.js';
 import { commitAll, git } from '../support/git.js';
@@ -122,7 +123,7 @@ test('a project in a subfolder, reached through a link, gets paths from its own 
 
 test.each([
   ['a commit', commitAll],
-  ['a pass', async (root) => clearBaseline(await locateProject(root))],
+  ['a pass', async (root) => removeBaseline((await locateProject(root)).workDir)],
   ['a cut-off baseline', (root) => writeFiles(root, { '.looksee/verify-baseline.json': '{"head' })],
   ['a baseline of the wrong shape', (root) => writeFiles(root, { '.looksee/verify-baseline.json': '[]' })],
 ])('%s starts a new baseline', async (_, happen) => {

@@ -3,8 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { changedLines, isNoise } from '../../src/compare/lines.ts';
 import { differingRegions } from '../../src/compare/pixels.ts';
 import { retarget } from '../../src/config/retarget.ts';
+import { planFor } from '../../src/pipeline/plans.ts';
 import { CrawlQueue, routesOfFiles } from '../../src/pipeline/verify/plan/crawl.ts';
-import { planFor } from '../../src/pipeline/verify/plan/plans.ts';
 import { verifyResult } from '../../src/report/verify-result.ts';
 
 describe('pixels', () => {

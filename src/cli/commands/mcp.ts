@@ -37,13 +37,13 @@ export const toolsCommand = defineCommand({
       output.answer(definitions, () => [JSON.stringify(definitions, null, 2)]);
       return 0;
     }
-    const { content, isError } = await callTool(tools, name, parseInput(input), services);
+    const { content, isError } = await callTool(tools, name, parseToolJson(input), services);
     output.lines([content[0]?.type === 'text' ? content[0].text : '']);
     return isError ? 2 : 0;
   },
 });
 
-function parseInput(text: string): Record<string, unknown> {
+function parseToolJson(text: string): Record<string, unknown> {
   try {
     return { ...JSON.parse(text) };
   } catch {

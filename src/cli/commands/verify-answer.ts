@@ -12,31 +12,31 @@ export const REPORT_OPTIONS = {
   comment: switchOption('Keep that report in one comment on the pull request; it needs `GITHUB_TOKEN`.'),
 };
 
-type Reporter = (outcome: Reportable) => Promise<void>;
+type ReportFlags = { markdown?: string; comment?: boolean };
 
-export function reporterFor(flags: { markdown?: string; comment?: boolean }, services: Services): Reporter {
-  return async (outcome) => {
-    if (flags.markdown === undefined && !flags.comment) return;
-    await (await import('../../report/publish.ts')).publishReport(outcome, flags, services);
-  };
+export async function publishIfAsked(outcome: Reportable, flags: ReportFlags, services: Services): Promise<void> {
+  if (flags.markdown === undefined && !flags.comment) return;
+  await (await import('../../report/publish.ts')).publishReport(outcome, flags, services);
 }
 
 /** Prints an ended verification, with what its lane should do next, and resolves to the exit code. */
 export async function answerVerification(
   stored: StoredRun,
-  { output, services, report, more }: { output: Output; services: Services; report: Reporter; more?: object },
+  { options, output, services }: { options: ReportFlags; output: Output; services: Services },
+  more?: object,
 ): Promise<number> {
   const { run, link } = stored;
   const lane = run.origin?.lane;
-  const ruling = lane
-    ? await (await import('../../repair/lanes/verify-lane.ts')).ruleOnLaneRun(services, lane, run)
+  const decision = lane
+    ? await (await import('../../repair/lanes/verify-lane.ts')).decideAfterRun(services, lane, run)
     : undefined;
-  await report(wholeVerifyResult(stored));
+  const whole = wholeVerifyResult(stored);
+  await publishIfAsked(whole, options, services);
   const result = verifyResult(stored);
-  output.answer({ ...more, ...result, ...ruling }, (colors) => [
-    ...verifyLines(wholeVerifyResult(stored), colors),
+  output.answer({ ...more, ...result, ...decision }, (colors) => [
+    ...verifyLines(whole, colors),
     ...(link ? [colors.dim(`Dashboard: ${link}`)] : []),
-    ...(ruling ? [nextLine(ruling)] : []),
+    ...(decision ? [nextLine(decision)] : []),
   ]);
   return result.exit_code;
 }

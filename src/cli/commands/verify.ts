@@ -7,7 +7,7 @@ import { verifyOperation } from '../../operations/verify.ts';
 import { carryOut, detach, QUEUE_OPTIONS, sessionName } from '../../operations/wait.ts';
 import { nextLine } from '../../report/terminal/result-lines.ts';
 import { defineCommand, type Invocation } from '../command.ts';
-import { answerVerification, REPORT_OPTIONS, reporterFor } from './verify-answer.ts';
+import { answerVerification, publishIfAsked, REPORT_OPTIONS } from './verify-answer.ts';
 
 const input = verifyOperation.input.extend({
   accept: switchOption('Record the present changes as intended, in a file to commit.'),
@@ -34,18 +34,17 @@ async function runDetached(order: QueuedRequest, { options, output, services }: 
 const loadLanes = () => import('../../repair/lanes/verify-lane.ts');
 
 async function verify(invocation: Invocation<typeof input>): Promise<number> {
-  const { output, services, queue } = invocation;
-  const { accept, markdown, comment, detach, server, session: given, deadline, lane, ...request } = invocation.options;
+  const { options, services, queue } = invocation;
+  const { accept, markdown, comment, detach, server, session: given, deadline, lane, ...request } = options;
   const attempt = lane ? await (await loadLanes()).nextLaneAttempt(services, lane) : undefined;
   const session = sessionName(services, given);
   const order: QueuedRequest = { kind: 'verify', request, accept, session, deadline, lane, attempt };
   if (detach) return runDetached(order, invocation);
-  const report = reporterFor({ markdown, comment }, services);
   const stored = await carryOut(order, { server, queue }, services).catch(async (error) => {
-    await report({ refusal: services.signal.aborted ? INTERRUPTED : toDefect(error) });
+    await publishIfAsked({ refusal: services.signal.aborted ? INTERRUPTED : toDefect(error) }, options, services);
     throw error;
   });
-  return answerVerification(stored, { output, services, report });
+  return answerVerification(stored, invocation);
 }
 
 export const verifyCommand = defineCommand({
@@ -59,9 +58,9 @@ export const verifyCommand = defineCommand({
     } catch (error) {
       if (options.lane === undefined) throw error;
       const defect = services.signal.aborted ? INTERRUPTED : toDefect(error);
-      const ruling = await (await loadLanes()).ruleOnLaneRefusal(services, options.lane, options, defect);
-      output.refuse(defect, EXIT_CODES.unverified, ruling);
-      if (!output.isJson) output.lines([nextLine(ruling)]);
+      const decision = await (await loadLanes()).decideAfterRefusal(services, options.lane, options, defect);
+      output.refuse(defect, EXIT_CODES.unverified, decision);
+      if (!output.isJson) output.lines([nextLine(decision)]);
       return EXIT_CODES.unverified;
     }
   },

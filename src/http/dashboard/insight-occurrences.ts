@@ -18,33 +18,34 @@ export interface InsightOccurrence {
 
 /** All that Insights keeps of a run. */
 export interface RunDigest {
-  sightings: InsightOccurrence[];
+  occurrences: InsightOccurrence[];
   /** How each flow ended, under a name for exactly what it was played on. */
-  outcomes: { inputs: string; flow: string; passed: boolean; source: InsightOccurrence['source']; at: string }[];
+  outcomes: (Origin & { inputs: string; flow: string; passed: boolean })[];
 }
 
-const insightGroup = (code: string) =>
-  code === 'needs_human_review' || code === 'not_testable' ? 'review' : 'finding';
+type Origin = Pick<InsightOccurrence, 'source' | 'at'>;
 
-const FLAKY_HINT = 'Look for a race in the app or the flow. `looksee run --repeat 20` shows how often it fails.';
+function occurrenceOf({ code, flow, summary, hint }: Omit<InsightOccurrence, 'group' | keyof Origin>, seen: Origin) {
+  const group = code === 'needs_human_review' || code === 'not_testable' ? 'review' : 'finding';
+  return { group, code, flow, summary: clip(summary, 500), hint, ...seen } as const;
+}
 
-function flowResults(run: Run, seen: Pick<InsightOccurrence, 'source' | 'at'>): RunDigest['outcomes'] {
+function flakyOccurrence(flow: string, summary: string, { source, at }: Origin): InsightOccurrence {
+  const hint = 'Look for a race in the app or the flow. `looksee run --repeat 20` shows how often it fails.';
+  return { group: 'flaky', code: 'flaky', flow, summary, hint, source, at };
+}
+
+function flowResults(run: Run, seen: Origin): RunDigest['outcomes'] {
   const head = run.targets?.find(({ side }) => side === 'head');
   // The files say nothing of an app at a given address, which may have been anything each time.
   const tree = head?.revision?.tree;
   if (!tree) return [];
+  const { config, timeout } = run.request ?? {};
   return checkedCells(run).flatMap((cell) => {
     // Flakiness is about the flow's own checks, whatever the base or a model made of it.
     const verdict = playOutcome(run, cell);
     if (verdict !== 'passed' && verdict !== 'failed') return [];
-    const inputs = JSON.stringify([
-      tree,
-      cell.flow,
-      cell.viewport,
-      run.mode,
-      run.request?.config,
-      run.request?.timeout,
-    ]);
+    const inputs = JSON.stringify([tree, cell.flow, cell.viewport, run.mode, config, timeout]);
     return { inputs, flow: cell.flow, passed: verdict === 'passed', ...seen };
   });
 }
@@ -53,38 +54,23 @@ export function digestRun(run: Run): RunDigest {
   const seen = { source: { kind: 'run' as const, id: run.id }, at: run.completedAt ?? run.createdAt };
   const notes = run.findings
     .filter(({ blocking, accepted, code }) => !blocking && !accepted && !findingHas({ code }, 'descriptive'))
-    .map(({ code, flow, summary, hint }): InsightOccurrence => {
-      const group = insightGroup(code);
-      return { group, code, flow, summary: clip(summary, 500), hint, ...seen };
-    });
+    .map((finding) => occurrenceOf(finding, seen));
   const untestable = run.defects
     .filter(({ code }) => code === 'not_testable')
-    .map(
-      ({ code, flow, message, hint }): InsightOccurrence => ({
-        group: 'review',
-        code,
-        flow,
-        summary: message,
-        hint,
-        ...seen,
-      }),
-    );
+    .map((defect) => occurrenceOf({ ...defect, summary: defect.message }, seen));
   const flakyFlows = new Set([
     ...run.findings.flatMap(({ code, flow }) => (code === 'flaky' && flow ? flow : [])),
     ...run.cells.flatMap((cell) => (playOutcome(run, cell) === 'flaky' ? cell.flow : [])),
   ]);
-  const flaky = [...flakyFlows].map((flow): InsightOccurrence => {
-    const summary = 'It both passed and failed within one run.';
-    return { group: 'flaky', code: 'flaky', flow, summary, hint: FLAKY_HINT, ...seen };
-  });
-  return { sightings: [...notes, ...untestable, ...flaky], outcomes: flowResults(run, seen) };
+  const flaky = [...flakyFlows].map((flow) => flakyOccurrence(flow, 'It both passed and failed within one run.', seen));
+  return { occurrences: [...notes, ...untestable, ...flaky], outcomes: flowResults(run, seen) };
 }
 
-export function sprintSightings(sprint: Sprint): InsightOccurrence[] {
+export function sprintOccurrences(sprint: Sprint): InsightOccurrence[] {
   const seen = { source: { kind: 'sprint' as const, id: sprint.id }, at: sprint.completedAt ?? sprint.createdAt };
   return sprintReport(sprint)
     .findings.filter(({ blocking, code }) => !blocking && !findingHas({ code }, 'descriptive'))
-    .map(({ code, summary }) => ({ group: insightGroup(code), code, summary: clip(summary, 500), ...seen }));
+    .map((note) => occurrenceOf(note, seen));
 }
 
 /** The failures of flows that have also passed on the very same files. */
@@ -94,5 +80,5 @@ export function flakyAcrossRuns(digests: RunDigest[]): InsightOccurrence[] {
   const summary = 'It passed in one run and failed in another, on the same files.';
   return outcomes
     .filter(({ passed, inputs }) => !passed && passedOn.has(inputs))
-    .map(({ flow, source, at }) => ({ group: 'flaky', code: 'flaky', flow, summary, hint: FLAKY_HINT, source, at }));
+    .map((outcome) => flakyOccurrence(outcome.flow, summary, outcome));
 }

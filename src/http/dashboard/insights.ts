@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { swallow } from '../../host/debug-log.ts';
+import { hashJson } from '../../host/hash.ts';
 import { SprintStore } from '../../store/sprints.ts';
 import { Triage, type TriageRecord } from '../../store/triage.ts';
 import {
@@ -7,14 +7,14 @@ import {
   flakyAcrossRuns,
   type InsightOccurrence,
   type RunDigest,
-  sprintSightings,
+  sprintOccurrences,
 } from './insight-occurrences.ts';
 import type { RunIndex } from './run-index.ts';
 
 const RUNS_LOOKED_AT = 200;
 const MOST_LISTED = 1000;
 
-/** All sightings of one thing, told by the latest. */
+/** All occurrences of one thing, told by the latest. */
 export interface Insight extends InsightOccurrence {
   key: string;
   /** In how many runs it was seen, and in which flows. */
@@ -33,10 +33,7 @@ export interface InsightList {
 function insightKey({ group, code, flow, summary }: InsightOccurrence): string {
   // A fault in a shared header is one insight, however many flows meet it.
   const identity = group === 'flaky' ? [flow] : [code, summary];
-  return createHash('sha256')
-    .update(JSON.stringify([group, identity]))
-    .digest('hex')
-    .slice(0, 16);
+  return hashJson(group, identity);
 }
 
 /** What the latest runs of one project noticed without failing. Each run is read once. */
@@ -60,7 +57,7 @@ export class Insights {
     const digests = new Map<string, RunDigest>();
     for (const { run_id: id } of index.rows.filter(({ status }) => status === 'done').slice(0, RUNS_LOOKED_AT)) {
       const run = this.#digests.has(id) ? undefined : await index.store.read(id).catch(swallow);
-      digests.set(id, this.#digests.get(id) ?? (run ? digestRun(run) : { sightings: [], outcomes: [] }));
+      digests.set(id, this.#digests.get(id) ?? (run ? digestRun(run) : { occurrences: [], outcomes: [] }));
     }
     this.#digests = digests;
     return [...digests.values()];
@@ -68,17 +65,17 @@ export class Insights {
 
   async list(): Promise<InsightList> {
     const digests = await this.#latestDigests();
-    const sightings = [
-      ...digests.flatMap((digest) => digest.sightings),
+    const occurrences = [
+      ...digests.flatMap((digest) => digest.occurrences),
       ...flakyAcrossRuns(digests),
-      ...(await this.#sprints.list()).flatMap(sprintSightings),
+      ...(await this.#sprints.list()).flatMap(sprintOccurrences),
     ];
     const grouped = new Map<string, { latest: InsightOccurrence; sources: Set<string>; flows: Set<string> }>();
-    for (const sighting of sightings.sort((one, other) => other.at.localeCompare(one.at))) {
-      const key = insightKey(sighting);
-      const group = grouped.get(key) ?? { latest: sighting, sources: new Set(), flows: new Set() };
-      group.sources.add(sighting.source.id);
-      if (sighting.flow) group.flows.add(sighting.flow);
+    for (const occurrence of occurrences.sort((one, other) => other.at.localeCompare(one.at))) {
+      const key = insightKey(occurrence);
+      const group = grouped.get(key) ?? { latest: occurrence, sources: new Set(), flows: new Set() };
+      group.sources.add(occurrence.source.id);
+      if (occurrence.flow) group.flows.add(occurrence.flow);
       grouped.set(key, group);
     }
     const decided = await this.triage.read(new Set(grouped.keys()));

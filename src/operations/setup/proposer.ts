@@ -29,27 +29,22 @@ interface ProjectInspection {
   candidates: Map<DerivedApp, RunbookCandidate[]>;
 }
 
+export async function inspectProject(folder: string, home: string, env: Environment): Promise<ProjectInspection> {
+  const apps = await findApps(folder, env, home);
+  const candidates = new Map(await Promise.all(apps.map(async (app) => [app, await app.candidates()] as const)));
+  return { folder, apps, likeliest: await likeliestApps(folder, apps), candidates };
+}
+
 /** Holds the run-book on offer, and changes it as notes and failures come in. */
 export class RunbookProposer {
   current?: RunbookDraft;
   readonly #inspection: ProjectInspection;
   #app?: DerivedApp;
 
-  private constructor(inspection: ProjectInspection, configured?: RunbookDraft) {
+  constructor(inspection: ProjectInspection, configured?: RunbookDraft) {
     this.#inspection = inspection;
     this.#app = inspection.likeliest.length === 1 ? inspection.likeliest[0] : undefined;
     this.current = configured ?? this.#candidates[0];
-  }
-
-  static async inspect(
-    folder: string,
-    home: string,
-    env: Environment,
-    configured?: RunbookDraft,
-  ): Promise<RunbookProposer> {
-    const apps = await findApps(folder, env, home);
-    const candidates = new Map(await Promise.all(apps.map(async (app) => [app, await app.candidates()] as const)));
-    return new RunbookProposer({ folder, apps, likeliest: await likeliestApps(folder, apps), candidates }, configured);
   }
 
   get #candidates(): RunbookCandidate[] {

@@ -23,12 +23,10 @@ async function prove(services: Services, side: StartableSide, runbook: Runbook):
 /** Proposes and proves until a run-book starts. Each round passes the gate, so that no command runs unapproved. */
 export async function proposeAndProve(
   context: Services,
-  {
-    proposer,
-    gates,
-    side,
-    remarks,
-  }: { proposer: RunbookProposer; gates: SetupGates; side: StartableSide; remarks: string[] },
+  proposer: RunbookProposer,
+  gates: SetupGates,
+  side: StartableSide,
+  remarks: string[],
 ): Promise<SetupOutcome> {
   const rounds: SetupRound[] = [];
   /** What is kept if nothing starts: the user's last word, else the first choice. */

@@ -1,12 +1,13 @@
 import { judgeCriteria } from '../../ai/judge.ts';
 import type { Defect } from '../../core/defect.ts';
 import type { Finding } from '../../core/finding.ts';
-import { type Judgement, LEAST_CONFIDENCE } from '../../core/judgement.ts';
-import { type Cell, finalAttempts } from '../../core/run.ts';
+import type { Judgement } from '../../core/judgement.ts';
+import { criterionOutcome } from '../../core/outcome.ts';
+import { type Cell, checkedCells, finalAttempts } from '../../core/run.ts';
 import { clip } from '../../core/text.ts';
 import { hashJson } from '../../host/hash.ts';
 import { StoredAnswers } from '../../store/answers.ts';
-import { flowAndViewport } from '../rule.ts';
+import { flowAndViewport, note } from '../findings.ts';
 import type { JobSteps } from '../runner.ts';
 import { evidenceOfAll } from './evidence.ts';
 import type { ModelAccess } from './model-access.ts';
@@ -21,7 +22,7 @@ interface CriteriaToJudge {
 }
 
 function groupCriteria(cells: Cell[], runWide: string[]): CriteriaToJudge[] {
-  const current = cells.filter(({ retired }) => !retired);
+  const current = checkedCells({ cells });
   const kept = (cell: Cell) => current.flatMap((one) => (one.viewport === cell.viewport ? (one.criteria ?? []) : []));
   const groups = cells.map((cell) => ({
     criteria: (cell.criteria ?? []).filter((criterion) => !cell.retired || !kept(cell).includes(criterion)),
@@ -32,22 +33,18 @@ function groupCriteria(cells: Cell[], runWide: string[]): CriteriaToJudge[] {
   return [...groups, { criteria: runWide, cells: current, place: {} }].filter(({ criteria }) => criteria.length > 0);
 }
 
-const isSure = ({ verdict, confidence = 0 }: Judgement): boolean =>
-  (verdict === 'pass' || verdict === 'fail') && confidence >= LEAST_CONFIDENCE;
-
 function judgementFindings(judgement: Judgement, dropped = false): Finding[] {
   const { criterion, verdict, confidence, reasoning, feedback, flow, viewport } = judgement;
   const about = `"${clip(criterion, 200)}"`;
-  if (verdict === 'unjudged' || (verdict === 'pass' && isSure(judgement))) return [];
-  if (!isSure(judgement)) {
+  const outcome = criterionOutcome(judgement);
+  if (verdict === 'unjudged' || outcome === 'passed') return [];
+  if (outcome === 'unverified') {
     const doubt =
       verdict === 'not_testable'
         ? 'cannot be told from the screens'
         : `got "${verdict}" with a confidence of only ${confidence}`;
     const hint = 'Have a person look at the screens, or make the criterion something that they show.';
-    return [
-      { code: 'needs_human_review', blocking: false, flow, viewport, summary: `${about} ${doubt}: ${reasoning}`, hint },
-    ];
+    return [{ ...note('needs_human_review', `${about} ${doubt}: ${reasoning}`, hint), flow, viewport }];
   }
   const failure = {
     blocking: true,
@@ -91,7 +88,7 @@ export async function* judgeAllCriteria(modelAccess: ModelAccess, runWide: strin
   }
 
   const unjudged = judgements.filter(({ verdict }) => verdict === 'unjudged').length;
-  const doubtful = judgements.filter((judgement) => judgement.verdict !== 'unjudged' && !isSure(judgement)).length;
+  const doubtful = judgements.filter((one) => criterionOutcome(one) === 'unverified').length - unjudged;
   const counted = (count: number) => (count === 1 ? '1 criterion' : `${count} criteria`);
   if (doubtful) {
     const hint = 'The needs_human_review findings say which, and why.';

@@ -17,9 +17,8 @@ import type { ModelAccess } from './model-access.ts';
 export class Exploration {
   readonly plan: Plan;
   readonly #project: Project;
-  readonly #config: Config;
   readonly #request: RunRequest;
-  readonly #env: Environment;
+  readonly #planFor: (flow: Flow) => Plan;
   readonly #variables: Record<string, string>;
   #explorer?: ModelExplorer;
 
@@ -38,9 +37,10 @@ export class Exploration {
       );
     refuseTakenId(request.saveFlow, config);
     this.#project = project;
-    this.#config = config;
     this.#request = request;
-    this.#env = env;
+    const settings = { ...config, assertions: [], viewports: config.viewports?.slice(0, 1) };
+    const strictly = { ...request, flow: undefined, mode: 'strict' } as const;
+    this.#planFor = (flow) => makePlan(project, { ...settings, flows: [flow] }, strictly, env);
     const variables = new VariableExpander(withGenerated(env), 'the .env of the working folder');
     const named = [...task.matchAll(/\$\{([A-Za-z_]\w*)\}/g)].map(([reference, name]) => [
       name,
@@ -49,11 +49,6 @@ export class Exploration {
     this.#variables = Object.fromEntries(named);
     const plan = this.#planFor({ id: 'exploration', assertions: [{ type: 'page_loaded' }] });
     this.plan = { ...plan, task, mode: 'exploratory', secrets: [...plan.secrets, ...variables.secrets] };
-  }
-
-  #planFor(flow: Flow): Plan {
-    const config = { ...this.#config, flows: [flow], assertions: [], viewports: this.#config.viewports?.slice(0, 1) };
-    return makePlan(this.#project, config, { ...this.#request, flow: undefined, mode: 'strict' }, this.#env);
   }
 
   explorer({ model }: ModelAccess, baseUrl: string): ModelExplorer {
@@ -77,9 +72,9 @@ export class Exploration {
       steps: [opening, ...steps],
       assertions,
     };
-    const holdsSecret = spellsSecret(flow, redactor);
-    if (holdsSecret || !(await replay(this.#planFor(flow)))) {
-      const reason = holdsSecret ? 'it spells a secret out' : 'it fails when it is played again without a model';
+    const hasSecret = spellsSecret(flow, redactor);
+    if (hasSecret || !(await replay(this.#planFor(flow)))) {
+      const reason = hasSecret ? 'it spells a secret out' : 'it fails when it is played again without a model';
       throw new DefectError(
         'exploration_unfinished',
         `The task was done, but its path was not saved: ${reason}.`,

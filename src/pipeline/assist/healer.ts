@@ -3,8 +3,8 @@ import { matchByRule } from '../../ai/heal-rules.ts';
 import type { ElementFingerprint } from '../../core/capture.ts';
 import type { Config } from '../../core/config.ts';
 import type { Defect } from '../../core/defect.ts';
-import type { HealMatch, LostTarget } from '../../core/healing.ts';
-import { finalAttempts } from '../../core/run.ts';
+import type { Healer, LostTarget } from '../../core/healing.ts';
+import { checkedCells, finalAttempts } from '../../core/run.ts';
 import { describeTarget } from '../../core/target.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { RunStore } from '../../store/runs.ts';
@@ -19,7 +19,7 @@ async function lastGreenElement(
 ): Promise<ElementFingerprint | undefined> {
   for (const id of list === 'steps' ? await store.ids() : []) {
     const run = await store.read(id).catch(swallow);
-    const cell = run?.cells.find((one) => one.flow === flow.label && one.viewport === viewport && !one.retired);
+    const cell = run && checkedCells(run).find((one) => one.flow === flow.label && one.viewport === viewport);
     const captures = cell ? [...finalAttempts(cell), ...finalAttempts(cell, 'base')] : [];
     const green = captures.find(({ outcome, healed }) => outcome === 'passed' && !healed);
     const isSame = (step?: { action: string; target: string }) =>
@@ -30,26 +30,19 @@ async function lastGreenElement(
   return undefined;
 }
 
-/** Heals by rule, and only then, if there is one, with a model. */
-export class FlowHealer {
-  /** The model's failures so far. */
-  readonly defects: Defect[] = [];
-
-  constructor(
-    readonly modelAccess: ModelAccess,
-    readonly config: Config,
-  ) {}
-
-  async match(lost: LostTarget, viewport: string): Promise<HealMatch | undefined> {
-    const { modelAccess, config } = this;
-    const clues = {
-      remembered: await lastGreenElement(new RunStore(modelAccess.runner.project.workDir), lost, viewport),
-      alias: writtenTarget(config, lost.flow.place, lost).alias,
-    };
-    const byRule = matchByRule(lost, clues);
-    if (byRule || !modelAccess.hasModel) return byRule;
-    const { answer, defects = [] } = await modelAccess.attempt((model) => matchByModel(model, lost, clues));
-    this.defects.push(...defects);
-    return answer;
-  }
+/** Heals by rule, and only then, if there is one, with a model. The model's failures are added to `defects`. */
+export function healerAt(viewport: string, modelAccess: ModelAccess, config: Config, defects: Defect[]): Healer {
+  return {
+    async match(lost) {
+      const clues = {
+        remembered: await lastGreenElement(new RunStore(modelAccess.runner.project.workDir), lost, viewport),
+        alias: writtenTarget(config, lost.flow.place, lost).alias,
+      };
+      const byRule = matchByRule(lost, clues);
+      if (byRule || !modelAccess.hasModel) return byRule;
+      const byModel = await modelAccess.attempt((model) => matchByModel(model, lost, clues));
+      defects.push(...(byModel.defects ?? []));
+      return byModel.answer;
+    },
+  };
 }

@@ -2,10 +2,11 @@ import path from 'node:path';
 import { judgeIntent } from '../../ai/judge.ts';
 import { readIntent } from '../../ai/transcript.ts';
 import type { Environment } from '../../core/context.ts';
-import type { Finding } from '../../core/finding.ts';
 import type { Intent } from '../../core/judgement.ts';
+import { checkedCells } from '../../core/run.ts';
 import { environmentRedactor } from '../../host/redactor.ts';
 import { StoredAnswers } from '../../store/answers.ts';
+import { note } from '../findings.ts';
 import type { StepResult } from '../runner.ts';
 import { evidenceOfAll, movedReadings } from './evidence.ts';
 import type { ModelAccess } from './model-access.ts';
@@ -22,7 +23,7 @@ export async function judgeRunIntent(modelAccess: ModelAccess): Promise<StepResu
   const { run, scratch, project, redactor } = modelAccess.runner;
   const { intent, visual } = run;
   if (!intent || !modelAccess.hasModel || (visual?.decidedBy === 'flag' && !visual.enabled)) return {};
-  const cells = run.cells.filter(({ retired }) => !retired);
+  const cells = checkedCells(run);
   const evidence = await evidenceOfAll(cells, scratch);
   if (evidence.length === 0) return {};
   const all = [...new Set(cells.flatMap(movedReadings))];
@@ -33,22 +34,12 @@ export async function judgeRunIntent(modelAccess: ModelAccess): Promise<StepResu
   );
   const unintended = (answer?.readings ?? [])
     .filter(({ intended }) => !intended)
-    .map(
-      ({ reading, reason }): Finding => ({
-        code: 'unintended_change',
-        blocking: false,
-        flow: cells.find((cell) => movedReadings(cell).includes(reading))?.flow,
-        summary: `Nobody asked for this: ${reading}. ${reason}`,
-        hint: 'Undo it, or tell the user of it.',
-      }),
-    );
-  const missing = (answer?.missing ?? []).map(
-    (wish): Finding => ({
-      code: 'intent_missing',
-      blocking: false,
-      summary: `Asked for, and not seen: ${wish}`,
-      hint: 'Build it, or add a flow that shows it.',
-    }),
+    .map(({ reading, reason }) => ({
+      ...note('unintended_change', `Nobody asked for this: ${reading}. ${reason}`, 'Undo it, or tell the user of it.'),
+      flow: cells.find((cell) => movedReadings(cell).includes(reading))?.flow,
+    }));
+  const missing = (answer?.missing ?? []).map((wish) =>
+    note('intent_missing', `Asked for, and not seen: ${wish}`, 'Build it, or add a flow that shows it.'),
   );
   const cutOff = `Of ${all.length} moved readings, the first ${MOST_LABELLED} were labelled.`;
   const warnings = all.length > readings.length ? [cutOff] : [];

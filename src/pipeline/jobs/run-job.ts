@@ -12,6 +12,7 @@ import { SavedLogins } from '../../store/logins.ts';
 import { Exploration } from '../assist/exploration.ts';
 import { runOnOneTarget } from '../one-target.ts';
 import type { Job } from '../pipeline.ts';
+import { flowsIn } from '../plans.ts';
 
 const hasOwnUrl = ({ url, baseUrl }: RunRequest): boolean => Boolean(url ?? baseUrl);
 
@@ -47,7 +48,7 @@ export async function runJob(
 
   if (request.freshState) {
     const logins = new SavedLogins(project.workDir);
-    const used = plan.chains.flatMap(({ cells }) => cells.flatMap(({ flow }) => flow.useState ?? []));
+    const used = flowsIn(plan).flatMap(({ useState }) => useState ?? []);
     await Promise.all(used.map((name) => logins.remove(name)));
   }
   await refreshInstructions(project, context.env);

@@ -4,7 +4,8 @@ import type { Finding } from '../../core/finding.ts';
 import { DEFAULTS } from '../../core/limits.ts';
 import type { Plan, PlannedFlow } from '../../core/plan.ts';
 import type { Cell } from '../../core/run.ts';
-import type { Runner } from '../runner.ts';
+import { flowsIn } from '../plans.ts';
+import { newCell, type Runner } from '../runner.ts';
 import { crashFinding, lastWordsIn } from '../verify/findings/start-findings.ts';
 import { keepPhotograph, observeWindow, type StoredWindowScreenshot } from './observe.ts';
 
@@ -31,13 +32,9 @@ export async function photographWindow(
 
 /** A window has one size, so each flow has one cell, whatever the viewports. */
 export function windowCells(plan: Plan | undefined, screenshot: StoredWindowScreenshot, retired?: boolean): Cell[] {
-  const flows = new Map(plan?.chains.flatMap(({ cells }) => cells.map(({ flow }) => [flow.label, flow] as const)));
+  const flows = new Map(flowsIn(plan).map((flow) => [flow.label, flow]));
   return [...flows.values()].map((flow, index) => ({
-    key: `${retired ? 'retired' : 'flow'}-${index}`,
-    flow: flow.label,
-    flowId: flow.id,
-    viewport: DEFAULTS.viewport.name,
-    criteria: flow.criteria.length ? flow.criteria : undefined,
+    ...newCell(`${retired ? 'retired' : 'flow'}-${index}`, flow, DEFAULTS.viewport.name),
     captures: [observeWindow(flow, screenshot)],
     retired,
   }));

@@ -4,7 +4,7 @@ import type { Finding } from '../../core/finding.ts';
 import type { Plan } from '../../core/plan.ts';
 import type { Cell } from '../../core/run.ts';
 import { hashJson } from '../../host/hash.ts';
-import { findingsOf, flowAndViewport } from '../rule.ts';
+import { findingsOf, flowAndViewport } from '../findings.ts';
 import type { JobSteps, Runner } from '../runner.ts';
 import { movedFindings } from '../verify/findings/moved-findings.ts';
 import { baseFailure, headFailure, lackOfBase } from '../verify/findings/start-findings.ts';

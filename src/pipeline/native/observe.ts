@@ -3,7 +3,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Assertion, DEFAULT_ASSERTIONS } from '../../core/assertions.ts';
 import type { Capture, Side, StepRecord } from '../../core/capture.ts';
 import type { PageSnapshot, Rect } from '../../core/comparison.ts';
-import type { Finding } from '../../core/finding.ts';
 import type { WindowScreenshot } from '../../core/photograph.ts';
 import type { PlannedFlow } from '../../core/plan.ts';
 import { describeStepTarget, type Step } from '../../core/steps.ts';
@@ -70,19 +69,8 @@ export function observeWindow(
   // The assertions speak of the window after that step, which nobody saw.
   const judged =
     blocked < 0 ? assertions.map((one) => ({ type: one.type, error: assertionError(one, screenshot) })) : [];
-  const findings = judged.flatMap(({ type, error }): Finding[] =>
-    error
-      ? [
-          {
-            code: 'assertion_failed',
-            blocking: true,
-            assertion: type,
-            summary: error,
-            hint: 'Fix what the window shows.',
-          },
-        ]
-      : [],
-  );
+  const failure = { code: 'assertion_failed', blocking: true, hint: 'Fix what the window shows.' } as const;
+  const findings = judged.flatMap(({ type, error }) => (error ? { ...failure, assertion: type, summary: error } : []));
   const untested =
     blocked < 0
       ? judged.find(({ error }) => error === undefined)?.type

@@ -18,7 +18,7 @@ import type { Change, ServedApp } from '../../core/change.ts';
 import type { Context } from '../../core/context.ts';
 import type { PageControls } from '../../core/control.ts';
 import type { ChangeCoverage, FileCoverage } from '../../core/coverage.ts';
-import { type Cell, finalAttempts } from '../../core/run.ts';
+import { type Cell, checkedCells, finalAttempts } from '../../core/run.ts';
 import type { Runbook } from '../../core/runbook.ts';
 import { swallow } from '../../host/debug-log.ts';
 import type { CapturesByCell } from '../../store/capture-cache.ts';
@@ -95,7 +95,7 @@ export class CoverageTracker {
 
   /** What has been seen of the change. With the compared `cells`, what differs between their sides counts too. */
   coverage(cells: Cell[] = []): ChangeCoverage {
-    const compared = cells.filter(({ retired }) => !retired);
+    const compared = checkedCells({ cells });
     const { files = [], outside = [] } = this.ledger
       ? decideWhatWasSeen(this.ledger, {
           parts: this.#parts,

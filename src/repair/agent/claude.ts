@@ -17,7 +17,7 @@ export interface AgentTask extends AgentFolders {
   rules: string;
   prompt: string;
   screenshot?: Buffer;
-  allowance: AgentBudget;
+  budget: AgentBudget;
   onEvent?(event: AgentEvent): void;
 }
 
@@ -38,7 +38,7 @@ export interface AgentAccess {
   redactor: Redactor;
 }
 
-export type FixingAgent = (assignment: AgentTask) => Promise<Conversation>;
+export type FixingAgent = (task: AgentTask) => Promise<Conversation>;
 
 async function* promptOf(text: string, screenshot?: Buffer) {
   const media_type = screenshot?.[0] === 0xff ? 'image/jpeg' : 'image/png';
@@ -81,10 +81,10 @@ function unavailable(complaint: string): DefectError {
   );
 }
 
-async function converse(query: SDKQuery, access: AgentAccess, assignment: AgentTask): Promise<Conversation> {
+async function converse(query: SDKQuery, access: AgentAccess, task: AgentTask): Promise<Conversation> {
   const { signal, redactor, model } = access;
-  const { allowance, rules, prompt, screenshot, offLimits } = assignment;
-  const [root, cwd] = [await fs.realpath(assignment.root), await fs.realpath(assignment.cwd)];
+  const { budget, rules, prompt, screenshot, offLimits } = task;
+  const [root, cwd] = [await fs.realpath(task.root), await fs.realpath(task.cwd)];
   await using settings = await makeScratch();
   await using family = await startFamily();
   const abortController = new AbortController();
@@ -104,8 +104,8 @@ async function converse(query: SDKQuery, access: AgentAccess, assignment: AgentT
     persistSession: false,
     // An "@path" in a page's text must not attach that file.
     verbatimPrompts: true,
-    maxTurns: allowance.turns,
-    maxBudgetUsd: allowance.costUsd,
+    maxTurns: budget.turns,
+    maxBudgetUsd: budget.costUsd,
   };
 
   const [meter, eventsOf] = [new UsageMeter(), eventReader()];
@@ -113,14 +113,14 @@ async function converse(query: SDKQuery, access: AgentAccess, assignment: AgentT
   let complaint: string | undefined;
   signal.throwIfAborted();
   signal.addEventListener('abort', abort);
-  const timer = setTimeout(abort, allowance.durationMs);
+  const timer = setTimeout(abort, budget.durationMs);
   try {
     for await (const raw of query({ prompt: promptOf(redactor.redact(prompt), screenshot), options })) {
       const message = redactor.redactData(raw);
       last = last?.type === 'result' ? last : message;
       meter.read(raw);
-      allowance.spend(meter.spent);
-      for (const event of eventsOf(message)) assignment.onEvent?.(event);
+      budget.spend(meter.spent);
+      for (const event of eventsOf(message)) task.onEvent?.(event);
       // The SDK would go on retrying with the same key.
       if (message.error_status === 401) throw new Error('The API answered 401: the key was refused.');
     }
@@ -135,9 +135,9 @@ async function converse(query: SDKQuery, access: AgentAccess, assignment: AgentT
 
   const result = last?.type === 'result' ? last : undefined;
   const error = {
-    error_max_turns: `The agent reached its limit of ${plural(allowance.turns, 'turn')}.`,
+    error_max_turns: `The agent reached its limit of ${plural(budget.turns, 'turn')}.`,
     error_max_budget_usd: 'The agent reached its budget.',
-    unfinished: complaint ? undefined : `The agent timed out after ${Math.round(allowance.durationMs / 100) / 10} s.`,
+    unfinished: complaint ? undefined : `The agent timed out after ${Math.round(budget.durationMs / 100) / 10} s.`,
   }[result?.subtype ?? 'unfinished'];
   // A refusal by the API arrives as a "success" that is an error.
   if (!error && (!result || result.is_error))
@@ -150,5 +150,5 @@ async function converse(query: SDKQuery, access: AgentAccess, assignment: AgentT
 export async function claudeAgent(access: AgentAccess): Promise<FixingAgent> {
   const query = await loadSdk(access.folders);
   requireAgentKey(access.env);
-  return (assignment) => converse(query, access, assignment);
+  return (task) => converse(query, access, task);
 }

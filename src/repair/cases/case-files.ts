@@ -7,7 +7,7 @@ import { type FailureArtifacts, type FailureCase, failureCaseSchema } from '../.
 import { LIMITS } from '../../core/limits.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { unlessMissing, writeWhole } from '../../host/files.ts';
-import { readJsonFile } from '../json-file.ts';
+import { readUserFile } from '../json-file.ts';
 
 /** The files of a folder of failure cases, or the one file that was named. */
 export async function listCaseFiles(source: string): Promise<string[]> {
@@ -21,7 +21,7 @@ export async function listCaseFiles(source: string): Promise<string[]> {
 
 export async function readCase(file: string): Promise<FailureCase> {
   const hint = 'A failure case has "id", "script" and "failure": see docs/fix.md.';
-  return (await readJsonFile(file, failureCaseSchema, { code: 'invalid_arguments', hint })).value;
+  return (await readUserFile(file, failureCaseSchema, { code: 'invalid_arguments', hint })).value;
 }
 
 /** Sets the status, and leaves the rest of the file as it was written. */

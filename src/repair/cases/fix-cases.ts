@@ -43,11 +43,8 @@ async function fixCase(fixing: FixCommandContext, file: string): Promise<FixResu
   } catch (error) {
     fixing.context.signal.throwIfAborted();
     const defect = toDefect(error);
-    return fixing.redactor.redactData({
-      ...emptyResult(id, title),
-      message: `${defect.message} ${defect.hint}`,
-      defect,
-    });
+    const message = `${defect.message} ${defect.hint}`;
+    return fixing.redactor.redactData({ ...emptyResult(id, title), message, defect });
   }
 }
 

@@ -9,7 +9,7 @@ import type { AgentEvent } from '../agent/events.ts';
 import { capsOf } from '../fix/attempt-fix.ts';
 import { accountIn, fixingPrompt, fixingRules, type PreviousAttempt } from '../fix/prompt.ts';
 
-interface FixOnceRequest {
+export interface FixOnceRequest {
   failureCase: FailureCase;
   previous: PreviousAttempt[];
   artifacts: FailureArtifacts;
@@ -34,7 +34,7 @@ export async function fixOnce(
     rules: fixingRules(false),
     prompt: fixingPrompt(failureCase, request.artifacts, request.previous, redactor),
     screenshot: request.artifacts.screenshot,
-    allowance: { ...capsOf({ ai: settings }).caps, spend() {} },
+    budget: { ...capsOf({ ai: settings }).caps, spend() {} },
     onEvent,
   });
   return { ...conversation, account: accountIn(conversation.text) };

@@ -22,11 +22,7 @@ export interface CheckFiles {
   dom?: string;
 }
 
-interface CheckFileEdit {
-  file: string;
-  before?: string;
-  after?: string;
-}
+type FileEdit = Omit<AppEdit, 'earlier'>;
 
 const HARNESS =
   /(?:^|\/)(?:(?:playwright|stepwright|vitest|jest|cypress|wdio)[\w.-]*\.(?:config|conf|setup)\.\w+|\.(?:npmrc|yarnrc.*|mocharc.*|stepwrightrc.*|worktreeinclude|gitattributes)|pytest\.ini|conftest\.py)$|(?:^|\/)(?:node_modules|\.looksee|\.verfix|\.husky|\.githooks|\.github\/workflows)\//;
@@ -38,24 +34,24 @@ const TEST =
 const VERSIONS_RECALLED = 10;
 const IMPORTS_TEST_TOOL = /(?:from|require\()\s*['"][^'"]*(?:playwright|stepwright)/;
 
-function configEdits({ file, before, after }: CheckFileEdit): FlowEdits {
+function configEdits({ file, before, after }: FileEdit): FlowEdits {
   const [was, is] = [before, after].map((text) => (text === undefined ? undefined : checkConfigText(text, file)));
   if (was?.config && is?.config) return flowEdits(was.config, is.config);
   const problem = is?.errors[0] ?? `${file} is ${after === undefined ? 'removed' : 'written anew'}`;
   return { objections: [cheat(problem)], retargets: [] };
 }
 
-function manifestObjections({ file, before, after }: CheckFileEdit): Objection[] {
+function manifestObjections({ file, before, after }: FileEdit): Objection[] {
   const [was, is] = [before, after].map((text) => jsonc.parse(text ?? '{}') ?? {});
   return ['scripts', 'bin', 'config', 'imports', 'jest', 'mocha', 'stepwright']
     .filter((key) => before !== undefined && !isSame(was[key], is[key]))
     .map((key) => cheat(`"${key}" in ${file} is changed, which decides how the app is started or checked`));
 }
 
-const isScript = ({ file, before = '' }: CheckFileEdit, { scripts = [] }: CheckFiles): boolean =>
+const isScript = ({ file, before = '' }: FileEdit, { scripts = [] }: CheckFiles): boolean =>
   scripts.includes(file) || TEST.test(file) || (/\.[cm]?[jt]s$/.test(file) && IMPORTS_TEST_TOOL.test(before));
 
-async function fileObjections(edit: CheckFileEdit, checks: CheckFiles): Promise<Objection[]> {
+async function fileObjections(edit: FileEdit, checks: CheckFiles): Promise<Objection[]> {
   const { harness = [], dom } = checks;
   const { file, before, after } = edit;
   const name = path.posix.basename(file);
@@ -69,25 +65,20 @@ async function fileObjections(edit: CheckFileEdit, checks: CheckFiles): Promise<
   return (await import('./script-edits.ts')).scriptEdits(file, before, after, dom);
 }
 
-async function* editsBetween(context: GitContext, from: string, to: string): AsyncGenerator<CheckFileEdit> {
+async function* editsBetween(context: GitContext, from: string, to: string): AsyncGenerator<FileEdit> {
   for (const file of await filesBetween(context, from, to)) {
     const [before, after] = await Promise.all([textAt(context, from, file), textAt(context, to, file)]);
     yield { file, before, after };
   }
 }
 
-/** The files into which a change writes one of the project's secrets. */
-export async function leakingFiles(
-  context: GitContext,
-  from: string,
-  to: string,
-  redactor: Redactor,
-): Promise<string[]> {
+/** Says into which files a change writes one of the project's secrets; undefined if into none. */
+export async function findLeak(context: GitContext, from: string, to: string, redactor: Redactor) {
   const files: string[] = [];
   for await (const { file, before, after } of editsBetween(context, from, to)) {
     if (redactor.count(after ?? '') > redactor.count(before ?? '')) files.push(file);
   }
-  return files;
+  return files.length > 0 ? `It writes a secret into ${files.join(', ')}.` : undefined;
 }
 
 async function expectedTexts(context: GitContext, commit: string, { configs = [], scripts = [] }: CheckFiles) {

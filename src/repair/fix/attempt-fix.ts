@@ -16,7 +16,7 @@ import type { FailureToFix } from './failure.ts';
 import { judgeFix } from './judge.ts';
 import { accountIn, fixingPrompt, fixingRules, type PreviousAttempt } from './prompt.ts';
 
-export type FixStage = 'start' | 'analyzing' | 'fixing' | 'validating' | 'ruled';
+export type FixStage = 'start' | 'analyzing' | 'fixing' | 'validating' | 'judged';
 
 export interface FixObserver {
   onStage?(stage: FixStage, attempt: Attempt, failure: FailureToFix): void;
@@ -63,12 +63,12 @@ function previousAttempts({ context }: FixContext, { start, attempts }: FixRecor
 
 /** Reproduces a failure and tries to fix it, adding to the record. False if it does not fail any more. */
 export async function attemptFix(
-  shop: FixContext,
+  fixing: FixContext,
   failure: FailureToFix,
   record: FixRecord,
   worktree: Worktree,
 ): Promise<boolean> {
-  const { context, settings, store, redactor, mayChangeExpectations } = shop;
+  const { context, settings, store, redactor, mayChangeExpectations } = fixing;
   const { start, trial, failureCase, artifacts } = failure;
   const { attempts } = record;
   if (!mayGoOn({ attempts, ...capsOf(settings) })) return true;
@@ -79,7 +79,7 @@ export async function attemptFix(
 
   const told = new Set<string>();
   const tell = (stage: FixStage, attempt: Attempt) => {
-    if (!told.has(`${stage} ${attempt.number}`)) shop.onStage?.(stage, attempt, failure);
+    if (!told.has(`${stage} ${attempt.number}`)) fixing.onStage?.(stage, attempt, failure);
     told.add(`${stage} ${attempt.number}`);
   };
   const keepScreen = async (name: string, picture?: Buffer) =>
@@ -102,12 +102,12 @@ export async function attemptFix(
     save: () => store.write(record),
     prepare: () => worktree.reset(start),
     capture: () => worktree.capture(start),
-    async work(attempt, allowance) {
+    async work(attempt, budget) {
       const model = settings.ai?.model ?? FIX_DEFAULTS.model;
-      agent ??= await claudeAgent({ ...context, folders: [context.cwd, shop.home ?? context.cwd], model, redactor });
+      agent ??= await claudeAgent({ ...context, folders: [context.cwd, fixing.home ?? context.cwd], model, redactor });
       tell('start', attempt);
       tell('analyzing', attempt);
-      const prompt = fixingPrompt(failureCase, artifacts, await previousAttempts(shop, record), redactor);
+      const prompt = fixingPrompt(failureCase, artifacts, await previousAttempts(fixing, record), redactor);
       const resumed =
         attempt.turns > 0 && 'This attempt was interrupted. Its edits so far are still there: see `git diff`.';
       const { text, error } = await agent({
@@ -115,10 +115,10 @@ export async function attemptFix(
         rules: fixingRules(mayChangeExpectations),
         prompt: [prompt, trial.brief(), resumed].filter(Boolean).join('\n\n'),
         screenshot: artifacts.screenshot,
-        allowance,
+        budget,
         onEvent(event) {
           if (event[0] === 'agent:edit') tell('fixing', attempt);
-          shop.onAgent?.(event);
+          fixing.onAgent?.(event);
         },
       });
       return { ...accountIn(text), error };
@@ -126,11 +126,11 @@ export async function attemptFix(
     async judge(attempt) {
       for (const stage of ['start', 'analyzing', 'fixing', 'validating'] as const) tell(stage, attempt);
       const standards = { context, redactor, retries, mayChangeExpectations, isIntermittent };
-      const { screenshot, objections: _, ...ruling } = await judgeFix(failure, attempt, standards);
+      const { screenshot, objections: _, ...result } = await judgeFix(failure, attempt, standards);
       await keepScreen('after.png', screenshot);
-      return redactor.redactData(ruling);
+      return redactor.redactData(result);
     },
-    onRuling: (attempt) => tell('ruled', attempt),
+    onJudged: (attempt) => tell('judged', attempt),
   });
   return true;
 }

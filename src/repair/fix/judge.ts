@@ -1,9 +1,10 @@
 import { type Attempt, isAccepted } from '../../core/attempt.ts';
 import type { GitContext } from '../../host/git.ts';
 import type { Redactor } from '../../host/redactor.ts';
+import { failedAttempt } from '../attempts.ts';
 import type { Retarget } from '../cheats/flow-edits.ts';
 import type { Objection } from '../cheats/objection.ts';
-import { leakingFiles, reviewChange } from '../cheats/review.ts';
+import { findLeak, reviewChange } from '../cheats/review.ts';
 import { filesBetween } from '../commits.ts';
 import type { FailureToFix, FixValidation } from './failure.ts';
 
@@ -22,13 +23,8 @@ function refusal(objections: Objection[], { mayChangeExpectations }: FixJudgeOpt
   const remedy = refused.every(({ kind }) => kind === 'expectation')
     ? 'It changes what is expected, which takes --allow-expectation-changes'
     : 'It weakens the check, which is no fix';
-  return {
-    outcome: 'cheat',
-    feedback: `${remedy}: ${refused
-      .slice(0, 8)
-      .map(({ text }) => text)
-      .join('; ')}.`,
-  };
+  const texts = refused.slice(0, 8).map(({ text }) => text);
+  return { outcome: 'cheat', feedback: `${remedy}: ${texts.join('; ')}.` };
 }
 
 async function validateWithRetries(
@@ -46,7 +42,7 @@ async function validateWithRetries(
 /**
  * Validates a fix by its files and by fresh runs of them; what the agent said is ignored. The first refusal ends it.
  * 1. `filesBetween`: something must have changed.
- * 2. `leakingFiles`: no secret is written into a file.
+ * 2. `findLeak`: no secret is written into a file.
  * 3. `reviewChange`: the edits do not weaken the checks.
  * 4. `validateWithRetries`: the failure is gone and nothing else breaks, by `flowTrial` or `scriptTrial`.
  * 5. `trial.stillFails`: the tree without the fix still fails.
@@ -59,13 +55,10 @@ export async function judgeFix(
 ): Promise<FixValidation> {
   const { context, redactor } = options;
   if ((await filesBetween(context, start, commit)).length === 0) {
-    return {
-      outcome: 'failed',
-      feedback: [error, 'No file was changed, so nothing is fixed.'].filter(Boolean).join(' '),
-    };
+    return failedAttempt([error, 'No file was changed, so nothing is fixed.'].filter(Boolean).join(' '));
   }
-  const leaks = await leakingFiles(context, start, commit, redactor);
-  if (leaks.length > 0) return { outcome: 'failed', feedback: `It writes a secret into ${leaks.join(', ')}.` };
+  const leak = await findLeak(context, start, commit, redactor);
+  if (leak) return failedAttempt(leak);
   // The rules of healing change a selector only for the very same element.
   const { objections = [], retargets = [] as Retarget[] } =
     by === 'rule' ? {} : await reviewChange(context, start, commit, trial.checks);
@@ -74,8 +67,7 @@ export async function judgeFix(
 
   const validation = await validateWithRetries(() => trial.validate(commit, number, retargets), options);
   if (validation.outcome === 'success' && !options.isIntermittent && !(await trial.stillFails())) {
-    const feedback = 'The check now passes without the change too, so nothing shows that the change fixes it.';
-    return { outcome: 'failed', feedback };
+    return failedAttempt('The check now passes without the change too, so nothing shows that the change fixes it.');
   }
   const all = [...objections, ...(validation.objections ?? [])];
   const expectationChanges = all.length > 0 ? all.map(({ text }) => text) : undefined;

@@ -12,6 +12,7 @@ import type { RunStore } from '../../store/runs.ts';
 export const flowOfFinding = ({ flow = '' }: Finding): string => flow;
 export const failuresIn = ({ findings }: Run): Finding[] =>
   findings.filter(({ blocking, code }) => blocking && code !== 'source_edit_blocked');
+export const failuresOfFlow = (run: Run, flow: string) => failuresIn(run).filter((one) => flowOfFinding(one) === flow);
 export const cellsOfFlow = (run: Run, flow: string): Cell[] => checkedCells(run).filter((cell) => cell.flow === flow);
 
 /** The capture that tells most about a flow: one that failed, else the first. */

@@ -10,12 +10,12 @@ import { RunStore } from '../../store/runs.ts';
 import { gitAnswer, textAt } from '../commits.ts';
 import type { FailureToFix } from './failure.ts';
 import { flowTrial } from './flow-trial.ts';
-import { captureOf, failuresIn, flowOfFinding, readArtifact } from './read-run.ts';
+import { captureOf, failuresIn, failuresOfFlow, flowOfFinding, readArtifact } from './read-run.ts';
 import type { RunRepeater } from './run-repeater.ts';
 
 /** A flow as it is written in the configuration, and where. */
 async function sourceOf(repeater: RunRepeater, file: string, flow: string): Promise<Partial<FailureCase['failure']>> {
-  const { services, start } = repeater.setting;
+  const { services, start } = repeater.options;
   const text = (await textAt(services, start, repeater.configFile)) ?? '';
   const index = (await repeater.configAt(start))?.flows?.findIndex((one, at) => flowLabel(one, at) === flow) ?? -1;
   const node = index < 0 ? undefined : jsonc.findNodeAtLocation(jsonc.parseTree(text) as jsonc.Node, ['flows', index]);
@@ -30,7 +30,7 @@ async function sourceOf(repeater: RunRepeater, file: string, flow: string): Prom
 
 /** The failures of a stored run: one for each flow, whatever its viewports and findings. */
 export async function failuresOfRun(repeater: RunRepeater): Promise<FailureToFix[]> {
-  const { services, project, repository, failed, start } = repeater.setting;
+  const { services, project, repository, failed, start } = repeater.options;
   const store = new RunStore(project.workDir);
   const tree = await gitAnswer(services, 'rev-parse', `${start}^{tree}`);
   const file = path.relative(project.root, project.configFile);
@@ -38,7 +38,7 @@ export async function failuresOfRun(repeater: RunRepeater): Promise<FailureToFix
   const idOf = (flow: string) =>
     `${fileSafe(flow).replace(/^-|-$/g, '') || 'app'}-${hashJson(tree, repeater.configFile, flow).slice(0, 8)}`;
   const failures = [...new Set(failuresIn(failed).map(flowOfFinding))].map(async (flow): Promise<FailureToFix> => {
-    const findings = failuresIn(failed).filter((finding) => flowOfFinding(finding) === flow);
+    const findings = failuresOfFlow(failed, flow);
     const { code, step, assertion, selector } = findings[0] as Finding;
     const capture = captureOf(failed, flow);
     const failure = {

@@ -10,7 +10,6 @@ import { fromDefect } from '../../core/defect.ts';
 import type { PinnedInputs } from '../../core/order.ts';
 import type { VerifyRequest } from '../../core/request.ts';
 import type { Run } from '../../core/run.ts';
-import { newRunId } from '../../pipeline/new-run.ts';
 import { runOnOneTarget } from '../../pipeline/one-target.ts';
 import { runPipeline } from '../../pipeline/pipeline.ts';
 import type { JobSteps, Runner } from '../../pipeline/runner.ts';
@@ -50,21 +49,18 @@ export interface RunRepeaterOptions {
 
 /** Repeats a failed run on any commit. All the failures of the run share one repeater, and so one reproduction. */
 export class RunRepeater {
-  readonly setting: RunRepeaterOptions;
   /** From the repository's root. */
   readonly configFile: string;
   /** Set where Looksee cannot start the app. Then only edits of the flows can be checked. */
   address?: string;
   readonly #reproductions: Promise<Run>[] = [];
 
-  constructor(setting: RunRepeaterOptions) {
-    const { repository, project } = setting;
-    this.setting = setting;
-    this.configFile = configPathIn(repository, project);
+  constructor(readonly options: RunRepeaterOptions) {
+    this.configFile = configPathIn(options.repository, options.project);
   }
 
   async configAt(commit: string): Promise<Config | undefined> {
-    const text = await textAt(this.setting.services, commit, this.configFile);
+    const text = await textAt(this.options.services, commit, this.configFile);
     return text === undefined ? undefined : validConfig(checkConfigText(text, this.configFile)).config;
   }
 
@@ -74,7 +70,7 @@ export class RunRepeater {
   }
 
   async check(commit: string, attempt?: number): Promise<Run> {
-    const { verify, failed, start } = this.setting;
+    const { verify, failed, start } = this.options;
     const config = this.address && (await this.configAt(commit));
     if (this.address && config) return this.#play(config, this.address);
     const base = failed.targets?.find(({ side }) => side === 'base')?.revision?.commit ?? start;
@@ -86,7 +82,7 @@ export class RunRepeater {
 
   /** Resolves to the selectors that the rules healed in the worktree's configuration. */
   async heal({ root }: Worktree): Promise<NonNullable<Run['healed']>> {
-    const { services, repository, start } = this.setting;
+    const { services, repository, start } = this.options;
     const config = await this.configAt(start);
     if (!config) return [];
     const head = {
@@ -104,7 +100,7 @@ export class RunRepeater {
    * lost selectors are healed by rule, and written into that copy of the configuration.
    */
   async #play(config: Config, app: Change | string, healInto?: string): Promise<Run> {
-    const { services, project } = this.setting;
+    const { services, project } = this.options;
     const [request, mode] = [await this.#request(), healInto ? 'assisted' : 'strict'] as const;
     const planner = new Planner(project, request, await projectEnvironment(project, services.env));
     const plan = planner.plan(
@@ -120,12 +116,12 @@ export class RunRepeater {
       if ('app' in head) yield* runOnOneTarget(runner, { ...target, trialApp: head.app });
     }
     const job = { project: { ...project, configFile: healInto ?? project.configFile }, plan, rounds: 1, execute };
-    const origin = { session: FIX_SESSION, attempt: 1, backend: 'direct' } as const;
-    return runPipeline({ kind: 'run', ...job }, services, { id: newRunId(), origin });
+    const origin = { session: FIX_SESSION, attempt: 1, checksRepair: true, backend: 'direct' } as const;
+    return runPipeline({ kind: 'run', ...job }, services, { origin });
   }
 
   async #reproduce(): Promise<Run> {
-    const { failed, start } = this.setting;
+    const { failed, start } = this.options;
     const run = await this.check(start);
     const [defect] = run.defects;
     if (defect?.code === 'no_runbook' && !this.address && (await this.configAt(start))) {
@@ -140,7 +136,7 @@ export class RunRepeater {
 
   /** What the run asked for, but of every flow: a fix may break one that the run left out. */
   async #request(): Promise<VerifyRequest> {
-    const { failed, start } = this.setting;
+    const { failed, start } = this.options;
     const { config, timeout, criteria, visual, failOnChange, reach } = (failed.request ?? {}) as VerifyRequest;
     const flows = (await this.configAt(start))?.flows ?? [];
     const played = flows.flatMap((flow, index) => {

@@ -10,6 +10,7 @@ import { git } from '../../host/git.ts';
 import { gitIn, records } from '../../host/git-objects.ts';
 import type { Redactor } from '../../host/redactor.ts';
 import { agentFeedback } from '../../report/finding-text.ts';
+import { failedAttempt } from '../attempts.ts';
 import { retargetObjection } from '../cheats/retargets.ts';
 import { cannotStart } from '../command.ts';
 import { filesBetween, gitAnswer, textAt } from '../commits.ts';
@@ -64,8 +65,8 @@ async function scriptFiles(
 }
 
 /** Checks a failure by running its script, each time in a clean checkout of the commit. */
-export async function scriptTrial(setting: ScriptCheckOptions): Promise<FailureChecker> {
-  const { context, repository, start, script, failure, dom } = setting;
+export async function scriptTrial(options: ScriptCheckOptions): Promise<FailureChecker> {
+  const { context, repository, start, script, failure, dom } = options;
   const atRoot = gitIn(context, repository.root);
   const tracked = records(await git(atRoot, 'ls-tree', '-r', '-z', '--name-only', start));
   if (!tracked.includes(script)) {
@@ -74,13 +75,13 @@ export async function scriptTrial(setting: ScriptCheckOptions): Promise<FailureC
   }
   const fromProject = (file: string) => path.posix.relative(`/${repository.projectPath}`, `/${file}`);
   const project = path.resolve(repository.root, repository.projectPath);
-  const command = relativeCommand(setting.command, project, tracked.map(fromProject));
+  const command = relativeCommand(options.command, project, tracked.map(fromProject));
   const play = async (commit: string, file: string): Promise<ScriptRun> => {
     const revision = { commit, tree: await gitAnswer(atRoot, 'rev-parse', `${commit}^{tree}`), label: 'the fix' };
     await using checkout = await checkOut(context, repository, revision);
     await lendDependencies(atRoot, checkout.root);
     const place = { ...context, cwd: checkout.folder, root: checkout.root };
-    return await runScript(place, commandFor(command, fromProject(file)), setting);
+    return await runScript(place, commandFor(command, fromProject(file)), options);
   };
 
   // Only what is named as a test is run unasked: another script may do real work.
@@ -103,13 +104,13 @@ export async function scriptTrial(setting: ScriptCheckOptions): Promise<FailureC
   const named = command
     .split(/[\s=]+/)
     .map((word) => path.posix.join(repository.projectPath, word.replace(/['"]/g, '')));
-  const source = setting.sourceFile && tracked.includes(setting.sourceFile) ? [setting.sourceFile] : [];
+  const source = options.sourceFile && tracked.includes(options.sourceFile) ? [options.sourceFile] : [];
   const isConfig = script.endsWith('.json') && /\blooksee\b/.test(command);
   let before: ScriptRun;
   return {
     checks: {
       configs: isConfig ? [script] : [],
-      scripts: await scriptFiles(setting, tracked, [script, ...source]),
+      scripts: await scriptFiles(options, tracked, [script, ...source]),
       harness: named.filter((file) => file !== script),
       dom,
     },
@@ -128,10 +129,10 @@ export async function scriptTrial(setting: ScriptCheckOptions): Promise<FailureC
       const broken = failing.filter((name) => before.passing.includes(name));
       if (broken.length > 0)
         return { outcome: 'regression', feedback: `It breaks ${broken.join(', ')}. ${tail(after)}` };
-      if (!after.passed || failing.includes(failure.stepName)) return { outcome: 'failed', feedback: tail(after) };
+      if (!after.passed || failing.includes(failure.stepName)) return failedAttempt(tail(after));
       const isShared = (await filesBetween(atRoot, start, commit)).some((file) => file !== script);
       const sibling = isShared ? await brokenSibling(commit) : undefined;
-      const flows = isShared && !sibling ? await setting.playFlows(commit, attempt) : undefined;
+      const flows = isShared && !sibling ? await options.playFlows(commit, attempt) : undefined;
       const lost = flows?.findings.filter(({ blocking, preexisting }) => blocking && !preexisting) ?? [];
       if (sibling || lost.length > 0) {
         const feedback = `The script passes, but other checks now fail. ${sibling ?? agentFeedback(lost)}`;

@@ -10,7 +10,8 @@ export interface BeforeAndAfter {
   regressions: Finding[];
   /** What is still wrong with the flow itself. */
   remaining: Finding[];
-  holds: boolean;
+  /** The flow passes, and all that was checked before still is. */
+  isFixed: boolean;
   /** The other flows that no longer fail. */
   alsoGone: string[];
 }
@@ -69,7 +70,7 @@ export function weigh(before: Run, after: Run, flow: string): BeforeAndAfter {
   return {
     regressions: [...failures.filter(isRegression), ...removals],
     remaining: failures.filter((one) => flowOfFinding(one) === flow),
-    holds: isGone(flow) && doubts.length === 0 && !before.cells.some((cell) => isLost(cell.flow)),
+    isFixed: isGone(flow) && doubts.length === 0 && !before.cells.some((cell) => isLost(cell.flow)),
     alsoGone: [...new Set(known.map(flowOfFinding))].filter((name) => name !== flow && isGone(name)),
   };
 }

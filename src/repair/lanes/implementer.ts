@@ -19,7 +19,7 @@ export type Implementer = (
   lane: Lane,
   attempt: Attempt,
   worktree: Worktree,
-  allowance: AgentBudget,
+  budget: AgentBudget,
 ) => Promise<AttemptReport>;
 
 const RULES = [
@@ -29,7 +29,7 @@ const RULES = [
   UNTRUSTED_RULE,
 ].join('\n\n');
 
-export const isRescue = ({ number }: Pick<Attempt, 'number'>): boolean => number > LANE_ATTEMPTS;
+export const isRescue = (attempt: number): boolean => attempt > LANE_ATTEMPTS;
 
 function feedbackFor({ attempts }: Lane): string {
   const told = attempts.flatMap(({ number, outcome, feedback }) =>
@@ -40,7 +40,7 @@ function feedbackFor({ attempts }: Lane): string {
 
 function promptFor(lane: Lane, attempt: Attempt): string {
   const feedback = feedbackFor(lane);
-  const state = isRescue(attempt)
+  const state = isRescue(attempt.number)
     ? 'Another agent failed at this task. Its work was set aside, and you start afresh.'
     : 'Your work so far is in the folder. Mend what the latest check found.';
   const criteria =
@@ -49,13 +49,8 @@ function promptFor(lane: Lane, attempt: Attempt): string {
 }
 
 export function claudeImplementer(agent: FixingAgent): Implementer {
-  return async (lane, attempt, { place }, allowance) => {
-    const { text, error } = await agent({
-      ...place,
-      rules: RULES,
-      prompt: promptFor(lane, attempt),
-      allowance,
-    });
+  return async (lane, attempt, { place }, budget) => {
+    const { text, error } = await agent({ ...place, rules: RULES, prompt: promptFor(lane, attempt), budget });
     return { summary: clip(text, 2000), error };
   };
 }

@@ -7,8 +7,9 @@ import { clip, oneLine } from '../../core/text.ts';
 import { logDecision } from '../../host/debug-log.ts';
 import { agentFeedback } from '../../report/finding-text.ts';
 import { ACCEPTANCES_NAME } from '../../store/acceptances.ts';
+import { failedAttempt } from '../attempts.ts';
 import { isLaneToBlame } from '../blame.ts';
-import { leakingFiles } from '../cheats/review.ts';
+import { findLeak } from '../cheats/review.ts';
 import { diffBetween, filesBetween, makeCommit } from '../commits.ts';
 import type { Worktree } from '../worktree.ts';
 import type { SprintContext } from './sprint-context.ts';
@@ -22,16 +23,15 @@ async function objection(
   base: string,
   { commit, error }: Attempt & { commit: string },
 ): Promise<AttemptResult | undefined> {
-  const { context, redactor } = sprintContext.setting;
-  const failed = (feedback: string): AttemptResult => ({ outcome: 'failed', feedback });
+  const { context, redactor } = sprintContext.options;
   // Half a task would pass the flows that there are.
-  if (error) return failed(error);
+  if (error) return failedAttempt(error);
   const files = await filesBetween(context, base, commit);
-  if (files.length === 0) return failed('No file was changed.');
+  if (files.length === 0) return failedAttempt('No file was changed.');
   if (/^\+<{7} /m.test(await diffBetween(context, base, commit)))
-    return failed('The markers of a merge conflict are still there.');
-  const leaks = await leakingFiles(context, base, commit, redactor);
-  if (leaks.length > 0) return failed(`It writes a secret into ${leaks.join(', ')}.`);
+    return failedAttempt('The markers of a merge conflict are still there.');
+  const leak = await findLeak(context, base, commit, redactor);
+  if (leak) return failedAttempt(leak);
   const [before, after] = [await sprintContext.configAt(base), await sprintContext.configAt(commit)];
   const edited =
     files.find((file) => path.posix.basename(file) === ACCEPTANCES_NAME) ??
@@ -41,7 +41,7 @@ async function objection(
 
 /** Puts a lane's work on the sprint's branch as one commit. Resolves to the files that conflict instead. */
 function integrate(sprintContext: SprintContext, lane: Lane, worktree: Worktree, commit: string): Promise<string[]> {
-  const { context, sprint, redactor } = sprintContext.setting;
+  const { context, sprint, redactor } = sprintContext.options;
   return sprintContext.merges.add(async () => {
     const conflicts = await worktree.replay(commit, sprint.tip);
     if (conflicts.length > 0) return conflicts;
@@ -57,7 +57,7 @@ function integrate(sprintContext: SprintContext, lane: Lane, worktree: Worktree,
 
 /** Verifies by the rules of `verify --lane`: a check that was broken off is made again, and does not count. */
 async function checkLane(sprintContext: SprintContext, lane: Lane, change: { base: string; commit: string }) {
-  const { context, project } = sprintContext.setting;
+  const { context, project } = sprintContext.options;
   for (let tries = 1; ; tries++) {
     const checked = await sprintContext.check(change, lane.criteria, lane);
     const { check, run, defects } = checked;
@@ -87,13 +87,8 @@ export async function judgeLane(
     const { check, run, defects, hasFailed } = await checkLane(sprintContext, lane, change);
     lane.check = check;
     const { runId } = check;
-    if (hasFailed) {
-      return {
-        outcome: 'failed',
-        runId,
-        feedback: agentFeedback(run?.findings.filter(({ blocking }) => blocking) ?? [], defects),
-      };
-    }
+    const failures = run?.findings.filter(({ blocking }) => blocking) ?? [];
+    if (hasFailed) return failedAttempt(agentFeedback(failures, defects), runId);
     const conflicts = await integrate(sprintContext, lane, worktree, change.commit);
     if (conflicts.length > 0) {
       const feedback = `Merge conflict with another task in ${conflicts.join(', ')}. Resolve it, and keep the work of both.`;
@@ -101,11 +96,7 @@ export async function judgeLane(
     }
   }
   const { verdict, runId, findings = [] } = lane.check ?? {};
-  return verdict === 'passed'
-    ? { outcome: 'success', runId, feedback: 'It passed.' }
-    : {
-        outcome: 'advanced',
-        runId,
-        feedback: `It was not verified. ${findings.map(({ summary }) => summary).join(' ')}`,
-      };
+  if (verdict === 'passed') return { outcome: 'success', runId, feedback: 'It passed.' };
+  const reasons = findings.map(({ summary }) => summary).join(' ');
+  return { outcome: 'advanced', runId, feedback: `It was not verified. ${reasons}` };
 }

@@ -10,19 +10,19 @@ import { judgeLane } from './judge.ts';
 import { laneName, type SprintContext } from './sprint-context.ts';
 
 /** A retry goes on with the work that is there; after a conflict, merged with the branch; a rescue starts afresh. */
-async function prepare({ setting: { sprint } }: SprintContext, lane: Lane, worktree: Worktree): Promise<void> {
+async function prepare({ options: { sprint } }: SprintContext, lane: Lane, worktree: Worktree): Promise<void> {
   const last = lane.attempts.at(-1);
   const { tip } = sprint;
-  if (!last?.commit || isRescue({ number: last.number + 1 })) await worktree.reset(tip);
+  if (!last?.commit || isRescue(last.number + 1)) await worktree.reset(tip);
   else if (last.outcome === 'conflict') await worktree.replay(last.commit, tip);
   else return worktree.reset(last.commit);
   lane.base = tip;
 }
 
 function attemptLoopFor(sprintContext: SprintContext, lane: Lane, worktree: Worktree): AttemptLoop {
-  const { context, caps, implement, redactor } = sprintContext.setting;
+  const { context, caps, implement, redactor } = sprintContext.options;
   const say = (type: 'notice' | 'progress', number: number, text: string) =>
-    context.emit({ type, text: `${lane.id}, ${isRescue({ number }) ? 'rescue' : `attempt ${number}`}: ${text}` });
+    context.emit({ type, text: `${lane.id}, ${isRescue(number) ? 'rescue' : `attempt ${number}`}: ${text}` });
   return {
     attempts: lane.attempts,
     maxAttempts: LANE_ATTEMPTS + (lane.rescued ? 1 : 0),
@@ -35,25 +35,25 @@ function attemptLoopFor(sprintContext: SprintContext, lane: Lane, worktree: Work
       lane.status = 'waiting';
       return sprintContext.agents.add(work);
     },
-    async work(attempt, allowance) {
+    async work(attempt, budget) {
       lane.status = 'implementing';
       await sprintContext.save();
       say('progress', attempt.number, 'implementing');
-      return implement(lane, attempt, worktree, allowance);
+      return implement(lane, attempt, worktree, budget);
     },
     capture: () => worktree.capture(lane.base as string),
     async judge(attempt) {
       say('progress', attempt.number, 'verifying');
       return redactor.redactData(await judgeLane(sprintContext, lane, worktree, attempt));
     },
-    onRuling: ({ number, outcome, feedback = '' }) =>
+    onJudged: ({ number, outcome, feedback = '' }) =>
       say('notice', number, `${outcome}. ${clip(oneLine(feedback), 200)}`),
   };
 }
 
 /** Leaves a failed lane's last work on a branch. */
-async function keepWork({ setting }: SprintContext, lane: Lane): Promise<void> {
-  const { context, sprint } = setting;
+async function keepWork({ options }: SprintContext, lane: Lane): Promise<void> {
+  const { context, sprint } = options;
   const { commit } = lane.attempts.at(-1) ?? {};
   if (!commit || !lane.base || (await filesBetween(context, lane.base, commit)).length === 0) return;
   lane.branch = `${sprint.branch}-failed-${laneName(lane)}`;
@@ -64,7 +64,7 @@ async function keepWork({ setting }: SprintContext, lane: Lane): Promise<void> {
 
 /** Takes a lane to its end, from wherever it stands. */
 export async function runLane(sprintContext: SprintContext, lane: Lane): Promise<void> {
-  const { context, repository, sprint, mayRescue, caps } = sprintContext.setting;
+  const { context, repository, sprint, mayRescue, caps } = sprintContext.options;
   const worktree = await Worktree.named(context, repository, `${laneName(lane)}-${sprint.id}`);
   try {
     await worktree.open(lane.attempts.findLast(({ commit }) => commit)?.commit ?? lane.base ?? sprint.tip);

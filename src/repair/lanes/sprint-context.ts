@@ -50,7 +50,6 @@ export function laneName({ id }: Pick<Lane, 'id'>): string {
 
 /** What the lanes of a running sprint share. */
 export class SprintContext {
-  readonly setting: SprintOptions;
   readonly agents: PQueue;
   readonly merges = new PQueue({ concurrency: 1 });
   /** From the repository's root. */
@@ -58,24 +57,23 @@ export class SprintContext {
   /** Until the app is known to start, lanes are verified one at a time, so that only one derives a run-book. */
   readonly #checks = new PQueue({ concurrency: 1 });
 
-  constructor(setting: SprintOptions) {
-    const { repository, project, concurrency } = setting;
-    this.setting = setting;
+  constructor(readonly options: SprintOptions) {
+    const { repository, project, concurrency } = options;
     this.agents = new PQueue({ concurrency });
     this.configFile = configPathIn(repository, project);
   }
 
   save(): Promise<void> {
-    return this.setting.store.write(this.setting.sprint);
+    return this.options.store.write(this.options.sprint);
   }
 
   async configAt(commit: string): Promise<Config> {
-    return checkConfigText((await textAt(this.setting.context, commit, this.configFile)) ?? '{}', '').config ?? {};
+    return checkConfigText((await textAt(this.options.context, commit, this.configFile)) ?? '{}', '').config ?? {};
   }
 
   /** Brings the branch up to the record, which is written first. A branch with commits of someone else's is left. */
   async syncBranch(): Promise<void> {
-    const { context, sprint } = this.setting;
+    const { context, sprint } = this.options;
     const actual = await branchTip(context, sprint.branch);
     if (actual && (await git(context, 'rev-list', '-1', actual, `^${sprint.tip}`)).trim()) {
       const message = `The branch ${sprint.branch} has commits that the sprint did not make.`;
@@ -86,7 +84,7 @@ export class SprintContext {
 
   /** Verifies a lane's commit or, with no lane, the whole branch. */
   check(change: { base: string; commit: string }, criteria: string[], lane?: Lane): Promise<CheckedCommit> {
-    const { context, verify, sprint, store, project } = this.setting;
+    const { context, verify, sprint, store, project } = this.options;
     return this.#checks.add(async () => {
       context.signal.throwIfAborted();
       const request = { ...change, criteria: criteria.length > 0 ? criteria : undefined };
@@ -99,13 +97,8 @@ export class SprintContext {
       const { runbook, url } = run.targets?.find(({ side }) => side === 'head') ?? {};
       if (url) this.#checks.concurrency = CHECKS_AT_ONCE;
       // A stored run-book from which a secret was taken would not start the app.
-      if (
-        url &&
-        runbook &&
-        !JSON.stringify(runbook).includes(REDACTED) &&
-        lane &&
-        !(await this.configAt(change.commit)).runbook
-      ) {
+      const isUsable = url && runbook && !JSON.stringify(runbook).includes(REDACTED);
+      if (isUsable && lane && !(await this.configAt(change.commit)).runbook) {
         sprint.bootstrap ??= { lane: lane.id, runbook };
       }
       const screens = lane ? `screens/lanes/${laneName(lane)}` : 'screens/whole';

@@ -3,7 +3,7 @@ import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import { type SprintTask, sprintPlanSchema } from '../../core/sprint.ts';
 import { nearest } from '../../core/text.ts';
-import { readJsonFile } from '../json-file.ts';
+import { readUserFile } from '../json-file.ts';
 
 const HINT = 'A plan is {"tasks": [{"id", "prompt", "criteria", "requires"}]}: see docs/lanes.md.';
 
@@ -24,7 +24,7 @@ function orderProblem(tasks: SprintTask[]): string | undefined {
 }
 
 export async function readPlan(file: string, { emit }: Context): Promise<SprintTask[]> {
-  const { value, raw } = await readJsonFile(file, sprintPlanSchema, { code: 'invalid_plan', hint: HINT });
+  const { value, raw } = await readUserFile(file, sprintPlanSchema, { code: 'invalid_plan', hint: HINT });
   const problem = orderProblem(value.tasks);
   if (problem) throw new DefectError('invalid_plan', `${file}: ${problem}`, HINT);
   for (const { path, message } of unknownKeys(sprintPlanSchema, raw)) {

@@ -11,7 +11,7 @@ import { SprintContext, type SprintOptions } from './sprint-context.ts';
 
 /** Starts each lane once those that it requires are on the branch. What stops one lane dead stops them all. */
 async function runLanes(sprintContext: SprintContext, halt: AbortController): Promise<void> {
-  const { lanes } = sprintContext.setting.sprint;
+  const { lanes } = sprintContext.options.sprint;
   const runs = new Map<Lane, Promise<void>>();
   const play = async (lane: Lane) => {
     if (isMerged(lane) || lane.status === 'failed') return;
@@ -30,7 +30,7 @@ async function runLanes(sprintContext: SprintContext, halt: AbortController): Pr
 
 /** It comes after the lanes, so that it conflicts with none of them, and before the check of the whole. */
 async function commitRunbook(sprintContext: SprintContext): Promise<void> {
-  const { context, repository, sprint } = sprintContext.setting;
+  const { context, repository, sprint } = sprintContext.options;
   const { bootstrap } = sprint;
   if (!bootstrap || bootstrap.commit || (await sprintContext.configAt(sprint.tip)).runbook) return;
   const worktree = await Worktree.named(context, repository, `run-book-${sprint.id}`);
@@ -50,7 +50,7 @@ async function commitRunbook(sprintContext: SprintContext): Promise<void> {
 }
 
 async function verifyWhole(sprintContext: SprintContext): Promise<void> {
-  const { context, sprint } = sprintContext.setting;
+  const { context, sprint } = sprintContext.options;
   const all = [...new Set(sprint.lanes.filter(isMerged).flatMap(({ criteria }) => criteria))];
   const criteria = all.slice(0, LIMITS.criteria.value);
   context.emit({ type: 'progress', text: `Verifying ${sprint.branch} as a whole` });
@@ -61,10 +61,10 @@ async function verifyWhole(sprintContext: SprintContext): Promise<void> {
 }
 
 /** Runs a sprint to its end, or takes up one that was broken off. It changes the record as it goes. */
-export async function runSprint(settingFor: (signal: AbortSignal) => Promise<SprintOptions>, signal: AbortSignal) {
+export async function runSprint(optionsFor: (signal: AbortSignal) => Promise<SprintOptions>, signal: AbortSignal) {
   const halt = new AbortController();
-  const sprintContext = new SprintContext(await settingFor(AbortSignal.any([signal, halt.signal])));
-  const { sprint } = sprintContext.setting;
+  const sprintContext = new SprintContext(await optionsFor(AbortSignal.any([signal, halt.signal])));
+  const { sprint } = sprintContext.options;
   Object.assign(sprint, { status: 'running', pid: process.pid });
   try {
     await sprintContext.save();

@@ -27,12 +27,12 @@ async function decide(context: Context, lane: string, request: VerifyRequest, ch
 }
 
 /** What a lane should do after a finished run. A run counts once, however often it is asked about. */
-export function ruleOnLaneRun(context: Context, lane: string, run: Run): Promise<LaneDecision> {
+export function decideAfterRun(context: Context, lane: string, run: Run): Promise<LaneDecision> {
   return decide(context, lane, run.request ?? {}, { verdict: run.verdict, defects: run.defects }, run);
 }
 
 /** What a lane should do when its request was refused. It answers even where the count cannot be kept. */
-export async function ruleOnLaneRefusal(
+export async function decideAfterRefusal(
   context: Context,
   lane: string,
   request: VerifyRequest,

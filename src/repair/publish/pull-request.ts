@@ -7,7 +7,7 @@ import { shellWord } from '../../host/executable-command.ts';
 import { git } from '../../host/git.ts';
 import { gitComplaint, gitIn, PRIVATE_INDEX } from '../../host/git-objects.ts';
 import { makeScratch } from '../../host/scratch.ts';
-import { readGitHubAnswer as bodyOf, type GitHubRequest, gitHubClient } from '../../report/pull-request-comment.ts';
+import { type GitHubRequest, gitHubClient, readGitHubAnswer } from '../../report/pull-request-comment.ts';
 import { diffBetween, gitAnswer, makeCommit } from '../commits.ts';
 import type { FixContext } from '../fix/attempt-fix.ts';
 import type { FailureToFix } from '../fix/failure.ts';
@@ -60,7 +60,7 @@ async function listPulls({ send, repository }: GitHubHost, query: Record<string,
   const route = `/repos/${repository}/pulls?${new URLSearchParams({ ...query, per_page: '100' })}`;
   // GitHub itself refuses a second pull request for a branch, so a search that fails need not stop the first.
   const pulls = await send('GET', route)
-    .then(bodyOf<GitHubPull[]>)
+    .then(readGitHubAnswer<GitHubPull[]>)
     .catch(() => []);
   return Array.isArray(pulls) ? pulls : [];
 }
@@ -145,7 +145,9 @@ async function openPull(
     base,
   });
   const raced = response.status === 422 && (await pullOfBranch(host, branch));
-  return raced ? { url: raced.html_url } : { url: (await bodyOf<GitHubPull>(response)).html_url, isNew: true };
+  return raced
+    ? { url: raced.html_url }
+    : { url: (await readGitHubAnswer<GitHubPull>(response)).html_url, isNew: true };
 }
 
 /** Pushes a proven fix and opens its pull request. Whatever goes wrong, the branch stays and the answer says why. */

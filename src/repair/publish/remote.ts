@@ -1,7 +1,7 @@
 import { readBranches } from '../../app/default-branch.ts';
 import { type GitContext, git } from '../../host/git.ts';
 import { resolveNames } from '../../host/git-objects.ts';
-import { gitAnswer } from '../commits.ts';
+import { gitAnswer, isAncestor } from '../commits.ts';
 
 export interface Remote {
   name: string;
@@ -48,10 +48,7 @@ export async function branchesHolding(
   for (const [index, [tip, branch]] of heads.entries()) {
     // Of a branch that has moved on since the last fetch, only what was fetched is known.
     const contains = known[index]
-      ? git(context, 'merge-base', '--is-ancestor', commit, tip).then(
-          () => true,
-          () => false,
-        )
+      ? isAncestor(context, commit, tip)
       : tracking.split('\n').includes(`refs/remotes/${name}/${branch}`);
     holding.set(branch, await contains);
   }

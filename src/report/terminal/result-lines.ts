@@ -116,13 +116,10 @@ export function modelLines(
       `${yellow('~')} ${oneLine(`${flow}: healed ${from} → ${to}`)} ${dim(`by ${by}`)}`,
       dim(`  ${written ? 'Written to' : '--write would set'} ${oneLine(edit.path)}`),
     ]),
-    ...(usage
-      ? [
-          dim(
-            `${oneLine(usage.model)}: ${plural(usage.calls, 'call')}, ${usage.input_tokens} tokens in, ${usage.output_tokens} out`,
-          ),
-        ]
-      : []),
   ];
+  if (usage) {
+    const { model, calls, input_tokens, output_tokens } = usage;
+    lines.push(dim(`${oneLine(model)}: ${plural(calls, 'call')}, ${input_tokens} tokens in, ${output_tokens} out`));
+  }
   return lines.length ? ['', ...lines] : [];
 }

@@ -6,10 +6,11 @@ import { type Cell, finalAttempts } from '../../../core/run.ts';
 import { clip, oneLine } from '../../../core/text.ts';
 import { readText } from '../../../host/files.ts';
 import { hashJson } from '../../../host/hash.ts';
-import { findingsOf, flowAndViewport } from '../../rule.ts';
+import { findingsOf, flowAndViewport, note } from '../../findings.ts';
 import { routeIdentity } from '../plan/crawl.ts';
 import { noRouteLoads } from '../sides/missing-servers.ts';
 import { movedFindings } from './moved-findings.ts';
+import { buildFinding } from './start-findings.ts';
 
 export interface FindingContext {
   scratch: string;
@@ -28,6 +29,7 @@ interface NeighbourCells {
   baseCaptures: Capture[];
 }
 
+const IF_MEANT = 'Nothing to do, if that is meant.';
 const NEW_PROBLEMS = {
   uncaught: ['new_error', 'New uncaught error'],
   request: ['new_failed_request', 'New failed request'],
@@ -40,13 +42,7 @@ function buildFailure(fresh: BrowserProblem[]): Finding | undefined {
   const [lines] = /(?:Build Error|Failed to compile|Failed to resolve import|Transform failed).*/s.exec(screen) ?? [];
   if (!lines) return undefined;
   const hint = 'The base builds, so the change broke this: fix the error that is quoted.';
-  return {
-    code: 'build_failed',
-    blocking: true,
-    class: 'deliverable',
-    summary: `The head does not build: ${lines}`,
-    hint,
-  };
+  return buildFinding(`The head does not build: ${lines}`, hint);
 }
 
 function problemFinding({ kind, key, summary, status = 0 }: BrowserProblem): Finding {
@@ -70,18 +66,9 @@ async function serverCause(scratch: string, { artifacts, requests }: Capture): P
   const isOwnFrame = (line: string) =>
     /^(?:at |File ")/.test(line) && !/node_modules|node:|https?:|-packages|\/lib\/python/.test(line);
   const frame = lines.find((line) => line.startsWith('at ') && isOwnFrame(line)) ?? lines.findLast(isOwnFrame);
-  return error
-    ? [
-        {
-          code: 'server_error',
-          summary: `The server said: ${clip(error, 160)}${frame ? ` (${clip(frame.replace('file://', ''), 100)})` : ''}`,
-        },
-      ]
-    : [];
-}
-
-function note(code: Finding['code'], summary: string): Finding {
-  return { code, blocking: false, summary, hint: 'Nothing to do, if that is meant.' };
+  if (!error) return [];
+  const place = frame ? ` (${clip(frame.replace('file://', ''), 100)})` : '';
+  return [{ code: 'server_error', summary: `The server said: ${clip(error, 160)}${place}` }];
 }
 
 /** A flow that fails fails the run, even if it did so before. A crawled route does so only if that is new. */
@@ -110,10 +97,10 @@ function passedFindings(
   return [
     ...findingsOf(cell).filter(({ code }) => code === 'flaky'),
     ...(isNewRoute
-      ? [note('route_added', `${cell.flow} is new, and loads.`)]
+      ? [note('route_added', `${cell.flow} is new, and loads.`, IF_MEANT)]
       : movedFindings(cell, circumstances.failOnChange)),
     ...(old
-      ? [{ ...note('preexisting_error', `The base has this error too: ${old.summary}`), preexisting: true }]
+      ? [{ ...note('preexisting_error', `The base has this error too: ${old.summary}`, IF_MEANT), preexisting: true }]
       : []),
   ];
 }
@@ -147,7 +134,8 @@ async function judge(cell: Cell, circumstances: FindingContext, surroundings: Ne
   }
   // The crawl also takes in the base's links, and guesses from the names of changed files.
   if (crawled && !surroundings.isLinked.head && isMissingPage(head)) {
-    return base?.outcome === 'passed' ? [note('route_removed', `${cell.flow} is gone, and no page links to it.`)] : [];
+    const summary = `${cell.flow} is gone, and no page links to it.`;
+    return base?.outcome === 'passed' ? [note('route_removed', summary, IF_MEANT)] : [];
   }
   // A link that downloads a file leads to no page, which is wrong only if it led to one before.
   const isDownload = head.outcome === 'failed' && head.artifacts.downloads && !head.problems?.length;

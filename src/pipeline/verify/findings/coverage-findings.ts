@@ -4,6 +4,7 @@ import type { Defect } from '../../../core/defect.ts';
 import type { Finding } from '../../../core/finding.ts';
 import type { Cell } from '../../../core/run.ts';
 import { clip, oneLine, plural } from '../../../core/text.ts';
+import { note } from '../../findings.ts';
 import type { StepResult } from '../../runner.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
 import { routesOfFiles } from '../plan/crawl.ts';
@@ -50,15 +51,9 @@ function notExercised(idle: FileCoverage[], tracker: CoverageTracker): Finding {
   const count = idle.reduce((sum, { unexercised }) => sum + unexercised.length, 0);
   const { held } = tracker.obstacles;
   const waiting = held ? ` ${clip(held, 80)} was held back; "disposable": true in the run-book lets it through.` : '';
-  return {
-    code: 'change_not_exercised',
-    blocking: false,
-    summary: oneLine(
-      `${plural(count, 'changed line')} never ran: ${listed(idle, idleLines)}.${nearest(idle, tracker)}${waiting}`,
-    ),
-    hint: 'Add a flow that gets there.',
-    files: idle.slice(0, MOST_TOLD).map(({ file }) => file),
-  };
+  const summary = `${plural(count, 'changed line')} never ran: ${listed(idle, idleLines)}.${nearest(idle, tracker)}${waiting}`;
+  const files = idle.slice(0, MOST_TOLD).map(({ file }) => file);
+  return { ...note('change_not_exercised', oneLine(summary), 'Add a flow that gets there.'), files };
 }
 
 function unseenIn({ file, unseen }: FileCoverage): string {

@@ -3,6 +3,7 @@ import type { Finding } from '../../../core/finding.ts';
 import type { Cell } from '../../../core/run.ts';
 import { clip, oneLine } from '../../../core/text.ts';
 import { hashJson } from '../../../host/hash.ts';
+import { note } from '../../findings.ts';
 
 const MOST_TOLD = 3;
 
@@ -46,11 +47,8 @@ export function movedFindings(cell: Cell, failOnChange: boolean): Finding[] {
     ),
   };
   const restless = unstable.find(({ kind }) => kind === 'pixels') ?? unstable[0];
-  const noise: Finding = {
-    code: 'unstable',
-    blocking: false,
-    summary: `Differs from one load to the next, so it is no change: ${clip(oneLine(restless?.after ?? restless?.before ?? ''), 160)}.`,
-    hint: 'List its selector under "mask" to leave it out.',
-  };
+  const shown = clip(oneLine(restless?.after ?? restless?.before ?? ''), 160);
+  const summary = `Differs from one load to the next, so it is no change: ${shown}.`;
+  const noise = note('unstable', summary, 'List its selector under "mask" to leave it out.');
   return [...(moved.length ? [changed] : []), ...(unstable.length ? [noise] : [])];
 }

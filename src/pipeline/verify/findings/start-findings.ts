@@ -3,6 +3,7 @@ import type { StartFailure } from '../../../core/change.ts';
 import type { DefectError } from '../../../core/defect.ts';
 import type { Finding } from '../../../core/finding.ts';
 import { clip, oneLine } from '../../../core/text.ts';
+import { note } from '../../findings.ts';
 import { startDefect } from '../../runbook/start-failure.ts';
 import type { Sides } from '../sides/sides.ts';
 
@@ -27,12 +28,16 @@ function sideDidNotStart(side: Side, failure: StartFailure): DefectError {
   return startDefect(describeStart(side, failure), `${blame} The run's folder has ${side}-build.log.`, [failure]);
 }
 
+export function buildFinding(summary: string, hint: string): Finding {
+  return { code: 'build_failed', blocking: true, class: 'deliverable', summary, hint };
+}
+
 /** A head that does not start is the change's fault only if the base does, and the output does not blame the machine. */
 export async function headFailure(failure: StartFailure, sides: Sides): Promise<Finding> {
   const isSuspect = failure.class === 'deliverable' || (failure.class === 'ambiguous' && failure.stage === 'build');
   if (!isSuspect || !sides.hasBase || 'failure' in (await sides.start('base'))) throw sideDidNotStart('head', failure);
   const hint = 'The base builds and starts, so the change broke this: fix the error that is quoted.';
-  return { code: 'build_failed', blocking: true, class: 'deliverable', summary: describeStart('head', failure), hint };
+  return buildFinding(describeStart('head', failure), hint);
 }
 
 /** A change that mends a broken base must be able to pass. A base that the machine broke leaves it uncompared. */
@@ -40,24 +45,14 @@ export function baseFailure(failure: StartFailure): Finding {
   if (failure.class === 'env' || (failure.class === 'ambiguous' && failure.stage !== 'build'))
     throw sideDidNotStart('base', failure);
   const summary = `The head was checked alone. ${clip(describeStart('base', failure), 300)}`;
-  return {
-    code: 'no_base',
-    blocking: false,
-    summary,
-    hint: 'Pass --base with a commit that builds to compare with it.',
-  };
+  return note('no_base', summary, 'Pass --base with a commit that builds to compare with it.');
 }
 
 export function lackOfBase(identical: boolean): Finding {
   const hint = 'Pass --base to compare with another commit.';
   return identical
-    ? {
-        code: 'no_change',
-        blocking: false,
-        summary: 'No change: the head is the same as the base, and was checked once.',
-        hint,
-      }
-    : { code: 'no_base', blocking: false, summary: 'There is no earlier commit, so the head was checked alone.', hint };
+    ? note('no_change', 'No change: the head is the same as the base, and was checked once.', hint)
+    : note('no_base', 'There is no earlier commit, so the head was checked alone.', hint);
 }
 
 export function lastWordsIn(log: string): string {

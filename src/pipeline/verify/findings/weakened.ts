@@ -3,11 +3,11 @@ import { isRetargeted, substanceOf } from '../../../compare/edited-flows.ts';
 import type { Capture } from '../../../core/capture.ts';
 import type { Finding } from '../../../core/finding.ts';
 import type { Plan, PlannedFlow } from '../../../core/plan.ts';
-import { type Cell, finalAttempts } from '../../../core/run.ts';
+import { type Cell, checkedCells, finalAttempts } from '../../../core/run.ts';
 import { hashJson } from '../../../host/hash.ts';
-import { flowAndViewport } from '../../rule.ts';
+import { flowAndViewport, note } from '../../findings.ts';
+import { planFor, rekeyed } from '../../plans.ts';
 import type { Runner } from '../../runner.ts';
-import { planFor, rekeyed } from '../plan/plans.ts';
 import { SideDown, type SidePlayer } from '../sides/side-player.ts';
 
 const PREFIX = 'old~';
@@ -83,20 +83,19 @@ export async function findWeakened(runner: Runner, player: SidePlayer, versions:
   if (edits.length === 0) return [];
   const plan = planFor(basePlan, new Set(edits.map(({ key }) => key)));
   const isEdited = ({ key }: { key: string }) => edits.some((edit) => edit.key === key);
-  const promised = { ...plan, chains: plan.chains.map((chain) => ({ ...chain, cells: chain.cells.filter(isEdited) })) };
-  const cells = runner.addCells(promised, { retired: true });
+  const edited = { ...plan, chains: plan.chains.map((chain) => ({ ...chain, cells: chain.cells.filter(isEdited) })) };
+  const cells = runner.addCells(edited, { retired: true });
   runner.record(await player.play('head', plan, 'head-old-flows'));
 
-  const reported = runner.run.cells.flatMap((cell) => (cell.retired ? [] : finalAttempts(cell)));
+  const reported = checkedCells(runner.run).flatMap((cell) => finalAttempts(cell));
   const suspects = cells.filter((cell) => failureOf(cell, reported));
   const editOf = (cell: Cell) => edits.find(({ key }) => key === cell.key) as EditedFlow;
   if (suspects.some((cell) => editOf(cell).after || finalAttempts(cell)[0]?.outcome === 'passed')) {
-    await player.playBase(plan, 'base-old-flows').then(
-      (captures) => runner.record(captures),
-      (error) => {
-        if (!(error instanceof SideDown)) throw error;
-      },
-    );
+    try {
+      runner.record(await player.playBase(plan, 'base-old-flows'));
+    } catch (error) {
+      if (!(error instanceof SideDown)) throw error;
+    }
   }
   return suspects.flatMap((cell): Finding | [] => {
     const failure = failureOf(cell, reported);
@@ -111,12 +110,7 @@ export async function findWeakened(runner: Runner, player: SidePlayer, versions:
     }
     // The new selectors cannot work on the base, so the screens to compare with are those of the old ones.
     current.captures = [...current.captures.filter(({ side }) => side === 'head'), ...(onBase ? [onBase] : [])];
-    return {
-      ...flowAndViewport(cell),
-      code: 'selector_changed',
-      blocking: false,
-      summary: `The flow now finds the same element by another selector than ${failure.selector ?? 'before'}.`,
-      hint: 'Nothing to do.',
-    };
+    const summary = `The flow now finds the same element by another selector than ${failure.selector ?? 'before'}.`;
+    return { ...flowAndViewport(cell), ...note('selector_changed', summary, 'Nothing to do.') };
   });
 }

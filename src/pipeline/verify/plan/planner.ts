@@ -6,6 +6,7 @@ import type { Config, Flow } from '../../../core/config.ts';
 import type { Environment } from '../../../core/context.ts';
 import type { Plan } from '../../../core/plan.ts';
 import type { VerifyRequest } from '../../../core/request.ts';
+import { flowsIn } from '../../plans.ts';
 import type { FlowVersions } from '../findings/weakened.ts';
 
 export const hasFlows = ({ flows = [] }: Config): boolean => flows.some(({ skip }) => !skip);
@@ -49,7 +50,7 @@ export class Planner {
   /** Undefined where the base has no flow that this request covers. */
   versions(baseConfig: Config | undefined, headPlan: Plan | undefined): FlowVersions | undefined {
     if (!baseConfig || !checksSomething(baseConfig)) return undefined;
-    const selected = headPlan?.chains.flatMap(({ cells }) => cells.map(({ flow }) => flow.id ?? flow.label)) ?? [];
+    const selected = flowsIn(headPlan).map(({ id, label }) => id ?? label);
     const known = (baseConfig.flows ?? []).flatMap(({ id, name, skip }) => (skip ? [] : (id ?? name ?? [])));
     const flows = this.#request.flow === undefined ? undefined : known.filter((name) => selected.includes(name));
     if (flows?.length === 0) return undefined;

@@ -48,7 +48,7 @@ export function pathAsFlow(path: SearchPath, { byPosition = false } = {}): Flow 
   };
 }
 
-/** The path that `flowOf` made this flow of, as far as it takes to play it again. */
+/** The path that `pathAsFlow` made this flow of, as far as it takes to play it again. */
 export const pathOf = ({ id = '', steps = [], useState, mocks, dialog }: Flow): SearchPath => ({
   start: { label: id, steps, useState, mocks, dialog },
   moves: [],

@@ -5,7 +5,7 @@ import type { Config, Flow } from '../../../core/config.ts';
 import type { PageControls } from '../../../core/control.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import type { Plan } from '../../../core/plan.ts';
-import { finalAttempts } from '../../../core/run.ts';
+import { checkedCells, finalAttempts } from '../../../core/run.ts';
 import { plural } from '../../../core/text.ts';
 import { addressMayWrite } from '../../../core/writes.ts';
 import type { Runner } from '../../runner.ts';
@@ -36,13 +36,13 @@ function startsOf({ runner, tracker, player, config, routes }: SearchContext) {
   // A page has other controls at another size.
   const hasOneViewport = new Set(cells.map(({ viewport }) => viewport)).size === 1;
   const add = (start: PathStart, page?: PageControls) => {
-    if (!player.mayWrite && !start.route && addressMayWrite(start.label)) return;
+    if (!player.data.mayWrite && !start.route && addressMayWrite(start.label)) return;
     const key = JSON.stringify([start.steps, start.useState]);
     if (!starts.get(key)?.page) starts.set(key, { start, page: hasOneViewport ? page : undefined });
   };
-  for (const cell of cells) {
+  for (const cell of checkedCells(runner.run)) {
     const [[capture], page] = [finalAttempts(cell), pages.get(cell.flow)];
-    if (cell.retired || !page || capture?.outcome !== 'passed') continue;
+    if (!page || capture?.outcome !== 'passed') continue;
     const flow = config.flows?.find(({ id, name, skip }) => !skip && (id ?? name) === cell.flow);
     if (!flow) {
       add(visit(page.route), page);
@@ -51,7 +51,7 @@ function startsOf({ runner, tracker, player, config, routes }: SearchContext) {
     const { steps = [], useState, mocks, dialog } = flow;
     // Unless the data is disposable, a flow that writes is played as often as its author meant, and no more.
     const onlyReads = !capture.requests.some(couldWrite);
-    const mayRepeat = steps[0]?.action === 'navigate' && (onlyReads || player.mayWrite);
+    const mayRepeat = steps[0]?.action === 'navigate' && (onlyReads || player.data.mayWrite);
     if (mayRepeat) add({ label: cell.flow, steps, useState, mocks, dialog, route: page.route }, page);
     else add(visit(page.route, useState));
     if (steps[0]?.action === 'navigate') add(visit(steps[0].url ?? steps[0].value ?? '/', useState));
@@ -115,13 +115,13 @@ export async function scout(
     runner.services.emit({ type: 'progress', text: `Trying ${labelOf(path)}` });
     const [before, plan] = [executed(), planOf([pathAsFlow(path)])];
     const playOptions = { tracker, restrained: true, scouting: true };
-    const [forget, couldWrite] = [tracker.ledger?.checkpoint(), player.mayWrite];
+    const [forget, couldWrite] = [tracker.ledger?.checkpoint(), player.data.mayWrite];
     const attempt = async () => (await player.play('head', plan, `scout-${tries}`, playOptions)).at(-1)?.[1];
     let capture = await attempt();
     let isOld = player.headCrash !== undefined && (await player.excuseCrash(plan));
     // What ran on the way to such a crash is compared with nothing.
     if (isOld) forget?.();
-    if (isOld && couldWrite && !player.mayWrite) {
+    if (isOld && couldWrite && !player.data.mayWrite) {
       await player.refresh('head');
       [capture, isOld] = [await attempt(), false];
     }

@@ -1,5 +1,6 @@
-import { type Capture, couldWrite, type RequestEntry, type Side } from '../../../core/capture.ts';
+import { couldWrite, type RequestEntry, type Side } from '../../../core/capture.ts';
 import type { ServedApp } from '../../../core/change.ts';
+import type { CapturesByCell } from '../../../store/capture-cache.ts';
 import type { StepResult } from '../../runner.ts';
 
 const MOST_NAMED = 3;
@@ -30,9 +31,9 @@ export class SideData {
     this.#isOwn = false;
   }
 
-  async note(side: Side, { servers }: ServedApp, captures: Capture[] = []): Promise<void> {
+  async note(side: Side, { servers }: ServedApp, captures: CapturesByCell = []): Promise<void> {
     const { isOwn = false, outside = [], unanswered = [] } = (await servers?.data()) ?? {};
-    this.#isOwn &&= isOwn && !captures.some(({ requests }) => requests.some(wasBlocked));
+    this.#isOwn &&= isOwn && !captures.some(([, { requests }]) => requests.some(wasBlocked));
     this.unanswered[side] = unanswered;
     for (const store of outside) this.#outside.add(store);
   }

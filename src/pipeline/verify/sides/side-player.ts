@@ -11,6 +11,7 @@ import { hashJson } from '../../../host/hash.ts';
 import { packagePath } from '../../../host/installation.ts';
 import { CaptureCache, type CapturesByCell } from '../../../store/capture-cache.ts';
 import { loginsAt } from '../../logins.ts';
+import { flowsIn } from '../../plans.ts';
 import type { Runner } from '../../runner.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
 import { earlyRequests } from './missing-servers.ts';
@@ -77,11 +78,6 @@ export class SidePlayer {
     return player;
   }
 
-  /** Whether steps that nobody asked for may write. */
-  get mayWrite(): boolean {
-    return this.data.mayWrite;
-  }
-
   /** Gives a side fresh data, if something has been written to it. */
   async refresh(side: Side): Promise<void> {
     if (this.#written.delete(side)) await this.#sides.reset(side);
@@ -113,15 +109,11 @@ export class SidePlayer {
     if (!options.scouting) await this.refresh(side);
     for (let replays = 0; ; replays++) {
       const app = await this.#app(side);
-      const { mayWrite } = this;
+      const { mayWrite } = this.data;
       const captures = await this.#playOnce(side, app, plan, folder, options);
-      await this.data.note(
-        side,
-        app,
-        captures.map(([, capture]) => capture),
-      );
+      await this.data.note(side, app, captures);
       // A write that was kept from leaving the side has failed through no fault of the app.
-      const wasKeptIn = options.restrained && mayWrite && !this.mayWrite;
+      const wasKeptIn = options.restrained && mayWrite && !this.data.mayWrite;
       const wasEarly = !wasKeptIn && app.isRunning() && (await app.servers?.awaitAnswers(earlyRequests(captures, app)));
       if (replays === MOST_REPLAYS || !(wasKeptIn || wasEarly)) return captures;
       logDecision(`${folder}: playing again, as ${wasKeptIn ? 'a write was held back' : 'a server was not ready'}`);
@@ -141,9 +133,9 @@ export class SidePlayer {
     const tracker = side === 'head' ? options.tracker : undefined;
     if (side === 'base') this.baseIsCached = false;
     if (!scouting) runner.services.emit({ type: 'progress', text: `Playing on ${folder.replace('-', ', ')}` });
-    const writablePorts = (this.mayWrite ? ((await app.servers?.ports()) ?? []) : []).flat().map(String);
+    const writablePorts = (this.data.mayWrite ? ((await app.servers?.ports()) ?? []) : []).flat().map(String);
     // A store can be named in the source, and first be reached by a write.
-    const isSealed = restrained && this.mayWrite && !this.#sides.areDisposable;
+    const isSealed = restrained && this.data.mayWrite && !this.#sides.areDisposable;
     await using _sealed = isSealed ? await app.servers?.seal() : undefined;
     const captures = await runner.play(retarget(plan, app), {
       side,
@@ -173,7 +165,7 @@ export class SidePlayer {
     const { scratch, redactor, project } = this.#runner;
     const { version } = await this.#runner.lease(plan.browser);
     const logins = loginsAt(project, plan.baseUrl, plan.baseUrl);
-    const flows = plan.chains.flatMap(({ cells }) => cells.map(({ flow }) => flow));
+    const flows = flowsIn(plan);
     const restored = await Promise.all(flows.map(({ useState }) => useState && logins.read(useState)));
     const uploads = flows.flatMap(({ steps }) =>
       steps.flatMap((step) => ('file' in step && typeof step.file === 'string' ? step.file : [])),
@@ -189,7 +181,7 @@ export class SidePlayer {
       restored,
       stamps,
       this.#ffmpeg,
-      options.restrained && [this.mayWrite],
+      options.restrained && [this.data.mayWrite],
     );
     const cached = await this.#cache?.read(key, scratch);
     logDecision(`${folder}: ${cached ? 'captures reused from the cache' : 'no cached captures'}`);

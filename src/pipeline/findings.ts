@@ -1,8 +1,12 @@
 import type { Capture } from '../core/capture.ts';
 import type { Finding } from '../core/finding.ts';
 import { DEFAULTS } from '../core/limits.ts';
-import type { Cell } from '../core/run.ts';
-import { attemptsOn, finalAttempts } from '../core/run.ts';
+import { attemptsOn, type Cell, finalAttempts } from '../core/run.ts';
+
+/** A finding that does not block. */
+export function note(code: Finding['code'], summary: string, hint: string): Finding {
+  return { code, blocking: false, summary, hint };
+}
 
 function flakiness(finals: Capture[], all: Capture[]): Finding | undefined {
   const count = (outcome: Capture['outcome']) => finals.filter((one) => one.outcome === outcome).length;

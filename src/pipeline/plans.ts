@@ -1,4 +1,8 @@
-import type { Chain, Plan } from '../../../core/plan.ts';
+import type { Chain, Plan, PlannedFlow } from '../core/plan.ts';
+
+/** A plan's flows, once for each viewport. */
+export const flowsIn = (plan: Plan | undefined): PlannedFlow[] =>
+  (plan?.chains ?? []).flatMap(({ cells }) => cells.map(({ flow }) => flow));
 
 /** The part of a plan that plays these cells: their chains up to the last of them, and the chains that those need. */
 export function planFor(plan: Plan, keys: ReadonlySet<string>): Plan {
