@@ -148,6 +148,8 @@ export interface Capture {
   problems?: BrowserProblem[];
   /** The element that each assertion found, where it has a target. */
   assertedElements?: (ElementFingerprint | null)[];
+  /** The errors that ended a request's script on the server, whatever status it had sent by then. */
+  fatalErrors?: string[];
   /** The paths that its pages link to within the app. */
   links?: string[];
   /** The requests that could have written and were never sent, as method and address. */

@@ -115,6 +115,8 @@ test("the action's step verifies a shallow clone of a trial merge, and keeps its
   expect(exit, stderr).toBe(0);
   const [, page] = /^exit-code=1\nverdict=failed\npage=(.*)\n$/.exec(read(temp, 'output'));
   expect(fs.readFileSync(page, 'utf8')).toContain('<html');
-  expect(read(temp, 'summary')).toMatch(new RegExp(`text_mismatch: home.*base: ${PULL_REQUEST_BASE.slice(0, 7)}`, 's'));
+  expect(read(temp, 'summary')).toMatch(
+    new RegExp(`text_mismatch in home.*base: ${PULL_REQUEST_BASE.slice(0, 7)}`, 's'),
+  );
   expect(github.comments.map(({ body }) => body)).toEqual([expect.stringContaining(read(temp, 'summary'))]);
 });

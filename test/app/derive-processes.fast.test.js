@@ -207,6 +207,18 @@ test('a fall-back gives up only what the failure may be due to, and what was giv
   expect(after('serve', 'npm run dev')).toBeUndefined();
 });
 
+test.each([
+  ['npm run seed', ['node db/initDB.js']],
+  ['node db/initDB.js', ['npm run seed']],
+])('where `%s` fails, the other script that fills the database still runs', async (command, left) => {
+  const [tried, ...untried] = await derive({
+    'package.json': app('pg', { start: 'node .', seed: 'node seed.js' }),
+    'db/initDB.js': 'require("./pool").query("create table plants ()")',
+  });
+  const failure = { stage: 'seed', command, class: 'deliverable' };
+  expect(nextCandidate(stillPromising(untried, tried, failure), tried, failure).runbook.seed).toEqual(left);
+});
+
 test('where no app is known, the hint is a run-book with all but the command', async () => {
   const folder = makeProject({ '.git/HEAD': '', '.env.example': 'DATABASE_URL=postgres://db/shop' });
   const { defect } = await nothingToDerive(folder, {});

@@ -329,3 +329,11 @@ test('the static server answers as static hosts do, and keeps hidden files', asy
     expect((await get(route, '*/*')).status).toBe(404);
   expect((await get('/%zz')).status).toBe(400);
 });
+
+test('a Vite app that is built for a public address is built for this machine instead', async () => {
+  const { build, serve } = await first({
+    ...viteApp(),
+    'vite.config.js': "export default { base: 'https://cdn.test/shop/' }",
+  });
+  for (const command of [build[0], serve.cmd]) expect(command).toContain('--base=/');
+});

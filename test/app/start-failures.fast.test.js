@@ -23,6 +23,15 @@ npm error Lifecycle script \`build\` failed with error:\nnpm error code 2\nnpm e
       ' 7 │ import "./gone";',
     ],
   },
+  Go: {
+    output: `2026/01/01 10:00:00 http: panic serving 127.0.0.1:5000: no ferns\ngoroutine 6 [running]:\nnet/http.(*conn).serve.func1()
+\t/usr/lib/go/src/net/http/server.go:1850 +0xbf\ngarden.Home()\n\t${FOLDER}/pkg/handlers.go:8 +0x27`,
+    fault: 'deliverable',
+    lines: [
+      '2026/01/01 10:00:00 http: panic serving 127.0.0.1:5000: no ferns',
+      expect.stringMatching(/pkg\/handlers.go:8$/),
+    ],
+  },
   Astro: {
     output: `15:59:32 [build] Building static entrypoints...\n15:59:33 [ERROR] [vite] ✗ Build failed in 1.19s
 Could not resolve "../gone.js" from "src/pages/index.astro"\nfile: ${FOLDER}/src/pages/index.astro\n  Stack trace:

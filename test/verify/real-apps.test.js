@@ -153,3 +153,39 @@ test.skipIf(await openLoopback(3306))(
     expectResult(await verify(), 'passed', ['changed', /Spring shop.*Autumn shop/]);
   },
 );
+
+test('a PHP script that dies after it has sent its status fails, unless it did on the base too', async () => {
+  const page = (statement, before = '') => ({
+    'index.php': `<?php ${before}\necho '<h1>Plants</h1>'; flush(); ${statement}`,
+  });
+  const runbook = { serve: { cmd: 'php -S 127.0.0.1:${PORT}' } };
+  const sound = repository(page("echo 'Fern';"), { runbook });
+  sound.write(page('water();'));
+  const { verdict, findings } = await sound.verify();
+  expect([verdict, findings[0].summary]).toEqual([
+    'failed',
+    expect.stringMatching(/function water\(\) in index.php:2/),
+  ]);
+
+  const broken = repository(page('water();'), { runbook });
+  broken.write(page('water();', '\n// A remark moves the line.'));
+  expect((await broken.verify()).verdict).toBe('passed');
+});
+
+test('a first page that is slow only at its first visit is no failure', async () => {
+  const server = listen(
+    `(request, response) => {
+      response.setHeader('content-type', 'text/html');
+      const isFirst = request.url === '/app.js' && !globalThis.compiled;
+      if (request.url === '/app.js') globalThis.compiled = true;
+      if (!isFirst) response.end(request.url === '/' ? '<script src="/app.js"></script><h1>Plants</h1>' : '');
+    }`,
+    'process.env.PORT',
+  );
+  const { verify, write } = repository(
+    { 'server.js': server },
+    { runbook: { serve: { cmd: 'node server.js' } }, timeout: 1500 },
+  );
+  write({ 'server.js': `// A remark.\n${server}` });
+  expectResult(await verify(), 'passed');
+});

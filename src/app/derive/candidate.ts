@@ -2,7 +2,7 @@ import type { Runbook } from '../../core/runbook.ts';
 import type { Stack } from './stack.ts';
 
 /** What a run-book gives up, after a failure that this may have caused. */
-export type RunbookFallback = 'unlocked' | 'unseeded' | 'workerless';
+export type RunbookFallback = 'unlocked' | 'unseeded' | 'unmigrated' | 'workerless';
 
 /** One run-book with which a project might be started. */
 export interface RunbookCandidate {

@@ -12,6 +12,7 @@ import type { StackFolder, StartMethod } from './stack.ts';
 const CONCESSIONS: Record<RunbookFallback, string> = {
   unlocked: 'not held to the lockfile',
   unseeded: 'without its seed',
+  unmigrated: 'without the script that seemed to make its tables',
   workerless: 'without its workers',
 };
 

@@ -47,7 +47,7 @@ export function composeRunbook({ project, main, services: all, dataNeeds, env, c
   const services = concessions.includes('workerless') ? all.filter(({ worker }) => !worker) : all;
   const ways = [main, ...services].map(({ way }) => way);
   const installOf = (way: StartMethod) => (concessions.includes('unlocked') && way.unlockedInstall) || way.install;
-  const dataSetup = (stage: 'generate' | 'migrate' | 'seed') =>
+  const dataSetup = (stage: 'generate' | 'migrate' | 'guessedMigrate' | 'seed') =>
     ways.toReversed().flatMap((way) => way.dataSetup?.[stage] ?? []);
   const { root } = main.way;
   const { ownsData, databases, restore } = dataNeeds;
@@ -84,14 +84,18 @@ export function composeRunbook({ project, main, services: all, dataNeeds, env, c
     ...(generatesLate ? dataSetup('generate') : []),
   ];
   // Data that came with the project is seeded already.
-  const isSeeded = ownsData && restore.length === 0 && !concessions.includes('unseeded');
+  const isSeeded = ownsData && restore.length === 0;
+  const seed = [
+    ...(concessions.includes('unmigrated') ? [] : dataSetup('guessedMigrate')),
+    ...(concessions.includes('unseeded') ? [] : dataSetup('seed')),
+  ];
   const runbook: Runbook = {
     cwd: wayTo(project, root),
     settingsFiles: unlessEmpty(dataNeeds.settingsFiles),
     install: installOf(main.way),
     databases: unlessEmpty(databases),
     migrate: ownsData ? unlessEmpty(spelt(root, migrate)) : undefined,
-    seed: isSeeded ? unlessEmpty(spelt(root, dataSetup('seed'))) : undefined,
+    seed: isSeeded ? unlessEmpty(spelt(root, seed)) : undefined,
     build: unlessEmpty(
       spelt(
         root,

@@ -22,6 +22,8 @@ export interface DataSetup {
   /** Makes code from a schema, which the build needs. */
   generate?: FolderCommand[];
   migrate?: FolderCommand[];
+  /** A file that looks as if it made the tables. It runs with the seeds, and is given up apart from them. */
+  guessedMigrate?: FolderCommand[];
   seed?: FolderCommand[];
   remarks?: string[];
 }

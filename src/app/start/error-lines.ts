@@ -46,6 +46,13 @@ function tracebackLines(lines: string[]): string[] | undefined {
   return [...shown.flatMap((frame) => frame.split('\n')), ...rest.slice(end, end + 2)].slice(-MOST_LINES);
 }
 
+/** Of Go's first panic: its message, and the frames in the project's own files. */
+function panicLines(lines: string[]): string[] | undefined {
+  const start = lines.findIndex((line) => /^panic: |http: panic serving /.test(line));
+  const own = lines.slice(start).filter((line) => /^\s+[^\s/]\S*\.go:\d/.test(line));
+  return start < 0 ? undefined : [lines[start] ?? '', ...own.map((line) => line.replace(/ \+0x\w+$/, '')).slice(0, 3)];
+}
+
 function linesFromFirstError(lines: string[]): string[] | undefined {
   const isError = (line: string) => ERROR_LINE.test(line) && !WARNING_LINE.test(line);
   // Rollup and rolldown explain below their banner, and what was printed above it was got over.
@@ -68,7 +75,8 @@ export function errorLines(output: string, folders: string[]): string[] {
     .split('\n')
     .map((line) => clip(line.trimEnd(), LINE_LENGTH))
     .filter((line) => !NOISE.some((noise) => noise.test(line)));
-  const telling = tracebackLines(lines) ?? linesFromFirstError(lines) ?? lines.slice(-MOST_LINES / 2);
+  const telling =
+    tracebackLines(lines) ?? panicLines(lines) ?? linesFromFirstError(lines) ?? lines.slice(-MOST_LINES / 2);
   const causes = telling.filter((line) => !BANNER.test(line));
   return unindented([...new Set(causes.length > 0 ? causes : telling)].slice(0, MOST_LINES));
 }

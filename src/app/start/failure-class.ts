@@ -39,7 +39,7 @@ const CODE_THREW = anyOf(
   /\b(?:Type|Reference|Range|Name|Attribute|Import|ModuleNotFound|Value|ZeroDivision)Error\b/,
   /Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND|Missing script|SystemCheckError/,
   /error during build|Build failed|Error occurred prerendering|^Traceback \(most recent call last\)/,
-  /^\w*Error\b.*\n\s+at /,
+  /^\w*Error\b.*\n\s+at |^panic: |http: panic serving /,
 );
 
 /** A failure that the command got over says nothing of the one that ended it. */

@@ -35,6 +35,9 @@ const WATCHED_CRASH = /^Failed running '|\] app crashed - waiting/gm;
 const RESTARTED = /^Restarting '|\] restarting due to/m;
 const UNCAUGHT = /Node\.js v\d+\.\d+\.\d+$|^Traceback \(most recent call last\)/m;
 
+/** Go's server outlives a handler's panic, and hangs up on the request. */
+const keepsPanicking = ({ output }: StartedCommand) => output.text().split('http: panic serving').length > 3;
+
 export function hasCrashedUnderWatcher({ output }: StartedCommand): boolean {
   const [since, ...earlier] = output.text().split(WATCHED_CRASH).reverse();
   return earlier.length > 0 && !RESTARTED.test(since ?? '');
@@ -133,7 +136,7 @@ class ReadinessWait {
     this.fallback = direct;
     if (direct && !this.#lasts(direct)) return undefined;
     if (direct && (!wantsPage || !direct.answer || isPage(direct.answer))) return direct;
-    if (!direct && hasCrashedUnderWatcher(server)) throw server.failed();
+    if (!direct && (hasCrashedUnderWatcher(server) || keepsPanicking(server))) throw server.failed();
     if (!activity.isQuiet(QUIET_MS.page) && Date.now() - this.#answeredAt < RESTLESS_MS.page) {
       if (listening.length > 0) this.#answeredAt = Math.min(this.#answeredAt, Date.now());
       return undefined;

@@ -7,7 +7,7 @@ import type { AssertionHandler } from './handler.ts';
 
 const requestsOf = ({ logs }: FlowContext): RequestEntry[] => logs.flatMap(({ requests }) => requests);
 
-function excluder(patterns: string[] = []): (text: string) => boolean {
+export function excluder(patterns: string[] = []): (text: string) => boolean {
   const compiled = patterns.map((pattern) => new RegExp(pattern));
   return (text) => compiled.some((pattern) => pattern.test(text));
 }
@@ -57,12 +57,15 @@ export function describeRequest(ctx: FlowContext, { method, url, status, outcome
 const andMore = (count: number, noun: string): string =>
   count > 1 ? ` (and ${plural(count - 1, `more ${noun}`)})` : '';
 
-export const noConsoleErrors: AssertionHandler<'no_console_errors'> = async ({ exclude }, ctx) => {
-  const isExcluded = excluder(exclude);
+/** A pattern may match an error with or without its "Uncaught Error: ", or the address of a failed request. */
+export function notExcludedBy(patterns?: string[]): (error: ConsoleEntry) => boolean {
+  const isExcluded = excluder(patterns);
   const bare = ({ uncaught, text }: ConsoleEntry) => (uncaught ? text.replace(/^Uncaught (?:\w*Error: )?/, '') : text);
-  // The browser's console shows the address beside its line about a request.
-  const wordings = (error: ConsoleEntry) => [error.text, (isAboutRequest(error) && error.sourceUrl) || bare(error)];
-  const errors = unexpectedErrors(ctx).filter((error) => !wordings(error).some(isExcluded));
+  return (error) => ![error.text, (isAboutRequest(error) && error.sourceUrl) || bare(error)].some(isExcluded);
+}
+
+export const noConsoleErrors: AssertionHandler<'no_console_errors'> = async ({ exclude }, ctx) => {
+  const errors = unexpectedErrors(ctx).filter(notExcludedBy(exclude));
   const first = errors.find(({ uncaught }) => uncaught) ?? errors[0];
   if (!first) return OK;
   const address = isAboutRequest(first) && first.sourceUrl ? ` ${ctx.shortUrl(first.sourceUrl)}` : '';

@@ -100,6 +100,8 @@ async function playAndJudge(ctx: FlowContext, start: FlowStart): Promise<FlowRes
     const message = `The flow met more than ${LIMITS.flowEvents.value} console errors or requests, which is the limit.`;
     throw new DefectError('limit_exceeded', message, 'Quieten the page, or split the flow.');
   }
+  // A page that waits for a blocking script is never drawn, so no picture of it could be taken.
+  if (camera && facts && stopped?.type === 'timeout') await (await ctx.session.protocol()).send('Page.stopLoading');
   const explored = start.explorer
     ? [{ assertion: { type: 'exploration_result' }, failure: stopped, durationMs: 0 }]
     : [];

@@ -1,5 +1,5 @@
 import type { BrowserProblem, ConsoleEntry, RequestEntry } from '../../core/capture.ts';
-import { describeRequest, scriptErrors, unexpectedFailures } from '../assertions/logs.ts';
+import { describeRequest, excluder, notExcludedBy, scriptErrors, unexpectedFailures } from '../assertions/logs.ts';
 import { errorScreen } from '../assertions/page.ts';
 import { refusalReason } from '../diagnose/causes.ts';
 import { SourceLocator } from '../diagnose/source-map.ts';
@@ -30,15 +30,12 @@ function distinct<Item>(items: Item[], keyOf: (item: Item) => string): [key: str
   return [...byKey];
 }
 
-function excludedBy(ctx: FlowContext, type: 'no_console_errors' | 'no_failed_requests'): (text: string) => boolean {
-  const patterns = ctx.flow.assertions.flatMap((one) => (one.type === type ? (one.exclude ?? []) : []));
-  return (text) => patterns.some((pattern) => new RegExp(pattern).test(text));
-}
+const excludedPatterns = ({ flow }: FlowContext, type: 'no_console_errors' | 'no_failed_requests'): string[] =>
+  flow.assertions.flatMap((one) => (one.type === type ? (one.exclude ?? []) : []));
 
 /** Exceptions come first, whether nothing caught them or a framework did. */
 async function errorProblems(ctx: FlowContext): Promise<BrowserProblem[]> {
-  const isExcluded = excludedBy(ctx, 'no_console_errors');
-  const errors = scriptErrors(ctx).filter(({ text }) => !isExcluded(text));
+  const errors = scriptErrors(ctx).filter(notExcludedBy(excludedPatterns(ctx, 'no_console_errors')));
   const sources = new SourceLocator(ctx);
   const isThrown = ({ uncaught, exception }: ConsoleEntry) => Boolean(uncaught || exception);
   const lineOf = ({ text, exception }: ConsoleEntry) => exception ?? text.split('\n')[0] ?? '';
@@ -55,7 +52,7 @@ async function errorProblems(ctx: FlowContext): Promise<BrowserProblem[]> {
 }
 
 async function requestProblems(ctx: FlowContext): Promise<BrowserProblem[]> {
-  const isExcluded = excludedBy(ctx, 'no_failed_requests');
+  const isExcluded = excluder(excludedPatterns(ctx, 'no_failed_requests'));
   const failed = unexpectedFailures(ctx).filter(({ url }) => !isExcluded(url));
   const keyOf = ({ method, url, status }: RequestEntry) =>
     `${method} ${stable(ctx, url.split('?')[0] ?? '').replace(/\/\d+(?=\/|$)/g, '/*')} ${status || 'dropped'}`;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { openRepository } from '../../app/repository.ts';
 import { snapshotWorkingTree } from '../../app/snapshot.ts';
+import { checksAnAttempt } from '../../core/attempt.ts';
 import type { Context } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { QueuedRequest } from '../../core/order.ts';
@@ -31,6 +32,7 @@ export function repeatOrder(run: Run): QueuedRequest {
   }
   const { session = SESSION, lane, attempt = 1 } = run.origin ?? {};
   return {
+    checksRepair: checksAnAttempt(run),
     kind: run.kind,
     request: run.request,
     session,

@@ -21,10 +21,13 @@ function commandsOf(runbook: Runbook): (string | undefined)[] {
   ];
 }
 
+const failedSeeding = ({ seed }: Runbook, { command }: StartFailure) => commandList(seed).includes(command);
+
 /** Whether giving this up may get a run-book past its failure. */
 const MAY_HELP: Record<RunbookFallback, (failed: Runbook, failure: StartFailure) => boolean> = {
   unlocked: (_, failure) => failure.stage === 'install' && failure.class !== 'env',
-  unseeded: ({ seed }, { command }) => commandList(seed).includes(command),
+  unseeded: failedSeeding,
+  unmigrated: failedSeeding,
   workerless: ({ services = [] }, { command }) => services.some(({ worker, cmd }) => worker && cmd === command),
 };
 

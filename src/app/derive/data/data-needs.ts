@@ -62,6 +62,12 @@ const ONLY_IN_A_CONTAINER =
 
 const merged = async (all: Promise<EnvVariables>[]): Promise<EnvVariables> =>
   Object.assign({}, ...(await Promise.all(all)));
+const dataCommands = ({ migrate = [], guessedMigrate = [], seed = [] }: DataSetup) => [
+  ...migrate,
+  ...guessedMigrate,
+  ...seed,
+];
+
 const distinct = (apps: AppFolder[]): AppFolder[] => [...new Map(apps.map((app) => [app.folder, app])).values()];
 
 async function withLibraries(app: AppFolder): Promise<AppFolder[]> {
@@ -158,7 +164,7 @@ async function restoreSqlite({ apps, settings, sources }: DataEvidence): Promise
 }
 
 function remarksOn({ composeFiles, dataSetups }: DataEvidence, kinds: DatabaseKind[]): string[] {
-  const unfilled = dataSetups.flatMap(({ migrate = [], seed = [] }) => [...migrate, ...seed]);
+  const unfilled = dataSetups.flatMap(dataCommands);
   return [
     ...composeFiles.flatMap(({ file, others }) =>
       others.length > 0 ? `Not started from ${file}: ${others.join(', ')}.` : [],
@@ -189,8 +195,7 @@ export async function findDataNeeds(processFolders: ProcessFolder[], root: AppFo
   const usesOwnSqlite =
     JSON.stringify(pointers).includes('${SQLITE_') || 'SQLITE_PATH' in known || 'SQLITE_URL' in known;
   const started = remote ? [] : kinds.filter((kind) => kind !== 'sqlite' || usesOwnSqlite);
-  const needsSetup =
-    main === 'sqlite' && !usesOwnSqlite && !dataSetups.some(({ migrate, seed }) => migrate?.length || seed?.length);
+  const needsSetup = main === 'sqlite' && !usesOwnSqlite && dataSetups.flatMap(dataCommands).length === 0;
   const fixed = `${remote?.name} fixes the address of a database on another machine, so none is started, migrated or seeded.`;
   return {
     settingsFiles: await settingsFilesOf(evidence),

@@ -112,12 +112,11 @@ async function readDataSetup(app: AppFolder, manager: PackageManager): Promise<D
   }
   const migrate = await script(orm.migrate ? MIGRATING.slice(0, 1) : MIGRATING, orm.migrate);
   const seed = await script(SEEDING, orm.seed);
-  // Files that no script names are a guess, so they count as seeds: those are given up if they fail.
-  const loose = [migrate ? [] : await looseScript(app, MIGRATING_FILE), seed ?? (await looseScript(app, SEEDING_FILE))];
   return {
     generate: stepsIn(folder, orm.generate && manager.exec(orm.generate)),
     migrate: stepsIn(folder, migrate),
-    seed: stepsIn(folder, ...loose.flat()),
+    guessedMigrate: stepsIn(folder, ...(migrate ? [] : await looseScript(app, MIGRATING_FILE))),
+    seed: stepsIn(folder, ...(seed ? [seed] : await looseScript(app, SEEDING_FILE))),
     remarks,
   };
 }
@@ -129,6 +128,7 @@ export async function nodeDataSetup(app: AppFolder, libraries: Package[], manage
   return {
     generate: all.flatMap(({ generate = [] }) => generate),
     migrate: all.find(({ migrate }) => migrate?.length)?.migrate,
+    guessedMigrate: all.find(({ guessedMigrate }) => guessedMigrate?.length)?.guessedMigrate,
     seed: all.find(({ seed }) => seed?.length)?.seed,
     remarks: all.flatMap(({ remarks = [] }) => remarks),
   };

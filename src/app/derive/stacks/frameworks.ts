@@ -16,11 +16,13 @@ const ASTRO_WITHOUT_PREVIEW = /@astrojs\/(?:vercel|netlify|cloudflare)/;
 const startsOwnServer = ({ manifest }: AppFolder): boolean =>
   /\b(?:node|nodemon|tsx|bun) (?!\S*node_modules|run )/.test(manifest.scripts.start ?? '');
 
-function viteRecipe(_: AppFolder, scripts: Scripts): NodeRecipe {
+async function viteRecipe(app: AppFolder, scripts: Scripts): Promise<NodeRecipe> {
+  // A build for a whole address would load its scripts from the deployed site, and not from the change.
+  const base = /\bbase:[^\n]*?["'`]https?:\/\//.test(await configCode(app.folder, 'vite.config')) ? ' --base=/' : '';
   return {
     production: {
-      build: scripts.build('vite build', '--sourcemap'),
-      serve: scripts.serve('vite preview', VITE_ADDRESS),
+      build: scripts.build('vite build', `--sourcemap${base}`),
+      serve: scripts.serve('vite preview', VITE_ADDRESS + base),
     },
     development: scripts.serve('vite', VITE_ADDRESS, VITE_DEV),
   };

@@ -1,15 +1,13 @@
-import path from 'node:path';
 import { isMissingPage, problemsOnlyIn } from '../../../compare/captures.ts';
 import type { BrowserProblem, Capture, Side } from '../../../core/capture.ts';
-import type { Cause, Finding } from '../../../core/finding.ts';
+import type { Finding } from '../../../core/finding.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
-import { clip, oneLine } from '../../../core/text.ts';
-import { readText } from '../../../host/files.ts';
 import { hashJson } from '../../../host/hash.ts';
 import { findingsOf, flowAndViewport, note } from '../../findings.ts';
 import { routeIdentity } from '../plan/crawl.ts';
 import { noRouteLoads } from '../sides/missing-servers.ts';
 import { movedFindings } from './moved-findings.ts';
+import { newFatalErrors, serverCause } from './server-errors.ts';
 import { buildFinding } from './start-findings.ts';
 
 export interface FindingContext {
@@ -27,6 +25,7 @@ export interface FindingContext {
 interface NeighbourCells {
   isLinked: Record<Side, boolean>;
   baseCaptures: Capture[];
+  fatalErrorsOf(head: Capture): Finding[];
 }
 
 const IF_MEANT = 'Nothing to do, if that is meant.';
@@ -50,25 +49,6 @@ function problemFinding({ kind, key, summary, status = 0 }: BrowserProblem): Fin
   // A refusal can be meant; a crash cannot.
   const digest = status >= 400 && status < 500 ? hashJson(code, key) : undefined;
   return { code, blocking: true, summary: `${title}: ${summary}`, hint: 'The base does not have it: fix it.', digest };
-}
-
-/** As Node, Python, Ruby, PHP and Go begin to tell of an exception. */
-const ERROR_LINE =
-  /^\W*[\w.]*(?:Error|Exception|NotFound)\b.*:|^error: |^[\w:]+Error \(|\bPHP (?:Fatal|Parse) error:|\bpanic serving /;
-
-/** What the server printed about an error, which is the cause behind a 500. */
-async function serverCause(scratch: string, { artifacts, requests }: Capture): Promise<Cause[]> {
-  if (!artifacts.serverLog || !requests.some(({ status }) => status >= 500)) return [];
-  const lines = ((await readText(path.join(scratch, artifacts.serverLog))) ?? '')
-    .split('\n')
-    .map((line) => oneLine(line.replace(/^\[[\w.-]+\] /, '')));
-  const error = lines.find((line) => ERROR_LINE.test(line));
-  const isOwnFrame = (line: string) =>
-    /^(?:at |File ")/.test(line) && !/node_modules|node:|https?:|-packages|\/lib\/python/.test(line);
-  const frame = lines.find((line) => line.startsWith('at ') && isOwnFrame(line)) ?? lines.findLast(isOwnFrame);
-  if (!error) return [];
-  const place = frame ? ` (${clip(frame.replace('file://', ''), 100)})` : '';
-  return [{ code: 'server_error', summary: `The server said: ${clip(error, 160)}${place}` }];
 }
 
 /** A flow that fails fails the run, even if it did so before. A crawled route does so only if that is new. */
@@ -153,7 +133,8 @@ async function judge(cell: Cell, circumstances: FindingContext, surroundings: Ne
     0,
     ...(first?.blocking || first?.preexisting ? await serverCause(scratch, head) : []),
   );
-  return first ? [{ ...first, causes: causes.length ? causes : undefined }, ...rest] : [];
+  const inBrowser = first ? [{ ...first, causes: causes.length ? causes : undefined }, ...rest] : [];
+  return [...surroundings.fatalErrorsOf(head), ...inBrowser];
 }
 
 /** What the cells say about the change. */
@@ -162,6 +143,7 @@ export async function findingsOfCells(cells: Cell[], circumstances: FindingConte
     cells.flatMap((cell) => finalAttempts(cell, circumstances.identical ? 'head' : side));
   const linksOn = (side: Side) => new Set(capturesOn(side).flatMap(({ links = [] }) => links.map(routeIdentity)));
   const [headLinks, baseLinks, baseCaptures] = [linksOn('head'), linksOn('base'), capturesOn('base')];
+  const fatalErrorsOf = newFatalErrors(capturesOn('head'), baseCaptures);
   const findings: Finding[] = [];
   for (const cell of cells) {
     const isAskedFor = !circumstances.crawled || cell.reached || cell.flow === cells[0]?.flow;
@@ -169,6 +151,7 @@ export async function findingsOfCells(cells: Cell[], circumstances: FindingConte
     const own = await judge(cell, circumstances, {
       isLinked: { head: isIn(headLinks), base: isIn(baseLinks) },
       baseCaptures,
+      fatalErrorsOf,
     });
     findings.push(...own.map((finding) => ({ ...finding, ...flowAndViewport(cell) })));
   }

@@ -14,6 +14,7 @@ import { loginsAt } from '../../logins.ts';
 import { flowsIn } from '../../plans.ts';
 import type { Runner } from '../../runner.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
+import { fatalErrorsIn } from '../findings/server-errors.ts';
 import { earlyRequests } from './missing-servers.ts';
 import { SideData } from './side-data.ts';
 import type { Sides } from './sides.ts';
@@ -41,6 +42,11 @@ export interface SidePlayOptions {
 
 const MOST_REPLAYS = 2;
 
+const timedOutOpening = ([, { steps, findings }]: CapturesByCell[number]): boolean =>
+  findings.some(
+    ({ code, step = 1 }) => code === 'timeout' && step === 1 && (steps[0]?.action ?? 'navigate') === 'navigate',
+  );
+
 /** Plays plans on the two sides, each time from the same data, clock and seed. */
 export class SidePlayer {
   /** Whether the base's captures so far all came from the cache. */
@@ -56,6 +62,7 @@ export class SidePlayer {
   readonly #clock: number;
   readonly #ffmpeg?: string;
   readonly #written = new Set<Side>();
+  readonly #visited = new Set<Side>();
 
   private constructor(runner: Runner, sides: Sides, cache?: CaptureCache, ffmpeg?: string) {
     this.#runner = runner;
@@ -115,7 +122,11 @@ export class SidePlayer {
       // A write that was kept from leaving the side has failed through no fault of the app.
       const wasKeptIn = options.restrained && mayWrite && !this.data.mayWrite;
       const wasEarly = !wasKeptIn && app.isRunning() && (await app.servers?.awaitAnswers(earlyRequests(captures, app)));
-      if (replays === MOST_REPLAYS || !(wasKeptIn || wasEarly)) return captures;
+      // A development server compiles a page at its first visit, which can outlast a step's time.
+      const isHarmless = this.data.mayWrite || !this.#written.has(side);
+      const wasCold = !this.#visited.has(side) && app.servers && isHarmless && captures.some(timedOutOpening);
+      this.#visited.add(side);
+      if (replays === MOST_REPLAYS || !(wasKeptIn || wasEarly || wasCold)) return captures;
       logDecision(`${folder}: playing again, as ${wasKeptIn ? 'a write was held back' : 'a server was not ready'}`);
       await this.refresh(side);
     }
@@ -200,13 +211,11 @@ export class SidePlayer {
     for (const [key, capture] of captures) {
       const since = app.log(capture.startedAt);
       const later = app.log(capture.startedAt + capture.durationMs);
-      const log = since.slice(0, Math.max(0, since.length - later.length));
+      const log = since.slice(0, Math.max(0, since.length - later.length)).replaceAll(`${app.folder}${path.sep}`, '');
       if (!log) continue;
+      capture.fatalErrors = fatalErrorsIn(this.#runner.redactor.redact(log));
       capture.artifacts.serverLog = path.posix.join(folder, key, `server-${capture.attempt}.log`);
-      await writeWhole(
-        path.join(this.#runner.scratch, capture.artifacts.serverLog),
-        log.replaceAll(`${app.folder}${path.sep}`, ''),
-      );
+      await writeWhole(path.join(this.#runner.scratch, capture.artifacts.serverLog), log);
     }
   }
 }
