@@ -118,9 +118,10 @@ export class Camera {
     };
   }
 
-  async finish(stepsDone: number): Promise<ScreenCaptures> {
+  /** Takes the last screen too, if it is told after how many steps that is. */
+  async finish(stepsDone?: number): Promise<ScreenCaptures> {
     const ctx = this.#ctx;
-    if (this.#screens.at(-1)?.step !== stepsDone) await this.shoot(stepsDone);
+    if (stepsDone !== undefined && this.#screens.at(-1)?.step !== stepsDone) await this.shoot(stepsDone);
     const { blank } = await ctx.ask('facts');
     const assertedElements = [];
     for (const assertion of ctx.flow.assertions) {

@@ -1,6 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import type { AssertionRecord, Capture } from '../../core/capture.ts';
+import type { AssertionRecord, Capture, RequestEntry } from '../../core/capture.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { Explorer } from '../../core/exploration.ts';
 import type { Finding } from '../../core/finding.ts';
@@ -100,8 +100,9 @@ async function playAndJudge(ctx: FlowContext, start: FlowStart): Promise<FlowRes
     const message = `The flow met more than ${LIMITS.flowEvents.value} console errors or requests, which is the limit.`;
     throw new DefectError('limit_exceeded', message, 'Quieten the page, or split the flow.');
   }
-  // A page that waits for a blocking script is never drawn, so no picture of it could be taken.
-  if (camera && facts && stopped?.type === 'timeout') await (await ctx.session.protocol()).send('Page.stopLoading');
+  // A page that still waits for a blocking file is never drawn, so no picture of it could be taken.
+  const isBlocked = ({ resourceType }: RequestEntry) => resourceType === 'script' || resourceType === 'stylesheet';
+  const isDrawn = !(stopped?.type === 'timeout' && [...ctx.session.recorder.open.values()].some(isBlocked));
   const explored = start.explorer
     ? [{ assertion: { type: 'exploration_result' }, failure: stopped, durationMs: 0 }]
     : [];
@@ -113,7 +114,7 @@ async function playAndJudge(ctx: FlowContext, start: FlowStart): Promise<FlowRes
     artifacts,
     healed: selectorHealer?.healed.length ? selectorHealer.healed : undefined,
     frozen: !facts,
-    ...(facts && (await camera?.finish(player.records.length))),
+    ...(facts && (await camera?.finish(isDrawn ? player.records.length : undefined))),
   };
 }
 
