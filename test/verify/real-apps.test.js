@@ -189,3 +189,12 @@ test('a first page that is slow only at its first visit is no failure', async ()
   write({ 'server.js': `// A remark.\n${server}` });
   expectResult(await verify(), 'passed');
 });
+
+test('the time of seeding is no change, and a price beside it is', async () => {
+  const page = (price) => `const at = require('node:fs').readFileSync(process.env.DATA_DIR + '/seeded', 'utf8');
+    module.exports = (_, response) => response.end('<p>Listed at ' + at + '</p><p>Fern ${price}</p>');`;
+  const seed = 'node -p "new Date().toISOString().slice(11)" > ${DATA_DIR}/seeded';
+  const { verify, write } = repository({ 'index.cjs': page(5) }, { runbook: { seed } });
+  write({ 'index.cjs': page(6) });
+  expectResult(await verify(), 'passed', ['changed', /^Changed: text "Fern 5" → "Fern 6"\.$/], 'unstable');
+});

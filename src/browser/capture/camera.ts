@@ -13,7 +13,7 @@ import { problemsOf } from '../inspect/problems.ts';
 import { pageScriptCall, untraced } from '../playwright.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { pause } from '../waiting/wait.ts';
-import { takeScreenshot } from './screenshot.ts';
+import { takeScreenshot, WHOLE_PAGE_MS } from './screenshot.ts';
 
 /** What makes the two sides of a comparison see the same world. */
 export interface CameraSettings {
@@ -121,6 +121,7 @@ export class Camera {
   /** Takes the last screen too, if it is told after how many steps that is. */
   async finish(stepsDone?: number): Promise<ScreenCaptures> {
     const ctx = this.#ctx;
+    ctx.deadline = Date.now() + WHOLE_PAGE_MS;
     if (stepsDone !== undefined && this.#screens.at(-1)?.step !== stepsDone) await this.shoot(stepsDone);
     const { blank } = await ctx.ask('facts');
     const assertedElements = [];

@@ -6,7 +6,7 @@ import { inspectorSelector, withinLimit } from '../inspect/ask.ts';
 import { untraced } from '../playwright.ts';
 
 /** A long page takes seconds to draw on a busy machine, however well it answers. */
-const WHOLE_PAGE_MS = 30_000;
+export const WHOLE_PAGE_MS = 30_000;
 const FRAME_MS = 1500;
 
 /** Half the time of Playwright's, which prepares the page and packs the picture tighter. */

@@ -3,7 +3,9 @@ import type { Questions } from '../inpage/inspector/questions.ts';
 import { INSPECTOR_ENGINE, isTimeout, untraced } from '../playwright.ts';
 
 /** The page did not answer in time: a script has frozen it, or a navigation is stuck. */
-export class PageSilent extends Error {}
+export class PageSilent extends Error {
+  override message = 'The page did not answer in time.';
+}
 
 export type InspectorAnswer<Name extends keyof Questions> = ReturnType<Questions[Name]>;
 

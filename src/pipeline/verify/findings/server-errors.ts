@@ -7,7 +7,7 @@ import { readText } from '../../../host/files.ts';
 
 /** As Node, Python, Ruby, PHP and Go begin to tell of an exception. */
 const ERROR_LINE =
-  /^\W*[\w.]*(?:Error|Exception|NotFound)\b.*:|^error: |^[\w:]+Error \(|\bPHP (?:Fatal|Parse) error:|\bpanic serving /;
+  /^\W*[\w.]*(?:Error|Exception|NotFound)\b.*:|^error: |^[\w:]+Error \(| - [\w:]+(?:Error|::E[A-Z]+) - |\bPHP (?:Fatal|Parse) error:|\bpanic serving /;
 
 const hasServerError = ({ requests }: Capture): boolean => requests.some(({ status }) => status >= 500);
 

@@ -19,6 +19,8 @@ import { SideDown, type SidePlayer, type SidePlayOptions } from './side-player.t
 import type { Sides } from './sides.ts';
 
 const LOOKS_LIKE_TIME = /\d:\d\d|\bago\b|\d{4}-\d\d-\d\d|\d\/\d\d?\/\d\d/;
+const isOtherTime = ({ before = '', after = '' }: ChangedValue) =>
+  [before, after].every((one) => LOOKS_LIKE_TIME.test(one));
 const isOnScreen = ({ step }: ChangedValue): boolean => step !== undefined;
 
 function capturePair(cell: Cell): CapturePair | undefined {
@@ -52,6 +54,8 @@ export async function compareSides(
     const doubtful = cells.filter((cell) => isSound(cell) && movedIn(cell).some(isDoubtful));
     if (doubtful.length === 0) return;
     logDecision(`${side}: capturing ${plural(doubtful.length, 'cell')} again, to tell a change from noise`);
+    // The time of a seed, a build or a start is the same at each load, and differs only when that is done again.
+    if (side === 'base' && doubtful.flatMap((cell) => movedIn(cell)).some(isOtherTime)) await player.rebuild(side);
     const keys = new Set(doubtful.map(({ key }) => key));
     const captures = await player.play(side, planFor(plan, keys), `${side}-again`, { ...options, recheck: true });
     runner.record(

@@ -90,6 +90,12 @@ export class SidePlayer {
     if (this.#written.delete(side)) await this.#sides.reset(side);
   }
 
+  async rebuild(side: Side): Promise<void> {
+    this.#written.delete(side);
+    this.#visited.delete(side);
+    await this.#sides.rebuild(side);
+  }
+
   async #app(side: Side): Promise<ServedApp> {
     const deployment = await this.#sides.start(side);
     if ('failure' in deployment) throw new SideDown(side, deployment.failure);

@@ -22,6 +22,8 @@ export interface Sides extends AsyncDisposable {
   start(side: Side): Promise<Deployment>;
   /** Has the next `start` give the side with fresh data, where Looksee serves it. */
   reset(side: Side): Promise<void>;
+  /** Has the next `start` check the side out, seed and build it anew. */
+  rebuild(side: Side): Promise<void>;
 }
 
 export function givenSides(runner: Runner, urls: Record<Side, string>): Sides {
@@ -42,6 +44,7 @@ export function givenSides(runner: Runner, urls: Record<Side, string>): Sides {
     areDisposable: false,
     start,
     reset: done,
+    rebuild: done,
     [Symbol.asyncDispose]: done,
   };
 }
@@ -74,6 +77,7 @@ export async function builtSides(runner: Runner, input: Omit<DeploymentsInput, '
       return deployment;
     },
     reset: (side) => deployments.reset(side),
+    rebuild: (side) => deployments.stop(side),
     [Symbol.asyncDispose]: () => deployments[Symbol.asyncDispose](),
   };
 }
