@@ -1,3 +1,4 @@
+import { unlessEmpty } from '../core/collections.ts';
 import type { Defect } from '../core/defect.ts';
 import type { Cause, Finding, SuggestedSelector } from '../core/finding.ts';
 import { type FindingCode, findingHas } from '../core/finding-codes.ts';
@@ -83,8 +84,6 @@ function verfixFailure(finding: Finding): RunFailure {
 }
 
 const isListedAsFailure = (finding: Finding): boolean => finding.blocking || findingHas(finding, 'listed_as_failure');
-
-const unlessEmpty = <Item>(list: Item[]): Item[] | undefined => (list.length ? list : undefined);
 
 export function wholeResult({ run, runsRoot, command, link }: StoredRun): RunResult {
   const defect = run.verdict === 'unverified' ? run.defects[0] : undefined;

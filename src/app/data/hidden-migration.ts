@@ -1,6 +1,6 @@
 import { DefectError } from '../../core/defect.ts';
 import { commandList } from '../../core/runbook.ts';
-import { NO_MANIFEST, readPackage } from '../derive/manifest.ts';
+import { readManifest } from '../derive/manifest.ts';
 import { programsRunBy } from '../derive/script-calls.ts';
 import type { SideEnvironment } from '../start/side-environment.ts';
 
@@ -12,7 +12,7 @@ export async function refuseHiddenMigration(environment: SideEnvironment, store:
   for (const owner of endpoints) {
     const { install, build } = owner === environment.app ? runbook : owner;
     const folder = environment.folderOf(owner);
-    const { scripts } = (await readPackage(folder))?.manifest ?? NO_MANIFEST;
+    const { scripts } = await readManifest(folder);
     const lines = [...commandList(build), owner.cmd];
     const hooks = lines.flatMap((line) => line.split(' ')).flatMap((word) => [`pre${word}`, `post${word}`]);
     const hooked = [...hooks, ...(install ? ['postinstall', 'prepare'] : [])].flatMap((name) => scripts[name] ?? []);

@@ -12,7 +12,7 @@ import { makeScratch, sweepScratch } from '../../host/scratch.ts';
 import { Teardown } from '../../host/teardown.ts';
 import type { CommandRunner, StartCommand, StartedCommand } from '../start/commands.ts';
 import { inheritedEnvironment } from '../start/environment.ts';
-import type { DatabaseInstance, DatabaseServerKind, ProgramCall } from './kinds.ts';
+import { type DatabaseInstance, type DatabaseServerKind, dataOf, type ProgramCall, quote } from './kinds.ts';
 import { findContainerEngine, findDatabaseProgram, notInstalled } from './program.ts';
 
 /** Any user can pass through it, and its path is short enough for a socket. */
@@ -21,8 +21,6 @@ const NOBODY = 65_534;
 const READY_MS = { program: 60_000, container: 600_000 };
 const POLL_MS = 20;
 const HANG_UP_MS = 300;
-
-const quote = (call: ProgramCall): string => call.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
 
 /** A container's port is open before its server is, and hangs up until then. */
 async function staysOpen(port: number): Promise<boolean> {
@@ -67,7 +65,7 @@ export class DatabaseServer implements AsyncDisposable {
 
   /** The folder that holds all its data while it is stopped; a container has none. */
   get dataFolder(): string | undefined {
-    return this.isContainer ? undefined : path.join(this.instance.folder, 'data');
+    return this.isContainer ? undefined : dataOf(this.instance);
   }
 
   get #containerName(): string {
@@ -82,14 +80,8 @@ export class DatabaseServer implements AsyncDisposable {
     const inherited = inheritedEnvironment(context.env);
     // The user's own PG* and MYSQL_* variables describe another server.
     const env = this.isContainer ? inherited : { PATH: inherited.PATH, LD_LIBRARY_PATH: inherited.LD_LIBRARY_PATH };
-    return {
-      stage: 'database',
-      text,
-      shown,
-      cwd: this.instance.folder,
-      env: { ...env, LC_ALL: 'C' },
-      owner: this.#owner,
-    };
+    const { folder: cwd } = this.instance;
+    return { stage: 'database', text, shown, cwd, env: { ...env, LC_ALL: 'C' }, owner: this.#owner };
   }
 
   async create(commands: CommandRunner): Promise<void> {
@@ -98,7 +90,7 @@ export class DatabaseServer implements AsyncDisposable {
     await fs.mkdir(dataFolder, { mode: 0o700 });
     const owner = this.#owner;
     if (owner) for (const folder of [instance.folder, dataFolder]) await fs.chown(folder, owner, owner);
-    const text = kind.create?.(instance, this.program, quote);
+    const text = kind.create?.(instance, this.program);
     if (text) await commands.run(this.#command(commands, text, `create ${kind.title}`));
   }
 

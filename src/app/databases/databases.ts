@@ -18,7 +18,7 @@ function variablesOf(name: string, values: EnvVariables): EnvVariables {
 
 /** PHP takes `localhost` to mean a socket, whose path it reads from its settings alone. */
 async function phpDefaults({ kind, instance }: DatabaseServer, scanned = ''): Promise<EnvVariables> {
-  const socket = kind.socket(instance);
+  const socket = kind.socket?.(instance);
   const lines = [
     `mysqli.default_socket=${socket}`,
     `pdo_mysql.default_socket=${socket}`,
@@ -57,7 +57,7 @@ export class Databases {
     this.#servers.push({ server, load });
     const { instance } = server;
     const { port, user: USER, password: PASSWORD, database: DATABASE } = instance;
-    const [URL, SOCKET] = [kind.url(instance), kind.socket(instance)];
+    const [URL, SOCKET] = [kind.url(instance), kind.socket?.(instance) ?? ''];
     const own = variablesOf(name, { URL, HOST: '127.0.0.1', PORT: String(port), USER, PASSWORD, DATABASE, SOCKET });
     await ports.assign(isFirstOfKind ? kind.usualPort : port, port, '127.0.0.1');
     if (!isFirstOfKind) return own;

@@ -27,12 +27,12 @@ export interface DatabaseServerKind {
   packages: { apt: string; brew: string };
   /** It refuses to run as root. */
   dropsRoot?: boolean;
-  socket(instance: DatabaseInstance): string;
+  socket?(instance: DatabaseInstance): string;
   url(instance: DatabaseInstance): string;
   /** The variables by which its clients find a server when they are given no address. */
   defaults?(instance: DatabaseInstance): EnvVariables;
-  /** The shell command that makes its files. `server` is the server's path; `quote` makes a call a command. */
-  create?(instance: DatabaseInstance, server: string, quote: (call: ProgramCall) => string): string;
+  /** The shell command that makes its files. `server` is the server's path. */
+  create?(instance: DatabaseInstance, server: string): string;
   serve(instance: DatabaseInstance, server: string): ProgramCall;
   /** What it prints when it takes connections. */
   ready: RegExp;
@@ -44,7 +44,8 @@ export interface DatabaseServerKind {
   container(instance: DatabaseInstance): { image: string; env: EnvVariables; args?: string[] };
 }
 
-const dataOf = ({ folder }: DatabaseInstance) => path.join(folder, 'data');
+export const quote = (call: ProgramCall): string => call.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
+export const dataOf = ({ folder }: DatabaseInstance) => path.join(folder, 'data');
 const login = ({ user, password, port, database }: DatabaseInstance) =>
   `${user}:${password}@127.0.0.1:${port}/${database}`;
 const beside = (server: string, name: string) => path.join(path.dirname(server), name);
@@ -73,7 +74,7 @@ const postgres: DatabaseServerKind = {
     PGPASSWORD: password,
     PGDATABASE: database,
   }),
-  create(instance, server, quote) {
+  create(instance, server) {
     const { user, database } = instance;
     const statements = [
       ...(user === 'postgres' ? [] : [`CREATE ROLE "${user}" SUPERUSER LOGIN`]),
@@ -130,7 +131,7 @@ const mysql: DatabaseServerKind = {
   socket: mysqlSocket,
   url: (instance) => `mysql://${login(instance)}`,
   defaults: (instance) => ({ MYSQL_TCP_PORT: String(instance.port), MYSQL_UNIX_PORT: mysqlSocket(instance) }),
-  create(instance, server, quote) {
+  create(instance, server) {
     const { folder, database, user, password } = instance;
     const account = `'${user}'@'%'`;
     // MariaDB can do without accounts. MySQL would then close its port.
@@ -178,7 +179,6 @@ const mongodb: DatabaseServerKind = {
   usualPort: 27_017,
   scheme: /^mongodb(?:\+srv)?:/,
   packages: { apt: 'mongodb-org-server', brew: 'mongodb/brew/mongodb-community' },
-  socket: () => '',
   url: ({ port, database }) => `mongodb://127.0.0.1:${port}/${database}`,
   serve: (instance, server) => [
     server,
@@ -198,7 +198,6 @@ const redis: DatabaseServerKind = {
   usualPort: 6379,
   scheme: /^rediss?:/,
   packages: { apt: 'redis-server', brew: 'redis' },
-  socket: () => '',
   url: ({ port }) => `redis://127.0.0.1:${port}`,
   // With a save point, it writes its data out when it is ended.
   serve: (instance, server) => [

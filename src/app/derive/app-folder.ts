@@ -2,7 +2,7 @@ import path from 'node:path';
 import { glob } from 'tinyglobby';
 import type { Environment } from '../../core/context.ts';
 import { firstPresent, readTextFile, wayTo } from './folder.ts';
-import { dependenciesOf, type Manifest, NO_MANIFEST, type Package, readPackage } from './manifest.ts';
+import { dependenciesOf, type Manifest, type Package, readManifest } from './manifest.ts';
 
 export interface NamedText {
   name: string;
@@ -45,7 +45,7 @@ export class AppFolder implements Package {
   ) {}
 
   static async at(folder: string, project: ProjectFolders): Promise<AppFolder> {
-    return new AppFolder(folder, project, (await readPackage(folder))?.manifest ?? NO_MANIFEST);
+    return new AppFolder(folder, project, await readManifest(folder));
   }
 
   /** The way to it from the project's folder; undefined if it is that folder. */

@@ -21,6 +21,8 @@ export interface DerivedApp {
   /** Its package's name, or else its folder's. */
   name: string;
   folder: string;
+  /** Its path from the project's folder, which is `.` itself. */
+  place: string;
   role: Stack['role'];
   /** Whether its pages call a server of the project at a port of this machine. */
   callsApi(): Promise<boolean>;

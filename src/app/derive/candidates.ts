@@ -1,6 +1,6 @@
 import { hashSortedJson } from '../../host/hash.ts';
 import type { RunbookCandidate, RunbookFallback } from './candidate.ts';
-import { type ChosenProcess, composeRunbook } from './compose-runbook.ts';
+import { composeRunbook } from './compose-runbook.ts';
 import { findDataNeeds } from './data/data-needs.ts';
 import { findProcessSets, type ProjectApps } from './find-process-sets.ts';
 import { chooseNode } from './node-version.ts';
@@ -31,20 +31,14 @@ async function missingPrograms(members: ProcessChoices[]): Promise<string[]> {
   return (await Promise.all(remarks)).flat();
 }
 
-function describe(
-  { app, stack, way }: ChosenProcess,
-  services: ChosenProcess[],
-  concessions: RunbookFallback[],
-): string {
+function describe({ main: { app, stack }, services }: ProcessSet, how: string, concessions: RunbookFallback[]): string {
   const kind = stack.name === 'Static' ? 'Static pages' : `${stack.name} app${app.place ? ` in ${app.place}` : ''}`;
   const beside = services.length > 0 ? [`beside ${services.map(({ name }) => name).join(' and ')}`] : [];
-  return `${kind}: ${[way.how, ...beside, ...concessions.map((each) => CONCESSIONS[each])].join(', ')}`;
+  return `${kind}: ${[how, ...beside, ...concessions.map((each) => CONCESSIONS[each])].join(', ')}`;
 }
 
-async function runbooksForProcessSet(
-  { origin, main, services, remarks: noted }: ProcessSet,
-  { root }: ProjectApps,
-): Promise<RunbookCandidate[]> {
+async function runbooksForProcessSet(processSet: ProcessSet, { root }: ProjectApps): Promise<RunbookCandidate[]> {
+  const { origin, main, services, remarks: noted } = processSet;
   const members = [main, ...services];
   const processFolders = members.map(({ app, stack, ways }, at) => ({
     app,
@@ -58,29 +52,19 @@ async function runbooksForProcessSet(
     usesNode ? chooseNode(main.ways[0]?.root ?? root.folder, root.project.env) : undefined,
     missingPrograms(members),
   ]);
-  const env: Record<string, string> = node?.folder ? { PATH: `\${${NODE_VARIABLE}}:\${PATH}` } : {};
+  if (node?.folder) dataNeeds.env = { PATH: `\${${NODE_VARIABLE}}:\${PATH}`, ...dataNeeds.env };
   const remarks = [...new Set([...missing, ...(node?.remark ? [node.remark] : []), ...noted, ...dataNeeds.remarks])];
 
   const choices = Math.max(1, ...services.map(({ ways }) => ways.length));
   return main.ways.flatMap((way) =>
     Array.from({ length: choices }).flatMap((_, choice) => {
-      const cast = services.map((each) => ({ ...each, way: (each.ways[choice] ?? each.ways[0]) as StartMethod }));
+      const chosen = services.map((each) => ({ ...each, way: (each.ways[choice] ?? each.ways[0]) as StartMethod }));
+      const kind = [...new Set([origin ?? way.kind, way.kind]), ...(choice > 0 ? [`services ${choice + 1}`] : [])];
       return EVERY_SET.map((concessions) => ({
-        kind: [
-          ...new Set([origin ?? way.kind, way.kind]),
-          ...(choice > 0 ? [`services ${choice + 1}`] : []),
-          ...concessions,
-        ].join(', '),
+        kind: [...kind, ...concessions].join(', '),
         concessions,
-        runbook: composeRunbook({
-          project: root.folder,
-          main: { ...main, way },
-          services: cast,
-          dataNeeds,
-          env,
-          concessions,
-        }),
-        reason: describe({ ...main, way }, cast, concessions),
+        runbook: composeRunbook({ ...main, way }, chosen, dataNeeds, concessions),
+        reason: describe(processSet, way.how, concessions),
         remarks,
       }));
     }),
@@ -88,9 +72,9 @@ async function runbooksForProcessSet(
 }
 
 /** The run-books with which an app might be started, best first. */
-export async function candidatesOf(part: StackFolder, survey: ProjectApps): Promise<RunbookCandidate[]> {
+export async function candidatesOf(part: StackFolder, project: ProjectApps): Promise<RunbookCandidate[]> {
   const all = await Promise.all(
-    (await findProcessSets(part, survey)).map((processSet) => runbooksForProcessSet(processSet, survey)),
+    (await findProcessSets(part, project)).map((processSet) => runbooksForProcessSet(processSet, project)),
   );
   const seen = new Set<string>();
   // A concession that changes nothing, such as no seed where there is none, gives the same run-book again.

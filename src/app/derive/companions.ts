@@ -5,7 +5,7 @@ import { portIn } from './declared/declaration.ts';
 import { wayTo } from './folder.ts';
 import { apiPortsOf, ownPortOf } from './ports.ts';
 import type { ProcessChoices } from './process-set.ts';
-import { programsRunBy } from './script-calls.ts';
+import { programsOfScript } from './script-calls.ts';
 import { inFolder, word } from './shell.ts';
 import type { StackFolder, StartMethod } from './stack.ts';
 import { nodeGround } from './stacks/node.ts';
@@ -20,8 +20,12 @@ const RUNS_A_FILE = /^(?:node|nodemon|tsx|ts-node(?:-dev)?|babel-node|bun)\b/;
 async function scriptedApi(part: StackFolder): Promise<ProcessChoices | undefined> {
   const { app } = part;
   const { shared, scripts } = await nodeGround(app);
-  for (const [name, command] of Object.entries(app.manifest.scripts)) {
-    const program = (await programsRunBy({ folder: app.folder, command })).at(-1);
+  const apiOf = (name: string, how: string, command: string, port?: number): ProcessChoices => {
+    const serve = { folder: app.folder, command };
+    return { ...part, name, ways: [{ ...shared, kind: 'development', how, serve, port: port ?? 'own' }] };
+  };
+  for (const name of Object.keys(app.manifest.scripts)) {
+    const program = (await programsOfScript(app, name)).at(-1);
     if (program?.folder !== app.folder || /test|e2e|prod|ssr/.test(name)) continue;
     const files =
       (API_NAME.test(name) || name === 'start') && RUNS_A_FILE.test(program.command)
@@ -29,18 +33,11 @@ async function scriptedApi(part: StackFolder): Promise<ProcessChoices | undefine
         : [];
     const texts = await app.read(files.flatMap((file) => [file, `${file}.js`, `${file}/index.js`]));
     if (!MOCK_SERVER.test(program.command) && !texts.some(({ text }) => /\.listen\(/.test(text))) continue;
-    const serve = { folder: app.folder, command: withoutNodemon(app, program.command) ?? scripts.run(name) ?? '' };
-    const how = `its script "${name}"`;
-    return {
-      ...part,
-      name,
-      ways: [{ ...shared, kind: 'development', how, serve, port: portIn(program.command) ?? 'own' }],
-    };
+    const serve = withoutNodemon(app, program.command) ?? scripts.run(name) ?? '';
+    return apiOf(name, `its script "${name}"`, serve, portIn(program.command));
   }
   const file = (await app.sourceWith(/\.listen\(/, API_FILE))?.name;
-  if (!file) return undefined;
-  const serve = { folder: app.folder, command: `node ${word(file)}` };
-  return { ...part, name: 'api', ways: [{ ...shared, kind: 'development', how: file, serve, port: 'own' }] };
+  return file ? apiOf('api', file, `node ${word(file)}`) : undefined;
 }
 
 /** A front end whose build one of the project's servers hands out, beside its API, as that one process. */

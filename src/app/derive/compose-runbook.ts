@@ -1,5 +1,6 @@
+import { unlessEmpty } from '../../core/collections.ts';
 import type { Runbook, Service } from '../../core/runbook.ts';
-import { type EnvVariables, portVariable } from '../start/environment.ts';
+import { portVariable } from '../start/environment.ts';
 import type { RunbookFallback } from './candidate.ts';
 import type { DataNeeds } from './data/data-needs.ts';
 import { wayTo } from './folder.ts';
@@ -8,15 +9,12 @@ import { inFolder } from './shell.ts';
 import type { FolderCommand, StartMethod } from './stack.ts';
 
 /** A process, with the one way in which it is to run. */
-export type ChosenProcess = ProcessChoices & { way: StartMethod };
+export type ChosenProcess = Omit<ProcessChoices, 'stack' | 'ways'> & { way: StartMethod };
 
 const TAKEN_NAME = /^(?:app|postgres|mysql|mongodb|redis|sqlite)$/i;
 
-const unlessEmpty = <Value extends object>(value: Value): Value | undefined =>
-  Object.keys(value).length > 0 ? value : undefined;
-
 /** Each step once, as a command for the folder `from`. */
-function spelt(from: string, steps: FolderCommand[]): string[] {
+function commandsFrom(from: string, steps: FolderCommand[]): string[] {
   return [...new Set(steps.map(({ folder, command }) => inFolder(wayTo(from, folder), command)))];
 }
 
@@ -33,18 +31,14 @@ function serviceName(wanted: string, taken: string[], variables: string[]): stri
   return name;
 }
 
-interface RunbookParts {
-  project: string;
-  main: ChosenProcess;
-  services: ChosenProcess[];
-  dataNeeds: DataNeeds;
-  /** Variables besides those of the ways and the surroundings. */
-  env: EnvVariables;
-  concessions: RunbookFallback[];
-}
-
-export function composeRunbook({ project, main, services: all, dataNeeds, env, concessions }: RunbookParts): Runbook {
-  const services = concessions.includes('workerless') ? all.filter(({ worker }) => !worker) : all;
+export function composeRunbook(
+  main: ChosenProcess,
+  beside: ChosenProcess[],
+  dataNeeds: DataNeeds,
+  concessions: RunbookFallback[],
+): Runbook {
+  const project = main.app.project.folder;
+  const services = concessions.includes('workerless') ? beside.filter(({ worker }) => !worker) : beside;
   const ways = [main, ...services].map(({ way }) => way);
   const installOf = (way: StartMethod) => (concessions.includes('unlocked') && way.unlockedInstall) || way.install;
   const dataSetup = (stage: 'generate' | 'migrate' | 'guessedMigrate' | 'seed') =>
@@ -58,20 +52,18 @@ export function composeRunbook({ project, main, services: all, dataNeeds, env, c
 
   const names: string[] = [];
   const done = new Set([installOf(main.way) && `${root} ${installOf(main.way)}`]);
-  const isNew = (folder: string, command: string) =>
+  const isNew = ({ folder, command }: FolderCommand) =>
     !done.has(`${folder} ${command}`) && Boolean(done.add(`${folder} ${command}`));
   const described = services.map(({ name, way, worker }): Service => {
     const install = installOf(way);
-    const steps = [...generateBefore(way), ...(way.build ?? [])].filter(({ folder, command }) =>
-      isNew(folder, command),
-    );
+    const steps = [...generateBefore(way), ...(way.build ?? [])].filter(isNew);
     names.push(serviceName(name, names, dataNeeds.names));
     return {
       name: names.at(-1) as string,
       cwd: wayTo(project, way.root) ?? (root === project ? undefined : '.'),
-      install: install && isNew(way.root, install) ? install : undefined,
-      build: unlessEmpty(spelt(way.root, steps)),
-      cmd: spelt(way.root, [way.serve]).join(''),
+      install: install && isNew({ folder: way.root, command: install }) ? install : undefined,
+      build: unlessEmpty(commandsFrom(way.root, steps)),
+      cmd: commandsFrom(way.root, [way.serve]).join(''),
       port: way.port,
       worker: worker || undefined,
     };
@@ -94,17 +86,12 @@ export function composeRunbook({ project, main, services: all, dataNeeds, env, c
     settingsFiles: unlessEmpty(dataNeeds.settingsFiles),
     install: installOf(main.way),
     databases: unlessEmpty(databases),
-    migrate: ownsData ? unlessEmpty(spelt(root, migrate)) : undefined,
-    seed: isSeeded ? unlessEmpty(spelt(root, seed)) : undefined,
-    build: unlessEmpty(
-      spelt(
-        root,
-        build.filter(({ folder, command }) => isNew(folder, command)),
-      ),
-    ),
+    migrate: ownsData ? unlessEmpty(commandsFrom(root, migrate)) : undefined,
+    seed: isSeeded ? unlessEmpty(commandsFrom(root, seed)) : undefined,
+    build: unlessEmpty(commandsFrom(root, build.filter(isNew))),
     services: unlessEmpty(described),
-    serve: { cmd: spelt(root, [main.way.serve]).join(''), port: main.way.port, home: main.way.home },
-    env: unlessEmpty(Object.assign({}, ...ways.toReversed().map((way) => way.env), env, dataNeeds.env)),
+    serve: { cmd: commandsFrom(root, [main.way.serve]).join(''), port: main.way.port, home: main.way.home },
+    env: unlessEmpty(Object.assign({}, ...ways.toReversed().map((way) => way.env), dataNeeds.env)),
     confined: true,
   };
   // Keys without a value would show in messages and comparisons.

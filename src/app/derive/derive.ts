@@ -6,13 +6,11 @@ import type { DerivedApp, RunbookCandidate } from './candidate.ts';
 import { composeRunbook } from './compose-runbook.ts';
 import { findDataNeeds } from './data/data-needs.ts';
 import { findApps, likeliestApps } from './find-apps.ts';
-import { wayTo } from './folder.ts';
 import type { StartMethod } from './stack.ts';
 import { nodeGround } from './stacks/node.ts';
-import { nodeServer } from './stacks/node-server.ts';
 
-export function severalApps(folder: string, apps: DerivedApp[]): DefectError {
-  const places = apps.map((app) => wayTo(folder, app.folder) ?? '.');
+export function severalApps(apps: DerivedApp[]): DefectError {
+  const places = apps.map(({ place }) => place);
   return new DefectError(
     'no_runbook',
     `This project has several apps: ${places.join(', ')}.`,
@@ -32,14 +30,8 @@ export async function nothingToDerive(folder: string, env: Environment, home = f
   const app = await AppFolder.at(folder, { folder, home, env });
   const serve = { folder, command: 'COMMAND ${PORT}' };
   const way: StartMethod = { ...(await nodeGround(app)).shared, kind: 'declared', how: '', serve };
-  const runbook = composeRunbook({
-    project: folder,
-    main: { app, stack: nodeServer, name: '', ways: [way], way },
-    services: [],
-    dataNeeds: await findDataNeeds([{ app, language: 'node', isStatic: false, dataSetup: way.dataSetup }], app),
-    env: {},
-    concessions: [],
-  });
+  const dataNeeds = await findDataNeeds([{ app, language: 'node', isStatic: false, dataSetup: way.dataSetup }], app);
+  const runbook = composeRunbook({ app, name: '', way }, [], dataNeeds, []);
   const hint = `The command that serves it is missing. Run \`looksee setup\`, or ${correctionOf(runbook)}`;
   return new DefectError('no_runbook', NOTHING_TO_DERIVE, hint);
 }
@@ -50,6 +42,6 @@ export async function nothingToDerive(folder: string, env: Environment, home = f
  */
 export async function deriveRunbooks(folder: string, env: Environment, home = folder): Promise<RunbookCandidate[]> {
   const apps = await likeliestApps(folder, await findApps(folder, env, home));
-  if (apps.length > 1) throw severalApps(folder, apps);
+  if (apps.length > 1) throw severalApps(apps);
   return (await apps[0]?.candidates()) ?? [];
 }

@@ -38,15 +38,15 @@ async function atExpectedPort(
 }
 
 /** The sets of processes with which an app might be started: what the project declares, then what its stack does. */
-export async function findProcessSets(part: StackFolder, survey: ProjectApps): Promise<ProcessSet[]> {
+export async function findProcessSets(part: StackFolder, project: ProjectApps): Promise<ProcessSet[]> {
   const { app, stack } = part;
-  const table = await stack.ways(app);
-  const { declared, unused } = await fromDeclarations(part, survey, table.length === 0);
+  const usual = await stack.ways(app);
+  const { declared, unused } = await fromDeclarations(part, project, usual.length === 0);
   const isFrontend = stack.role === 'frontend';
-  const others = survey.servers.filter((server) => server !== part);
+  const others = project.servers.filter((server) => server !== part);
   const declaredServers = declared?.services.filter(({ worker }) => !worker) ?? [];
   const servers = !isFrontend ? [] : declaredServers.length > 0 ? declaredServers : await companionsOf(part, others);
-  const built = table.find(({ kind }) => kind === 'production');
+  const built = usual.find(({ kind }) => kind === 'production');
   const host = isFrontend && servers.length === 0 ? await hostedBy(part, built, others) : undefined;
   if (host) return [{ origin: 'hosted', main: host, services: [], remarks: [] }];
 
@@ -64,8 +64,8 @@ export async function findProcessSets(part: StackFolder, survey: ProjectApps): P
   // Only its development server passes requests on to an API, and a build may name the published one.
   const ordered =
     servers.length > 0
-      ? table.toSorted((one, other) => Number(other.kind === 'development') - Number(one.kind === 'development'))
-      : table;
+      ? usual.toSorted((one, other) => Number(other.kind === 'development') - Number(one.kind === 'development'))
+      : usual;
   const main = { ...part, name: 'app', ways: await atExpectedPort(part, ordered, servers) };
   const workers = declared?.services.filter(({ worker }) => worker).map(({ name }) => name) ?? [];
   const remarks = workers.length > 0 ? [`Not started this way: ${workers.join(', ')}.`] : [];
@@ -73,5 +73,5 @@ export async function findProcessSets(part: StackFolder, survey: ProjectApps): P
     ...declared,
     services: [...(declaredServers.length > 0 ? [] : servers), ...declared.services],
   };
-  return [first ?? [], table.length > 0 ? { main, services: servers, remarks } : []].flat().map(withRemarks);
+  return [first ?? [], usual.length > 0 ? { main, services: servers, remarks } : []].flat().map(withRemarks);
 }

@@ -56,7 +56,8 @@ export async function configCode(folder: string, stem: string): Promise<string> 
 
 export async function subfolders(folder: string): Promise<string[]> {
   const entries = (await unlessMissing(fs.readdir(folder, { withFileTypes: true }))) ?? [];
-  return entries.flatMap((entry) => (entry.isDirectory() && !NEVER_SOURCE.test(entry.name) ? entry.name : [])).sort();
+  const kept = entries.filter((entry) => entry.isDirectory() && !NEVER_SOURCE.test(entry.name));
+  return kept.map(({ name }) => path.join(folder, name)).sort();
 }
 
 /** A folder and those above it, as far as its repository's root. */

@@ -2,26 +2,18 @@ import os from 'node:os';
 import path from 'node:path';
 import semver from 'semver';
 import { glob } from 'tinyglobby';
-import { z } from 'zod';
 import type { Environment } from '../../core/context.ts';
-import { readJsonFile, readTextFile, upToRepository } from './folder.ts';
+import { readTextFile, upToRepository } from './folder.ts';
+import { readOtherFields } from './manifest.ts';
 import { findPrograms, outputOf } from './programs.ts';
-
-interface WantedNodeVersion {
-  range: string;
-  source: string;
-}
 
 /** Looksee loads code of its own into the app's processes, which an older Node cannot run. */
 const USABLE = '>=18';
 
-const version = z.object({ node: z.string() }).optional().catch(undefined);
-const manifestSchema = z.object({ engines: version, volta: version });
-
 /** The versions of Node that the project asks for, the narrowest first. Any release of a pinned major will do. */
-async function wishesOf(folder: string): Promise<WantedNodeVersion[]> {
+async function wantedVersions(folder: string): Promise<{ range: string; source: string }[]> {
   const found = (await upToRepository(folder)).map(async (at) => {
-    const { engines, volta } = manifestSchema.safeParse(await readJsonFile(at, 'package.json')).data ?? {};
+    const { engines, volta } = await readOtherFields(at);
     const pins = {
       '.nvmrc': await readTextFile(at, '.nvmrc'),
       '.node-version': await readTextFile(at, '.node-version'),
@@ -31,9 +23,8 @@ async function wishesOf(folder: string): Promise<WantedNodeVersion[]> {
     const majors = Object.entries(pins).map(([source, pin = '']) => ({ source, range: /^v?(\d+)/m.exec(pin)?.[1] }));
     return [...majors, { source: 'engines', range: engines?.node }];
   });
-  return (await Promise.all(found))
-    .flat()
-    .filter((wish): wish is WantedNodeVersion => Boolean(wish.range && semver.validRange(wish.range)));
+  const wanted = (await Promise.all(found)).flat();
+  return wanted.flatMap(({ source, range }) => (range && semver.validRange(range) ? { source, range } : []));
 }
 
 /** The Node programs that version managers keep, and those in the usual places for one unpacked by hand. */
@@ -63,8 +54,8 @@ export interface NodeChoice {
 
 /** Finds an installed Node of the version that `.nvmrc`, `engines` and the like ask for. */
 export async function chooseNode(folder: string, env: Environment): Promise<NodeChoice> {
-  const wishes = await wishesOf(folder);
-  const [narrowest] = wishes;
+  const wanted = await wantedVersions(folder);
+  const [narrowest] = wanted;
   if (!narrowest) return {};
   const withVersion = async (program: string) => ({
     program,
@@ -77,7 +68,7 @@ export async function chooseNode(folder: string, env: Environment): Promise<Node
   const installed = (await Promise.all([...others, ...(await managedNodes(env))].map(withVersion)))
     .flatMap(({ program, version = '' }) => (semver.satisfies(version, USABLE) ? { program, version } : []))
     .sort((one, other) => semver.rcompare(one.version, other.version));
-  for (const { range } of wishes) {
+  for (const { range } of wanted) {
     if (semver.satisfies(current, range)) break;
     const match = installed.find(({ version }) => semver.satisfies(version, range));
     if (match) return { folder: path.dirname(match.program) };

@@ -1,10 +1,9 @@
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import semver from 'semver';
-import { z } from 'zod';
 import type { Environment } from '../../core/context.ts';
-import { firstPresent, readJsonFile, readTextFile } from './folder.ts';
-import { readPackage } from './manifest.ts';
+import { firstPresent, readTextFile } from './folder.ts';
+import { readManifest, readOtherFields } from './manifest.ts';
 import { findProgram, outputOf } from './programs.ts';
 
 type ManagerName = 'npm' | 'pnpm' | 'yarn' | 'bun';
@@ -32,20 +31,15 @@ export interface PackageManager {
   exec(command: string): string;
 }
 
-const engine = z.object({ name: z.string(), version: z.string().optional() });
-const devEngines = z.object({ devEngines: z.object({ packageManager: z.union([engine, z.array(engine)]) }) });
-
 /** `devEngines.packageManager`, spelt as `packageManager` is. Of a range, the major version is kept. */
 async function declaredForDevelopment(root: string): Promise<string> {
-  const [declared] = [
-    devEngines.safeParse(await readJsonFile(root, 'package.json')).data?.devEngines.packageManager,
-  ].flat();
+  const [declared] = [(await readOtherFields(root)).devEngines?.packageManager].flat();
   const version = semver.valid(declared?.version) ?? semver.coerce(declared?.version)?.major;
   return [declared?.name, version].filter(Boolean).join('@');
 }
 
 async function chooseManager(root: string): Promise<{ name: ManagerName; version?: string }> {
-  const declared = (await readPackage(root))?.manifest.packageManager ?? (await declaredForDevelopment(root));
+  const declared = (await readManifest(root)).packageManager ?? (await declaredForDevelopment(root));
   const [, name, version] = /^(npm|pnpm|yarn|bun)(?:@(\d[\w.-]*))?/.exec(declared) ?? [];
   if (name) return { name: name as ManagerName, version };
   for (const [name, lockfiles] of Object.entries(LOCKFILES)) {
@@ -105,19 +99,13 @@ export async function packageManagerOf(root: string, env: Environment): Promise<
   const [locked, unlocked] = installsOf(name, berry);
   const isLocked = Boolean(await firstPresent(root, LOCKFILES[name]));
   const lenience = name === 'npm' ? ' --force' : name === 'yarn' && !berry ? ' --ignore-engines' : '';
-  const execPrefix = {
-    npm: 'npx --no-install',
-    pnpm: `${program} exec`,
-    yarn: `${program} run`,
-    bun: `${program} run`,
-  };
+  const executor = name === 'npm' ? 'npx --no-install' : `${program} ${name === 'pnpm' ? 'exec' : 'run'}`;
+  const whyFetched = found ? 'the one on PATH is another version' : 'it is not on PATH';
   return {
-    label: isInstalled
-      ? name
-      : `${name} (through npx, as ${found ? 'the one on PATH is another version' : 'it is not on PATH'})`,
+    label: isInstalled ? name : `${name} (through npx, as ${whyFetched})`,
     install: `${program} ${isLocked ? locked : unlocked}`,
     unlockedInstall: isLocked || lenience ? `${program} ${unlocked}${lenience}` : undefined,
     run: (script, flags) => `${program} run ${script}${flags ? `${name === 'npm' ? ' --' : ''} ${flags}` : ''}`,
-    exec: (command) => `${execPrefix[name]} ${command}`,
+    exec: (command) => `${executor} ${command}`,
   };
 }

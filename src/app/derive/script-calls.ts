@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { commandsOf, fromProgram, shellWords } from './command-line.ts';
-import { readPackage } from './manifest.ts';
+import { type Package, readManifest } from './manifest.ts';
 import type { FolderCommand } from './stack.ts';
 import { workspaceAround } from './workspace.ts';
 
 /** A command that has a package manager run a script. */
-export interface ScriptCall {
+interface ScriptCall {
   folder: string;
   script: string;
   text: string;
@@ -38,7 +38,7 @@ export async function scriptCall({ folder: from, command }: FolderCommand): Prom
     else if (!isOwn || !/^(?:-|run(?:-script)?$)/.test(word)) rest.push(word);
   }
   const [script = '', ...flags] = rest;
-  const text = (await readPackage(folder))?.manifest.scripts[script];
+  const text = (await readManifest(folder)).scripts[script];
   return text ? { folder, script, text, flags } : undefined;
 }
 
@@ -62,3 +62,6 @@ export async function programsRunBy(line: FolderCommand, depth = 0): Promise<Fol
   });
   return (await Promise.all(found)).flat();
 }
+
+export const programsOfScript = ({ folder, manifest }: Package, script = ''): Promise<FolderCommand[]> =>
+  programsRunBy({ folder, command: manifest.scripts[script] ?? '' });

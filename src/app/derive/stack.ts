@@ -71,7 +71,25 @@ export interface StackFolder {
   stack: Stack;
 }
 
+/** What a stack says of itself, where its language gives the rest. */
+export type StackTraits = Omit<Stack, 'language' | 'role' | 'ways'> & Partial<Pick<Stack, 'role'>>;
+
+type OptionalCommand = string | false | undefined;
+type Commands = OptionalCommand | OptionalCommand[];
+
+/** A start method in plain commands, which all run in the app's own folder. */
+export interface Recipe extends Omit<StartMethod, 'root' | 'build' | 'serve' | 'dataSetup'> {
+  build?: Commands;
+  serve: string;
+  dataSetup?: Omit<DataSetup, 'migrate' | 'seed'> & { migrate?: Commands; seed?: Commands };
+}
+
 /** The commands that are given, as steps in a folder. */
-export function stepsIn(folder: string, ...commands: (string | false | undefined)[]): FolderCommand[] {
-  return commands.flatMap((command) => (command ? { folder, command } : []));
+export function stepsIn(folder: string, ...commands: Commands[]): FolderCommand[] {
+  return commands.flat().flatMap((command) => (command ? { folder, command } : []));
+}
+
+export function methodOf({ folder }: AppFolder, { build, serve, dataSetup: data, ...rest }: Recipe): StartMethod {
+  const dataSetup = data && { ...data, migrate: stepsIn(folder, data.migrate), seed: stepsIn(folder, data.seed) };
+  return { ...rest, root: folder, build: stepsIn(folder, build), serve: { folder, command: serve }, dataSetup };
 }

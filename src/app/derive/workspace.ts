@@ -1,13 +1,9 @@
 import path from 'node:path';
 import { glob } from 'tinyglobby';
 import { z } from 'zod';
+import { AppFolder } from './app-folder.ts';
 import { fromYaml, readTextFile, upToRepository } from './folder.ts';
 import { dependenciesOf, type Package, readPackage } from './manifest.ts';
-
-export interface Workspace {
-  root: string;
-  members: Package[];
-}
 
 const pnpmWorkspace = z.object({ packages: z.array(z.string()) });
 
@@ -28,7 +24,7 @@ export async function workspaceMembers(root: string): Promise<Package[]> {
 }
 
 /** The workspace that a package is the root or a member of. A package on its own is a workspace with no members. */
-export async function workspaceAround(folder: string): Promise<Workspace> {
+export async function workspaceAround(folder: string): Promise<{ root: string; members: Package[] }> {
   for (const root of await upToRepository(folder)) {
     const members = await workspaceMembers(root);
     if (members.some((member) => root === folder || member.folder === folder)) return { root, members };
@@ -36,8 +32,9 @@ export async function workspaceAround(folder: string): Promise<Workspace> {
   return { root: folder, members: [] };
 }
 
-/** The members that a package depends on, each after those that it depends on itself. */
-export function neededMembers(app: Package, { members }: Workspace): Package[] {
+/** The members of its workspace that a package depends on, each after those that it depends on itself. */
+export async function librariesOf(app: AppFolder): Promise<AppFolder[]> {
+  const { members } = await workspaceAround(app.folder);
   const seen = new Set([app.folder]);
   const neededBy = (dependent: Package): Package[] =>
     Object.keys(dependenciesOf(dependent)).flatMap((name) => {
@@ -46,5 +43,5 @@ export function neededMembers(app: Package, { members }: Workspace): Package[] {
       seen.add(member.folder);
       return [...neededBy(member), member];
     });
-  return neededBy(app);
+  return Promise.all(neededBy(app).map(({ folder }) => AppFolder.at(folder, app.project)));
 }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import jsonc from 'jsonc-parser';
 import { readText } from '../../host/files.ts';
+import { captures } from '../derive/folder.ts';
 import type { StartCommand } from '../start/commands.ts';
 import { isPlainInstall } from './installers.ts';
 
@@ -20,10 +21,9 @@ function pathsNamedBy(file: string, text: string): string[] {
     const fields = Object.entries(jsonc.parse(text) ?? {}).filter(([name]) => DEPENDENCY_FIELD.test(name));
     return textsIn(fields.map(([, value]) => value)).flatMap((spec) => spec.replace(/^file:(?:\/\/)?/, '') || []);
   }
-  if (file.endsWith('.yaml')) return [...text.matchAll(/\bfile:([^\s'"]+)/g)].map(([, target = '']) => target);
+  if (file.endsWith('.yaml')) return captures(text, /\bfile:([^\s'"]+)/g);
   if (!/\.(?:txt|in)$/.test(file)) return [];
-  const included = /^\s*(?:-[rcf]|--(?:requirement|constraint|find-links))[\s=]*(\S+)/gm;
-  return [...text.matchAll(included)].map(([, target = '']) => target);
+  return captures(text, /^\s*(?:-[rcf]|--(?:requirement|constraint|find-links))[\s=]*(\S+)/gm);
 }
 
 /** Those of a checkout's files that decide what an install leaves; undefined if it reads files from elsewhere too. */

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { readText } from '../../host/files.ts';
+import { readManifest, readOtherFields } from '../derive/manifest.ts';
 import type { StartCommand } from '../start/commands.ts';
 import { foldersUpTo } from '../start/environment.ts';
 import { NODE_TOOL } from './installers.ts';
@@ -8,16 +9,6 @@ import type { InstallInventory } from './inventory.ts';
 const EVENTS = ['preinstall', 'install', 'postinstall', 'preprepare', 'prepare', 'postprepare'];
 /** It asks which package manager runs it, and none does here. */
 const MANAGER_CHECK = /^npx (?:-\S+ )*only-allow \w+$/;
-
-async function readManifest(
-  file: string,
-): Promise<{ name?: string; version?: string; scripts?: Record<string, unknown> }> {
-  try {
-    return JSON.parse((await readText(file)) ?? '') ?? {};
-  } catch {
-    return {};
-  }
-}
 
 async function skipsScripts(root: string, { text, cwd, env }: StartCommand): Promise<boolean> {
   const files = await Promise.all(foldersUpTo(root, cwd).map((folder) => readText(path.join(folder, '.npmrc'))));
@@ -51,11 +42,10 @@ export async function ownScripts(
   const commands: StartCommand[] = [];
   for (const folder of folders.sort((one, other) => depth(other) - depth(one))) {
     const cwd = path.join(root, folder);
-    const { name, version, scripts } = await readManifest(path.join(cwd, 'package.json'));
+    const [{ name, scripts }, { version }] = [await readManifest(cwd), await readOtherFields(cwd)];
     for (const event of EVENTS) {
-      const script = scripts?.[event];
-      if (typeof script !== 'string' || MANAGER_CHECK.test(script) || (isPlugAndPlay && event.endsWith('prepare')))
-        continue;
+      const script = scripts[event];
+      if (script === undefined || MANAGER_CHECK.test(script) || (isPlugAndPlay && event.endsWith('prepare'))) continue;
       const about = { npm_lifecycle_event: event, npm_package_name: name, npm_package_version: version };
       const env = { ...install.env, ...about, INIT_CWD: install.cwd };
       commands.push({ stage: 'install', text: isPlugAndPlay ? `yarn run ${event}` : script, cwd, env });

@@ -1,5 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { FailureClass, StartFailure } from '../../core/change.ts';
 import type { Context, Environment } from '../../core/context.ts';
 import { LIMITS } from '../../core/limits.ts';
@@ -32,11 +33,8 @@ export interface StartedCommand {
 
 /** Carries a failure up to `deploy`, which returns it as a value. */
 export class StartError extends Error {
-  readonly failure: StartFailure;
-
-  constructor(failure: StartFailure) {
+  constructor(readonly failure: StartFailure) {
     super(failure.lines.join('\n'));
-    this.failure = failure;
   }
 }
 
@@ -111,15 +109,10 @@ export class CommandRunner {
     const { signal, env } = this.context;
     const limitMs = Number(env.LOOKSEE_COMMAND_TIMEOUT_MS) || LIMITS.commandMs.value;
     const { process, failed } = await this.start(command);
-    let giveUp = () => {};
-    const givenUp = new Promise<undefined>((resolve) => {
-      giveUp = () => resolve(undefined);
-    });
-    const timer = setTimeout(giveUp, Math.min(limitMs, 2 ** 31 - 1));
-    signal.addEventListener('abort', giveUp);
-    const exit = signal.aborted ? undefined : await Promise.race([process.exited, givenUp]);
-    clearTimeout(timer);
-    signal.removeEventListener('abort', giveUp);
+    const ended = new AbortController();
+    const timer = sleep(Math.min(limitMs, 2 ** 31 - 1), undefined, { signal: AbortSignal.any([signal, ended.signal]) });
+    const exit = await Promise.race([process.exited, timer.catch(() => undefined)]);
+    ended.abort();
     signal.throwIfAborted();
     if (!exit) throw failed(`It did not finish in ${limitMs / 1000} s (LOOKSEE_COMMAND_TIMEOUT_MS).`, 'ambiguous');
     if (exit.code !== 0) throw failed();

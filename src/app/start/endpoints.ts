@@ -41,14 +41,17 @@ const invalid = (message: string, hint: string) => new DefectError('config_valid
 /** Each service after those that it needs, and otherwise as listed. */
 function inOrderOfNeeds(services: Service[]): Service[] {
   const ordered = new Set<Service>();
-  const add = (service: Service, way: string[]) => {
-    if (way.includes(service.name)) {
-      throw invalid(`Services need each other: ${[...way, service.name].join(' → ')}.`, 'Remove one of these "needs".');
+  const add = (service: Service, chain: string[]) => {
+    if (chain.includes(service.name)) {
+      throw invalid(
+        `Services need each other: ${[...chain, service.name].join(' → ')}.`,
+        'Remove one of these "needs".',
+      );
     }
     for (const name of ordered.has(service) ? [] : (service.needs ?? [])) {
       const needed = services.find((other) => other.name === name);
       if (!needed) throw invalid(`The service ${service.name} needs ${name}, which is no service.`, 'Correct "needs".');
-      add(needed, [...way, service.name]);
+      add(needed, [...chain, service.name]);
     }
     ordered.add(service);
   };
@@ -66,7 +69,7 @@ function refuseTwins({ services = [], databases = [], serve }: Runbook): void {
 }
 
 /** The services in the order in which they start, and the app last. */
-export async function planEndpoints(runbook: Runbook, wishes: PortOptions, ports: PortMap, held: Teardown) {
+export async function planEndpoints(runbook: Runbook, options: PortOptions, ports: PortMap, held: Teardown) {
   refuseTwins(runbook);
   const { serve, services = [] } = runbook;
   const endpoints: ServiceEndpoint[] = [];
@@ -75,9 +78,9 @@ export async function planEndpoints(runbook: Runbook, wishes: PortOptions, ports
   for (const one of [...inOrderOfNeeds(services), serve]) {
     const { port, ...rest } = one;
     const name = 'name' in one ? one.name : undefined;
-    const real = (name === undefined && wishes.sharedPort) || held.use(await reservePort()).port;
+    const real = (name === undefined && options.sharedPort) || held.use(await reservePort()).port;
     const usual =
-      wishes.realPorts || (one === serve && isToldAddress)
+      options.realPorts || (one === serve && isToldAddress)
         ? real
         : FIRST_PUBLIC_PORT + services.indexOf(one as Service) + 1;
     const publicPort = typeof port === 'number' ? port : usual;

@@ -49,18 +49,15 @@ export interface PlannedSide {
 export const keptVariable = (name: string): string =>
   `Looksee kept ${name} from it. The run-book's "env": {"${name}": "\${${name}}"} passes it.`;
 
+const keptAddress = (address: string): string =>
+  `Looksee kept it from ${address}, which was not started for it. Add "databases" or "services" to the run-book.`;
+
 async function keptFrom({ lines }: StartFailure, withheld: NamedValue[], ports: PortMap): Promise<string[]> {
   const words = lines.join(' ').split(/\W+/);
   const barred = (await ports.called()).filter((one) => ports.rules.barred.some((port) => one === `localhost:${port}`));
   const [address] = [...(await ports.refused()), ...barred];
-  return [
-    ...withheld.flatMap(([name]) => (words.includes(name) ? keptVariable(name) : [])).slice(0, 1),
-    ...(address
-      ? [
-          `Looksee kept it from ${address}, which was not started for it. Add "databases" or "services" to the run-book.`,
-        ]
-      : []),
-  ];
+  const [name] = withheld.find(([each]) => words.includes(each)) ?? [];
+  return [...(name === undefined ? [] : [keptVariable(name)]), ...(address ? [keptAddress(address)] : [])];
 }
 
 export async function planSide(

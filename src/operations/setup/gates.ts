@@ -1,11 +1,11 @@
-import type { FailureClass, StartFailure } from '../../core/change.ts';
+import type { StartFailure } from '../../core/change.ts';
 import type { Runbook } from '../../core/runbook.ts';
 
 /** One attempt to start the app from a clean checkout. */
 export interface SetupRound {
   runbook: Runbook;
   reason: string;
-  failure?: { stage: StartFailure['stage']; command: string; class: FailureClass; lines: string[]; hint: string };
+  failure?: StartFailure & { hint: string };
 }
 
 /** A command of the proposal. Only `serve` cannot be left out. */

@@ -1,7 +1,6 @@
 import type { DerivedApp, RunbookCandidate } from '../../app/derive/candidate.ts';
 import { NOTHING_TO_DERIVE, severalApps } from '../../app/derive/derive.ts';
 import { findApps, likeliestApps } from '../../app/derive/find-apps.ts';
-import { wayTo } from '../../app/derive/folder.ts';
 import type { StartFailure } from '../../core/change.ts';
 import type { Environment } from '../../core/context.ts';
 import { DefectError } from '../../core/defect.ts';
@@ -22,7 +21,6 @@ export interface RunbookDraft extends Partial<Pick<RunbookCandidate, 'concession
 }
 
 interface ProjectInspection {
-  folder: string;
   apps: DerivedApp[];
   likeliest: DerivedApp[];
   /** The candidates of each app. */
@@ -32,8 +30,11 @@ interface ProjectInspection {
 export async function inspectProject(folder: string, home: string, env: Environment): Promise<ProjectInspection> {
   const apps = await findApps(folder, env, home);
   const candidates = new Map(await Promise.all(apps.map(async (app) => [app, await app.candidates()] as const)));
-  return { folder, apps, likeliest: await likeliestApps(folder, apps), candidates };
+  return { apps, likeliest: await likeliestApps(folder, apps), candidates };
 }
+
+const wasTried = (runbook: Runbook, rounds: SetupRound[]): boolean =>
+  rounds.some((round) => hashSortedJson(round.runbook) === hashSortedJson(runbook));
 
 /** Holds the run-book on offer, and changes it as notes and failures come in. */
 export class RunbookProposer {
@@ -51,16 +52,12 @@ export class RunbookProposer {
     return (this.#app && this.#inspection.candidates.get(this.#app)) ?? [];
   }
 
-  #placeOf(app: DerivedApp): string {
-    return wayTo(this.#inspection.folder, app.folder) ?? '.';
-  }
-
   /** Why there is nothing on offer. */
   obstacle(): DefectError {
-    const { folder, likeliest } = this.#inspection;
+    const { likeliest } = this.#inspection;
     const [app] = likeliest;
-    const message = app ? severalApps(folder, likeliest).message : NOTHING_TO_DERIVE;
-    const note = app ? this.#placeOf(app) : 'serve: COMMAND ${PORT}';
+    const message = app ? severalApps(likeliest).message : NOTHING_TO_DERIVE;
+    const note = app?.place ?? 'serve: COMMAND ${PORT}';
     return new DefectError('no_runbook', message, `Say what to start: \`looksee setup --note '${note}'\`.`);
   }
 
@@ -70,12 +67,11 @@ export class RunbookProposer {
       runbook,
       reason: this.current?.reason ?? this.obstacle().message,
       steps: runbook ? stepsOf(runbook) : [],
-      apps: this.#inspection.apps.map((app) => this.#placeOf(app)),
+      apps: this.#inspection.apps.map(({ place }) => place),
       remarks: [...remarks, ...(this.current?.remarks ?? [])],
       rounds,
       byModel: this.current?.byModel,
-      hasFailed:
-        runbook !== undefined && rounds.some((round) => hashSortedJson(round.runbook) === hashSortedJson(runbook)),
+      hasFailed: runbook !== undefined && wasTried(runbook, rounds),
     };
   }
 
@@ -91,11 +87,10 @@ export class RunbookProposer {
   #draftFor(note: string): RunbookDraft | undefined {
     const runbook = amendedBy(note, this.current?.runbook);
     if (runbook) return { runbook, reason: 'As the note asked', remarks: this.current?.remarks };
-    const name = note.replace(/^\.\/(?=.)|\/$/g, '');
-    const app = this.#inspection.apps.find((each) => {
-      const place = this.#placeOf(each);
-      return [each.name, place, place.split('/').at(-1)].includes(name);
-    });
+    const wanted = note.replace(/^\.\/(?=.)|\/$/g, '');
+    const app = this.#inspection.apps.find(({ name, place }) =>
+      [name, place, place.split('/').at(-1)].includes(wanted),
+    );
     if (app) {
       this.#app = app;
       return this.#candidates[0];
@@ -111,8 +106,7 @@ export class RunbookProposer {
   /** Moves on to a candidate that has not been tried, if there is one that could do better. */
   moveOn(rounds: SetupRound[], failure: StartFailure): void {
     if (!this.current || this.current.isUsers) return;
-    const tried = new Set(rounds.map(({ runbook }) => hashSortedJson(runbook)));
-    const untried = this.#candidates.filter(({ runbook }) => !tried.has(hashSortedJson(runbook)));
+    const untried = this.#candidates.filter(({ runbook }) => !wasTried(runbook, rounds));
     const promising = stillPromising(untried, this.current, failure);
     this.current = nextCandidate(promising, this.current, failure) ?? this.current;
   }

@@ -113,7 +113,7 @@ async function playRounds(context: Context, trial: RunbookTrial, options: Ranked
     if (!skipsBase && (await trial.baseStarts())) return { chosen: option, failures };
     failures.push({ ...failure, reason: option.reason });
     if (next) context.emit({ type: 'notice', text: `\`${failure.command}\` failed. Trying ${next.reason}.` });
-    option = untried.find((other) => other === next);
+    option = next;
     untried = untried.filter((other) => other !== next);
   }
   return { failures };

@@ -30,6 +30,9 @@ async function resumed(deployment: Deployment): Promise<Deployment> {
 
 /** The two sides of a change, as running apps. */
 export class Deployments implements AsyncDisposable {
+  /** A hash of all that decides how base behaves, besides its tree. */
+  inputsKey = '';
+  findings: Finding[] = [];
   readonly #context: Context;
   readonly #input: DeploymentsInput;
   readonly #sides: { head: StartableSide; base?: StartableSide };
@@ -38,10 +41,8 @@ export class Deployments implements AsyncDisposable {
   readonly #paused = new Set<Side>();
   /** These are settled by `open`. */
   #choice!: RunbookChoice;
-  #inputsKey = '';
   #mayShareData = false;
   #hasOutsideLinks = false;
-  #findings: Finding[] = [];
 
   private constructor(context: Context, input: DeploymentsInput) {
     const { project, change, counts } = input;
@@ -66,11 +67,6 @@ export class Deployments implements AsyncDisposable {
     }
   }
 
-  /** A hash of all that decides how base behaves, besides its tree. */
-  get inputsKey(): string {
-    return this.#inputsKey;
-  }
-
   /** Whether the sides have no data in common. A copied `.env` may lead both to the same store. */
   get areApart(): boolean {
     return !this.#mayShareData || Boolean(this.runbook('head').disposable && this.runbook('base').disposable);
@@ -84,10 +80,6 @@ export class Deployments implements AsyncDisposable {
   /** Whether an earlier run's captures of the base could stand for this one's. A shared port is chosen anew each time. */
   get isBaseRepeatable(): boolean {
     return !this.takeTurns && !this.#hasOutsideLinks;
-  }
-
-  get findings(): Finding[] {
-    return this.#findings;
   }
 
   /** Base's may be its own; until base has been started, this is the likeliest. */
@@ -141,7 +133,7 @@ export class Deployments implements AsyncDisposable {
     const { head, base } = this.#sides;
     const { folder, copied, outsideLinks } = await head.checkout();
     this.#hasOutsideLinks = outsideLinks.hadAny;
-    this.#findings = await bootstrap(context, {
+    this.findings = await bootstrap(context, {
       ...this.#input,
       folder,
       startHead: async (choice) => {
@@ -155,7 +147,7 @@ export class Deployments implements AsyncDisposable {
     });
     const data = await (await this.#serversOf('head'))?.data();
     this.#mayShareData = !data?.isOwn && (copied.length > 0 || Boolean(data?.outside.length));
-    this.#inputsKey = hashSortedJson([
+    this.inputsKey = hashSortedJson([
       this.#choice,
       this.#input.baseConfig?.runbook,
       head.variables,

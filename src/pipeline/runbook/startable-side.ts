@@ -3,22 +3,17 @@ import { deploy } from '../../app/deploy.ts';
 import { suppliedVariables } from '../../app/derive/supplied-variables.ts';
 import { RunbookProofs } from '../../app/proof.ts';
 import { runbookFingerprint } from '../../app/proof-inputs.ts';
+import type { DeployOptions } from '../../app/start/plan-side.ts';
 import { ensureWorkDir, type Project } from '../../config/project.ts';
 import type { Change, Deployment, Revision } from '../../core/change.ts';
 import type { Context } from '../../core/context.ts';
 import type { Runbook } from '../../core/runbook.ts';
 import { readText } from '../../host/files.ts';
 
-export interface SideSource {
+interface SideSource extends Pick<DeployOptions, 'label' | 'counts' | 'restorable'> {
   project: Project;
   change: Pick<Change, 'projectPath'>;
   revision: Revision;
-  /** What progress calls it. */
-  label: string;
-  /** Has its Node processes count what they run. */
-  counts?: boolean;
-  /** Keeps a copy of its seeded data. */
-  restorable?: boolean;
 }
 
 export async function stampProof(project: Project, fingerprint: string): Promise<void> {

@@ -1,13 +1,14 @@
 import path from 'node:path';
+import { unlessEmpty } from '../../../core/collections.ts';
 import type { Database } from '../../../core/runbook.ts';
 import type { EnvVariables } from '../../start/environment.ts';
-import { AppFolder, type NamedText } from '../app-folder.ts';
+import type { AppFolder, NamedText } from '../app-folder.ts';
 import { type ComposeFile, readCompose } from '../declared/compose.ts';
 import { settingsExamples, settingsOf } from '../settings-files.ts';
 import { word } from '../shell.ts';
 import { type DatabaseKind, type DataSetup, type FolderCommand, type Stack, stepsIn } from '../stack.ts';
 import { variablesRead } from '../variables-read.ts';
-import { neededMembers, workspaceAround } from '../workspace.ts';
+import { librariesOf } from '../workspace.ts';
 import { namesFixedIn, remoteDatabaseIn } from './fixed-address.ts';
 import { isSql, kindAt, kindsUsed } from './kinds.ts';
 import { databaseChosenBy, isRunByApp, sqlFilesOf, sqliteSetup } from './sql-files.ts';
@@ -60,24 +61,13 @@ const MADE_UP_SECRET = 'made-up-by-looksee-and-the-same-on-both-sides';
 const ONLY_IN_A_CONTAINER =
   /^(?:PORT|HOST|NODE_ENV|RAILS_ENV|APP_ENV|FLASK_ENV|DJANGO_SETTINGS_MODULE)$|_(?:HOST|PORT|URL|URI|PATH|DIR|FILE)$/;
 
-const merged = async (all: Promise<EnvVariables>[]): Promise<EnvVariables> =>
-  Object.assign({}, ...(await Promise.all(all)));
-const dataCommands = ({ migrate = [], guessedMigrate = [], seed = [] }: DataSetup) => [
-  ...migrate,
-  ...guessedMigrate,
-  ...seed,
-];
+const dataCommands = (setup: DataSetup) => [setup.migrate ?? [], setup.guessedMigrate ?? [], setup.seed ?? []].flat();
 
 const distinct = (apps: AppFolder[]): AppFolder[] => [...new Map(apps.map((app) => [app.folder, app])).values()];
 
-async function withLibraries(app: AppFolder): Promise<AppFolder[]> {
-  const libraries = neededMembers(app, await workspaceAround(app.folder));
-  return [app, ...(await Promise.all(libraries.map(({ folder }) => AppFolder.at(folder, app.project))))];
-}
-
 async function gatherEvidence(processFolders: ProcessFolder[], root: AppFolder): Promise<DataEvidence> {
   const active = processFolders.filter(({ isStatic }) => !isStatic);
-  const apps = distinct((await Promise.all(active.map(({ app }) => withLibraries(app)))).flat());
+  const apps = distinct((await Promise.all(active.map(async ({ app }) => [app, ...(await librariesOf(app))]))).flat());
   const places = distinct([root, ...processFolders.map(({ app }) => app), ...apps]);
   const composeFiles = await Promise.all(places.map(readCompose));
   return {
@@ -86,20 +76,14 @@ async function gatherEvidence(processFolders: ProcessFolder[], root: AppFolder):
     dataSetups: active.flatMap(({ dataSetup }) => dataSetup ?? []),
     sources: (await Promise.all(apps.map((app) => app.sources()))).flat(),
     read: [...new Set((await Promise.all(apps.map(variablesRead))).flat())],
-    settings: await merged(places.map((app) => settingsOf(app))),
+    settings: Object.assign({}, ...(await Promise.all(places.map(settingsOf)))),
     composeFiles,
     composed: Object.assign({}, ...composeFiles.map(({ variables }) => variables)),
   };
 }
 
-async function kindsOf({
-  apps,
-  dataSetups,
-  sources,
-  settings,
-  composed,
-  composeFiles,
-}: DataEvidence): Promise<DatabaseKind[]> {
+async function kindsOf(evidence: DataEvidence): Promise<DatabaseKind[]> {
+  const { apps, dataSetups, sources, settings, composed, composeFiles } = evidence;
   if (apps.length === 0) return [];
   const stated = dataSetups.flatMap(({ kinds = [] }) => kinds);
   const inCompose = composeFiles.flatMap(({ databases }) => databases.map(({ kind }) => kind));
@@ -146,7 +130,7 @@ async function describeDatabase(
     kind,
     database: databaseChosenBy(files) ?? fixed.database ?? composed?.database,
     user: kind === 'postgres' ? (fixed.user ?? composed?.user) : undefined,
-    load: load.length > 0 ? load : undefined,
+    load: unlessEmpty(load),
   };
 }
 

@@ -55,11 +55,9 @@ export function namesFixedIn(sources: NamedText[], kind: DatabaseKind): { databa
     const text = sources.find(
       (source) => pattern.test(source.text) && /host|server|mysqli|pool/i.test(source.text),
     )?.text;
-    if (text)
-      return {
-        database: pattern.exec(text)?.[1],
-        user: USER_SETTINGS.map((each) => each.exec(text)?.[1]).find(Boolean),
-      };
+    if (!text) continue;
+    const user = USER_SETTINGS.map((each) => each.exec(text)?.[1]).find(Boolean);
+    return { database: pattern.exec(text)?.[1], user };
   }
   return {};
 }

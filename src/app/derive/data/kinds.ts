@@ -63,7 +63,7 @@ export function kindAt(address: string | undefined): DatabaseKind | undefined {
 }
 
 /** The kinds that the app has a client for: the ones that it runs with, then any that it has for development. */
-async function driven(app: AppFolder): Promise<DatabaseKind[]> {
+async function kindsWithDriver(app: AppFolder): Promise<DatabaseKind[]> {
   const [gemfile, goModule, sources] = await Promise.all([app.text('Gemfile'), app.text('go.mod'), app.sources()]);
   const packages = [
     ...Object.keys(app.manifest.dependencies),
@@ -86,7 +86,7 @@ export async function kindsUsed(
   composed: DatabaseKind[],
 ): Promise<DatabaseKind[]> {
   const sources = (await Promise.all(apps.map((app) => app.sources()))).flat();
-  const drivers = (await Promise.all(apps.map(driven))).flat();
+  const drivers = (await Promise.all(apps.map(kindsWithDriver))).flat();
   const configured = sources
     .filter(({ name }) => ORM_CONFIG.test(name))
     .flatMap(({ name, text }) =>

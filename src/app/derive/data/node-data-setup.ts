@@ -1,10 +1,9 @@
-import { z } from 'zod';
-import { AppFolder } from '../app-folder.ts';
+import type { AppFolder } from '../app-folder.ts';
 import { shellWords } from '../command-line.ts';
-import { configCode, readJsonFile } from '../folder.ts';
-import type { Package } from '../manifest.ts';
+import { configCode } from '../folder.ts';
+import { readOtherFields } from '../manifest.ts';
 import type { PackageManager } from '../package-manager.ts';
-import { programsRunBy } from '../script-calls.ts';
+import { programsOfScript } from '../script-calls.ts';
 import { word } from '../shell.ts';
 import { type DataSetup, stepsIn } from '../stack.ts';
 import { ownVariable } from './variables.ts';
@@ -31,7 +30,6 @@ const SEEDING_FILE =
 const FOLLOWS_THE_APP =
   /^(?:node|tsx|ts-node\S*|babel-node|vite-node|bun|tsc|knex|sequelize(?:-cli)?|typeorm\S*|mikro-orm|node-pg-migrate|db-migrate|migrate-mongo|kysely|drizzle-kit (?:migrate|push)|echo)(?: |$)/;
 
-const prismaSettings = z.object({ prisma: z.object({ seed: z.string() }) });
 const hasFiles = async (app: AppFolder, pattern: string): Promise<boolean> => (await app.files(pattern)).length > 0;
 
 /** The ORMs, each with the commands that it has for a package; undefined where the package does not use it. */
@@ -41,8 +39,7 @@ const ORMS: ((app: AppFolder) => Promise<DataCommands | undefined>)[] = [
     const [schema] = await app.read(await app.files('**/*.prisma'));
     if (!schema) return undefined;
     const hasSeed =
-      prismaSettings.safeParse(await readJsonFile(app.folder, 'package.json')).success ||
-      /\bseed:/.test(await configCode(app.folder, 'prisma.config'));
+      (await readOtherFields(app.folder)).prisma || /\bseed:/.test(await configCode(app.folder, 'prisma.config'));
     return {
       generate: `prisma generate${/\btypedSql\b/.test(schema.text) ? ' --sql' : ''}`,
       migrate: (await hasFiles(app, '**/migrations/*/migration.sql')) ? 'prisma migrate deploy' : 'prisma db push',
@@ -79,15 +76,15 @@ const neverEnds = (code: string): boolean =>
   !/\.(?:end|close|disconnect|destroy|exit)\b/.test(code);
 
 /** The command for a file that is there to be run by hand: one of this name that the app does not load. */
-async function looseScript(app: AppFolder, name: RegExp): Promise<string[]> {
+async function looseScript(app: AppFolder, name: RegExp): Promise<string | undefined> {
   const sources = await app.sources();
   const file = sources.find((source) => name.test(source.name) && !neverEnds(source.text));
   const stem = /([\w-]+)(?:\/index)?\.\w+$/.exec(file?.name ?? '')?.[1];
   const loads = new RegExp(`(?:require\\(|from |import )["'][^"']*/${stem}(?:/index)?(?:\\.\\w+)?["']`);
-  if (!file || sources.some((source) => source !== file && loads.test(source.text))) return [];
+  if (!file || sources.some((source) => source !== file && loads.test(source.text))) return undefined;
   const kind = /\bmongo/i.test(file.text) ? 'mongodb' : /["']pg["']/.test(file.text) && 'postgres';
   const takesAddress = kind && /\bargv(?:\[2\]|\.slice\(2\))/.test(file.text);
-  return [`node ${word(file.name)}${takesAddress ? ` ${ownVariable(kind, 'URL')}` : ''}`];
+  return `node ${word(file.name)}${takesAddress ? ` ${ownVariable(kind, 'URL')}` : ''}`;
 }
 
 async function readDataSetup(app: AppFolder, manager: PackageManager): Promise<DataSetup> {
@@ -96,7 +93,7 @@ async function readDataSetup(app: AppFolder, manager: PackageManager): Promise<D
   const remarks: string[] = [];
   async function script(names: RegExp[], otherwise: string | undefined): Promise<string | undefined> {
     for (const name of names.flatMap((shape) => Object.keys(manifest.scripts).filter((each) => shape.test(each)))) {
-      const programs = await programsRunBy({ folder, command: manifest.scripts[name] ?? '' });
+      const programs = await programsOfScript(app, name);
       const isOwn = programs.length > 0 && programs.every(({ command }) => FOLLOWS_THE_APP.test(command));
       const isAboutData = name !== 'setup' || programs.some(({ command }) => /db|database|migrat/i.test(command));
       const files = await app.read(programs.flatMap(({ command }) => shellWords(command).slice(1)));
@@ -115,16 +112,15 @@ async function readDataSetup(app: AppFolder, manager: PackageManager): Promise<D
   return {
     generate: stepsIn(folder, orm.generate && manager.exec(orm.generate)),
     migrate: stepsIn(folder, migrate),
-    guessedMigrate: stepsIn(folder, ...(migrate ? [] : await looseScript(app, MIGRATING_FILE))),
-    seed: stepsIn(folder, ...(seed ? [seed] : await looseScript(app, SEEDING_FILE))),
+    guessedMigrate: stepsIn(folder, !migrate && (await looseScript(app, MIGRATING_FILE))),
+    seed: stepsIn(folder, seed ?? (await looseScript(app, SEEDING_FILE))),
     remarks,
   };
 }
 
 /** How a package, or those of its workspace that it needs, makes and fills its tables. */
-export async function nodeDataSetup(app: AppFolder, libraries: Package[], manager: PackageManager): Promise<DataSetup> {
-  const others = await Promise.all(libraries.map(({ folder }) => AppFolder.at(folder, app.project)));
-  const all = await Promise.all([app, ...others].map((each) => readDataSetup(each, manager)));
+export async function nodeDataSetup(packages: AppFolder[], manager: PackageManager): Promise<DataSetup> {
+  const all = await Promise.all(packages.map((each) => readDataSetup(each, manager)));
   return {
     generate: all.flatMap(({ generate = [] }) => generate),
     migrate: all.find(({ migrate }) => migrate?.length)?.migrate,

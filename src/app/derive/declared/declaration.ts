@@ -8,6 +8,13 @@ export interface ShellLine extends FolderCommand {
   assignments?: string;
 }
 
+export interface DeclaredLines {
+  source: string;
+  lines: ShellLine[];
+  /** It counts only where it starts several processes: of one, the table of stacks knows as much. */
+  ifSeveral?: boolean;
+}
+
 /** One process that such a line comes to. */
 export interface DeclaredProcess extends ShellLine {
   name: string;

@@ -1,15 +1,8 @@
 import type { AppFolder } from '../app-folder.ts';
 import { commandsOf, fromProgram, shellWords } from '../command-line.ts';
-import { portIn, type ShellLine, type StartDeclaration } from './declaration.ts';
+import { type DeclaredLines, portIn, type ShellLine, type StartDeclaration } from './declaration.ts';
 import { playwrightServers } from './playwright.ts';
 import { processesOf } from './processes.ts';
-
-interface DeclaredLines {
-  source: string;
-  lines: ShellLine[];
-  /** It counts only where it starts several processes: of one, the table of stacks knows as much. */
-  ifSeveral?: boolean;
-}
 
 const STARTING_SCRIPT =
   /^(?:start|dev|develop|serve|both|all|fullstack|(?:start|dev)[:-](?:dev|all|both|full\w*|local))$/;
@@ -37,13 +30,8 @@ function startServerAndTest({ folder, manifest }: AppFolder): DeclaredLines[] {
     const lines = words.flatMap((address, at): ShellLine[] => {
       if (!IS_ADDRESS.test(address)) return [];
       const server = words[at - 1] ?? 'start';
-      return [
-        {
-          folder,
-          command: server in manifest.scripts ? `npm run ${server}` : server,
-          port: portIn(address.replace(/^\d+$/, ':$&')),
-        },
-      ];
+      const command = server in manifest.scripts ? `npm run ${server}` : server;
+      return [{ folder, command, port: portIn(address.replace(/^\d+$/, ':$&')) }];
     });
     return lines.length > 0 ? { source: `start-server-and-test in the script "${name}"`, lines } : [];
   });
@@ -67,21 +55,15 @@ async function makeTarget(app: AppFolder): Promise<DeclaredLines[]> {
     [...targets].find(
       ([whole]) => /serve|http|port|listen/i.test(whole) && !/docker|podman|sudo|kube|compose/i.test(whole),
     ) ?? [];
-  return name
-    ? [
-        {
-          source: `the Makefile's target "${name}"`,
-          lines: [{ folder: app.folder, command: `make ${name}`, name: 'web' }],
-        },
-      ]
-    : [];
+  const lines = [{ folder: app.folder, command: `make ${name}`, name: 'web' }];
+  return name ? [{ source: `the Makefile's target "${name}"`, lines }] : [];
 }
 
 /** What a folder says of how it is started, the most telling first. Its Makefile counts only if it is asked for. */
 export async function declarationsOf(app: AppFolder, { withMakefile = false } = {}): Promise<StartDeclaration[]> {
   const readings: DeclaredLines[] = [
     ...startingScripts(app),
-    ...[(await playwrightServers(app)) ?? []].flat(),
+    ...(await playwrightServers(app)),
     ...(await procfile(app)),
     ...startServerAndTest(app),
     ...(withMakefile ? await makeTarget(app) : []),

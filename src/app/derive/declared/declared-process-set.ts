@@ -52,13 +52,13 @@ function withAssignments({ assignments = '' }: DeclaredProcess, command: string)
 async function waysAsDeclared(
   process: DeclaredProcess,
   { app, stack }: StackFolder,
-  table: StartMethod[],
+  usual: StartMethod[],
   isAlone: boolean,
 ): Promise<StartMethod[]> {
   const { folder, role, programs } = process;
   const program = programOf(process);
-  if (stack.language !== 'node' && table.length > 0) {
-    return table.map((way, at) => {
+  if (stack.language !== 'node' && usual.length > 0) {
+    return usual.map((way, at) => {
       const inPython = process.command.replace(
         PYTHON_PROGRAM,
         (_, module) => pythonOf(way.kind) + (module ? ` -m ${module}` : ''),
@@ -74,7 +74,7 @@ async function waysAsDeclared(
   const direct = programs.length === 1 ? withoutNodemon(app, program.command) : undefined;
   const build = [...shared.build, ...stepsIn(app.folder, needsBuild && scripts.run('build'))];
   const serve = { folder: direct ? app.folder : folder, command: withAssignments(process, direct ?? process.command) };
-  return [{ ...shared, kind: 'declared', how: '', build, serve, env: { ...shared.env, ...table[0]?.env } }];
+  return [{ ...shared, kind: 'declared', how: '', build, serve, env: { ...shared.env, ...usual[0]?.env } }];
 }
 
 async function memberFor(
@@ -87,14 +87,14 @@ async function memberFor(
   const { name, role } = process;
   const { command } = programOf(process);
   const member = { ...part, name, worker: role !== 'server' };
-  const table = await stack.ways(app);
+  const usual = await stack.ways(app);
   if (stack.language !== 'node' && role === 'server' && stack.tool && (stack.tool.test(command) || name === 'web')) {
     const port = isAlone ? undefined : (process.port ?? (await ownPortOf(part)));
-    return { ...member, ways: table.map((way) => ({ ...way, port })) };
+    return { ...member, ways: usual.map((way) => ({ ...way, port })) };
   }
   const isGivenPort = isAlone || role !== 'server' || /\$\{?PORT\b/.test(command);
   const port = (role === 'server' ? process.port : undefined) ?? (isGivenPort ? undefined : ('own' as const));
-  const ways = await waysAsDeclared(process, part, table, isAlone);
+  const ways = await waysAsDeclared(process, part, usual, isAlone);
   return { ...member, ways: ways.map((way) => ({ ...way, how: `as ${source} starts it`, port })) };
 }
 
@@ -139,12 +139,8 @@ export async function declaredProcessSet(
   const members = [main, ...kept].map(async (each) => {
     const { folder } = programOf(each);
     const known = parts.find(({ app }) => app.folder === folder);
-    return memberFor(
-      each,
-      known ?? { app: await AppFolder.at(folder, part.app.project), stack: nodeServer },
-      source,
-      isAlone,
-    );
+    const owner = known ?? { app: await AppFolder.at(folder, part.app.project), stack: nodeServer };
+    return memberFor(each, owner, source, isAlone);
   });
   const [first, ...services] = (await Promise.all(members)) as [ProcessChoices, ...ProcessChoices[]];
   const steps = prepare.filter(({ command }) => !NO_PREPARATION.test(fromProgram(command)));

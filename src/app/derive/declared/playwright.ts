@@ -3,7 +3,7 @@ import type { Node } from '@babel/types';
 import type { AppFolder } from '../app-folder.ts';
 import { unlessBroken } from '../folder.ts';
 import { word } from '../shell.ts';
-import { portIn, type ShellLine } from './declaration.ts';
+import { type DeclaredLines, portIn, type ShellLine } from './declaration.ts';
 
 const CONFIGS = ['ts', 'js', 'mjs', 'mts', 'cjs'].map((extension) => `playwright.config.${extension}`);
 const DEEPEST = 12;
@@ -59,47 +59,35 @@ function evaluate(node: Node | null | undefined, constants: Map<string, Node>, d
   }
 }
 
-interface WebServer {
-  command?: unknown;
-  cwd?: unknown;
-  port?: unknown;
-  url?: unknown;
-  name?: unknown;
-  env?: object;
-}
+type WebServer = Partial<Record<'command' | 'cwd' | 'port' | 'url' | 'name', unknown>> & { env?: object };
 
 /** The `webServer` of a Playwright configuration, which is read and never run. */
-export async function playwrightServers(app: AppFolder): Promise<{ source: string; lines: ShellLine[] } | undefined> {
+export async function playwrightServers(app: AppFolder): Promise<DeclaredLines[]> {
   const file = await app.first(...CONFIGS);
-  if (!file) return undefined;
+  if (!file) return [];
   const [code, { parse }] = await Promise.all([app.text(file), import('@babel/parser')]);
-  const nodes = [
-    ...nodesOf(unlessBroken(() => parse(code, { sourceType: 'module', plugins: ['typescript'] }).program)),
-  ];
+  const tree = unlessBroken(() => parse(code, { sourceType: 'module', plugins: ['typescript'] }));
+  const nodes = [...nodesOf(tree?.program)];
   const constants = new Map<string, Node>();
   for (const node of nodes) {
     if (node.type === 'VariableDeclarator' && node.id.type === 'Identifier' && node.init)
       constants.set(node.id.name, node.init);
   }
   const property = nodes.find((node) => keyOf(node) === 'webServer');
-  const servers = [property?.type === 'ObjectProperty' ? evaluate(property.value, constants) : []].flat() as (
-    | WebServer
-    | undefined
-  )[];
-  const lines = servers.flatMap((server): ShellLine[] => {
+  const given = property?.type === 'ObjectProperty' ? evaluate(property.value, constants) : [];
+  const servers = [given].flat() as (WebServer | undefined)[];
+  const lines = servers.flatMap((server): ShellLine | [] => {
     if (typeof server?.command !== 'string') return [];
     const settings = Object.entries(server.env ?? {}).filter(
       ([name, value]) => value !== undefined && /^(?!PORT$)\w+$/.test(name),
     );
-    return [
-      {
-        folder: path.resolve(app.folder, String(server.cwd ?? '')),
-        command: server.command,
-        name: typeof server.name === 'string' ? server.name : undefined,
-        port: portIn(`:${server.port} ${server.url}`),
-        assignments: settings.map(([name, value]) => `${name}=${word(String(value))} `).join(''),
-      },
-    ];
+    return {
+      folder: path.resolve(app.folder, String(server.cwd ?? '')),
+      command: server.command,
+      name: typeof server.name === 'string' ? server.name : undefined,
+      port: portIn(`:${server.port} ${server.url}`),
+      assignments: settings.map(([name, value]) => `${name}=${word(String(value))} `).join(''),
+    };
   });
-  return { source: file, lines };
+  return [{ source: file, lines }];
 }

@@ -3,7 +3,7 @@ import { kindNamed } from '../data/kinds.ts';
 import { ownVariable } from '../data/variables.ts';
 import { captures } from '../folder.ts';
 import { DJANGO_VARIABLE, LOOPBACK, word } from '../shell.ts';
-import { type DatabaseKind, stepsIn } from '../stack.ts';
+import type { DatabaseKind } from '../stack.ts';
 import { pythonStack } from './python.ts';
 
 const SEED_COMMAND =
@@ -47,12 +47,8 @@ export const django = pythonStack({
         orElse: 'sqlite',
         variables: (kind) => ({ LOOKSEE_DJANGO_DATABASE: ownVariable(kind, 'URL') }),
         overrulesSource: true,
-        migrate: stepsIn(
-          app.folder,
-          keepsNone && `${manage} makemigrations --noinput`,
-          `${manage} migrate --noinput --run-syncdb`,
-        ),
-        seed: stepsIn(app.folder, seed && `${manage} ${seed}`),
+        migrate: [keepsNone && `${manage} makemigrations --noinput`, `${manage} migrate --noinput --run-syncdb`],
+        seed: seed && `${manage} ${seed}`,
       },
     };
   },

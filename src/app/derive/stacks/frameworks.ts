@@ -20,10 +20,8 @@ async function viteRecipe(app: AppFolder, scripts: Scripts): Promise<NodeRecipe>
   // A build for a whole address would load its scripts from the deployed site, and not from the change.
   const base = /\bbase:[^\n]*?["'`]https?:\/\//.test(await configCode(app.folder, 'vite.config')) ? ' --base=/' : '';
   return {
-    production: {
-      build: scripts.build('vite build', `--sourcemap${base}`),
-      serve: scripts.serve('vite preview', VITE_ADDRESS + base),
-    },
+    build: scripts.build('vite build', `--sourcemap${base}`),
+    production: scripts.serve('vite preview', VITE_ADDRESS + base),
     development: scripts.serve('vite', VITE_ADDRESS, VITE_DEV),
   };
 }
@@ -40,10 +38,8 @@ export const next = nodeStack({
     const exportFolder = /\bdistDir:\s*["']([^"']+)/.exec(config)?.[1] ?? 'out';
     const isExported = /\boutput:\s*["']export["']/.test(config);
     return {
-      production: {
-        build: scripts.build('next build'),
-        serve: isExported ? serveFiles(exportFolder) : scripts.serve('next start', NEXT_ADDRESS),
-      },
+      build: scripts.build('next build'),
+      production: isExported ? serveFiles(exportFolder) : scripts.serve('next start', NEXT_ADDRESS),
       development: scripts.serve('next dev', NEXT_ADDRESS),
       // In a production build it refuses every host that it is not told to trust.
       env: app.uses('next-auth') ? { AUTH_TRUST_HOST: 'true' } : undefined,
@@ -62,10 +58,8 @@ export const nuxt = nodeStack({
     const server = isSecond ? scripts.serve('nuxt start', address) : 'node .output/server/index.mjs';
     const isGenerated = /\bnux[ti] generate\b/.test(app.manifest.scripts.build ?? '');
     return {
-      production: {
-        build: scripts.build('nuxt build'),
-        serve: isGenerated ? serveFiles(isSecond ? 'dist' : '.output/public') : server,
-      },
+      build: scripts.build('nuxt build'),
+      production: isGenerated ? serveFiles(isSecond ? 'dist' : '.output/public') : server,
       development: scripts.serve('nuxt dev', address),
       env: { HOST: LOOPBACK },
     };
@@ -78,9 +72,10 @@ export const astro = nodeStack({
   tool: /^astro\b/,
   recognises: async (app) => app.uses('astro') && (app.runs(/\bastro (?:dev|build)/) || (await app.has('src/pages'))),
   async recipe({ folder }, scripts) {
-    const production = { build: scripts.build('astro build'), serve: scripts.serve('astro preview', ADDRESS) };
+    const lacksPreview = ASTRO_WITHOUT_PREVIEW.test(await configCode(folder, 'astro.config'));
     return {
-      production: ASTRO_WITHOUT_PREVIEW.test(await configCode(folder, 'astro.config')) ? undefined : production,
+      build: scripts.build('astro build'),
+      production: lacksPreview ? undefined : scripts.serve('astro preview', ADDRESS),
       development: scripts.serve('astro dev', ADDRESS),
     };
   },
@@ -102,10 +97,8 @@ export const angular = nodeStack({
   async recipe({ folder }, scripts) {
     const { browser = 'dist', server } = (await angularOutput(folder)) ?? {};
     return {
-      production: {
-        build: scripts.build('ng build', '--source-map'),
-        serve: server ? `node ${word(server)}` : serveFiles(browser, { singlePage: true }),
-      },
+      build: scripts.build('ng build', '--source-map'),
+      production: server ? `node ${word(server)}` : serveFiles(browser, { singlePage: true }),
       development: scripts.serve('ng serve', ADDRESS),
       // The built server refuses every host that it is not told of.
       env: server ? { NG_ALLOWED_HOSTS: `localhost,${LOOPBACK}` } : undefined,
@@ -123,10 +116,8 @@ export const reactRouter = nodeStack({
     const output = /\bbuildDirectory:\s*["']([^"']+)/.exec(config)?.[1] ?? 'build';
     const server = scripts.run('start') ?? scripts.serve('react-router-serve', word(`${output}/server/index.js`));
     return {
-      production: {
-        build: scripts.build('react-router build', '--sourcemapClient'),
-        serve: /\bssr:\s*false/.test(config) ? serveFiles(`${output}/client`, { singlePage: true }) : server,
-      },
+      build: scripts.build('react-router build', '--sourcemapClient'),
+      production: /\bssr:\s*false/.test(config) ? serveFiles(`${output}/client`, { singlePage: true }) : server,
       development: scripts.serve('react-router dev', VITE_ADDRESS),
       env: { HOST: LOOPBACK },
     };
@@ -140,7 +131,8 @@ export const createReactApp = nodeStack({
   tool: /^(?:react-scripts|craco|react-app-rewired)\b/,
   recognises: (app) => app.uses('react-scripts'),
   recipe: (_, scripts) => ({
-    production: { build: scripts.build('react-scripts build'), serve: serveFiles('build', { singlePage: true }) },
+    build: scripts.build('react-scripts build'),
+    production: serveFiles('build', { singlePage: true }),
     development: scripts.run(scripts.endingIn(/^(?:react-scripts|craco|react-app-rewired)\b.* start/) ?? 'start'),
     // Under CI it turns warnings into errors. `homepage` would have the pages look for their scripts elsewhere.
     env: { HOST: LOOPBACK, CI: 'false', PUBLIC_URL: '/' },
@@ -171,13 +163,11 @@ export const vueCli = nodeStack({
   async recipe({ folder }, scripts) {
     const config = await configCode(folder, 'vue.config');
     const output = /\boutputDir:\s*["']([^"']+)/.exec(config)?.[1] ?? 'dist';
-    const production = {
-      build: scripts.build('vue-cli-service build'),
-      serve: serveFiles(output, { singlePage: true }),
-    };
+    const hasBasePath = /\b(?:publicPath|baseUrl):(?!\s*["']\.?\/?["'])/.test(config);
     return {
+      build: scripts.build('vue-cli-service build'),
       // Built pages look for their files under that path, and only the development server has them there.
-      production: /\b(?:publicPath|baseUrl):(?!\s*["']\.?\/?["'])/.test(config) ? undefined : production,
+      production: hasBasePath ? undefined : serveFiles(output, { singlePage: true }),
       development: scripts.serve('vue-cli-service serve', ADDRESS),
     };
   },
@@ -199,12 +189,10 @@ export const parcel = nodeStack({
     const page = /\s([\w./*-]+\.(?:html|pug))/.exec(script)?.[1] ?? (await app.first('src/index.html', 'index.html'));
     const build = app.manifest.scripts.build ?? '';
     const output = /\s(?:--dist-dir|--out-dir|-d)[ =]([\w./-]+)/.exec(build)?.[1] ?? 'dist';
-    const production = {
-      build: scripts.build(`parcel build ${word(page ?? '.')}`),
-      serve: serveFiles(output, { singlePage: true }),
-    };
+    const hasBasePath = /--public-url[ =]["']?(?:\/\w|http)/.test(build);
     return {
-      production: /--public-url[ =]["']?(?:\/\w|http)/.test(build) ? undefined : production,
+      build: scripts.build(`parcel build ${word(page ?? '.')}`),
+      production: hasBasePath ? undefined : serveFiles(output, { singlePage: true }),
       development: scripts.serve(`parcel ${word(page ?? '.')}`, ADDRESS, PARCEL_SERVES),
     };
   },
@@ -223,8 +211,7 @@ export const webpack = nodeStack({
   // Only running its configuration tells where a build goes and which other files are served, so its server comes first.
   recipe(_, scripts) {
     const script = scripts.endingIn(WEBPACK_SERVES);
-    if (!script)
-      return { production: { build: scripts.build('webpack'), serve: serveFiles('dist', { singlePage: true }) } };
+    if (!script) return { build: scripts.build('webpack'), production: serveFiles('dist', { singlePage: true }) };
     return { development: scripts.run(script), env: { HOST: LOOPBACK } };
   },
 });

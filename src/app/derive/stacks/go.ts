@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { AppFolder, NamedText } from '../app-folder.ts';
 import { LOOPBACK, word } from '../shell.ts';
-import { type Stack, type StartMethod, stepsIn } from '../stack.ts';
+import type { Recipe, Stack } from '../stack.ts';
 import { withNodeAssets } from './node.ts';
 
 const LISTENS = /\bListenAndServe(?:TLS)?\(|\bhttp\.Serve\(|gin-gonic\/gin"|labstack\/echo|gofiber\/fiber/;
@@ -38,24 +38,20 @@ export const go: Stack = {
   tool: /^(?:go run|air\b|\.?\/?bin\/)/,
   recognises: async (app) => (await serverPackage(app)) !== undefined,
   async ways(app) {
-    const { folder } = app;
     const { name = '.', text = '' } = (await serverPackage(app)) ?? {};
     const target = word(name === '.' ? name : `./${name}`);
-    const hasModule = await app.has('go.mod');
     const generates = (await app.files('**/*.templ')).length > 0 && (await app.files('**/*_templ.go')).length === 0;
-    const way: StartMethod = {
+    const recipe: Recipe = {
       kind: 'production',
       how: `go run ${target}`,
-      root: folder,
       // The build names a fault of the code as such, and leaves `go run` little to do.
-      build: stepsIn(
-        folder,
+      build: [
         generates && 'go run github.com/a-h/templ/cmd/templ generate',
         `go build -buildvcs=false -o /dev/null ${target}`,
-      ),
-      serve: { folder, command: `go run ${target}${addressFlag(text)}` },
-      env: hasModule ? undefined : { GO111MODULE: 'off' },
+      ],
+      serve: `go run ${target}${addressFlag(text)}`,
+      env: (await app.has('go.mod')) ? undefined : { GO111MODULE: 'off' },
     };
-    return [await withNodeAssets(app, way)];
+    return [await withNodeAssets(app, recipe)];
   },
 };

@@ -1,6 +1,6 @@
 import type { AppFolder } from '../app-folder.ts';
 import { shellWords } from '../command-line.ts';
-import { programsRunBy } from '../script-calls.ts';
+import { programsOfScript } from '../script-calls.ts';
 import { LOOPBACK, word } from '../shell.ts';
 import { nodeStack } from './node.ts';
 
@@ -23,8 +23,7 @@ async function listeningFile(app: AppFolder): Promise<string | undefined> {
 
 /** The program in which a script ends, if that may be a server of this same package. */
 async function serverRunBy(app: AppFolder, script: string): Promise<string | undefined> {
-  const programs = await programsRunBy({ folder: app.folder, command: app.manifest.scripts[script] ?? '' });
-  const last = programs.at(-1);
+  const last = (await programsOfScript(app, script)).at(-1);
   const isGenerator = app.uses('@11ty/eleventy') && !SERVER_LIBRARY.some((name) => app.uses(name));
   return last?.folder === app.folder && !NOT_A_SERVER.test(last.command) && !isGenerator ? last.command : undefined;
 }
@@ -54,13 +53,13 @@ export const nodeServer = nodeStack({
   async recipe(app, scripts) {
     const [start, file] = [await serverRunBy(app, 'start'), await listeningFile(app)];
     const direct = file && `node ${word(file)}`;
-    const serve = start ? (withoutNodemon(app, start) ?? scripts.run('start')) : direct;
     const development = await developmentScript(app);
     const needed = /--env-file[ =]([\w./-]+)/.exec(start ?? '')?.[1];
     return {
       // Node refuses to start without the file, whatever the variables hold.
       prepare: needed && `test -e ${word(needed)} || touch ${word(needed)}`,
-      production: serve ? { build: scripts.run('build'), serve } : undefined,
+      build: scripts.run('build'),
+      production: start ? (withoutNodemon(app, start) ?? scripts.run('start')) : direct,
       development:
         withoutNodemon(app, scripts.lastCommand(development)) ??
         scripts.run(development) ??

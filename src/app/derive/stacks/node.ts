@@ -4,23 +4,23 @@ import type { AppFolder } from '../app-folder.ts';
 import { nodeDataSetup } from '../data/node-data-setup.ts';
 import { dependenciesOf } from '../manifest.ts';
 import { packageManagerOf } from '../package-manager.ts';
-import { programsRunBy } from '../script-calls.ts';
+import { programsOfScript } from '../script-calls.ts';
 import { Scripts } from '../scripts.ts';
-import { type Stack, type StartMethod, stepsIn } from '../stack.ts';
-import { neededMembers, workspaceAround } from '../workspace.ts';
+import { methodOf, type Recipe, type Stack, type StackTraits, type StartMethod, stepsIn } from '../stack.ts';
+import { librariesOf, workspaceAround } from '../workspace.ts';
 
 /** How one package is built and served, in commands for its own folder. */
 export interface NodeRecipe {
-  production?: { build?: string; serve: string };
+  build?: string;
+  /** Serves the build. Without it, nothing is built. */
+  production?: string;
   development?: string;
   /** What must be done before either. */
   prepare?: string;
-  home?: string;
   env?: EnvVariables;
 }
 
-export interface NodeFramework extends Pick<Stack, 'name' | 'pagesOnly' | 'usualPort' | 'tool' | 'recognises'> {
-  role?: Stack['role'];
+interface NodeFramework extends StackTraits {
   recipe(app: AppFolder, scripts: Scripts): NodeRecipe | Promise<NodeRecipe>;
 }
 
@@ -40,24 +40,22 @@ const NO_DOWNLOAD: Record<string, EnvVariables> = {
   puppeteer: { PUPPETEER_SKIP_DOWNLOAD: 'true', PUPPETEER_SKIP_CHROMIUM_DOWNLOAD: 'true' },
 };
 
-function toolVariables(app: AppFolder): EnvVariables | undefined {
+function toolVariables(app: AppFolder): EnvVariables {
   const majorOf = (name: string) => semver.coerce(dependenciesOf(app)[name])?.major || Infinity;
   const usesOldHashes = Object.entries(LEFT_OLD_HASHES).some(
     ([name, major]) => majorOf(name) < major && majorOf(name) > 1,
   );
-  const settings = [
+  return Object.fromEntries([
     ...Object.keys(app.manifest.devDependencies).flatMap((name) => Object.entries(NO_DOWNLOAD[name] ?? {})),
     ...(usesOldHashes ? [['NODE_OPTIONS', '--openssl-legacy-provider']] : []),
-  ];
-  return settings.length > 0 ? Object.fromEntries(settings) : undefined;
+  ]);
 }
 
 /** What every way to run a package shares: its install, the builds of the packages that it needs, and its data. */
 export async function nodeGround(app: AppFolder) {
-  const workspace = await workspaceAround(app.folder);
-  const { root, members } = workspace;
+  const { root, members } = await workspaceAround(app.folder);
   const manager = await packageManagerOf(root, app.project.env);
-  const libraries = neededMembers(app, workspace);
+  const libraries = await librariesOf(app);
   const needsInstall = members.length > 0 || Object.keys(dependenciesOf(app)).length > 0;
   const shared = {
     root,
@@ -65,23 +63,20 @@ export async function nodeGround(app: AppFolder) {
     unlockedInstall: needsInstall ? manager.unlockedInstall : undefined,
     build: libraries.flatMap(({ folder, manifest }) => stepsIn(folder, manifest.scripts.build && manager.run('build'))),
     env: toolVariables(app),
-    dataSetup: await nodeDataSetup(app, libraries, manager),
+    dataSetup: await nodeDataSetup([app, ...libraries], manager),
   } satisfies Partial<StartMethod>;
-  return { shared, manager, scripts: new Scripts(app, manager) };
+  return { shared, scripts: new Scripts(app.manifest.scripts, manager) };
 }
 
 /**
- * Adds the install and build of `package.json` to a way of another language, whose scripts and styles it makes. A stack
- * that reads `node_modules` by itself gives its `ownTool`: a script that runs that one is left to the way.
+ * Adds the install and build of `package.json` to a recipe of another language, whose scripts and styles it makes. A stack
+ * that reads `node_modules` by itself gives its `ownTool`: a script that runs that one is left to the recipe.
  */
-export async function withNodeAssets(
-  app: AppFolder,
-  way: StartMethod,
-  { ownTool }: { ownTool?: RegExp } = {},
-): Promise<StartMethod> {
+export async function withNodeAssets(app: AppFolder, recipe: Recipe, ownTool?: RegExp): Promise<StartMethod> {
+  const way = methodOf(app, recipe);
   const { shared, scripts } = await nodeGround(app);
   const script = ['build', 'production'].find((name) => app.manifest.scripts[name]);
-  const programs = await programsRunBy({ folder: app.folder, command: app.manifest.scripts[script ?? ''] ?? '' });
+  const programs = await programsOfScript(app, script);
   const build = programs.some(({ command }) => ownTool?.test(command)) ? undefined : scripts.run(script);
   if (!shared.install || shared.root !== way.root || !(build || ownTool)) return way;
   const joined = (first?: string, second?: string) => second && [first, second].filter(Boolean).join(' && ');
@@ -96,20 +91,18 @@ export async function withNodeAssets(
 
 export function nodeStack({ recipe, role = 'frontend', ...traits }: NodeFramework): Stack {
   async function ways(app: AppFolder): Promise<StartMethod[]> {
-    const { shared, manager, scripts } = await nodeGround(app);
-    const { production, development, prepare, home, env } = await recipe(app, scripts);
+    const { shared, scripts } = await nodeGround(app);
+    const { build, production, development, prepare, env } = await recipe(app, scripts);
     const way = (kind: StartMethod['kind'], how: string, command: string, build?: string): StartMethod => ({
       ...shared,
       kind,
-      how: `${how}, with ${manager.label}`,
+      how: `${how}, with ${scripts.manager.label}`,
       build: [...shared.build, ...stepsIn(app.folder, prepare, build)],
       serve: { folder: app.folder, command },
-      home,
       env: { ...shared.env, ...env },
     });
-    const { build, serve } = production ?? {};
     return [
-      ...(serve ? [way('production', build ? 'production build' : 'its own server', serve, build)] : []),
+      ...(production ? [way('production', build ? 'production build' : 'its own server', production, build)] : []),
       ...(development ? [way('development', 'development server', development)] : []),
     ];
   }

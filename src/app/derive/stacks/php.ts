@@ -6,7 +6,7 @@ import { databaseAddress, ownVariable } from '../data/variables.ts';
 import { readJsonFile } from '../folder.ts';
 import { settingsOf } from '../settings-files.ts';
 import { LOOPBACK, PHP_ROUTER_VARIABLE, word } from '../shell.ts';
-import { type DatabaseKind, type Stack, type StartMethod, stepsIn } from '../stack.ts';
+import type { DatabaseKind, Recipe, Stack, StartMethod } from '../stack.ts';
 import { withNodeAssets } from './node.ts';
 
 const USUAL_ROOTS = ['public', 'public_html', 'web', 'www', 'htdocs', 'webroot', '.', 'src', 'app', 'html'];
@@ -27,17 +27,9 @@ async function composerInstall(app: AppFolder): Promise<string | undefined> {
 /** Without the `E`, `$_ENV` is empty. */
 const builtInServer = (root: string): string => `php -d variables_order=EGPCS -S ${LOOPBACK}:\${PORT} -t ${word(root)}`;
 
-async function phpWays(app: AppFolder, command: string, more: Partial<StartMethod>): Promise<StartMethod[]> {
-  const { folder } = app;
+async function phpWays(app: AppFolder, serve: string, more: Partial<Recipe>): Promise<StartMethod[]> {
   const install = await composerInstall(app);
-  const way: StartMethod = {
-    kind: 'development',
-    how: "PHP's own server",
-    root: folder,
-    install,
-    serve: { folder, command },
-  };
-  return [await withNodeAssets(app, { ...way, ...more })];
+  return [await withNodeAssets(app, { kind: 'development', how: "PHP's own server", install, serve, ...more })];
 }
 
 const PHP = { language: 'php', role: 'server', program: 'php', usualPort: 8000 } as const;
@@ -75,11 +67,8 @@ export const laravel: Stack = {
             DB_PASSWORD: ownVariable(kind, 'PASSWORD'),
           }),
         }),
-        migrate: stepsIn(app.folder, 'php artisan migrate --force'),
-        seed: stepsIn(
-          app.folder,
-          (await app.has('database/seeders', 'database/seeds')) && 'php artisan db:seed --force',
-        ),
+        migrate: 'php artisan migrate --force',
+        seed: (await app.has('database/seeders', 'database/seeds')) && 'php artisan db:seed --force',
       },
     }),
 };
@@ -96,17 +85,16 @@ export const symfony: Stack = {
     const hasMigrations = (await app.files('{migrations,src/Migrations}/*.php')).length > 0;
     const migrate = run(hasMigrations ? 'doctrine:migrations:migrate' : 'doctrine:schema:update --force');
     return phpWays(app, builtInServer('public'), {
-      build: stepsIn(
-        app.folder,
+      build: [
         has('symfonycasts/sass-bundle') && run('sass:build'),
         has('symfonycasts/tailwind-bundle') && run('tailwind:build'),
         // PHP's server does not hand a missing file's address to the app.
         has('symfony/asset-mapper') && run('asset-map:compile'),
-      ),
+      ],
       dataSetup: {
         variables: (kind) => ({ DATABASE_URL: databaseAddress(kind, 'php') }),
-        migrate: stepsIn(app.folder, has('doctrine/doctrine-bundle') && migrate),
-        seed: stepsIn(app.folder, has('doctrine/doctrine-fixtures-bundle') && run('doctrine:fixtures:load')),
+        migrate: has('doctrine/doctrine-bundle') && migrate,
+        seed: has('doctrine/doctrine-fixtures-bundle') && run('doctrine:fixtures:load'),
       },
     });
   },

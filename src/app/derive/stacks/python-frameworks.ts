@@ -1,8 +1,8 @@
+import type { EnvVariables } from '../../start/environment.ts';
 import type { AppFolder, NamedText } from '../app-folder.ts';
 import { captures } from '../folder.ts';
 import { requirementsOf } from '../interpreter.ts';
 import { ADDRESS, serveFiles, word } from '../shell.ts';
-import { type DataSetup, stepsIn } from '../stack.ts';
 import { pythonStack } from './python.ts';
 
 const ENTRIES = ['wsgi', 'asgi', 'app', 'main', 'server', 'run', 'application', 'api', 'index'];
@@ -29,10 +29,7 @@ async function entryFiles(app: AppFolder): Promise<NamedText[]> {
 }
 
 /** How Python finds a file. An editable install would lead both sides to the user's own `src`. */
-async function moduleOf(
-  app: AppFolder,
-  { name, text }: NamedText,
-): Promise<{ module: string; env?: Record<string, string> }> {
+async function moduleOf(app: AppFolder, { name, text }: NamedText): Promise<{ module: string; env?: EnvVariables }> {
   const dotted = (file: string) => file.replace(/(?:\/__init__)?\.py$/, '').replaceAll('/', '.');
   const [folder, ...inside] = name.split('/');
   if (folder === 'src' && inside.length > 1 && !/\bsrc\./.test(text))
@@ -45,17 +42,17 @@ async function moduleOf(
 }
 
 /** Alembic, or the project's own scripts. */
-async function scriptedDataSetup(app: AppFolder, python: string): Promise<DataSetup> {
+async function scriptedDataSetup(app: AppFolder, python: string) {
   const scripts = await app.files('{,scripts/,app/}*.py');
   const script = (names: RegExp) => {
     const file = scripts.find((name) => names.test(name.replace(/^.*\/|\.py$/g, '')));
     return file && `${python} -m ${word(file.replace(/\.py$/, '').replace('/', '.'))}`;
   };
   const migrate = (await app.has('alembic.ini')) ? `${python} -m alembic upgrade head` : script(MIGRATING);
-  return { migrate: stepsIn(app.folder, migrate), seed: stepsIn(app.folder, script(SEEDING)) };
+  return { migrate, seed: script(SEEDING) };
 }
 
-async function flaskEntry(app: AppFolder): Promise<{ module: string; env?: Record<string, string> } | undefined> {
+async function flaskEntry(app: AppFolder): Promise<{ module: string; env?: EnvVariables } | undefined> {
   const declared = /^(?:export +)?FLASK_APP *= *["']?([^\s"']+)/m.exec(await app.text('.flaskenv'))?.[1];
   const made = /^\w+ *(?::.*)?= *(?:\w+\.)?(?:Flask|create_app)\(|^def (?:create|make)_app\(/m;
   const file = (await entryFiles(app)).find(({ text }) => made.test(text));
@@ -75,7 +72,7 @@ async function mainBlock(app: AppFolder, python: string): Promise<string | undef
   return file && `${python} -c "${code}" ${word(file.name)}`;
 }
 
-async function flaskDataSetup(app: AppFolder, python: string, flask: string): Promise<DataSetup> {
+async function flaskDataSetup(app: AppFolder, python: string, flask: string) {
   const code = (await app.sources()).map(({ text }) => text).join('\n');
   const commands = [
     ...captures(code, /\.command\((?:name=)?["']([\w-]+)/g),
@@ -86,11 +83,7 @@ async function flaskDataSetup(app: AppFolder, python: string, flask: string): Pr
   const migrate = (await app.has('migrations/alembic.ini')) ? `${flask} db upgrade` : command(MIGRATING);
   const lastResort =
     (await mainBlock(app, python)) ?? (/\bflask_sqlalchemy\b/.test(code) && `${CREATE_TABLES} | ${flask} shell`);
-  const seed = command(SEEDING);
-  return {
-    migrate: !migrate && scripted.migrate?.length ? scripted.migrate : stepsIn(app.folder, migrate ?? lastResort),
-    seed: seed ? stepsIn(app.folder, seed) : scripted.seed,
-  };
+  return { migrate: migrate ?? scripted.migrate ?? lastResort, seed: command(SEEDING) ?? scripted.seed };
 }
 
 export const flask = pythonStack({
@@ -111,12 +104,11 @@ export const flask = pythonStack({
   },
 });
 
-async function fastApiEntry(app: AppFolder): Promise<{ target: string; env?: Record<string, string> } | undefined> {
+async function fastApiEntry(app: AppFolder): Promise<{ target: string; env?: EnvVariables } | undefined> {
   for (const { name, text } of await entryFiles(app)) {
-    const isFastApi = /\bFastAPI\b/.test(text);
-    const instance =
-      isFastApi && /^(\w+) *(?::.*)?= *(?:\w+\.)?(?:FastAPI|(?:create|get|make)_app\w*)\(/m.exec(text)?.[1];
-    const factory = isFastApi && /^def ((?:create|get|make)_app\w*)\(\)/m.exec(text)?.[1];
+    if (!/\bFastAPI\b/.test(text)) continue;
+    const instance = /^(\w+) *(?::.*)?= *(?:\w+\.)?(?:FastAPI|(?:create|get|make)_app\w*)\(/m.exec(text)?.[1];
+    const factory = /^def ((?:create|get|make)_app\w*)\(\)/m.exec(text)?.[1];
     if (!instance && !factory) continue;
     const { module, env } = await moduleOf(app, { name, text });
     return { target: instance ? word(`${module}:${instance}`) : `--factory ${word(`${module}:${factory}`)}`, env };

@@ -1,25 +1,15 @@
-import type { EnvVariables } from '../../start/environment.ts';
 import type { AppFolder } from '../app-folder.ts';
 import { findInterpreter, requirementsFile, requirementsOf } from '../interpreter.ts';
 import { findProgram } from '../programs.ts';
 import { PYTHON_VARIABLE } from '../shell.ts';
-import { type DataSetup, type Stack, type StartMethod, stepsIn } from '../stack.ts';
+import type { Recipe, Stack, StackTraits, StartMethod } from '../stack.ts';
 import { withNodeAssets } from './node.ts';
 
-interface PythonRecipe {
-  build?: string;
-  serve: string;
-  home?: string;
-  env?: EnvVariables;
-  dataSetup?: DataSetup;
-}
-
-interface PythonFramework extends Pick<Stack, 'name' | 'pagesOnly' | 'usualPort' | 'tool' | 'recognises'> {
-  role?: Stack['role'];
+interface PythonFramework extends StackTraits {
   /** The packages without which it cannot run; the one that is started comes first. */
   packages: string[];
   /** `python` is the interpreter, as a word of a command. */
-  recipe(app: AppFolder, python: string): Promise<PythonRecipe>;
+  recipe(app: AppFolder, python: string): Promise<Omit<Recipe, 'kind' | 'how' | 'install'>>;
 }
 
 /** The interpreter as the commands of a way spell it. */
@@ -41,27 +31,14 @@ async function virtualenvInstall(app: AppFolder, packages: string[]): Promise<st
 
 export function pythonStack({ recipe, packages, role = 'server', ...traits }: PythonFramework): Stack {
   async function ways(app: AppFolder): Promise<StartMethod[]> {
-    const { folder } = app;
-    const way = async (kind: StartMethod['kind'], how: string, install?: string): Promise<StartMethod> => {
-      const { build, serve, ...rest } = await recipe(app, pythonOf(kind));
-      const own = {
-        kind,
-        how,
-        root: folder,
-        install,
-        build: stepsIn(folder, build),
-        serve: { folder, command: serve },
-      };
-      return withNodeAssets(app, { ...own, ...rest });
-    };
+    const way = async (kind: StartMethod['kind'], how: string, install?: string) =>
+      withNodeAssets(app, { kind, how, install, ...(await recipe(app, pythonOf(kind))) });
     const fresh = await way('virtualenv', 'a new virtual environment', await virtualenvInstall(app, packages));
     const interpreter = await findInterpreter(app, packages[0], app.project.env);
     if (!interpreter) return [fresh];
     const lacks = interpreter.missing.slice(0, 3).join(', ');
-    const present = await way(
-      'interpreter',
-      `an installed Python that ${lacks ? `lacks ${lacks}` : 'has its packages'}`,
-    );
+    const state = lacks ? `lacks ${lacks}` : 'has its packages';
+    const present = await way('interpreter', `an installed Python that ${state}`);
     return lacks ? [fresh, present] : [present, fresh];
   }
   return { ...traits, role, language: 'python', ways };

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { AppFolder } from '../app-folder.ts';
 import { configCode } from '../folder.ts';
 import { ADDRESS, LOOPBACK, serveFiles, word } from '../shell.ts';
-import type { Stack, StartMethod } from '../stack.ts';
+import type { Recipe, Stack } from '../stack.ts';
 import { nodeStack, withNodeAssets } from './node.ts';
 
 export const vitePress = nodeStack({
@@ -16,10 +16,8 @@ export const vitePress = nodeStack({
     const root = word(found.replace(/\/?(?:\.vitepress\/.*|index\.md)$/, '') || '.');
     const script = scripts.endingIn(/^vitepress build/, ['docs:build', 'build']);
     return {
-      production: {
-        build: scripts.run(script) ?? scripts.exec(`vitepress build ${root}`),
-        serve: scripts.exec(`vitepress preview ${root} --port \${PORT}`),
-      },
+      build: scripts.run(script) ?? scripts.exec(`vitepress build ${root}`),
+      production: scripts.exec(`vitepress preview ${root} --port \${PORT}`),
       development: scripts.exec(`vitepress dev ${root} ${ADDRESS}`),
     };
   },
@@ -31,10 +29,8 @@ export const docusaurus = nodeStack({
   tool: /^docusaurus\b/,
   recognises: (app) => app.uses('@docusaurus/core'),
   recipe: (_, scripts) => ({
-    production: {
-      build: scripts.build('docusaurus build'),
-      serve: scripts.serve('docusaurus serve', `${ADDRESS} --no-open`),
-    },
+    build: scripts.build('docusaurus build'),
+    production: scripts.serve('docusaurus serve', `${ADDRESS} --no-open`),
     development: scripts.serve('docusaurus start', `${ADDRESS} --no-open`),
   }),
 });
@@ -48,9 +44,9 @@ export const eleventy = nodeStack({
     const output =
       /--output[ =]([\w./-]+)/.exec(app.manifest.scripts.build ?? '')?.[1] ??
       /\b(?:dir\b[^}]*\boutput:|setOutputDirectory\()\s*["']([^"']+)/.exec(config)?.[1];
-    const production = { build: scripts.build('eleventy'), serve: serveFiles(output ?? '_site') };
     return {
-      production: /\bpathPrefix:\s*["']\/?\w/.test(config) ? undefined : production,
+      build: scripts.build('eleventy'),
+      production: /\bpathPrefix:\s*["']\/?\w/.test(config) ? undefined : serveFiles(output ?? '_site'),
       development: scripts.serve('eleventy --serve', '--port=${PORT}', /^(?:@11ty\/)?eleventy\b.*--serve/),
     };
   },
@@ -62,7 +58,8 @@ export const gatsby = nodeStack({
   tool: /^gatsby\b/,
   recognises: async (app) => app.uses('gatsby') && (app.runs(/\bgatsby /) || (await app.has('src/pages'))),
   recipe: (_, scripts) => ({
-    production: { build: scripts.build('gatsby build'), serve: scripts.serve('gatsby serve', ADDRESS) },
+    build: scripts.build('gatsby build'),
+    production: scripts.serve('gatsby serve', ADDRESS),
     development: scripts.serve('gatsby develop', ADDRESS),
   }),
 });
@@ -86,10 +83,8 @@ export const storybook = nodeStack({
       ? ['build-storybook', 'start-storybook']
       : ['storybook build', 'storybook dev'];
     return {
-      production: {
-        build: scripts.exec(`${build} --output-dir storybook-static`),
-        serve: serveFiles('storybook-static'),
-      },
+      build: scripts.exec(`${build} --output-dir storybook-static`),
+      production: serveFiles('storybook-static'),
       development: scripts.exec(`${serve} ${ADDRESS} --ci`),
     };
   },
@@ -123,23 +118,16 @@ export const hugo: Stack = {
   tool: /^hugo\b/,
   recognises: async (app) => (await hugoSite(app)) !== undefined,
   async ways(app) {
-    const { folder } = app;
     const isTheme = (await hugoSite(app)) === 'exampleSite';
     const site = isTheme ? ' --source exampleSite --themesDir ../.. --theme "$(basename "$PWD")"' : '';
-    const built: StartMethod = {
+    const built: Recipe = {
       kind: 'production',
       how: 'production build',
-      root: folder,
-      build: [{ folder, command: `hugo${site} --baseURL / --destination public` }],
-      serve: { folder, command: serveFiles(isTheme ? 'exampleSite/public' : 'public') },
+      build: `hugo${site} --baseURL / --destination public`,
+      serve: serveFiles(isTheme ? 'exampleSite/public' : 'public'),
     };
-    const command = `hugo server${site} --bind ${LOOPBACK} --port \${PORT} --baseURL http://localhost/ --disableLiveReload --watch=false`;
-    const served: StartMethod = {
-      kind: 'development',
-      how: 'development server',
-      root: folder,
-      serve: { folder, command },
-    };
-    return Promise.all([built, served].map((way) => withNodeAssets(app, way, { ownTool: /\bhugo\b/ })));
+    const serve = `hugo server${site} --bind ${LOOPBACK} --port \${PORT} --baseURL http://localhost/ --disableLiveReload --watch=false`;
+    const served: Recipe = { kind: 'development', how: 'development server', serve };
+    return Promise.all([built, served].map((recipe) => withNodeAssets(app, recipe, /\bhugo\b/)));
   },
 };
