@@ -40,31 +40,37 @@ function describe({ main: { app, stack }, services }: ProcessSet, how: string, c
 async function runbooksForProcessSet(processSet: ProcessSet, { root }: ProjectApps): Promise<RunbookCandidate[]> {
   const { origin, main, services, remarks: noted } = processSet;
   const members = [main, ...services];
-  const processFolders = members.map(({ app, stack, ways }, at) => ({
+  const processFolders = members.map(({ app, stack, methods }, at) => ({
     app,
     language: stack.language,
-    isStatic: at === 0 && Boolean(stack.pagesOnly) && (ways[0]?.kind !== 'declared' || services.length > 0),
-    dataSetup: ways[0]?.dataSetup,
+    isStatic: at === 0 && Boolean(stack.pagesOnly) && (methods[0]?.kind !== 'declared' || services.length > 0),
+    dataSetup: methods[0]?.dataSetup,
   }));
   const usesNode = members.some(({ stack, app }) => stack.language === 'node' || app.manifest.scripts.build);
   const [dataNeeds, node, missing] = await Promise.all([
     findDataNeeds(processFolders, root),
-    usesNode ? chooseNode(main.ways[0]?.root ?? root.folder, root.project.env) : undefined,
+    usesNode ? chooseNode(main.methods[0]?.root ?? root.folder, root.project.env) : undefined,
     missingPrograms(members),
   ]);
   if (node?.folder) dataNeeds.env = { PATH: `\${${NODE_VARIABLE}}:\${PATH}`, ...dataNeeds.env };
   const remarks = [...new Set([...missing, ...(node?.remark ? [node.remark] : []), ...noted, ...dataNeeds.remarks])];
 
-  const choices = Math.max(1, ...services.map(({ ways }) => ways.length));
-  return main.ways.flatMap((way) =>
+  const choices = Math.max(1, ...services.map(({ methods }) => methods.length));
+  return main.methods.flatMap((method) =>
     Array.from({ length: choices }).flatMap((_, choice) => {
-      const chosen = services.map((each) => ({ ...each, way: (each.ways[choice] ?? each.ways[0]) as StartMethod }));
-      const kind = [...new Set([origin ?? way.kind, way.kind]), ...(choice > 0 ? [`services ${choice + 1}`] : [])];
+      const chosen = services.map((each) => ({
+        ...each,
+        method: (each.methods[choice] ?? each.methods[0]) as StartMethod,
+      }));
+      const kind = [
+        ...new Set([origin ?? method.kind, method.kind]),
+        ...(choice > 0 ? [`services ${choice + 1}`] : []),
+      ];
       return EVERY_SET.map((concessions) => ({
         kind: [...kind, ...concessions].join(', '),
         concessions,
-        runbook: composeRunbook({ ...main, way }, chosen, dataNeeds, concessions),
-        reason: describe(processSet, way.how, concessions),
+        runbook: composeRunbook({ ...main, method }, chosen, dataNeeds, concessions),
+        reason: describe(processSet, method.how, concessions),
         remarks,
       }));
     }),

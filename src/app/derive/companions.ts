@@ -8,7 +8,7 @@ import type { ProcessChoices } from './process-set.ts';
 import { programsOfScript } from './script-calls.ts';
 import { inFolder, word } from './shell.ts';
 import type { StackFolder, StartMethod } from './stack.ts';
-import { nodeGround } from './stacks/node.ts';
+import { nodePackageSetup } from './stacks/node.ts';
 import { withoutNodemon } from './stacks/node-server.ts';
 
 const API_NAME = /api|server|back|mock/i;
@@ -19,10 +19,10 @@ const RUNS_A_FILE = /^(?:node|nodemon|tsx|ts-node(?:-dev)?|babel-node|bun)\b/;
 /** The API that a front end has as another script or file of its own package. */
 async function scriptedApi(part: StackFolder): Promise<ProcessChoices | undefined> {
   const { app } = part;
-  const { shared, scripts } = await nodeGround(app);
+  const { shared, scripts } = await nodePackageSetup(app);
   const apiOf = (name: string, how: string, command: string, port?: number): ProcessChoices => {
     const serve = { folder: app.folder, command };
-    return { ...part, name, ways: [{ ...shared, kind: 'development', how, serve, port: port ?? 'own' }] };
+    return { ...part, name, methods: [{ ...shared, kind: 'development', how, serve, port: port ?? 'own' }] };
   };
   for (const name of Object.keys(app.manifest.scripts)) {
     const program = (await programsOfScript(app, name)).at(-1);
@@ -51,22 +51,26 @@ export async function hostedBy(
   for (const server of servers) {
     const source = await server.app.sourceWith(output);
     if (!source) continue;
-    const withFrontend = (way: StartMethod, own: string | undefined, its: string | undefined) =>
-      [own, way.root !== built.root && its && inFolder(wayTo(way.root, built.root), its)]
+    const withFrontend = (method: StartMethod, own: string | undefined, its: string | undefined) =>
+      [own, method.root !== built.root && its && inFolder(wayTo(method.root, built.root), its)]
         .filter(Boolean)
         .join(' && ') || undefined;
     // Many hand it out only in production.
     const mode = /NODE_ENV\s*===?\s*["']production/.test(source.text) ? 'NODE_ENV=production ' : '';
-    const ways = (await server.stack.ways(server.app)).map((way) => ({
-      ...way,
-      how: `${way.how}, serving the build of ${frontend.app.place}`,
-      install: withFrontend(way, way.install, built.install),
-      unlockedInstall: withFrontend(way, way.unlockedInstall ?? way.install, built.unlockedInstall ?? built.install),
-      build: [...(built.build ?? []), ...(way.build ?? [])],
-      serve: { ...way.serve, command: mode + way.serve.command },
-      env: { ...built.env, ...way.env },
+    const methods = (await server.stack.methods(server.app)).map((method) => ({
+      ...method,
+      how: `${method.how}, serving the build of ${frontend.app.place}`,
+      install: withFrontend(method, method.install, built.install),
+      unlockedInstall: withFrontend(
+        method,
+        method.unlockedInstall ?? method.install,
+        built.unlockedInstall ?? built.install,
+      ),
+      build: [...(built.build ?? []), ...(method.build ?? [])],
+      serve: { ...method.serve, command: mode + method.serve.command },
+      env: { ...built.env, ...method.env },
     }));
-    return { ...server, name: 'app', ways };
+    return { ...server, name: 'app', methods };
   }
   return undefined;
 }
@@ -83,8 +87,8 @@ export async function companionsOf(frontend: StackFolder, servers: StackFolder[]
   const [onlyCalled] = called.length === 1 && chosen.length === 1 && matching.length === 0 ? called : [];
   const members = chosen.map(async ({ part, own }) => {
     const port = onlyCalled || own || ('own' as const);
-    const ways = (await part.stack.ways(part.app)).map((way) => ({ ...way, port }));
-    return { ...part, name: path.basename(part.app.place ?? 'api'), ways };
+    const methods = (await part.stack.methods(part.app)).map((method) => ({ ...method, port }));
+    return { ...part, name: path.basename(part.app.place ?? 'api'), methods };
   });
-  return (await Promise.all(members)).filter(({ ways }) => ways.length > 0);
+  return (await Promise.all(members)).filter(({ methods }) => methods.length > 0);
 }

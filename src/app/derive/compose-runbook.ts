@@ -9,7 +9,7 @@ import { inFolder } from './shell.ts';
 import type { FolderCommand, StartMethod } from './stack.ts';
 
 /** A process, with the one way in which it is to run. */
-export type ChosenProcess = Omit<ProcessChoices, 'stack' | 'ways'> & { way: StartMethod };
+export type ChosenProcess = Omit<ProcessChoices, 'stack' | 'methods'> & { method: StartMethod };
 
 const TAKEN_NAME = /^(?:app|postgres|mysql|mongodb|redis|sqlite)$/i;
 
@@ -39,36 +39,37 @@ export function composeRunbook(
 ): Runbook {
   const project = main.app.project.folder;
   const services = concessions.includes('workerless') ? beside.filter(({ worker }) => !worker) : beside;
-  const ways = [main, ...services].map(({ way }) => way);
-  const installOf = (way: StartMethod) => (concessions.includes('unlocked') && way.unlockedInstall) || way.install;
+  const methods = [main, ...services].map(({ method }) => method);
+  const installOf = (method: StartMethod) =>
+    (concessions.includes('unlocked') && method.unlockedInstall) || method.install;
   const dataSetup = (stage: 'generate' | 'migrate' | 'guessedMigrate' | 'seed') =>
-    ways.toReversed().flatMap((way) => way.dataSetup?.[stage] ?? []);
-  const { root } = main.way;
+    methods.toReversed().flatMap((method) => method.dataSetup?.[stage] ?? []);
+  const { root } = main.method;
   const { ownsData, databases, restore } = dataNeeds;
   // The app's own build comes after the migrations and seeds, which need the generated code too.
   const generatesLate = ownsData && databases.length > 0;
-  const generateBefore = (way: StartMethod) =>
-    (way.dataSetup?.generate ?? []).filter(({ command }) => !(generatesLate && command.includes('--sql')));
+  const generateBefore = (method: StartMethod) =>
+    (method.dataSetup?.generate ?? []).filter(({ command }) => !(generatesLate && command.includes('--sql')));
 
   const names: string[] = [];
-  const done = new Set([installOf(main.way) && `${root} ${installOf(main.way)}`]);
+  const done = new Set([installOf(main.method) && `${root} ${installOf(main.method)}`]);
   const isNew = ({ folder, command }: FolderCommand) =>
     !done.has(`${folder} ${command}`) && Boolean(done.add(`${folder} ${command}`));
-  const described = services.map(({ name, way, worker }): Service => {
-    const install = installOf(way);
-    const steps = [...generateBefore(way), ...(way.build ?? [])].filter(isNew);
+  const described = services.map(({ name, method, worker }): Service => {
+    const install = installOf(method);
+    const steps = [...generateBefore(method), ...(method.build ?? [])].filter(isNew);
     names.push(serviceName(name, names, dataNeeds.names));
     return {
       name: names.at(-1) as string,
-      cwd: wayTo(project, way.root) ?? (root === project ? undefined : '.'),
-      install: install && isNew({ folder: way.root, command: install }) ? install : undefined,
-      build: unlessEmpty(commandsFrom(way.root, steps)),
-      cmd: commandsFrom(way.root, [way.serve]).join(''),
-      port: way.port,
+      cwd: wayTo(project, method.root) ?? (root === project ? undefined : '.'),
+      install: install && isNew({ folder: method.root, command: install }) ? install : undefined,
+      build: unlessEmpty(commandsFrom(method.root, steps)),
+      cmd: commandsFrom(method.root, [method.serve]).join(''),
+      port: method.port,
       worker: worker || undefined,
     };
   });
-  const build = [...(generatesLate ? [] : generateBefore(main.way)), ...(main.way.build ?? [])];
+  const build = [...(generatesLate ? [] : generateBefore(main.method)), ...(main.method.build ?? [])];
   const migrate = [
     ...restore,
     ...dataNeeds.setup,
@@ -84,14 +85,14 @@ export function composeRunbook(
   const runbook: Runbook = {
     cwd: wayTo(project, root),
     settingsFiles: unlessEmpty(dataNeeds.settingsFiles),
-    install: installOf(main.way),
+    install: installOf(main.method),
     databases: unlessEmpty(databases),
     migrate: ownsData ? unlessEmpty(commandsFrom(root, migrate)) : undefined,
     seed: isSeeded ? unlessEmpty(commandsFrom(root, seed)) : undefined,
     build: unlessEmpty(commandsFrom(root, build.filter(isNew))),
     services: unlessEmpty(described),
-    serve: { cmd: commandsFrom(root, [main.way.serve]).join(''), port: main.way.port, home: main.way.home },
-    env: unlessEmpty(Object.assign({}, ...ways.toReversed().map((way) => way.env), dataNeeds.env)),
+    serve: { cmd: commandsFrom(root, [main.method.serve]).join(''), port: main.method.port, home: main.method.home },
+    env: unlessEmpty(Object.assign({}, ...methods.toReversed().map((method) => method.env), dataNeeds.env)),
     confined: true,
   };
   // Keys without a value would show in messages and comparisons.

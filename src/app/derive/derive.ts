@@ -7,7 +7,7 @@ import { composeRunbook } from './compose-runbook.ts';
 import { findDataNeeds } from './data/data-needs.ts';
 import { findApps, likeliestApps } from './find-apps.ts';
 import type { StartMethod } from './stack.ts';
-import { nodeGround } from './stacks/node.ts';
+import { nodePackageSetup } from './stacks/node.ts';
 
 export function severalApps(apps: DerivedApp[]): DefectError {
   const places = apps.map(({ place }) => place);
@@ -29,9 +29,9 @@ export function correctionOf(runbook: Runbook): string {
 export async function nothingToDerive(folder: string, env: Environment, home = folder): Promise<DefectError> {
   const app = await AppFolder.at(folder, { folder, home, env });
   const serve = { folder, command: 'COMMAND ${PORT}' };
-  const way: StartMethod = { ...(await nodeGround(app)).shared, kind: 'declared', how: '', serve };
-  const dataNeeds = await findDataNeeds([{ app, language: 'node', isStatic: false, dataSetup: way.dataSetup }], app);
-  const runbook = composeRunbook({ app, name: '', way }, [], dataNeeds, []);
+  const method: StartMethod = { ...(await nodePackageSetup(app)).shared, kind: 'declared', how: '', serve };
+  const dataNeeds = await findDataNeeds([{ app, language: 'node', isStatic: false, dataSetup: method.dataSetup }], app);
+  const runbook = composeRunbook({ app, name: '', method }, [], dataNeeds, []);
   const hint = `The command that serves it is missing. Run \`looksee setup\`, or ${correctionOf(runbook)}`;
   return new DefectError('no_runbook', NOTHING_TO_DERIVE, hint);
 }

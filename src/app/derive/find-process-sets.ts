@@ -28,19 +28,19 @@ async function fromDeclarations(part: StackFolder, { root, parts }: ProjectApps,
 /** Where the app's own address is written in it, or in a server that lets it in, it must be found at that port. */
 async function atExpectedPort(
   part: StackFolder,
-  ways: StartMethod[],
+  methods: StartMethod[],
   services: ProcessChoices[],
 ): Promise<StartMethod[]> {
   const port = await ownPortOf(part);
   const canShare = part.stack.language === 'node' || part.stack.language === 'python';
   const isExpected = port && canShare && (services.length > 0 || (await portsCalledBy(part)).includes(port));
-  return isExpected ? ways.map((way) => ({ ...way, port: way.port ?? port })) : ways;
+  return isExpected ? methods.map((method) => ({ ...method, port: method.port ?? port })) : methods;
 }
 
 /** The sets of processes with which an app might be started: what the project declares, then what its stack does. */
 export async function findProcessSets(part: StackFolder, project: ProjectApps): Promise<ProcessSet[]> {
   const { app, stack } = part;
-  const usual = await stack.ways(app);
+  const usual = await stack.methods(app);
   const { declared, unused } = await fromDeclarations(part, project, usual.length === 0);
   const isFrontend = stack.role === 'frontend';
   const others = project.servers.filter((server) => server !== part);
@@ -66,7 +66,7 @@ export async function findProcessSets(part: StackFolder, project: ProjectApps): 
     servers.length > 0
       ? usual.toSorted((one, other) => Number(other.kind === 'development') - Number(one.kind === 'development'))
       : usual;
-  const main = { ...part, name: 'app', ways: await atExpectedPort(part, ordered, servers) };
+  const main = { ...part, name: 'app', methods: await atExpectedPort(part, ordered, servers) };
   const workers = declared?.services.filter(({ worker }) => worker).map(({ name }) => name) ?? [];
   const remarks = workers.length > 0 ? [`Not started this way: ${workers.join(', ')}.`] : [];
   const first = declared && {

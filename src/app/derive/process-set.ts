@@ -3,7 +3,7 @@ import type { StackFolder, StartMethod } from './stack.ts';
 /** One process of an app, and the ways to run it, best first. */
 export interface ProcessChoices extends StackFolder {
   name: string;
-  ways: StartMethod[];
+  methods: StartMethod[];
   /** It opens no port. */
   worker?: boolean;
 }

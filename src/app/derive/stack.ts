@@ -62,7 +62,7 @@ export interface Stack {
   tool?: RegExp;
   recognises(app: AppFolder): boolean | Promise<boolean>;
   /** Best first. */
-  ways(app: AppFolder): Promise<StartMethod[]>;
+  methods(app: AppFolder): Promise<StartMethod[]>;
 }
 
 /** A folder, and the stack that it is built on. */
@@ -72,7 +72,7 @@ export interface StackFolder {
 }
 
 /** What a stack says of itself, where its language gives the rest. */
-export type StackTraits = Omit<Stack, 'language' | 'role' | 'ways'> & Partial<Pick<Stack, 'role'>>;
+export type StackTraits = Omit<Stack, 'language' | 'role' | 'methods'> & Partial<Pick<Stack, 'role'>>;
 
 type OptionalCommand = string | false | undefined;
 type Commands = OptionalCommand | OptionalCommand[];

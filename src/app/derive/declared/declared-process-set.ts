@@ -3,7 +3,7 @@ import { fromProgram } from '../command-line.ts';
 import { ownPortOf } from '../ports.ts';
 import type { ProcessChoices, ProcessSet } from '../process-set.ts';
 import { type FolderCommand, type StackFolder, type StartMethod, stepsIn } from '../stack.ts';
-import { nodeGround } from '../stacks/node.ts';
+import { nodePackageSetup } from '../stacks/node.ts';
 import { nodeServer, withoutNodemon } from '../stacks/node-server.ts';
 import { pythonOf } from '../stacks/python.ts';
 import type { DeclaredProcess, StartDeclaration } from './declaration.ts';
@@ -49,7 +49,7 @@ function withAssignments({ assignments = '' }: DeclaredProcess, command: string)
 }
 
 /** The ways to run a process as it is declared, on the install of its folder's stack. */
-async function waysAsDeclared(
+async function methodsAsDeclared(
   process: DeclaredProcess,
   { app, stack }: StackFolder,
   usual: StartMethod[],
@@ -58,16 +58,16 @@ async function waysAsDeclared(
   const { folder, role, programs } = process;
   const program = programOf(process);
   if (stack.language !== 'node' && usual.length > 0) {
-    return usual.map((way, at) => {
+    return usual.map((method, at) => {
       const inPython = process.command.replace(
         PYTHON_PROGRAM,
-        (_, module) => pythonOf(way.kind) + (module ? ` -m ${module}` : ''),
+        (_, module) => pythonOf(method.kind) + (module ? ` -m ${module}` : ''),
       );
       const command = withAssignments(process, stack.language === 'python' ? inPython : process.command);
-      return { ...way, kind: at === 0 ? 'declared' : way.kind, serve: { folder, command } };
+      return { ...method, kind: at === 0 ? 'declared' : method.kind, serve: { folder, command } };
     });
   }
-  const { shared, scripts } = await nodeGround(app);
+  const { shared, scripts } = await nodePackageSetup(app);
   const said = [process, ...programs].map(({ command }) => fromProgram(command));
   const isProduction = RUNS_A_BUILD.test(program.command) || (isAlone && !said.some((each) => DEVELOPS.test(each)));
   const needsBuild = role === 'server' && isProduction && !said.some((each) => BUILDS.test(each));
@@ -87,15 +87,15 @@ async function memberFor(
   const { name, role } = process;
   const { command } = programOf(process);
   const member = { ...part, name, worker: role !== 'server' };
-  const usual = await stack.ways(app);
+  const usual = await stack.methods(app);
   if (stack.language !== 'node' && role === 'server' && stack.tool && (stack.tool.test(command) || name === 'web')) {
     const port = isAlone ? undefined : (process.port ?? (await ownPortOf(part)));
-    return { ...member, ways: usual.map((way) => ({ ...way, port })) };
+    return { ...member, methods: usual.map((method) => ({ ...method, port })) };
   }
   const isGivenPort = isAlone || role !== 'server' || /\$\{?PORT\b/.test(command);
   const port = (role === 'server' ? process.port : undefined) ?? (isGivenPort ? undefined : ('own' as const));
-  const ways = await waysAsDeclared(process, part, usual, isAlone);
-  return { ...member, ways: ways.map((way) => ({ ...way, how: `as ${source} starts it`, port })) };
+  const methods = await methodsAsDeclared(process, part, usual, isAlone);
+  return { ...member, methods: methods.map((method) => ({ ...method, how: `as ${source} starts it`, port })) };
 }
 
 /** Whether a lone process is only what the table of stacks starts too, and with better flags. */
@@ -109,7 +109,7 @@ async function saysNothingNew(process: DeclaredProcess, { app, stack }: StackFol
   if (/(?:^|\s)(?!(?:NODE_ENV|PORT|HOST|BROWSER|CI)=)\w+=|--mode\b/.test(said)) return false;
   // Another script that runs the same file may set it up otherwise.
   const isStart = process.command === command && command === fromProgram(app.manifest.scripts.start ?? '');
-  return isOwnTool || isStart || (await stack.ways(app)).some(({ serve }) => serve.command === process.command);
+  return isOwnTool || isStart || (await stack.methods(app)).some(({ serve }) => serve.command === process.command);
 }
 
 /** The processes of a declaration, if it is about this app and says more than its stack does. */
@@ -130,7 +130,7 @@ export async function declaredProcessSet(
   const others = processes.filter((each) => each !== main && !isBuiltOnce(each));
   const kept = others.filter((each) => !isTool(each));
   // A Procfile is written for the published app, whose settings may lead to real services.
-  const isPublished = /^Procfile(?!\.)/.test(source) && (await part.stack.ways(part.app)).length > 0;
+  const isPublished = /^Procfile(?!\.)/.test(source) && (await part.stack.methods(part.app)).length > 0;
   const addsServer = part.stack.role === 'frontend' && /^(?:node|tsx)\b/.test(programOf(main).command);
   if (kept.length === 0 && isPublished && !addsServer) return undefined;
   if (kept.length === 0 && (await saysNothingNew(main, part))) return undefined;
@@ -144,11 +144,11 @@ export async function declaredProcessSet(
   });
   const [first, ...services] = (await Promise.all(members)) as [ProcessChoices, ...ProcessChoices[]];
   const steps = prepare.filter(({ command }) => !NO_PREPARATION.test(fromProgram(command)));
-  const ways = first.ways.map((way) => ({ ...way, build: [...(way.build ?? []), ...steps] }));
+  const methods = first.methods.map((method) => ({ ...method, build: [...(method.build ?? []), ...steps] }));
   const tools = others.filter(isTool).map((each) => `\`${programOf(each).command}\``);
   return {
     origin: 'declared',
-    main: { ...first, ways },
+    main: { ...first, methods },
     services,
     remarks: tools.length > 0 ? [`Not started from ${source}: ${tools.join(', ')}.`] : [],
   };

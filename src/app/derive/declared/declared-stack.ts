@@ -12,5 +12,5 @@ export const declaredOnly: Stack = {
     // One that only starts the apps of other folders is theirs.
     return servers.some(({ programs }) => programs.at(-1)?.folder === app.folder);
   },
-  ways: async () => [],
+  methods: async () => [],
 };

@@ -37,7 +37,7 @@ export const go: Stack = {
   usualPort: 8080,
   tool: /^(?:go run|air\b|\.?\/?bin\/)/,
   recognises: async (app) => (await serverPackage(app)) !== undefined,
-  async ways(app) {
+  async methods(app) {
     const { name = '.', text = '' } = (await serverPackage(app)) ?? {};
     const target = word(name === '.' ? name : `./${name}`);
     const generates = (await app.files('**/*.templ')).length > 0 && (await app.files('**/*_templ.go')).length === 0;

@@ -52,7 +52,7 @@ function toolVariables(app: AppFolder): EnvVariables {
 }
 
 /** What every way to run a package shares: its install, the builds of the packages that it needs, and its data. */
-export async function nodeGround(app: AppFolder) {
+export async function nodePackageSetup(app: AppFolder) {
   const { root, members } = await workspaceAround(app.folder);
   const manager = await packageManagerOf(root, app.project.env);
   const libraries = await librariesOf(app);
@@ -73,27 +73,27 @@ export async function nodeGround(app: AppFolder) {
  * that reads `node_modules` by itself gives its `ownTool`: a script that runs that one is left to the recipe.
  */
 export async function withNodeAssets(app: AppFolder, recipe: Recipe, ownTool?: RegExp): Promise<StartMethod> {
-  const way = methodOf(app, recipe);
-  const { shared, scripts } = await nodeGround(app);
+  const method = methodOf(app, recipe);
+  const { shared, scripts } = await nodePackageSetup(app);
   const script = ['build', 'production'].find((name) => app.manifest.scripts[name]);
   const programs = await programsOfScript(app, script);
   const build = programs.some(({ command }) => ownTool?.test(command)) ? undefined : scripts.run(script);
-  if (!shared.install || shared.root !== way.root || !(build || ownTool)) return way;
+  if (!shared.install || shared.root !== method.root || !(build || ownTool)) return method;
   const joined = (first?: string, second?: string) => second && [first, second].filter(Boolean).join(' && ');
   return {
-    ...way,
-    install: joined(way.install, shared.install),
-    unlockedInstall: joined(way.install, shared.unlockedInstall),
-    build: [...stepsIn(app.folder, build, scripts.run('build:css')), ...(way.build ?? [])],
-    env: { ...shared.env, ...way.env },
+    ...method,
+    install: joined(method.install, shared.install),
+    unlockedInstall: joined(method.install, shared.unlockedInstall),
+    build: [...stepsIn(app.folder, build, scripts.run('build:css')), ...(method.build ?? [])],
+    env: { ...shared.env, ...method.env },
   };
 }
 
 export function nodeStack({ recipe, role = 'frontend', ...traits }: NodeFramework): Stack {
-  async function ways(app: AppFolder): Promise<StartMethod[]> {
-    const { shared, scripts } = await nodeGround(app);
+  async function methods(app: AppFolder): Promise<StartMethod[]> {
+    const { shared, scripts } = await nodePackageSetup(app);
     const { build, production, development, prepare, env } = await recipe(app, scripts);
-    const way = (kind: StartMethod['kind'], how: string, command: string, build?: string): StartMethod => ({
+    const method = (kind: StartMethod['kind'], how: string, command: string, build?: string): StartMethod => ({
       ...shared,
       kind,
       how: `${how}, with ${scripts.manager.label}`,
@@ -102,9 +102,9 @@ export function nodeStack({ recipe, role = 'frontend', ...traits }: NodeFramewor
       env: { ...shared.env, ...env },
     });
     return [
-      ...(production ? [way('production', build ? 'production build' : 'its own server', production, build)] : []),
-      ...(development ? [way('development', 'development server', development)] : []),
+      ...(production ? [method('production', build ? 'production build' : 'its own server', production, build)] : []),
+      ...(development ? [method('development', 'development server', development)] : []),
     ];
   }
-  return { ...traits, role, language: 'node', ways };
+  return { ...traits, role, language: 'node', methods };
 }

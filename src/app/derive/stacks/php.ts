@@ -27,7 +27,7 @@ async function composerInstall(app: AppFolder): Promise<string | undefined> {
 /** Without the `E`, `$_ENV` is empty. */
 const builtInServer = (root: string): string => `php -d variables_order=EGPCS -S ${LOOPBACK}:\${PORT} -t ${word(root)}`;
 
-async function phpWays(app: AppFolder, serve: string, more: Partial<Recipe>): Promise<StartMethod[]> {
+async function phpMethods(app: AppFolder, serve: string, more: Partial<Recipe>): Promise<StartMethod[]> {
   const install = await composerInstall(app);
   return [await withNodeAssets(app, { kind: 'development', how: "PHP's own server", install, serve, ...more })];
 }
@@ -48,9 +48,9 @@ export const laravel: Stack = {
   name: 'Laravel',
   tool: /\bartisan serve|heroku-php/,
   recognises: (app) => app.has('artisan'),
-  ways: async (app) =>
+  methods: async (app) =>
     // Without `--no-reload` it withholds most variables from the server, which would then read the database from `.env`.
-    phpWays(app, `php artisan serve --host ${LOOPBACK} --port \${PORT} --no-reload`, {
+    phpMethods(app, `php artisan serve --host ${LOOPBACK} --port \${PORT} --no-reload`, {
       env: { MAIL_MAILER: 'log' },
       dataSetup: {
         kinds: await laravelKinds(app),
@@ -78,13 +78,13 @@ export const symfony: Stack = {
   name: 'Symfony',
   tool: /^symfony serve|heroku-php/,
   recognises: async (app) => (await app.has('bin/console')) && (await app.has('public/index.php')),
-  async ways(app) {
+  async methods(app) {
     const composer = await composerOf(app);
     const has = (name: string) => name in { ...composer?.require, ...composer?.['require-dev'] };
     const run = (command: string) => `php bin/console ${command} --no-interaction`;
     const hasMigrations = (await app.files('{migrations,src/Migrations}/*.php')).length > 0;
     const migrate = run(hasMigrations ? 'doctrine:migrations:migrate' : 'doctrine:schema:update --force');
-    return phpWays(app, builtInServer('public'), {
+    return phpMethods(app, builtInServer('public'), {
       build: [
         has('symfonycasts/sass-bundle') && run('sass:build'),
         has('symfonycasts/tailwind-bundle') && run('tailwind:build'),
@@ -115,11 +115,11 @@ export const plainPhp: Stack = {
   name: 'PHP',
   tool: /^php .*-S\b|heroku-php/,
   recognises: async (app) => (await firstPage(app)) !== undefined,
-  async ways(app) {
+  async methods(app) {
     const { dir, base } = path.posix.parse((await firstPage(app)) ?? '');
     const rewrites = /^\s*RewriteRule\b/im.test(await app.text(path.join(dir, '.htaccess')));
     const router = rewrites ? ` "\${${PHP_ROUTER_VARIABLE}}"` : '';
     const home = base.startsWith('index.') ? undefined : `/${encodeURIComponent(base)}`;
-    return phpWays(app, builtInServer(dir || '.') + router, { home });
+    return phpMethods(app, builtInServer(dir || '.') + router, { home });
   },
 };

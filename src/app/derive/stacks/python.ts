@@ -12,7 +12,7 @@ interface PythonFramework extends StackTraits {
   recipe(app: AppFolder, python: string): Promise<Omit<Recipe, 'kind' | 'how' | 'install'>>;
 }
 
-/** The interpreter as the commands of a way spell it. */
+/** The interpreter as the commands of a start method spell it. */
 export const pythonOf = (kind: StartMethod['kind']): string =>
   kind === 'virtualenv' ? '.venv/bin/python' : `"\${${PYTHON_VARIABLE}}"`;
 
@@ -30,16 +30,16 @@ async function virtualenvInstall(app: AppFolder, packages: string[]): Promise<st
 }
 
 export function pythonStack({ recipe, packages, role = 'server', ...traits }: PythonFramework): Stack {
-  async function ways(app: AppFolder): Promise<StartMethod[]> {
-    const way = async (kind: StartMethod['kind'], how: string, install?: string) =>
+  async function methods(app: AppFolder): Promise<StartMethod[]> {
+    const method = async (kind: StartMethod['kind'], how: string, install?: string) =>
       withNodeAssets(app, { kind, how, install, ...(await recipe(app, pythonOf(kind))) });
-    const fresh = await way('virtualenv', 'a new virtual environment', await virtualenvInstall(app, packages));
+    const fresh = await method('virtualenv', 'a new virtual environment', await virtualenvInstall(app, packages));
     const interpreter = await findInterpreter(app, packages[0], app.project.env);
     if (!interpreter) return [fresh];
     const lacks = interpreter.missing.slice(0, 3).join(', ');
     const state = lacks ? `lacks ${lacks}` : 'has its packages';
-    const present = await way('interpreter', `an installed Python that ${state}`);
+    const present = await method('interpreter', `an installed Python that ${state}`);
     return lacks ? [fresh, present] : [present, fresh];
   }
-  return { ...traits, role, language: 'python', ways };
+  return { ...traits, role, language: 'python', methods };
 }

@@ -15,7 +15,7 @@ const hasGem = async (app: AppFolder, name: string): Promise<boolean> =>
   new RegExp(`^\\s*gem\\s*\\(?["'](?:${name})["']`, 'm').test(await app.text('Gemfile'));
 
 /** With Bundler where there is a Gemfile, and then with whatever versions of the gems are installed. */
-async function rubyWays(app: AppFolder, recipeWith: (prefix: string) => Omit<Recipe, 'kind' | 'how'>) {
+async function rubyMethods(app: AppFolder, recipeWith: (prefix: string) => Omit<Recipe, 'kind' | 'how'>) {
   const bare = methodOf(app, { kind: 'interpreter', how: 'the gems that are installed', ...recipeWith('') });
   if (!(await app.has('Gemfile'))) return [bare];
   const bundled = recipeWith('bundle exec ');
@@ -41,7 +41,7 @@ export const rails: Stack = {
   usualPort: 3000,
   tool: /\b(?:rails (?:s|server)|puma|unicorn|thrust)\b/,
   recognises: async (app) => /\bRails::Application\b/.test(await app.text('config/application.rb')),
-  async ways(app) {
+  async methods(app) {
     const rails = (await app.has('bin/rails')) ? 'ruby bin/rails' : 'bundle exec rails';
     const [primary, ...others] = Object.entries(await railsDatabases(app));
     const adapter = primary?.[1].adapter;
@@ -87,7 +87,7 @@ export const rack: Stack = {
   usualPort: 9292,
   tool: /\b(?:rackup|puma|unicorn|thin|shotgun|rerun|ruby)\b/,
   recognises: async (app) => (await app.has('config.ru')) || (await sinatraFile(app)) !== undefined,
-  async ways(app) {
+  async methods(app) {
     const file = (await app.has('config.ru')) ? undefined : await sinatraFile(app);
     const viaRack = (await hasGem(app, 'puma'))
       ? `puma --bind tcp://${LOOPBACK}:\${PORT}`
@@ -95,7 +95,7 @@ export const rack: Stack = {
     const command = file ? `ruby ${word(file)} -o ${LOOPBACK} -p \${PORT}` : viaRack;
     const migrates = (await app.has('db/migrate')) && (await app.has('Rakefile'));
     const seeds = migrates && (await app.has('db/seeds.rb'));
-    return rubyWays(app, (prefix) => ({
+    return rubyMethods(app, (prefix) => ({
       serve: prefix + command,
       dataSetup: {
         migrate: migrates && `${prefix}rake db:migrate`,
@@ -116,8 +116,8 @@ export const jekyll: Stack = {
     !app.uses('hexo') &&
     ((await app.has('_layouts', '_posts', '_includes')) || (await hasGem(app, 'jekyll|github-pages'))),
   // Its own server, unlike its build, has the pages link to this machine and not to the published site.
-  ways: (app) =>
-    rubyWays(app, (prefix) => ({
+  methods: (app) =>
+    rubyMethods(app, (prefix) => ({
       serve: `${prefix}jekyll serve --host ${LOOPBACK} --port \${PORT} --no-watch --baseurl ''`,
       env: prefix ? undefined : { JEKYLL_NO_BUNDLER_REQUIRE: 'true' },
     })),

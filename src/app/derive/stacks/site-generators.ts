@@ -117,7 +117,7 @@ export const hugo: Stack = {
   program: 'hugo',
   tool: /^hugo\b/,
   recognises: async (app) => (await hugoSite(app)) !== undefined,
-  async ways(app) {
+  async methods(app) {
     const isTheme = (await hugoSite(app)) === 'exampleSite';
     const site = isTheme ? ' --source exampleSite --themesDir ../.. --theme "$(basename "$PWD")"' : '';
     const built: Recipe = {

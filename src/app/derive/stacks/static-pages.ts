@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { serveFiles } from '../shell.ts';
 import { type Stack, stepsIn } from '../stack.ts';
-import { nodeGround } from './node.ts';
+import { nodePackageSetup } from './node.ts';
 
 const USUAL_PAGES = ['.', 'public', 'static', 'html', 'src', 'docs', 'dist'].map((name) => `${name}/index.html`);
 
@@ -12,10 +12,10 @@ export const staticPages: Stack = {
   language: 'other',
   role: 'files',
   recognises: (app) => app.has(...USUAL_PAGES),
-  async ways(app) {
+  async methods(app) {
     const { folder } = app;
     const page = (await app.first(...USUAL_PAGES)) ?? '';
-    const { shared, scripts } = await nodeGround(app);
+    const { shared, scripts } = await nodePackageSetup(app);
     const { root, install, unlockedInstall, env } = shared;
     const serve = { folder, command: serveFiles(path.posix.dirname(page)) };
     const build = stepsIn(folder, scripts.run('build'));
