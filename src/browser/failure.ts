@@ -18,11 +18,8 @@ export interface CheckFailure {
 }
 
 export class StepFailed extends Error {
-  readonly failure: CheckFailure;
-
-  constructor(failure: CheckFailure) {
+  constructor(readonly failure: CheckFailure) {
     super(failure.summary);
-    this.failure = failure;
   }
 }
 

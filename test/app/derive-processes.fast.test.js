@@ -1,6 +1,9 @@
+import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { nothingToDerive } from '../../src/app/derive/derive.ts';
+import { findInterpreter } from '../../src/app/derive/interpreter.ts';
 import { runbookSchema } from '../../src/core/runbook.ts';
+import { withOnlySteps } from '../../src/operations/setup/steps.ts';
 import { nextCandidate, stillPromising } from '../../src/pipeline/runbook/next-candidate.ts';
 import { app, derive, first, viteApp } from '../support/deriving.js';
 import { makeProject } from '../support/project.js';
@@ -231,4 +234,19 @@ test('where no app is known, the hint is a run-book with all but the command', a
 
 test('a missing toolchain is named', async () => {
   expect((await derive({ 'index.php': '' }))[0].remarks).toEqual(['A PHP app needs `php`, which is not on PATH.']);
+});
+
+test("looking for a Python runs none of the project's files", async () => {
+  const folder = makeProject({ 'email.py': 'open("ran", "w")' });
+  const found = await findInterpreter({ folder, home: folder }, undefined, process.env);
+  expect([found.version, fs.readdirSync(folder)]).toEqual([expect.stringMatching(/^3\./), ['email.py']]);
+});
+
+test('a service that set-up leaves out is needed by no other', () => {
+  const services = [
+    { name: 'cache', cmd: 'cache' },
+    { name: 'api', cmd: 'api', needs: ['cache', 'postgres'] },
+  ];
+  const kept = withOnlySteps({ serve: { cmd: 'serve' }, services }, ['service api']);
+  expect(kept.services).toEqual([{ name: 'api', cmd: 'api', needs: ['postgres'] }]);
 });

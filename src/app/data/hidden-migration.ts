@@ -5,6 +5,7 @@ import { programsRunBy } from '../derive/script-calls.ts';
 import type { SideEnvironment } from '../start/side-environment.ts';
 
 const WRITES_DATA = /\bmigrat(?!e (?:status|diff))|\bseed|\bdb[: ]push|drizzle-kit push|alembic upgrade/i;
+const INSTALL_HOOKS = ['preinstall', 'install', 'postinstall', 'prepare'];
 
 /** A command that was only derived must not be what migrates somebody's database. */
 export async function refuseHiddenMigration(environment: SideEnvironment, store: string): Promise<void> {
@@ -15,7 +16,7 @@ export async function refuseHiddenMigration(environment: SideEnvironment, store:
     const { scripts } = await readManifest(folder);
     const lines = [...commandList(build), owner.cmd];
     const hooks = lines.flatMap((line) => line.split(' ')).flatMap((word) => [`pre${word}`, `post${word}`]);
-    const hooked = [...hooks, ...(install ? ['postinstall', 'prepare'] : [])].flatMap((name) => scripts[name] ?? []);
+    const hooked = [...hooks, ...(install ? INSTALL_HOOKS : [])].flatMap((name) => scripts[name] ?? []);
     const programs = await Promise.all([...lines, ...hooked].map((command) => programsRunBy({ folder, command })));
     const found = programs.flat().find(({ command }) => WRITES_DATA.test(command));
     if (!found) continue;

@@ -16,8 +16,11 @@ export interface Interpreter {
 const IN_VIRTUALENV = process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python';
 /** What a deployment or a test needs, and the framework's own server does not. */
 const NOT_IMPORTED = /^(?:python|gunicorn|uwsgi|waitress|pytest.*|coverage|black|ruff|flake8|mypy|pip|wheel)$/;
+/** It drops the current folder from its path, or a project's own `email.py` would be imported, and so run. */
 const PROBE = `
-import re, sys
+import sys
+sys.path[:] = [each for each in sys.path if each]
+import re
 from importlib.metadata import distributions
 plain = lambda name: re.sub(r"-binary$", "", re.sub(r"[-_.]+", "-", name or "").lower())
 have = {plain(each.metadata["Name"]) for each in distributions()}

@@ -8,17 +8,15 @@ import type { FlowContext } from './flow-context.ts';
 /** Finds new selectors for a flow's lost targets, and keeps a list of them. */
 export class SelectorHealer {
   readonly healed: Healing[] = [];
-  readonly #ctx: FlowContext;
-  readonly #healer: Healer;
 
-  constructor(ctx: FlowContext, healer: Healer) {
-    this.#ctx = ctx;
-    this.#healer = healer;
-  }
+  constructor(
+    private readonly ctx: FlowContext,
+    private readonly healer: Healer,
+  ) {}
 
   /** Heals `selector_visible` alone: the other assertions are about content. If it heals any, all are judged again. */
   async rejudge(rulings: AssertionResult[]): Promise<AssertionResult[]> {
-    const ctx = this.#ctx;
+    const ctx = this.ctx;
     const assertions = [...ctx.flow.assertions];
     const before = this.healed.length;
     for (const [index, { assertion, failure }] of rulings.entries()) {
@@ -33,14 +31,14 @@ export class SelectorHealer {
     item: Item,
     place: Pick<LostTarget, 'list' | 'index' | 'use'>,
   ): Promise<Item | undefined> {
-    const ctx = this.#ctx;
+    const ctx = this.ctx;
     const asked = await askAbout(ctx, { frame: item.frame }, 'healables');
     const found = asked.ok ? asked.value.answer : [];
     const candidates = found.map(({ selectors, fingerprint, ...rest }) => ({
       ...rest,
       fingerprint: { ...fingerprint, name: ctx.quote(fingerprint.name) },
     }));
-    const match = await this.#healer.match({ ...place, flow: ctx.flow, target: item, candidates });
+    const match = await this.healer.match({ ...place, flow: ctx.flow, target: item, candidates });
     const chosen = match && found[match.index];
     if (!match || !chosen) return undefined;
 

@@ -31,23 +31,19 @@ export class StepPlayer {
   readonly records: StepRecord[] = [];
   /** The step being played; undefined before the first and after the last. */
   current?: number;
-  readonly #ctx: FlowContext;
-  readonly #camera?: Camera;
 
-  readonly #selectorHealer?: SelectorHealer;
-
-  constructor(ctx: FlowContext, camera?: Camera, selectorHealer?: SelectorHealer) {
-    this.#selectorHealer = selectorHealer;
-    this.#camera = camera;
-    this.#ctx = ctx;
-  }
+  constructor(
+    private readonly ctx: FlowContext,
+    private readonly camera?: Camera,
+    private readonly selectorHealer?: SelectorHealer,
+  ) {}
 
   /** Notes what the page shows now as the outcome of the latest step. */
   async read(): Promise<PageReading> {
-    const reading = await this.#ctx.ask('reading');
+    const reading = await this.ctx.ask('reading');
     const record = this.records.at(-1);
     const text = reading.text.map((line) =>
-      line.length > LIMITS.logText.value ? this.#ctx.quote(line, LIMITS.logText.value) : line,
+      line.length > LIMITS.logText.value ? this.ctx.quote(line, LIMITS.logText.value) : line,
     );
     if (record) record.reading = { ...reading, text };
     return reading;
@@ -55,7 +51,7 @@ export class StepPlayer {
 
   /** Throws at the first step that fails and is not optional. */
   async playAll(judge: AssertionJudge): Promise<void> {
-    const { steps } = this.#ctx.flow;
+    const { steps } = this.ctx.flow;
     const lastInput = steps.findLastIndex(isInput);
     const playFrom = async (start: number, end: number) => {
       for (const [offset, step] of steps.slice(start, end).entries()) {
@@ -69,7 +65,7 @@ export class StepPlayer {
   }
 
   async #prepare(step: Step, index: number, judge?: AssertionJudge): Promise<void> {
-    const ctx = this.#ctx;
+    const ctx = this.ctx;
     const { flow, session } = ctx;
     const isOpening = index === 0 && step.action === 'navigate';
     const kind = isOpening ? undefined : pauseBefore(step, flow.steps[index - 1]);
@@ -78,10 +74,10 @@ export class StepPlayer {
     if (kind === 'typing' && judge) await watching(judge, () => pause(ctx, kind));
     else if (kind) await pause(ctx, kind);
     // Before a step that only waits, the page is not at rest, and its picture would differ every time.
-    if (kind) await this.#camera?.shoot(index);
+    if (kind) await this.camera?.shoot(index);
     const reading = isOpening ? undefined : await this.read();
     if (!isInput(step)) return;
-    if (!isOpening) await this.#camera?.reseed();
+    if (!isOpening) await this.camera?.reseed();
     ctx.inputAt = Date.now();
     ctx.beforeInput = step.action === 'navigate' ? undefined : reading;
     const answer = step.dialog ?? (step.promptText === undefined ? flow.dialog : 'accept');
@@ -90,7 +86,7 @@ export class StepPlayer {
 
   /** Carries the step out or, if its target is lost and can be healed, the same step with the new one. */
   async #carryOut(step: Step, index: number): Promise<StepResult> {
-    const ctx = this.#ctx;
+    const ctx = this.ctx;
     const attempt = (one: Step) => {
       ctx.deadline = Date.now() + (one.timeout ?? ctx.flow.timeoutMs);
       return withinDeadline(ctx, runStep(one, ctx, index));
@@ -101,7 +97,7 @@ export class StepPlayer {
       const lost = error instanceof StepFailed && !step.optional ? error.failure.lost : undefined;
       const mended =
         lost === step &&
-        (await this.#selectorHealer?.mend(step as Step & ElementTarget, { list: 'steps', index, use: step.action }));
+        (await this.selectorHealer?.mend(step as Step & ElementTarget, { list: 'steps', index, use: step.action }));
       if (!mended) throw error;
       logDecision(`${ctx.flow.label}: step ${index + 1} is tried again on ${describeStepTarget(mended)}`);
       return attempt(mended);
@@ -109,7 +105,7 @@ export class StepPlayer {
   }
 
   async play(step: Step, index: number, judge?: AssertionJudge): Promise<void> {
-    const ctx = this.#ctx;
+    const ctx = this.ctx;
     const { action } = step;
     const target = ctx.quote(describeStepTarget(step), 200);
     ctx.shared.emit({ type: 'step_started', flow: ctx.flow.label, action, target: describeStepTarget(step) });

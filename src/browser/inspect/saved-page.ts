@@ -9,11 +9,7 @@ const ANSWER_MS = 30_000;
 
 /** A stored page, opened with no scripts and no network, to be asked about. */
 export class SavedPage implements AsyncDisposable {
-  readonly #frame: Frame;
-
-  private constructor(frame: Frame) {
-    this.#frame = frame;
-  }
+  private constructor(private readonly frame: Frame) {}
 
   static async open(lease: BrowserLease, html: string, { width, height }: Omit<Viewport, 'name'>): Promise<SavedPage> {
     const { context, page } = await lease.open({ javaScriptEnabled: false, viewport: { width, height } });
@@ -28,17 +24,17 @@ export class SavedPage implements AsyncDisposable {
 
   /** Why a selector is invalid; undefined if it is not. */
   faultOf(selector: string): Promise<string | undefined> {
-    return selectorFault(this.#frame, selector);
+    return selectorFault(this.frame, selector);
   }
 
   async find(query: { selector: string } | { text: string }, most: number): Promise<InspectorAnswer<'describe'>> {
-    const frame = this.#frame;
+    const frame = this.frame;
     if ('selector' in query) await refuseInvalidSelector(frame, query.selector);
     const about = 'selector' in query ? frame.locator(query.selector) : frame.getByText(query.text);
     return askInspector(frame, 'describe', { about, options: { most }, timeoutMs: ANSWER_MS });
   }
 
   [Symbol.asyncDispose](): Promise<void> {
-    return this.#frame.page().context().close();
+    return this.frame.page().context().close();
   }
 }

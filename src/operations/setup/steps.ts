@@ -30,7 +30,11 @@ export function withOnlySteps(runbook: Runbook, ids: string[]): Runbook {
     if (commands.length === 0) return undefined;
     return Array.isArray(runbook[key]) || key === 'build' ? commands : runbook[key];
   };
-  const services = runbook.services?.filter(({ name }) => ids.includes(`service ${name}`));
+  const isDropped = (name: string) =>
+    runbook.services?.some((one) => one.name === name) && !ids.includes(`service ${name}`);
+  const services = runbook.services
+    ?.filter(({ name }) => !isDropped(name))
+    .map((service) => ({ ...service, needs: service.needs?.filter((name) => !isDropped(name)) }));
   return {
     ...runbook,
     install: ids.includes('install') ? runbook.install : undefined,
