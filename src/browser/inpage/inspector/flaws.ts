@@ -56,15 +56,15 @@ function inkOf({ node }: TextBox): Box[] {
   }));
 }
 
-function overlapping(passages: TextBox[]): VisualFlaw[] {
+function overlapping(passages: TextBox[], isShown: (one: TextBox) => boolean): VisualFlaw[] {
   const sorted = passages.toSorted((one, other) => one.box.top - other.box.top);
   const found: VisualFlaw[] = [];
   for (const [index, one] of sorted.entries()) {
     for (let next = index + 1; (sorted[next]?.box.top ?? Infinity) < one.box.bottom; next++) {
       const other = sorted[next] as TextBox;
+      if (area(overlap(one.box, other.box)) === 0 || !isShown(one) || !isShown(other)) continue;
       // A dialog or a sticky bar is meant to lie over the page.
-      if (area(overlap(one.box, other.box)) === 0 || pinnedAncestor(one.element) !== pinnedAncestor(other.element))
-        continue;
+      if (pinnedAncestor(one.element) !== pinnedAncestor(other.element)) continue;
       const collides = inkOf(one).some((line) => inkOf(other).some((own) => area(overlap(line, own)) > 24));
       const isShielded = [one, other].some(({ element }, side) =>
         lineage(element).some(
@@ -124,18 +124,19 @@ export function flaws(masked: Element[]): VisualFlaw[] {
   const drawn = pieces
     .slice(0, MOST_TEXTS)
     .map(({ element, node }) => ({ element, node, box: textBox(node as Text) }) as TextBox);
+  // Finding what hides a text is slow, so it is asked only of the suspects.
+  const obstacles = new Map<TextBox, ReturnType<typeof whyUnreadable>>();
+  const obstacleOf = (one: TextBox) =>
+    (obstacles.has(one) ? obstacles : obstacles.set(one, whyUnreadable(one.element, one.box))).get(one);
+  const isShown = (one: TextBox) => !obstacleOf(one);
   // Text in its background's colour is unreadable, and that is the flaw.
-  const obstacles = drawn.map(({ element, box }) => whyUnreadable(element, box));
-  const passages = drawn.filter((_, index) => !obstacles[index]);
-  const inked = drawn.filter(
-    (one, index) =>
-      !obstacles[index] || (obstacles[index].kind === 'transparent' && opacityOf(one.element) >= FAINTEST),
-  );
+  const isInked = (one: TextBox) =>
+    isShown(one) || (obstacleOf(one)?.kind === 'transparent' && opacityOf(one.element) >= FAINTEST);
   const elements = allElements(document.body);
   const kinds = [
-    passages.flatMap(clipped),
-    overlapping(passages),
-    inked.flatMap(faint),
+    drawn.flatMap((one) => clipped(one).filter(() => isShown(one))),
+    overlapping(drawn, isShown),
+    drawn.flatMap((one) => faint(one).filter(() => isInked(one))),
     sideways(elements),
     brokenImages(elements),
   ];

@@ -62,7 +62,6 @@ export class SidePlayer {
   readonly #clock: number;
   readonly #ffmpeg?: string;
   readonly #written = new Set<Side>();
-  readonly #visited = new Set<Side>();
 
   private constructor(runner: Runner, sides: Sides, cache?: CaptureCache, ffmpeg?: string) {
     this.#runner = runner;
@@ -92,7 +91,6 @@ export class SidePlayer {
 
   async rebuild(side: Side): Promise<void> {
     this.#written.delete(side);
-    this.#visited.delete(side);
     await this.#sides.rebuild(side);
   }
 
@@ -128,11 +126,10 @@ export class SidePlayer {
       // A write that was kept from leaving the side has failed through no fault of the app.
       const wasKeptIn = options.restrained && mayWrite && !this.data.mayWrite;
       const wasEarly = !wasKeptIn && app.isRunning() && (await app.servers?.awaitAnswers(earlyRequests(captures, app)));
-      // A development server compiles a page at its first visit, which can outlast a step's time.
+      // A development server that is compiling, or a busy machine, can outlast a step's time. A real hang does so twice.
       const isHarmless = this.data.mayWrite || !this.#written.has(side);
-      const wasCold = !this.#visited.has(side) && app.servers && isHarmless && captures.some(timedOutOpening);
-      this.#visited.add(side);
-      if (replays === MOST_REPLAYS || !(wasKeptIn || wasEarly || wasCold)) return captures;
+      const wasSlow = replays === 0 && !options.scouting && app.servers && isHarmless && captures.some(timedOutOpening);
+      if (replays === MOST_REPLAYS || !(wasKeptIn || wasEarly || wasSlow)) return captures;
       logDecision(`${folder}: playing again, as ${wasKeptIn ? 'a write was held back' : 'a server was not ready'}`);
       await this.refresh(side);
     }
