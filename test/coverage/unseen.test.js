@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { click, open, reads } from '../support/check.js';
-import { expectResult, flow } from '../verify/support.js';
+import { expectResult, flow, repository } from '../verify/support.js';
 import { changedSite, edited, page } from './support.js';
 
 /** Fills in the template that the address names. The office wants a password. */
@@ -54,4 +54,21 @@ test('code in a folder with a dot counts', async () => {
     'public/.theme/pay.js': edited("document.querySelector('button').onclick = () => «document¦documents».title;"),
   });
   expectResult(await app.verify(), 'failed', ['new_error', 'documents']);
+});
+
+const homeWith = (price) => ({
+  'index.cjs': `module.exports = (_, response) => {\n  response.end('<p>' + ${price});\n};`,
+});
+const ABOUT = { flows: [flow('about', [open('/about')], reads('About'))] };
+
+test('the start page is compared, though the flows only pass through it', async () => {
+  const app = repository({ ...homeWith('[5][0]'), 'about.page': '<h1>About</h1>' }, ABOUT);
+  app.write(homeWith('[][0].cents'));
+  expectResult(await app.verify({ reach: false }), 'failed', 'new_error_page');
+});
+
+test('a handler that only the readiness check entered was not seen', async () => {
+  const app = repository({ ...homeWith('[5][0]'), 'about.page': '<h1>About</h1>' }, { ...ABOUT, parallel: true });
+  app.write(homeWith('[][0].cents'));
+  expect(await app.verify({ reach: false })).toMatchObject({ verdict: 'unverified', error: 'change_unseen' });
 });

@@ -1,4 +1,5 @@
 // Loaded through NODE_OPTIONS into each Node process of the head, to count what its code does.
+
 import fs from 'node:fs';
 import { type Debugger, type Profiler, Session } from 'node:inspector';
 import Module from 'node:module';
@@ -6,6 +7,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isMainThread, threadId } from 'node:worker_threads';
 import { type CoveragePreloadOptions, PRELOAD_OPTIONS_VARIABLE, type ProcessCoverageReport } from './protocol.ts';
+import { withoutReadinessChecks } from './readiness-counts.ts';
 
 const NOT_THE_APP = /\/(?:npm|npx|pnpm|yarn|corepack|static-server)(?:-cli)?(?:\.c?js)?$/;
 const NEXT_DEFAULTS = /\/next\/dist\/server\/config-shared\.js$/;
@@ -29,8 +31,11 @@ function startCounting({ folder, root, stage }: CoveragePreloadOptions): void {
     !url.includes('node_modules');
   let reports = 0;
 
+  const take = () => call<Profiler.TakePreciseCoverageReturnType>('Profiler.takePreciseCoverage').result;
+  const takeSeen = withoutReadinessChecks(take);
+
   const report = () => {
-    const { result } = call<Profiler.TakePreciseCoverageReturnType>('Profiler.takePreciseCoverage');
+    const result = takeSeen();
     // A server of built files runs none of the app's code, and the debugger is slow to start.
     if (!result.some(({ url }) => isOwn(url))) return;
     // The debugger has the code as it ran, which a loader may have compiled. Turning it off again would end the counting.

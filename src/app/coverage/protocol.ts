@@ -2,6 +2,8 @@ import type { FunctionCounts } from '../../core/coverage.ts';
 
 /** Holds a `CoveragePreloadOptions`, as JSON. */
 export const PRELOAD_OPTIONS_VARIABLE = 'LOOKSEE_COVERAGE';
+/** Marks the request by which Looksee sees whether a server is up. Nobody compares its answer. */
+export const READINESS_HEADER = 'x-looksee-ready';
 
 /**
  * What the preload is told. In `folder`, a process that counts makes `PID.here`. When `PID.ask` appears, and when it

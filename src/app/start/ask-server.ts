@@ -1,6 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
 import { openLoopback } from '../../host/ports.ts';
+import { READINESS_HEADER } from '../coverage/protocol.ts';
 
 export interface ServerAnswer {
   /** With the host name and the scheme that got it, and the port that the server believes it has. */
@@ -24,7 +25,7 @@ export const NOT_YET = new Set([502, 503, 504]);
 export async function askServer(real: number, url: URL, signal: AbortSignal): Promise<ServerAnswer | Error> {
   const host = await openLoopback(real);
   if (!host) return new Error('The port is closed.');
-  const headers = { host: url.host, accept: 'text/html,*/*' };
+  const headers = { host: url.host, accept: 'text/html,*/*', [READINESS_HEADER]: '1' };
   // The server is one that Looksee has just started, with a certificate of its own making.
   const options = {
     host,

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { decodeHTML } from 'entities';
 import type { RequestEntry } from '../../core/capture.ts';
 import type { Cause } from '../../core/finding.ts';
 import { describeRequest, scriptErrors, unexpectedFailures } from '../assertions/logs.ts';
@@ -34,7 +35,7 @@ export async function refusalReason(ctx: FlowContext, request: RequestEntry): Pr
   const body = untraced(ctx.page, () => response.text()).catch(() => '');
   const text = await Promise.race([body, sleep(BODY_MS, '', { ref: false })]);
   const bare = text.length > 20_000 ? '' : text.replace(/<(script|style|title)\b.*?<\/\1>|<[^>]*>/gis, ' ');
-  return ctx.quote(bare, 120) || undefined;
+  return ctx.quote(decodeHTML(bare), 120) || undefined;
 }
 
 const staleSession: CauseDetector = ({ ctx, restoredLogin, facts }) => {

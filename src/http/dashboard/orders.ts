@@ -32,7 +32,7 @@ export function repeatOrder(run: Run): QueuedRequest {
   }
   const { session = SESSION, lane, attempt = 1 } = run.origin ?? {};
   return {
-    checksRepair: checksAnAttempt(run),
+    checksRepair: checksAnAttempt(run) || undefined,
     kind: run.kind,
     request: run.request,
     session,

@@ -1,3 +1,4 @@
+import { NO_ADDRESS } from '../../config/address.ts';
 import type { Environment } from '../../core/context.ts';
 import type { Defect } from '../../core/defect.ts';
 import type { Finding } from '../../core/finding.ts';
@@ -92,8 +93,10 @@ async function* checkPages(runner: Runner, sides: Sides, verification: Verificat
     yield { findings: [await headFailure(head.failure, sides)] };
     return;
   }
-  const { home, lacks } = head.app;
+  const { home, lacks, url } = head.app;
+  if (run.url === NO_ADDRESS) yield { url };
   const routes = underHome(verification.routes, home);
+  const [start = '/'] = routes;
   tracker.runbook = run.targets?.find(({ side }) => side === 'head')?.runbook;
   const player = await SidePlayer.open(runner, sides, verification.ffmpeg);
   const comparer = new SideComparer(runner, sides, player, verification);
@@ -103,6 +106,7 @@ async function* checkPages(runner: Runner, sides: Sides, verification: Verificat
   try {
     if (plan) await comparer.playBoth(plan);
     if (verification.crawls) yield await comparer.crawl(routes, (wave) => planner.routes(config, wave));
+    else if (!plan?.parallel) await comparer.playStartPage(start, planner.routes(config, [start]));
     if (versions && !player.headCrash) weakened = await findWeakened(runner, player, versions);
     await comparer.compare();
     incomplete = await comparer.incompleteness();

@@ -54,7 +54,9 @@ function lineSelectors(element: Element): string[] {
 
 export function selectorsFor(element: Element, role: string, name: string): string[] {
   const { localName } = element;
-  const byName = role && name && name.length <= 60 ? [`role=${role}[name=${JSON.stringify(name)}]`] : [];
+  // ARIA has no role "password", so no selector finds one.
+  const byName =
+    role && role !== 'password' && name && name.length <= 60 ? [`role=${role}[name=${JSON.stringify(name)}]`] : [];
   const byLine = lineSelectors(element);
   return [
     ...attributeSelector(element, 'data-testid'),

@@ -1,5 +1,5 @@
 import { type CapturePair, compareCaptures } from '../../../compare/captures.ts';
-import type { Side } from '../../../core/capture.ts';
+import type { RequestEntry, Side } from '../../../core/capture.ts';
 import type { ChangedValue } from '../../../core/comparison.ts';
 import type { Defect } from '../../../core/defect.ts';
 import type { Finding } from '../../../core/finding.ts';
@@ -18,6 +18,7 @@ import { callsNobody, crashedOnBothSides, halfAnApp, noRouteLoads } from './miss
 import { SideDown, type SidePlayer, type SidePlayOptions } from './side-player.ts';
 import type { Sides } from './sides.ts';
 
+const START_PAGE = 'start~';
 const LOOKS_LIKE_TIME = /\d:\d\d|\bago\b|\d{4}-\d\d-\d\d|\d\/\d\d?\/\d\d/;
 const isOtherTime = ({ before = '', after = '' }: ChangedValue) =>
   [before, after].every((one) => LOOKS_LIKE_TIME.test(one));
@@ -108,6 +109,15 @@ export class SideComparer {
     return cells;
   }
 
+  /** The first flow opens the start page before its own. What ran there counts as seen, so it must be compared. */
+  async playStartPage(route: string, plan: Plan): Promise<void> {
+    const loaded = this.runner.run.cells.flatMap((cell) => finalAttempts(cell)).flatMap(({ requests }) => requests);
+    const isStart = ({ resourceType, url }: RequestEntry) =>
+      resourceType === 'document' && new URL(url).pathname === route;
+    if (!this.options.tracker.ledger || this.noBase || this.player.headCrash || loaded.some(isStart)) return;
+    await this.playBoth(rekeyed(plan, START_PAGE), true);
+  }
+
   async crawl(starts: string[], planRoutes: (routes: string[]) => Plan): Promise<StepResult> {
     const frontier = new CrawlQueue();
     let routes = frontier.next(starts);
@@ -134,7 +144,9 @@ export class SideComparer {
     for (const crawled of [false, true]) {
       const cells = this.#played.filter((one) => one.crawled === crawled).flatMap((one) => one.cells);
       const context = { ...this.options, scratch: this.runner.scratch, crawled, hasBase: !this.noBase };
-      findings.push(...(await findingsOfCells(cells, context)));
+      // Nobody asked for the start page, so only what is new there is told.
+      const isAside = cells[0]?.key.startsWith(START_PAGE);
+      findings.push(...(await findingsOfCells(cells, context)).filter(({ preexisting }) => !(isAside && preexisting)));
     }
     return findings;
   }
@@ -145,7 +157,9 @@ export class SideComparer {
     if (headCrash !== undefined && hasBaseCrashed) return crashedOnBothSides(lastWordsIn(headCrash));
     const hasBase = !this.noBase;
     const cells = this.#played.flatMap((one) => one.cells);
-    const routes = this.#played.flatMap((one) => (one.crawled ? one.cells : []));
+    const routes = this.#played
+      .flatMap((one) => (one.crawled ? one.cells : []))
+      .filter(({ key }) => !key.startsWith(START_PAGE));
     const half = await halfAnApp(cells, this.runner.scratch, hasBase);
     return half ?? callsNobody(data.unanswered, hasBase) ?? noRouteLoads(routes, hasBase);
   }
