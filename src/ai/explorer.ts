@@ -39,26 +39,24 @@ export interface ExplorationTask {
 /** Has a model pursue a task, and keeps the path that it took as a flow would write it. */
 export class ModelExplorer implements Explorer {
   readonly path: { steps: Step[]; assertions: Assertion[] } = { steps: [], assertions: [] };
-  readonly #model: Model;
-  readonly #goal: ExplorationTask;
   #commit = () => {};
 
-  constructor(model: Model, goal: ExplorationTask) {
-    this.#model = model;
-    this.#goal = goal;
-  }
+  constructor(
+    private readonly model: Model,
+    private readonly goal: ExplorationTask,
+  ) {}
 
   async next({ page, history, turnsLeft }: ExplorerView): Promise<ExplorerMove> {
     const parts = [
-      `The task: ${this.#goal.task}`,
+      `The task: ${this.goal.task}`,
       untrusted('so far', history),
       untrusted('the page', page),
       `Turns left: ${turnsLeft}.`,
     ];
-    const answer = await this.#model.ask({ system: SYSTEM, parts, schema });
+    const answer = await this.model.ask({ system: SYSTEM, parts, schema });
     if (answer.action === 'fail') return { kind: 'fail', reason: clip(oneLine(answer.reason), 300) };
     const named = [...JSON.stringify(answer).matchAll(/\$\{(\w+)\}/g)].map(([, name = '']) => name);
-    const unknown = named.find((name) => !Object.hasOwn(this.#goal.variables, name));
+    const unknown = named.find((name) => !Object.hasOwn(this.goal.variables, name));
     if (unknown) return { kind: 'refused', reason: `The task names no \${${unknown}}.` };
     return answer.action === 'done' ? this.#conclude(answer) : this.#step(answer);
   }
@@ -71,12 +69,12 @@ export class ModelExplorer implements Explorer {
     if (!('value' in item) || typeof item.value !== 'string') return item;
     return {
       ...item,
-      value: item.value.replace(/\$\{(\w+)\}/g, (_, name) => this.#goal.variables[name] ?? ''),
+      value: item.value.replace(/\$\{(\w+)\}/g, (_, name) => this.goal.variables[name] ?? ''),
     };
   }
 
   #step({ action, selector, value }: ExplorerAnswer): ExplorerMove {
-    const { baseUrl, variables } = this.#goal;
+    const { baseUrl, variables } = this.goal;
     const url = action === 'navigate' && URL.canParse(value, baseUrl) ? new URL(value, baseUrl) : undefined;
     // Every file, and every script given as an address, has the origin "null".
     if (action === 'navigate' && (url?.origin !== new URL(baseUrl).origin || url.origin === 'null'))
@@ -99,7 +97,7 @@ export class ModelExplorer implements Explorer {
     );
     const written = parsed.filter((assertion) => assertion !== undefined);
     const canFail = (one: Assertion) =>
-      !(one.type === 'url_contains' && new URL(this.#goal.baseUrl).href.includes(one.value)) &&
+      !(one.type === 'url_contains' && new URL(this.goal.baseUrl).href.includes(one.value)) &&
       !(one.type === 'selector_visible' && /^(?:html|body|\*|:root)$/.test(one.selector ?? ''));
     if (written.length < parsed.length || !written.some(canFail)) {
       return { kind: 'refused', reason: '"done" needs complete assertions that could fail.' };

@@ -13,13 +13,10 @@ import { sendFile } from './send-file.ts';
  * a port of its own, where there is nothing but the viewer and the traces that were opened, each under a random name.
  */
 export class TraceViewer {
-  readonly #signal: AbortSignal;
   readonly #traces = new Map<string, RunFile>();
   #port?: Promise<number>;
 
-  constructor(signal: AbortSignal) {
-    this.#signal = signal;
-  }
+  constructor(private readonly signal: AbortSignal) {}
 
   async addressOf(trace: RunFile): Promise<string> {
     this.#port ??= this.#start();
@@ -38,6 +35,6 @@ export class TraceViewer {
         return trace ? sendFile(context, trace) : context.notFound();
       })
       .get('*', serveStatic({ root: path.join(path.dirname(playwrightCli()), 'lib/vite/traceViewer') }));
-    return listenHttp(app, { port: 0, signal: this.#signal });
+    return listenHttp(app, { port: 0, signal: this.signal });
   }
 }

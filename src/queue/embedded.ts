@@ -27,14 +27,12 @@ export class EmbeddedQueue implements Queue {
   readonly #turns = new PQueue();
   /** Each request in flight, with its identity if it can be joined. */
   readonly #entries = new Map<QueueEntry, string | undefined>();
-  readonly #browsers: BrowserPool;
-  readonly #hold: () => Disposable | undefined;
 
   /** `hold` keeps the process alive until what it returns is disposed of. */
-  constructor(browsers: BrowserPool, hold: () => Disposable | undefined = () => undefined) {
-    this.#browsers = browsers;
-    this.#hold = hold;
-  }
+  constructor(
+    private readonly browsers: BrowserPool,
+    private readonly hold: () => Disposable | undefined = () => undefined,
+  ) {}
 
   submit(order: QueuedRequest, context: Context): Promise<Receipt> {
     return this.#admit(order, context, async (entry, joined) => {
@@ -118,11 +116,11 @@ export class EmbeddedQueue implements Queue {
 
   #enter(entry: QueueEntry, { cwd, env }: Context, fresh?: { job: Job; identity: string }): QueueEntry {
     const { order, pin } = entry.ticket;
-    const held = this.#hold();
+    const held = this.hold();
     this.#entries.set(entry, fresh?.identity);
     this.#turns.concurrency = concurrencyFor(env);
     const jobFor = async (context: Context) => fresh?.job ?? makeJob(order, pin, context);
-    entry.carry(this.#turns, { cwd, env, browsers: this.#browsers }, jobFor).then(() => {
+    entry.carry(this.#turns, { cwd, env, browsers: this.browsers }, jobFor).then(() => {
       this.#entries.delete(entry);
       held?.[Symbol.dispose]();
     });

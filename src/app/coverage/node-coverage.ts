@@ -30,32 +30,30 @@ function servedOf({ url: given, text = '', mapUrl }: ScriptReport): ServedCode {
 
 /** What the Node processes of one started app run, its build's included. `preload.ts` is the other end. */
 export class NodeCoverage {
-  readonly #folder: string;
-  readonly #root: string;
   readonly #served = new Map<string, ServedCode>();
   readonly #ofBuild: ScriptReport[] = [];
 
-  constructor(folder: string, root: string) {
-    this.#folder = folder;
-    this.#root = root;
-  }
+  constructor(
+    private readonly folder: string,
+    private readonly root: string,
+  ) {}
 
   /** The environment in which a command's Node processes count. */
   counting(env: Environment, stage: CoveragePreloadOptions['stage']): Environment {
-    const options: CoveragePreloadOptions = { folder: this.#folder, root: this.#root, stage };
+    const options: CoveragePreloadOptions = { folder: this.folder, root: this.root, stage };
     const NODE_OPTIONS = withPreload(env.NODE_OPTIONS, 'coverage');
     return { ...env, NODE_OPTIONS, [PRELOAD_OPTIONS_VARIABLE]: JSON.stringify(options) };
   }
 
   async #named(extension: string): Promise<string[]> {
-    return (await fs.readdir(this.#folder)).filter((name) => name.endsWith(extension)).sort();
+    return (await fs.readdir(this.folder)).filter((name) => name.endsWith(extension)).sort();
   }
 
   /** Resolves to false if some process did not answer. */
   async #askAll(): Promise<boolean> {
     const asked = async (extension: string) =>
       (await this.#named(extension)).map((name) => Number.parseInt(name, 10)).filter(isAlive);
-    for (const pid of await asked('.here')) await fs.writeFile(path.join(this.#folder, `${pid}.ask`), '');
+    for (const pid of await asked('.here')) await fs.writeFile(path.join(this.folder, `${pid}.ask`), '');
     for (const end = Date.now() + ANSWER_MS; Date.now() < end; await sleep(10)) {
       if ((await asked('.ask')).length === 0) return true;
     }
@@ -67,7 +65,7 @@ export class NodeCoverage {
     if (!(await this.#askAll())) coverageSink.blind('The server did not say what it ran.');
     const ran: ScriptReport[] = [];
     for (const name of await this.#named('.json')) {
-      const file = path.join(this.#folder, name);
+      const file = path.join(this.folder, name);
       const { stage, scripts }: ProcessCoverageReport = JSON.parse(await fs.readFile(file, 'utf8'));
       await fs.rm(file);
       for (const script of scripts) if (!this.#served.has(script.hash)) this.#served.set(script.hash, servedOf(script));

@@ -26,7 +26,6 @@ const CLIENT_PROGRAM =
  * leads to a real port that is this side's alone.
  */
 export class PortMap {
-  readonly #folder: string;
   readonly #assigned = new Map<number, string>();
   #rules: NetworkRules = {
     given: [],
@@ -39,9 +38,7 @@ export class PortMap {
   /** Set where the machine's other servers are out of bounds: the ports that are not. */
   #allowed?: number[];
 
-  constructor(folder: string) {
-    this.#folder = folder;
-  }
+  constructor(private readonly folder: string) {}
 
   /** The environment in which Node and Python processes follow the map. */
   watching(env: Environment): Environment {
@@ -49,7 +46,7 @@ export class PortMap {
       ...env,
       NODE_OPTIONS: withPreload(env.NODE_OPTIONS, 'network'),
       PYTHONPATH: [packagePath('shims/python'), env.PYTHONPATH].filter(Boolean).join(path.delimiter),
-      [NETWORK_VARIABLE]: this.#folder,
+      [NETWORK_VARIABLE]: this.folder,
     };
   }
 
@@ -62,7 +59,7 @@ export class PortMap {
 
   /** Leads a public port to where its server turned out to listen. */
   async lead(publicPort: number, target: number | string): Promise<void> {
-    const file = path.join(this.#folder, String(publicPort));
+    const file = path.join(this.folder, String(publicPort));
     await fs.symlink(String(target), `${file}.new`);
     await fs.rename(`${file}.new`, file);
   }
@@ -85,8 +82,8 @@ export class PortMap {
 
   /** Forgets the listeners and connections so far. */
   async forget(): Promise<void> {
-    const stale = (await fs.readdir(this.#folder)).filter((name) => name !== RULES_FILE);
-    await Promise.all(stale.map((name) => fs.rm(path.join(this.#folder, name), { force: true })));
+    const stale = (await fs.readdir(this.folder)).filter((name) => name !== RULES_FILE);
+    await Promise.all(stale.map((name) => fs.rm(path.join(this.folder, name), { force: true })));
     for (const [publicPort, target] of this.#assigned) await this.lead(publicPort, target);
   }
 
@@ -103,11 +100,11 @@ export class PortMap {
 
   async #setRules(changed: Partial<NetworkRules>): Promise<void> {
     this.#rules = { ...this.#rules, ...changed };
-    await writeWhole(path.join(this.#folder, RULES_FILE), JSON.stringify(this.#rules));
+    await writeWhole(path.join(this.folder, RULES_FILE), JSON.stringify(this.#rules));
   }
 
   #read(name: string): Promise<string | undefined> {
-    return unlessMissing(fs.readlink(path.join(this.#folder, name)));
+    return unlessMissing(fs.readlink(path.join(this.folder, name)));
   }
 
   async realOf(publicPort: number): Promise<number | undefined> {
@@ -122,12 +119,12 @@ export class PortMap {
 
   /** Each public port with its real one. */
   async entries(): Promise<[publicPort: number, real: number][]> {
-    const ports = (await fs.readdir(this.#folder)).filter((name) => /^\d+$/.test(name)).map(Number);
+    const ports = (await fs.readdir(this.folder)).filter((name) => /^\d+$/.test(name)).map(Number);
     return Promise.all(ports.map(async (port): Promise<[number, number]> => [port, (await this.realOf(port)) ?? port]));
   }
 
   async #addresses(file: string): Promise<string[]> {
-    return [...new Set((await readText(path.join(this.#folder, file)))?.split('\n').filter(Boolean))];
+    return [...new Set((await readText(path.join(this.folder, file)))?.split('\n').filter(Boolean))];
   }
 
   /** What the side's processes have connected to, or tried to, that may not be its own. */

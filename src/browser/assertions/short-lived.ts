@@ -17,18 +17,15 @@ const wordsOf = (line: string): string => line.replace(/[\d\s.,:]+/g, ' ').trim(
  * It is given every look at one assertion, from the flow's last input on.
  */
 export class MessageWatch {
-  readonly #ctx: FlowContext;
   #seen?: SeenText & { at: number; url: string };
   /** What the page showed the last time that the message was on it. */
   #shownWith?: PageReading;
   #fate?: 'expired' | 'retracted';
 
-  constructor(ctx: FlowContext) {
-    this.#ctx = ctx;
-  }
+  constructor(private readonly ctx: FlowContext) {}
 
   async judge(look: Observation<SeenText | undefined>): Promise<Observation<unknown>> {
-    const ctx = this.#ctx;
+    const ctx = this.ctx;
     if (look.ok) {
       if (look.value && (!this.#seen || this.#fate))
         this.#seen = { ...look.value, at: Date.now(), url: ctx.page.url() };
@@ -49,7 +46,7 @@ export class MessageWatch {
   }
 
   async #noteCompany(): Promise<void> {
-    const reading = await this.#ctx.ask('reading');
+    const reading = await this.ctx.ask('reading');
     if (this.#isIn(reading) || !this.#seen?.text) this.#shownWith = reading;
   }
 
@@ -61,14 +58,14 @@ export class MessageWatch {
 
   /** The lines that were on the page neither before the input nor beside the message. */
   #news({ text }: PageReading): string[] {
-    const known = [...(this.#ctx.beforeInput?.text ?? []), ...(this.#shownWith?.text ?? [])].map(wordsOf);
+    const known = [...(this.ctx.beforeInput?.text ?? []), ...(this.#shownWith?.text ?? [])].map(wordsOf);
     const old = new Set(known);
     // What shared a line with the message stands alone once the message has gone.
     return text.map(wordsOf).filter((line) => line && !old.has(line) && !known.some((one) => one.includes(line)));
   }
 
   async #leftByItself(news: string[], animated = false): Promise<boolean> {
-    const ctx = this.#ctx;
+    const ctx = this.ctx;
     const { kind, url } = this.#seen as SeenText & { url: string };
     const isUnmarked = kind === 'plain' || kind === 'label';
     const answeredInput = ctx.beforeInput !== undefined && !this.#isIn(ctx.beforeInput);
@@ -103,11 +100,11 @@ export class MessageWatch {
   }
 
   #stoodBefore(words: string): boolean {
-    return this.#ctx.beforeInput?.text.some((line) => wordsOf(line) === words) ?? false;
+    return this.ctx.beforeInput?.text.some((line) => wordsOf(line) === words) ?? false;
   }
 
   #wentWrong(news: string[]): boolean {
-    const ctx = this.#ctx;
+    const ctx = this.ctx;
     const { at = 0, url, text = '' } = this.#seen ?? {};
     const { hostname } = new URL(ctx.shared.baseUrl);
     const refused = unexpectedFailures(ctx).some(

@@ -33,25 +33,23 @@ const sessions = new WeakMap<BrowserSession, { offsetMs: number; seeds: number; 
 
 /** Takes the pictures and readings of one flow that a comparison needs. */
 export class Camera {
-  readonly #ctx: FlowContext;
-  readonly #settings: CameraSettings;
   readonly #screens: Screen[] = [];
   readonly #flaws = new Map<string, VisualFlaw>();
   readonly #links = new Set<string>();
 
-  constructor(ctx: FlowContext, settings: CameraSettings) {
-    this.#ctx = ctx;
-    this.#settings = settings;
-  }
+  constructor(
+    private readonly ctx: FlowContext,
+    private readonly settings: CameraSettings,
+  ) {}
 
   /** Gives the pages that load from now on a new seed: with one seed, a reloaded page would repeat its ids. */
   async reseed(): Promise<void> {
-    const { session, page } = this.#ctx;
-    const { clock, seedsCrypto = false } = this.#settings;
+    const { session, page } = this.ctx;
+    const { clock, seedsCrypto = false } = this.settings;
     if (clock === undefined) return;
     const state = sessions.get(session) ?? { offsetMs: clock - Date.now(), seeds: 0 };
     sessions.set(session, state);
-    const seed = [...this.#ctx.flow.label].reduce(
+    const seed = [...this.ctx.flow.label].reduce(
       (hash, letter) => Math.imul(hash, 31) + letter.charCodeAt(0),
       clock / 1000,
     );
@@ -64,7 +62,7 @@ export class Camera {
   }
 
   async #masked(): Promise<Locator | undefined> {
-    const { page, flow } = this.#ctx;
+    const { page, flow } = this.ctx;
     for (const selector of this.#screens.length ? [] : flow.mask)
       await refuseInvalidSelector(page.mainFrame(), selector, 'mask');
     const [first, ...rest] = flow.mask.map((selector) => page.locator(selector));
@@ -73,7 +71,7 @@ export class Camera {
 
   /** Takes the screen that the first `step` steps led to. */
   async shoot(step: number): Promise<void> {
-    const ctx = this.#ctx;
+    const ctx = this.ctx;
     await ctx.ask('loadLazyParts');
     await pause(ctx, 'picture');
     const [size, masked] = [await ctx.ask('loadLazyParts'), await this.#masked()];
@@ -100,7 +98,7 @@ export class Camera {
 
   /** The survey with no secret, and no word of which side it is from. */
   #neutral(survey: PageSnapshot): PageSnapshot {
-    const { shared, quote } = this.#ctx;
+    const { shared, quote } = this.ctx;
     const { origin, host } = new URL(shared.baseUrl);
     const clean = (text: string) =>
       shared.secrets
@@ -120,7 +118,7 @@ export class Camera {
 
   /** Takes the last screen too, if it is told after how many steps that is. */
   async finish(stepsDone?: number): Promise<ScreenCaptures> {
-    const ctx = this.#ctx;
+    const ctx = this.ctx;
     ctx.deadline = Date.now() + WHOLE_PAGE_MS;
     if (stepsDone !== undefined && this.#screens.at(-1)?.step !== stepsDone) await this.shoot(stepsDone);
     const { blank } = await ctx.ask('facts');

@@ -37,22 +37,20 @@ function ruleAt(text: string, start: number): [selector: string, hides: boolean]
 
 /** Follows which style rules one tab uses. The browser also counts hidden elements whose style was asked for, as we do. */
 export class RuleWatch {
-  readonly #protocol: CDPSession;
-  readonly #outlet: CoverageOutlet;
   readonly #sheets = new Map<string, WatchedSheet>();
 
-  constructor(protocol: CDPSession, outlet: CoverageOutlet) {
-    this.#protocol = protocol;
-    this.#outlet = outlet;
-  }
+  constructor(
+    private readonly protocol: CDPSession,
+    private readonly outlet: CoverageOutlet,
+  ) {}
 
   async start(): Promise<void> {
-    const protocol = this.#protocol;
+    const protocol = this.protocol;
     protocol.on('CSS.styleSheetAdded', ({ header }) => {
       const { styleSheetId, origin } = header;
       const read = async () => (await protocol.send('CSS.getStyleSheetText', { styleSheetId })).text;
       if (origin === 'regular')
-        this.#sheets.set(styleSheetId, { served: this.#outlet.files.sheet(header, read), hidden: [] });
+        this.#sheets.set(styleSheetId, { served: this.outlet.files.sheet(header, read), hidden: [] });
     });
     protocol.on('Page.frameNavigated', ({ frame }) => {
       if (!frame.parentId) for (const sheet of this.#sheets.values()) sheet.hidden = [];
@@ -66,7 +64,7 @@ export class RuleWatch {
     const starts = [...fresh, ...sheet.hidden];
     if (starts.length === 0) return [];
     const expression = `(${ARE_DRAWN})(${JSON.stringify(starts.map((start) => ruleAt(text, start)))})`;
-    const { result } = await this.#protocol.send('Runtime.evaluate', { expression, returnByValue: true, silent: true });
+    const { result } = await this.protocol.send('Runtime.evaluate', { expression, returnByValue: true, silent: true });
     const isDrawn = (at: number) => result.value?.[at] ?? at < fresh.length;
     sheet.hidden = starts.filter((_, at) => !isDrawn(at));
     return starts.filter((_, at) => isDrawn(at));
@@ -74,8 +72,8 @@ export class RuleWatch {
 
   /** Passes on the rules that have come into use since the last time. */
   async take(): Promise<void> {
-    const { coverageSink, defer } = this.#outlet;
-    const { coverage } = await this.#protocol.send('CSS.takeCoverageDelta');
+    const { coverageSink, defer } = this.outlet;
+    const { coverage } = await this.protocol.send('CSS.takeCoverageDelta');
     for (const [id, sheet] of this.#sheets) {
       const fresh = coverage.filter((rule) => rule.styleSheetId === id && rule.used).map((rule) => rule.startOffset);
       const served = await sheet.served;
@@ -84,6 +82,6 @@ export class RuleWatch {
   }
 
   async forget(): Promise<void> {
-    await this.#protocol.send('CSS.takeCoverageDelta');
+    await this.protocol.send('CSS.takeCoverageDelta');
   }
 }

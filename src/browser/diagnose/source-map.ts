@@ -32,12 +32,9 @@ export const isLibrary = (source: string): boolean => LIBRARY.test(source);
 
 /** Finds where in the project's source an error was raised, through the source maps that the app serves. */
 export class SourceLocator {
-  readonly #ctx: FlowContext;
   readonly #maps = new Map<string, Promise<TraceMap | undefined>>();
 
-  constructor(ctx: FlowContext) {
-    this.#ctx = ctx;
-  }
+  constructor(private readonly ctx: FlowContext) {}
 
   /** `file:line` of the first frame that is the app's own, else of the first frame. */
   async locate(error: ConsoleEntry): Promise<string | undefined> {
@@ -63,7 +60,7 @@ export class SourceLocator {
 
   /** Next's development server has the maps of code that it does not serve as files. */
   async #askNextForMap(filename: string): Promise<TraceMap | undefined> {
-    const { logs, shared } = this.#ctx;
+    const { logs, shared } = this.ctx;
     const asset = logs.flatMap(({ requests }) => requests).find(({ url }) => url.includes('/_next/'));
     if (!asset || LIBRARY.test(filename)) return undefined;
     try {
@@ -75,13 +72,13 @@ export class SourceLocator {
   }
 
   #fetch(url: string) {
-    return fetchFromApp(this.#ctx.page, this.#ctx.shared, url, FETCH_MS);
+    return fetchFromApp(this.ctx.page, this.ctx.shared, url, FETCH_MS);
   }
 
   async #loadMap(url: string): Promise<TraceMap | undefined> {
-    const isPage = this.#ctx.log.requests.some((one) => one.resourceType === 'document' && one.url === url);
+    const isPage = this.ctx.log.requests.some((one) => one.resourceType === 'document' && one.url === url);
     // To ask for a page again could repeat what it did.
-    if (isPage || url === this.#ctx.page.url() || LIBRARY.test(url)) return undefined;
+    if (isPage || url === this.ctx.page.url() || LIBRARY.test(url)) return undefined;
     try {
       const { text, headers } = await this.#fetch(url);
       const reference =
@@ -97,7 +94,7 @@ export class SourceLocator {
   }
 
   #projectPath(source: string): string {
-    const { cwd, baseUrl } = this.#ctx.shared;
+    const { cwd, baseUrl } = this.ctx.shared;
     if (!URL.canParse(source)) return source;
     const url = new URL(source);
     const isForeign = /^https?:$/.test(url.protocol) && url.origin !== new URL(baseUrl).origin;

@@ -20,11 +20,6 @@ export interface FlowEnvironment extends Pick<Context, 'cwd' | 'signal' | 'emit'
 
 /** One flow, being played. Steps, assertions and diagnosis all work through it. */
 export class FlowContext {
-  readonly shared: FlowEnvironment;
-  readonly session: BrowserSession;
-  readonly flow: PlannedFlow;
-  /** This attempt's folder, from the run's. */
-  readonly folder: string;
   readonly activity: PageActivity;
   readonly quote: Quote;
   /** When the current step, or the assertions, run out of time. */
@@ -36,11 +31,13 @@ export class FlowContext {
   /** The logs that the assertions answer for. */
   logs: FlowLog[];
 
-  constructor(shared: FlowEnvironment, session: BrowserSession, flow: PlannedFlow, folder: string) {
-    this.shared = shared;
-    this.session = session;
-    this.flow = flow;
-    this.folder = folder;
+  constructor(
+    readonly shared: FlowEnvironment,
+    readonly session: BrowserSession,
+    readonly flow: PlannedFlow,
+    /** This attempt's folder, from the run's. */
+    readonly folder: string,
+  ) {
     this.activity = new PageActivity(session);
     this.quote = quoter((text) => shared.secrets.redact(text));
     this.logs = [session.recorder.log];

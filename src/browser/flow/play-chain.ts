@@ -44,26 +44,24 @@ const BROWSER_DIED: Defect = {
 
 /** Plays a chain's flows in order, handing the session from each to the next. */
 export class ChainPlayer {
-  readonly #chain: Chain;
-  readonly #options: ChainOptions;
   #session?: BrowserSession;
   /** The captures of the current session, which share its trace. */
   #traced: Capture[] = [];
   #traceFolder = '';
 
-  constructor(chain: Chain, options: ChainOptions) {
-    this.#chain = chain;
-    this.#options = options;
-  }
+  constructor(
+    private readonly chain: Chain,
+    private readonly options: ChainOptions,
+  ) {}
 
   /** Resolves to false if it had to stop, and nothing else should be played either. */
   async play(): Promise<boolean> {
-    const { shared } = this.#options;
+    const { shared } = this.options;
     // Closing the context ends whatever is waiting on it.
     const cancel = () => void this.#session?.context.close().catch(swallow);
     shared.signal.addEventListener('abort', cancel);
     try {
-      for (const cell of this.#chain.cells) {
+      for (const cell of this.chain.cells) {
         const { defects } = await this.#playCell(cell);
         if (defects.some((defect) => defectRow(defect).stopsFlows)) return false;
       }
@@ -75,14 +73,14 @@ export class ChainPlayer {
   }
 
   async #playCell(cell: PlannedCell): Promise<Capture> {
-    const { shared, earlierLogs } = this.#options;
-    const names = { flow: cell.flow.label, viewport: this.#chain.viewport.name };
+    const { shared, earlierLogs } = this.options;
+    const names = { flow: cell.flow.label, viewport: this.chain.viewport.name };
     const startUrl = appUrlOf(this.#session);
     shared.emit({ type: 'flow_started', ...names });
     for (let attempt = 1; ; attempt++) {
       const log = new FlowLog(shared.settings);
       const capture = await this.#attempt(cell, attempt, log, startUrl);
-      this.#options.record(cell.key, capture);
+      this.options.record(cell.key, capture);
       if (capture.outcome === 'failed' && attempt <= cell.flow.retries) continue;
       earlierLogs?.push(log);
       shared.emit({ type: 'flow_finished', ...names, outcome: capture.outcome, durationMs: capture.durationMs });
@@ -91,12 +89,9 @@ export class ChainPlayer {
   }
 
   async #attempt({ key, flow }: PlannedCell, attempt: number, log: FlowLog, startUrl?: string): Promise<Capture> {
-    const { side, round } = this.#options;
+    const { side, round } = this.options;
     const startedAt = Date.now();
-    const folder = path.posix.join(
-      this.#options.folder,
-      key + (round > 1 || attempt > 1 ? `~${round}.${attempt}` : ''),
-    );
+    const folder = path.posix.join(this.options.folder, key + (round > 1 || attempt > 1 ? `~${round}.${attempt}` : ''));
     let result: Omit<FlowResult, 'frozen'> = { steps: [], assertions: [], findings: [], artifacts: {} };
     const defects: Defect[] = [];
     try {
@@ -107,7 +102,7 @@ export class ChainPlayer {
     const failed = result.findings.some(({ blocking }) => blocking);
     const outcome = defects.length ? 'unverified' : failed ? 'failed' : 'passed';
     const durationMs = Date.now() - startedAt;
-    const { width, height } = this.#chain.viewport;
+    const { width, height } = this.chain.viewport;
     const capture: Capture = {
       side,
       round,
@@ -125,13 +120,13 @@ export class ChainPlayer {
   }
 
   #defectOf(error: unknown): Defect {
-    const { shared, lease } = this.#options;
+    const { shared, lease } = this.options;
     if (shared.signal.aborted && lease.isAlive()) return INTERRUPTED;
     return !lease.isAlive() || this.#session?.hasEnded ? BROWSER_DIED : toDefect(error);
   }
 
   async #perform(flow: PlannedFlow, folder: string, log: FlowLog, isRetry: boolean, startUrl?: string) {
-    const { shared, logins, earlierLogs, inspect, camera, ffmpeg, explorer, skipsTrace } = this.#options;
+    const { shared, logins, earlierLogs, inspect, camera, ffmpeg, explorer, skipsTrace } = this.options;
     const login = flow.useState ? await logins.read(flow.useState) : undefined;
     const isFirst = !this.#session;
     if (login || flow.clearState) await this.#closeSession();
@@ -144,8 +139,8 @@ export class ChainPlayer {
     if (flow.coversEarlierFlows) ctx.logs.unshift(...(earlierLogs ?? []));
     const removeMocks = await addMocks(session.context, flow.mocks, session.recorder);
     const resumeAt = (login ? undefined : startUrl) ?? shared.baseUrl;
-    const visitsBase = isFirst && this.#options.visitsBaseFirst && !login && !flow.clearState;
-    const healer = flow.heals ? this.#options.healer?.(this.#chain.viewport.name) : undefined;
+    const visitsBase = isFirst && this.options.visitsBaseFirst && !login && !flow.clearState;
+    const healer = flow.heals ? this.options.healer?.(this.chain.viewport.name) : undefined;
     const open = () => openFirstPage(ctx, { resumeAt, visitsBase, isRetry });
     const { frozen, ...result } = await session
       .whileOpen(playFlow(ctx, { open, restoredLogin: Boolean(login), camera, ffmpeg, healer, explorer, skipsTrace }))
@@ -168,8 +163,8 @@ export class ChainPlayer {
   }
 
   async #openSession(folder: string, login?: Login): Promise<BrowserSession> {
-    const { shared, lease, coverageSink, restraint, skipsTrace } = this.#options;
-    const { viewport, cells } = this.#chain;
+    const { shared, lease, coverageSink, restraint, skipsTrace } = this.options;
+    const { viewport, cells } = this.chain;
     const blockServiceWorkers = Boolean(restraint) || cells.some(({ flow }) => flow.mocks.length > 0);
     const options = { ...shared, viewport, login, blockServiceWorkers, coverageSink, restraint, skipsTrace };
     this.#session = await BrowserSession.open(lease, options);
@@ -182,7 +177,7 @@ export class ChainPlayer {
     this.#traced = [];
     if (!session) return;
     const trace = path.posix.join(this.#traceFolder, 'trace.zip');
-    const { scratch, signal } = this.#options.shared;
+    const { scratch, signal } = this.options.shared;
     try {
       signal.throwIfAborted();
       const stopping = session.context.tracing.stop({ path: path.join(scratch, trace) });

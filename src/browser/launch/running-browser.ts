@@ -29,30 +29,28 @@ async function warmUp(page: Page): Promise<void> {
 /** One browser process, and the unused context that it holds ready. */
 export class RunningBrowser {
   users = 0;
-  readonly #browser: Browser;
-  readonly #scratch: ScratchFolder;
   #protocol?: Promise<CDPSession>;
   #lastOptions?: BrowserContextOptions;
   #spare?: { key: string; tab: Promise<Tab | undefined> };
   #cleaning: Promise<unknown> = Promise.resolve();
 
-  constructor(browser: Browser, scratch: ScratchFolder) {
-    this.#browser = browser;
-    this.#scratch = scratch;
-  }
+  constructor(
+    private readonly browser: Browser,
+    private readonly scratch: ScratchFolder,
+  ) {}
 
   version(): string {
-    return this.#browser.version();
+    return this.browser.version();
   }
 
   isAlive(): boolean {
-    return this.#browser.isConnected();
+    return this.browser.isConnected();
   }
 
   /** Asks the process itself, which may have died too recently for us to have been told. */
   async answers(): Promise<boolean> {
     try {
-      this.#protocol ??= this.#browser.newBrowserCDPSession();
+      this.#protocol ??= this.browser.newBrowserCDPSession();
       await withinLimit(
         PING_MS,
         this.#protocol.then((protocol) => protocol.send('Browser.getVersion')),
@@ -73,7 +71,7 @@ export class RunningBrowser {
   }
 
   async #newTab(options: BrowserContextOptions, isTraced: boolean, mayRehearse = () => false): Promise<Tab> {
-    const context = await this.#browser.newContext(options);
+    const context = await this.browser.newContext(options);
     await context.addInitScript(await pageScript('probe'));
     const page = await context.newPage();
     if (mayRehearse()) await warmUp(page);
@@ -102,7 +100,7 @@ export class RunningBrowser {
     this.#cleaning = (async () => {
       await sleep(HAND_OVER_MS);
       await (await stale)?.context.close();
-      const { folder } = this.#scratch;
+      const { folder } = this.scratch;
       await Promise.all((await fs.readdir(folder)).map((name) => removeFolder(path.join(folder, name))));
     })().catch(swallow);
     await this.#cleaning;
@@ -111,7 +109,7 @@ export class RunningBrowser {
   }
 
   async close(): Promise<void> {
-    await this.#browser.close();
-    await this.#scratch[Symbol.asyncDispose]();
+    await this.browser.close();
+    await this.scratch[Symbol.asyncDispose]();
   }
 }

@@ -39,19 +39,16 @@ export class FlowLog {
   readonly redirects = new Map<RequestEntry, RequestEntry>();
   /** Set when an error or a request had to be left out, so that the log cannot vouch for the flow. */
   overflowed = false;
-  readonly #limits: LogLimits;
   #chatter: ConsoleEntry[] = [];
   #consoleCount = 0;
 
-  constructor(limits: LogLimits) {
-    this.#limits = limits;
-  }
+  constructor(private readonly limits: LogLimits) {}
 
   addConsole(entry: ConsoleEntry): void {
     this.#consoleCount++;
     if (entry.type === 'error') this.#keep(this.errors, entry);
-    else if (this.#chatter.push(entry) > 2 * this.#limits.maxConsoleEntries) {
-      this.#chatter = this.#chatter.slice(-this.#limits.maxConsoleEntries);
+    else if (this.#chatter.push(entry) > 2 * this.limits.maxConsoleEntries) {
+      this.#chatter = this.#chatter.slice(-this.limits.maxConsoleEntries);
     }
   }
 
@@ -73,9 +70,9 @@ export class FlowLog {
   }
 
   stored(): Pick<Capture, 'console' | 'requests' | 'omitted' | 'held'> {
-    const console = trim(this.errors, this.#chatter, this.#limits.maxConsoleEntries);
+    const console = trim(this.errors, this.#chatter, this.limits.maxConsoleEntries);
     const sound = this.requests.filter((one) => !requestFailed(one));
-    const requests = trim(this.requests.filter(requestFailed), sound, this.#limits.maxRequestEntries);
+    const requests = trim(this.requests.filter(requestFailed), sound, this.limits.maxRequestEntries);
     const omitted = { console: this.#consoleCount - console.length, requests: this.requests.length - requests.length };
     return { console, requests, omitted, held: this.held.size > 0 ? [...this.held].slice(0, 50) : undefined };
   }

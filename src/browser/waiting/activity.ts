@@ -88,16 +88,13 @@ interface ActivitySnapshot {
 
 /** Takes snapshots of all that a session's pages are doing, and judges from them whether more is to come. */
 export class PageActivity {
-  readonly #session: BrowserSession;
   #latest?: ActivitySnapshot;
   /** The first of the latest snapshots between which nothing happened. */
   #stillSince?: ActivitySnapshot;
   /** The first of the latest snapshots in which `atRest` found no work. */
   #restingSince?: ActivitySnapshot;
 
-  constructor(session: BrowserSession) {
-    this.#session = session;
-  }
+  constructor(private readonly session: BrowserSession) {}
 
   get top(): FrameActivity | undefined {
     return this.#latest?.top;
@@ -115,7 +112,7 @@ export class PageActivity {
   }
 
   async look(timeoutMs: number): Promise<void> {
-    const { context, page, recorder } = this.#session;
+    const { context, page, recorder } = this.session;
     const others = context.pages().flatMap((one) => one.frames());
     const [top, ...rest] = await Promise.all([
       askInspector(page.mainFrame(), 'activity', { timeoutMs }),
@@ -138,7 +135,7 @@ export class PageActivity {
   /** The open requests that are expected to end. */
   awaitedRequests(): RequestEntry[] {
     const isReading = this.#latest?.frames.some(({ probe }) => probe?.work.some(({ kind }) => kind === 'read'));
-    return [...this.#session.recorder.open.values()].filter(
+    return [...this.session.recorder.open.values()].filter(
       // A body that the page never reads may never be reported as finished.
       (request) => !isStanding(request) && (request.status === 0 || request.resourceType !== 'fetch' || isReading),
     );
@@ -155,14 +152,14 @@ export class PageActivity {
       ({ probe, now }) => probe?.work.filter(({ startedAt }) => now - startedAt < patienceMs) ?? [],
     );
     const awaiting = (half: string) => young.filter(({ label }) => label === half).length;
-    const open = [...this.#session.recorder.open.values()].filter(({ resourceType }) => resourceType === 'fetch');
+    const open = [...this.session.recorder.open.values()].filter(({ resourceType }) => resourceType === 'fetch');
     const unanswered = open.filter(({ status }) => status === 0).length;
     return awaiting(FETCH_WORK.head) > unanswered || awaiting(FETCH_WORK.body) > open.length - unanswered;
   }
 
   /** Some work that the page has begun and will finish, by the latest snapshot; undefined if there is none. */
   work(policy: WaitPolicy): string | undefined {
-    const { recorder } = this.#session;
+    const { recorder } = this.session;
     const now = Date.now();
     const matters = ({ resourceType, at, method }: RequestEntry) =>
       !(policy.beforeInput && /^(?:image|font|other)$/.test(resourceType)) &&
@@ -199,12 +196,12 @@ export class PageActivity {
   /** Whether the latest snapshot found nothing at all under way, not even a timer in the background. */
   isStill(): boolean {
     const isIdle = this.#latest?.frames.every((frame) => !frameCouldWake(frame, STILL_FOR_MS));
-    return Boolean(this.#latest?.complete && isIdle) && this.#session.recorder.open.size === 0;
+    return Boolean(this.#latest?.complete && isIdle) && this.session.recorder.open.size === 0;
   }
 
   /** Whether the page cannot change within the time given, whatever it is waiting for. In doubt, it can. */
   isStalled(withinMs: number): boolean {
-    const { context, recorder } = this.#session;
+    const { context, recorder } = this.session;
     const [latest, since] = [this.#latest, this.#stillSince];
     if (!latest?.complete || !since) return false;
     if (latest.at - since.at < STALL_MS || latest.top.paints - since.top.paints < STALL_PAINTS) return false;

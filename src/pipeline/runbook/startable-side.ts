@@ -29,24 +29,22 @@ export class StartableSide implements AsyncDisposable {
   variables: Record<string, string> = {};
   /** The real port at which the two sides take turns. */
   sharedPort?: number;
-  readonly #context: Context;
-  readonly #source: SideSource;
   #checkout?: Checkout;
   #deployment?: Deployment;
 
-  constructor(context: Context, source: SideSource) {
-    this.#context = context;
-    this.#source = source;
-  }
+  constructor(
+    private readonly context: Context,
+    private readonly source: SideSource,
+  ) {}
 
   async checkout(): Promise<Checkout> {
-    this.#checkout ??= await checkOut(this.#context, this.#source.change, this.#source.revision);
+    this.#checkout ??= await checkOut(this.context, this.source.change, this.source.revision);
     return this.#checkout;
   }
 
   async start(runbook: Runbook): Promise<Deployment> {
-    const { project, label, counts, restorable } = this.#source;
-    const context = this.#context;
+    const { project, label, counts, restorable } = this.source;
+    const context = this.context;
     if (this.#deployment) await this.stop();
     const checkout = await this.checkout();
     // Taken first, because an install may write a lockfile.
@@ -64,7 +62,7 @@ export class StartableSide implements AsyncDisposable {
   /** Starts the app, and stamps the proof if it answers. */
   async prove(runbook: Runbook): Promise<Deployment> {
     const deployment = await this.start(runbook);
-    if ('app' in deployment && this.fingerprint) await stampProof(this.#source.project, this.fingerprint);
+    if ('app' in deployment && this.fingerprint) await stampProof(this.source.project, this.fingerprint);
     return deployment;
   }
 

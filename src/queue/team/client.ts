@@ -27,11 +27,7 @@ function routeOf(id: string): string {
 
 /** The queue of a server, as a client sees it. */
 export class ServerQueue implements Pick<Queue, 'submit' | 'cancel'> {
-  readonly #server: ServerConnection;
-
-  private constructor(server: ServerConnection) {
-    this.#server = server;
-  }
+  private constructor(private readonly server: ServerConnection) {}
 
   static async of(context: Context): Promise<ServerQueue> {
     const env = await projectEnvironment(await locateProject(context.cwd), context.env);
@@ -52,17 +48,17 @@ export class ServerQueue implements Pick<Queue, 'submit' | 'cancel'> {
     const body = new FormData();
     body.set('submission', new Blob([JSON.stringify(submission)]));
     if (bundle) body.set('bundle', new Blob([bundle.bytes]));
-    return this.#server.json(ROUTE, context.signal, { method: 'POST', body, isTransfer: true, patienceMs: 2000 });
+    return this.server.json(ROUTE, context.signal, { method: 'POST', body, isTransfer: true, patienceMs: 2000 });
   }
 
   async cancel(id: string, { signal }: Context): Promise<boolean> {
-    return this.#server.json(`${routeOf(id)}/cancel`, signal, { method: 'POST', patienceMs: 0 });
+    return this.server.json(`${routeOf(id)}/cancel`, signal, { method: 'POST', patienceMs: 0 });
   }
 
   /** Ends a request that was submitted here, unless someone has joined it since. */
   async leave(id: string): Promise<void> {
     const call = { method: 'POST', patienceMs: 0 } as const;
-    await this.#server.json(`${routeOf(id)}/leave`, AbortSignal.timeout(3000), call).catch(swallow);
+    await this.server.json(`${routeOf(id)}/leave`, AbortSignal.timeout(3000), call).catch(swallow);
   }
 
   /** As `followRun`. The ended run is copied into the project's own store, where every command finds it. */
@@ -77,9 +73,9 @@ export class ServerQueue implements Pick<Queue, 'submit' | 'cancel'> {
         stage = status,
         obstacle,
         page,
-      } = await this.#server.json<RequestStatus>(routeOf(id), signal, { patienceMs });
+      } = await this.server.json<RequestStatus>(routeOf(id), signal, { patienceMs });
       patienceMs = undefined;
-      link = page && this.#server.url + page;
+      link = page && this.server.url + page;
       if (!isInFlight({ status })) break;
       if (obstacle) throw fromDefect(obstacle);
       if (Date.now() >= until) return { status, stage };
@@ -90,7 +86,7 @@ export class ServerQueue implements Pick<Queue, 'submit' | 'cancel'> {
     const store = await storeOf(context);
     const known = await store.read(id);
     if (known) return { run: known, link };
-    const archive = await this.#server.bytes(`${routeOf(id)}/run`, signal, { isTransfer: true });
+    const archive = await this.server.bytes(`${routeOf(id)}/run`, signal, { isTransfer: true });
     const run = await unpackRun(id, archive, store);
     await storeEnded(run, store);
     return { run, link };

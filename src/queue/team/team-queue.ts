@@ -17,23 +17,20 @@ import { identityOfSubmission, TeamRequest } from './team-request.ts';
 export class TeamQueue implements Queue {
   /** Oldest first. */
   readonly #requests = new Map<string, TeamRequest>();
-  readonly #serverStore: ServerStore;
-  readonly #dispatcher: Dispatcher;
-  readonly #dispatchOf: (id: string) => Dispatch;
 
-  constructor(serverStore: ServerStore, dispatcher: Dispatcher, dispatchOf: (id: string) => Dispatch) {
-    this.#serverStore = serverStore;
-    this.#dispatcher = dispatcher;
-    this.#dispatchOf = dispatchOf;
-  }
+  constructor(
+    private readonly serverStore: ServerStore,
+    private readonly dispatcher: Dispatcher,
+    private readonly dispatchOf: (id: string) => Dispatch,
+  ) {}
 
   /** Takes up what was in flight when the server last ended. */
   async load(): Promise<void> {
-    for (const id of await this.#serverStore.tickets.ids('json')) {
-      const ticket = await this.#serverStore.tickets.readTicket<TeamTicket>(id).catch(swallow);
+    for (const id of await this.serverStore.tickets.ids('json')) {
+      const ticket = await this.serverStore.tickets.readTicket<TeamTicket>(id).catch(swallow);
       if (!ticket) continue;
-      const run = await this.#serverStore.store(ticket.project.key).read(id);
-      if (run?.completedAt) await this.#serverStore.tickets.remove(id, 'json');
+      const run = await this.serverStore.store(ticket.project.key).read(id);
+      if (run?.completedAt) await this.serverStore.tickets.remove(id, 'json');
       else await this.#add(ticket).save();
     }
   }
@@ -41,13 +38,13 @@ export class TeamQueue implements Queue {
   async resume(): Promise<void> {}
 
   #add(ticket: TeamTicket): TeamRequest {
-    const request = new TeamRequest(ticket, this.#serverStore);
+    const request = new TeamRequest(ticket, this.serverStore);
     this.#requests.set(ticket.id, request);
     return request;
   }
 
   async accept(submission: Omit<Submission, 'protocol'>, bundle?: Uint8Array): Promise<Receipt> {
-    await this.#dispatcher.ensureUp();
+    await this.dispatcher.ensureUp();
     const { order, pin, project, trees, variables } = submission;
     const identity = identityOfSubmission(submission);
     const twin = this.#inFlight().find((one) => one.identity === identity && isJoinable(pin, order, one.hasWorker));
@@ -68,9 +65,9 @@ export class TeamQueue implements Queue {
 
   /** A server has no checkout, so all that it can be asked without a bundle is to run a request again. */
   async submit({ repeats = '', attempt }: QueuedRequest): Promise<Receipt> {
-    const earlier = await this.#serverStore.earlier(repeats);
+    const earlier = await this.serverStore.earlier(repeats);
     if (earlier)
-      return this.accept({ ...earlier, order: { ...earlier.order, attempt } }, await this.#serverStore.bundle(repeats));
+      return this.accept({ ...earlier, order: { ...earlier.order, attempt } }, await this.serverStore.bundle(repeats));
     const hint = 'Send it again from the project, with --server.';
     throw new DefectError('artifact_not_found', 'The server no longer has the files of that request.', hint);
   }
@@ -100,8 +97,8 @@ export class TeamQueue implements Queue {
   }
 
   async #stored(id: string) {
-    const project = await this.#serverStore.projectWith(id);
-    const store = project ? this.#serverStore.store(project) : undefined;
+    const project = await this.serverStore.projectWith(id);
+    const store = project ? this.serverStore.store(project) : undefined;
     const run = await store?.read(id);
     if (!store || !run) throw unknownRun(id);
     return { run, store, project };
@@ -112,7 +109,7 @@ export class TeamQueue implements Queue {
   }
 
   #waiting(request: TeamRequest): RequestStatus {
-    const { obstacle, workers } = this.#dispatcher;
+    const { obstacle, workers } = this.dispatcher;
     const ahead = this.#inFlight()
       .filter(({ hasWorker }) => !hasWorker)
       .indexOf(request);
@@ -120,8 +117,8 @@ export class TeamQueue implements Queue {
   }
 
   #offer(requests: TeamRequest[]): Promise<void> {
-    const dispatches = requests.map(({ ticket }) => ({ ...this.#dispatchOf(ticket.id), isOverdue: ticket.claim > 0 }));
-    return this.#dispatcher.offer(dispatches);
+    const dispatches = requests.map(({ ticket }) => ({ ...this.dispatchOf(ticket.id), isOverdue: ticket.claim > 0 }));
+    return this.dispatcher.offer(dispatches);
   }
 
   /** Called again and again: ends what is late, takes back what a dead worker had, and offers all that waits. */
@@ -132,6 +129,6 @@ export class TeamQueue implements Queue {
     await Promise.all(requests.map(({ stored }) => stored));
     for (const { ticket } of ended) this.#requests.delete(ticket.id);
     await this.#offer(requests.filter(({ isOver, hasWorker }) => !isOver && !hasWorker));
-    if (ended.length > 0) await this.#serverStore.pruneChanges((id) => this.#requests.has(id));
+    if (ended.length > 0) await this.serverStore.pruneChanges((id) => this.#requests.has(id));
   }
 }
