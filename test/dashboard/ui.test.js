@@ -39,7 +39,7 @@ test('ui prints and opens its address, guards it, refuses a bad port, and ends c
 
   for (const [port, message] of [
     [url.port, 'is in use'],
-    ['70000', 'is not a port'],
+    ['70000', 'port is over the limit of 65535'],
   ]) {
     const { exit, stderr } = await looksee(cwd, ['ui', '--no-open', '--port', port], env);
     expect([exit, stderr]).toEqual([2, expect.stringContaining(message)]);
