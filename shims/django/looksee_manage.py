@@ -50,6 +50,10 @@ def adjust(settings):
         settings.STATICFILES_STORAGE = PLAIN_STORAGE
     if "Manifest" in getattr(settings, "STORAGES", {}).get("staticfiles", {}).get("BACKEND", ""):
         settings.STORAGES = dict(settings.STORAGES, staticfiles={"BACKEND": PLAIN_STORAGE})
+    if os.environ.get("LOOKSEE_MAIL_PORT"):
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", int(os.environ["LOOKSEE_MAIL_PORT"])
+        settings.EMAIL_USE_TLS = settings.EMAIL_USE_SSL = False
     url = os.environ.get("LOOKSEE_DJANGO_DATABASE", "")
     if urlsplit(url).scheme in ENGINES:
         given = {"default": {}, **settings.DATABASES}

@@ -66,6 +66,10 @@ def real_port(host, port):
     rules = read_rules()
     if not rules or re.search(rules["toolHost"], host):
         return None
+    mail = rules.get("mail")
+    is_out_of_reach = port not in rules["foreign"] if LOOPBACK.match(host) else "." not in host
+    if mail and port in mail["usualPorts"] and (rules["isSealed"] or is_out_of_reach):
+        return mail["port"]
     if not LOOPBACK.match(host):
         return None if may_leave(rules, "%s:%d" % (host, port)) else NOWHERE
     is_own = port in rules["given"] or read_link("heard-%d" % port)
@@ -188,4 +192,6 @@ if FOLDER:
     sys.addaudithook(bar_programs)
     if os.environ.get("LOOKSEE_SAME_DICE"):
         load_dice(os.environ["LOOKSEE_SAME_DICE"])
+if os.environ.get("LOOKSEE_LINES"):
+    importlib.import_module("looksee_lines").start(os.environ["LOOKSEE_LINES"])
 run_hidden_customization()

@@ -1,5 +1,6 @@
 import type { BrowserProblem, Capture } from '../core/capture.ts';
-import type { ChangedValue, Comparison, ScreenComparison } from '../core/comparison.ts';
+import { type ChangedValue, type Comparison, identityOf, type ScreenComparison } from '../core/comparison.ts';
+import { compareExchanges } from './exchanges.ts';
 import { changedLines } from './lines.ts';
 import { comparePixels, compareReadings, type ScreenshotPair, shotAt } from './screens.ts';
 
@@ -38,10 +39,7 @@ function movedHeld({ base, head }: CapturePair): ChangedValue[] {
 /** What stays on screen through several steps is told for the first. */
 function firstTimes(readings: ChangedValue[]): ChangedValue[] {
   const seen = new Set<string>();
-  return readings.filter(({ kind, before, after }) => {
-    const key = JSON.stringify([kind, before, after]);
-    return !seen.has(key) && seen.add(key);
-  });
+  return readings.filter((one) => !seen.has(identityOf(one)) && seen.add(identityOf(one)));
 }
 
 /** Compares a cell's captures, whose files are under `folder`. */
@@ -60,7 +58,7 @@ export async function compareCaptures(folder: string, pair: CapturePair): Promis
     if (headAgain) shots.repeats.push([head, headAgain]);
     const [screen, readings] = [await comparePixels(shots, step), compareReadings(shots, step)];
     comparison.screens.push(screen);
-    comparison.moved.push(...readings.moved, ...movedPixels(screen, false));
+    comparison.moved.push(...readings.moved, ...movedPixels(screen, false), ...compareExchanges(shots, step));
     comparison.unstable.push(...readings.unstable, ...movedPixels(screen, true));
   }
   const problems = [

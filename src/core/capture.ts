@@ -34,6 +34,8 @@ export interface RequestEntry {
   error?: string;
   mocked?: boolean;
   contentType?: string;
+  /** The answer asks for a password by HTTP Basic. */
+  asksBasicAuth?: boolean;
 }
 
 /** What recognises an element again after its selector has changed. */

@@ -1,5 +1,6 @@
 import type { Side } from './capture.ts';
 import type { CoverageSink } from './coverage.ts';
+import type { MailReader } from './mail.ts';
 import type { WindowScreenshot } from './photograph.ts';
 import type { Runbook } from './runbook.ts';
 
@@ -65,11 +66,12 @@ export interface ServedApp extends AsyncDisposable {
   folder: string;
   /** What its servers have printed since `since` (epoch ms), bounded. */
   log(since?: number): string;
+  readMail?: MailReader;
   /** False once one of its servers has exited. */
   isRunning(): boolean;
   /** Its servers, where Looksee runs them behind ports of their own. */
   servers?: ServerControl;
-  /** Tells what its Node processes have run since the last time, given the paths of the pages that were loaded. */
+  /** Tells what its servers have run since the last time, given the paths of the pages that were loaded. */
   tellCoverage?(coverageSink: CoverageSink, pages: string[]): Promise<void>;
   /** For an app with a window and no address: the window at rest, or undefined if it has closed. */
   photograph?(): Promise<WindowScreenshot | undefined>;

@@ -7,6 +7,13 @@ export interface Rect {
   height: number;
 }
 
+/** What a flow's pages asked of the app. Each key is a method and an address. */
+export interface Exchanges {
+  /** The first and the last JSON answer, as a value for each path in it. */
+  answers: Record<string, Record<string, string>>;
+  writes: Record<string, { count: number; fields: string[] }>;
+}
+
 /** What a page showed when its picture was taken. Boxes are in the picture's pixels. */
 export interface PageSnapshot {
   /** Without the app's origin, which differs from side to side. */
@@ -18,15 +25,33 @@ export interface PageSnapshot {
   /** The elements that draw something of their own. */
   elements: { name: string; box: Rect }[];
   masks: Rect[];
+  /** Set for a flow's last screen. */
+  exchanges?: Exchanges;
 }
 
 /** One reading that differs. Without `before` it is new, and without `after` it has gone. */
 export interface ChangedValue {
-  kind: BrowserProblem['kind'] | 'status' | 'url' | 'title' | 'text' | 'control' | 'pixels' | 'held';
+  kind:
+    | BrowserProblem['kind']
+    | 'status'
+    | 'url'
+    | 'title'
+    | 'text'
+    | 'control'
+    | 'pixels'
+    | 'held'
+    | 'answer'
+    | 'write';
+  /** For an answer or a write: the request, and the place in it. */
+  where?: string;
   step?: number;
   before?: string;
   after?: string;
 }
+
+/** The same for the same difference at another step, or in another flow. */
+export const identityOf = ({ kind, where, before, after }: ChangedValue): string =>
+  JSON.stringify([kind, where, before, after]);
 
 export interface ChangedRegion extends Rect {
   /** It also differs between two captures of one side, so it says nothing about the change. */
@@ -67,8 +92,9 @@ const NOUNS: Partial<Record<ChangedValue['kind'], string>> = {
   held: 'attempt to send',
 };
 
-export function describeMoved({ kind, before, after }: ChangedValue): string {
+export function describeMoved({ kind, where, before, after }: ChangedValue): string {
   if (kind === 'pixels') return `pixels of ${after}`;
+  if (where) return `${kind} ${where}: ${before ?? 'absent'} → ${after ?? 'absent'}`;
   const name = NOUNS[kind] ?? kind;
   const quoted = (text: string) => (kind === 'control' ? text : `"${text}"`);
   if (before !== undefined && after !== undefined) return `${name} ${quoted(before)} → ${quoted(after)}`;

@@ -66,6 +66,11 @@ const browserSchema = z.object({
   headless: z.boolean().optional().describe('`false` shows the browser. Outranks `--show-browser`.'),
 });
 
+const accountSchema = z.object({
+  user: nonEmpty.describe('The user name or e-mail address.'),
+  password: nonEmpty.describe('The password; best a variable, such as `${TEST_PASSWORD}`.'),
+});
+
 export const configSchema = z.object({
   $schema: z.string().optional().describe('The JSON Schema, for editors.'),
   baseUrl: nonEmpty.optional().describe('Where the app is served. `--url` overrides it.'),
@@ -100,6 +105,10 @@ export const configSchema = z.object({
     .object({ username: z.string().describe('The user name.'), password: z.string().describe('The password.') })
     .optional()
     .describe("HTTP basic authentication for the app's origin."),
+  signIn: z
+    .union([accountSchema, z.array(accountSchema).max(10)])
+    .optional()
+    .describe('The account with which `verify` signs in, or a list with one for each role.'),
   ignoreHTTPSErrors: z.boolean().optional().describe('Accept self-signed certificates.'),
   browser: browserSchema.optional().describe('Which browser to use, and how.'),
   visualVerification: z.boolean().optional().describe('Have a model judge `criteria`; off by default.'),

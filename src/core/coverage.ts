@@ -64,13 +64,22 @@ export interface EditedFile {
 
 export type Runtime = 'browser' | 'server';
 
+/** What the servers of a side are to count. */
+export interface CountedCode {
+  scripts: boolean;
+  /** The changed files in Python, Ruby, PHP and Go, from the project's folder. */
+  lineFiles: string[];
+}
+
 /** Is told what ran. It is given the same `ServedCode` each time for the same code. */
 export interface CoverageSink {
   /** What the change has. The rest is not worth the time that watching takes. */
-  wants: { scripts: boolean; styles: boolean; pages: boolean };
+  wants: CountedCode & { styles: boolean; pages: boolean };
   script(script: ServedCode, counts: FunctionCounts[], runtime: Runtime): Promise<void>;
   /** `usedRules` are the offsets at which the rules start that matched an element. */
   sheet(sheet: ServedCode, usedRules: number[]): Promise<void>;
+  /** For one of the `lineFiles`: the lines that can run, and those that have. */
+  lines(file: string, known: number[], ran: number[]): void;
   /** A page, a file of data or another answer in text that the browser fetched. */
   fetched(file: ServedCode): void;
   /** Text that a screen showed. */

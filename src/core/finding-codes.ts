@@ -76,6 +76,10 @@ export const FINDING_CODES = {
     'Fix the page or the link.',
     NEW_PROBLEM,
   ),
+  sign_in_broken: regression(
+    'An account that the base lets in cannot sign in on the head.',
+    'Fix the sign-in. A person can accept it, if that is meant.',
+  ),
   flow_weakened: regression(
     'The change edits, skips or removes a flow or a criterion whose old version fails on the head.',
     'Restore it and fix the app, or have a person accept the edit.',

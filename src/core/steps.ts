@@ -65,6 +65,11 @@ export const stepSchema = z.discriminatedUnion('action', [
       .union([nonEmpty, targetSchema.refine(hasTarget, NEEDS_TARGET)])
       .describe('Where to drop it: a selector or a target.'),
   }),
+  step(
+    'follow_mail',
+    "Open the link in the app's newest mail or, with a target, type its code there. Looksee must have started the app.",
+    targetFields,
+  ),
   elementStep('wait_for_selector', 'Wait until an element is visible.', {}),
   step('wait_for_url', 'Wait until the address holds some text.', valueFields('A case-sensitive substring.')).refine(
     (one) => one.value ?? one.url,
@@ -101,6 +106,8 @@ export function describeStepTarget(step: Step): string {
       return stepValue(step);
     case 'screenshot':
       return step.name;
+    case 'follow_mail':
+      return hasTarget(step) ? describeTarget(step) : '';
     case 'wait_for_network_idle':
     case 'close_tab':
       return '';

@@ -11,7 +11,9 @@ export interface PortListener {
   isOurs: boolean;
 }
 
-const LISTENING = '0A';
+const [ESTABLISHED, LISTENING] = ['01', '0A'];
+/** As `/proc` writes 127.x.x.x and ::1. */
+const LOOPBACK = /^(?:(?:0{16}FFFF0000)?[\dA-F]{6}7F|0{24}01000000)$/;
 /** A server with a full queue leaves a connection waiting. */
 const CONNECT_MS = 10_000;
 /** A port stays unbound while its app builds, and the system could offer it again meanwhile. */
@@ -54,15 +56,26 @@ async function descriptorsOf(pid: number): Promise<string[]> {
   return Promise.all(names.map((name) => fs.readlink(`/proc/${pid}/fd/${name}`).catch(() => '')));
 }
 
-async function procListeners(pids: number[]): Promise<PortListener[]> {
+async function procSockets(pids: number[], state: string) {
   const rows = `${readProc('net/tcp')}${readProc('net/tcp6')}`.split('\n').map((line) => line.trim().split(/\s+/));
   const held = new Set((await Promise.all(pids.map(descriptorsOf))).flat());
   return rows
-    .filter((fields) => fields[3] === LISTENING)
-    .map((fields) => ({
-      port: Number.parseInt(fields[1]?.split(':')[1] ?? '', 16),
-      isOurs: held.has(`socket:[${fields[9]}]`),
-    }));
+    .filter((fields) => fields[3] === state)
+    .map(([, own = '', peer = '', ...rest]) => ({ own, peer, isOurs: held.has(`socket:[${rest[6]}]`) }));
+}
+
+const portIn = (address: string): number => Number.parseInt(address.split(':')[1] ?? '', 16);
+
+async function procListeners(pids: number[]): Promise<PortListener[]> {
+  return (await procSockets(pids, LISTENING)).map(({ own, isOurs }) => ({ port: portIn(own), isOurs }));
+}
+
+/** The other ends of the connections that these processes have open. Only Linux tells. */
+export async function listPeers(pids: number[]): Promise<{ port: number; isLocal: boolean }[]> {
+  const open = HAS_PROC ? await procSockets(pids, ESTABLISHED) : [];
+  return open.flatMap(({ peer, isOurs }) =>
+    isOurs ? { port: portIn(peer), isLocal: LOOPBACK.test(peer.replace(/:.*/, '')) } : [],
+  );
 }
 
 async function lsofListeners(pids: number[]): Promise<PortListener[]> {

@@ -83,6 +83,7 @@ async function* playFlows(modelAccess: ModelAccess, target: OneTarget): JobSteps
     rounds: run.rounds,
     inspect,
     logins,
+    readMail: started?.readMail,
     camera: isJudged || trialApp ? {} : undefined,
     healer: (viewport) => healerAt(viewport, modelAccess, config, defects),
     explorer: exploration?.explorer(modelAccess, served(plan).baseUrl),

@@ -64,13 +64,14 @@ export async function projectSecrets(
 ): Promise<string[]> {
   const given = configs ?? [(await checkConfig(project))?.config];
   const runbooks = given.flatMap((config) => config?.runbook ?? []);
+  const accounts = given.map((config) => config?.signIn);
   // Outside a repository nothing is copied, and a file that cannot be read reaches no app.
   const files = await Promise.all([
     envFiles(project, runbooks),
     copiedFiles({ ...context, cwd: project.root }).catch(() => []),
   ]);
   const env = await projectEnvironment(project, context.env);
-  const secrets = secretsAmong([...Object.entries(env), ...settingsOfRunbook(runbooks)]);
+  const secrets = secretsAmong([...Object.entries(env), ...settingsOfRunbook([runbooks, accounts])]);
   for (const file of new Set(files.flat())) secrets.push(...(await secretsOfFile(file).catch(() => [])));
   return secrets;
 }

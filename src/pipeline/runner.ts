@@ -2,6 +2,7 @@ import type { BrowserLease } from '../browser/launch/pool.ts';
 import type { Project } from '../config/project.ts';
 import type { RunEvent } from '../core/context.ts';
 import type { Finding } from '../core/finding.ts';
+import type { MailReader } from '../core/mail.ts';
 import type { BrowserChoice, Plan, PlannedFlow } from '../core/plan.ts';
 import type { Cell, Run } from '../core/run.ts';
 import { swallow } from '../host/debug-log.ts';
@@ -16,6 +17,7 @@ export interface PlanOptions extends Partial<Omit<PlayOptions, 'shared' | 'lease
   rounds?: number;
   /** Where the served files are, if not in the project's own folder. */
   cwd?: string;
+  readMail?: MailReader;
 }
 
 /** What one step of a job found. Findings, defects and warnings are added to the run's; the other fields are set. */
@@ -82,7 +84,7 @@ export class Runner implements AsyncDisposable {
   /** Plays a plan on one target. */
   async play(
     plan: Plan,
-    { side = 'head', folder = side, rounds = 1, cwd, logins, ...rest }: PlanOptions = {},
+    { side = 'head', folder = side, rounds = 1, cwd, readMail, logins, ...rest }: PlanOptions = {},
   ): Promise<CapturesByCell> {
     const { signal, emit } = this.services;
     const captures: CapturesByCell = [];
@@ -99,6 +101,7 @@ export class Runner implements AsyncDisposable {
         settings,
         secrets: this.redactor,
         scratch: this.scratch,
+        readMail,
       },
       lease: await this.lease(plan.browser),
       logins: logins ?? new SavedLogins(this.project.workDir),

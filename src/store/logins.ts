@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { z } from 'zod';
 import { DefectError } from '../core/defect.ts';
 import { type Login, type LoginStore, sessionStorageSchema, storageStateSchema } from '../core/login.ts';
-import { readText, writeWhole } from '../host/files.ts';
+import { readText, unlessMissing, writeWhole } from '../host/files.ts';
 
 const OWNER_ONLY = 0o600;
 
@@ -31,6 +31,11 @@ export class SavedLogins implements LoginStore {
 
   #files(name: string): [storage: string, session: string] {
     return [path.join(this.#folder, `${name}.json`), path.join(this.#folder, `${name}.session.json`)];
+  }
+
+  async names(): Promise<string[]> {
+    const files = (await unlessMissing(fs.readdir(this.#folder))) ?? [];
+    return files.flatMap((file) => /^([\w-]+)\.json$/.exec(file)?.[1] ?? []).sort();
   }
 
   async read(name: string): Promise<Login | undefined> {

@@ -13,7 +13,7 @@ const REGISTRY_TOKEN = /^(?:NPM|NODE_AUTH|YARN|GITHUB|GH)_\w*TOKEN$/;
 const AGENT_SOCKET = /^(?:SSH_AUTH_SOCK|GOOGLE_APPLICATION_CREDENTIALS|AWS_(?:PROFILE|\w+_FILE)|KUBECONFIG)$/;
 
 /** An app only signs its own cookies and tokens with these, so any value will do. */
-const OWN_SECRET =
+export const OWN_SECRET =
   /^(?:(?:SESSION|COOKIE|JWT|CSRF|(?:NEXT|BETTER_)?AUTH|APP|DJANGO)_)?(?:SECRET(?:_KEY(?:_BASE)?)?|SALT)$|^APP_KEY$/;
 
 export interface SortedShell {

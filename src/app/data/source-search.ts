@@ -48,6 +48,34 @@ export async function addressesInSource(context: GitContext, root: string): Prom
   });
 }
 
+/** How PHP, Ruby and Go open a connection or start a program, their database drivers apart. */
+const CALLS_OUT = [
+  /\b(?:curl_(?:multi_)?init|p?fsockopen|stream_socket_client|stream_context_create|socket_connect|(?:ftp|ldap|ssh2)_connect)\b/,
+  /(?<![\w>:$.]|function |def )(?:mail|exec|system|passthru|shell_exec|popen|proc_open|spawn) ?\(/,
+  /\b(?:file_get_contents|fopen|file|readfile|copy|get_headers)\(.*(?:https?:|ftp:|\$\w*(?:url|uri|endpoint|api))/i,
+  /\b(?:SoapClient|PHPMailer|GuzzleHttp|HttpClient|Http::|Process::|new Process)/,
+  /\b(?:Net::\w|Faraday|HTTParty|RestClient|HTTP\.(?:get|post)|URI\.open|open-uri|Open3|smtp_settings|(?:TCP|UNIX)?Socket\.(?:new|open|tcp))/,
+  /\b(?:http\.(?:Get|Post|PostForm|Head|NewRequest\w*|Client|DefaultClient)|httputil\.\w+Proxy|\w+\.Dial\w*|exec\.Command\w*|smtp\.\w+)\b/,
+  /(?:\b(?:use|new|require)\b.*|"[\w./-]*)\b(?:stripe|twilio|sendgrid|mailgun|aws|firebase|algolia|elastic|amqp|kafka)/i,
+];
+const NAMES_HOST =
+  /(?:host|server)\w*["']?\s*(?:=>|:=|[:=,])\s*["']?(?!127\.|0\.0\.|localhost)[a-z\d-]+(?:\.[a-z\d-]+){2,}["' ;]/i;
+
+/** A file of such code that may reach a host, a program or one of these ports of this machine; undefined if none does. */
+export async function fileThatCallsOut(
+  context: GitContext,
+  root: string,
+  ports: number[],
+): Promise<string | undefined> {
+  const lines = await linesWith(context, root, '[(:=.]|use|require', ['php', 'rb', 'go']);
+  const namesPort = (line: string) =>
+    /port|host/i.test(line) && ports.some((port) => port > 1023 && line.includes(`${port}`));
+  const callsOut = (line: string) =>
+    CALLS_OUT.some((pattern) => pattern.test(line)) || NAMES_HOST.test(line) || namesPort(line);
+  return lines.find(({ file, line }) => !/^(?:bin|scripts?)\/|_test\.go$/.test(file) && callsOut(line.slice(0, 500)))
+    ?.file;
+}
+
 /** A file of such code that connects to a database on this machine by no variable; undefined if there is none. */
 export async function fileWithLocalDatabase(context: GitContext, root: string): Promise<string | undefined> {
   const lines = await linesWith(context, root, THIS_MACHINE, UNWATCHED_SOURCE);
@@ -57,4 +85,10 @@ export async function fileWithLocalDatabase(context: GitContext, root: string): 
   const isSocket = (file: string, line: string) =>
     file.endsWith('.php') && !/127\.0\.0\.1|pg_?(?:sql|connect)/.test(line);
   return lines.find(({ file, line }) => isAboutDatabase(line) && !isSocket(file, line))?.file;
+}
+
+/** A file of such code that uses the driver of a database server. */
+export async function fileThatNamesDriver(context: GitContext, root: string): Promise<string | undefined> {
+  const pattern = '[Mm]y[Ss][Qq][Ll]|pg_|pgsql|pgx|PG[.:]|[Pp]ostgres|[Mm]ongo|[Rr]edis|[Mm]emcache';
+  return (await linesWith(context, root, pattern, ['php', 'rb', 'go']))[0]?.file;
 }

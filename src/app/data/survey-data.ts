@@ -7,6 +7,7 @@ import { isDotenv } from '../start/settings-files.ts';
 import { namesStore, outsideStores } from './outside-stores.ts';
 import { pointSettings } from './point-settings.ts';
 import { addressesInSource, fileWithLocalDatabase } from './source-search.ts';
+import { hasNoWayOut } from './unwatched-servers.ts';
 
 const SETTINGS_FILE = /\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|properties|xml|php|py|rb|[cm]?[jt]s)$|(?:^|\/)[^.]+$|rc$/;
 
@@ -15,6 +16,8 @@ export interface DataSurvey {
   outside: string[];
   /** Whether code that does not follow the port map looks for its database at the usual port. */
   needsUsualPorts: boolean;
+  /** Whether the servers that do not follow the port map are known to stay within the side all the same. */
+  staysInside?: boolean;
 }
 
 /** What the copied files say that are no `.env`. There a plain `host` or `path` may well be a database's. */
@@ -44,7 +47,8 @@ function calledPorts(settings: NamedValue[]): number[] {
  * Gives a checkout this side's stores wherever it can, and resolves to what still leads elsewhere. It also sets which
  * servers of this machine are out of bounds.
  */
-export async function surveyData({ environment, place, dataFolders, commands }: PlannedSide): Promise<DataSurvey> {
+export async function surveyData(side: PlannedSide): Promise<DataSurvey> {
+  const { environment, place, dataFolders, commands } = side;
   const { runbook, databases, ports, shell, endpoints } = environment.parts;
   const { written, brought } = await pointSettings(environment, place.copied);
   const copied = await copiedSettings(place);
@@ -64,5 +68,9 @@ export async function surveyData({ environment, place, dataFolders, commands }: 
     ...new Set(stores.map((store) => store.replace(/: DB_\S+/, ''))),
     ...(place.outsideLinks?.kept ?? []),
   ];
-  return { outside, needsUsualPorts: Boolean(fixedIn) };
+  const asked = Object.entries(runbook.env ?? {}).map(
+    ([name]): NamedValue => [name, environment.variables('serve', environment.app, false)[name]],
+  );
+  const staysInside = outside.length === 0 && (await hasNoWayOut(side, [...brought, ...copied, ...asked]));
+  return { outside, needsUsualPorts: Boolean(fixedIn), staysInside };
 }

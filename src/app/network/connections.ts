@@ -1,4 +1,4 @@
-import { listListeners } from '../../host/ports.ts';
+import { listListeners, listPeers } from '../../host/ports.ts';
 import { STORE_PORTS } from '../databases/kinds.ts';
 import type { PortMap } from './port-map.ts';
 import { FIRST_RANDOM_PORT } from './protocol.ts';
@@ -36,9 +36,12 @@ export class Connections {
     this.#whileStarting = new Set(await this.ports.called());
   }
 
-  /** The servers must still run. */
-  async note(): Promise<void> {
+  /** The servers must still run. With `bySockets`, the connections that they hold open count too. */
+  async note(bySockets = false): Promise<void> {
     const { ports } = this;
+    for (const { port, isLocal } of bySockets ? await listPeers(await this.pids()) : [])
+      if (!isLocal || ports.rules.foreign.includes(port))
+        this.reached.add(`${isLocal ? 'localhost' : 'another host'}:${port}`);
     this.wasKeptIn ||= (await ports.refused()).length > 0;
     const called = (await ports.called()).filter((one) => !this.reached.has(one));
     const listeners = called.some(localPort) ? await listListeners(await this.pids()) : [];

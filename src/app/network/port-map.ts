@@ -5,6 +5,7 @@ import { readText, unlessMissing, writeWhole } from '../../host/files.ts';
 import { packagePath, withPreload } from '../../host/installation.ts';
 import { listListeners } from '../../host/ports.ts';
 import { SCRATCH_PREFIX } from '../../host/scratch.ts';
+import { MAIL_PORT_VARIABLE } from '../mail/mail-settings.ts';
 import {
   CALLED_FILE,
   HEARD_PREFIX,
@@ -18,6 +19,7 @@ import {
 /** Prisma fetches its engines when it first needs them, and development servers ask for their newest version. */
 const TOOL_HOST = /^(?:binaries|checkpoint)\.prisma\.(?:sh|io)$|^registry\./;
 const STORE_SOCKET = `^(?!.*/${SCRATCH_PREFIX}).*(?:\\.s\\.PGSQL\\.\\d+|(?:mysql|mariadb|redis|mongo)[^/]*\\.sock)$`;
+const MAIL_PORTS = [25, 587, 1025, 2525];
 const CLIENT_PROGRAM =
   /(?:^|[\s/;&|(])(curl|wget|nc|ssh|scp|rsync|psql|mysql|mariadb|mongosh|redis-cli|sendmail|aws|gcloud|docker|kubectl|php|ruby)(?:\s|$)/;
 
@@ -47,6 +49,7 @@ export class PortMap {
       NODE_OPTIONS: withPreload(env.NODE_OPTIONS, 'network'),
       PYTHONPATH: [packagePath('shims/python'), env.PYTHONPATH].filter(Boolean).join(path.delimiter),
       [NETWORK_VARIABLE]: this.folder,
+      [MAIL_PORT_VARIABLE]: String(this.#rules.mail?.port ?? ''),
     };
   }
 
@@ -55,6 +58,10 @@ export class PortMap {
     this.#assigned.set(publicPort, host ? `${host}:${real}` : String(real));
     await this.#setRules({ given: [...this.#rules.given, real] });
     await this.lead(publicPort, this.#assigned.get(publicPort) as string);
+  }
+
+  catchMail(port: number): Promise<void> {
+    return this.#setRules({ given: [...this.#rules.given, port], mail: { port, usualPorts: MAIL_PORTS } });
   }
 
   /** Leads a public port to where its server turned out to listen. */

@@ -84,6 +84,9 @@ function route(options: SocketOptions): SocketOptions | undefined {
   const isLocal = !socket && isLoopback(host);
   if (!known || (isLocal && (known.given.includes(port) || lookUp(HEARD_PREFIX + port)))) return options;
   if (socket ? !socket.match(known.storeSocket) : host.match(known.toolHost)) return options;
+  const isOutOfReach = isLocal ? !known.foreign.includes(port) : !host.includes('.');
+  if (known.mail?.usualPorts.includes(port) && (known.isSealed || isOutOfReach))
+    return { ...options, host: '127.0.0.1', port: known.mail.port };
   const isBarred = isLocal && known.barred.includes(port);
   const isKeptIn = known.isSealed && (!isLocal || known.foreign.includes(port));
   note(isKeptIn ? REFUSED_FILE : CALLED_FILE, socket ?? `${isLocal ? 'localhost' : host}:${port}`);

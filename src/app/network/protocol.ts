@@ -32,6 +32,8 @@ export interface NetworkRules {
   /** Patterns for the hosts from which tools fetch their parts, and for the sockets of somebody's databases. */
   toolHost: string;
   storeSocket: string;
+  /** The side's mailbox, and the ports of mail servers. What would not reach such a server goes to the mailbox. */
+  mail?: { port: number; usualPorts: number[] };
   /** While it is set, no program is started whose command line matches: its connections could not be seen. */
   barredProgram?: string;
 }

@@ -1,14 +1,17 @@
 import type { StartFailure } from '../../core/change.ts';
 import type { Context } from '../../core/context.ts';
+import type { CountedCode } from '../../core/coverage.ts';
 import type { Runbook } from '../../core/runbook.ts';
 import type { NamedValue } from '../../core/secrets.ts';
 import { makeWorkFolder } from '../../host/cache-folder.ts';
 import { Teardown } from '../../host/teardown.ts';
 import type { Checkout } from '../checkout.ts';
+import { LineCoverage } from '../coverage/line-coverage.ts';
 import { NodeCoverage } from '../coverage/node-coverage.ts';
 import { furnishHome } from '../data/home-folder.ts';
 import { sortShell } from '../data/shell-variables.ts';
 import { Databases } from '../databases/databases.ts';
+import { type Mailbox, openMailbox } from '../mail/mailbox.ts';
 import { PortMap } from '../network/port-map.ts';
 import { CommandRunner } from './commands.ts';
 import { type PortOptions, planEndpoints } from './endpoints.ts';
@@ -23,8 +26,8 @@ export interface DeployOptions extends PortOptions {
   label: string;
   /** Serves the user's own folder, with the dependencies, the data and the variables that the user has. */
   inPlace?: boolean;
-  /** Has its Node processes count what they run. */
-  counts?: boolean;
+  /** What its servers count as it runs. */
+  counts?: CountedCode;
   /** Keeps a copy of its seeded data. */
   restorable?: boolean;
   /** The configuration as written. A variable that a flow types is one that the app may need too. */
@@ -37,6 +40,7 @@ export interface PlannedSide {
   options: DeployOptions;
   environment: SideEnvironment;
   commands: CommandRunner;
+  mailbox: Mailbox;
   /** The folders outside the checkout in which it may keep data, databases apart. */
   dataFolders: string[];
   /** Outlasts the processes. */
@@ -74,6 +78,8 @@ export async function planSide(
   const realPorts = options.realPorts || inPlace || runbook.modality === 'native';
   const endpoints = await planEndpoints(runbook, { ...options, realPorts }, ports, held);
   const databases = await Databases.plan(context, runbook.databases ?? [], ports, held);
+  const mailbox = held.use(await openMailbox());
+  await ports.catchMail(mailbox.port);
   await ports.survey();
 
   const inherited = inheritedEnvironment(context.env);
@@ -84,8 +90,11 @@ export async function planSide(
   const dataFolder = await makeFolder();
   const home = isTrusted || runbook.modality === 'native' ? [] : [await makeFolder()];
   for (const folder of home) shell.servers = { ...shell.servers, ...(await furnishHome(folder, inherited)) };
-  const made = inPlace ? [] : await makeSettingsFiles(place.root, place.folder, runbook.settingsFiles);
-  const coverage = options.counts ? new NodeCoverage(await makeFolder(), place.root) : undefined;
+  const made = inPlace ? [] : await makeSettingsFiles(place.root, place.folder, runbook.settingsFiles, mailbox.port);
+  const coverage = options.counts?.scripts ? new NodeCoverage(await makeFolder(), place.root) : undefined;
+  const { lineFiles = [] } = options.counts ?? {};
+  const lineCoverage =
+    lineFiles.length > 0 ? await LineCoverage.prepare(context, place, lineFiles, await makeFolder()) : undefined;
   const environment = new SideEnvironment({
     place,
     runbook,
@@ -96,6 +105,7 @@ export async function planSide(
     dataFolder,
     ports,
     coverage,
+    lineCoverage,
   });
   const commands = new CommandRunner(context, place, environment.ownNames, teardown.use(new Teardown()));
   return {
@@ -103,6 +113,7 @@ export async function planSide(
     options,
     environment,
     commands,
+    mailbox,
     dataFolders: [dataFolder, ...home],
     held,
     say: (text) => context.emit({ type: 'notice', text: `${label}: ${text}` }),

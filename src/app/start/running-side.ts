@@ -1,4 +1,5 @@
 import type { DataOwnership, ServedApp, ServerControl, StartFailure } from '../../core/change.ts';
+import type { CoverageSink } from '../../core/coverage.ts';
 import { openBrowserProxy } from '../network/browser-proxy.ts';
 import { Connections } from '../network/connections.ts';
 import type { ServerAnswer } from './ask-server.ts';
@@ -55,13 +56,13 @@ export class RunningSide implements AsyncDisposable {
     await this.#servers.throwIfOneEnded();
     await this.#late.afterStart(this.#servers.started);
     await this.#connections.noteStart();
-    this.#isWatched = await this.#servers.areWatched();
+    this.#isWatched = await this.#servers.areWatched(this.#prepared.staysInside);
     for (const [port, real] of await environment.parts.ports.entries()) this.#publicPorts[real] ??= port;
     return page as FirstPage;
   }
 
   async #data(): Promise<DataOwnership> {
-    if (this.#servers.started.length > 0) await this.#connections.note();
+    if (this.#servers.started.length > 0) await this.#connections.note(this.#prepared.staysInside);
     const { reached, unanswered, wasKeptIn } = this.#connections;
     const outside = [...new Set([...this.#prepared.outside, ...reached])];
     const isOwn = !this.#side.options.inPlace && this.#isWatched && outside.length === 0 && !wasKeptIn;
@@ -102,12 +103,16 @@ export class RunningSide implements AsyncDisposable {
   }
 
   async serve(): Promise<Omit<ServedApp, typeof Symbol.asyncDispose>> {
-    const { commands, environment, place, held } = this.#side;
-    const { runbook, ports, coverage } = environment.parts;
+    const { commands, environment, place, held, mailbox } = this.#side;
+    const { runbook, ports, coverage, lineCoverage } = environment.parts;
     const common = {
       folder: place.folder,
       lacks: this.#prepared.lacks,
-      tellCoverage: coverage?.tell.bind(coverage),
+      async tellCoverage(coverageSink: CoverageSink, pages: string[]) {
+        await coverage?.tell(coverageSink, pages);
+        await lineCoverage?.tell(coverageSink);
+      },
+      readMail: mailbox.read,
       log: (since?: number) => commands.serverLog.text(since),
     };
     if (runbook.modality === 'native') {
@@ -120,6 +125,8 @@ export class RunningSide implements AsyncDisposable {
       };
     }
     await this.#connections.noteBuild();
+    // What a migration or a seed has run was not seen.
+    await lineCoverage?.take();
     const page = await this.#start();
     const { url, sharedPort } = this.#addressOf(page);
     const servers: ServerControl = {

@@ -55,11 +55,12 @@ export class ServerProcesses implements AsyncDisposable {
     return this.#servers.length > 0 && this.#servers.every((server) => server.isRunning());
   }
 
-  /** Whether the port map sees what each of them connects to. */
-  async areWatched(): Promise<boolean> {
+  /** Whether the port map sees what each of them connects to, or the rest are known to `stayInside`. */
+  async areWatched(stayInside = false): Promise<boolean> {
     // Tools such as bundlers listen at random ports, to talk among themselves.
     const counts = (port: number) => port < FIRST_RANDOM_PORT || this.ports.rules.given.includes(port);
-    const each = this.#servers.flatMap(({ endpoint, ready }): unknown[] =>
+    const doubtful = this.#servers.filter(({ endpoint }) => !stayInside || endpoint.isWatched);
+    const each = doubtful.flatMap(({ endpoint, ready }): unknown[] =>
       ready
         ? [ready.real, ...ready.listening.filter(counts)].map((port) => this.ports.askedFor(port))
         : [endpoint.isWatched],

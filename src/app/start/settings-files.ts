@@ -5,6 +5,7 @@ import { DefectError } from '../../core/defect.ts';
 import { escapeRegExp } from '../../core/text.ts';
 import { readEnvFile } from '../../host/env-file.ts';
 import { isInside, readText, unlessMissing, writeWhole } from '../../host/files.ts';
+import { mailSettings } from '../mail/mail-settings.ts';
 import type { EnvVariables } from './environment.ts';
 
 const DOTENV = /^(?:\.env(?:\..+)?|.+\.env|\.dev\.vars|\.flaskenv)$/;
@@ -52,11 +53,12 @@ export interface MadeSettingsFile {
   exported: EnvVariables;
 }
 
-/** Makes each missing settings file from its example, in a checkout. Blank secrets get made-up values. */
+/** Makes each missing settings file from its example, in a checkout. Blank secrets get made-up values, and mail goes to `mailPort`. */
 export async function makeSettingsFiles(
   root: string,
   folder: string,
   wanted: EnvVariables = {},
+  mailPort?: number,
 ): Promise<MadeSettingsFile[]> {
   const made: MadeSettingsFile[] = [];
   for (const [name, exampleName] of Object.entries(wanted)) {
@@ -74,6 +76,7 @@ export async function makeSettingsFiles(
       ([key, one]) => MADE_UP.test(key) && PLACEHOLDER.test(one),
     );
     await setInDotenv(file, Object.fromEntries(blank.map(([key]) => [key, madeUpValue(key)])));
+    if (mailPort) await setInDotenv(file, mailSettings(await readEnvFile(file), mailPort));
     const plain = Object.entries(await readEnvFile(file)).filter(
       ([key, one]) => /^[^$]+$/.test(one) && !NEVER_EXPORTED.test(key),
     );

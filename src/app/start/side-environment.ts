@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Environment } from '../../core/context.ts';
 import type { Runbook } from '../../core/runbook.ts';
+import type { LineCoverage } from '../coverage/line-coverage.ts';
 import type { NodeCoverage } from '../coverage/node-coverage.ts';
 import type { SortedShell } from '../data/shell-variables.ts';
 import type { Databases } from '../databases/databases.ts';
@@ -21,6 +22,7 @@ export interface EnvironmentSources {
   dataFolder: string;
   ports: PortMap;
   coverage?: NodeCoverage;
+  lineCoverage?: LineCoverage;
 }
 
 /** Gives each command of one side its folder and its variables. */
@@ -69,12 +71,13 @@ export class SideEnvironment {
   }
 
   command(stage: StartCommand['stage'], text: string, owner = this.app): StartCommand {
-    const { ports, coverage } = this.parts;
+    const { ports, coverage, lineCoverage } = this.parts;
     const isPublic = stage === 'build' || (stage === 'serve' && owner.isWatched && !owner.worker);
     let env = this.variables(stage, owner, isPublic);
     if (stage !== 'install') env = ports.watching(env);
     if (stage === 'migrate' || stage === 'seed') env = { ...env, [SAME_DICE_VARIABLE]: text };
     if (coverage && (stage === 'build' || stage === 'serve')) env = coverage.counting(env, stage);
+    if (lineCoverage && stage === 'serve') env = lineCoverage.counting(env);
     const prefix = stage === 'serve' && owner.name ? `[${owner.name}] ` : undefined;
     return { stage, text, cwd: this.folderOf(owner), env, prefix };
   }

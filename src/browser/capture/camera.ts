@@ -5,6 +5,7 @@ import type { Capture, Screen, VisualFlaw } from '../../core/capture.ts';
 import type { PageSnapshot } from '../../core/comparison.ts';
 import { DEV_TOOL_ELEMENTS } from '../../core/dev-tools.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { withoutRandomIds } from '../../core/random-ids.ts';
 import { type ElementTarget, hasTarget } from '../../core/target.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
 import type { ClockAndSeed } from '../inpage/sameness/main.ts';
@@ -13,6 +14,7 @@ import { problemsOf } from '../inspect/problems.ts';
 import { pageScriptCall, untraced } from '../playwright.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { pause } from '../waiting/wait.ts';
+import { ExchangeWatch } from './exchanges.ts';
 import { takeScreenshot, WHOLE_PAGE_MS } from './screenshot.ts';
 
 /** What makes the two sides of a comparison see the same world. */
@@ -32,7 +34,8 @@ const BLANK_SCREEN: VisualFlaw = { kind: 'blank_screen', element: 'html', summar
 const sessions = new WeakMap<BrowserSession, { offsetMs: number; seeds: number; installed?: AsyncDisposable }>();
 
 /** Takes the pictures and readings of one flow that a comparison needs. */
-export class Camera {
+export class Camera implements Disposable {
+  readonly #exchanges: ExchangeWatch;
   readonly #screens: Screen[] = [];
   readonly #flaws = new Map<string, VisualFlaw>();
   readonly #links = new Set<string>();
@@ -40,7 +43,13 @@ export class Camera {
   constructor(
     private readonly ctx: FlowContext,
     private readonly settings: CameraSettings,
-  ) {}
+  ) {
+    this.#exchanges = new ExchangeWatch(ctx, (text) => this.#clean(text).replaceAll(ctx.shared.cwd, ''));
+  }
+
+  [Symbol.dispose](): void {
+    this.#exchanges[Symbol.dispose]();
+  }
 
   /** Gives the pages that load from now on a new seed: with one seed, a reloaded page would repeat its ids. */
   async reseed(): Promise<void> {
@@ -70,7 +79,7 @@ export class Camera {
   }
 
   /** Takes the screen that the first `step` steps led to. */
-  async shoot(step: number): Promise<void> {
+  async shoot(step: number, isLast = false): Promise<void> {
     const ctx = this.ctx;
     await ctx.ask('loadLazyParts');
     await pause(ctx, 'picture');
@@ -88,6 +97,7 @@ export class Camera {
     const { links, ...survey } = await ctx.ask('survey', { about: masked });
     // A dialog is gone by the time of the picture.
     survey.text.push(...ctx.log.dialogs.map(({ type, message }) => `[${type}] ${message}`));
+    if (isLast) survey.exchanges = await this.#exchanges.read();
     await fs.writeFile(path.join(ctx.shared.scratch, `${file}.json`), JSON.stringify(this.#neutral(survey)));
     for (const { summary, ...flaw } of await ctx.ask('flaws', { about: masked })) {
       this.#flaws.set(summary, { ...flaw, summary: ctx.quote(summary, 200) });
@@ -96,22 +106,25 @@ export class Camera {
     for (const link of links) this.#links.add(link);
   }
 
-  /** The survey with no secret, and no word of which side it is from. */
+  /** A text with no secret, and no word of which side it is from. */
+  readonly #clean = (text: string): string => {
+    const { baseUrl, secrets } = this.ctx.shared;
+    const { origin, host } = new URL(baseUrl);
+    return secrets
+      .disguise(text)
+      .replaceAll(origin, '')
+      .replaceAll(encodeURIComponent(origin), '')
+      .replaceAll(host, '');
+  };
+
   #neutral(survey: PageSnapshot): PageSnapshot {
-    const { shared, quote } = this.ctx;
-    const { origin, host } = new URL(shared.baseUrl);
-    const clean = (text: string) =>
-      shared.secrets
-        .disguise(text)
-        .replaceAll(origin, '')
-        .replaceAll(encodeURIComponent(origin), '')
-        .replaceAll(host, '');
+    const [{ quote }, clean] = [this.ctx, this.#clean];
     return {
       ...survey,
-      url: clean(survey.url),
+      url: withoutRandomIds(clean(survey.url)),
       title: clean(survey.title),
       text: survey.text.map(clean),
-      controls: survey.controls.map(clean),
+      controls: survey.controls.map((control) => clean(control).replace(/ to \S+/, withoutRandomIds)),
       elements: survey.elements.map(({ name, box }) => ({ name: quote(name, 70), box })),
     };
   }
@@ -120,7 +133,7 @@ export class Camera {
   async finish(stepsDone?: number): Promise<ScreenCaptures> {
     const ctx = this.ctx;
     ctx.deadline = Date.now() + WHOLE_PAGE_MS;
-    if (stepsDone !== undefined && this.#screens.at(-1)?.step !== stepsDone) await this.shoot(stepsDone);
+    if (stepsDone !== undefined && this.#screens.at(-1)?.step !== stepsDone) await this.shoot(stepsDone, true);
     const { blank } = await ctx.ask('facts');
     const assertedElements = [];
     for (const assertion of ctx.flow.assertions) {

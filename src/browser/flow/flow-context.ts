@@ -1,6 +1,7 @@
 import type { Frame, Page } from 'playwright-core';
 import type { PageReading } from '../../core/capture.ts';
 import type { Context } from '../../core/context.ts';
+import type { MailReader } from '../../core/mail.ts';
 import type { PlannedFlow } from '../../core/plan.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { type Quote, quoter } from '../failure.ts';
@@ -16,6 +17,7 @@ export interface FlowEnvironment extends Pick<Context, 'cwd' | 'signal' | 'emit'
   secrets: Secrets;
   /** A private folder for artifacts that are not yet redacted. */
   scratch: string;
+  readMail?: MailReader;
 }
 
 /** One flow, being played. Steps, assertions and diagnosis all work through it. */

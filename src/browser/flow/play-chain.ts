@@ -16,7 +16,7 @@ import { FlowContext, type FlowEnvironment } from './flow-context.ts';
 import { type FlowResult, type FlowStart, playFlow } from './play-flow.ts';
 
 export interface ChainOptions
-  extends Pick<FlowStart, 'camera' | 'ffmpeg' | 'explorer'>,
+  extends Pick<FlowStart, 'camera' | 'ffmpeg' | 'explorer' | 'improviser'>,
     Pick<SessionOptions, 'coverageSink' | 'restraint' | 'skipsTrace'> {
   /** The healer for flows in assisted mode, at a viewport. */
   healer?(viewport: string): Healer;
@@ -126,7 +126,7 @@ export class ChainPlayer {
   }
 
   async #perform(flow: PlannedFlow, folder: string, log: FlowLog, isRetry: boolean, startUrl?: string) {
-    const { shared, logins, earlierLogs, inspect, camera, ffmpeg, explorer, skipsTrace } = this.options;
+    const { shared, logins, earlierLogs, inspect, camera, ffmpeg, explorer, improviser, skipsTrace } = this.options;
     const login = flow.useState ? await logins.read(flow.useState) : undefined;
     const isFirst = !this.#session;
     if (login || flow.clearState) await this.#closeSession();
@@ -142,8 +142,9 @@ export class ChainPlayer {
     const visitsBase = isFirst && this.options.visitsBaseFirst && !login && !flow.clearState;
     const healer = flow.heals ? this.options.healer?.(this.chain.viewport.name) : undefined;
     const open = () => openFirstPage(ctx, { resumeAt, visitsBase, isRetry });
+    const start = { open, restoredLogin: Boolean(login), camera, ffmpeg, healer, explorer, improviser, skipsTrace };
     const { frozen, ...result } = await session
-      .whileOpen(playFlow(ctx, { open, restoredLogin: Boolean(login), camera, ffmpeg, healer, explorer, skipsTrace }))
+      .whileOpen(playFlow(ctx, start))
       .finally(() => removeMocks().catch(swallow));
     // What looked like the app's failure may have been the browser's end.
     if (shared.signal.aborted || session.hasEnded) throw new Error('The browser is gone.');
@@ -163,8 +164,9 @@ export class ChainPlayer {
   }
 
   async #openSession(folder: string, login?: Login): Promise<BrowserSession> {
-    const { shared, lease, coverageSink, restraint, skipsTrace } = this.options;
+    const { shared, lease, coverageSink, restraint: guard, skipsTrace } = this.options;
     const { viewport, cells } = this.chain;
+    const restraint = cells.every(({ flow }) => guard?.exempt?.includes(flow.label)) ? undefined : guard;
     const blockServiceWorkers = Boolean(restraint) || cells.some(({ flow }) => flow.mocks.length > 0);
     const options = { ...shared, viewport, login, blockServiceWorkers, coverageSink, restraint, skipsTrace };
     this.#session = await BrowserSession.open(lease, options);

@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { AssertionRecord, Capture, RequestEntry } from '../../core/capture.ts';
+import type { Improviser } from '../../core/control.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { Explorer } from '../../core/exploration.ts';
 import type { Finding } from '../../core/finding.ts';
@@ -15,6 +16,7 @@ import { Diagnosis } from '../diagnose/diagnosis.ts';
 import { type CheckFailure, StepFailed } from '../failure.ts';
 import { PageSilent } from '../inspect/ask.ts';
 import { isTimeout } from '../playwright.ts';
+import { livePage } from '../reach/live-page.ts';
 import { explainSilence } from '../waiting/silence.ts';
 import { explore } from './explore.ts';
 import type { FlowContext } from './flow-context.ts';
@@ -40,6 +42,7 @@ export interface FlowStart {
   healer?: Healer;
   /** With it, the flow's steps and assertions are made up as it goes. */
   explorer?: Explorer;
+  improviser?: Improviser;
 }
 
 type Judged = Omit<AssertionResult, 'assertion'> & { assertion: { type: string } };
@@ -60,7 +63,7 @@ function placed(error: DefectError, ctx: FlowContext, player: StepPlayer, judge:
 
 async function playAndJudge(ctx: FlowContext, start: FlowStart): Promise<FlowResult> {
   const judge = new AssertionJudge(ctx);
-  const camera = start.camera && new Camera(ctx, start.camera);
+  using camera = start.camera && new Camera(ctx, start.camera);
   const selectorHealer = start.healer && new SelectorHealer(ctx, start.healer);
   const player = new StepPlayer(ctx, camera, selectorHealer);
   let rulings: AssertionResult[] = [];
@@ -70,6 +73,7 @@ async function playAndJudge(ctx: FlowContext, start: FlowStart): Promise<FlowRes
     await camera?.reseed();
     await start.open();
     await player.playAll(judge);
+    await start.improviser?.(livePage(ctx, player));
     rulings = start.explorer ? await explore(ctx, player, start.explorer) : await judge.rule();
     if (selectorHealer) rulings = await selectorHealer.rejudge(rulings);
   } catch (error) {

@@ -16,6 +16,7 @@ export interface DialogEntry {
   type: string;
   message: string;
   accepted: boolean;
+  at: number;
 }
 
 /** The earliest of the important entries, then the latest of the rest, in their order. */

@@ -139,6 +139,7 @@ export class Recorder {
     this.pulse++;
     entry.status = response.status();
     entry.contentType = headers['content-type'];
+    if (entry.status === 401 && /^basic\b/i.test(headers['www-authenticate'] ?? '')) entry.asksBasicAuth = true;
     entry.durationMs = Date.now() - entry.at;
     if (/^(?:fetch|xhr)$/.test(entry.resourceType)) this.lastAnswerAt = Date.now();
     if (entry.status >= 400 && this.log.refusals.size < MOST_REFUSALS) this.log.refusals.set(entry, response);
@@ -149,9 +150,11 @@ export class Recorder {
 
   #onFailed(request: Request): void {
     const error = asRefusal(request.failure()?.errorText ?? '') || undefined;
+    const entry = this.open.get(request);
+    if (entry && error === 'net::ERR_INVALID_AUTH_CREDENTIALS') entry.asksBasicAuth = true;
     if (error !== 'net::ERR_ABORTED') this.#end(request, 'dropped', error);
     // Chromium also reports an answer that has no body, or became a download, as aborted.
-    else this.#end(request, this.open.get(request)?.status ? 'finished' : 'cancelled');
+    else this.#end(request, entry?.status ? 'finished' : 'cancelled');
   }
 
   #end(request: Request, outcome: RequestEntry['outcome'], error?: string): void {

@@ -53,6 +53,7 @@ export class BrowserSession {
   dialogAnswer: { accept: boolean; text?: string } = { accept: false };
   coverage?: CoverageWatch;
   readonly isRestrained: boolean;
+  readonly openedAt = Date.now();
   readonly #ending = new AbortController();
   /** The tabs that the flows have been in; the last one that is open is current. */
   #visited: Page[];
@@ -136,7 +137,7 @@ export class BrowserSession {
   #answer(dialog: Dialog): void {
     const type = dialog.type();
     const accepted = this.dialogAnswer.accept || type === 'beforeunload';
-    this.recorder.log.dialogs.push({ type, message: dialog.message(), accepted });
+    this.recorder.log.dialogs.push({ type, message: dialog.message(), accepted, at: Date.now() });
     // The dialog goes with its page, which may close first.
     (accepted ? dialog.accept(this.dialogAnswer.text ?? dialog.defaultValue()) : dialog.dismiss()).catch(swallow);
   }

@@ -6,6 +6,7 @@ import type { Pause } from '../waiting/wait.ts';
 import { selectOption, uploadFile } from './choices.ts';
 import type { StepHandler, StepResult } from './handler.ts';
 import { press, type } from './keyboard.ts';
+import { followMail } from './mail.ts';
 import { navigate } from './navigate.ts';
 import { click, doubleClick, drag, hover, rightClick, setChecked } from './pointer.ts';
 import { closeTab, switchTab } from './tabs.ts';
@@ -29,6 +30,7 @@ const STEPS: { [Name in Action]: { handler: StepHandler<Name>; pause?: Pause } }
   select_option: { handler: selectOption, pause: 'input' },
   upload_file: { handler: uploadFile, pause: 'input' },
   drag: { handler: drag, pause: 'input' },
+  follow_mail: { handler: followMail, pause: 'leave' },
   close_tab: { handler: closeTab, pause: 'leave' },
   screenshot: { handler: screenshot, pause: 'picture' },
   switch_tab: { handler: switchTab },

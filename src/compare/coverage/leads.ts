@@ -2,6 +2,7 @@ import type { Control } from '../../core/control.ts';
 import type { FileCoverage } from '../../core/coverage.ts';
 import { escapeRegExp } from '../../core/text.ts';
 import type { CoverageLedger } from './ledger.ts';
+import type { RouteLead } from './route-leads.ts';
 import type { SourceFile } from './source.ts';
 import { type CodeRegion, containsOffset } from './syntax.ts';
 
@@ -59,7 +60,11 @@ export class LeadScorer {
   readonly #unrun: UnrunCode[];
   readonly #weights = new Map<string, number>();
 
-  constructor(ledger: CoverageLedger | undefined, files: FileCoverage[]) {
+  constructor(
+    ledger: CoverageLedger | undefined,
+    files: FileCoverage[],
+    readonly routes: RouteLead[] = [],
+  ) {
     this.#ledger = ledger;
     this.#unrun = files.flatMap(({ file, unexercised, unmeasured }) => {
       const changed = ledger?.files.find(({ source }) => source.file === file);
@@ -96,7 +101,7 @@ export class LeadScorer {
     return body !== undefined && body[0] >= start;
   }
 
-  weighWords(words: string[]): number {
+  #weighWords(words: string[]): number {
     const telling = words.map((word) => word.toLowerCase()).filter((word) => word.length > 1);
     const patterns = telling.map((word) => new RegExp(`(?<![\\w-])${escapeRegExp(word)}(?![\\w-])`, 'i'));
     const found = (text: string) => patterns.filter((pattern) => pattern.test(text)).length;
@@ -107,11 +112,25 @@ export class LeadScorer {
     return Math.max(0, ...this.#unrun.map(weightOf));
   }
 
-  weigh({ listeners, name, words, href }: Control): number {
+  #answers(route: string | undefined): number {
+    const pathname = route?.replace(/[?#].*/, '');
+    return pathname && this.routes.some(({ pattern }) => pattern.test(pathname)) ? WEIGHTS.calls : 0;
+  }
+
+  weighRoute(route: string): number {
+    return this.#answers(route) + this.#weighWords(route.split(/[/?#=]/));
+  }
+
+  weigh({ listeners, name, words, href, sendsTo }: Control): number {
     const byListener = listeners.map(({ code }) => {
       if (!this.#weights.has(code)) this.#weights.set(code, this.#weighListener(code));
       return this.#weights.get(code) as number;
     });
-    return Math.max(0, ...byListener) + this.weighWords([name, ...words, ...(href?.split(/[/?#]/) ?? [])]);
+    const asksForIt = this.routes.some(({ word }) => word && listeners.some(({ code }) => code.includes(`/${word}`)));
+    const byRoute = this.#answers(href ?? sendsTo) || (asksForIt ? WEIGHTS.named : 0);
+    return (
+      Math.max(byRoute, ...byListener) +
+      this.#weighWords([name, ...words, ...((href ?? sendsTo)?.split(/[/?#]/) ?? [])])
+    );
   }
 }

@@ -1,8 +1,10 @@
 import type { CoverageSink, FunctionCounts, Runtime, ServedCode } from '../../core/coverage.ts';
+import { anchorsOf } from '../seen/anchors.ts';
 import { newPhrases, searchable } from '../seen/phrases.ts';
 import { type ChangedUnit, changedUnits } from '../seen/units.ts';
 import { bySelector, rulesIn } from './by-selector.ts';
 import type { ChangedFile } from './changed-file.ts';
+import { isCountedByLine } from './counted-lines.ts';
 import { squeezed } from './markup.ts';
 import { mayBe, pathIn, place, type SourceMapping, type SourceMappings } from './placing.ts';
 import { type CodeRegion, plain, spanAt } from './syntax.ts';
@@ -18,6 +20,8 @@ export interface FileHits {
   loaded: Set<number>;
   /** Its new phrases that were in an answer or on a screen. */
   phrases: Set<string>;
+  /** In a language that is counted by line: whether each line that can run has. */
+  lines: Map<number, boolean>;
 }
 
 /** What ran and could not be traced to any file. */
@@ -66,6 +70,7 @@ export class CoverageLedger implements CoverageSink {
   readonly traced: { text: string; placements: SourceMapping[] }[] = [];
   hits: Map<ChangedFile, FileHits>;
   readonly #phrases: Map<ChangedUnit, string[]>;
+  readonly #anchors: Map<ChangedUnit, string[][]>;
   readonly #isInTree: (text: string) => boolean;
   readonly #placings = new WeakMap<ServedCode, Promise<SourceMappings>>();
   readonly #functions = new WeakMap<ServedCode, Map<string, CountedRange>>();
@@ -73,14 +78,18 @@ export class CoverageLedger implements CoverageSink {
   constructor(files: ChangedFile[], isInTree: (text: string) => boolean) {
     this.files = files;
     this.#isInTree = isInTree;
-    this.hits = new Map(files.map((file) => [file, { marks: new Map(), loaded: new Set(), phrases: new Set() }]));
+    this.hits = new Map(
+      files.map((file) => [file, { marks: new Map(), loaded: new Set(), phrases: new Set(), lines: new Map() }]),
+    );
     this.units = files.flatMap(changedUnits);
     const most = Math.max(LEAST_PHRASES, MOST_PHRASES / this.units.length);
     this.#phrases = new Map(this.units.map((unit) => [unit, newPhrases(unit, most)]));
+    this.#anchors = new Map(this.units.map((unit) => [unit, anchorsOf(unit, most)]));
     const has = (kind: RegExp, isStyle?: boolean) =>
       files.some(({ source }) => kind.test(source.kind) || source.insets.some((one) => one.isStyle === isStyle));
     this.wants = {
       scripts: has(/script|component|data/, false),
+      lineFiles: files.flatMap(({ source: { file } }) => (isCountedByLine(file) ? file : [])),
       styles: has(/style/, true),
       pages: has(/page|component|data|foreign/),
     };
@@ -88,9 +97,10 @@ export class CoverageLedger implements CoverageSink {
 
   /** Returns a function that goes back to what has been seen by now. */
   checkpoint(): () => void {
-    const saved = new Map([...this.hits].map(([file, seen]) => [file, structuredClone(seen)]));
+    const copyOf = (hits: typeof this.hits) => new Map([...hits].map(([file, seen]) => [file, structuredClone(seen)]));
+    const saved = copyOf(this.hits);
     return () => {
-      this.hits = saved;
+      this.hits = copyOf(saved);
     };
   }
 
@@ -158,10 +168,17 @@ export class CoverageLedger implements CoverageSink {
     for (const placement of placements) this.#note(placement, (offset) => (used.has(offset) ? MARKS.ran : MARKS.idle));
   }
 
+  lines(file: string, known: number[], ran: number[]): void {
+    const [, hits] = [...this.hits].find(([{ source }]) => source.file === file) ?? [];
+    for (const line of known) hits?.lines.set(line, hits.lines.get(line) ?? false);
+    for (const line of ran) hits?.lines.set(line, true);
+  }
+
   #seek(text: string): void {
-    for (const [{ changed }, phrases] of this.#phrases) {
-      const found = (this.hits.get(changed) as FileHits).phrases;
-      for (const phrase of phrases) if (!found.has(phrase) && text.includes(phrase)) found.add(phrase);
+    for (const [unit, phrases] of this.#phrases) {
+      const found = (this.hits.get(unit.changed) as FileHits).phrases;
+      for (const phrase of [...phrases, ...(this.#anchors.get(unit)?.flat() ?? [])])
+        if (!found.has(phrase) && text.includes(phrase)) found.add(phrase);
     }
   }
 
@@ -172,6 +189,12 @@ export class CoverageLedger implements CoverageSink {
   /** The new phrases of a unit that were in an answer or on a screen. */
   shownPhrases(unit: ChangedUnit): string[] {
     return (this.#phrases.get(unit) ?? []).filter((one) => this.hits.get(unit.changed)?.phrases.has(one));
+  }
+
+  /** For each changed place of a template that a server fills in: the text beside it that was in an answer. */
+  shownAnchors(unit: ChangedUnit): string[][] {
+    const { phrases, loaded } = this.hits.get(unit.changed) as FileHits;
+    return loaded.has(0) ? [] : (this.#anchors.get(unit) ?? []).map((some) => some.filter((one) => phrases.has(one)));
   }
 
   fetched({ url, text }: ServedCode): void {

@@ -2,6 +2,7 @@ import type { FileCoverage, Span } from '../../core/coverage.ts';
 import { escapeRegExp } from '../../core/text.ts';
 import { eventAttributes } from '../seen/units.ts';
 import type { ChangedFile } from './changed-file.ts';
+import { hasLineRun, isCountedByLine, isInUntakenBranch } from './counted-lines.ts';
 import { type CoverageLedger, type FileHits, MARKS, type UntracedCode } from './ledger.ts';
 import type { SourceFile } from './source.ts';
 import { type CodeRegion, containsOffset, lastUpTo, spanAt } from './syntax.ts';
@@ -15,7 +16,8 @@ const TEMPLATED = 'A template fills it in, and there is no source map.';
 const INTERPRETED = 'A framework evaluates it from the page, which is not counted.';
 const LEFT_OUT = 'Its source map leaves these lines out.';
 const EARLY = 'It began to run before the counting did.';
-const FOREIGN = 'It is not code that the browser or a Node server runs.';
+const FOREIGN = 'Lines of its kind are not counted.';
+const UNCOUNTED = 'No server ran it, or it only holds values or markup.';
 
 /** Whether a script with no map may have been made from this file, by the strings and property names that they share. */
 function resembles(text: string, { tokens }: SourceFile): boolean {
@@ -87,6 +89,7 @@ class FileHitsReader {
     if (part) return part.wording ? this.#markOf(offset) === MARKS.ran : INTERPRETED;
     if (isLoaded) return true;
     if (kind === 'data') return 'The browser did not fetch it, and no source map leads to it.';
+    if (isCountedByLine(this.#source.file)) return hasLineRun(this.#source, this.#seen.lines, offset) ?? UNCOUNTED;
     if (kind === 'foreign') return FOREIGN;
     return /\{\{|\{%|<%|<\?|\$\{/.test(text) || !/<(?:html|!doctype|body)/i.test(text) ? TEMPLATED : false;
   }
@@ -181,6 +184,7 @@ class FileHitsReader {
   isPassedBy(offset: number): boolean {
     const source = this.#source;
     const region = source.regionAt(offset);
+    if (!region && this.#seen.lines.size > 0) return isInUntakenBranch(source, this.#seen.lines, offset);
     if (this.#seen.loaded.size === 0) return false;
     if (!region) {
       const isRendered = source.kind === 'page' || this.#isRendered();
@@ -233,7 +237,7 @@ export interface MeasuredFile {
 
 function measured(changed: ChangedFile, seen: FileHits, untraced: UntracedCode): MeasuredFile {
   const reading = new FileHitsReader(changed, seen, untraced);
-  const isLoaded = seen.loaded.size > 0;
+  const isLoaded = seen.loaded.size + seen.lines.size > 0;
   const places = [...changed.probes].flatMap(([line, probes]) => reading.line(probes).map((one) => ({ ...one, line })));
   const byLine = new Map<number, RanOrUnknown>();
   for (const { line, outcome } of places)

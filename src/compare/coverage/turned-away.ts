@@ -7,6 +7,14 @@ const ASKS_WHO = /\b(?:req|request|ctx|locals)\.user\b|\bsession\b|\b(?:is)?(?:a
 const TAKES_REQUEST = /\b(?:req|request|res|response|ctx|reply|event|evt|session)\b|\(e\b|^e\b/;
 const HANDLER_NAME = /^(?:(?:on|handle)[A-Z]|handler$|loader$|action$|[A-Z]+$)/;
 
+/** Other languages read a form or a session, or save a record, in the condition itself. */
+const READS_REQUEST =
+  /\$_(?:POST|GET|REQUEST|SESSION|SERVER|FILES|COOKIE)\b|\brequest\.\w|\bMethod|\bparams\b|valid|\.(?:save|update)\b|user\b|password/i;
+
+/** Whether a condition in a language that is not parsed picks what to do with a request, or asks who sent it. */
+export const picksHandler = (condition: string): boolean =>
+  [PICKS_HANDLER, ASKS_WHO, READS_REQUEST].some((pattern) => pattern.test(condition));
+
 /** Whether a branch is a handler of its own, or what a sign-in guards, and so more than a case of the code around it. */
 export function isHandlerBranch({ text }: SourceFile, { guard, start }: CodeRegion): boolean {
   const condition = guard

@@ -6,6 +6,9 @@ import { spanAt } from '../coverage/syntax.ts';
 export interface Routine extends Span {
   name?: string;
   isDeclared?: boolean;
+  /** The line that opens it, below its decorators. */
+  line: number;
+  isClass: boolean;
 }
 
 const OPENING =
@@ -45,6 +48,8 @@ export function routineAt(source: SourceFile, offset: number): Routine | undefin
     start: lines.startOf(first),
     end: Math.min(bare.length + 1, lines.startOf(after)),
     name: [1, 2, 3].map((group) => names.find((one) => one[group])?.[group]).find(Boolean),
+    line,
+    isClass: /^\s*(?:\w+ )?class\s/.test(textAt(line)),
     isDeclared: first === line && DECLARATION.test(textAt(line)),
   };
 }

@@ -29,6 +29,16 @@ function isShown(unit: ChangedUnit, ledger: CoverageLedger, { parts, baseScreens
   return shown.some(isOwn);
 }
 
+/** Each changed hole of a template stands beside text that was in an answer, and that no other place has. */
+function isRendered(unit: ChangedUnit, ledger: CoverageLedger, { parts }: SeenEvidence): boolean {
+  const { file, bare } = unit.changed.source;
+  const places = ledger.shownAnchors(unit);
+  const whole = places.length > 0 ? searchable(bare) : '';
+  const isOwn = (text: string) =>
+    whole.indexOf(text) === whole.lastIndexOf(text) && parts?.spellsElsewhere(text, file) === false;
+  return places.length > 0 && places.every((anchors) => anchors.some(isOwn));
+}
+
 /** The build has read its settings, though not run a handler that they give its development server. */
 const isReadByBuild = (unit: ChangedUnit): boolean =>
   isBuildSetting(unit.changed.source.file) && !(unit.kind === 'function' && /\breq(?:uest)?\b/.test(unitText(unit)));
@@ -65,7 +75,7 @@ export function decideWhatWasSeen(ledger: CoverageLedger, evidence: SeenEvidence
   const linesOf = (units: ChangedUnit[]) =>
     new Set(units.flatMap((unit) => doubts.get(unit)?.map(({ line }) => line) ?? []));
   const mayShow = [...doubts].flatMap(([unit, places]) => (places.every((one) => one.mayShow) ? unit : []));
-  const shown = mayShow.filter((unit) => isShown(unit, ledger, evidence));
+  const shown = mayShow.filter((unit) => isShown(unit, ledger, evidence) || isRendered(unit, ledger, evidence));
 
   const outside: NonNullable<ChangeCoverage['outside']> = [];
   const inApp = measured.filter(({ changed, isLoaded }) => {

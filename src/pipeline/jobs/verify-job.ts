@@ -89,7 +89,7 @@ export async function verifyJob(order: QueuedVerify, pin: PinnedInputs, context:
     openSides: async (runner) =>
       urls
         ? givenSides(runner, urls)
-        : builtSides(runner, { change: change as Change, config, baseConfig, counts: tracker.ledger?.wants.scripts }),
+        : builtSides(runner, { change: change as Change, config, baseConfig, counts: tracker.ledger?.wants }),
     config,
     env,
     planner,
@@ -97,6 +97,7 @@ export async function verifyJob(order: QueuedVerify, pin: PinnedInputs, context:
     versions: planner.versions(baseConfig, plan),
     routes: [new URL(urls?.head ?? first.baseUrl).pathname, ...changedRoutes],
     crawls: !hasFlows(config) && !request.flow,
+    isNarrowed: request.flow !== undefined,
     reaches,
     saveFlow,
     paths,

@@ -6,6 +6,7 @@ import type { Side } from '../../core/capture.ts';
 import type { Change, Deployment, ServerControl } from '../../core/change.ts';
 import type { Config } from '../../core/config.ts';
 import type { Context } from '../../core/context.ts';
+import type { CountedCode } from '../../core/coverage.ts';
 import { DefectError } from '../../core/defect.ts';
 import type { Finding } from '../../core/finding.ts';
 import type { Runbook } from '../../core/runbook.ts';
@@ -19,8 +20,8 @@ export interface DeploymentsInput {
   config: Config;
   baseConfig?: Config;
   change: Change;
-  /** Has the head's Node processes count what they run. */
-  counts?: boolean;
+  /** What the head's servers count as it runs. */
+  counts?: CountedCode;
 }
 
 async function resumed(deployment: Deployment): Promise<Deployment> {

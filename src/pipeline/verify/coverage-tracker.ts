@@ -8,10 +8,11 @@ import { changedFile } from '../../compare/coverage/changed-file.ts';
 import { isCode, isDataOrLibrary, isPicture } from '../../compare/coverage/file-kinds.ts';
 import { LeadScorer } from '../../compare/coverage/leads.ts';
 import { CoverageLedger } from '../../compare/coverage/ledger.ts';
+import { type RouteLead, routeLeads } from '../../compare/coverage/route-leads.ts';
 import { AppParts } from '../../compare/seen/app-parts.ts';
 import type { PathDifference } from '../../compare/seen/differences.ts';
 import { searchable } from '../../compare/seen/phrases.ts';
-import { isReworded } from '../../compare/seen/units.ts';
+import { type ChangedUnit, isReworded } from '../../compare/seen/units.ts';
 import { decideWhatWasSeen } from '../../compare/seen/what-was-seen.ts';
 import type { Capture } from '../../core/capture.ts';
 import type { Change, ServedApp } from '../../core/change.ts';
@@ -60,9 +61,13 @@ export class CoverageTracker {
   readonly obstacles = new PathObstacles();
   /** How the head is started, once that is known. */
   runbook?: Runbook;
+  /** Whether the controls of each page are noted even once the change has been seen, to find a sign-in among them. */
+  notesAllPages = false;
   readonly #edits?: EditedFiles;
   readonly #excused: string[];
   #parts?: AppParts;
+  #tree?: Map<string, string>;
+  readonly #routeLeads = new Map<string, RouteLead[]>();
 
   private constructor(knowsChange: boolean, excused: string[] = [], ledger?: CoverageLedger, edits?: EditedFiles) {
     this.knowsChange = knowsChange;
@@ -87,7 +92,7 @@ export class CoverageTracker {
     const edits = await readEdits(context, change, (file) => isCode(file) && !isExcused(file));
     const excused = edits.others.filter(isCode);
     const changed = edits.files.flatMap((file) => changedFile(file) ?? []);
-    if (changed.length === 0) return new CoverageTracker(Boolean(built), excused);
+    if (changed.length === 0) return new CoverageTracker(Boolean(built), excused, undefined, edits);
     const ledger = new CoverageLedger(changed, edits.isInTree);
     if (!built) ledger.blind('The browser did not load it, and a server that Looksee did not start is not watched.');
     return new CoverageTracker(true, excused, ledger, edits);
@@ -121,15 +126,49 @@ export class CoverageTracker {
   }
 
   leads(files = this.files()): LeadScorer {
-    return new LeadScorer(this.ledger, files);
+    return new LeadScorer(this.ledger, files, this.#routesTo(files));
+  }
+
+  #unrunUnits(files: FileCoverage[]): ChangedUnit[] {
+    const open = new Map(files.map((one) => [one.file, new Set([...one.unexercised, ...(one.unseen?.lines ?? [])])]));
+    return (this.ledger?.units ?? []).filter(({ changed: { source }, offsets }) =>
+      offsets.some((offset) => open.get(source.file)?.has(source.lines.lineAt(offset))),
+    );
+  }
+
+  #routesTo(files: FileCoverage[]): RouteLead[] {
+    const units = this.#unrunUnits(files);
+    const key = units.map(({ changed, start }) => `${changed.source.file} ${start}`).join();
+    if (this.#tree && !this.#routeLeads.has(key)) this.#routeLeads.set(key, routeLeads(units, this.#tree));
+    return this.#routeLeads.get(key) ?? [];
+  }
+
+  /** The addresses that the source ties to what has not run. No link need lead to them. */
+  leadRoutes(): string[] {
+    return this.#routesTo(this.files()).flatMap(({ address }) => address ?? []);
+  }
+
+  /** What has not run, by names that outlast an edit. */
+  unitNames(): string[] {
+    return this.#unrunUnits(this.files()).map(({ changed, name }) => `${changed.source.file} ${name ?? ''}`.trim());
+  }
+
+  /** Grows as more of the change is seen. */
+  progress(): number {
+    return this.files().reduce((sum, file) => sum + file.executed.length - (file.unseen?.lines.length ?? 0), 0);
+  }
+
+  /** The head's files, where they are known. */
+  async readTree(wanted: (file: string) => boolean): Promise<Map<string, string>> {
+    return (await this.#edits?.readTree(wanted)) ?? new Map();
   }
 
   /** Takes a last look at a flow's page. */
-  async look(ctx: FlowContext): Promise<void> {
-    if (this.knowsChange && !this.ledger) return;
+  async look(ctx: FlowContext, isFirstViewport: boolean): Promise<void> {
+    if (this.knowsChange && !this.ledger && !this.notesAllPages) return;
     await pause(ctx, 'input').catch(swallow);
     await ctx.session.coverage?.collect();
-    const page = this.isSatisfied() ? undefined : await pageControls(ctx);
+    const page = isFirstViewport && (this.notesAllPages || !this.isSatisfied()) ? await pageControls(ctx) : undefined;
     if (page) this.pages.set(ctx.flow.label, page);
     this.obstacles.note(ctx.log, page);
   }
@@ -141,10 +180,8 @@ export class CoverageTracker {
     for (const text of screensOf(played)) this.ledger.shown(text);
     await app.tellCoverage?.(this.ledger, [...new Set(played.flatMap(pathsOf))]);
     // The rest of the repository matters only for what the counts leave open.
-    if (this.#edits && !this.#parts && this.files().some(({ unseen }) => unseen))
-      this.#parts = new AppParts(
-        await this.#edits.readTree((file) => isCode(file) || MANIFEST.test(file)),
-        this.runbook,
-      );
+    if (this.#parts || !this.files().some(({ unseen }) => unseen)) return;
+    this.#tree = await this.readTree((file) => isCode(file) || MANIFEST.test(file));
+    this.#parts = new AppParts(this.#tree, this.runbook);
   }
 }

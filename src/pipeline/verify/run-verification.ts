@@ -22,6 +22,7 @@ import { SideComparer } from './sides/compare-sides.ts';
 import { callsNobody, excusedByLack, withCause } from './sides/missing-servers.ts';
 import { SidePlayer } from './sides/side-player.ts';
 import type { Sides } from './sides/sides.ts';
+import { answerBasicAuth } from './sign-in/basic-auth.ts';
 
 export interface Verification
   extends Pick<VerifyRequest, 'criteria' | 'saveFlow'>,
@@ -37,6 +38,8 @@ export interface Verification
   routes: string[];
   /** Set for a project with no flows. */
   crawls: boolean;
+  /** Set where `--flow` narrows the run to some flows. */
+  isNarrowed: boolean;
   /** Whether controls are tried in search of the changed code. */
   reaches: boolean;
   /** Knows the change's code, and is told what runs of it. */
@@ -77,11 +80,11 @@ const isFinal = ({ blocking, preexisting, digest }: Finding) => blocking && !pre
 /**
  * Compares the sides of a web app:
  * 1. `headFailure` ends it if the head does not start.
- * 2. `playBoth` plays the flows on head and base; with no flows, `crawl` visits the pages.
+ * 2. `playBoth` plays the flows on head and base, and `crawl` visits the pages that they miss.
  * 3. `findWeakened` plays the base's version of each edited flow on the head.
  * 4. `compare` compares the screens, and captures again those that differ.
  * 5. `incompleteness` tells whether only a part of the app ran.
- * 6. `reachChange` tries controls that may lead to the changed code that has not run.
+ * 6. `reachChange` signs in, and tries controls that may lead to the changed code that has not run.
  * 7. `findings` says what the cells show. This happens even if a step above throws: a real failure outranks that.
  * 8. `newFlaws` and `judgeCoverage` add what is visibly wrong, and what of the change was not seen.
  */
@@ -99,21 +102,30 @@ async function* checkPages(runner: Runner, sides: Sides, verification: Verificat
   const [start = '/'] = routes;
   tracker.runbook = run.targets?.find(({ side }) => side === 'head')?.runbook;
   const player = await SidePlayer.open(runner, sides, verification.ffmpeg);
-  const comparer = new SideComparer(runner, sides, player, verification);
+  const context = { ...verification, routes, runner, player };
+  const unlock = answerBasicAuth.bind(undefined, context);
+  const comparer = new SideComparer(runner, sides, player, { ...verification, unlock });
+  const explores = (verification.reaches || Boolean(config.signIn && !verification.isNarrowed)) && !comparer.noBase;
+  tracker.notesAllPages = explores && !verification.isNarrowed;
+  const planRoutes = (wave: string[]) => planner.routes(config, wave);
   let weakened: Finding[] = [];
   let reached: Finding[] = [];
   let incomplete: Defect | undefined;
   try {
     if (plan) await comparer.playBoth(plan);
-    if (verification.crawls) yield await comparer.crawl(routes, (wave) => planner.routes(config, wave));
-    else if (!plan?.parallel) await comparer.playStartPage(start, planner.routes(config, [start]));
+    if (verification.crawls) yield await comparer.crawl(routes, planRoutes, 'crawl');
+    else if (tracker.notesAllPages && !comparer.noBase && !(await comparer.findings()).some(isFinal))
+      yield await comparer.crawl(routes, planRoutes, 'aside');
+    // The first flow opens the start page before its own. What ran there counts as seen, so it must be compared.
+    else if (!plan?.parallel && tracker.ledger && !comparer.noBase)
+      await comparer.crawl([start], planRoutes, 'aside', false);
     if (versions && !player.headCrash) weakened = await findWeakened(runner, player, versions);
     await comparer.compare();
     incomplete = await comparer.incompleteness();
     // The author of a change that has failed for good need not wait for a search.
     const isSettled = !verification.saveFlow && !verification.paths && (await comparer.findings()).some(isFinal);
-    if (verification.reaches && !comparer.noBase && !player.headCrash && !isSettled && !incomplete)
-      reached = yield* reachChange({ ...verification, routes, runner, player });
+    if (explores && !comparer.noBase && !player.headCrash && !isSettled && !incomplete)
+      reached = yield* reachChange(context);
   } finally {
     const { noBase } = comparer;
     const found = await comparer.findings();

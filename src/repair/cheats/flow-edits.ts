@@ -109,7 +109,7 @@ function compareItems(flow: string, list: FlowList, before: FlowItem[], after: F
   }
   for (const [index, item] of after.entries()) {
     // Another page is a way round whatever the steps before it should have led to.
-    if (!places.includes(index) && /^(?:navigate|switch_tab|close_tab)$/.test(kindOf(item))) {
+    if (!places.includes(index) && /^(?:navigate|follow_mail|switch_tab|close_tab)$/.test(kindOf(item))) {
       edits.objections.push(expectation(`"${flow}" gains a step that goes to another page (${kindOf(item)})`));
     }
   }

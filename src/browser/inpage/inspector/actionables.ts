@@ -1,10 +1,11 @@
 import type { Control, PageListener } from '../../../core/control.ts';
+import { hasRandomId } from '../../../core/random-ids.ts';
 import { fieldType, whyDisabled } from './controls.ts';
+import { FIELDS, formFacts } from './form-fields.ts';
 import { CONTROLS, nameOf, roleOf } from './naming.ts';
 import { isOnShow, looksClickable, selectorsFor } from './outline.ts';
 import { allElements, lineage, squeeze } from './tree.ts';
 
-const FIELDS = 'input:not([type=hidden], [type=submit], [type=button]), textarea, select';
 const POINTED = /^(?:click|dblclick|contextmenu|mouse(?:enter|over|down)|pointerdown)$/;
 const BUBBLING = /^(?:click|dblclick|submit|change|key\w+|blur|focusout)$/;
 const MODAL = 'dialog:modal, [aria-modal=true]';
@@ -23,20 +24,13 @@ function rowHiding(element: Element): Element | undefined {
   return row && isOnShow(row) ? row : undefined;
 }
 
-function valuesOf(element: Element): string[] | undefined {
-  if (element instanceof HTMLSelectElement) {
-    const others = [...element.options].filter(({ selected, disabled, value }) => value && !selected && !disabled);
-    return others.slice(0, 4).map(({ value }) => value);
-  }
-  const least = element.getAttribute('min');
-  return least && least !== '0' ? [least] : undefined;
-}
-
-function isBlank(element: Element): boolean {
-  if (!element.matches(FIELDS)) return false;
-  const field = element as HTMLInputElement;
-  return /^(?:checkbox|radio)$/.test(field.type) ? field.validity.valueMissing : field.value === '';
-}
+/** A file input is often hidden behind a button, and belongs to whichever step of a form that is on. */
+const isOffered = (element: Element): boolean =>
+  element.matches('[type=file]')
+    ? lineage(element)
+        .slice(1, 2)
+        .every((box) => box.checkVisibility())
+    : isOnShow(element);
 
 function kindOf(element: Element): string {
   const type = fieldType(element);
@@ -58,21 +52,30 @@ export function actionables(
   const numbered = document.querySelectorAll('*');
   const listeners = new Map(Object.entries(heard).map(([index, own]) => [numbered[Number(index)], own]));
   const modal = [...document.querySelectorAll(MODAL)].findLast(isOnShow);
-  // A box that listens for all that is inside it is no control itself.
+  // A box that listens for all that is inside it is no control itself, unless it is one of a list.
   const isListening = (element: Element) =>
-    listeners.get(element)?.some(({ type }) => POINTED.test(type)) && !element.querySelector(CONTROLS);
+    listeners.get(element)?.some(({ type }) => POINTED.test(type)) &&
+    (!element.querySelector(CONTROLS) || element.matches('tr, li, article'));
+  const dropZones = [...listeners].flatMap(([zone, own]) =>
+    zone && own.some(({ type }) => type === 'drop') ? zone : [],
+  );
+  const dropsOn = (element: Element) =>
+    dropZones
+      .filter((zone) => !zone.contains(element) && isOnShow(zone))
+      .slice(0, 2)
+      .map((zone) => selectorsFor(zone, '', '').at(-1) as string);
   const isDoubleClicked = (element: Element) =>
     element.matches('li :is(label, span, p), li, td') &&
     !element.firstElementChild &&
     lineage(element).some((one) => listeners.get(one)?.some(({ type }) => type === 'dblclick'));
   const isActionable = (element: Element) =>
-    (element.matches(`${CONTROLS}, summary`) ||
+    (element.matches(`${CONTROLS}, summary, [draggable=true]`) ||
       isListening(element) ||
       isDoubleClicked(element) ||
       looksClickable(element)) &&
     (!modal || lineage(element).includes(modal)) &&
     !element.matches('[readonly], [download], option') &&
-    (isOnShow(element) || rowHiding(element));
+    (isOffered(element) || rowHiding(element));
   const all = allElements().filter(isActionable);
   // A long list of links must not crowd the buttons out.
   const listed = all
@@ -97,7 +100,7 @@ export function actionables(
       kind,
       role: role || element.localName,
       name: squeeze(words.trim() || (element.getAttribute('title') ?? '')).slice(0, 60),
-      selector: selectors.find((one) => isOnly(one, element)) ?? position,
+      selector: selectors.find((one) => !hasRandomId(one) && isOnly(one, element)) ?? position,
       position,
       words: [...wordsOf(element), ...(form?.localName === 'form' ? wordsOf(form) : [])],
       listeners: lineage(element).flatMap((one) =>
@@ -105,8 +108,8 @@ export function actionables(
       ),
       shownBy: row && selectorsFor(row, '', '').at(-1),
       form: form && forms.indexOf(form),
-      isBlank: isBlank(element),
-      values: valuesOf(element),
+      ...formFacts(element),
+      dropsOn: element.matches('[draggable=true]') ? dropsOn(element) : undefined,
       href: kind === 'link' ? (element as HTMLAnchorElement).href : undefined,
       isDisabled: whyDisabled(element) !== undefined,
     };

@@ -1,4 +1,5 @@
 import { DEV_TOOL_ELEMENTS } from '../../../core/dev-tools.ts';
+import { hasRandomId } from '../../../core/random-ids.ts';
 import { checkedState, fieldType, whyDisabled } from './controls.ts';
 import { visibleLabel } from './examine.ts';
 import { CONTROLS, nameOf, roleOf } from './naming.ts';
@@ -27,7 +28,7 @@ const attributeSelector = (element: Element, name: string, tag = ''): string[] =
 
 function lastingId(element: Element): string[] {
   const id = element.getAttribute('id');
-  return id && !GENERATED_ID.test(id) ? [`#${CSS.escape(id)}`] : [];
+  return id && !GENERATED_ID.test(id) && !hasRandomId(id) ? [`#${CSS.escape(id)}`] : [];
 }
 
 function positionSelector(element: Element): string {

@@ -9,7 +9,7 @@ import { candidates, findOutlined, outline, readableLines } from './outline.ts';
 import { facts, reading } from './page-facts.ts';
 import { html } from './serialize.ts';
 import { whyUnseen } from './sight.ts';
-import { loadLazyParts, survey } from './survey.ts';
+import { links, loadLazyParts, survey } from './survey.ts';
 import { squeeze } from './tree.ts';
 
 function describe(matches: Element[], { most }: { most: number }) {
@@ -40,6 +40,7 @@ export const QUESTIONS = {
   flaws,
   healables,
   actionables,
+  links,
   loadLazyParts,
   count: (matches: Element[]): number => matches.length,
   title: (): string => document.title,

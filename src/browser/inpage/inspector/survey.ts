@@ -56,6 +56,18 @@ export function loadLazyParts(): { width: number; height: number } {
   return { width: scrollWidth, height: scrollHeight };
 }
 
+function routesOf(elements: Element[]): string[] {
+  const isOwnLink = (one: Element): one is HTMLAnchorElement =>
+    one instanceof HTMLAnchorElement && one.origin === location.origin && !one.hasAttribute('download');
+  return elements
+    .filter(isOwnLink)
+    .filter((link) => !controlMayWrite(link))
+    .map(routeOf);
+}
+
+/** Where those of the page's links lead that only read. */
+export const links = (): string[] => [...new Set(routesOf(allElements()))].slice(0, MOST_CONTROLS);
+
 /** What the page shows, less the `masked` elements, and where those of its links lead that only read. */
 export function survey(masked: Element[]): PageSnapshot & { links: string[] } {
   const leftOut = new Set([...masked, ...document.querySelectorAll(DEV_TOOL_ELEMENTS)]);
@@ -66,8 +78,6 @@ export function survey(masked: Element[]): PageSnapshot & { links: string[] } {
     .filter((element) => element.checkVisibility({ visibilityProperty: true }))
     .slice(0, MOST_ELEMENTS);
 
-  const isOwnLink = (one: Element): one is HTMLAnchorElement =>
-    one instanceof HTMLAnchorElement && one.origin === location.origin && !one.hasAttribute('download');
   return {
     ...pageIdentity(),
     text: [...textLines(document.body, leftOut), ...shown.flatMap(undrawnWords)],
@@ -81,9 +91,6 @@ export function survey(masked: Element[]): PageSnapshot & { links: string[] } {
       return [{ name: handleOf(element) + (text && ` "${text}"`), box: boxOf(element) }];
     }),
     masks: masked.map(boxOf),
-    links: elements
-      .filter(isOwnLink)
-      .filter((link) => !controlMayWrite(link))
-      .map(routeOf),
+    links: routesOf(elements),
   };
 }

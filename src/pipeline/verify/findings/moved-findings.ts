@@ -13,14 +13,16 @@ function focused(moved: ChangedValue): ChangedValue {
   let from = 0;
   while (before && after && from < before.length && before[from] === after[from]) from++;
   const part = (text?: string) => text && clip(oneLine(from > 50 ? `…${text.slice(from - 25)}` : text), 80);
-  return { ...moved, before: part(before), after: part(after) };
+  return { ...moved, where: moved.where && clip(oneLine(moved.where), 120), before: part(before), after: part(after) };
 }
 
 function listed(readings: ChangedValue[]): string {
-  const words = readings.filter(({ kind }) => kind !== 'pixels');
+  const isRead = readings.some(({ kind, where }) => kind !== 'pixels' && !where);
+  const words = readings.filter(({ kind }) => kind !== 'pixels' || !isRead);
   // Pixels move with any text, and a control's name is text too.
-  const quiet = (one: ChangedValue) => one.kind === 'control' && words.some(({ kind }) => kind === 'text');
-  const told = (words.length ? words : readings).toSorted((one, other) => Number(quiet(one)) - Number(quiet(other)));
+  const quiet = (one: ChangedValue) =>
+    one.kind === 'pixels' || (one.kind === 'control' && words.some(({ kind }) => kind === 'text'));
+  const told = words.toSorted((one, other) => Number(quiet(one)) - Number(quiet(other)));
   const more = told.length > MOST_TOLD ? `; and ${told.length - MOST_TOLD} more` : '';
   return `${told.slice(0, MOST_TOLD).map(focused).map(describeMoved).join('; ')}${more}`;
 }

@@ -1,11 +1,13 @@
+import path from 'node:path';
 import { NO_ADDRESS } from '../../../config/address.ts';
 import { makePlan } from '../../../config/make-plan.ts';
 import type { Project } from '../../../config/project.ts';
-import { withGenerated } from '../../../config/variables.ts';
+import { VariableExpander, withGenerated } from '../../../config/variables.ts';
 import type { Config, Flow } from '../../../core/config.ts';
 import type { Environment } from '../../../core/context.ts';
 import type { Plan } from '../../../core/plan.ts';
 import type { VerifyRequest } from '../../../core/request.ts';
+import type { Step } from '../../../core/steps.ts';
 import { flowsIn } from '../../plans.ts';
 import type { FlowVersions } from '../findings/weakened.ts';
 
@@ -30,7 +32,24 @@ export class Planner {
     // Looksee serves the app itself, so an address that cannot be had here is of no matter.
     const isUsable = address && [...address.matchAll(/\$\{(\w+)\}/g)].every(([, name = '']) => this.#env[name]);
     const served = { ...config, baseUrl: isUsable ? address : NO_ADDRESS };
-    return makePlan(this.#project, served, { flow, timeout, workers, showBrowser, skipDownload }, this.#env);
+    const plan = makePlan(this.#project, served, { flow, timeout, workers, showBrowser, skipDownload }, this.#env);
+    return { ...plan, secrets: [...plan.secrets, ...this.secretsOf(config)] };
+  }
+
+  /** Fills in the variables of a configured account. */
+  expand(template: string): string {
+    return new VariableExpander(this.#env, `${path.basename(this.#project.workDir)}/.env`).expand(template, 'signIn');
+  }
+
+  /** A step that is played with no plan. */
+  expanded(step: Step): Step {
+    return step.action === 'type' && step.value ? { ...step, value: this.expand(step.value) } : step;
+  }
+
+  /** The passwords that variables give to the configured accounts. It throws if one is not set. */
+  secretsOf({ signIn = [] }: Config): string[] {
+    const accounts = [signIn].flat().map(({ user, password }) => [password, this.expand(password), this.expand(user)]);
+    return accounts.flatMap(([written, password = '']) => (written === password ? [] : password));
   }
 
   routes(config: Config, routes: string[]): Plan {

@@ -1,12 +1,12 @@
 import type { BrowserProblem, Capture } from '../../../core/capture.ts';
-import type { ChangedValue } from '../../../core/comparison.ts';
+import { type ChangedValue, identityOf } from '../../../core/comparison.ts';
 import type { Config } from '../../../core/config.ts';
 import type { Finding } from '../../../core/finding.ts';
 import { findingHas } from '../../../core/finding-codes.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
 import { findingsOfCells } from '../findings/cell-findings.ts';
 import { actsOf, labelOf } from './path.ts';
-import type { PromisingPath, SearchContext } from './scout.ts';
+import type { SearchContext, TriedPath } from './scout.ts';
 
 /** How a server turns down what we made up, or a visitor who has not logged in. */
 const REFUSALS = new Set([400, 401, 403, 409, 422, 429]);
@@ -21,7 +21,7 @@ export function stepsInCommon(cell: Cell): number {
 }
 
 /** Whether the server turned a request down, or has nothing under a value that was typed on the path. */
-function isRefusal({ status = 0, summary }: BrowserProblem, find?: PromisingPath): boolean {
+function isRefusal({ status = 0, summary }: BrowserProblem, find?: TriedPath): boolean {
   const typed = find ? actsOf(find.path).flatMap(({ step }) => (step.action === 'type' && step.value) || []) : [];
   const parts = summary
     .replace(/%20|\+/g, '_')
@@ -36,19 +36,17 @@ function tolerated({ assertions = [], flows = [] }: Config): RegExp[] {
   return all.flatMap((one) => ('exclude' in one ? (one.exclude ?? []) : [])).map((pattern) => new RegExp(pattern));
 }
 
-const keyOf = ({ kind, before, after }: ChangedValue): string => JSON.stringify([kind, before, after]);
-
 /** What moved in the flows and on the crawled pages. */
 export const toldIn = (cells: Cell[]): Set<string> =>
-  new Set(cells.flatMap(({ comparison, reached }) => (reached ? [] : (comparison?.moved ?? []))).map(keyOf));
+  new Set(cells.flatMap(({ comparison, reached }) => (reached ? [] : (comparison?.moved ?? []))).map(identityOf));
 
 /** A path starts on a page that has been compared already, and what moved there is not told again. */
 export function newsOf(cell: Cell, told: Set<string>): ChangedValue[] {
   const { moved = [] } = cell.comparison ?? {};
-  const isRestyled = moved.some((one) => one.step !== undefined && told.has(keyOf(one)));
+  const isRestyled = moved.some((one) => one.step !== undefined && told.has(identityOf(one)));
   const hasParted = stepsInCommon(cell) < Infinity;
   const isNews = (one: ChangedValue) =>
-    !told.has(keyOf(one)) && !(isRestyled && one.kind === 'pixels') && !(hasParted && one.step === undefined);
+    !told.has(identityOf(one)) && !(isRestyled && one.kind === 'pixels') && !(hasParted && one.step === undefined);
   return moved.filter(isNews);
 }
 
@@ -56,7 +54,7 @@ function keepNews(cell: Cell, told: Set<string>): void {
   const { comparison } = cell;
   if (!comparison) return;
   cell.comparison = { ...comparison, moved: newsOf(cell, told), unstable: [] };
-  for (const one of comparison.moved) told.add(keyOf(one));
+  for (const one of comparison.moved) told.add(identityOf(one));
 }
 
 /**
@@ -65,7 +63,7 @@ function keepNews(cell: Cell, told: Set<string>): void {
  */
 export async function judgePaths(
   cells: Cell[],
-  finds: PromisingPath[],
+  finds: TriedPath[],
   detours: Capture[],
   searchContext: SearchContext,
 ): Promise<Finding[]> {
@@ -89,7 +87,9 @@ export async function judgePaths(
     });
     const circumstances = { scratch: runner.scratch, crawled: true, identical: false, hasBase: true, failOnChange };
     const own = await findingsOfCells([{ ...cell, captures }], circumstances);
-    findings.push(...own.filter((finding) => !hasParted || findingHas(finding, 'counts_after_parting')));
+    // That both sides turn a made-up value or an account away is nothing to tell.
+    const isNews = ({ preexisting, code }: Finding) => !preexisting || code === 'preexisting_error';
+    findings.push(...own.filter((one) => isNews(one) && (!hasParted || findingHas(one, 'counts_after_parting'))));
   }
   return findings;
 }

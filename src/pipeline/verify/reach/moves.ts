@@ -1,78 +1,79 @@
 import type { Control } from '../../../core/control.ts';
-import type { Step } from '../../../core/steps.ts';
+import { withoutRandomIds } from '../../../core/random-ids.ts';
 import { clip } from '../../../core/text.ts';
 import { addressMayWrite } from '../../../core/writes.ts';
+import { actOn, type ControlAction, fieldsOf, fill, takesText, wantsFilling } from '../forms/fill-form.ts';
 import { NOT_A_PAGE } from '../plan/crawl.ts';
-import { plausibleValue } from './values.ts';
 
 /** One thing that a person does with a control, with the typing that goes before it. */
 export interface ControlMove {
   control: Control;
   label: string;
-  /** Each step, with the control that it acts on. */
-  acts: { step: Step; on: Control }[];
+  acts: ControlAction[];
   /** The same for the same move on another page, and on another row of a list. */
   kind: string;
   /** 0 for the usual way to use the control, and more for the rarer ones. */
   rarity: number;
+  /** It fills a form in and sends it, which the app may refuse. */
+  sendsForm: boolean;
 }
 
-type MoveAction = ControlMove['acts'][0];
+type Way = [verb: string, acts: ControlAction[]];
 
-const SAMPLE_FILE = { name: 'sample.txt', content: 'Sample text', mimeType: 'text/plain' };
 const GESTURES = {
   dblclick: 'double_click',
   contextmenu: 'right_click',
   mouseenter: 'hover',
   mouseover: 'hover',
 } as const;
+const SENDING = /^(?:fill in and click|edit and click|type in)$/;
 
 export const describeControl = ({ role, name, selector }: Control): string =>
   name ? `${role} "${clip(name, 40)}"` : clip(selector, 60);
 
 /** A flow would read `${…}` as a variable. */
-const isSpellable = ({ selector, position, values = [] }: Control) =>
-  ![selector, position, ...values].join().includes('${');
+export const isSpellable = ({ selector, position, values = [], rules }: Control): boolean =>
+  ![selector, position, ...values, rules?.placeholder].join().includes('${');
 
-const act = (on: Control, step: object): MoveAction => ({ on, step: { ...step, selector: on.selector } as Step });
-
-function fill(field: Control, value = plausibleValue(field)): MoveAction {
-  if (/^(?:checkbox|radio)$/.test(field.kind)) return act(field, { action: 'check' });
-  if (field.kind === 'file') return act(field, { action: 'upload_file', file: SAMPLE_FILE });
-  return act(field, { action: field.kind === 'select' ? 'select_option' : 'type', value });
-}
-
-function waysWith(control: Control, page: Control[]): [verb: string, acts: MoveAction[]][] {
-  const { kind, form, href = '', values = [], listeners, isDisabled, shownBy } = control;
-  const blanks = page.filter((one) => one.isBlank && !one.isDisabled && form !== undefined && one.form === form);
-  const filling = blanks.filter((one) => one !== control).map((one) => fill(one));
-  const click = act(control, { action: 'click', promptText: 'Sample text' });
-  const press = (key: string) => act(control, { action: 'press', key });
-  if (shownBy) {
-    const row = { ...control, selector: shownBy, position: shownBy };
-    return [['point at and click', [act(row, { action: 'hover' }), click]]];
-  }
-  if (isDisabled) return kind === 'button' && filling.length > 0 ? [['fill in and click', [...filling, click]]] : [];
-  if (kind === 'link') return NOT_A_PAGE.test(href) ? [] : [['click', [click]]];
+function waysWithField(control: Control, filling: ControlAction[]): Way[] {
+  const { kind, values = [], listeners } = control;
+  const press = (key: string) => actOn(control, { action: 'press', key });
   if (kind === 'select') return values.map((value) => [`choose "${clip(value, 20)}" in`, [fill(control, value)]]);
   if (kind === 'file') return [['upload to', [fill(control)]]];
-  if (/^(?:checkbox|radio)$/.test(kind)) return [['click', [click]]];
-  if (kind !== 'button') {
-    const ways: [string, MoveAction[]][] = [['type in', [...filling, fill(control), press('Enter')]]];
-    if (!listeners.some(({ type }) => /^(?:key|blur|focusout)/.test(type))) return ways;
-    const leaving = ['Escape', 'Tab'].map((key): [string, MoveAction[]] => [
-      `type and press ${key} in`,
-      [fill(control), press(key)],
-    ]);
-    return [...ways, ...leaving, ['enter nothing in', [fill(control, ''), press('Enter')]]];
+  if (/^(?:checkbox|radio)$/.test(kind)) return [['click', [actOn(control, { action: 'click' })]]];
+  const ways: Way[] = [['type in', [...filling, fill(control), press('Enter')]]];
+  if (!listeners.some(({ type }) => /^(?:key|blur|focusout)/.test(type))) return ways;
+  const leaving = ['Escape', 'Tab'].map((key): Way => [`type and press ${key} in`, [fill(control), press(key)]]);
+  return [...ways, ...leaving, ['enter nothing in', [fill(control, ''), press('Enter')]]];
+}
+
+function waysWith(control: Control, page: Control[]): Way[] {
+  const { kind, form, href = '', listeners, isDisabled, shownBy, sendsTo, dropsOn = [] } = control;
+  const fields = form === undefined ? [] : fieldsOf(page, form).filter((one) => one !== control);
+  const wanted = fields.filter(wantsFilling);
+  // A form that has nothing else to fill in is there for its boxes.
+  const boxes = sendsTo === undefined ? [] : fields.filter(({ kind, isBlank }) => kind === 'checkbox' && isBlank);
+  const filling = (boxes.length > 0 && fields.every(({ kind }) => kind === 'checkbox') ? boxes.slice(0, 5) : wanted).map((one) => fill(one));
+  const click = actOn(control, { action: 'click', promptText: 'Sample text' });
+  if (shownBy) {
+    const row = { ...control, selector: shownBy, position: shownBy };
+    return [['point at and click', [actOn(row, { action: 'hover' }), click]]];
   }
+  if (isDisabled) return kind === 'button' && filling.length > 0 ? [['fill in and click', [...filling, click]]] : [];
+  const drags = dropsOn.map((to): Way => [`drag to ${clip(to, 40)}`, [actOn(control, { action: 'drag', to })]]);
+  if (kind === 'link') return NOT_A_PAGE.test(href) ? drags : [['click', [click]], ...drags];
+  if (kind !== 'button') return waysWithField(control, filling);
   const gestures = Object.entries(GESTURES).filter(([type]) => listeners.some((one) => one.type === type));
-  const others = gestures.map(([, action]): [string, MoveAction[]] => [
-    action.replace('_', '-'),
-    [act(control, { action })],
-  ]);
-  const clicks: [string, MoveAction[]][] = [['click', [click]]];
-  if (filling.length > 0) clicks.unshift(['fill in and click', [...filling, click]]);
+  const others = [
+    ...drags,
+    ...gestures.map(([, action]): Way => [action.replace('_', '-'), [actOn(control, { action })]]),
+  ];
+  const clicks: Way[] = [['click', [click]]];
+  // A form that is saved as it was would not show whether it saves.
+  const edited = fields.find((one) => !one.isBlank && takesText(one) && /^text/.test(one.kind) && !one.rules?.pattern);
+  if (edited && sendsTo !== undefined)
+    clicks.unshift(['edit and click', [fill(edited, 'Edited text'), ...filling, click]]);
+  else if (filling.length > 0) clicks.unshift(['fill in and click', [...filling, click]]);
   return /^(?:button|link)$/.test(control.role) ? [...clicks, ...others] : [...others, ...clicks];
 }
 
@@ -82,19 +83,23 @@ export function movesOn(controls: Control[]): ControlMove[] {
   const hasButton = ({ form }: Control) =>
     form !== undefined && page.some((one) => one.form === form && one.kind === 'button');
   return page.flatMap((control) => {
-    const { kind, name, href, listeners, position } = control;
+    const { kind, name, href, listeners, position, form, sendsTo } = control;
     // A form's button sends it too, so its fields need no turn of their own unless they listen.
     const isPassive =
       !/^(?:button|link)$/.test(kind) && hasButton(control) && listeners.every(({ type }) => type === 'submit');
-    const identity =
-      href ?? [name, listeners.map(({ code }) => code), position.replace(/:nth-of-type\(\d+\)/g, '')].join();
+    const isBesideSubmit = kind === 'button' && sendsTo === undefined && page.some((one) => one.form === form && one.sendsTo !== undefined);
+    // Each step of a wizard has the same button, and other fields.
+    const fields = kind === 'button' && form !== undefined ? fieldsOf(page, form).map(({ rules }) => rules?.key) : [];
+    const place = position.replace(/:nth-of-type\(\d+\)/g, '');
+    const identity = href ?? [name, listeners.map(({ code }) => code), place, sendsTo, fields].join();
     return waysWith(control, page).map(([verb, acts], index) => ({
       control,
       label: `${verb} ${describeControl(control)}`,
       acts,
-      kind: `${verb} ${identity.replace(/\d+/g, '0')}`,
+      kind: `${verb} ${withoutRandomIds(identity).replace(/\d+/g, '0')}`,
       // What a link such as "Log out" does would stand in the way of later paths.
-      rarity: index + (isPassive || control.shownBy || (href && addressMayWrite(href, name)) ? 2 : 0),
+      rarity: index + Number(isBesideSubmit) + (isPassive || control.shownBy || (href && addressMayWrite(href, name)) ? 2 : 0),
+      sendsForm: SENDING.test(verb),
     }));
   });
 }

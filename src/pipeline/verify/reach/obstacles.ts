@@ -1,6 +1,7 @@
 import type { FlowLog } from '../../../browser/session/flow-log.ts';
 import type { PageControls } from '../../../core/control.ts';
 import { clip } from '../../../core/text.ts';
+import { asksToSignIn, isSignInRoute, pathnameOf } from '../sign-in/account-pages.ts';
 
 export interface PathObstacle {
   /** What stood in the way. */
@@ -8,32 +9,45 @@ export interface PathObstacle {
   remedy: string;
 }
 
-const SIGN_IN_ROUTE = /log-?in|sign-?in|log_in|sign_in|auth|session/i;
-
 /** What kept the head's paths from going further. */
 export class PathObstacles {
   /** The first write that was held back, other than a form with a password. */
   held?: string;
+  readonly #users: string[] = [];
   #signIn?: string;
   #refusal?: string;
+
+  /** What turned a signed-out visitor away no longer stands in the way. */
+  signedInAs(user: string): void {
+    if (this.#users.push(user) === 1) this.#refusal = undefined;
+  }
 
   /** Takes in a flow's requests, and the page on which it ended. */
   note({ held, requests }: FlowLog, page?: PageControls): void {
     const asksPassword = page?.controls.some(({ kind }) => kind === 'password');
-    if (page && asksPassword && !SIGN_IN_ROUTE.test(this.#signIn ?? '')) this.#signIn = page.route.split('?')[0];
+    if (page && asksToSignIn(page) && !isSignInRoute(this.#signIn ?? '')) this.#signIn = pathnameOf(page.route);
     if (!asksPassword) this.held ??= [...held].find((one) => / (?:\/|localhost|127\.)/.test(one));
-    const refused = requests.find(({ status }) => status === 401 || status === 403);
+    const isRefusal = (status: number) => status === 403 || (status === 401 && this.#users.length === 0);
+    const refused = requests.find(({ status }) => isRefusal(status));
     if (refused && URL.canParse(refused.url))
       this.#refusal ??= `${refused.method} ${clip(new URL(refused.url).pathname, 80)} answered ${refused.status}`;
   }
 
   /** The likeliest first. */
   all(): PathObstacle[] {
-    const signIn = this.#signIn
-      ? `a sign-in on ${clip(this.#signIn, 80)}`
-      : this.#refusal && `a refusal (${this.#refusal})`;
+    const refusal = this.#refusal && `a refusal (${this.#refusal})`;
+    const signIn =
+      this.#users.length > 0
+        ? `${refusal ?? 'perhaps the role'}, signed in as ${clip(this.#users.join(', '), 100)}`
+        : this.#signIn
+          ? `a sign-in on ${clip(this.#signIn, 80)}`
+          : refusal;
     return [
-      signIn && { what: signIn, remedy: 'Add a flow that signs in, with an account that may see it, and goes there.' },
+      signIn && {
+        what: signIn,
+        remedy:
+          'Give an account that may see it as "signIn" in the configuration, or add a flow that signs in and goes there.',
+      },
       this.held && {
         what: `a write that was held back (${clip(this.held, 80)})`,
         remedy: `Add a flow that sends it, or set "disposable": true in the run-book if the app's data does not matter.`,

@@ -1,13 +1,16 @@
 import type { Flow } from '../../../core/config.ts';
 import type { Step } from '../../../core/steps.ts';
+import type { ControlAction } from '../forms/fill-form.ts';
 import type { ControlMove } from './moves.ts';
 
 /** Where a path begins: on a route, or where a flow ends. */
-export interface PathStart extends Pick<Flow, 'useState' | 'mocks' | 'dialog'> {
+export interface PathStart extends Pick<Flow, 'useState' | 'saveState' | 'mocks' | 'dialog'> {
   label: string;
   steps: Step[];
   /** Where its flow ended. */
   route?: string;
+  /** The account that it is signed in to, if `verify` has done that. */
+  user?: string;
 }
 
 export interface SearchPath {
@@ -18,38 +21,41 @@ export interface SearchPath {
 /** The page is at rest before each step, so a control that is not there by then is not coming. */
 const STEP_MS = 3000;
 
-export const visit = (url: string, useState?: string): PathStart => ({
-  label: url,
+export const visit = (url: string, { useState, user }: Pick<PathStart, 'useState' | 'user'> = {}): PathStart => ({
+  label: user ? `as ${user}: ${url}` : url,
   steps: [{ action: 'navigate', url }],
   useState,
+  user,
 });
+
+export const pathTo = (start: PathStart): SearchPath => ({ start, moves: [] });
 
 export const labelOf = ({ start, moves }: SearchPath): string =>
   [start.label, ...moves.map(({ label }) => label)].join(' → ');
 
-export const actsOf = ({ moves }: SearchPath): ControlMove['acts'] => moves.flatMap(({ acts }) => acts);
+export const actsOf = ({ moves }: SearchPath): ControlAction[] => moves.flatMap(({ acts }) => acts);
+
+/** The step as one that is passed over where its control is missing. */
+export const tentative = (step: Step): Step =>
+  step.action === 'navigate' ? step : { timeout: STEP_MS, ...step, optional: true };
 
 /** The path as a flow in which a control that one side lacks is passed over. */
 export function pathAsFlow(path: SearchPath, { byPosition = false } = {}): Flow {
-  const { steps, useState, mocks, dialog } = path.start;
-  const tried = actsOf(path).map(({ step, on }) => ({
-    ...step,
-    selector: byPosition ? on.position : on.selector,
-    optional: true,
-    timeout: STEP_MS,
-  }));
+  const { steps, useState, saveState, mocks, dialog, user } = path.start;
+  const tried = actsOf(path).map(({ step, on }) => (byPosition && on ? { ...step, selector: on.position } : step));
   return {
     useState,
+    saveState,
+    // Each path finds the account as signing in left it, whatever the path before has stored in the browser.
+    refreshState: user ? false : undefined,
     mocks,
     dialog,
     id: labelOf(path),
-    steps: [...steps, ...tried],
+    steps: [...steps, ...tried.map(tentative)],
     assertions: [{ type: 'page_loaded' }],
   };
 }
 
 /** The path that `pathAsFlow` made this flow of, as far as it takes to play it again. */
-export const pathOf = ({ id = '', steps = [], useState, mocks, dialog }: Flow): SearchPath => ({
-  start: { label: id, steps, useState, mocks, dialog },
-  moves: [],
-});
+export const pathOf = ({ id = '', steps = [], useState, saveState, mocks, dialog }: Flow): SearchPath =>
+  pathTo({ label: id, steps, useState, saveState, mocks, dialog });

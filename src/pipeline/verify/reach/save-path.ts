@@ -2,6 +2,7 @@ import type { Config, Flow } from '../../../core/config.ts';
 import { DefectError, toDefect } from '../../../core/defect.ts';
 import type { VerifyRequest } from '../../../core/request.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
+import type { Step } from '../../../core/steps.ts';
 import type { Runner, StepResult } from '../../runner.ts';
 import { appendFlow, refuseTakenId, spellsSecret } from '../../save-flow.ts';
 import { actsOf, labelOf, type SearchPath } from './path.ts';
@@ -31,8 +32,11 @@ function freshId({ start, moves }: SearchPath, flows: Flow[]): string {
   return id;
 }
 
-function flowToSave(path: SearchPath, cell: Cell): Flow {
-  const { steps, useState, mocks, dialog } = path.start;
+function flowToSave(path: SearchPath, cell: Cell, signIn: Step[]): Flow {
+  const { steps, mocks, dialog } = path.start;
+  const useState = signIn.length > 0 ? undefined : path.start.useState;
+  const isSkipped = (_: Step, at: number) => finalAttempts(cell)[0]?.steps[at]?.status === 'skipped';
+  const own = [...steps, ...actsOf(path).map(({ step }) => step)].filter((step, at) => !isSkipped(step, at));
   // An error that the base has too would keep the flow red once the change is mended.
   const isClean = !finalAttempts(cell, 'base')[0]?.console.some(({ type }) => type === 'error');
   return {
@@ -42,22 +46,26 @@ function flowToSave(path: SearchPath, cell: Cell): Flow {
     useState,
     mocks,
     dialog,
-    steps: [...steps, ...actsOf(path).map(({ step }) => step)],
+    steps: [...signIn, ...own],
     assertions: [{ type: 'page_loaded' }, ...(isClean ? [{ type: 'no_console_errors' as const }] : [])],
   };
 }
 
-/** Stores a path as a strict flow. What goes wrong with that leaves the file, and the run's findings, as they are. */
-export async function savePath(runner: Runner, asked: SaveFlow, path: SearchPath, cell: Cell): Promise<StepResult> {
-  const flow = flowToSave(path, cell);
+/** Stores a path as a strict flow, after the steps that `signIn` for it. What goes wrong with that leaves the file, and the run's findings, as they are. */
+export async function savePath(
+  runner: Runner,
+  asked: SaveFlow,
+  path: SearchPath,
+  cell: Cell,
+  signIn: Step[],
+): Promise<StepResult> {
+  const flow = flowToSave(path, cell, signIn);
   if (spellsSecret(flow, runner.redactor)) return { warnings: ['No flow was saved: the path spells a secret out.'] };
   let id = '';
   const warnings: string[] = [];
   try {
     await appendFlow(runner.project, (others) => {
       id = typeof asked === 'string' ? asked : freshId(path, others);
-      if (others.length === 0)
-        warnings.push('The project now has a flow, so `verify` plays that in place of its crawl.');
       return { id, ...flow };
     });
   } catch (error) {

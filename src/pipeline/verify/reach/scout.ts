@@ -1,26 +1,23 @@
-import { isMissingPage } from '../../../compare/captures.ts';
-import { WEIGHTS } from '../../../compare/coverage/leads.ts';
-import { type Capture, couldWrite, requestFailed } from '../../../core/capture.ts';
+import { type Capture, couldWrite, requestFailed, type Side } from '../../../core/capture.ts';
 import type { Config, Flow } from '../../../core/config.ts';
-import type { PageControls } from '../../../core/control.ts';
-import { LIMITS } from '../../../core/limits.ts';
+import type { Improviser, PageControls } from '../../../core/control.ts';
 import type { Plan } from '../../../core/plan.ts';
-import { checkedCells, finalAttempts } from '../../../core/run.ts';
-import { plural } from '../../../core/text.ts';
-import { addressMayWrite } from '../../../core/writes.ts';
+import { finalAttempts } from '../../../core/run.ts';
 import type { Runner } from '../../runner.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
+import type { Actor, ControlAction } from '../forms/fill-form.ts';
 import type { Planner } from '../plan/planner.ts';
 import type { SidePlayer } from '../sides/side-player.ts';
-import { labelOf, type PathStart, pathAsFlow, type SearchPath, visit } from './path.ts';
+import { labelOf, pathAsFlow, type SearchPath, tentative } from './path.ts';
 import type { SaveFlow } from './save-path.ts';
-import { PathQueue } from './search.ts';
 
 export interface SearchContext {
   config: Config;
   planner: Planner;
   /** The start page, and the routes of changed files. */
   routes: string[];
+  /** Whether controls are tried. Without it, only a configured account is signed in to. */
+  reaches: boolean;
   saveFlow?: SaveFlow;
   paths?: Flow[];
   runner: Runner;
@@ -29,52 +26,40 @@ export interface SearchContext {
   failOnChange: boolean;
 }
 
-/** Where paths may begin, each with its controls if those have been seen. */
-function startsOf({ runner, tracker, player, config, routes }: SearchContext) {
-  const [{ cells }, { pages }] = [runner.run, tracker];
-  const starts = new Map<string, { start: PathStart; page?: PageControls }>();
-  // A page has other controls at another size.
-  const hasOneViewport = new Set(cells.map(({ viewport }) => viewport)).size === 1;
-  const add = (start: PathStart, page?: PageControls) => {
-    if (!player.data.mayWrite && !start.route && addressMayWrite(start.label)) return;
-    const key = JSON.stringify([start.steps, start.useState]);
-    if (!starts.get(key)?.page) starts.set(key, { start, page: hasOneViewport ? page : undefined });
-  };
-  for (const cell of checkedCells(runner.run)) {
-    const [[capture], page] = [finalAttempts(cell), pages.get(cell.flow)];
-    if (!page || capture?.outcome !== 'passed') continue;
-    const flow = config.flows?.find(({ id, name, skip }) => !skip && (id ?? name) === cell.flow);
-    if (!flow) {
-      add(visit(page.route), page);
-      continue;
-    }
-    const { steps = [], useState, mocks, dialog } = flow;
-    // Unless the data is disposable, a flow that writes is played as often as its author meant, and no more.
-    const onlyReads = !capture.requests.some(couldWrite);
-    const mayRepeat = steps[0]?.action === 'navigate' && (onlyReads || player.data.mayWrite);
-    if (mayRepeat) add({ label: cell.flow, steps, useState, mocks, dialog, route: page.route }, page);
-    else add(visit(page.route, useState));
-    if (steps[0]?.action === 'navigate') add(visit(steps[0].url ?? steps[0].value ?? '/', useState));
-  }
-  const crawled = new Set(cells.map(({ flow }) => flow));
-  for (const route of routes.filter((one) => !crawled.has(one))) add(visit(route));
-  return [...starts.values()];
+/** One at a time, so that paths that write do so in the same order on both sides. */
+export function planOf({ config, planner }: SearchContext, flows: Flow[]): Plan {
+  const mask = [...(config.mask ?? []), ...(config.flows ?? []).flatMap((flow) => flow.mask ?? [])];
+  return { ...planner.apart({ ...config, mask, viewports: config.viewports?.slice(0, 1) }, flows), workers: 1 };
 }
 
-/** A path that is worth playing on both sides. */
-export interface PromisingPath {
+/** A path that has been tried. */
+export interface TriedPath {
   path: SearchPath;
+  capture?: Capture;
+  /** Where it ended. */
+  page?: PageControls;
   /** It ran changed code that had not run. */
   hasGained: boolean;
-  /** Where it ended on the head. */
-  route?: string;
+  /** The units of the change that it was the first to enter. */
+  entered?: string[];
+  /** It met an error that no path before it had. */
+  hasTrouble?: boolean;
+  /** All of it could be done, and it ended on a sound page. */
+  isWhole?: boolean;
+  writes?: boolean;
+  /** The account is signed out afterwards. */
+  endsSession?: boolean;
 }
 
-/**
- * Paths that showed nothing, and are compared because they should have, or because what they ran cannot be known.
- * Fewer are needed once the change has been seen on a screen.
- */
-const MOST_ON_TRUST = { unseen: 8, seen: 2 };
+/** Steps that are chosen by what the page shows, and what came of them. */
+export type Script<Result> = (actor: Actor) => Promise<Result>;
+
+interface Improvised<Result> {
+  acts: ControlAction[];
+  result?: Result;
+  /** Takes back what it ran, for a try that will not be compared. */
+  forget(): void;
+}
 
 function troublesOf({ console, requests, outcome, findings }: Capture): string[] {
   const errors = console.filter(({ type }) => type === 'error').map(({ text }) => text);
@@ -82,82 +67,86 @@ function troublesOf({ console, requests, outcome, findings }: Capture): string[]
   return [...errors, ...failures, ...(outcome === 'failed' ? findings.map(({ summary }) => summary) : [])];
 }
 
-const screenOf = (capture?: Capture): string => JSON.stringify(capture?.steps.at(-1)?.reading);
+/** Tries paths on one side, with no pictures, each on the data that the one before has left. */
+export class Scout {
+  /** Why nothing more can be tried. */
+  stoppedBy?: string;
+  readonly #known: Set<string>;
+  readonly #fresh = new Set<Side>();
+  #tries = 0;
 
-/** Tries paths on the head until the changed code has run or the budget is spent. */
-export async function scout(
-  searchContext: SearchContext,
-  planOf: (flows: Flow[]) => Plan,
-): Promise<{ finds: PromisingPath[]; warnings: string[] }> {
-  const { runner, player, tracker } = searchContext;
-  const { cells } = runner.run;
-  const warnings: string[] = [];
-  const search = new PathQueue();
-  for (const { start, page } of startsOf(searchContext)) {
-    if (page) search.extend({ start, moves: [] }, page, start.label);
-    else search.add({ start, moves: [] });
+  constructor(readonly context: SearchContext) {
+    this.#known = new Set(context.runner.run.cells.flatMap((cell) => finalAttempts(cell)).flatMap(troublesOf));
   }
-  const known = new Set(cells.flatMap((cell) => finalAttempts(cell)).flatMap(troublesOf));
-  const executed = () =>
-    tracker.files().reduce((sum, file) => sum + file.executed.length - (file.unseen?.lines.length ?? 0), 0);
-  const [finds, onTrust]: [PromisingPath[], PromisingPath[]] = [[], []];
-  let deadline = Infinity;
 
-  for (let tries = 0; !tracker.isSatisfied(); tries++) {
-    const leads = tracker.leads();
-    const path = search.next(leads);
-    if (!path) break;
-    if (tries === LIMITS.reachTries.value || Date.now() > deadline) {
-      warnings.push(`The search for a way to the changed code stopped after ${plural(tries, 'path')}.`);
-      break;
+  /** Has the next try on a side start from fresh data. */
+  startAfresh(side: Side): void {
+    this.#fresh.delete(side);
+  }
+
+  async #play(side: Side, plan: Plan, improviser?: Improviser): Promise<Capture | undefined> {
+    const { player, tracker } = this.context;
+    if (!this.#fresh.has(side)) await player.refresh(side);
+    this.#fresh.add(side);
+    const options = { tracker, improviser, restrained: true, scouting: true };
+    return (await player.play(side, plan, `scout-${this.#tries++}`, options)).at(-1)?.[1];
+  }
+
+  /** A crash that the base has too is no fault of the change's, and may have come from a write. */
+  async #playHead(path: SearchPath, forget: () => void, improviser?: Improviser, acts: ControlAction[] = []) {
+    const { player } = this.context;
+    const [plan, couldWrite] = [planOf(this.context, [pathAsFlow(path)]), player.data.mayWrite];
+    const capture = await this.#play('head', plan, improviser);
+    if (player.headCrash === undefined) return capture;
+    const flow = pathAsFlow(path);
+    const steps = [...(flow.steps ?? []), ...acts.map(({ step }) => tentative(step))];
+    if (!(await player.excuseCrash(planOf(this.context, [{ ...flow, steps }])))) {
+      this.stoppedBy = `This is what ended the head's server: ${labelOf(path)}`;
+      return capture;
     }
-    if (tries === 0) await player.refresh('head');
-    runner.services.emit({ type: 'progress', text: `Trying ${labelOf(path)}` });
-    const [before, plan] = [executed(), planOf([pathAsFlow(path)])];
-    const playOptions = { tracker, restrained: true, scouting: true };
-    const [forget, couldWrite] = [tracker.ledger?.checkpoint(), player.data.mayWrite];
-    const attempt = async () => (await player.play('head', plan, `scout-${tries}`, playOptions)).at(-1)?.[1];
-    let capture = await attempt();
-    let isOld = player.headCrash !== undefined && (await player.excuseCrash(plan));
-    // What ran on the way to such a crash is compared with nothing.
-    if (isOld) forget?.();
-    if (isOld && couldWrite && !player.data.mayWrite) {
-      await player.refresh('head');
-      [capture, isOld] = [await attempt(), false];
-    }
+    forget();
+    this.startAfresh('head');
+    if (couldWrite && !player.data.mayWrite) return this.#play('head', plan, improviser);
+    this.stoppedBy = `The server exits on both sides after this, so no more was tried: ${labelOf(path)}`;
+    return undefined;
+  }
+
+  /** Plays a path, and then the `script`. */
+  async try<Result>(path: SearchPath, script?: Script<Result>, side: Side = 'head') {
+    const { runner, tracker, planner } = this.context;
+    const label = labelOf(path);
+    runner.services.emit({ type: 'progress', text: `Trying ${label}` });
+    const improvised: Improvised<Result> = { acts: [], forget: tracker.ledger?.checkpoint() ?? (() => {}) };
+    const improviser: Improviser = async ({ look, play }) => {
+      improvised.acts.length = 0;
+      const act = async (...actions: ControlAction[]) => {
+        for (const action of actions) {
+          improvised.acts.push(action);
+          if (!(await play(planner.expanded(tentative(action.step))))) return false;
+        }
+        return true;
+      };
+      improvised.result = await script?.({ look, act });
+    };
+    const [before, unseen] = [tracker.progress(), tracker.unitNames()];
+    tracker.pages.delete(label);
+    const capture = await (side === 'head'
+      ? this.#playHead(path, improvised.forget, improviser, improvised.acts)
+      : this.#play(side, planOf(this.context, [pathAsFlow(path)]), improviser));
     runner.services.signal.throwIfAborted();
-    if (tries === 0) deadline = Date.now() + LIMITS.reachMs.value;
-    if (isOld || player.headCrash) {
-      if (isOld) warnings.push(`The server exits on both sides after this, so no more was tried: ${labelOf(path)}`);
-      else warnings.push(`This is what ended the head's server: ${labelOf(path)}`);
-      break;
-    }
-    if (
-      path.start.route &&
-      capture?.steps.slice(0, path.start.steps.length).some(({ status }) => status === 'failed')
-    ) {
-      search.abandon(path.start);
-      continue;
-    }
-    // A route that was guessed from a file's name need not exist.
-    if (path.moves.length === 0 && isMissingPage(capture)) continue;
-    const page = tracker.pages.get(labelOf(path));
-    const find = { path, hasGained: executed() > before, route: page?.route };
-    const troubles = capture ? troublesOf(capture).filter((one) => !known.has(one)) : [];
-    for (const trouble of troubles) known.add(trouble);
-    const isWhole = capture?.outcome === 'passed' && capture.steps.at(-1)?.status === 'passed';
-    const isAimed = path.moves.slice(-1).some(({ control }) => leads.weigh(control) >= WEIGHTS.calls);
-    const isBlind = !tracker.knowsChange || tracker.files().some(({ unmeasured }) => unmeasured.length > 0);
-    if (find.hasGained || troubles.length > 0) finds.push(find);
-    else if (isWhole && (isBlind || isAimed)) onTrust.push(find);
-    if (isWhole && page) search.extend(path, page, screenOf(capture));
+    const troubles = capture && side === 'head' ? troublesOf(capture).filter((one) => !this.#known.has(one)) : [];
+    for (const trouble of troubles) this.#known.add(trouble);
+    const left = new Set(tracker.unitNames());
+    const tried: TriedPath = {
+      path,
+      capture,
+      page: tracker.pages.get(label),
+      hasGained: tracker.progress() > before,
+      entered: unseen.filter((unit) => !left.has(unit)),
+      hasTrouble: troubles.length > 0,
+      isWhole: capture?.outcome === 'passed' && capture.steps.at(-1)?.status === 'passed',
+      writes: capture?.requests.some((request) => couldWrite(request) && !requestFailed(request)),
+    };
+    return { tried, ...improvised };
   }
-  const isSeen = cells.some(({ comparison }) => comparison?.moved.length);
-  // A path passes through all that its beginning does.
-  const all = [...finds, ...onTrust.slice(0, MOST_ON_TRUST[isSeen ? 'seen' : 'unseen'])];
-  const leadsOn = (one: PromisingPath, other: PromisingPath) =>
-    labelOf(other.path).startsWith(`${labelOf(one.path)} → `);
-  const isCovered = (one: PromisingPath) =>
-    all.some((other) => leadsOn(one, other) && (finds.includes(other) || !finds.includes(one)));
-  return { finds: all.filter((one) => !isCovered(one)), warnings };
 }

@@ -1,80 +1,197 @@
-import { type LeadScorer, WEIGHTS } from '../../../compare/coverage/leads.ts';
+import { isMissingPage } from '../../../compare/captures.ts';
+import { WEIGHTS } from '../../../compare/coverage/leads.ts';
 import type { PageControls } from '../../../core/control.ts';
 import { LIMITS } from '../../../core/limits.ts';
-import { routeIdentity } from '../plan/crawl.ts';
-import { movesOn } from './moves.ts';
-import { labelOf, type PathStart, type SearchPath, visit } from './path.ts';
+import { hasRandomId } from '../../../core/random-ids.ts';
+import { plural } from '../../../core/text.ts';
+import { correctForm } from '../forms/fill-form.ts';
+import { CrawlQueue, routeIdentity } from '../plan/crawl.ts';
+import { type SignedIn, SignIns } from '../sign-in/sign-ins.ts';
+import { labelOf, pathAsFlow, pathTo, type SearchPath, visit } from './path.ts';
+import { type PathCandidate, PathQueue } from './path-queue.ts';
+import { Scout, type SearchContext, type TriedPath } from './scout.ts';
+import { startsOf } from './starts.ts';
 
-interface PathCandidate {
-  path: SearchPath;
-  /** The same control has been tried, on a page that was in another state. */
-  isRepeat: boolean;
-}
+/**
+ * Paths that showed nothing, and are compared because they should have, or because what they ran cannot be known.
+ * Fewer are needed once the change has been seen on a screen.
+ */
+const MOST_ON_TRUST = { unseen: 8, seen: 2 };
 
-/** A control that a move brought onto the page is likely to go on with what that move began. */
-const FOLLOW_UP = 8;
-const UNSEEN_PAGE = 20;
-const REPEAT = 12;
-const RARITY = 5;
+/** Signs in, looks around, and tries paths on the head until the changed code has run or the budget is spent. */
+export class Search {
+  readonly signIns: SignIns;
+  readonly warnings: string[] = [];
+  /** All that was tried since the data was last fresh, in order. */
+  #trail: TriedPath[] = [];
+  readonly #finds = new Set<TriedPath>();
+  readonly #onTrust: TriedPath[] = [];
+  readonly #scout: Scout;
+  readonly #queue = new PathQueue();
 
-/** Which path to try next: the one with the best evidence that it leads to code that has not run. */
-export class PathQueue {
-  #open: PathCandidate[] = [];
-  readonly #kinds = new Set<string>();
-  readonly #routes = new Set<string>();
-  readonly #labels = new Set<string>();
-  readonly #screens = new Set<string>();
-
-  /** Takes in a path whose end is not known yet. */
-  add(path: SearchPath, isRepeat = false): void {
-    if (!this.#labels.has(labelOf(path))) this.#open.push({ path, isRepeat });
-    this.#labels.add(labelOf(path));
+  constructor(readonly context: SearchContext) {
+    this.#scout = new Scout(context);
+    this.signIns = new SignIns(this.#scout);
   }
 
-  /** Takes in the moves that can follow a path. `screen` stands for what its page shows. */
-  extend({ start, moves }: SearchPath, { route, controls }: PageControls, screen: string): void {
-    this.#routes.add(routeIdentity(route));
-    const isNewScreen = !this.#screens.has(screen);
-    this.#screens.add(screen);
-    if (moves.length >= LIMITS.reachDepth.value) return;
-    const own = new Set<string>();
-    for (const move of movesOn(controls)) {
-      const isRepeat = this.#kinds.has(move.kind);
-      if (!own.has(move.kind) && (!isRepeat || isNewScreen)) this.add({ start, moves: [...moves, move] }, isRepeat);
-      own.add(move.kind);
-      this.#kinds.add(move.kind);
+  #noteVisitor(path: SearchPath, page: PageControls): void {
+    if (path.start.user || path.start.useState || path.start.route) return;
+    const [asked, { steps = [] }] = [path.start.label, pathAsFlow(path)];
+    const isSentOn = path.moves.length === 0 && routeIdentity(asked) !== routeIdentity(page.route);
+    const direct = visit(page.route.replace(/\?.*/, ''));
+    this.signIns.doors.add(
+      isSentOn ? { ...direct, steps, page, guards: asked } : { label: labelOf(path), steps, page },
+    );
+  }
+
+  /** Signs in again if a path has ended the account's session, and resolves to whether it had. */
+  async #renewAfter({ path, page }: TriedPath): Promise<boolean> {
+    const session = this.signIns.sessions.find(({ useState }) => useState && useState === path.start.useState);
+    if (!session || !this.signIns.seemsSignedOut(session, page) || (await this.signIns.holds(session))) return false;
+    const forget = this.context.tracker.ledger?.checkpoint();
+    if (await this.signIns.renew(session)) this.#trail = this.#trail.filter((one) => this.#finds.has(one));
+    forget?.();
+    return true;
+  }
+
+  async #try({ path, from }: PathCandidate, isRetry = false): Promise<TriedPath> {
+    const move = path.moves.at(-1);
+    const corrects = from && move?.sendsForm && this.context.player.data.mayWrite;
+    const { tried, acts } = await this.#scout.try(
+      path,
+      corrects ? (actor) => correctForm(actor, from, move.acts) : undefined,
+    );
+    if (move && acts.length > 0)
+      tried.path = { ...path, moves: path.moves.with(-1, { ...move, acts: [...move.acts, ...acts] }) };
+    if (await this.#renewAfter(tried)) {
+      // The path before may have ended the session, and said nothing.
+      const again = isRetry ? undefined : await this.#try({ path, from }, true);
+      const before = this.#trail.at(-2);
+      if (again && before && !again.endsSession) before.endsSession = true;
+      if (again) return Object.assign(again, { hasGained: again.hasGained || tried.hasGained });
+      tried.endsSession = true;
     }
+    this.#trail.push(tried);
+    return tried;
   }
 
-  /** Gives up a start that cannot be played on its own or again, for the route on which it ended. */
-  abandon(start: PathStart): void {
-    for (const { path } of this.#open.filter((one) => one.path.start === start))
-      this.#kinds.delete(path.moves.at(-1)?.kind ?? '');
-    this.#open = this.#open.filter(({ path }) => path.start !== start);
-    if (start.route) this.add({ start: visit(start.route, start.useState), moves: [] });
-  }
-
-  #score({ path: { start, moves }, isRepeat }: PathCandidate, leads: LeadScorer): number | undefined {
-    const move = moves.at(-1);
-    if (!move) return UNSEEN_PAGE + leads.weighWords(start.label.split('/'));
-    const { href, listeners } = move.control;
-    const weight = leads.weigh(move.control);
-    if (href && this.#routes.has(routeIdentity(href)) && (listeners.length === 0 || weight < WEIGHTS.calls))
-      return undefined;
-    const before = moves.at(-2);
-    const least = before?.kind === move.kind ? WEIGHTS.calls : WEIGHTS.named;
-    if (isRepeat) return weight >= least ? REPEAT + weight / 20 - moves.length - RARITY * move.rarity : undefined;
-    const inherited = before ? FOLLOW_UP + leads.weigh(before.control) / 4 : 0;
-    return weight + inherited - moves.length - RARITY * move.rarity;
-  }
-
-  /** Undefined once nothing is left that is worth a try. */
-  next(leads: LeadScorer): SearchPath | undefined {
-    let best: { index: number; score: number } | undefined;
-    for (const [index, candidate] of this.#open.entries()) {
-      const score = this.#score(candidate, leads);
-      if (score !== undefined && score > (best?.score ?? -Infinity)) best = { index, score };
+  /** Crawls the app as one who is signed in. */
+  async #lookAround(session: SignedIn): Promise<void> {
+    const { tracker, routes, player } = this.context;
+    const { doors, sessions } = this.signIns;
+    const isCompared = session.isGiven || sessions.length === 1;
+    const entry = session.entry.map(({ tried }) => tried);
+    this.#trail.push(...entry.filter((one) => !this.#trail.includes(one)));
+    for (const tried of entry) this.#finds.add(tried);
+    const last = entry.at(-1)?.path.start;
+    if (!session.useState && last) {
+      const start = { ...last, saveState: undefined, user: session.user, route: session.landing.route };
+      return player.data.mayWrite ? this.#queue.extend(pathTo(start), session.landing) : undefined;
     }
-    return best && this.#open.splice(best.index, 1)[0]?.path;
+    const frontier = new CrawlQueue();
+    const isWorthIt = (link: string) => !doors.isOwnPage(link) && !hasRandomId(link);
+    let links = [session.landing.route, ...routes, ...doors.guarded, ...session.landing.links];
+    while (links.length > 0) {
+      const leads = tracker.leads();
+      const wave = frontier.next(
+        links.filter(isWorthIt).sort((one, other) => leads.weighRoute(other) - leads.weighRoute(one)),
+      );
+      links = [];
+      for (const route of wave) {
+        if (this.#scout.stoppedBy || (!isCompared && tracker.isSatisfied())) return;
+        const tried = await this.#try({ path: pathTo(visit(route, session)) });
+        const isGuess = routes.includes(route) && isMissingPage(tried.capture);
+        if (tried.hasGained || (!isGuess && (tried.hasTrouble || (isCompared && !tried.endsSession))))
+          this.#finds.add(tried);
+        if (!tried.isWhole || !tried.page || tried.endsSession) continue;
+        this.#queue.extend(tried.path, tried.page);
+        links.push(...tried.page.links);
+      }
+    }
+    for (const route of tracker.leadRoutes()) this.#queue.add({ path: pathTo(visit(route, session)) });
+  }
+
+  async #signIn(): Promise<void> {
+    for await (const session of this.signIns.open()) await this.#lookAround(session);
+    for (const tried of this.signIns.troubled.splice(0)) this.#keep(tried);
+  }
+
+  #keep(tried: TriedPath): void {
+    this.#finds.add(tried);
+    if (!this.#trail.includes(tried)) this.#trail.push(tried);
+  }
+
+  async #follow(candidate: PathCandidate): Promise<void> {
+    const { tracker } = this.context;
+    const { start, moves } = candidate.path;
+    const leads = tracker.leads();
+    const tried = await this.#try(candidate);
+    const { path, capture, page, isWhole } = tried;
+    if (this.#scout.stoppedBy) return;
+    if (start.route && capture?.steps.slice(0, start.steps.length).some(({ status }) => status === 'failed'))
+      return this.#queue.abandon(start);
+    // A route that was guessed from the source need not exist, or be a page.
+    if (moves.length === 0 && !tried.hasGained && (isMissingPage(capture) || page?.status === 405)) return;
+    const isAimed = moves.slice(-1).some(({ control }) => leads.weigh(control) >= WEIGHTS.calls);
+    const isBlind = !tracker.knowsChange || tracker.files().some(({ unmeasured }) => unmeasured.length > 0);
+    if (tried.hasGained || tried.hasTrouble) this.#finds.add(tried);
+    else if (isWhole && (isBlind || isAimed)) this.#onTrust.push(tried);
+    if (page && !tried.writes) this.#noteVisitor(path, page);
+    if (!isWhole || !page || tried.endsSession) return;
+    this.#queue.extend(path, page);
+    if (tried.writes && moves.at(-1)?.sendsForm) this.#queue.revisit(path, page);
+  }
+
+  /** `remembered` paths have led to the changed files before, and go first. */
+  async run(remembered: SearchPath[]): Promise<void> {
+    const { tracker, reaches } = this.context;
+    for (const { start, page } of startsOf(this.context)) {
+      if (page) this.#noteVisitor(pathTo(start), page);
+      if (page && page.status < 400) this.#queue.extend(pathTo(start), page);
+      else if (!page) this.#queue.add({ path: pathTo(start) });
+    }
+    await this.#signIn();
+    const mayStart = ({ start: { user } }: SearchPath) =>
+      !user || this.signIns.sessions.some((one) => one.user === user);
+    const first = remembered.filter(mayStart);
+    let deadline = Infinity;
+    for (let tries = 0; reaches && !tracker.isSatisfied() && !this.#scout.stoppedBy; tries++) {
+      const path = first.shift();
+      const candidate = path ? { path } : this.#queue.next(tracker.leads());
+      if (!candidate) break;
+      if (tries === LIMITS.reachTries.value || Date.now() > deadline) {
+        this.warnings.push(`The search for a way to the changed code stopped after ${plural(tries, 'path')}.`);
+        break;
+      }
+      await this.#follow(candidate);
+      const signInAt = Date.now();
+      await this.#signIn();
+      deadline = tries === 0 ? Date.now() + LIMITS.reachMs.value : deadline + Date.now() - signInAt;
+    }
+    if (this.#scout.stoppedBy) this.warnings.push(this.#scout.stoppedBy);
+  }
+
+  /** The paths to compare, in order: those that matter, and with them those whose writes they may build on. */
+  chosen(more: TriedPath[]): { least: TriedPath[]; withWriters: TriedPath[] } {
+    for (const tried of more) this.#keep(tried);
+    const isSeen = this.context.runner.run.cells.some(({ comparison }) => comparison?.moved.length);
+    const all = [...this.#finds, ...this.#onTrust.slice(0, MOST_ON_TRUST[isSeen ? 'seen' : 'unseen'])];
+    // A path passes through all that its beginning does.
+    const isCovered = (one: TriedPath) =>
+      !one.path.start.saveState &&
+      all.some(
+        (other) =>
+          labelOf(other.path).startsWith(`${labelOf(one.path)} → `) &&
+          (this.#finds.has(other) || !this.#finds.has(one)),
+      );
+    const kept = all.filter((one) => !isCovered(one));
+    const end = this.#trail.findLastIndex((one) => kept.includes(one));
+    const writers = this.#trail.filter((one, at) => at < end && one.writes && one.isWhole && !one.endsSession);
+    const inOrder = (some: TriedPath[]) => {
+      const unique = new Map(some.map((one) => [labelOf(one.path), one]));
+      const place = (one: TriedPath) => (one.endsSession ? this.#trail.length : 0) + this.#trail.indexOf(one);
+      return [...unique.values()].sort((one, other) => place(one) - place(other));
+    };
+    return { least: inOrder(kept), withWriters: inOrder([...writers, ...kept]) };
   }
 }

@@ -1,5 +1,5 @@
 import { type CapturePair, compareCaptures } from '../../../compare/captures.ts';
-import type { RequestEntry, Side } from '../../../core/capture.ts';
+import type { Side } from '../../../core/capture.ts';
 import type { ChangedValue } from '../../../core/comparison.ts';
 import type { Defect } from '../../../core/defect.ts';
 import type { Finding } from '../../../core/finding.ts';
@@ -8,17 +8,17 @@ import type { Plan } from '../../../core/plan.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
 import { plural } from '../../../core/text.ts';
 import { logDecision } from '../../../host/debug-log.ts';
+import type { CapturesByCell } from '../../../store/capture-cache.ts';
 import { planFor, rekeyed } from '../../plans.ts';
 import type { Runner, StepResult } from '../../runner.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
 import { findingsOfCells } from '../findings/cell-findings.ts';
 import { baseFailure, crashFinding, lackOfBase, lastWordsIn } from '../findings/start-findings.ts';
-import { CrawlQueue } from '../plan/crawl.ts';
+import { CrawlQueue, routeIdentity } from '../plan/crawl.ts';
 import { callsNobody, crashedOnBothSides, halfAnApp, noRouteLoads } from './missing-servers.ts';
 import { SideDown, type SidePlayer, type SidePlayOptions } from './side-player.ts';
 import type { Sides } from './sides.ts';
 
-const START_PAGE = 'start~';
 const LOOKS_LIKE_TIME = /\d:\d\d|\bago\b|\d{4}-\d\d-\d\d|\d\/\d\d?\/\d\d/;
 const isOtherTime = ({ before = '', after = '' }: ChangedValue) =>
   [before, after].every((one) => LOOKS_LIKE_TIME.test(one));
@@ -38,7 +38,7 @@ function capturePair(cell: Cell): CapturePair | undefined {
 export async function compareSides(
   runner: Runner,
   player: SidePlayer,
-  plan: Plan,
+  plans: Record<Side, Plan>,
   cells: Cell[],
   options?: SidePlayOptions,
   movedIn = (cell: Cell): ChangedValue[] => cell.comparison?.moved ?? [],
@@ -58,7 +58,10 @@ export async function compareSides(
     // The time of a seed, a build or a start is the same at each load, and differs only when that is done again.
     if (side === 'base' && doubtful.flatMap((cell) => movedIn(cell)).some(isOtherTime)) await player.rebuild(side);
     const keys = new Set(doubtful.map(({ key }) => key));
-    const captures = await player.play(side, planFor(plan, keys), `${side}-again`, { ...options, recheck: true });
+    const captures = await player.play(side, planFor(plans[side], keys), `${side}-again`, {
+      ...options,
+      recheck: true,
+    });
     runner.record(
       captures.filter(([key]) => keys.has(key)).map(([key, capture]) => [key, { ...capture, recheck: true }]),
     );
@@ -73,9 +76,20 @@ export async function compareSides(
   );
 }
 
+/** Who wants a cell checked: the project, or a crawl that stands in for its flows, or one that only adds to them. */
+type Asker = 'flows' | 'crawl' | 'aside';
+
+interface ComparerOptions {
+  tracker: CoverageTracker;
+  identical: boolean;
+  failOnChange: boolean;
+  /** Is shown what a side answered. Resolves to true if it has found a password with which to play again. */
+  unlock(side: Side, captures: CapturesByCell): Promise<boolean>;
+}
+
 /** Plays a change's flows or crawl on both sides, and says what the cells then show. */
 export class SideComparer {
-  readonly #played: { plan: Plan; cells: Cell[]; crawled: boolean }[] = [];
+  readonly #played: { plan: Plan; cells: Cell[]; asker: Asker }[] = [];
   /** Why the head is checked alone, if it is. */
   noBase?: Finding;
 
@@ -83,51 +97,68 @@ export class SideComparer {
     readonly runner: Runner,
     readonly sides: Sides,
     readonly player: SidePlayer,
-    readonly options: { tracker: CoverageTracker; identical: boolean; failOnChange: boolean },
+    readonly options: ComparerOptions,
   ) {
     if (!sides.hasBase) this.noBase = lackOfBase(options.identical);
   }
 
-  async #playBase(plan: Plan): Promise<void> {
+  async #playBase(plan: Plan): Promise<CapturesByCell> {
     try {
-      if (!this.noBase) this.runner.record(await this.player.playBase(plan));
+      return this.noBase ? [] : await this.player.playBase(plan);
     } catch (error) {
       if (!(error instanceof SideDown)) throw error;
       this.noBase = baseFailure(error.failure);
+      return [];
     }
   }
 
-  /** Where the sides share data the head goes first, so that it never fails on what the base's flows left behind. */
-  async playBoth(plan: Plan, crawled = false): Promise<Cell[]> {
+  async playBoth(plan: Plan, asker: Asker = 'flows'): Promise<Cell[]> {
     const { runner, player, options } = this;
     const cells = runner.addCells(plan);
-    this.#played.push({ plan, cells, crawled });
-    const head = player.play('head', plan, 'head', { tracker: options.tracker }).then((all) => runner.record(all));
-    const base = (this.sides.mayOverlap ? Promise.resolve() : head).then(() => this.#playBase(plan));
-    for (const outcome of await Promise.allSettled([head, base]))
-      if (outcome.status === 'rejected') throw outcome.reason;
+    this.#played.push({ plan, cells, asker });
+    const recorded = (captures: CapturesByCell) => {
+      runner.record(captures);
+      return captures;
+    };
+    const play = () =>
+      player.both(
+        () => player.play('head', plan, 'head', { tracker: options.tracker }).then(recorded),
+        () => this.#playBase(plan).then(recorded),
+      );
+    const [head, base] = await play();
+    // A page that only the head locks has changed, so it is the base that must ask.
+    if (await (this.noBase ? options.unlock('head', head) : options.unlock('base', base))) {
+      for (const cell of cells) cell.captures = [];
+      await play();
+    }
     return cells;
   }
 
-  /** The first flow opens the start page before its own. What ran there counts as seen, so it must be compared. */
-  async playStartPage(route: string, plan: Plan): Promise<void> {
-    const loaded = this.runner.run.cells.flatMap((cell) => finalAttempts(cell)).flatMap(({ requests }) => requests);
-    const isStart = ({ resourceType, url }: RequestEntry) =>
-      resourceType === 'document' && new URL(url).pathname === route;
-    if (!this.options.tracker.ledger || this.noBase || this.player.headCrash || loaded.some(isStart)) return;
-    await this.playBoth(rekeyed(plan, START_PAGE), true);
-  }
-
-  async crawl(starts: string[], planRoutes: (routes: string[]) => Plan): Promise<StepResult> {
+  /**
+   * Visits the pages that `starts` lead to. After flows it is an `aside`, which leaves out the pages that they began
+   * on, and without `followsLinks` keeps to the starts.
+   */
+  async crawl(
+    starts: string[],
+    planRoutes: (routes: string[]) => Plan,
+    asker: Asker,
+    followsLinks = true,
+  ): Promise<StepResult> {
     const frontier = new CrawlQueue();
-    let routes = frontier.next(starts);
-    for (let wave = 1; routes.length > 0 && !this.player.headCrash; wave++) {
-      const cells = await this.playBoth(rekeyed(planRoutes(routes), `${wave}~`), true);
-      const captures = cells.flatMap((cell) =>
-        cell.captures.toSorted((one, other) => other.side.localeCompare(one.side)),
+    const linksOf = (cells: Cell[]) =>
+      cells
+        .flatMap((cell) => cell.captures.toSorted((one, other) => other.side.localeCompare(one.side)))
+        .flatMap(({ links = [] }) => (followsLinks ? links : []));
+    const ofFlows = this.#played.flatMap(({ cells }) => cells);
+    const loaded = ofFlows
+      .flatMap((cell) => finalAttempts(cell).flatMap(({ requests }) => requests))
+      .flatMap(({ resourceType, url }) =>
+        resourceType === 'document' ? routeIdentity(url.replace(/^\w+:\/\/[^/]*/, '')) : [],
       );
-      routes = frontier.next(captures.flatMap(({ links = [] }) => links));
-    }
+    const next = (links: string[]) => frontier.next(links.filter((link) => !loaded.includes(routeIdentity(link))));
+    let routes = next([...starts, ...linksOf(ofFlows)]);
+    for (let wave = 1; routes.length > 0 && !this.player.headCrash; wave++)
+      routes = next(linksOf(await this.playBoth(rekeyed(planRoutes(routes), `${wave}~`), asker)));
     if (frontier.leftOut === 0) return {};
     const bound = `${LIMITS.crawledRoutes.value} routes, ${LIMITS.crawlDepth.value} links deep and 3 of a kind`;
     return { warnings: [`The crawl stops at ${bound}, and left out ${plural(frontier.leftOut, 'route')}.`] };
@@ -135,18 +166,29 @@ export class SideComparer {
 
   async compare(): Promise<void> {
     if (this.player.headCrash) return;
-    for (const { plan, cells } of this.#played) await compareSides(this.runner, this.player, plan, cells);
+    for (const { plan, cells } of this.#played)
+      await compareSides(this.runner, this.player, { head: plan, base: plan }, cells);
+  }
+
+  #cellsOf(asker: Asker): Cell[] {
+    return this.#played.flatMap((one) => (one.asker === asker ? one.cells : []));
   }
 
   async findings(): Promise<Finding[]> {
     const { headCrash, hasBaseCrashed } = this.player;
     const findings = headCrash === undefined || hasBaseCrashed ? [] : [crashFinding(headCrash)];
-    for (const crawled of [false, true]) {
-      const cells = this.#played.filter((one) => one.crawled === crawled).flatMap((one) => one.cells);
-      const context = { ...this.options, scratch: this.runner.scratch, crawled, hasBase: !this.noBase };
-      // Nobody asked for the start page, so only what is new there is told.
-      const isAside = cells[0]?.key.startsWith(START_PAGE);
-      findings.push(...(await findingsOfCells(cells, context)).filter(({ preexisting }) => !(isAside && preexisting)));
+    for (const asker of ['flows', 'crawl', 'aside'] as const) {
+      const context = {
+        ...this.options,
+        scratch: this.runner.scratch,
+        crawled: asker !== 'flows',
+        hasBase: !this.noBase,
+      };
+      const found = await findingsOfCells(this.#cellsOf(asker), context);
+      // Nobody asked for those pages, so only what is new there is told.
+      findings.push(
+        ...found.filter(({ preexisting, code }) => asker !== 'aside' || !(preexisting || code === 'unstable')),
+      );
     }
     return findings;
   }
@@ -156,10 +198,8 @@ export class SideComparer {
     const { headCrash, hasBaseCrashed, data } = this.player;
     if (headCrash !== undefined && hasBaseCrashed) return crashedOnBothSides(lastWordsIn(headCrash));
     const hasBase = !this.noBase;
-    const cells = this.#played.flatMap((one) => one.cells);
-    const routes = this.#played
-      .flatMap((one) => (one.crawled ? one.cells : []))
-      .filter(({ key }) => !key.startsWith(START_PAGE));
+    const routes = this.#cellsOf('crawl');
+    const cells = [...this.#cellsOf('flows'), ...routes];
     const half = await halfAnApp(cells, this.runner.scratch, hasBase);
     return half ?? callsNobody(data.unanswered, hasBase) ?? noRouteLoads(routes, hasBase);
   }

@@ -4,7 +4,9 @@ import { isMissingPage } from '../../../compare/captures.ts';
 import { retarget } from '../../../config/retarget.ts';
 import { couldWrite, type Side } from '../../../core/capture.ts';
 import type { ServedApp, StartFailure } from '../../../core/change.ts';
-import type { Plan } from '../../../core/plan.ts';
+import type { Improviser } from '../../../core/control.ts';
+import type { LoginStore } from '../../../core/login.ts';
+import type { Plan, SessionSettings } from '../../../core/plan.ts';
 import { logDecision, swallow } from '../../../host/debug-log.ts';
 import { writeWhole } from '../../../host/files.ts';
 import { hashJson } from '../../../host/hash.ts';
@@ -38,6 +40,7 @@ export interface SidePlayOptions {
   scouting?: boolean;
   /** It only shows what differs from one time to the next. */
   recheck?: boolean;
+  improviser?: Improviser;
 }
 
 const MOST_REPLAYS = 2;
@@ -55,6 +58,11 @@ export class SidePlayer {
   headCrash?: string;
   /** Whether the base's died under one too. */
   hasBaseCrashed = false;
+  /** The account that has been found for an app that asks by HTTP Basic. */
+  basicAuth?: SessionSettings['basicAuth'];
+  hasSoughtBasicAuth = false;
+  /** The labels of the paths that sign in to a configured account, which may send what they need to. */
+  readonly exempt: string[] = [];
   readonly data: SideData;
   readonly #runner: Runner;
   readonly #sides: Sides;
@@ -62,6 +70,8 @@ export class SidePlayer {
   readonly #clock: number;
   readonly #ffmpeg?: string;
   readonly #written = new Set<Side>();
+  /** What scouting signs in to lasts from one try to the next. */
+  readonly #scoutLogins: Partial<Record<Side, LoginStore>> = {};
 
   private constructor(runner: Runner, sides: Sides, cache?: CaptureCache, ffmpeg?: string) {
     this.#runner = runner;
@@ -115,6 +125,14 @@ export class SidePlayer {
     return true;
   }
 
+  /** Where the sides share data the head goes first, so that it never fails on what the base's flows left behind. */
+  async both<Head, Base>(onHead: () => Promise<Head>, onBase: () => Promise<Base>): Promise<[Head, Base]> {
+    const head = onHead();
+    const base = (this.#sides.mayOverlap ? Promise.resolve() : head).then(onBase);
+    await Promise.allSettled([head, base]);
+    return [await head, await base];
+  }
+
   /** `folder` keeps the files of a side's passes apart. */
   async play(side: Side, plan: Plan, folder: string = side, options: SidePlayOptions = {}): Promise<CapturesByCell> {
     if (!options.scouting) await this.refresh(side);
@@ -143,7 +161,7 @@ export class SidePlayer {
     options: SidePlayOptions,
   ): Promise<CapturesByCell> {
     const runner = this.#runner;
-    const { restrained, scouting } = options;
+    const { restrained, scouting, improviser } = options;
     const tracker = side === 'head' ? options.tracker : undefined;
     if (side === 'base') this.baseIsCached = false;
     if (!scouting) runner.services.emit({ type: 'progress', text: `Playing on ${folder.replace('-', ', ')}` });
@@ -151,17 +169,23 @@ export class SidePlayer {
     // A store can be named in the source, and first be reached by a write.
     const isSealed = restrained && this.data.mayWrite && !this.#sides.areDisposable;
     await using _sealed = isSealed ? await app.servers?.seal() : undefined;
-    const captures = await runner.play(retarget(plan, app), {
+    const logins = (scouting && this.#scoutLogins[side]) || loginsAt(runner.project, plan.baseUrl, app.url);
+    if (scouting) this.#scoutLogins[side] = logins;
+    const settings = { ...plan.settings, basicAuth: plan.settings.basicAuth ?? this.basicAuth };
+    const { width } = plan.chains[0]?.viewport ?? {};
+    const captures = await runner.play(retarget({ ...plan, settings }, app), {
       side,
       folder,
       cwd: app.folder,
-      logins: loginsAt(runner.project, plan.baseUrl, app.url),
+      readMail: app.readMail,
+      logins,
+      improviser,
       camera: scouting ? undefined : { clock: this.#clock, seedsCrypto: this.#sides.areApart },
       ffmpeg: folder === side ? this.#ffmpeg : undefined,
-      restraint: restrained ? { writablePorts } : undefined,
+      restraint: restrained ? { writablePorts, exempt: this.exempt } : undefined,
       skipsTrace: scouting || options.recheck,
       coverageSink: tracker?.ledger,
-      inspect: tracker && ((ctx) => tracker.look(ctx)),
+      inspect: tracker && ((ctx) => tracker.look(ctx, ctx.page.viewportSize()?.width === width)),
     });
     await tracker?.read(app, captures);
     const mayWrite = !restrained || writablePorts.length > 0;
@@ -195,7 +219,8 @@ export class SidePlayer {
       restored,
       stamps,
       this.#ffmpeg,
-      options.restrained && [this.data.mayWrite],
+      this.basicAuth,
+      options.restrained && [this.data.mayWrite, this.exempt],
     );
     const cached = await this.#cache?.read(key, scratch);
     logDecision(`${folder}: ${cached ? 'captures reused from the cache' : 'no cached captures'}`);

@@ -1,0 +1,47 @@
+import type { Control, FieldRules } from '../../../core/control.ts';
+import { squeeze } from './tree.ts';
+
+export const FIELDS =
+  'input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), textarea, select, [contenteditable=true]';
+const RULES = ['pattern', 'min', 'max', 'minlength', 'maxlength', 'accept', 'placeholder', 'autocomplete'];
+
+function isBlank(field: HTMLInputElement): boolean {
+  if (field.type === 'radio') {
+    const group = [...document.getElementsByName(field.name)] as HTMLInputElement[];
+    return (group[0] ?? field) === field && !group.some(({ checked }) => checked);
+  }
+  return field.type === 'checkbox' ? !field.checked : !(field.value ?? field.textContent);
+}
+
+function rulesOf(field: Element): FieldRules {
+  const given = RULES.flatMap((name) => (field.getAttribute(name) ? [[name, field.getAttribute(name)]] : []));
+  return {
+    ...Object.fromEntries(given),
+    key: `${field.getAttribute('name') ?? ''} ${field.id}`.trim(),
+    isRequired: field.matches('[required], [aria-required=true]'),
+  };
+}
+
+function complaintOf(field: HTMLInputElement): string | undefined {
+  if (field.matches(':user-invalid')) return `${field.validationMessage} ${field.title}`.trim();
+  if (!field.matches('[aria-invalid=true]')) return undefined;
+  const ids = (field.getAttribute('aria-errormessage') ?? field.getAttribute('aria-describedby') ?? '').split(' ');
+  return squeeze(ids.map((id) => document.getElementById(id)?.textContent ?? '').join(' ')) || 'It is invalid.';
+}
+
+function choicesOf(field: Element): string[] | undefined {
+  if (!(field instanceof HTMLSelectElement)) return undefined;
+  const others = [...field.options].filter(({ selected, disabled, value }) => value && !selected && !disabled);
+  return others.slice(0, 4).map(({ value }) => value);
+}
+
+/** What an element is to its form, if it is a field or the button that sends it. */
+export function formFacts(element: Element): Pick<Control, 'isBlank' | 'rules' | 'complaint' | 'values' | 'sendsTo'> {
+  const field = element as HTMLInputElement;
+  if (field.form && /^(?:submit|image)$/.test(field.type)) {
+    const action = field.getAttribute('formaction') ?? field.form.getAttribute('action') ?? '';
+    return { sendsTo: URL.canParse(action, location.href) ? new URL(action, location.href).pathname : '' };
+  }
+  if (!element.matches(FIELDS)) return {};
+  return { isBlank: isBlank(field), rules: rulesOf(field), complaint: complaintOf(field), values: choicesOf(field) };
+}

@@ -1,0 +1,95 @@
+// From a changed line to the routes that lead to it, by the names that the code between them spells out.
+import path from 'node:path';
+import { escapeRegExp } from '../../core/text.ts';
+import { hasWord } from '../seen/start-text.ts';
+import type { ChangedUnit } from '../seen/units.ts';
+
+/** A route as its code writes it, perhaps with parameters, and perhaps without the prefix that it is mounted under. */
+export interface RouteLead {
+  /** Matches the end of a path that it answers. */
+  pattern: RegExp;
+  /** Set if it can be opened as it is. */
+  address?: string;
+  /** Its last fixed part. */
+  word?: string;
+}
+
+const VERBS = 'get|post|put|patch|delete|all|route|match|handle(?:func)?';
+const ROUTE_LINES = [
+  new RegExp(String.raw`\b(?<verb>${VERBS})\b[( ]\s*["'\x60](?:[A-Z]+ )?(?<route>/[^"'\x60]*)["'\x60]`, 'i'),
+  /["'`](?<verb>GET|POST|PUT|PATCH|DELETE) (?<route>\/[^"'`]*)["'`]/,
+  /\b(?:re_)?(?:path|url)\(\s*r?["']\^?(?<route>[^"'$]*)\$?["']\s*,/,
+  /(?:\bpath\s*[:=]\s*\{?|===?\s*|\bcase\s+)["'](?<route>\/[^"']*)["']/,
+];
+const DECLARED =
+  /\b(?:def|class|func|function|fn)\s+(?:\([^)]*\)\s*)?(\w+)|\b(?:const|let|var|exports\.)\s*(\w+)\s*=|^\s*(?:async\s+)?(?!if\b|for\b|while\b|switch\b|catch\b)(\w+)\s*(?:\([^()]*\)\s*\{|:\s*(?:async\s*)?(?:function|\())/;
+const IMPORT = /^\s*(?:import|from|use)\b|\brequire\(|^\s*(?:module\.)?exports\s*=/;
+const PARAMETER = /\(\?P?<\w+>[^)]*\)|:\w+\??|<[^>]+>|\{[^}]+\}|\*\w*/;
+const PHP_PAGE =
+  /^(?:(?:public|www|htdocs|web|public_html)\/)?((?!(?:src|app|lib|inc\w*|templates?|views?|config|classes|partials)\/).+\.php)$/;
+const NO_CALLER = /(?:^|\/)(?:tests?|spec|__tests__|migrations)\/|\.(?:test|spec)\.|\.(?:md|json|css|lock)$/;
+const [MOST_PLACES, MOST_HOPS, MOST_UNITS] = [40, 3, 10];
+
+function leadOf(route: string, verb = 'get', line = ''): RouteLead {
+  const parts = route.replace(/^\/|\/$/g, '').split(PARAMETER);
+  const isOpened =
+    parts.length === 1 && !/^(?:post|put|patch|delete)$/i.test(verb) && !/methods=\[['"]POST['"]\]/.test(line);
+  return {
+    pattern: new RegExp(`${parts.join('') || parts.length > 1 ? '' : '^'}/${parts.map(escapeRegExp).join('[^/]+')}/?$`),
+    address: isOpened ? encodeURI(route.replace(/^\/?/, '/')) : undefined,
+    word: parts.join('/').split('/').findLast(Boolean),
+  };
+}
+
+/** A line, the lines that open the blocks around it, and their decorators. */
+function headersOf(lines: string[], at: number): string[] {
+  const headers: string[] = [];
+  let depth = Infinity;
+  for (let line = at; line >= 0; line--) {
+    const text = lines[line] ?? '';
+    const indent = text.search(/\S/);
+    const isDecorator = indent === depth && /^\s*(?:@|#\[)/.test(text) && lines[line + 1] === headers.at(-1);
+    if (indent < 0 || (indent >= depth && !isDecorator) || /^\s*[)}\]]/.test(text)) continue;
+    headers.push(text);
+    depth = indent;
+  }
+  return headers;
+}
+
+/** The routes that answer with these units, or with what calls or renders them. */
+export function routeLeads(units: ChangedUnit[], tree: Map<string, string>): RouteLead[] {
+  const leads = new Map<string, RouteLead>();
+  const sought = new Set<string>();
+  const places = units.slice(0, MOST_UNITS).map(({ changed: { source }, offsets: [offset = 0] }) => ({
+    file: source.file,
+    at: source.lines.lineAt(offset) - 1,
+    hops: 0,
+  }));
+  for (const { file, at, hops } of places) {
+    const headers = headersOf((tree.get(file) ?? '').split('\n'), at);
+    const routes = headers.flatMap((line) => {
+      const { verb, route } = ROUTE_LINES.map((one) => one.exec(line)?.groups).find(Boolean) ?? {};
+      return route === undefined ? [] : leadOf(route, verb, line);
+    });
+    const page = !/\b(?:function|class)\b/.test(headers.join()) && PHP_PAGE.exec(file)?.[1];
+    for (const lead of page ? [leadOf(page)] : routes) leads.set(`${lead.pattern}${lead.address}`, lead);
+    if (routes.length > 0 || hops === MOST_HOPS) continue;
+    const declared = headers.flatMap((line) => DECLARED.exec(line)?.slice(1).find(Boolean) ?? []).slice(-2);
+    const isCode = /\.(?:[cm]?[jt]s|py|rb|go)$/.test(file);
+    const names = [
+      ...declared,
+      ...(isCode && declared.length > 0 ? [] : [path.posix.basename(file).replace(/^_|\..*/g, '')]),
+    ];
+    for (const name of names.filter((one) => one.length > 3 && !sought.has(one))) {
+      sought.add(name);
+      for (const [other, text] of tree) {
+        if (NO_CALLER.test(other) || !hasWord(text, name)) continue;
+        for (const [line, words] of text.split('\n').entries()) {
+          const isUse = hasWord(words, name) && !IMPORT.test(words) && !DECLARED.exec(words)?.includes(name);
+          if (isUse && places.length < MOST_PLACES) places.push({ file: other, at: line, hops: hops + 1 });
+        }
+      }
+    }
+  }
+  return [...leads.values()];
+}

@@ -1,0 +1,72 @@
+import type { ChangedValue, Exchanges } from '../core/comparison.ts';
+import { withoutRandomIds } from '../core/random-ids.ts';
+import type { ScreenshotPair } from './screens.ts';
+
+const MOST_OF_AN_ANSWER = 10;
+/** The base's captures are reused for an hour. */
+const CAPTURES_APART_MS = 65 * 60_000;
+const TIME_ZONE_STEP_MS = 15 * 60_000;
+const INSTANT = /^"(?:\d{4}-\d\d-\d\d[T ]\d\d:\d\d[^"]*|\w{3}, \d\d \w{3} \d{4} [\d:]+ GMT)"$/;
+const TOKEN = /^"(?=.*\d)(?=.*[a-z])[\w$./+=-]{16,}"$/i;
+const OF_THE_PROCESS =
+  /(?:^|\.)(?:took|elapsed\w*|uptime\w*|latency\w*|(?:response|processing|execution)_?time\w*|pid)$/i;
+
+function instantOf(value: string): number {
+  if (INSTANT.test(value)) return Date.parse(value.slice(1, -1));
+  return /^1\d{9}(?:\d{3})?(?:\.\d+)?$/.test(value) ? Number(value) * (Number(value) < 1e10 ? 1000 : 1) : Number.NaN;
+}
+
+/** Whether two values differ as those of any two starts of one app do. */
+function differByChance(before = '', after = ''): boolean {
+  const apart = Math.abs(instantOf(before) - instantOf(after));
+  if (apart < CAPTURES_APART_MS) return apart % TIME_ZONE_STEP_MS !== 0;
+  const areTokens =
+    before.length === after.length && [before, after].every((one) => TOKEN.test(one) && !/[a-z]{5}[_/-]/.test(one));
+  return Number.isNaN(apart) && (areTokens || withoutRandomIds(before) === withoutRandomIds(after));
+}
+
+function movedAnswers(base: Exchanges, head: Exchanges): ChangedValue[] {
+  return Object.entries(base.answers).flatMap(([request, old]) => {
+    const now = head.answers[request];
+    const paths = now ? [...new Set([...Object.keys(old), ...Object.keys(now)])] : [];
+    return paths.flatMap((path): ChangedValue[] => {
+      const [before, after] = [old[path], now?.[path]];
+      if (before === after || differByChance(before, after) || OF_THE_PROCESS.test(path)) return [];
+      return [{ kind: 'answer', where: `${request} at ${path}`, before, after }];
+    });
+  });
+}
+
+function movedWrites(base: Exchanges, head: Exchanges): ChangedValue[] {
+  const times = (count = 0) => ['not sent', 'sent once'][count] ?? `sent ${count} times`;
+  return Object.keys({ ...base.writes, ...head.writes }).flatMap((where): ChangedValue[] => {
+    const [old, now] = [base.writes[where], head.writes[where]];
+    if (!old || old.count !== now?.count)
+      return [{ kind: 'write', where, before: times(old?.count), after: times(now?.count) }];
+    const only = (one: string[], other: string[]) => one.filter((field) => !other.includes(field));
+    return [
+      ...only(old.fields, now.fields).map((field) => ({ where: `${where} field ${field}`, before: 'sent' })),
+      ...only(now.fields, old.fields).map((field) => ({ where: `${where} field ${field}`, after: 'sent' })),
+    ].map((change) => ({ kind: 'write', ...change }));
+  });
+}
+
+function differences(one?: Exchanges, other?: Exchanges): ChangedValue[] {
+  return one && other ? [...movedWrites(one, other), ...movedAnswers(one, other)] : [];
+}
+
+/** What the pages sent and got on one side only, less what also differs between two captures of a side. */
+export function compareExchanges({ base, head, repeats }: ScreenshotPair, step: number): ChangedValue[] {
+  const placeOf = ({ where = '' }: ChangedValue) => where.replace(/\[\d+\]/g, '[]');
+  const noise = new Set(
+    repeats.flatMap(([first, second]) => differences(first.survey.exchanges, second.survey.exchanges)).map(placeOf),
+  );
+  const counts = new Map<string, number>();
+  const hasRoom = ({ where = '' }: ChangedValue) => {
+    const [request = ''] = where.split(' at ');
+    return (counts.set(request, (counts.get(request) ?? 0) + 1).get(request) as number) <= MOST_OF_AN_ANSWER;
+  };
+  return differences(base.survey.exchanges, head.survey.exchanges)
+    .filter((one) => !noise.has(placeOf(one)) && hasRoom(one))
+    .map((one) => ({ ...one, step }));
+}

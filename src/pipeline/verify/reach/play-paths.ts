@@ -1,0 +1,104 @@
+import type { Capture } from '../../../core/capture.ts';
+import type { Flow } from '../../../core/config.ts';
+import type { Plan } from '../../../core/plan.ts';
+import { withoutRandomIds } from '../../../core/random-ids.ts';
+import { type Cell, finalAttempts } from '../../../core/run.ts';
+import type { CapturesByCell } from '../../../store/capture-cache.ts';
+import { planFor, rekeyed } from '../../plans.ts';
+import { compareSides } from '../sides/compare-sides.ts';
+import { newsOf, stepsInCommon, toldIn } from './judge-paths.ts';
+import { labelOf, pathAsFlow, pathTo, visit } from './path.ts';
+import { planOf, type SearchContext, type TriedPath } from './scout.ts';
+
+const RESTRAINED = { restrained: true };
+
+/** Each path comes after the last one before it that writes, also when only some are played again. */
+function flowsOf(paths: TriedPath[]): Flow[] {
+  return paths.map(({ path }, at) => {
+    const writer = paths.slice(0, at).findLast(({ writes }) => writes);
+    return { ...pathAsFlow(path), requires: writer && [labelOf(writer.path)] };
+  });
+}
+
+/** Paths that have been played on both sides, and are not yet part of the run. */
+export interface PlayedPaths {
+  paths: TriedPath[];
+  plan: Plan;
+  /** The base's, where it needs other steps to sign in. */
+  basePlan: Plan;
+  head: CapturesByCell;
+  base: CapturesByCell;
+}
+
+export const planPaths = (context: SearchContext, paths: TriedPath[]): Plan =>
+  rekeyed(planOf(context, flowsOf(paths)), 'reach~');
+
+export async function playPaths(context: SearchContext, paths: TriedPath[]): Promise<PlayedPaths> {
+  const { player, tracker } = context;
+  const [plan, couldWrite] = [planPaths(context, paths), player.data.mayWrite];
+  const [head, base] = await player.both(
+    () => player.play('head', plan, 'head', { ...RESTRAINED, tracker }),
+    () => player.playBase(plan, 'base', RESTRAINED),
+  );
+  context.runner.services.signal.throwIfAborted();
+  // One side may have written what the other then had to hold back.
+  return couldWrite === player.data.mayWrite ? { paths, plan, basePlan: plan, head, base } : playPaths(context, paths);
+}
+
+export const playOnBase = ({ player }: SearchContext, plan: Plan): Promise<CapturesByCell> =>
+  player.playBase(plan, 'base', RESTRAINED);
+
+export function captureOf({ plan }: PlayedPaths, captures: CapturesByCell, { path }: TriedPath): Capture | undefined {
+  const cell = plan.chains.flatMap(({ cells }) => cells).find(({ flow }) => flow.id === labelOf(path));
+  return captures.findLast(([key]) => key === cell?.key)?.[1];
+}
+
+/** Whether two plays of a path could do the same steps, and ended alike. */
+export function wentAlike(one: Capture | undefined, other: Capture | undefined): boolean {
+  const courseOf = ({ outcome, steps }: Capture) => {
+    const { pathname } = new URL(steps.at(-1)?.reading?.url ?? 'about:blank');
+    return [outcome, withoutRandomIds(pathname).replace(/\d+/g, '0'), ...steps.map(({ status }) => status)].join();
+  };
+  return one !== undefined && other !== undefined && courseOf(one) === courseOf(other);
+}
+
+/** Adds the paths that both sides played to the run, and compares them. Nobody asked for the rest, so they are no defect. */
+export async function comparePaths(context: SearchContext, played: PlayedPaths): Promise<Cell[]> {
+  const { runner, player } = context;
+  const { paths, head, base } = played;
+  const keysIn = (captures: CapturesByCell) =>
+    captures.filter(([, one]) => one.outcome !== 'unverified').map(([key]) => key);
+  const keys = new Set(keysIn(head).filter((key) => keysIn(base).includes(key)));
+  const plan = planFor(played.plan, keys);
+  const chains = plan.chains.filter(({ cells }) => cells.every(({ key }) => keys.has(key)));
+  const cells = runner.addCells({ ...plan, chains }, { reached: true });
+  runner.record([...head, ...base]);
+  for (const cell of cells) {
+    cell.path = paths.map(({ path }) => pathAsFlow(path)).find(({ id }) => id === cell.flow);
+    const [[capture], alike] = [finalAttempts(cell, 'base'), stepsInCommon(cell)];
+    if (capture) capture.screens = capture.screens?.filter(({ step }) => step <= alike);
+  }
+  const told = toldIn(runner.run.cells);
+  const plans = { head: plan, base: played.basePlan };
+  if (!player.headCrash) await compareSides(runner, player, plans, cells, RESTRAINED, (cell) => newsOf(cell, told));
+  return cells;
+}
+
+/** For paths that the base could not follow: what it does with the controls in the same places, and on the last page. */
+export async function detoursOf(context: SearchContext, paths: TriedPath[], cells: Cell[]): Promise<Capture[]> {
+  const isInDoubt = (cell: Cell) => stepsInCommon(cell) < Infinity && finalAttempts(cell)[0]?.problems?.length;
+  const doubtful = paths.filter(({ path }) => cells.some((cell) => cell.flow === labelOf(path) && isInDoubt(cell)));
+  const flows = doubtful.flatMap(({ path, page }) => [
+    pathAsFlow(path, { byPosition: true }),
+    ...(page ? [pathAsFlow(pathTo(visit(page.route, path.start)))] : []),
+  ]);
+  if (flows.length === 0) return [];
+  const entries = flowsOf(paths.filter(({ path }) => path.start.saveState));
+  const plan = planOf(context, [...entries, ...flows.map((flow, index) => ({ ...flow, id: `detour-${index}` }))]);
+  const captures = await context.player.playBase(plan, 'base-detour', RESTRAINED);
+  // The base's lack of a page does not excuse a new control that leads to it.
+  return captures.map(([, one]) => ({
+    ...one,
+    problems: one.problems?.filter(({ kind, status }) => kind !== 'page' || status !== 404),
+  }));
+}

@@ -1,0 +1,86 @@
+// Recognises the pages on which people sign in and up, and whether a page is that of someone who has.
+import type { Control, PageControls } from '../../../core/control.ts';
+import { nameWords } from '../../../core/names.ts';
+import { fieldsOf, takesText } from '../forms/fill-form.ts';
+import { fieldWords } from '../forms/sample-values.ts';
+import { isSpellable } from '../reach/moves.ts';
+
+const SIGN_IN =
+  /\b(?:(?:log|sign) ?(?:in|on)|anmelden|einloggen|(?:se )?connecter|connexion|iniciar ses|entrar|accedi|inloggen)|войти|登录|ログイン/;
+const SIGN_UP =
+  /\b(?:sign ?up|regist|join|create (?:\w+ )?account|new account|get started|inscri|cadastr)|регистр|注册/;
+const SIGN_OUT = /\b(?:(?:log|sign) ?(?:out|off)|abmelden|cerrar ses)|déconnexion|выйти|退出/;
+const GOES_ON = /\b(?:continue|next|proceed)\b/;
+const NAMES_USER = /\be ?mail|user|login|account/;
+
+const says = (pattern: RegExp, ...texts: (string | undefined)[]) => pattern.test(nameWords(texts.join(' ')).join(' '));
+export const pathnameOf = (route: string): string => route.replace(/\?.*/, '');
+export const isSignInRoute = (route: string): boolean => says(SIGN_IN, pathnameOf(route));
+
+export interface AccountForm {
+  fields: Control[];
+  /** Those that take the user's name or address. */
+  user?: Control;
+  password?: Control;
+  /** Absent where only Enter sends it. */
+  button?: Control;
+}
+
+function formsOn({ controls: all }: PageControls, wanted: RegExp): AccountForm[] {
+  const controls = all.filter(isSpellable);
+  return [...new Set(controls.filter(takesText).map(({ form }) => form))].map((form) => {
+    const fields = fieldsOf(controls, form);
+    const texts = fields.filter((one) => takesText(one) && !/^(?:password|search)$/.test(one.kind));
+    const buttons = controls.filter((one) => one.kind === 'button' && one.form === form);
+    // Others, such as "Sign in with Google", come with the same words and are no submit button.
+    const sending = buttons.filter(({ sendsTo }) => sendsTo !== undefined);
+    const among = sending.length > 0 ? sending : buttons;
+    const named = among.filter(({ name }) => says(wanted, name) || says(GOES_ON, name));
+    return {
+      fields,
+      user: texts.find((one) => one.kind === 'email' || NAMES_USER.test(fieldWords(one))) ?? texts[0],
+      password: fields.find(({ kind }) => kind === 'password'),
+      button: named.find(({ name }) => !/ with /i.test(name)) ?? (form === undefined ? undefined : among.at(-1)),
+    };
+  });
+}
+
+function makesAccount({ fields, password, button }: AccountForm, route: string): boolean {
+  if (!password) return false;
+  if (says(SIGN_IN, button?.name) && !says(SIGN_UP, button?.name)) return false;
+  const isRepeated = fields.filter(({ kind }) => kind === 'password').length > 1;
+  return isRepeated || says(SIGN_UP, button?.name, button?.sendsTo ?? pathnameOf(route));
+}
+
+export const signUpForm = (page: PageControls): AccountForm | undefined =>
+  formsOn(page, SIGN_UP).find((form) => form.user && makesAccount(form, page.route));
+
+/** A form that asks for a password, or for the user alone as the first of two steps. */
+export function signInForm(page: PageControls): AccountForm | undefined {
+  const forms = formsOn(page, SIGN_IN).filter((form) => !makesAccount(form, page.route));
+  const count = ({ fields }: AccountForm) => fields.filter(takesText).length;
+  const isFirstStep = (form: AccountForm) =>
+    count(form) === 1 &&
+    form.user &&
+    (form.user.kind === 'email' || NAMES_USER.test(fieldWords(form.user))) &&
+    [SIGN_IN, GOES_ON].some((words) => says(words, form.button?.name));
+  return forms.find((form) => form.password && count(form) <= 3) ?? forms.find(isFirstStep);
+}
+
+const opener = (words: RegExp) => (page: PageControls) =>
+  page.controls.find(
+    (one) => one.kind === 'button' && isSpellable(one) && says(words, one.name) && !/ with /i.test(one.name),
+  );
+
+/** A button that may bring such a form onto the page. */
+export const signInButton = opener(SIGN_IN);
+export const signUpButton = opener(SIGN_UP);
+
+export const offersSignOut = ({ controls }: PageControls): boolean =>
+  controls.some(({ name, href, sendsTo }) => says(SIGN_OUT, name, href, sendsTo));
+
+export const offersSignIn = (page: PageControls): boolean =>
+  page.controls.some(({ name, rules }) => !rules && name.length < 30 && says(SIGN_IN, name)) && !offersSignOut(page);
+
+export const asksToSignIn = (page: PageControls): boolean =>
+  page.status === 401 || (signInForm(page) !== undefined && !offersSignOut(page));

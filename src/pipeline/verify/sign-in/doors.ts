@@ -1,0 +1,77 @@
+import type { PageControls } from '../../../core/control.ts';
+import type { Step } from '../../../core/steps.ts';
+import { isSignInRoute, pathnameOf, signInButton, signInForm, signUpForm } from './account-pages.ts';
+
+/** A page that a signed-out visitor has come to. */
+export interface VisitedPage {
+  label: string;
+  /** They lead there from a fresh session. */
+  steps: Step[];
+  page: PageControls;
+  /** The route that was asked for, if that led here instead. */
+  guards?: string;
+}
+
+/** A page on which one can sign in. */
+export interface Door extends VisitedPage {
+  /** Its form has to be opened first. */
+  isButton: boolean;
+  asksUser: boolean;
+}
+
+const MOST_DOORS = 3;
+
+/** The same for a form that stands on every page. */
+function identityOf(page: PageControls): string {
+  const form = signInForm(page);
+  const place = isSignInRoute(page.route) ? pathnameOf(page.route) : '';
+  return form ? [place, form.button?.selector, ...form.fields.map(({ selector }) => selector)].join() : '';
+}
+
+/** The ways into the app that have been seen. */
+export class Doors {
+  first?: Door;
+  readonly #pages: VisitedPage[] = [];
+  readonly #tried = new Set<string>();
+
+  add(visited: VisitedPage): void {
+    this.#pages.push(visited);
+  }
+
+  pageWith(find: (page: PageControls) => unknown): VisitedPage | undefined {
+    return this.#pages.find(({ page }) => find(page));
+  }
+
+  /** The routes that turned a visitor away. */
+  get guarded(): string[] {
+    const isTurnedAway = ({ page }: VisitedPage) => signInForm(page) || [401, 403].includes(page.status);
+    return this.#pages
+      .filter(isTurnedAway)
+      .flatMap(({ guards, page }) => guards ?? (this.isOwnPage(page.route) ? [] : page.route));
+  }
+
+  /** Whether a route is only there to sign in or up. */
+  isOwnPage(route: string): boolean {
+    const isAt = ({ page }: VisitedPage) => pathnameOf(page.route) === pathnameOf(route);
+    return isSignInRoute(route) || (route !== '/' && this.#pages.some((one) => isAt(one) && signUpForm(one.page)));
+  }
+
+  /** The likeliest that has not been tried. */
+  next(): Door | undefined {
+    const rank = ({ page }: VisitedPage) => {
+      const form = signInForm(page);
+      return [form?.password && isSignInRoute(page.route), form?.password, form, true].findIndex(Boolean);
+    };
+    const open = this.#pages.filter(
+      ({ page }) => (signInForm(page) ?? signInButton(page)) && !this.#tried.has(identityOf(page)),
+    );
+    const [best] = open.sort((one, other) => rank(one) - rank(other));
+    if (!best || this.#tried.size === MOST_DOORS) return undefined;
+    this.#tried.add(identityOf(best.page));
+    const form = signInForm(best.page);
+    const guards = this.#pages.find(({ guards, page }) => guards && signInForm(page))?.guards;
+    const door = { ...best, guards, isButton: !form, asksUser: !form || form.user !== undefined };
+    this.first ??= door;
+    return door;
+  }
+}

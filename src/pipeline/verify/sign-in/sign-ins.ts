@@ -1,0 +1,232 @@
+import type { Side } from '../../../core/capture.ts';
+import type { PageControls } from '../../../core/control.ts';
+import type { Finding } from '../../../core/finding.ts';
+import { LIMITS } from '../../../core/limits.ts';
+import { clip, oneLine } from '../../../core/text.ts';
+import { hashJson } from '../../../host/hash.ts';
+import { SavedLogins } from '../../../store/logins.ts';
+import type { Actor } from '../forms/fill-form.ts';
+import { labelOf, type PathStart, pathTo, tentative, visit } from '../reach/path.ts';
+import type { Scout, Script, TriedPath } from '../reach/scout.ts';
+import { signIn, signUp } from './account-forms.ts';
+import { asksToSignIn, offersSignIn, pathnameOf, signUpButton, signUpForm } from './account-pages.ts';
+import { configuredAccounts, foundAccounts } from './accounts.ts';
+import type { Account } from './credentials.ts';
+import { type Door, Doors } from './doors.ts';
+import { findAccounts, userOf } from './find-accounts.ts';
+
+/** An account that the head has let in. */
+export interface SignedIn {
+  user: string;
+  /** The login that paths start from; absent if the app forgets it when a page loads. */
+  useState?: string;
+  /** The paths that make the account and sign in, in order. A saved login has none. */
+  entry: Attempt[];
+  landing: PageControls;
+  /** Whether the user has given it, so that its pages are compared even if the change has been seen. */
+  isGiven: boolean;
+}
+
+/** One try at a form, which can be made again on either side. */
+interface Attempt {
+  tried: TriedPath;
+  again(side: Side): Promise<{ tried: TriedPath; worked: boolean }>;
+}
+
+interface Refusal {
+  /** The last is the one that failed. */
+  entry: Attempt[];
+  said?: string;
+}
+
+/** Gets into the app: with a saved login, a configured account, one that the project writes down, or a new one. */
+export class SignIns {
+  readonly sessions: SignedIn[] = [];
+  readonly doors = new Doors();
+  /** Tries that let nobody in, and met an error that is worth comparing. */
+  readonly troubled: TriedPath[] = [];
+  readonly #refusals: Refusal[] = [];
+  #found?: Account[];
+  #states = 0;
+  #hasSignedUp = false;
+
+  constructor(readonly scout: Scout) {}
+
+  /** Plays a script at a door. Its steps become a path that can be played with no script. */
+  async #attempt<Result>(start: PathStart, script: Script<Result>, works: (result?: Result) => boolean) {
+    const once = async (side: Side) => {
+      const { tried, acts, result, forget } = await this.scout.try(pathTo(start), script, side);
+      const path = pathTo({ ...start, steps: [...start.steps, ...acts.map(({ step }) => tentative(step))] });
+      return { tried: { ...tried, path, writes: true }, worked: works(result), result, forget };
+    };
+    const { tried, worked, result, forget } = await once('head');
+    const isBroken = (tried.page?.status ?? 0) >= 500 || tried.capture?.console.some(({ uncaught }) => uncaught);
+    if (!worked && tried.hasTrouble && isBroken) this.troubled.push(tried);
+    else if (!worked) forget();
+    return { attempt: { tried, again: once }, result };
+  }
+
+  /** A login is saved only from a sound page. */
+  async #leave(actor: Actor, landing: PageControls | undefined): Promise<void> {
+    const [url = '/'] = this.scout.context.routes;
+    if (landing?.status === 404) await actor.act({ step: { action: 'navigate', url } });
+  }
+
+  async #signIn(door: Door, account: Account, isGiven: boolean, before: Attempt[] = []) {
+    const user = userOf(account);
+    const label = `${door.label} → sign in as ${user}`;
+    if (
+      this.sessions.some((one) => one.user === user && (isGiven || one.entry.at(-1)?.tried.path.start.label === label))
+    )
+      return undefined;
+    if (isGiven) this.scout.context.player.exempt.push(label);
+    const start = { label, steps: door.steps, saveState: `looksee-account-${++this.#states}` };
+    const script = async (actor: Actor) => {
+      const outcome = await signIn(actor, account);
+      await this.#leave(actor, outcome?.landing);
+      return outcome;
+    };
+    const { attempt, result } = await this.#attempt(start, script, (outcome) => Boolean(outcome?.landing));
+    if (result?.landing) return this.#keep(user, [...before, attempt], isGiven);
+    if (result) this.#refusals.push({ entry: [...before, attempt], said: result.said });
+    return undefined;
+  }
+
+  async #keep(user: string, entry: Attempt[], isGiven: boolean): Promise<SignedIn | undefined> {
+    const { page: landing, path } = (entry.at(-1) as Attempt).tried;
+    if (!landing) return undefined;
+    const session: SignedIn = { user, useState: path.start.saveState, entry, landing, isGiven };
+    if (!(await this.holds(session))) session.useState = undefined;
+    return this.#add(session);
+  }
+
+  #add(session: SignedIn): SignedIn {
+    this.sessions.push(session);
+    this.scout.context.tracker.obstacles.signedInAs(session.user);
+    return session;
+  }
+
+  async #signUp(door: Door | undefined): Promise<SignedIn | undefined> {
+    const offer = this.doors.pageWith(signUpForm) ?? this.doors.pageWith(signUpButton);
+    if (!offer || this.#hasSignedUp) return undefined;
+    this.#hasSignedUp = true;
+    const start = {
+      label: `${offer.label} → sign up`,
+      steps: offer.steps,
+      saveState: `looksee-account-${++this.#states}`,
+    };
+    const { attempt, result } = await this.#attempt(start, signUp, Boolean);
+    if (!result) return undefined;
+    const signedIn = door && (await this.#signIn(door, result.account, false, [attempt]));
+    return signedIn ?? (result.landing && this.#keep(userOf(result.account), [attempt], false));
+  }
+
+  async *#saved(door: Door): AsyncGenerator<SignedIn> {
+    for (const name of await new SavedLogins(this.scout.context.runner.project.workDir).names()) {
+      if (this.sessions.some(({ useState }) => useState === name)) continue;
+      const session = { user: `the login "${name}"`, useState: name, entry: [], isGiven: true };
+      const { tried, forget } = await this.scout.try(
+        pathTo(visit(door.guards ?? this.scout.context.routes[0] ?? '/', session)),
+      );
+      forget();
+      if (!tried.page || !tried.isWhole || asksToSignIn(tried.page) || offersSignIn(tried.page)) continue;
+      yield this.#add({ ...session, landing: tried.page });
+    }
+  }
+
+  #wantsMore(): boolean {
+    return !this.scout.stoppedBy && (this.sessions.length === 0 || !this.scout.context.tracker.isSatisfied());
+  }
+
+  async *#through(door: Door): AsyncGenerator<SignedIn | undefined> {
+    const { config, tracker, player, reaches } = this.scout.context;
+    if (reaches) yield* this.#saved(door);
+    for (const account of configuredAccounts(config)) yield await this.#signIn(door, account, true);
+    if (!reaches || !player.data.mayWrite) return;
+    this.#found ??= await foundAccounts(tracker, player.data);
+    const shown = findAccounts(new Map([['README', door.page.text.join('\n')]]));
+    const fits = ({ email, name }: Account) => (door.asksUser ? (email ?? name) : true);
+    const refused = this.#refusals.length;
+    for (const account of [...shown, ...this.#found].filter(fits).slice(0, 2 * LIMITS.refusedAccounts.value)) {
+      const hasEnough = this.sessions.length >= LIMITS.signedInAccounts.value;
+      if (!this.#wantsMore() || hasEnough || this.#refusals.length - refused >= LIMITS.refusedAccounts.value) break;
+      if (player.data.mayWrite) yield await this.#signIn(door, account, false);
+    }
+    if (this.sessions.length === 0 && this.#wantsMore() && player.data.mayWrite) yield await this.#signUp(door);
+  }
+
+  /** Tries the doors that have not been tried, and yields each account that gets in. */
+  async *open(): AsyncGenerator<SignedIn> {
+    const { player, reaches } = this.scout.context;
+    for (let door = this.doors.next(); door && this.#wantsMore(); door = this.doors.next()) {
+      if (door.isButton && this.sessions.length > 0) continue;
+      for await (const session of this.#through(door)) if (session) yield session;
+    }
+    const mayJoin = reaches && this.sessions.length === 0 && player.data.mayWrite && this.#wantsMore();
+    const newcomer = mayJoin && (await this.#signUp(this.doors.first));
+    if (newcomer) yield newcomer;
+  }
+
+  seemsSignedOut({ landing }: SignedIn, page: PageControls | undefined): boolean {
+    return page !== undefined && (asksToSignIn(page) || (offersSignIn(page) && !offersSignIn(landing)));
+  }
+
+  /** Whether the account's login still opens the page that signing in led to. */
+  async holds(session: SignedIn): Promise<boolean> {
+    const { tried, forget } = await this.scout.try(pathTo(visit(session.landing.route, session)));
+    forget();
+    return !this.seemsSignedOut(session, tried.page);
+  }
+
+  /** Signs in once more, on fresh data if a path has done away with the account. Resolves to whether it took that. */
+  async renew({ entry }: SignedIn): Promise<boolean> {
+    if ((await entry.at(-1)?.again('head'))?.worked !== false) return false;
+    this.scout.startAfresh('head');
+    for (const { again } of this.sessions.flatMap((one) => one.entry)) await again('head');
+    return true;
+  }
+
+  /** Each path of the entries by its label, as the base needs it played. */
+  async entriesOnBase(): Promise<Map<string, TriedPath>> {
+    const entries = new Map<string, TriedPath>();
+    this.scout.startAfresh('base');
+    for (const { again } of this.sessions.flatMap(({ entry }) => entry)) {
+      const { tried, worked } = await again('base');
+      if (worked) entries.set(labelOf(tried.path), tried);
+    }
+    return entries;
+  }
+
+  async #letsIn(side: Side, { entry }: Refusal): Promise<boolean> {
+    // Earlier refusals may have locked the account.
+    if (entry.length > 1 || side === 'head') this.scout.startAfresh(side);
+    for (const { again } of entry) if (!(await again(side)).worked) return false;
+    return true;
+  }
+
+  /** Looks for an account that the base lets in and the head does not. This ends the head's sessions. */
+  async broken(): Promise<{ finding: Finding; entry: TriedPath[] } | undefined> {
+    for (const refusal of this.#refusals.splice(0)) {
+      if (!(await this.#letsIn('base', refusal))) continue;
+      const forget = this.scout.context.tracker.ledger?.checkpoint();
+      const entry = refusal.entry.map(({ tried }) => tried);
+      // A sign-in that is not the user's own is tried twice. On their data, a second refusal could lock it.
+      if (this.scout.context.player.data.mayWrite && (await this.#letsIn('head', refusal))) {
+        forget?.();
+        continue;
+      }
+      const { path, page } = entry.at(-1) as TriedPath;
+      const said = refusal.said ? `, which says "${clip(oneLine(refusal.said), 120)}"` : '';
+      const finding: Finding = {
+        code: 'sign_in_broken',
+        blocking: true,
+        flow: labelOf(path),
+        summary: `Signing in works on the base, and on the head ends at ${clip(pathnameOf(page?.route ?? 'no page'), 80)}${said}.`,
+        hint: 'Fix the sign-in. If this account is meant to be refused, a person can run `verify --accept`.',
+        digest: hashJson('sign_in_broken', labelOf(path)),
+      };
+      return { finding, entry };
+    }
+    return undefined;
+  }
+}
