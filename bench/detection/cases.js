@@ -8,11 +8,12 @@ import { formatting } from './rules/formatting.js';
 import { handlers } from './rules/handlers.js';
 import { refactors } from './rules/refactors.js';
 import { renames } from './rules/renames.js';
+import { serverRefactors, servers } from './rules/servers.js';
 import { parseSource } from './source.js';
 
 /** A rule takes a parsed file and all of the app's. It gives its changes, each an edit or a list of edits. */
-export const FAULTS = { handlers, conditions, routes, requests, styles, text };
-export const HARMLESS = { renames, formatting, refactors };
+export const FAULTS = { handlers, conditions, routes, requests, styles, text, servers };
+export const HARMLESS = { renames, formatting, refactors: { ...refactors, ...serverRefactors } };
 
 /** `files` maps each of the app's own source files to its text. */
 export function casesOf(app, files) {
@@ -40,17 +41,33 @@ function groups(items, key) {
 
 /** The first of each list, then the second of each, and so on. */
 function inTurn(lists) {
-  const longest = Math.max(...lists.map(({ length }) => length));
+  const longest = Math.max(0, ...lists.map(({ length }) => length));
   return Array.from({ length: longest }, (_, index) => lists.flatMap((list) => list[index] ?? [])).flat();
+}
+
+const shuffled = (cases, seed) =>
+  cases
+    .map((one) => [createHash('sha256').update(`${seed} ${one.id}`).digest('hex'), one])
+    .sort(([one], [other]) => (one < other ? -1 : 1))
+    .map(([, one]) => one);
+
+/** From each app, so many faults and so many harmless cases. Their kinds take turns. */
+export function samplePerApp(cases, seed, { faults, harmless }) {
+  return groups(shuffled(cases, seed), 'app').flatMap((ofApp) => {
+    const drawn = (kinds, count) => {
+      const byKind = groups(
+        ofApp.filter(({ kind }) => kind in kinds),
+        'kind',
+      );
+      return inTurn(byKind.map((ofKind) => inTurn(groups(ofKind, 'rule')))).slice(0, count);
+    };
+    return [...drawn(FAULTS, faults), ...drawn(HARMLESS, harmless)];
+  });
 }
 
 /** Up to `quotaOf(case)` cases of each kind from each app. Its rules take turns, so that none crowds out another. */
 export function sample(cases, seed, quotaOf) {
-  const shuffled = cases
-    .map((one) => [createHash('sha256').update(`${seed} ${one.id}`).digest('hex'), one])
-    .sort(([one], [other]) => (one < other ? -1 : 1))
-    .map(([, one]) => one);
-  return groups(shuffled, 'kind').flatMap((ofKind) =>
+  return groups(shuffled(cases, seed), 'kind').flatMap((ofKind) =>
     groups(ofKind, 'app').flatMap((ofApp) => inTurn(groups(ofApp, 'rule')).slice(0, quotaOf(ofApp[0]))),
   );
 }

@@ -9,7 +9,7 @@ export function applyEdits(text, edits) {
 
 /** The words of a piece of text, each with its place. Entities, tags and a template's placeholders hold none. */
 export function wordsOf({ start, value }) {
-  return [...value.matchAll(/\{\{.*?\}\}|&#?\w+;|<[^>]*>|\\.|[:#]\w+|([A-Za-z]{3,})/gs)]
+  return [...value.matchAll(/\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|&#?\w+;|<[^>]*>|\\.|[:#]\w+|([A-Za-z]{3,})/gs)]
     .filter(([, word]) => word)
     .map(({ 0: word, index }) => ({ start: start + index, end: start + index + word.length, value: word }));
 }

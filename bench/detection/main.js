@@ -6,7 +6,8 @@ import path from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { ROOT } from '../workspace.js';
 import { APPS } from './apps/index.js';
-import { casesOf, FAULTS, HARMLESS, sample } from './cases.js';
+import { casesOf, FAULTS, HARMLESS, sample, samplePerApp } from './cases.js';
+import { appInCheckout } from './checkout.js';
 import { looksee, Project } from './project.js';
 import { report } from './report.js';
 import { runProgram } from './run-program.js';
@@ -26,6 +27,9 @@ const program = new Command('npm run bench:detection --')
   .addOption(some('--app <names...>', 'only these apps', Object.keys(APPS)))
   .addOption(some('--kind <kinds...>', 'only these kinds of change', Object.keys({ ...FAULTS, ...HARMLESS })))
   .addOption(some('--mode <modes...>', 'with flows, or bare of them', MODES))
+  .option('--folder <folders...>', 'take these git checkouts as the apps, with no flows and no configuration')
+  .option('--faults <n>', 'how many faults to draw from each checkout', count, 10)
+  .option('--harmless <n>', 'how many harmless changes to draw from each checkout', count, 5)
   .option('--only <ids...>', 'run these cases afresh, in the sample or not, and print their answers')
   .option('--seed <text>', 'what draws the sample', PUBLISHED_SEED)
   .option('--per-kind <n>', 'at most this many changes of each kind from each app', count)
@@ -35,14 +39,23 @@ const program = new Command('npm run bench:detection --')
 const options = program.opts();
 
 const folders = {};
-for (const app of Object.values(APPS)) folders[app.name] = await scaffold(app);
-const all = Object.values(APPS).flatMap((app) => casesOf(app.name, sourcesOf(app, folders[app.name])));
+async function scaffolded(app) {
+  folders[app.name] = await scaffold(app);
+  return { app, files: sourcesOf(app, folders[app.name]) };
+}
+const wanted = options.app.map((name) => APPS[name]);
+const loaded = await Promise.all(options.folder?.map(appInCheckout) ?? wanted.map(scaffolded));
+const apps = Object.fromEntries(loaded.map(({ app }) => [app.name, app]));
+const all = loaded.flatMap(({ app, files }) => casesOf(app.name, files));
 const named = (id) => all.find((one) => one.id === id) ?? program.error(`There is no case ${id}.`);
 const quotaOf = ({ app, kind }) =>
   Math.min(options.perKind ?? Infinity, (APPS[app].perKind ?? PER_KIND)[kind in FAULTS ? 'fault' : 'harmless']);
-const runs = (options.only?.map(named) ?? sample(all, options.seed, quotaOf))
-  .filter(({ app, kind }) => options.app.includes(app) && options.kind.includes(kind))
-  .flatMap((change) => options.mode.map((mode) => ({ ...change, mode })));
+const ofKinds = all.filter(({ kind }) => options.kind.includes(kind));
+const drawn = () =>
+  options.folder ? samplePerApp(ofKinds, options.seed, options) : sample(ofKinds, options.seed, quotaOf);
+const runs = (options.only?.map(named) ?? drawn()).flatMap((change) =>
+  (options.folder ? ['bare'] : options.mode).map((mode) => ({ ...change, mode })),
+);
 
 // Uncommitted edits get a commit of their own, so that their results never pass for those of HEAD.
 const git = async (...args) => (await runProgram('git', args, { cwd: ROOT })).stdout.trim();
@@ -54,7 +67,7 @@ const results = new Map(stored.map((line) => JSON.parse(line)).map((result) => [
 
 const pending = runs.filter((run) => !results.has(keyOf(run)));
 // A batch pays for one project's set-up, and is what jobs share out.
-const batches = Object.keys(APPS)
+const batches = Object.keys(apps)
   .flatMap((app) => MODES.map((mode) => pending.filter((run) => run.app === app && run.mode === mode)))
   .filter(({ length }) => length > 0)
   .sort((one, other) => other.length - one.length);
@@ -64,7 +77,11 @@ process.on('SIGINT', () => (isStopping = true));
 
 async function runBatch(home, batch) {
   const [{ app, mode }] = batch;
-  const project = await Project.create(home, APPS[app], folders[app], mode);
+  // One app that does not start is no reason to leave the others untried.
+  const project = await Project.create(home, apps[app], folders[app], mode).catch(({ message }) =>
+    console.error(message),
+  );
+  if (!project) return;
   for (const { edited, ...run } of batch) {
     const result = { formatVersion: 1, ...run, ...(await project.verify({ file: run.file, edited })) };
     if (isStopping) return;

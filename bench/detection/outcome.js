@@ -20,6 +20,7 @@ export function outcomeOf({ verdict, findings = [], defects = [], coverage }) {
   const isUnseen = defects.length > 0 && defects.every(({ code }) => code === 'change_unseen');
   if (verdict !== 'passed' && !isUnseen) return 'unverified';
   if (findings.some(({ code }) => VISIBLE.has(code))) return 'changed';
+  if (isUnseen) return 'unseen';
   if (coverage?.unexercised.length) return 'unexercised';
   return coverage?.unmeasured.length ? 'unmeasured' : 'silent';
 }

@@ -28,19 +28,24 @@ export class Project {
   /** Commits the app, and has a change of nothing pass quietly, which also warms the daemon and the caches. */
   static async create(home, app, scaffolded, mode) {
     const project = new Project(home, app, mode);
-    fs.cpSync(scaffolded, project.folder, { recursive: true });
-    const config = { ...SETTINGS, runbook: app.runbook, ...(mode === 'flows' && app.withFlows) };
-    project.write('.gitignore', 'node_modules\ndist\n.looksee\n');
-    project.write('looksee.config.json', JSON.stringify(config, null, 2));
-    for (const [file, text] of Object.entries(app.fixtures ?? {})) project.write(file, text);
-    await project.git('init', '--initial-branch=main');
-    await project.git('add', '--all');
-    await project.git(...IDENTITY, 'commit', '--message', 'Start');
-
-    const control = await project.verify({ file: '.gitignore', edited: 'node_modules\ndist\n.looksee\n*.log\n' });
+    await (app.checkout ? project.git('clone', '--quiet', app.checkout, '.') : project.#commit(app, scaffolded, mode));
+    const ignoring = path.join(project.folder, '.gitignore');
+    const edited = `${fs.existsSync(ignoring) ? fs.readFileSync(ignoring, 'utf8') : ''}\n*.log\n`;
+    const control = await project.verify({ file: '.gitignore', edited });
     if (!['silent', 'unmeasured'].includes(control.outcome))
       throw new Error(`${app.name} does not pass unchanged (${mode}): ${JSON.stringify(control.answer, null, 2)}`);
     return project;
+  }
+
+  async #commit(app, scaffolded, mode) {
+    fs.cpSync(scaffolded, this.folder, { recursive: true });
+    const config = { ...SETTINGS, runbook: app.runbook, ...(mode === 'flows' && app.withFlows) };
+    this.write('.gitignore', 'node_modules\ndist\n.looksee\n');
+    this.write('looksee.config.json', JSON.stringify(config, null, 2));
+    for (const [file, text] of Object.entries(app.fixtures ?? {})) this.write(file, text);
+    await this.git('init', '--initial-branch=main');
+    await this.git('add', '--all');
+    await this.git(...IDENTITY, 'commit', '--message', 'Start');
   }
 
   git(...args) {
@@ -59,7 +64,7 @@ export class Project {
     const startedAt = performance.now();
     const { stdout, stderr } = await looksee(this.home, ['verify'], this.folder);
     const durationMs = performance.now() - startedAt;
-    await this.git('checkout', '--', file);
+    await this.git('checkout', '--', file).catch(() => fs.rmSync(path.join(this.folder, file)));
     const answer = stdout.startsWith('{') ? JSON.parse(stdout) : { stderr };
     return { outcome: outcomeOf(answer), ms: Math.round(durationMs), diff: diff.slice(diff.indexOf('@@')), answer };
   }

@@ -1,7 +1,13 @@
 import { median } from '../measure.js';
 import { FAULTS, HARMLESS } from './cases.js';
 
-const COLUMNS = { changed: 'changed', unexercised: 'unexercised', unmeasured: 'unmeasured', unverified: 'unverified' };
+const COLUMNS = {
+  changed: 'changed',
+  unseen: 'unseen',
+  unexercised: 'unexercised',
+  unmeasured: 'unmeasured',
+  unverified: 'unverified',
+};
 const SECTIONS = [
   { title: 'Faults', kinds: FAULTS, columns: { failed: 'failed', ...COLUMNS, silent: 'silent miss' } },
   { title: 'Harmless changes', kinds: HARMLESS, columns: { failed: 'false alarm', ...COLUMNS, silent: 'quiet pass' } },

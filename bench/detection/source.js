@@ -1,5 +1,4 @@
 // Parses a script, a style sheet or a page into the lists that rules look through.
-import path from 'node:path';
 import { parseSync, visitorKeys } from 'oxc-parser';
 import { parse as parsePage } from 'parse5';
 import postcss from 'postcss';
@@ -68,7 +67,14 @@ function page(text) {
 /** Every list is there for every kind of file, and every item in one but `tags` has a `start` and an `end`. */
 export function parseSource(file, text) {
   const empty = { nodes: [], attributes: [], texts: [], tags: [], styleRules: [], declarations: [] };
-  const parse = { '.css': sheet, '.html': page }[path.extname(file)];
+  const isTemplate = /\.(?:html|ejs|hbs|erb|njk)$/.test(file);
+  const parse = isTemplate
+    ? page
+    : file.endsWith('.css')
+      ? sheet
+      : /\.[cm]?[jt]sx?$/.test(file)
+        ? undefined
+        : () => ({});
   const slice = ({ start, end }) => text.slice(start, end);
   return { file, text, slice, ...empty, ...(parse ? parse(text) : script(file, text)) };
 }

@@ -3,6 +3,7 @@ import type { CoverageSink } from './coverage.ts';
 import type { MailReader } from './mail.ts';
 import type { WindowScreenshot } from './photograph.ts';
 import type { Runbook } from './runbook.ts';
+import type { SuiteOrder, SuiteResult } from './suite.ts';
 
 /** One state of the repository's files. */
 export interface Revision {
@@ -93,6 +94,7 @@ export interface ServerControl {
   seal(): Promise<AsyncDisposable>;
   /** Waits a while for these to be answered better, and says whether any is. */
   awaitAnswers(requests: EarlyRequest[]): Promise<boolean>;
+  runSuite(order: SuiteOrder): Promise<SuiteResult>;
   pause(): Promise<void>;
   /** Starts the servers again after `pause`, and resolves to why that failed. */
   resume(): Promise<StartFailure | undefined>;

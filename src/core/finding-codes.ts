@@ -80,8 +80,9 @@ export const FINDING_CODES = {
     'An account that the base lets in cannot sign in on the head.',
     'Fix the sign-in. A person can accept it, if that is meant.',
   ),
+  test_failed: regression("One of the project's own tests passes on the base and fails on the head.", 'Fix the app.'),
   flow_weakened: regression(
-    'The change edits, skips or removes a flow or a criterion whose old version fails on the head.',
+    'The change edits, skips or removes a flow, a test or a criterion whose old version fails on the head.',
     'Restore it and fix the app, or have a person accept the edit.',
   ),
 

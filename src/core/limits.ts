@@ -33,6 +33,11 @@ export const LIMITS = {
   reachTries: { value: 48, about: 'Paths that `verify` tries towards changed code that has not run.' },
   reachDepth: { value: 8, about: 'Controls in a row on such a path.' },
   reachMs: { value: 45_000, about: 'Time for trying those paths, in ms.' },
+  suiteFiles: {
+    value: 6,
+    about: "Files of the project's own Playwright tests that `verify` runs, besides edited ones.",
+  },
+  suiteMs: { value: 180_000, about: 'Time for one run of those on one side, in ms.' },
   signedInAccounts: { value: 3, about: 'Accounts from the project that `verify` signs in to.' },
   refusedAccounts: { value: 6, about: 'Such accounts that a sign-in may refuse before `verify` stops trying it.' },
   coveredFileBytes: {

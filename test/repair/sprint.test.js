@@ -205,7 +205,7 @@ test('a lane whose check is cancelled is checked again, and not merged unseen', 
       .join()
       .match(/exec_\w+/)[0];
   const id = await vi.waitFor(firstRun, { timeout: 60_000, interval: 20 });
-  await vi.waitFor(() => read(shop.cwd, `.looksee/runs/${id}/run.json`), { interval: 20 });
+  await vi.waitFor(() => read(shop.cwd, `.looksee/runs/${id}/run.json`), { timeout: 60_000, interval: 20 });
   expect(await cancelHere(id, makeContext(shop.cwd))).toBe(true);
   const { json } = await finished;
   expect([statuses(json), shop.prompt('broken', 2)]).toEqual([['broken failed 3'], expect.stringContaining('text_')]);

@@ -5,7 +5,7 @@ import { getProxyForUrl } from 'proxy-from-env';
 import type { BrowserRoute } from '../../core/change.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { connectLoopback } from '../../host/ports.ts';
-import { serveLoopback } from '../../host/tcp-proxy.ts';
+import { type LoopbackServer, serveLoopback } from '../../host/tcp-proxy.ts';
 import type { PortMap } from './port-map.ts';
 import { isLoopback } from './protocol.ts';
 
@@ -42,7 +42,7 @@ async function connectOutside(host: string, port: number): Promise<net.Socket | 
 }
 
 /** Leads a browser from the public ports to this side's real ones. */
-export async function openBrowserProxy(ports: PortMap): Promise<Disposable & { proxy: BrowserRoute['proxy'] }> {
+export async function openBrowserProxy(ports: PortMap): Promise<LoopbackServer & { proxy: BrowserRoute['proxy'] }> {
   const connect = async ({ host, port }: ReturnType<typeof destination>) => {
     if (!isLoopback(host)) return connectOutside(host, port);
     const real = await ports.realOf(port);

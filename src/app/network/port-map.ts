@@ -60,8 +60,16 @@ export class PortMap {
     await this.lead(publicPort, this.#assigned.get(publicPort) as string);
   }
 
-  catchMail(port: number): Promise<void> {
-    return this.#setRules({ given: [...this.#rules.given, port], mail: { port, usualPorts: MAIL_PORTS } });
+  /** Lets the side's processes connect to a port at which Looksee itself serves them. */
+  async admit(port: number): Promise<void> {
+    const others = (ports: number[]) => ports.filter((one) => one !== port);
+    await this.#setRules({ given: [...others(this.#rules.given), port] });
+    await this.#setForeign(others(this.#rules.foreign));
+  }
+
+  async catchMail(port: number): Promise<void> {
+    await this.admit(port);
+    await this.#setRules({ mail: { port, usualPorts: MAIL_PORTS } });
   }
 
   /** Leads a public port to where its server turned out to listen. */

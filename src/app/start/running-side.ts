@@ -129,12 +129,18 @@ export class RunningSide implements AsyncDisposable {
     await lineCoverage?.take();
     const page = await this.#start();
     const { url, sharedPort } = this.#addressOf(page);
+    const browserProxy = held.use(await openBrowserProxy(ports));
+    const route = { proxy: browserProxy.proxy, publicPorts: this.#publicPorts };
     const servers: ServerControl = {
       sharedPort,
       ports: () => ports.entries(),
       data: () => this.#data(),
       seal: async () => ports.seal(await commands.pids(), { barsClients: true }),
       awaitAnswers: (requests) => this.#late.wait(requests),
+      runSuite: async (order) => {
+        await ports.admit(browserProxy.port);
+        return (await import('../suite/playwright-suite.ts')).runSuite(this.#side, { url: url.origin, route }, order);
+      },
       pause: () => this.#pause(),
       resume: () => this.#resume(),
       restore: () => this.#restore(),
@@ -144,7 +150,7 @@ export class RunningSide implements AsyncDisposable {
       ...common,
       url: url.origin,
       home: runbook.serve.home ?? (isFirstPage ? url.pathname + url.search : undefined),
-      route: { proxy: held.use(await openBrowserProxy(ports)).proxy, publicPorts: this.#publicPorts },
+      route,
       isRunning: () => this.#servers.isRunning(),
       servers,
     };

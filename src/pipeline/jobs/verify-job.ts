@@ -21,6 +21,7 @@ import { checksSomething, hasFlows, Planner } from '../verify/plan/planner.ts';
 import { checkSaveFlow } from '../verify/reach/save-path.ts';
 import { runVerification, type Verification } from '../verify/run-verification.ts';
 import { builtSides, givenSides } from '../verify/sides/sides.ts';
+import { TEST_FILE } from '../verify/suite/near-tests.ts';
 import { givenUrls, outsideAppAt } from './pin.ts';
 
 type QueuedVerify = QueuedRequest & { kind: 'verify' };
@@ -31,6 +32,19 @@ async function sourceDigest(context: Context, { base, head }: Change): Promise<s
   return edits === undefined
     ? undefined
     : hashJson(edits.split('\n').filter((line) => !line.includes(ACCEPTANCES_NAME)));
+}
+
+async function testsOnBase(
+  context: Context,
+  change: Change | undefined,
+  changed: string[],
+): Promise<Map<string, string>> {
+  const tests = new Map<string, string>();
+  for (const file of changed.filter((one) => TEST_FILE.test(one) && !one.startsWith('../'))) {
+    const text = change?.base && (await readFileAt(context, change, change.base, file));
+    if (text) tests.set(file, text);
+  }
+  return tests;
 }
 
 async function findFfmpeg({ env }: Context): Promise<string> {
@@ -77,7 +91,7 @@ export async function verifyJob(order: QueuedVerify, pin: PinnedInputs, context:
   const planner = new Planner(project, request, env);
   const plan = checksSomething(config) || request.flow ? planner.plan(config, request.flow) : undefined;
   const first = plan ?? planner.routes(config, ['/']);
-  const changedRoutes = change ? routesOfFiles(await changedFiles(context, change)) : [];
+  const changed = change ? await changedFiles(context, change) : [];
   const accepting = await readAcceptances(order, change, project, context);
   const tracker = await CoverageTracker.open(context, change, async (found) =>
     change ? (baseConfig?.outsideApp ?? []) : outsideAppAt(context, project, found, request),
@@ -95,8 +109,9 @@ export async function verifyJob(order: QueuedVerify, pin: PinnedInputs, context:
     planner,
     plan,
     versions: planner.versions(baseConfig, plan),
-    routes: [new URL(urls?.head ?? first.baseUrl).pathname, ...changedRoutes],
+    routes: [new URL(urls?.head ?? first.baseUrl).pathname, ...routesOfFiles(changed)],
     crawls: !hasFlows(config) && !request.flow,
+    oldTests: await testsOnBase(context, change, changed),
     isNarrowed: request.flow !== undefined,
     reaches,
     saveFlow,

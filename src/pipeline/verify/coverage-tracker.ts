@@ -153,6 +153,12 @@ export class CoverageTracker {
     return this.#unrunUnits(this.files()).map(({ changed, name }) => `${changed.source.file} ${name ?? ''}`.trim());
   }
 
+  /** The changed files' names, and the lines around each change. */
+  changedText(): string {
+    const files = this.ledger?.files ?? [];
+    return files.flatMap(({ source, hunks }) => [source.file, ...hunks.flat().map(({ text }) => text)]).join('\n');
+  }
+
   /** Grows as more of the change is seen. */
   progress(): number {
     return this.files().reduce((sum, file) => sum + file.executed.length - (file.unseen?.lines.length ?? 0), 0);

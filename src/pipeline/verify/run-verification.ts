@@ -23,6 +23,7 @@ import { callsNobody, excusedByLack, withCause } from './sides/missing-servers.t
 import { SidePlayer } from './sides/side-player.ts';
 import type { Sides } from './sides/sides.ts';
 import { answerBasicAuth } from './sign-in/basic-auth.ts';
+import { checkSuite } from './suite/check-suite.ts';
 
 export interface Verification
   extends Pick<VerifyRequest, 'criteria' | 'saveFlow'>,
@@ -38,6 +39,8 @@ export interface Verification
   routes: string[];
   /** Set for a project with no flows. */
   crawls: boolean;
+  /** The base's text of each test file that the change edits or removes. */
+  oldTests: Map<string, string>;
   /** Set where `--flow` narrows the run to some flows. */
   isNarrowed: boolean;
   /** Whether controls are tried in search of the changed code. */
@@ -84,7 +87,7 @@ const isFinal = ({ blocking, preexisting, digest }: Finding) => blocking && !pre
  * 3. `findWeakened` plays the base's version of each edited flow on the head.
  * 4. `compare` compares the screens, and captures again those that differ.
  * 5. `incompleteness` tells whether only a part of the app ran.
- * 6. `reachChange` signs in, and tries controls that may lead to the changed code that has not run.
+ * 6. `checkSuite` runs the project's own tests, and `reachChange` signs in and tries controls that may lead to the changed code that has not run.
  * 7. `findings` says what the cells show. This happens even if a step above throws: a real failure outranks that.
  * 8. `newFlaws` and `judgeCoverage` add what is visibly wrong, and what of the change was not seen.
  */
@@ -124,8 +127,12 @@ async function* checkPages(runner: Runner, sides: Sides, verification: Verificat
     incomplete = await comparer.incompleteness();
     // The author of a change that has failed for good need not wait for a search.
     const isSettled = !verification.saveFlow && !verification.paths && (await comparer.findings()).some(isFinal);
-    if (explores && !comparer.noBase && !player.headCrash && !isSettled && !incomplete)
-      reached = yield* reachChange(context);
+    if (explores && !comparer.noBase && !player.headCrash && !isSettled && !incomplete) {
+      const runsSuite = verification.reaches && !verification.isNarrowed;
+      const { paths = [], ...ofSuite } = runsSuite ? await checkSuite(context, verification.oldTests) : {};
+      yield ofSuite;
+      reached = yield* reachChange(context, paths);
+    }
   } finally {
     const { noBase } = comparer;
     const found = await comparer.findings();

@@ -93,6 +93,10 @@ export function actionables(
     const [role, name, form, kind] = [roleOf(element), nameOf(element), forms[index], kindOf(element)];
     const selectors = selectorsFor(element, role, name);
     const position = selectors.at(-1) as string;
+    // A field's name outlasts a new label.
+    const lasting = selectors.filter(
+      (one) => !element.matches(FIELDS) || !one.startsWith('role=') || !element.matches('[name]:not([type=radio])'),
+    );
     const row = rowHiding(element);
     // An icon font draws private characters, which say nothing in a report.
     const words = (name || (element.matches(FIELDS) ? '' : (element.textContent ?? ''))).replace(/\p{Co}/gu, '');
@@ -100,7 +104,7 @@ export function actionables(
       kind,
       role: role || element.localName,
       name: squeeze(words.trim() || (element.getAttribute('title') ?? '')).slice(0, 60),
-      selector: selectors.find((one) => !hasRandomId(one) && isOnly(one, element)) ?? position,
+      selector: lasting.find((one) => !hasRandomId(one) && isOnly(one, element)) ?? position,
       position,
       words: [...wordsOf(element), ...(form?.localName === 'form' ? wordsOf(form) : [])],
       listeners: lineage(element).flatMap((one) =>

@@ -1,3 +1,4 @@
+import { getRole } from 'dom-accessibility-api';
 import { DEV_TOOL_ELEMENTS } from '../../../core/dev-tools.ts';
 import { hasRandomId } from '../../../core/random-ids.ts';
 import { checkedState, fieldType, whyDisabled } from './controls.ts';
@@ -55,9 +56,9 @@ function lineSelectors(element: Element): string[] {
 
 export function selectorsFor(element: Element, role: string, name: string): string[] {
   const { localName } = element;
-  // ARIA has no role "password", so no selector finds one.
+  // An input that ARIA has no role for goes by its type, by which no selector finds it.
   const byName =
-    role && role !== 'password' && name && name.length <= 60 ? [`role=${role}[name=${JSON.stringify(name)}]`] : [];
+    getRole(element) && role && name && name.length <= 60 ? [`role=${role}[name=${JSON.stringify(name)}]`] : [];
   const byLine = lineSelectors(element);
   return [
     ...attributeSelector(element, 'data-testid'),

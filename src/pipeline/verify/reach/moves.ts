@@ -53,7 +53,9 @@ function waysWith(control: Control, page: Control[]): Way[] {
   const wanted = fields.filter(wantsFilling);
   // A form that has nothing else to fill in is there for its boxes.
   const boxes = sendsTo === undefined ? [] : fields.filter(({ kind, isBlank }) => kind === 'checkbox' && isBlank);
-  const filling = (boxes.length > 0 && fields.every(({ kind }) => kind === 'checkbox') ? boxes.slice(0, 5) : wanted).map((one) => fill(one));
+  const filling = (
+    boxes.length > 0 && fields.every(({ kind }) => kind === 'checkbox') ? boxes.slice(0, 5) : wanted
+  ).map((one) => fill(one));
   const click = actOn(control, { action: 'click', promptText: 'Sample text' });
   if (shownBy) {
     const row = { ...control, selector: shownBy, position: shownBy };
@@ -87,7 +89,8 @@ export function movesOn(controls: Control[]): ControlMove[] {
     // A form's button sends it too, so its fields need no turn of their own unless they listen.
     const isPassive =
       !/^(?:button|link)$/.test(kind) && hasButton(control) && listeners.every(({ type }) => type === 'submit');
-    const isBesideSubmit = kind === 'button' && sendsTo === undefined && page.some((one) => one.form === form && one.sendsTo !== undefined);
+    const isBesideSubmit =
+      kind === 'button' && sendsTo === undefined && page.some((one) => one.form === form && one.sendsTo !== undefined);
     // Each step of a wizard has the same button, and other fields.
     const fields = kind === 'button' && form !== undefined ? fieldsOf(page, form).map(({ rules }) => rules?.key) : [];
     const place = position.replace(/:nth-of-type\(\d+\)/g, '');
@@ -98,7 +101,10 @@ export function movesOn(controls: Control[]): ControlMove[] {
       acts,
       kind: `${verb} ${withoutRandomIds(identity).replace(/\d+/g, '0')}`,
       // What a link such as "Log out" does would stand in the way of later paths.
-      rarity: index + Number(isBesideSubmit) + (isPassive || control.shownBy || (href && addressMayWrite(href, name)) ? 2 : 0),
+      rarity:
+        index +
+        Number(isBesideSubmit) +
+        (isPassive || control.shownBy || (href && addressMayWrite(href, name)) ? 2 : 0),
       sendsForm: SENDING.test(verb),
     }));
   });

@@ -11,6 +11,8 @@ export interface PathStart extends Pick<Flow, 'useState' | 'saveState' | 'mocks'
   route?: string;
   /** The account that it is signed in to, if `verify` has done that. */
   user?: string;
+  /** What it stores in the browser stays out of the login that it starts from. */
+  keepsLogin?: boolean;
 }
 
 export interface SearchPath {
@@ -41,13 +43,13 @@ export const tentative = (step: Step): Step =>
 
 /** The path as a flow in which a control that one side lacks is passed over. */
 export function pathAsFlow(path: SearchPath, { byPosition = false } = {}): Flow {
-  const { steps, useState, saveState, mocks, dialog, user } = path.start;
+  const { steps, useState, saveState, mocks, dialog, user, keepsLogin } = path.start;
   const tried = actsOf(path).map(({ step, on }) => (byPosition && on ? { ...step, selector: on.position } : step));
   return {
     useState,
     saveState,
     // Each path finds the account as signing in left it, whatever the path before has stored in the browser.
-    refreshState: user ? false : undefined,
+    refreshState: user || keepsLogin ? false : undefined,
     mocks,
     dialog,
     id: labelOf(path),

@@ -2,7 +2,7 @@ import type { Finding } from '../../../core/finding.ts';
 import type { Cell } from '../../../core/run.ts';
 import type { JobSteps, StepResult } from '../../runner.ts';
 import { judgePaths } from './judge-paths.ts';
-import { labelOf, pathOf } from './path.ts';
+import { labelOf, pathOf, type SearchPath } from './path.ts';
 import {
   captureOf,
   comparePaths,
@@ -77,11 +77,11 @@ async function replay(search: Search, more: TriedPath[], forget?: () => void): P
 }
 
 /** Signs in, looks for ways to the changed code that has not run, compares the sides along them, and returns the findings. */
-export async function* reachChange(context: SearchContext): JobSteps<Finding[]> {
+export async function* reachChange(context: SearchContext, ofTests: SearchPath[]): JobSteps<Finding[]> {
   const { tracker, player, saveFlow, paths: pinned = [] } = context;
   const forget = tracker.ledger?.checkpoint();
   const search = new Search(context);
-  await search.run(await recallPaths(context));
+  await search.run(ofTests, await recallPaths(context));
   yield { warnings: search.warnings };
   const broken = player.headCrash ? undefined : await search.signIns.broken();
   const tried = new Set(search.chosen([]).least.map(({ path }) => labelOf(path)));

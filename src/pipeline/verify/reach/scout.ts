@@ -1,5 +1,6 @@
 import { type Capture, couldWrite, requestFailed, type Side } from '../../../core/capture.ts';
 import type { Config, Flow } from '../../../core/config.ts';
+import type { Environment } from '../../../core/context.ts';
 import type { Improviser, PageControls } from '../../../core/control.ts';
 import type { Plan } from '../../../core/plan.ts';
 import { finalAttempts } from '../../../core/run.ts';
@@ -13,6 +14,7 @@ import type { SaveFlow } from './save-path.ts';
 
 export interface SearchContext {
   config: Config;
+  env: Environment;
   planner: Planner;
   /** The start page, and the routes of changed files. */
   routes: string[];

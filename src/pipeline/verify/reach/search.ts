@@ -7,7 +7,8 @@ import { plural } from '../../../core/text.ts';
 import { correctForm } from '../forms/fill-form.ts';
 import { CrawlQueue, routeIdentity } from '../plan/crawl.ts';
 import { type SignedIn, SignIns } from '../sign-in/sign-ins.ts';
-import { labelOf, pathAsFlow, pathTo, type SearchPath, visit } from './path.ts';
+import { modelScript } from './ask-model.ts';
+import { labelOf, pathAsFlow, pathTo, type SearchPath, tentative, visit } from './path.ts';
 import { type PathCandidate, PathQueue } from './path-queue.ts';
 import { Scout, type SearchContext, type TriedPath } from './scout.ts';
 import { startsOf } from './starts.ts';
@@ -142,8 +143,20 @@ export class Search {
     if (tried.writes && moves.at(-1)?.sendsForm) this.#queue.revisit(path, page);
   }
 
-  /** `remembered` paths have led to the changed files before, and go first. */
-  async run(remembered: SearchPath[]): Promise<void> {
+  /** Has a model try for what is still unseen, from the first page of the first account. */
+  async #askModel(): Promise<void> {
+    const script = modelScript(this.context, this.warnings);
+    if (!script) return;
+    const [session] = this.signIns.sessions;
+    const start = visit(session?.landing.route ?? this.context.routes[0] ?? '/', session);
+    const label = `${start.label} → as a model chose`;
+    const { tried, acts } = await this.#scout.try(pathTo({ ...start, label }), script);
+    const path = pathTo({ ...start, label, steps: [...start.steps, ...acts.map(({ step }) => tentative(step))] });
+    if (tried.hasGained || tried.hasTrouble) this.#keep({ ...tried, path });
+  }
+
+  /** What the project's own tests do is compared in any case. `remembered` paths have led to the changed code before. */
+  async run(ofTests: SearchPath[], remembered: SearchPath[]): Promise<void> {
     const { tracker, reaches } = this.context;
     for (const { start, page } of startsOf(this.context)) {
       if (page) this.#noteVisitor(pathTo(start), page);
@@ -151,6 +164,11 @@ export class Search {
       else if (!page) this.#queue.add({ path: pathTo(start) });
     }
     await this.#signIn();
+    for (const path of this.#scout.stoppedBy ? [] : ofTests) {
+      const tried = await this.#try({ path });
+      this.#keep(path.start.saveState ? Object.assign(tried, { writes: true }) : tried);
+      if (tried.isWhole && tried.page) this.#queue.extend(pathTo({ ...path.start, saveState: undefined }), tried.page);
+    }
     const mayStart = ({ start: { user } }: SearchPath) =>
       !user || this.signIns.sessions.some((one) => one.user === user);
     const first = remembered.filter(mayStart);
@@ -168,6 +186,7 @@ export class Search {
       await this.#signIn();
       deadline = tries === 0 ? Date.now() + LIMITS.reachMs.value : deadline + Date.now() - signInAt;
     }
+    if (reaches && !this.#scout.stoppedBy) await this.#askModel();
     if (this.#scout.stoppedBy) this.warnings.push(this.#scout.stoppedBy);
   }
 

@@ -1,12 +1,14 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { isMissingPage } from '../../../compare/captures.ts';
+import { CoverageLedger } from '../../../compare/coverage/ledger.ts';
 import { retarget } from '../../../config/retarget.ts';
 import { couldWrite, type Side } from '../../../core/capture.ts';
 import type { ServedApp, StartFailure } from '../../../core/change.ts';
 import type { Improviser } from '../../../core/control.ts';
 import type { LoginStore } from '../../../core/login.ts';
 import type { Plan, SessionSettings } from '../../../core/plan.ts';
+import type { SuiteOrder, SuiteResult } from '../../../core/suite.ts';
 import { logDecision, swallow } from '../../../host/debug-log.ts';
 import { writeWhole } from '../../../host/files.ts';
 import { hashJson } from '../../../host/hash.ts';
@@ -196,6 +198,20 @@ export class SidePlayer {
     if (side === 'base' && !app.isRunning()) this.hasBaseCrashed = true;
     await this.#keepServerLogs(app, captures, folder);
     return captures;
+  }
+
+  /** Runs some of the project's own tests on a side's fresh data, which they may do anything to. */
+  async runSuite(side: Side, order: SuiteOrder): Promise<SuiteResult> {
+    await this.refresh(side);
+    const app = await this.#app(side);
+    if (!app.servers || !this.data.mayWrite) return { obstacle: "they may write, and the data is not Looksee's own" };
+    this.#written.add(side);
+    await using _sealed = this.#sides.areDisposable ? undefined : await app.servers.seal();
+    const result = await app.servers.runSuite(order);
+    await this.data.note(side, app);
+    // Only what a compared path runs counts as seen.
+    await app.tellCoverage?.(new CoverageLedger([], () => true), []);
+    return result;
   }
 
   /** The base's captures, from the cache if it has them. */

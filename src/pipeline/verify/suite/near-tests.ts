@@ -1,0 +1,32 @@
+import path from 'node:path';
+import { LIMITS } from '../../../core/limits.ts';
+import { nameWords } from '../../../core/names.ts';
+
+export const SUITE_CONFIG = /(?:^|\/)playwright\.config\.[cm]?[jt]s$/;
+export const TEST_FILE = /\.(?:spec|test|e2e)\.[cm]?[jt]sx?$/;
+
+/** Unit tests have the same names, and neither import Playwright nor take its page. */
+export const drivesBrowser = (text: string): boolean => /@playwright\/test|\(\s*\{[^}]*\bpage\b/.test(text);
+
+/**
+ * The test files that share the most words with the changed code and its surroundings. A word counts for less the more
+ * files have it, and double in a file's name.
+ */
+export function nearTests(tests: Map<string, string>, changedText: string): string[] {
+  const changed = new Set(nameWords(changedText).filter((word) => word.length > 2));
+  const wordsIn = (text: string) => new Set(nameWords(text).filter((word) => changed.has(word)));
+  const shared = [...tests].map(([file, text]) => ({
+    file,
+    inName: wordsIn(path.posix.basename(file)),
+    inText: wordsIn(text),
+  }));
+  const holders = new Map<string, number>();
+  for (const word of shared.flatMap(({ inText }) => [...inText])) holders.set(word, (holders.get(word) ?? 0) + 1);
+  const weightOf = (words: Set<string>) =>
+    [...words].reduce((sum, word) => sum + Math.log((1 + tests.size) / (holders.get(word) ?? 1)), 0);
+  return shared
+    .map(({ file, inName, inText }) => ({ file, weight: 2 * weightOf(inName) + weightOf(inText) }))
+    .sort((one, other) => other.weight - one.weight)
+    .slice(0, LIMITS.suiteFiles.value)
+    .map(({ file }) => file);
+}
