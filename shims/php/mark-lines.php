@@ -19,8 +19,9 @@ $tokens = token_get_all(file_get_contents($file), TOKEN_PARSE);
 $marked = '';
 $lines = [];
 $line = 1;
-// For each open bracket: whether statements stand in it, the word that began the last one, and whether a function waits for its body.
-$level = ['holds' => true, 'began' => '', 'function' => false];
+// For each open bracket: whether statements stand in it, the word that began the last one, how many `?` wait for
+// their `:`, and whether a function waits for its body.
+$level = ['holds' => true, 'began' => '', 'asks' => 0, 'function' => false];
 $outer = [];
 $isBetween = true;
 $before = '';
@@ -38,6 +39,7 @@ foreach ($tokens as $at => $token) {
         if ($kind === T_OPEN_TAG_WITH_ECHO) $text = "<?php {$mark}echo ";
         else $marked .= $mark;
         $level['began'] = $word;
+        $level['asks'] = 0;
     }
     $marked .= $text;
     $line += substr_count($text, "\n");
@@ -50,7 +52,7 @@ foreach ($tokens as $at => $token) {
         $isBody = $token === '{' && $level['function'];
         if ($isBody) $level['function'] = false;
         $outer[] = $level + ['ends' => $isBlock || ($token === '{' && in_array($level['began'], CONTINUATIONS, true))];
-        $level = ['holds' => $isBlock || $isBody, 'began' => $isBlock ? $level['began'] : '', 'function' => false];
+        $level = ['holds' => $isBlock || $isBody, 'began' => $isBlock ? $level['began'] : '', 'asks' => 0, 'function' => false];
         $isBetween = $level['holds'];
     } elseif (in_array($word, [')', ']', '}'], true)) {
         $level = array_pop($outer);
@@ -59,6 +61,8 @@ foreach ($tokens as $at => $token) {
     } elseif ($word === ';' || $kind === T_CLOSE_TAG) {
         $isBetween = true;
         $level['function'] = false;
+    } elseif ($word === '?' || ($word === ':' && $level['asks'] > 0)) {
+        $level['asks'] += $word === '?' ? 1 : -1;
     } elseif ($word === ':' && !$level['function']) {
         $opensBlock = in_array($level['began'], CONTROLS, true) && in_array($before, [')', 'else'], true);
         $isBetween = $opensBlock || in_array($level['began'], ['case', 'default'], true);

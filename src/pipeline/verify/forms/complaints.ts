@@ -43,7 +43,7 @@ function answered(value: string, complaint: string, { kind }: Control): string {
   if (value === BY_TYPE.date && /past|before|earlier|years old|(?:not|n.t) be in the future/i.test(complaint))
     return PAST_DATE;
   const [least, most] = bounds(complaint);
-  const isOfLength = /char|digit|letter|long|short|length/i.test(complaint);
+  const isOfLength = /char|digit|letter|long|short|(?:minimum|maximum|in) length/i.test(complaint);
   if (!isOfLength && (least ?? most) !== undefined) return String(least ?? most);
   const [, symbol] =
     /(?:one of|following|symbols?|special characters?)[^!-/;-@^_]{0,20}\(?([!#-&*+?@^_~])/i.exec(complaint) ?? [];

@@ -89,8 +89,9 @@ export function movesOn(controls: Control[]): ControlMove[] {
     // A form's button sends it too, so its fields need no turn of their own unless they listen.
     const isPassive =
       !/^(?:button|link)$/.test(kind) && hasButton(control) && listeners.every(({ type }) => type === 'submit');
-    const isBesideSubmit =
-      kind === 'button' && sendsTo === undefined && page.some((one) => one.form === form && one.sendsTo !== undefined);
+    const isSentByButton = page.some((one) => one.form === form && one.sendsTo !== undefined);
+    if (isPassive && isSentByButton && takesText(control)) return [];
+    const isBesideSubmit = kind === 'button' && sendsTo === undefined && isSentByButton;
     // Each step of a wizard has the same button, and other fields.
     const fields = kind === 'button' && form !== undefined ? fieldsOf(page, form).map(({ rules }) => rules?.key) : [];
     const place = position.replace(/:nth-of-type\(\d+\)/g, '');

@@ -1,5 +1,5 @@
 import { type LeadScorer, WEIGHTS } from '../../../compare/coverage/leads.ts';
-import type { PageControls } from '../../../core/control.ts';
+import type { Control, PageControls } from '../../../core/control.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { routeIdentity } from '../plan/crawl.ts';
 import { movesOn } from './moves.ts';
@@ -58,8 +58,10 @@ export class PathQueue {
   }
 
   /** Has pages visited again, since something has been made that they may now show. */
-  revisit(path: SearchPath, { controls }: PageControls): void {
-    for (const move of movesOn(controls).filter(({ control }) => control.href && control.href !== '/'))
+  revisit(path: SearchPath, { route, controls }: PageControls): void {
+    const isKnownPage = ({ href }: Control) =>
+      href !== undefined && href !== route && this.#routes.has(scoped(path.start, routeIdentity(href)));
+    for (const move of movesOn(controls).filter(({ control, rarity }) => rarity === 0 && isKnownPage(control)))
       this.add({ path: { ...path, moves: [...path.moves, move] }, isRepeat: true });
   }
 

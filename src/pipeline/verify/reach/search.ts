@@ -139,8 +139,8 @@ export class Search {
     else if (isWhole && (isBlind || isAimed)) this.#onTrust.push(tried);
     if (page && !tried.writes) this.#noteVisitor(path, page);
     if (!isWhole || !page || tried.endsSession) return;
-    this.#queue.extend(path, page);
     if (tried.writes && moves.at(-1)?.sendsForm) this.#queue.revisit(path, page);
+    this.#queue.extend(path, page);
   }
 
   /** Has a model try for what is still unseen, from the first page of the first account. */

@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { changedSite, edited, page } from '../coverage/support.js';
 import { serveApp } from '../support/app.js';
 import { click, open, reads } from '../support/check.js';
 import { CONFIG, makeProject } from '../support/project.js';
 import { expectResult, flow, twoApps } from '../verify/support.js';
-import { changedSite, edited, page } from './support.js';
+import { tried } from './support.js';
 
 const site = (body, script, more, ...rest) =>
   changedSite({ 'public/index.html': edited(page(body, 'app.js')), 'public/app.js': edited(script), ...more }, ...rest);
-const tried = ({ run }) => run.cells.filter(({ reached }) => reached).map(({ flow }) => flow);
 
 function writeLog() {
   const WRITES = path.join(makeProject({ writes: '' }), 'writes');
@@ -54,7 +54,7 @@ yes.onclick = () => {
 };`,
   ).verify();
   expectResult(result, 'passed', ['changed', /"Nobody" → "No one"/]);
-  expect(tried(result)).toEqual([expect.stringMatching(/ → click button "Remove" → click button "Yes"$/)]);
+  expect(tried(result).at(-1)).toMatch(/ → click button "Remove" → click button "Yes"$/);
 });
 
 const SOMEBODYS_DATA = { runbook: { env: { DB_HOST: 'db.example.com' } } };

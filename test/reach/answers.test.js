@@ -1,0 +1,31 @@
+import { test } from 'vitest';
+import { changedSite, edited, page } from '../coverage/support.js';
+import { expectResult } from '../verify/support.js';
+
+const API = `module.exports = (_, response) => {
+  const noise = { id: require('node:crypto').randomUUID(), at: new Date(), luck: Math.random(), started: started };
+  response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ ...noise, crates: [{ weight: WEIGHT }] }));
+};
+const started = Date.now();`;
+
+const site = (script, weight = '40') =>
+  changedSite({
+    'public/index.html': page('<h1>Depot</h1>', 'app.js'),
+    'public/app.js': edited(script),
+    'api.js': edited(API.replace('WEIGHT', weight)),
+  });
+const READS = "fetch('/api/crates').then((answer) => answer.json());";
+const post = (body) => `fetch('/api/crates', { method: 'POST', body: JSON.stringify(${body}) });`;
+
+test('a value that no page draws is told by its path, and what varies by itself is not', async () => {
+  const told = /^Changed: answer GET \/api\/crates at crates\[0\]\.weight: 40 → -40\.$/;
+  expectResult(await site(READS, '«40¦-40»').verify(), 'passed', ['changed', told]);
+  expectResult(await site(READS, '«40¦20 + 20»').verify(), 'passed');
+});
+
+test('a write that goes out twice, or without a field, is told', async () => {
+  const twice = await site(`${post('{}')}«¦${post('{}')}»`).verify();
+  expectResult(twice, 'passed', ['changed', /write POST \/api\/crates: sent once → sent 2 times/]);
+  const short = await site(post('{ weight: 1«, fragile: true¦» }')).verify();
+  expectResult(short, 'passed', ['changed', /field fragile: sent → absent/]);
+});

@@ -1,0 +1,104 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { open, reads } from '../support/check.js';
+import { expectResult, flow } from '../verify/support.js';
+import { apiary, changedApp, FRAME, tried } from './support.js';
+
+const THROWS = ['[4, 5].length', '[][0].length'];
+const SOMEBODYS_DATA = { env: { DB_HOST: 'db.example.com' } };
+
+test("it signs in with the seed's account, stays signed in, and saves the whole way as a flow", async () => {
+  const app = changedApp(apiary(...THROWS));
+  const result = await app.verify({ saveFlow: 'honey' });
+  const [finding] = expectResult(result, 'failed', ['new_error_page', /\/honey.*500/]);
+  expect(finding.flow).toBe('as novice: /honey');
+  expect((await app.verify({ flow: 'honey' })).findings[0]).toMatchObject({ flow: 'honey', blocking: true });
+});
+
+test('a page that only another role sees is compared', async () => {
+  expectResult(await changedApp(apiary('spring', 'autumn')).verify(), 'passed', ['changed', /autumn/]);
+});
+
+test('a change that lets nobody in fails', async () => {
+  const result = await changedApp(apiary('=== form.word', '=== form.password')).verify();
+  expect(result.findings[0]).toMatchObject({
+    code: 'sign_in_broken',
+    summary: expect.stringContaining('Wrong keeper'),
+  });
+  expect(result.verdict).toBe('failed');
+});
+
+test('where the change rewords the button, the base is signed in to by its own', async () => {
+  const result = await changedApp(apiary('<button>Log in', '<button>Sign in')).verify();
+  expect([result.verdict, tried(result)]).toEqual(['passed', expect.arrayContaining(['as novice: /honey'])]);
+  expect(JSON.stringify(result.findings)).not.toMatch(/jars|Honey/);
+});
+
+test("on somebody's data only a configured account is tried, and its password is in no file", async () => {
+  const files = apiary(...THROWS);
+  const unaided = await changedApp(files, { runbook: SOMEBODYS_DATA }).verify();
+  expect(unaided).toMatchObject({ verdict: 'unverified', defects: [{ hint: expect.stringContaining('"signIn"') }] });
+  expect(tried(unaided).join()).not.toContain('novice');
+
+  const signIn = { user: 'steward', password: '${WORD}' };
+  const app = changedApp(files, { runbook: SOMEBODYS_DATA, signIn }, { WORD: 'wax-and-comb' });
+  expectResult(await app.verify(), 'failed', ['new_error_page', /\/honey/]);
+  const stored = fs.readdirSync(path.join(app.cwd, '.looksee'), { recursive: true, withFileTypes: true });
+  const texts = stored
+    .filter((one) => one.isFile())
+    .map((one) => fs.readFileSync(path.join(one.parentPath, one.name), 'utf8'));
+  expect(texts.filter((text) => text.includes('wax-and-comb'))).toEqual([]);
+});
+
+test('a project with flows is still crawled and signed in to', async () => {
+  const flows = [flow('door', [open('/enter')], reads('Apiary'))];
+  expectResult(await changedApp(apiary(...THROWS), { flows }).verify(), 'failed', ['new_error_page', /\/honey/]);
+});
+
+const CHOIR = `const singers = {};
+const form = (button, words = '') => '<p>' + words + '</p><form method="post"><input name="email" type="email" aria-label="Mail">' +
+  '<input name="password" type="password" aria-label="Password"><button>' + button + '</button></form>';
+function rehearsals() {
+  return '<p>We meet on «Monday¦Friday».</p>';
+}
+function mail(text) {
+  const lines = ['HELO choir', 'MAIL FROM:<choir@example.com>', 'RCPT TO:<singer@example.com>', 'DATA',
+    'Content-Transfer-Encoding: base64\\r\\n\\r\\n' + btoa(text) + '\\r\\n.', 'QUIT'];
+  const socket = require('node:net').connect(587, 'smtp.example.com');
+  socket.on('data', () => lines.length && socket.write(lines.shift() + '\\r\\n')).on('error', () => {});
+}
+require('./frame.js')({
+  'GET /': ({ session }) => (session.isIn ? rehearsals() : '<a href="/login">Log in</a> <a href="/join">Join</a>'),
+  'GET /join': () => form('Join'),
+  'POST /join': ({ form: { email, password } }) => {
+    if (password.length < 20) return form('Join', 'A password must have at least 20 characters.');
+    singers[email] = { password, key: require('node:crypto').randomUUID() };
+    mail('Welcome: https://choir.example.com/confirm?key=' + singers[email].key);
+    return '<p>Check your inbox.</p>';
+  },
+  'GET /confirm': ({ query }) => {
+    Object.values(singers).find(({ key }) => key === query.get('key')).isConfirmed = true;
+    return { to: '/login' };
+  },
+  'GET /login': () => form('Log in'),
+  'POST /login': ({ session, form: { email, password } }) => {
+    session.isIn = singers[email]?.isConfirmed && singers[email].password === password;
+    return session.isIn ? { to: '/' } : form('Log in', 'Unknown account.');
+  },
+});`;
+
+test('with no account it signs up by the rules that the form tells, and catches the mail', async () => {
+  const result = await changedApp({ 'frame.js': FRAME, 'server.js': CHOIR }).verify();
+  expectResult(result, 'passed', ['changed', /Friday/]);
+});
+
+test("HTTP Basic is answered with the example settings' account", async () => {
+  const server = `require('node:http').createServer((request, response) => {
+  if (request.headers.authorization !== 'Basic ' + btoa('miller:grain-by-grain'))
+    return response.writeHead(401, { 'www-authenticate': 'Basic' }).end('Who?');
+  response.end('«Rye¦Spelt» flour');
+}).listen(process.env.PORT, '127.0.0.1');`;
+  const app = changedApp({ 'server.js': server, '.env.example': 'MILL_USER=miller\nMILL_PASSWORD=grain-by-grain\n' });
+  expectResult(await app.verify(), 'passed', ['changed', /Spelt/]);
+});

@@ -1,0 +1,126 @@
+import { expect, test } from 'vitest';
+import { mailSettings } from '../../src/app/mail/mail-settings.ts';
+import { changedFile } from '../../src/compare/coverage/changed-file.ts';
+import { routeLeads } from '../../src/compare/coverage/route-leads.ts';
+import { changedUnits } from '../../src/compare/seen/units.ts';
+import { codeInMail, routeInMail } from '../../src/core/mail.ts';
+import { revisedValue } from '../../src/pipeline/verify/forms/complaints.ts';
+import { sampleValue } from '../../src/pipeline/verify/forms/sample-values.ts';
+import { findAccounts } from '../../src/pipeline/verify/sign-in/find-accounts.ts';
+
+const accounts = (files) =>
+  findAccounts(new Map(Object.entries(files))).map(({ email, name, password }) =>
+    [name, email, password].filter(Boolean).join(' '),
+  );
+
+test.each([
+  [
+    'prisma/seed.ts',
+    "const email = 'kit@example.com';\nconst hash = await bcrypt.hash('kit-word', 10);",
+    ['kit@example.com kit-word'],
+  ],
+  [
+    'db/seeds.rb',
+    'User.create!(password: "one-1", email: "a@example.com")\n\nUser.create!(password: "two-2", email: "b@example.com")',
+    ['a@example.com one-1', 'b@example.com two-2'],
+  ],
+  [
+    'database/seeders/Users.php',
+    "['email' => 'kit@example.com', 'password' => Hash::make('password')]",
+    ['kit@example.com password'],
+  ],
+  ['init_db.py', "User.objects.create_superuser('boss', 'boss@example.com', 'b0ss')", ['boss boss@example.com b0ss']],
+  [
+    'schema.sql',
+    "INSERT INTO users (id, username, password) VALUES (1, 'kit', 'kit-word'), (2, 'jo', '$2y$10$abc');",
+    ['kit kit-word'],
+  ],
+  ['README.md', '## Demo\r\n\r\n- **Username:** `kit`\r\n- **Password:** `kit-word`\r\n', ['kit kit-word']],
+  ['README.md', 'The default login is admin / adm1n.', ['admin adm1n']],
+  [
+    'README.md',
+    '| Role | Email | Password |\n|---|---|---|\n| Cook | cook@example.com | stir-it |\n',
+    ['cook@example.com stir-it'],
+  ],
+  [
+    '.env.example',
+    'DB_USER=app\nDB_PASSWORD=db-word\n\nADMIN_EMAIL=kit@example.com\nADMIN_PASSWORD="kit-word"',
+    ['kit@example.com kit-word'],
+  ],
+  [
+    'e2e/login.spec.ts',
+    "await page.getByLabel('Email').fill('kit@example.com');\nawait page.fill('#password', 'kit-word');",
+    ['kit@example.com kit-word'],
+  ],
+  ['db.js', "connect({ host: 'localhost', user: 'root', password: 'db-word' })", []],
+  ['models/user.js', "const fields = ['username', 'password', 'role'];", []],
+  ['README.md', 'Reset your password with the link in the mail.', []],
+])('the accounts in %s: %j', (file, text, expected) => {
+  expect(accounts({ [file]: text })).toEqual(expected);
+});
+
+test("a password that stands alone goes with the seed's users", () => {
+  const seed = '{"users": [{"username": "kit", "password": "$2a$10$abc"}]}';
+  expect(accounts({ '.env': 'SEED_PASSWORD=shared-1', 'data/seed.json': seed })).toContain('kit shared-1');
+});
+
+const field = (kind, name, rules) => ({ kind, name, rules: { key: '', ...rules } });
+
+test.each([
+  [field('text', 'Code', { pattern: '[A-Z]{3}-\\d{2}' }), /^[A-Z]{3}-\d\d$/],
+  [field('text', 'Title', { minlength: '20', maxlength: '21' }), /^.{20}$/],
+  [field('number', 'Seats', { min: '4', max: '9' }), /^4$/],
+  [field('date', 'Day', { max: '2001-02-03' }), /^2001-02-03$/],
+  [field('date', 'Date of birth'), /^1990/],
+])('a sample for %j', (one, expected) => {
+  expect(sampleValue(one)).toMatch(expected);
+});
+
+test.each([
+  ['text', 'Sample text', 'Use a code such as AB-12.', /^AB-12$/],
+  ['text', 'Sample text', 'Must be 5 digits', /^\d{5}$/],
+  ['text', 'Sample text', 'Title is too short (minimum is 30 characters)', /^.{30}$/],
+  ['text', 'Sample text', 'May contain only letters and numbers', /^Sampletext$/],
+  ['number', '2', 'Must be greater than 10', /^11$/],
+  ['email', 'ada@example.com', 'That address is already taken', /^ada2@/],
+  ['password', 'Qu4rtz!Heron8Mix', 'No more than 12 characters, with one of @ $', /^Qu4rtz@Heron$/],
+  ['text', 'Sample text', 'Something is wrong', /^Sample text$/],
+])('%s "%s" after "%s"', (kind, value, complaint, expected) => {
+  expect(revisedValue(value, [complaint], field(kind, ''))).toMatch(expected);
+});
+
+test('a mail gives its link as a route of the app, and its code', () => {
+  const html =
+    '<img src="https://shop.example.com/logo.png"><a href="https://shop.example.com/verify?a=1&amp;b=2">Go</a>';
+  expect([routeInMail(html), codeInMail('Since 1999. Your code is 482913.')]).toEqual(['/verify?a=1&b=2', '482913']);
+});
+
+test('example settings are pointed at the mailbox, and nothing else is touched', () => {
+  const settings = {
+    MAIL_HOST: 'smtp.example.com',
+    MAIL_PORT: '465',
+    SMTP_SECURE: 'true',
+    MAIL_FROM: 'a@example.com',
+    PORT: '1',
+  };
+  expect(mailSettings(settings, 9)).toEqual({ MAIL_HOST: '127.0.0.1', MAIL_PORT: '9', SMTP_SECURE: '' });
+});
+
+test('a template leads to the view that renders it, and that to its route', () => {
+  const tree = {
+    'templates/harvest.html': '<p>New</p>',
+    'views.py': 'def show_crop(request, pk):\n    return render(request, "harvest.html")\n',
+    'urls.py': 'urlpatterns = [\n    path("", views.home),\n    path("crops/<int:pk>/", views.show_crop),\n]\n',
+  };
+  const changed = changedFile({
+    file: 'templates/harvest.html',
+    before: '<p>Old</p>',
+    after: tree['templates/harvest.html'],
+  });
+  const leads = routeLeads(changedUnits(changed), new Map(Object.entries(tree)));
+  expect(['/farm/crops/7/', '/', '/crops/'].map((route) => leads.some(({ pattern }) => pattern.test(route)))).toEqual([
+    true,
+    false,
+    false,
+  ]);
+});
