@@ -46,6 +46,8 @@ export interface Control {
   href?: string;
   /** It is hidden, and may show when the pointer is on this. */
   shownBy?: string;
+  /** Only the keyboard can get to it. */
+  isSizeless?: boolean;
   /** It waits for its form to be filled. */
   isDisabled?: boolean;
 }

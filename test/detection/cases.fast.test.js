@@ -30,6 +30,8 @@ const FILES = {
 button.addEventListener('click', () => { save(); fetch('/items/' + id, { method: 'PUT' }); });
 scope.leave = function () { location.path('/'); alert('Good bye'); };
 scope.helper = function () { fetch('https://example.com/items'); };`,
+  'routes.js': `router.post('/items', (req, res) => { store.save(req.body); res.end(); });`,
+  'views.py': 'def add(request):\n    if request.POST:\n        item.save()\n    return done(item)\n',
   'App.jsx': `export const App = ({ go }) => <Route path="/about" title="About us"><b onClick={() => go(1)}>Go &amp; see</b></Route>;`,
   'index.html': `<a href="#/active" ng-click="leave()" ng-if="open">{{user.name}} is away</a><a href="//example.com/away"></a>
 <img src="logo.png"><script>some(words)</script>`,
@@ -62,6 +64,10 @@ describe('rules', () => {
     ['wrong-address', 'server.js', ["fetch('/itemss/' + id"]],
     ['wrong-address', 'index.html', ['src="logoo.png"']],
     ['answers-500', 'server.js', ['res.status(500).json(items)']],
+    ['function-throws', 'views.py', ['(request):\n    None.user\n    if']],
+    ['reversed-test', 'views.py', ['if not (request.POST):']],
+    ['stores-nothing', 'views.py', [':\n        pass\n']],
+    ['named-result', 'views.py', ['    outcome = done(item)\n    return outcome\n']],
     ['double-length', 'app.css', ['margin: 3em 0;']],
     ['colour-notation', 'app.css', ['color: rgb(255, 170, 0);']],
     ['typo', 'index.html', ['{{user.name}} is awayy']],
@@ -102,7 +108,7 @@ describe('counting', () => {
     ['changed', { verdict: 'passed', findings: [{ code: 'changed' }], coverage: coverage([{}], []) }],
     ['unexercised', { verdict: 'passed', coverage: coverage([{}], [{}]) }],
     ['unmeasured', { verdict: 'passed', coverage: coverage([], [{}]) }],
-    ['unexercised', { verdict: 'unverified', defects: [{ code: 'change_unseen' }], coverage: coverage([{}], []) }],
+    ['unseen', { verdict: 'unverified', defects: [{ code: 'change_unseen' }], coverage: coverage([{}], []) }],
     ['silent', { verdict: 'passed', findings: [{ code: 'unstable' }], coverage: coverage([], []) }],
   ])('%s is the outcome of %j', (outcome, answer) => {
     expect(outcomeOf(answer)).toBe(outcome);
@@ -113,8 +119,8 @@ describe('counting', () => {
     const results = [run('a', 'text', 'failed'), run('b', 'styles', 'silent'), run('c', 'renames', 'failed')];
     const lines = report(results).replaceAll(/ +/g, ' ').split('\n');
     expect(lines.filter((line) => /^\| \*\*all|^- /.test(line))).toEqual([
-      '| **all** | 2 | 1 | 0 | 0 | 0 | 0 | 1 | 2.0 |',
-      '| **all** | 1 | 1 | 0 | 0 | 0 | 0 | 0 | 2.0 |',
+      '| **all** | 2 | 1 | 0 | 0 | 0 | 0 | 0 | 1 | 2.0 |',
+      '| **all** | 1 | 1 | 0 | 0 | 0 | 0 | 0 | 0 | 2.0 |',
       '- failed, flows: c',
       '- silent, flows: b',
     ]);

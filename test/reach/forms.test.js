@@ -48,6 +48,20 @@ document.addEventListener('click', (event) => event.target.closest('.tide') && s
   expectResult(await site('<p>Today</p><div class="tide">High water</div>', script).verify(), 'failed', 'new_error');
 });
 
+test('it follows a link that is only an icon whose font has not loaded', async () => {
+  const server = `function edit() {
+  return '«Rename¦Retitle»';
+}
+const id = require('node:crypto').randomUUID();
+const hasId = ({ query }) => query.get('id') === id;
+require('./frame.js')({
+  'GET /': () => '<p>Notes</p><a href="/start?id=' + id + '&amp;save"><i class="icon"></i></a>',
+  'GET /start': (request) => (hasId(request) ? edit() : { status: 404, html: 'No such note' }),
+});`;
+  const result = await changedApp({ 'frame.js': FRAME, 'server.js': server }).verify();
+  expectResult(result, 'passed', ['changed', /Retitle/]);
+});
+
 test('it drags a card to where it can be dropped', async () => {
   const script = `done.addEventListener('dragover', (event) => event.preventDefault());
 done.addEventListener('drop', () => {

@@ -4,6 +4,7 @@ import { fieldType, whyDisabled } from './controls.ts';
 import { FIELDS, formFacts } from './form-fields.ts';
 import { CONTROLS, nameOf, roleOf } from './naming.ts';
 import { isOnShow, looksClickable, selectorsFor } from './outline.ts';
+import { isBareIconLink } from './sight.ts';
 import { allElements, lineage, squeeze } from './tree.ts';
 
 const POINTED = /^(?:click|dblclick|contextmenu|mouse(?:enter|over|down)|pointerdown)$/;
@@ -30,7 +31,7 @@ const isOffered = (element: Element): boolean =>
     ? lineage(element)
         .slice(1, 2)
         .every((box) => box.checkVisibility())
-    : isOnShow(element);
+    : isOnShow(element) || isBareIconLink(element);
 
 function kindOf(element: Element): string {
   const type = fieldType(element);
@@ -97,7 +98,8 @@ export function actionables(
     const lasting = selectors.filter(
       (one) => !element.matches(FIELDS) || !one.startsWith('role=') || !element.matches('[name]:not([type=radio])'),
     );
-    const row = rowHiding(element);
+    const isSizeless = isBareIconLink(element);
+    const row = isSizeless ? undefined : rowHiding(element);
     // An icon font draws private characters, which say nothing in a report.
     const words = (name || (element.matches(FIELDS) ? '' : (element.textContent ?? ''))).replace(/\p{Co}/gu, '');
     return {
@@ -111,6 +113,7 @@ export function actionables(
         (listeners.get(one) ?? []).filter(({ type }) => one === element || BUBBLING.test(type)),
       ),
       shownBy: row && selectorsFor(row, '', '').at(-1),
+      isSizeless,
       form: form && forms.indexOf(form),
       ...formFacts(element),
       dropsOn: element.matches('[draggable=true]') ? dropsOn(element) : undefined,

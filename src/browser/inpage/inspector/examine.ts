@@ -6,7 +6,7 @@ import { CONTROLS, elementFingerprint, excerptOf } from './naming.ts';
 import { isBrokenPicture } from './paint.ts';
 import { aimAt, type ClickTarget, whyShutOff } from './reach.ts';
 import { scrollToJudge } from './scrolling.ts';
-import { type ElementObstacle, whyUnseen } from './sight.ts';
+import { type ElementObstacle, isBareIconLink, whyUnseen } from './sight.ts';
 import { containsElement, parentOf, squeeze } from './tree.ts';
 
 /** What the caller means to do with the element. */
@@ -67,7 +67,10 @@ function whyUnavailable(element: Element, use: ElementUse): ElementObstacle | un
   if (use === 'see' && isBrokenPicture(element)) {
     return whyUnseen(element) ?? { kind: 'hidden', reason: 'its picture did not load' };
   }
-  const isMeantUnseen = use === 'attach' || (use === 'read' && element.matches('input[type=hidden]'));
+  const isMeantUnseen =
+    use === 'attach' ||
+    (use === 'keys' && isBareIconLink(element)) ||
+    (use === 'read' && element.matches('input[type=hidden]'));
   const obstacle = isMeantUnseen ? undefined : whyUnseen(element);
   return obstacle && (use === 'see' || !isStyledAway(element, obstacle)) ? obstacle : undefined;
 }

@@ -82,3 +82,10 @@ export function whyUnseen(element: Element): ElementObstacle | undefined {
   const laysOutText = onlyText && !element.shadowRoot && !element.matches('textarea, option');
   return obstacleAt(element, laysOutText ? textBox(element) : box, onlyText);
 }
+
+/** A link that is only an icon has no size while the icon's font cannot be had, and still takes the keyboard. */
+export const isBareIconLink = (element: Element): boolean =>
+  element.matches('a[href]:has(> i:empty, > span:empty)') &&
+  !whyUnrendered(element) &&
+  !element.textContent?.trim() &&
+  isEmpty(element.getBoundingClientRect());

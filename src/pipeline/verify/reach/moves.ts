@@ -28,8 +28,14 @@ const GESTURES = {
 } as const;
 const SENDING = /^(?:fill in and click|edit and click|type in)$/;
 
-export const describeControl = ({ role, name, selector }: Control): string =>
-  name ? `${role} "${clip(name, 40)}"` : clip(selector, 60);
+export function describeControl({ role, name, selector, position, href, rules }: Control): string {
+  if (name) return `${role} "${clip(name, 40)}"`;
+  if (href) return `link to ${clip(withoutRandomIds(href), 50)}`;
+  // A long position is told by its end, where it differs from that of its neighbours.
+  return selector === position && selector.length > 60
+    ? `${rules?.key || role} at …${selector.slice(-45)}`
+    : clip(selector, 60);
+}
 
 /** A flow would read `${…}` as a variable. */
 export const isSpellable = ({ selector, position, values = [], rules }: Control): boolean =>
@@ -57,6 +63,7 @@ function waysWith(control: Control, page: Control[]): Way[] {
     boxes.length > 0 && fields.every(({ kind }) => kind === 'checkbox') ? boxes.slice(0, 5) : wanted
   ).map((one) => fill(one));
   const click = actOn(control, { action: 'click', promptText: 'Sample text' });
+  if (control.isSizeless) return [['open', [actOn(control, { action: 'press', key: 'Enter', dialog: 'accept' })]]];
   if (shownBy) {
     const row = { ...control, selector: shownBy, position: shownBy };
     return [['point at and click', [actOn(row, { action: 'hover' }), click]]];
