@@ -5,7 +5,8 @@ import type { ScreenshotPair } from './screens.ts';
 const MOST_OF_AN_ANSWER = 10;
 /** The base's captures are reused for an hour. */
 const CAPTURES_APART_MS = 65 * 60_000;
-const TIME_ZONE_STEP_MS = 15 * 60_000;
+const MINUTE_MS = 60_000;
+const YEAR_MS = 365 * 24 * 60 * MINUTE_MS;
 const INSTANT = /^"(?:\d{4}-\d\d-\d\d[T ]\d\d:\d\d[^"]*|\w{3}, \d\d \w{3} \d{4} [\d:]+ GMT)"$/;
 const TOKEN = /^"(?=.*\d)(?=.*[a-z])[\w$./+=-]{16,}"$/i;
 const OF_THE_PROCESS =
@@ -13,16 +14,22 @@ const OF_THE_PROCESS =
 
 function instantOf(value: string): number {
   if (INSTANT.test(value)) return Date.parse(value.slice(1, -1));
-  return /^1\d{9}(?:\d{3})?(?:\.\d+)?$/.test(value) ? Number(value) * (Number(value) < 1e10 ? 1000 : 1) : Number.NaN;
+  const near = [Number(value), Number(value) * 1000].find((ms) => Math.abs(ms - Date.now()) < YEAR_MS);
+  return near ?? Number.NaN;
+}
+
+/** Two random tokens have little in common, where an order's number or an account's has much. */
+function areTokens(one: string, other: string): boolean {
+  const alike = [...one].filter((sign, at) => sign === other[at]).length;
+  return one.length === other.length && TOKEN.test(one) && TOKEN.test(other) && alike < one.length / 2;
 }
 
 /** Whether two values differ as those of any two starts of one app do. */
 function differByChance(before = '', after = ''): boolean {
   const apart = Math.abs(instantOf(before) - instantOf(after));
-  if (apart < CAPTURES_APART_MS) return apart % TIME_ZONE_STEP_MS !== 0;
-  const areTokens =
-    before.length === after.length && [before, after].every((one) => TOKEN.test(one) && !/[a-z]{5}[_/-]/.test(one));
-  return Number.isNaN(apart) && (areTokens || withoutRandomIds(before) === withoutRandomIds(after));
+  if (Number.isNaN(apart)) return areTokens(before, after) || withoutRandomIds(before) === withoutRandomIds(after);
+  const isRecent = Math.abs(instantOf(before) - Date.now()) < CAPTURES_APART_MS;
+  return apart > 0 && apart < CAPTURES_APART_MS && (isRecent || apart % MINUTE_MS !== 0);
 }
 
 function movedAnswers(base: Exchanges, head: Exchanges): ChangedValue[] {

@@ -2,8 +2,8 @@
 export interface SuiteOrder {
   config: string;
   files: string[];
-  /** Files to put into the checkout for the time of the run. */
-  extraFiles?: Record<string, string>;
+  /** Files that stand in the checkout for the time of the run, in place of its own. */
+  overlay?: Record<string, string>;
   /** Where the tests leave their traces. */
   outputFolder: string;
   browserPath?: string;
@@ -21,4 +21,4 @@ export interface TestOutcome {
 }
 
 /** The outcomes, or why there are none. */
-export type SuiteResult = { tests: TestOutcome[] } | { obstacle: string };
+export type SuiteResult = { tests: TestOutcome[]; wasCutShort: boolean } | { obstacle: string };

@@ -23,6 +23,13 @@ test('a value that no page draws is told by its path, and what varies by itself 
   expectResult(await site(READS, '«40¦20 + 20»').verify(), 'passed');
 });
 
+test.each([
+  ['"INV-2024-0000012«3¦4»"', /0000124/],
+  ['"2031-05-01T10:«00¦10»:00Z"', /10:10/],
+])('the fixed value %s is not taken for chance', async (value, told) => {
+  expectResult(await site(READS, value).verify(), 'passed', ['changed', told]);
+});
+
 test('a write that goes out twice, or without a field, is told', async () => {
   const twice = await site(`${post('{}')}«¦${post('{}')}»`).verify();
   expectResult(twice, 'passed', ['changed', /write POST \/api\/crates: sent once → sent 2 times/]);

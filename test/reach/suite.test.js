@@ -57,6 +57,18 @@ test('a test that the change edits to pass is a weakened flow', async () => {
   expectResult(await verify(['[4, 5]', '[4]'], '«2¦1»'), 'failed', 'flow_weakened', 'changed');
 });
 
+test('so is one that the change keeps from running', async () => {
+  const config = SUITE['playwright.config.js'].replace(
+    "name: 'chromium',",
+    "name: 'chromium', «¦testIgnore: /honey/,»",
+  );
+  const app = changedApp(
+    { ...apiary('[4, 5]', '[4]'), ...SEED, ...SUITE, ...spec('2'), 'playwright.config.js': config },
+    CONFIG,
+  );
+  expect((await app.verify()).findings[0]).toMatchObject({ code: 'flow_weakened', blocking: true });
+});
+
 test('a test that fails on the base too fails nothing', async () => {
   const result = await verify(['[4, 5]', '[5, 4]'], '9');
   expectResult(result, 'passed');

@@ -1,11 +1,14 @@
 import { expect, test } from 'vitest';
 import { mailSettings } from '../../src/app/mail/mail-settings.ts';
 import { changedFile } from '../../src/compare/coverage/changed-file.ts';
+import { hasLineRun } from '../../src/compare/coverage/counted-lines.ts';
 import { routeLeads } from '../../src/compare/coverage/route-leads.ts';
+import { SourceFile } from '../../src/compare/coverage/source.ts';
 import { changedUnits } from '../../src/compare/seen/units.ts';
 import { codeInMail, routeInMail } from '../../src/core/mail.ts';
 import { revisedValue } from '../../src/pipeline/verify/forms/complaints.ts';
 import { sampleValue } from '../../src/pipeline/verify/forms/sample-values.ts';
+import { CrawlQueue } from '../../src/pipeline/verify/plan/crawl.ts';
 import { findAccounts } from '../../src/pipeline/verify/sign-in/find-accounts.ts';
 
 const accounts = (files) =>
@@ -89,6 +92,10 @@ test.each([
   expect(revisedValue(value, [complaint], field(kind, ''))).toMatch(expected);
 });
 
+test('the crawl starts no sign-in on another site', () => {
+  expect(new CrawlQueue().next(['/auth/twitter', '/users/auth/google_oauth2', '/auth/login'])).toEqual(['/auth/login']);
+});
+
 test('a mail gives its link as a route of the app, and its code', () => {
   const html =
     '<img src="https://shop.example.com/logo.png"><a href="https://shop.example.com/verify?a=1&amp;b=2">Go</a>';
@@ -123,4 +130,40 @@ test('a template leads to the view that renders it, and that to its route', () =
     false,
     false,
   ]);
+});
+
+test.each([
+  [
+    'a handler that was only defined',
+    'app.py',
+    '@app.get("/x")\ndef show(\n    db=use(b),\n):\n    return db\n',
+    [1, 2, 3],
+    [5],
+    3,
+    false,
+  ],
+  [
+    'a closure that was only handed over',
+    'app.php',
+    "<?php\n$app->post('/x', function () {\n    save();\n});\n",
+    [2],
+    [3],
+    2,
+    false,
+  ],
+  [
+    'a branch after the one that ran',
+    'app.php',
+    '<?php\nif ($a) {\n    one();\n} elseif ($b) {\n    two();\n}\n',
+    [2, 3],
+    [5],
+    4,
+    false,
+  ],
+  ['a body without braces', 'app.php', '<?php\nif ($a)\n    remove();\n', [2], [], 3, undefined],
+  ['a setting', 'settings.py', 'RATE = 2\n', [1], [], 1, undefined],
+])('%s is not known to have run', (_, file, text, ran, idle, line, expected) => {
+  const source = new SourceFile(file, text);
+  const counts = new Map([...ran.map((one) => [one, true]), ...idle.map((one) => [one, false])]);
+  expect(hasLineRun(source, counts, source.lines.startOf(line) + 4)).toBe(expected);
 });

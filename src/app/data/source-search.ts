@@ -11,7 +11,10 @@ const COMMENT = /^\s*(?:#|\/\/|\/?\*|--)/;
 
 /** The lines of a checkout's code that match, each with its file. */
 async function linesWith(context: GitContext, root: string, pattern: string, kinds: string[]) {
-  const files = [...kinds.map((kind) => `*.${kind}`), ...NOT_THE_APP.flatMap((one) => [one, one.replace('**/', '')])];
+  const files = [
+    ...kinds.map((kind) => (kind.startsWith('*') ? kind : `*.${kind}`)),
+    ...NOT_THE_APP.flatMap((one) => [one, one.replace('**/', '')]),
+  ];
   const grep = ['grep', '-IzE', '--no-color', '--no-line-number', '-e', pattern];
   // It exits with 1 when it finds nothing.
   const found = await git(gitIn(context, root), ...grep, '--', ...files).catch(() => '');
@@ -48,6 +51,9 @@ export async function addressesInSource(context: GitContext, root: string): Prom
   });
 }
 
+/** Libraries that talk to a service by themselves. */
+const SERVICES =
+  'stripe|braintree|paypal|twilio|sendgrid|mailgun|postmark|aws|google-cloud|firebase|cloudinary|algolia|elastic|amqp|kafka';
 /** How PHP, Ruby and Go open a connection or start a program, their database drivers apart. */
 const CALLS_OUT = [
   /\b(?:curl_(?:multi_)?init|p?fsockopen|stream_socket_client|stream_context_create|socket_connect|(?:ftp|ldap|ssh2)_connect)\b/,
@@ -56,7 +62,7 @@ const CALLS_OUT = [
   /\b(?:SoapClient|PHPMailer|GuzzleHttp|HttpClient|Http::|Process::|new Process)/,
   /\b(?:Net::\w|Faraday|HTTParty|RestClient|HTTP\.(?:get|post)|URI\.open|open-uri|Open3|smtp_settings|(?:TCP|UNIX)?Socket\.(?:new|open|tcp))/,
   /\b(?:http\.(?:Get|Post|PostForm|Head|NewRequest\w*|Client|DefaultClient)|httputil\.\w+Proxy|\w+\.Dial\w*|exec\.Command\w*|smtp\.\w+)\b/,
-  /(?:\b(?:use|new|require)\b.*|"[\w./-]*)\b(?:stripe|twilio|sendgrid|mailgun|aws|firebase|algolia|elastic|amqp|kafka)/i,
+  new RegExp(`(?:\\b(?:use|new|require)\\b.*|"[\\w./-]*)\\b(?:${SERVICES})`, 'i'),
 ];
 const NAMES_HOST =
   /(?:host|server)\w*["']?\s*(?:=>|:=|[:=,])\s*["']?(?!127\.|0\.0\.|localhost)[a-z\d-]+(?:\.[a-z\d-]+){2,}["' ;]/i;
@@ -68,6 +74,9 @@ export async function fileThatCallsOut(
   ports: number[],
 ): Promise<string | undefined> {
   const lines = await linesWith(context, root, '[(:=.]|use|require', ['php', 'rb', 'go']);
+  const [manifest] = await linesWith(context, root, SERVICES, ['*Gemfile', '*composer.json', '*go.mod']);
+  // Any such code has these signs, so with none it could not be read.
+  if (manifest || lines.length === 0) return manifest?.file ?? 'source that could not be searched';
   const namesPort = (line: string) =>
     /port|host/i.test(line) && ports.some((port) => port > 1023 && line.includes(`${port}`));
   const callsOut = (line: string) =>

@@ -41,11 +41,15 @@ async function connectOutside(host: string, port: number): Promise<net.Socket | 
   return statusCode === 200 ? socket : void socket.destroy();
 }
 
-/** Leads a browser from the public ports to this side's real ones. */
-export async function openBrowserProxy(ports: PortMap): Promise<LoopbackServer & { proxy: BrowserRoute['proxy'] }> {
+/** Leads a browser from the public ports to this side's real ones. With `keepsIn`, it leads nowhere else. */
+export async function openBrowserProxy(
+  ports: PortMap,
+  keepsIn = false,
+): Promise<LoopbackServer & { proxy: BrowserRoute['proxy'] }> {
   const connect = async ({ host, port }: ReturnType<typeof destination>) => {
-    if (!isLoopback(host)) return connectOutside(host, port);
+    if (!isLoopback(host)) return keepsIn ? undefined : connectOutside(host, port);
     const real = await ports.realOf(port);
+    if (keepsIn && !real && ports.rules.foreign.includes(port)) return undefined;
     return real === undefined && ports.rules.barred.includes(port) ? undefined : connectLoopback(real ?? port);
   };
   const serve = async (visitor: net.Socket) => {
@@ -66,7 +70,7 @@ export async function openBrowserProxy(ports: PortMap): Promise<LoopbackServer &
     proxy: {
       server: `socks5://127.0.0.1:${listener.port}`,
       // The later rule wins: all goes straight to its host, but for loopback.
-      bypass: userProxy('example.com', 443) ? undefined : '*,<-loopback>',
+      bypass: keepsIn || userProxy('example.com', 443) ? undefined : '*,<-loopback>',
     },
   };
 }

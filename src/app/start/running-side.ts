@@ -129,18 +129,14 @@ export class RunningSide implements AsyncDisposable {
     await lineCoverage?.take();
     const page = await this.#start();
     const { url, sharedPort } = this.#addressOf(page);
-    const browserProxy = held.use(await openBrowserProxy(ports));
-    const route = { proxy: browserProxy.proxy, publicPorts: this.#publicPorts };
+    const route = { proxy: held.use(await openBrowserProxy(ports)).proxy, publicPorts: this.#publicPorts };
     const servers: ServerControl = {
       sharedPort,
       ports: () => ports.entries(),
       data: () => this.#data(),
       seal: async () => ports.seal(await commands.pids(), { barsClients: true }),
       awaitAnswers: (requests) => this.#late.wait(requests),
-      runSuite: async (order) => {
-        await ports.admit(browserProxy.port);
-        return (await import('../suite/playwright-suite.ts')).runSuite(this.#side, { url: url.origin, route }, order);
-      },
+      runSuite: async (order) => (await import('../suite/playwright-suite.ts')).runSuite(this.#side, url.origin, order),
       pause: () => this.#pause(),
       resume: () => this.#resume(),
       restore: () => this.#restore(),

@@ -1,14 +1,15 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import type { BrowserRoute } from '../../core/change.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { SuiteOrder, SuiteResult, TestOutcome } from '../../core/suite.ts';
 import { clip, escapeRegExp, oneLine, plainText } from '../../core/text.ts';
-import { exists, readText } from '../../host/files.ts';
+import { exists, readText, unlessMissing, writeWhole } from '../../host/files.ts';
 import { Teardown } from '../../host/teardown.ts';
+import { openBrowserProxy } from '../network/browser-proxy.ts';
 import { StartError } from '../start/commands.ts';
 import { foldersUpTo } from '../start/environment.ts';
 import type { PlannedSide } from '../start/plan-side.ts';
+import { reallyInside } from '../start/settings-files.ts';
 
 /** The part of Playwright's JSON report that is read. */
 interface ReportedSuite {
@@ -33,7 +34,7 @@ const own = ${JSON.stringify(own)};
 const given = imported.default ?? imported;
 const useOf = (use = {}) => ({
   ...use,
-  baseURL: new URL(use.baseURL ? new URL(use.baseURL).pathname : '/', own.url).href,
+  baseURL: new URL(URL.canParse?.(use.baseURL) ? new URL(use.baseURL).pathname : '/', own.url).href,
   proxy: own.proxy,
   headless: true,
   channel: undefined,
@@ -98,13 +99,22 @@ function outcomesIn(
 
 const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 
+/** Writes a file into the checkout, until the result is disposed of. */
+async function writeForNow(file: string, text: string): Promise<AsyncDisposable> {
+  const before = await unlessMissing(fs.readFile(file));
+  await writeWhole(file, text);
+  return { [Symbol.asyncDispose]: () => (before ? writeWhole(file, before) : fs.rm(file, { force: true })) };
+}
+
 /** Runs some of the project's tests, unedited, with its own Playwright, against this side. */
-export async function runSuite(
-  side: PlannedSide,
-  app: { url: string; route: BrowserRoute },
-  order: SuiteOrder,
-): Promise<SuiteResult> {
+export async function runSuite(side: PlannedSide, url: string, order: SuiteOrder): Promise<SuiteResult> {
   const { commands, environment, place } = side;
+  const { ports, runbook } = environment.parts;
+  await using teardown = new Teardown();
+  for (const [name, text] of Object.entries(order.overlay ?? {})) {
+    const file = path.join(place.folder, name);
+    if (await reallyInside(place.root, file)) teardown.use(await writeForNow(file, text));
+  }
   const config = path.join(place.folder, order.config);
   const cwd = path.dirname(config);
   const programs = foldersUpTo(place.root, cwd).map((folder) =>
@@ -113,31 +123,19 @@ export async function runSuite(
   if (!(await exists(config)) || !(await Promise.all(programs)).includes(true))
     return { obstacle: 'Playwright is not installed with the app' };
 
-  await using teardown = new Teardown();
+  // The pages may write to a hosted service, and nothing would hold that back.
+  const { proxy, port } = teardown.use(await openBrowserProxy(ports, !runbook.disposable));
+  await ports.admit(port);
   const { outputFolder, browserPath } = order;
   const report = `${outputFolder}.json`;
-  const own = {
-    url: app.url,
-    proxy: app.route.proxy,
-    browserPath,
-    outputFolder,
-    report,
-    timeoutMs: LIMITS.suiteMs.value,
-  };
+  const own = { url, proxy, browserPath, outputFolder, report, timeoutMs: LIMITS.suiteMs.value };
   const wrapper = path.join(cwd, `looksee.playwright${path.extname(config).replace(/\.c(?=[jt]s)/, '.m')}`);
-  const files = Object.entries(order.extraFiles ?? {}).map(
-    ([name, text]) => [path.join(place.folder, name), text] as const,
-  );
-  for (const [file, text] of [...files, [wrapper, wrapperOf(path.basename(config), own)] as const]) {
-    await fs.mkdir(path.dirname(file), { recursive: true });
-    await fs.writeFile(file, text, { flag: 'wx' });
-    teardown.use({ [Symbol.asyncDispose]: () => fs.rm(file, { force: true }) });
-  }
+  teardown.use(await writeForNow(wrapper, wrapperOf(path.basename(config), own)));
   const filters = order.files.map((file) => `${escapeRegExp(path.relative(cwd, path.join(place.folder, file)))}$`);
   const text = ['playwright test --pass-with-no-tests --config', ...[wrapper, ...filters].map(quoted)].join(' ');
   // Tests are no part of the app, so what they run themselves is not counted.
   const env = {
-    ...environment.parts.ports.watching(environment.variables('serve', environment.app, true)),
+    ...ports.watching(environment.variables('serve', environment.app, true)),
     CI: undefined,
   };
   const failure = await commands.run({ stage: 'build', text, shown: 'playwright test', cwd, env }).catch((error) => {
@@ -147,6 +145,6 @@ export async function runSuite(
   const { config: read, suites = [], errors = [] } = JSON.parse((await readText(report)) ?? '{}');
   const fileOf = (name: string) => path.relative(place.folder, path.resolve(read.rootDir, name));
   const tests = (suites as ReportedSuite[]).flatMap((suite) => outcomesIn(suite, [], fileOf));
-  if (tests.length > 0 || !failure) return { tests };
+  if (tests.length > 0 || !failure) return { tests, wasCutShort: JSON.stringify(errors).includes('Timed out waiting') };
   return { obstacle: clip(oneLine(plainText(errors[0]?.message ?? failure.message)), 200) };
 }

@@ -92,7 +92,14 @@ export class ExchangeWatch implements Disposable {
     const json = text.length > MOST.bytes ? undefined : parsed(text);
     for (const [path, value] of json === undefined ? [] : valuesIn(json)) {
       if (values.size === MOST.values) break;
-      const isSecret = typeof value === 'string' && value !== '' && isSecretName(path.replace(/.*\./, ''));
+      const isSecret =
+        typeof value === 'string' &&
+        value !== '' &&
+        path
+          .replace(/\[\d+\]/g, '')
+          .split('.')
+          .slice(-2)
+          .some(isSecretName);
       values.set(this.clean(path), isSecret ? 'a secret' : clip(this.clean(JSON.stringify(value)), 2000));
     }
     this.#exchanges.answers[slot] = Object.fromEntries(values);

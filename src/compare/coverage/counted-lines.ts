@@ -1,5 +1,5 @@
 // What the line counts of a Python, Ruby, PHP or Go server say about a changed place.
-import { routineAt } from '../seen/routines.ts';
+import { type Routine, routineAt } from '../seen/routines.ts';
 import type { SourceFile } from './source.ts';
 import { spanAt } from './syntax.ts';
 import { picksHandler } from './turned-away.ts';
@@ -9,7 +9,7 @@ type LineCounts = Map<number, boolean>;
 const IMPORT = /^\s*(?:import|from \S+ import|require(?:_relative)?)\b/;
 const BRANCH =
   /^[\s}]*(?:<\?php\s+)?(?:if|unless|for|foreach|while|try|begin|el(?:se|if|sif|seif)|except|catch|rescue)\b|\.each\b/;
-const OTHERWISE = /^[\s}]*(?:<\?php\s+)?(?:el(?:se|if|sif|seif)|except|catch|rescue)\b/;
+const OTHERWISE = /^[\s}]*(?:<\?php\s+)?(?:el(?:se|if|sif|seif)|except|catch|rescue|case|default)\b/;
 /** Such PHP only holds values, for code elsewhere to use. */
 const HOLDS_VALUES = /^\s*(?:return\b|const\b|define\(|\$\w+(?:\[[^\]]*\])* *= *(?:\[|array\(|["'\d]|true|false))/;
 
@@ -20,10 +20,23 @@ const textOf = ({ bare, lines }: SourceFile, line: number): string =>
   bare.slice(lines.startOf(line), lines.startOf(line + 1));
 const depthOf = (source: SourceFile, line: number): number => textOf(source, line).search(/\S/);
 
-/** The nearest line at or above this one that can run, but not above `first`. */
-function statementAt(counts: LineCounts, line: number, first: number): number | undefined {
-  for (let at = line; at >= first; at--) if (counts.has(at)) return at;
+/** The line whose count stands for this one, but none above `first`. */
+function statementAt(source: SourceFile, counts: LineCounts, line: number, first: number): number | undefined {
+  // Only Python and Ruby count the line that goes on to another branch. Elsewhere that branch's first line must do.
+  const isExact = /\.(?:py|rb)$/.test(source.file) && counts.has(line);
+  if (!isExact && OTHERWISE.test(textOf(source, line))) return [line + 1, line + 2].find((at) => counts.has(at));
+  for (let at = line; at >= first; at--) {
+    // A body without braces has no count of its own.
+    if (counts.has(at)) return at < line && BRANCH.test(textOf(source, at)) ? undefined : at;
+  }
   return undefined;
+}
+
+/** Where a routine's signature ends. All up to there runs when it is defined. */
+function signatureEnd(source: SourceFile, { line, end }: Routine): number {
+  const last = source.file.endsWith('.rb') ? line : source.lines.lineAt(end - 1);
+  for (let at = line; at <= last; at++) if (/[:{]\s*$/.test(textOf(source, at))) return at;
+  return line;
 }
 
 /** Whether a place has run; undefined where running would show nothing, as for a value that is only set. */
@@ -34,22 +47,23 @@ export function hasLineRun(source: SourceFile, counts: LineCounts, offset: numbe
   const [line, routine] = [lines.lineAt(offset), routineAt(source, offset)];
   if (!routine) {
     if (!isPhp) return IMPORT.test(textOf(source, line)) || undefined;
-    const at = statementAt(counts, line, lines.lineAt(spanAt(php, offset)?.start ?? offset));
+    const at = statementAt(source, counts, line, lines.lineAt(spanAt(php, offset)?.start ?? offset));
     return at === undefined || HOLDS_VALUES.test(textOf(source, at)) ? undefined : counts.get(at);
   }
   if (routine.isClass) return undefined;
-  // Python and Ruby run a function's first line to define it.
-  const first = routine.line + Number(/\.(?:py|rb)$/.test(file));
+  const first = signatureEnd(source, routine) + 1;
+  if (line >= first) return counts.get(statementAt(source, counts, line, first) ?? 0);
   const body = [...counts].filter(([at]) => at >= first && at <= lines.lineAt(routine.end - 1));
-  const at = line > routine.line ? statementAt(counts, line, first) : undefined;
-  return at ? counts.get(at) : body.length > 0 ? body.some(([, hasRun]) => hasRun) : undefined;
+  return body.length > 0 ? body.some(([, hasRun]) => hasRun) : undefined;
 }
 
 /** Whether a line that did not run lies in a branch that was come to and not taken, and that is no handler of its own. */
 export function isInUntakenBranch(source: SourceFile, counts: LineCounts, offset: number): boolean {
   const top = routineAt(source, offset)?.line ?? 0;
   let depth = depthOf(source, source.lines.lineAt(offset));
-  let goesOn = false;
+  const ownText = textOf(source, source.lines.lineAt(offset));
+  let goesOn = OTHERWISE.test(ownText);
+  if (goesOn && picksHandler(ownText)) return false;
   for (let line = source.lines.lineAt(offset) - 1; line > top; line--) {
     const [text, own] = [textOf(source, line), depthOf(source, line)];
     if (own < 0 || own > depth || (own === depth && !goesOn) || /^\s*[{}]\s*$/.test(text)) continue;

@@ -21,7 +21,7 @@ import { checksSomething, hasFlows, Planner } from '../verify/plan/planner.ts';
 import { checkSaveFlow } from '../verify/reach/save-path.ts';
 import { runVerification, type Verification } from '../verify/run-verification.ts';
 import { builtSides, givenSides } from '../verify/sides/sides.ts';
-import { TEST_FILE } from '../verify/suite/near-tests.ts';
+import { belongsToSuite } from '../verify/suite/near-tests.ts';
 import { givenUrls, outsideAppAt } from './pin.ts';
 
 type QueuedVerify = QueuedRequest & { kind: 'verify' };
@@ -40,7 +40,7 @@ async function testsOnBase(
   changed: string[],
 ): Promise<Map<string, string>> {
   const tests = new Map<string, string>();
-  for (const file of changed.filter((one) => TEST_FILE.test(one) && !one.startsWith('../'))) {
+  for (const file of changed.filter((one) => belongsToSuite(one) && !one.startsWith('../'))) {
     const text = change?.base && (await readFileAt(context, change, change.base, file));
     if (text) tests.set(file, text);
   }

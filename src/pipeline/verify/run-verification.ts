@@ -39,7 +39,7 @@ export interface Verification
   routes: string[];
   /** Set for a project with no flows. */
   crawls: boolean;
-  /** The base's text of each test file that the change edits or removes. */
+  /** The base's text of each test, helper of tests or configuration of them that the change edits or removes. */
   oldTests: Map<string, string>;
   /** Set where `--flow` narrows the run to some flows. */
   isNarrowed: boolean;

@@ -1,8 +1,13 @@
 import { LIMITS } from '../../../core/limits.ts';
 import { addressMayWrite } from '../../../core/writes.ts';
 
-/** It leads to a file. */
-export const NOT_A_PAGE = /^[^?]*\.(?!(?:html?|php|aspx?|jsp)\b)[a-z][a-z\d]{1,4}(?:$|\?)/i;
+const A_FILE = /^[^?]*\.(?!(?:html?|php|aspx?|jsp)\b)[a-z][a-z\d]{1,4}(?:$|\?)/i;
+const SIGN_IN_ELSEWHERE =
+  /\/(?:o?auth\d?|login|signin|accounts|connect)\/(?:\w+\/)?(?:google|github|gitlab|facebook|twitter|linkedin|microsoft|apple|discord|okta|auth0)/i;
+
+/** Whether a link leads to a file, or sends the visitor on to another site to sign in. */
+export const isNoPage = (link: string): boolean => A_FILE.test(link) || SIGN_IN_ELSEWHERE.test(link);
+
 /** A list of a hundred products is one kind of page. */
 const MOST_OF_A_KIND = 3;
 
@@ -46,7 +51,7 @@ export class CrawlQueue {
     const isTooDeep = this.#depth++ > LIMITS.crawlDepth.value;
     for (const link of links) {
       const identity = routeIdentity(link);
-      if (this.#seen.has(identity) || link.startsWith('//') || NOT_A_PAGE.test(link) || addressMayWrite(link)) continue;
+      if (this.#seen.has(identity) || link.startsWith('//') || isNoPage(link) || addressMayWrite(link)) continue;
       this.#seen.add(identity);
       const kind = identity.replace(/=[^&]*/g, '').replace(/\/[^/]*\d[^/]*/g, '/*');
       const alike = this.#kinds.get(kind) ?? 0;

@@ -3,7 +3,7 @@ import { withoutRandomIds } from '../../../core/random-ids.ts';
 import { clip } from '../../../core/text.ts';
 import { addressMayWrite } from '../../../core/writes.ts';
 import { actOn, type ControlAction, fieldsOf, fill, takesText, wantsFilling } from '../forms/fill-form.ts';
-import { NOT_A_PAGE } from '../plan/crawl.ts';
+import { isNoPage } from '../plan/crawl.ts';
 
 /** One thing that a person does with a control, with the typing that goes before it. */
 export interface ControlMove {
@@ -70,7 +70,7 @@ function waysWith(control: Control, page: Control[]): Way[] {
   }
   if (isDisabled) return kind === 'button' && filling.length > 0 ? [['fill in and click', [...filling, click]]] : [];
   const drags = dropsOn.map((to): Way => [`drag to ${clip(to, 40)}`, [actOn(control, { action: 'drag', to })]]);
-  if (kind === 'link') return NOT_A_PAGE.test(href) ? drags : [['click', [click]], ...drags];
+  if (kind === 'link') return isNoPage(href) ? drags : [['click', [click]], ...drags];
   if (kind !== 'button') return waysWithField(control, filling);
   const gestures = Object.entries(GESTURES).filter(([type]) => listeners.some((one) => one.type === type));
   const others = [

@@ -21,7 +21,7 @@ const RARITY = 5;
 /** A form makes the things that other pages then show and edit. */
 const SENDS_FORM = 6;
 /** Most of an app that has a sign-in lies behind it. */
-const SIGNED_IN = 6;
+const SIGNED_IN = 20;
 
 /** What one account has tried says nothing of what another would get. */
 const scoped = ({ user = '' }: PathStart, key = ''): string => `${user} ${key}`;

@@ -4,7 +4,7 @@ import type { Plan } from '../../../core/plan.ts';
 import { withoutRandomIds } from '../../../core/random-ids.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
 import type { CapturesByCell } from '../../../store/capture-cache.ts';
-import { planFor, rekeyed } from '../../plans.ts';
+import { rekeyed } from '../../plans.ts';
 import { compareSides } from '../sides/compare-sides.ts';
 import { newsOf, stepsInCommon, toldIn } from './judge-paths.ts';
 import { labelOf, pathAsFlow, pathTo, visit } from './path.ts';
@@ -62,16 +62,17 @@ export function wentAlike(one: Capture | undefined, other: Capture | undefined):
   return one !== undefined && other !== undefined && courseOf(one) === courseOf(other);
 }
 
-/** Adds the paths that both sides played to the run, and compares them. Nobody asked for the rest, so they are no defect. */
+/** Whether both sides played a path to a verdict. */
+export const wasPlayed = (played: PlayedPaths, path: TriedPath): boolean =>
+  [played.head, played.base].every(
+    (captures) => (captureOf(played, captures, path)?.outcome ?? 'unverified') !== 'unverified',
+  );
+
+/** Adds the paths to the run, and compares them. */
 export async function comparePaths(context: SearchContext, played: PlayedPaths): Promise<Cell[]> {
   const { runner, player } = context;
-  const { paths, head, base } = played;
-  const keysIn = (captures: CapturesByCell) =>
-    captures.filter(([, one]) => one.outcome !== 'unverified').map(([key]) => key);
-  const keys = new Set(keysIn(head).filter((key) => keysIn(base).includes(key)));
-  const plan = planFor(played.plan, keys);
-  const chains = plan.chains.filter(({ cells }) => cells.every(({ key }) => keys.has(key)));
-  const cells = runner.addCells({ ...plan, chains }, { reached: true });
+  const { paths, plan, head, base } = played;
+  const cells = runner.addCells(plan, { reached: true });
   runner.record([...head, ...base]);
   for (const cell of cells) {
     cell.path = paths.map(({ path }) => pathAsFlow(path)).find(({ id }) => id === cell.flow);

@@ -11,6 +11,7 @@ import {
   planPaths,
   playOnBase,
   playPaths,
+  wasPlayed,
   wentAlike,
 } from './play-paths.ts';
 import { recallPaths, rememberPaths } from './remembered-paths.ts';
@@ -70,6 +71,13 @@ async function replay(search: Search, more: TriedPath[], forget?: () => void): P
   if (fallsShort && withWriters.length > least.length && !player.headCrash) {
     forget?.();
     played = await playPaths(search.context, withWriters);
+  }
+  // Nobody asked for a path, so one that a side could not play is no defect. But what it ran was not compared.
+  const playable = played.paths.filter((one) => wasPlayed(played, one));
+  if (playable.length < played.paths.length) {
+    forget?.();
+    if (playable.length === 0 || player.headCrash) return undefined;
+    return signInOnBase(search, await playPaths(search.context, playable));
   }
   // A server runs some code only once, such as that of a module as it loads. One that was restarted has run it again.
   if (isFaithful(played) && !withWriters.some(({ writes }) => writes) && tracker.progress() < scouted) recall?.();

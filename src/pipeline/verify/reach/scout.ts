@@ -1,4 +1,4 @@
-import { type Capture, couldWrite, requestFailed, type Side } from '../../../core/capture.ts';
+import { type Capture, couldWrite, type RequestEntry, requestFailed, type Side } from '../../../core/capture.ts';
 import type { Config, Flow } from '../../../core/config.ts';
 import type { Environment } from '../../../core/context.ts';
 import type { Improviser, PageControls } from '../../../core/control.ts';
@@ -63,9 +63,15 @@ interface Improvised<Result> {
   forget(): void;
 }
 
+const isDecoration = ({ resourceType }: RequestEntry) => /^(?:image|font|stylesheet|media)$/.test(resourceType);
+
 function troublesOf({ console, requests, outcome, findings }: Capture): string[] {
-  const errors = console.filter(({ type }) => type === 'error').map(({ text }) => text);
-  const failures = requests.filter(requestFailed).map(({ method, url, status }) => `${method} ${url} ${status}`);
+  // The browser logs each failed request too. A picture or a font whose host is out of reach is not worth a comparison.
+  const errors = console
+    .filter(({ type, text }) => type === 'error' && !text.startsWith('Failed to load resource'))
+    .map(({ text }) => text);
+  const counts = (request: RequestEntry) => requestFailed(request) && (request.status > 0 || !isDecoration(request));
+  const failures = requests.filter(counts).map(({ method, url, status }) => `${method} ${url} ${status}`);
   return [...errors, ...failures, ...(outcome === 'failed' ? findings.map(({ summary }) => summary) : [])];
 }
 

@@ -137,7 +137,8 @@ export class Search {
     const isBlind = !tracker.knowsChange || tracker.files().some(({ unmeasured }) => unmeasured.length > 0);
     if (tried.hasGained || tried.hasTrouble) this.#finds.add(tried);
     else if (isWhole && (isBlind || isAimed)) this.#onTrust.push(tried);
-    if (page && !tried.writes) this.#noteVisitor(path, page);
+    // The way to a sign-in is played again with a configured account, when nothing is held back.
+    if (page && !tried.writes && !capture?.held) this.#noteVisitor(path, page);
     if (!isWhole || !page || tried.endsSession) return;
     if (tried.writes && moves.at(-1)?.sendsForm) this.#queue.revisit(path, page);
     this.#queue.extend(path, page);

@@ -5,8 +5,14 @@ import { nameWords } from '../../../core/names.ts';
 export const SUITE_CONFIG = /(?:^|\/)playwright\.config\.[cm]?[jt]s$/;
 export const TEST_FILE = /\.(?:spec|test|e2e)\.[cm]?[jt]sx?$/;
 
+/** The tests, with their configuration, fixtures and helpers. */
+export const belongsToSuite = (file: string): boolean =>
+  SUITE_CONFIG.test(file) ||
+  TEST_FILE.test(file) ||
+  /(?:^|\/)(?:e2e|tests?|playwright|specs?)\/.*\.(?:[cm]?[jt]sx?|json)$/.test(file);
+
 /** Unit tests have the same names, and neither import Playwright nor take its page. */
-export const drivesBrowser = (text: string): boolean => /@playwright\/test|\(\s*\{[^}]*\bpage\b/.test(text);
+export const drivesBrowser = (text: string): boolean => /@playwright\/test|\(\s*\{[^}]{0,200}\bpage\b/.test(text);
 
 /**
  * The test files that share the most words with the changed code and its surroundings. A word counts for less the more
