@@ -58,7 +58,7 @@ test('a fix at the first attempt gets a branch and one pull request, and leaves 
   const [{ body, base }] = github.pulls;
   expect(base.ref).toBe('main');
   expect(body).toMatch(
-    /## Cause.*api_change.*## Diff.*\+<button.*item\.price.*## Validation.*3 flows passed.*## Screens/s,
+    /## Cause.*api_change.*## Diff.*\+<button.*item\.price.*## Validation.*4 checks passed.*## Screens/s,
   );
   expect(body.replace(/```.*?```/gs, '')).not.toContain('@everyone');
   const [, screens] = /blob\/(\w+)\/after\.png/.exec(body);

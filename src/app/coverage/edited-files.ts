@@ -61,8 +61,9 @@ export async function readEdits(
   for (const { id, size } of entries) blobs.set(id, { size, copies: (blobs.get(id)?.copies ?? 0) + 1 });
   const readTree = async (wanted: (file: string) => boolean) => {
     const files = entries.map((one) => ({ ...one, file: fromProject(one.name) })).filter(({ file }) => wanted(file));
+    // It is asked during the run, which outlasts a caller who has only queued it.
     const texts = await readBlobs(
-      context,
+      { ...context, signal: new AbortController().signal },
       files.filter(({ size }) => size <= LIMITS.coveredFileBytes.value),
     );
     return new Map(files.map(({ file, id }) => [file, texts.get(id) ?? '']));

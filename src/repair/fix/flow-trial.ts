@@ -89,7 +89,7 @@ export function flowTrial(repeater: RunRepeater, flow: string, idOf: (flow: stri
       return {
         outcome: isFlaky ? 'flaky' : 'success',
         runId,
-        feedback: `The failure is gone, and ${plural(passed, 'flow')} passed.${rest}`,
+        feedback: `The failure is gone, and ${plural(passed, 'check')} passed.${rest}`,
         alsoFixes: alsoGone.map(idOf),
         objections: await retargetObjections(store, before, after, retargets),
         screenshot: await readArtifact(store, after, artifacts?.screenshot ?? screens?.at(-1)?.file),
