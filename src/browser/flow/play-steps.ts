@@ -6,7 +6,7 @@ import { logDecision, logWait, swallow } from '../../host/debug-log.ts';
 import type { AssertionJudge } from '../assertions/judge.ts';
 import type { Camera } from '../capture/camera.ts';
 import { StepFailed } from '../failure.ts';
-import type { StepResult } from '../steps/handler.ts';
+import type { StepEffect } from '../steps/handler.ts';
 import { isInput, pauseBefore, runStep } from '../steps/table.ts';
 import { withinDeadline } from '../waiting/silence.ts';
 import { pause } from '../waiting/wait.ts';
@@ -85,7 +85,7 @@ export class StepPlayer {
   }
 
   /** Carries the step out or, if its target is lost and can be healed, the same step with the new one. */
-  async #carryOut(step: Step, index: number): Promise<StepResult> {
+  async #carryOut(step: Step, index: number): Promise<StepEffect> {
     const ctx = this.ctx;
     const attempt = (one: Step) => {
       ctx.deadline = Date.now() + (one.timeout ?? ctx.flow.timeoutMs);

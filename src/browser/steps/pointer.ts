@@ -5,12 +5,12 @@ import type { FlowContext } from '../flow/flow-context.ts';
 import { examineTarget, hindered } from '../inspect/locate.ts';
 import { waitUntil } from '../waiting/wait.ts';
 import { perform, pointerTarget, reach, type TargetStep } from './act.ts';
-import type { StepHandler, StepResult } from './handler.ts';
+import type { StepEffect, StepHandler } from './handler.ts';
 
 type PointerOptions = ReturnType<typeof pointerTarget>['options'];
 
 function pointerStep(use: 'click' | 'hover', input: (locator: Locator, options: PointerOptions) => Promise<void>) {
-  return async (step: TargetStep, ctx: FlowContext): Promise<StepResult> => {
+  return async (step: TargetStep, ctx: FlowContext): Promise<StepEffect> => {
     const found = await reach(ctx, step, use);
     const { locator, options } = pointerTarget(found, ctx);
     await perform(ctx, step, use, () => input(locator, options));
@@ -24,7 +24,7 @@ export const rightClick = pointerStep('click', (locator, options) => locator.cli
 export const hover = pointerStep('hover', (locator, options) => locator.hover(options));
 
 export function setChecked(wanted: boolean) {
-  return async (step: TargetStep, ctx: FlowContext): Promise<StepResult> => {
+  return async (step: TargetStep, ctx: FlowContext): Promise<StepEffect> => {
     const { report } = await reach(ctx, step, 'read', ({ report }) => {
       const obstacle = { kind: 'unfit', reason: 'it is not a checkbox or radio button' } as const;
       return report.checked === undefined ? hindered(ctx, step, report, obstacle, 'click') : undefined;

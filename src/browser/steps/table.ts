@@ -4,7 +4,7 @@ import { takeScreenshot } from '../capture/screenshot.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
 import type { Pause } from '../waiting/wait.ts';
 import { selectOption, uploadFile } from './choices.ts';
-import type { StepHandler, StepResult } from './handler.ts';
+import type { StepEffect, StepHandler } from './handler.ts';
 import { press, type } from './keyboard.ts';
 import { followMail } from './mail.ts';
 import { navigate } from './navigate.ts';
@@ -51,6 +51,6 @@ export function pauseBefore(step: Step, previous: Step | undefined): Pause | und
   return pause === 'input' && previous?.action === 'type' && step.action !== 'type' ? 'typing' : pause;
 }
 
-export function runStep(step: Step, ctx: FlowContext, index: number): Promise<StepResult> {
+export function runStep(step: Step, ctx: FlowContext, index: number): Promise<StepEffect> {
   return (STEPS[step.action].handler as StepHandler<Action>)(step, ctx, index);
 }

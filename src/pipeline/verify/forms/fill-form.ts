@@ -10,7 +10,7 @@ export interface ControlAction {
 }
 
 /** A live page on which what is done is remembered. */
-export interface Actor {
+export interface RecordedPage {
   look(): Promise<PageControls | undefined>;
   /** Resolves to whether all of them could be done. */
   act(...actions: ControlAction[]): Promise<boolean>;
@@ -75,7 +75,7 @@ export interface SentForm {
  * Goes on from the actions that have `sent` a form on the page `before`: while the app refuses it and says enough to do
  * better, it corrects the values and sends it again.
  */
-export async function correctForm(actor: Actor, before: PageControls, sent: ControlAction[]): Promise<SentForm> {
+export async function correctForm(actor: RecordedPage, before: PageControls, sent: ControlAction[]): Promise<SentForm> {
   const sending = sent.at(-1) as ControlAction;
   const asked = fieldsOf(before.controls, sending.on?.form);
   let typed = new Map(sent.flatMap(({ step, on }) => (on && step.action === 'type' ? [[on, step.value ?? '']] : [])));

@@ -4,7 +4,7 @@ import { LIMITS } from '../../../core/limits.ts';
 import { describeStepTarget } from '../../../core/steps.ts';
 import { ModelAccess } from '../../assist/model-access.ts';
 import { describeControl } from './moves.ts';
-import type { Script, SearchContext } from './scout.ts';
+import type { PageScript, SearchContext } from './scout.ts';
 
 const [MOST_FILES, MOST_LINES] = [3, 40];
 
@@ -15,7 +15,7 @@ const [MOST_FILES, MOST_LINES] = [3, 40];
 export function modelScript(
   { runner, config, env, tracker }: SearchContext,
   warnings: string[],
-): Script<void> | undefined {
+): PageScript<void> | undefined {
   const modelAccess = new ModelAccess(runner, config, env);
   const unseen = tracker.coverage(runner.run.cells).files.filter((one) => one.unseen);
   if (unseen.length === 0 || !modelAccess.hasModel || !(config.ai ?? env.AI_PROVIDER ?? env.AI_MODEL)) return undefined;

@@ -18,7 +18,7 @@ export interface ControlMove {
   sendsForm: boolean;
 }
 
-type Way = [verb: string, acts: ControlAction[]];
+type ControlUse = [verb: string, acts: ControlAction[]];
 
 const GESTURES = {
   dblclick: 'double_click',
@@ -41,19 +41,19 @@ export function describeControl({ role, name, selector, position, href, rules }:
 export const isSpellable = ({ selector, position, values = [], rules }: Control): boolean =>
   ![selector, position, ...values, rules?.placeholder].join().includes('${');
 
-function waysWithField(control: Control, filling: ControlAction[]): Way[] {
+function waysWithField(control: Control, filling: ControlAction[]): ControlUse[] {
   const { kind, values = [], listeners } = control;
   const press = (key: string) => actOn(control, { action: 'press', key });
   if (kind === 'select') return values.map((value) => [`choose "${clip(value, 20)}" in`, [fill(control, value)]]);
   if (kind === 'file') return [['upload to', [fill(control)]]];
   if (/^(?:checkbox|radio)$/.test(kind)) return [['click', [actOn(control, { action: 'click' })]]];
-  const ways: Way[] = [['type in', [...filling, fill(control), press('Enter')]]];
+  const ways: ControlUse[] = [['type in', [...filling, fill(control), press('Enter')]]];
   if (!listeners.some(({ type }) => /^(?:key|blur|focusout)/.test(type))) return ways;
-  const leaving = ['Escape', 'Tab'].map((key): Way => [`type and press ${key} in`, [fill(control), press(key)]]);
+  const leaving = ['Escape', 'Tab'].map((key): ControlUse => [`type and press ${key} in`, [fill(control), press(key)]]);
   return [...ways, ...leaving, ['enter nothing in', [fill(control, ''), press('Enter')]]];
 }
 
-function waysWith(control: Control, page: Control[]): Way[] {
+function waysWith(control: Control, page: Control[]): ControlUse[] {
   const { kind, form, href = '', listeners, isDisabled, shownBy, sendsTo, dropsOn = [] } = control;
   const fields = form === undefined ? [] : fieldsOf(page, form).filter((one) => one !== control);
   const wanted = fields.filter(wantsFilling);
@@ -69,15 +69,15 @@ function waysWith(control: Control, page: Control[]): Way[] {
     return [['point at and click', [actOn(row, { action: 'hover' }), click]]];
   }
   if (isDisabled) return kind === 'button' && filling.length > 0 ? [['fill in and click', [...filling, click]]] : [];
-  const drags = dropsOn.map((to): Way => [`drag to ${clip(to, 40)}`, [actOn(control, { action: 'drag', to })]]);
+  const drags = dropsOn.map((to): ControlUse => [`drag to ${clip(to, 40)}`, [actOn(control, { action: 'drag', to })]]);
   if (kind === 'link') return isNoPage(href) ? drags : [['click', [click]], ...drags];
   if (kind !== 'button') return waysWithField(control, filling);
   const gestures = Object.entries(GESTURES).filter(([type]) => listeners.some((one) => one.type === type));
   const others = [
     ...drags,
-    ...gestures.map(([, action]): Way => [action.replace('_', '-'), [actOn(control, { action })]]),
+    ...gestures.map(([, action]): ControlUse => [action.replace('_', '-'), [actOn(control, { action })]]),
   ];
-  const clicks: Way[] = [['click', [click]]];
+  const clicks: ControlUse[] = [['click', [click]]];
   // A form that is saved as it was would not show whether it saves.
   const edited = fields.find((one) => !one.isBlank && takesText(one) && /^text/.test(one.kind) && !one.rules?.pattern);
   if (edited && sendsTo !== undefined)

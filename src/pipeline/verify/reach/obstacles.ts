@@ -1,7 +1,7 @@
 import type { FlowLog } from '../../../browser/session/flow-log.ts';
 import type { PageControls } from '../../../core/control.ts';
 import { clip } from '../../../core/text.ts';
-import { asksToSignIn, isSignInRoute, pathnameOf } from '../sign-in/account-pages.ts';
+import { asksToSignIn, isSignInRoute, pathnameOf } from '../sign-in/recognise.ts';
 
 export interface PathObstacle {
   /** What stood in the way. */

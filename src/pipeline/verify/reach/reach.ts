@@ -17,12 +17,12 @@ import {
 import { recallPaths, rememberPaths } from './remembered-paths.ts';
 import { savePath } from './save-path.ts';
 import type { SearchContext, TriedPath } from './scout.ts';
-import { Search } from './search.ts';
+import { PathSearch } from './search.ts';
 
 const OFFER = '`verify --save-flow` stores this path as a flow.';
 
 async function saveBestPath(
-  search: Search,
+  search: PathSearch,
   paths: TriedPath[],
   cells: Cell[],
   findings: Finding[],
@@ -44,7 +44,7 @@ async function saveBestPath(
 }
 
 /** Where the change has edited the form, the base is signed in to by steps of its own. */
-async function signInOnBase(search: Search, played: PlayedPaths): Promise<PlayedPaths> {
+async function signInOnBase(search: PathSearch, played: PlayedPaths): Promise<PlayedPaths> {
   const entries = search.signIns.sessions.flatMap(({ entry }) => entry.map(({ tried }) => tried));
   if (entries.every((one) => wentAlike(captureOf(played, played.head, one), captureOf(played, played.base, one))))
     return played;
@@ -58,7 +58,7 @@ async function signInOnBase(search: Search, played: PlayedPaths): Promise<Played
 }
 
 /** Plays what the search found on both sides. Code counts as run only on a path that is compared. */
-async function replay(search: Search, more: TriedPath[], forget?: () => void): Promise<PlayedPaths | undefined> {
+async function replay(search: PathSearch, more: TriedPath[], forget?: () => void): Promise<PlayedPaths | undefined> {
   const { tracker, player } = search.context;
   const { least, withWriters } = search.chosen(more);
   const [recall, scouted] = [tracker.ledger?.checkpoint(), tracker.progress()];
@@ -88,7 +88,7 @@ async function replay(search: Search, more: TriedPath[], forget?: () => void): P
 export async function* reachChange(context: SearchContext, ofTests: SearchPath[]): JobSteps<Finding[]> {
   const { tracker, player, saveFlow, paths: pinned = [] } = context;
   const forget = tracker.ledger?.checkpoint();
-  const search = new Search(context);
+  const search = new PathSearch(context);
   await search.run(ofTests, await recallPaths(context));
   yield { warnings: search.warnings };
   const broken = player.headCrash ? undefined : await search.signIns.broken();

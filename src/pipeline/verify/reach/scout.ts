@@ -6,7 +6,7 @@ import type { Plan } from '../../../core/plan.ts';
 import { finalAttempts } from '../../../core/run.ts';
 import type { Runner } from '../../runner.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
-import type { Actor, ControlAction } from '../forms/fill-form.ts';
+import type { ControlAction, RecordedPage } from '../forms/fill-form.ts';
 import type { Planner } from '../plan/planner.ts';
 import type { SidePlayer } from '../sides/side-player.ts';
 import { labelOf, pathAsFlow, type SearchPath, tentative } from './path.ts';
@@ -54,7 +54,7 @@ export interface TriedPath {
 }
 
 /** Steps that are chosen by what the page shows, and what came of them. */
-export type Script<Result> = (actor: Actor) => Promise<Result>;
+export type PageScript<Result> = (actor: RecordedPage) => Promise<Result>;
 
 interface Improvised<Result> {
   acts: ControlAction[];
@@ -120,7 +120,7 @@ export class Scout {
   }
 
   /** Plays a path, and then the `script`. */
-  async try<Result>(path: SearchPath, script?: Script<Result>, side: Side = 'head') {
+  async try<Result>(path: SearchPath, script?: PageScript<Result>, side: Side = 'head') {
     const { runner, tracker, planner } = this.context;
     const label = labelOf(path);
     runner.services.emit({ type: 'progress', text: `Trying ${label}` });

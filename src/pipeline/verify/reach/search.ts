@@ -20,7 +20,7 @@ import { startsOf } from './starts.ts';
 const MOST_ON_TRUST = { unseen: 8, seen: 2 };
 
 /** Signs in, looks around, and tries paths on the head until the changed code has run or the budget is spent. */
-export class Search {
+export class PathSearch {
   readonly signIns: SignIns;
   readonly warnings: string[] = [];
   /** All that was tried since the data was last fresh, in order. */
@@ -40,7 +40,7 @@ export class Search {
     const [asked, { steps = [] }] = [path.start.label, pathAsFlow(path)];
     const isSentOn = path.moves.length === 0 && routeIdentity(asked) !== routeIdentity(page.route);
     const direct = visit(page.route.replace(/\?.*/, ''));
-    this.signIns.doors.add(
+    this.signIns.pages.add(
       isSentOn ? { ...direct, steps, page, guards: asked } : { label: labelOf(path), steps, page },
     );
   }
@@ -79,7 +79,7 @@ export class Search {
   /** Crawls the app as one who is signed in. */
   async #lookAround(session: SignedIn): Promise<void> {
     const { tracker, routes, player } = this.context;
-    const { doors, sessions } = this.signIns;
+    const { pages, sessions } = this.signIns;
     const isCompared = session.isGiven || sessions.length === 1;
     const entry = session.entry.map(({ tried }) => tried);
     this.#trail.push(...entry.filter((one) => !this.#trail.includes(one)));
@@ -90,8 +90,8 @@ export class Search {
       return player.data.mayWrite ? this.#queue.extend(pathTo(start), session.landing) : undefined;
     }
     const frontier = new CrawlQueue();
-    const isWorthIt = (link: string) => !doors.isOwnPage(link) && !hasRandomId(link);
-    let links = [session.landing.route, ...routes, ...doors.guarded, ...session.landing.links];
+    const isWorthIt = (link: string) => !pages.isOwnPage(link) && !hasRandomId(link);
+    let links = [session.landing.route, ...routes, ...pages.guarded, ...session.landing.links];
     while (links.length > 0) {
       const leads = tracker.leads();
       const wave = frontier.next(

@@ -5,15 +5,15 @@ import { LIMITS } from '../../../core/limits.ts';
 import { clip, oneLine } from '../../../core/text.ts';
 import { hashJson } from '../../../host/hash.ts';
 import { SavedLogins } from '../../../store/logins.ts';
-import type { Actor } from '../forms/fill-form.ts';
+import type { RecordedPage } from '../forms/fill-form.ts';
 import { labelOf, type PathStart, pathTo, tentative, visit } from '../reach/path.ts';
-import type { Scout, Script, TriedPath } from '../reach/scout.ts';
+import type { PageScript, Scout, TriedPath } from '../reach/scout.ts';
 import { signIn, signUp } from './account-forms.ts';
-import { asksToSignIn, offersSignIn, pathnameOf, signUpButton, signUpForm } from './account-pages.ts';
 import { configuredAccounts, foundAccounts } from './accounts.ts';
 import type { Account } from './credentials.ts';
-import { type Door, Doors } from './doors.ts';
 import { findAccounts, userOf } from './find-accounts.ts';
+import { asksToSignIn, offersSignIn, pathnameOf, signUpButton, signUpForm } from './recognise.ts';
+import { type SignInPage, SignInPages } from './sign-in-pages.ts';
 
 /** An account that the head has let in. */
 export interface SignedIn {
@@ -21,39 +21,39 @@ export interface SignedIn {
   /** The login that paths start from; absent if the app forgets it when a page loads. */
   useState?: string;
   /** The paths that make the account and sign in, in order. A saved login has none. */
-  entry: Attempt[];
+  entry: FormAttempt[];
   landing: PageControls;
   /** Whether the user has given it, so that its pages are compared even if the change has been seen. */
   isGiven: boolean;
 }
 
 /** One try at a form, which can be made again on either side. */
-interface Attempt {
+interface FormAttempt {
   tried: TriedPath;
   again(side: Side): Promise<{ tried: TriedPath; worked: boolean }>;
 }
 
-interface Refusal {
+interface RefusedSignIn {
   /** The last is the one that failed. */
-  entry: Attempt[];
+  entry: FormAttempt[];
   said?: string;
 }
 
 /** Gets into the app: with a saved login, a configured account, one that the project writes down, or a new one. */
 export class SignIns {
   readonly sessions: SignedIn[] = [];
-  readonly doors = new Doors();
+  readonly pages = new SignInPages();
   /** Tries that let nobody in, and met an error that is worth comparing. */
   readonly troubled: TriedPath[] = [];
-  readonly #refusals: Refusal[] = [];
+  readonly #refusals: RefusedSignIn[] = [];
   #found?: Account[];
   #states = 0;
   #hasSignedUp = false;
 
   constructor(readonly scout: Scout) {}
 
-  /** Plays a script at a door. Its steps become a path that can be played with no script. */
-  async #attempt<Result>(start: PathStart, script: Script<Result>, works: (result?: Result) => boolean) {
+  /** Plays a script on a sign-in page. Its steps become a path that can be played with no script. */
+  async #attempt<Result>(start: PathStart, script: PageScript<Result>, works: (result?: Result) => boolean) {
     const once = async (side: Side) => {
       const { tried, acts, result, forget } = await this.scout.try(pathTo(start), script, side);
       const path = pathTo({ ...start, steps: [...start.steps, ...acts.map(({ step }) => tentative(step))] });
@@ -67,21 +67,21 @@ export class SignIns {
   }
 
   /** A login is saved only from a sound page. */
-  async #leave(actor: Actor, landing: PageControls | undefined): Promise<void> {
+  async #leave(actor: RecordedPage, landing: PageControls | undefined): Promise<void> {
     const [url = '/'] = this.scout.context.routes;
     if (landing?.status === 404) await actor.act({ step: { action: 'navigate', url } });
   }
 
-  async #signIn(door: Door, account: Account, isGiven: boolean, before: Attempt[] = []) {
+  async #signIn(signInPage: SignInPage, account: Account, isGiven: boolean, before: FormAttempt[] = []) {
     const user = userOf(account);
-    const label = `${door.label} → sign in as ${user}`;
+    const label = `${signInPage.label} → sign in as ${user}`;
     if (
       this.sessions.some((one) => one.user === user && (isGiven || one.entry.at(-1)?.tried.path.start.label === label))
     )
       return undefined;
     if (isGiven) this.scout.context.player.exempt.push(label);
-    const start = { label, steps: door.steps, saveState: `looksee-account-${++this.#states}` };
-    const script = async (actor: Actor) => {
+    const start = { label, steps: signInPage.steps, saveState: `looksee-account-${++this.#states}` };
+    const script = async (actor: RecordedPage) => {
       const outcome = await signIn(actor, account);
       await this.#leave(actor, outcome?.landing);
       return outcome;
@@ -92,8 +92,8 @@ export class SignIns {
     return undefined;
   }
 
-  async #keep(user: string, entry: Attempt[], isGiven: boolean): Promise<SignedIn | undefined> {
-    const { page: landing, path } = (entry.at(-1) as Attempt).tried;
+  async #keep(user: string, entry: FormAttempt[], isGiven: boolean): Promise<SignedIn | undefined> {
+    const { page: landing, path } = (entry.at(-1) as FormAttempt).tried;
     if (!landing) return undefined;
     const session: SignedIn = { user, useState: path.start.saveState, entry, landing, isGiven };
     if (!(await this.holds(session))) session.useState = undefined;
@@ -106,8 +106,8 @@ export class SignIns {
     return session;
   }
 
-  async #signUp(door: Door | undefined): Promise<SignedIn | undefined> {
-    const offer = this.doors.pageWith(signUpForm) ?? this.doors.pageWith(signUpButton);
+  async #signUp(signInPage: SignInPage | undefined): Promise<SignedIn | undefined> {
+    const offer = this.pages.pageWith(signUpForm) ?? this.pages.pageWith(signUpButton);
     if (!offer || this.#hasSignedUp) return undefined;
     this.#hasSignedUp = true;
     const start = {
@@ -117,16 +117,16 @@ export class SignIns {
     };
     const { attempt, result } = await this.#attempt(start, signUp, Boolean);
     if (!result) return undefined;
-    const signedIn = door && (await this.#signIn(door, result.account, false, [attempt]));
+    const signedIn = signInPage && (await this.#signIn(signInPage, result.account, false, [attempt]));
     return signedIn ?? (result.landing && this.#keep(userOf(result.account), [attempt], false));
   }
 
-  async *#saved(door: Door): AsyncGenerator<SignedIn> {
+  async *#saved(signInPage: SignInPage): AsyncGenerator<SignedIn> {
     for (const name of await new SavedLogins(this.scout.context.runner.project.workDir).names()) {
       if (this.sessions.some(({ useState }) => useState === name)) continue;
       const session = { user: `the login "${name}"`, useState: name, entry: [], isGiven: true };
       const { tried, forget } = await this.scout.try(
-        pathTo(visit(door.guards ?? this.scout.context.routes[0] ?? '/', session)),
+        pathTo(visit(signInPage.guards ?? this.scout.context.routes[0] ?? '/', session)),
       );
       forget();
       if (!tried.page || !tried.isWhole || asksToSignIn(tried.page) || offersSignIn(tried.page)) continue;
@@ -138,32 +138,32 @@ export class SignIns {
     return !this.scout.stoppedBy && (this.sessions.length === 0 || !this.scout.context.tracker.isSatisfied());
   }
 
-  async *#through(door: Door): AsyncGenerator<SignedIn | undefined> {
+  async *#through(signInPage: SignInPage): AsyncGenerator<SignedIn | undefined> {
     const { config, tracker, player, reaches } = this.scout.context;
-    if (reaches) yield* this.#saved(door);
-    for (const account of configuredAccounts(config)) yield await this.#signIn(door, account, true);
+    if (reaches) yield* this.#saved(signInPage);
+    for (const account of configuredAccounts(config)) yield await this.#signIn(signInPage, account, true);
     if (!reaches || !player.data.mayWrite) return;
     this.#found ??= await foundAccounts(tracker, player.data);
-    const shown = findAccounts(new Map([['README', door.page.text.join('\n')]]));
-    const fits = ({ email, name }: Account) => (door.asksUser ? (email ?? name) : true);
+    const shown = findAccounts(new Map([['README', signInPage.page.text.join('\n')]]));
+    const fits = ({ email, name }: Account) => (signInPage.asksUser ? (email ?? name) : true);
     const refused = this.#refusals.length;
     for (const account of [...shown, ...this.#found].filter(fits).slice(0, 2 * LIMITS.refusedAccounts.value)) {
       const hasEnough = this.sessions.length >= LIMITS.signedInAccounts.value;
       if (!this.#wantsMore() || hasEnough || this.#refusals.length - refused >= LIMITS.refusedAccounts.value) break;
-      if (player.data.mayWrite) yield await this.#signIn(door, account, false);
+      if (player.data.mayWrite) yield await this.#signIn(signInPage, account, false);
     }
-    if (this.sessions.length === 0 && this.#wantsMore() && player.data.mayWrite) yield await this.#signUp(door);
+    if (this.sessions.length === 0 && this.#wantsMore() && player.data.mayWrite) yield await this.#signUp(signInPage);
   }
 
-  /** Tries the doors that have not been tried, and yields each account that gets in. */
+  /** Tries the pages that have not been tried, and yields each account that gets in. */
   async *open(): AsyncGenerator<SignedIn> {
     const { player, reaches } = this.scout.context;
-    for (let door = this.doors.next(); door && this.#wantsMore(); door = this.doors.next()) {
-      if (door.isButton && this.sessions.length > 0) continue;
-      for await (const session of this.#through(door)) if (session) yield session;
+    for (let signInPage = this.pages.next(); signInPage && this.#wantsMore(); signInPage = this.pages.next()) {
+      if (signInPage.isButton && this.sessions.length > 0) continue;
+      for await (const session of this.#through(signInPage)) if (session) yield session;
     }
     const mayJoin = reaches && this.sessions.length === 0 && player.data.mayWrite && this.#wantsMore();
-    const newcomer = mayJoin && (await this.#signUp(this.doors.first));
+    const newcomer = mayJoin && (await this.#signUp(this.pages.first));
     if (newcomer) yield newcomer;
   }
 
@@ -197,7 +197,7 @@ export class SignIns {
     return entries;
   }
 
-  async #letsIn(side: Side, { entry }: Refusal): Promise<boolean> {
+  async #letsIn(side: Side, { entry }: RefusedSignIn): Promise<boolean> {
     // Earlier refusals may have locked the account.
     if (entry.length > 1 || side === 'head') this.scout.startAfresh(side);
     for (const { again } of entry) if (!(await again(side)).worked) return false;

@@ -38,7 +38,7 @@ async function pathsOf(tests: TestOutcome[]): Promise<SearchPath[]> {
   return paths;
 }
 
-type Tests = Omit<SuiteOrder, 'outputFolder' | 'browserPath'>;
+type SuiteChoice = Omit<SuiteOrder, 'outputFolder' | 'browserPath'>;
 
 /** A test that passes on the base and not on the head. */
 interface Regression {
@@ -47,7 +47,7 @@ interface Regression {
 }
 
 /** The files to run of a suite, given its texts. Undefined if there are none. */
-function choose(tree: Map<string, string>, changedText: string, edited: string[]): Tests | undefined {
+function choose(tree: Map<string, string>, changedText: string, edited: string[]): SuiteChoice | undefined {
   const [config] = [...tree.keys()]
     .filter((file) => SUITE_CONFIG.test(file))
     .sort((one, other) => one.length - other.length);
@@ -66,7 +66,7 @@ class SuiteRuns {
 
   constructor(readonly context: SearchContext) {}
 
-  async #run(side: Side, tests: Tests): Promise<SuiteResult> {
+  async #run(side: Side, tests: SuiteChoice): Promise<SuiteResult> {
     const { runner, player } = this.context;
     runner.services.emit({ type: 'progress', text: `Running the project's tests on ${side}` });
     const outputFolder = path.join(runner.scratch, `suite-${this.#count++}`);
@@ -78,7 +78,7 @@ class SuiteRuns {
   }
 
   /** A failure counts if it comes twice, and the base passes. */
-  async check(tests: Tests): Promise<{ outcomes: TestOutcome[]; regressions: Regression[] }> {
+  async check(tests: SuiteChoice): Promise<{ outcomes: TestOutcome[]; regressions: Regression[] }> {
     const first = await this.#run('head', tests);
     const outcomes = 'tests' in first ? first.tests : [];
     const failed = outcomes.filter(({ hasPassed }) => !hasPassed);

@@ -1,6 +1,6 @@
 import type { PageControls } from '../../../core/control.ts';
 import type { Step } from '../../../core/steps.ts';
-import { isSignInRoute, pathnameOf, signInButton, signInForm, signUpForm } from './account-pages.ts';
+import { isSignInRoute, pathnameOf, signInButton, signInForm, signUpForm } from './recognise.ts';
 
 /** A page that a signed-out visitor has come to. */
 export interface VisitedPage {
@@ -13,13 +13,13 @@ export interface VisitedPage {
 }
 
 /** A page on which one can sign in. */
-export interface Door extends VisitedPage {
+export interface SignInPage extends VisitedPage {
   /** Its form has to be opened first. */
   isButton: boolean;
   asksUser: boolean;
 }
 
-const MOST_DOORS = 3;
+const MOST_PAGES = 3;
 
 /** The same for a form that stands on every page. */
 function identityOf(page: PageControls): string {
@@ -29,8 +29,8 @@ function identityOf(page: PageControls): string {
 }
 
 /** The ways into the app that have been seen. */
-export class Doors {
-  first?: Door;
+export class SignInPages {
+  first?: SignInPage;
   readonly #pages: VisitedPage[] = [];
   readonly #tried = new Set<string>();
 
@@ -57,7 +57,7 @@ export class Doors {
   }
 
   /** The likeliest that has not been tried. */
-  next(): Door | undefined {
+  next(): SignInPage | undefined {
     const rank = ({ page }: VisitedPage) => {
       const form = signInForm(page);
       return [form?.password && isSignInRoute(page.route), form?.password, form, true].findIndex(Boolean);
@@ -66,12 +66,12 @@ export class Doors {
       ({ page }) => (signInForm(page) ?? signInButton(page)) && !this.#tried.has(identityOf(page)),
     );
     const [best] = open.sort((one, other) => rank(one) - rank(other));
-    if (!best || this.#tried.size === MOST_DOORS) return undefined;
+    if (!best || this.#tried.size === MOST_PAGES) return undefined;
     this.#tried.add(identityOf(best.page));
     const form = signInForm(best.page);
     const guards = this.#pages.find(({ guards, page }) => guards && signInForm(page))?.guards;
-    const door = { ...best, guards, isButton: !form, asksUser: !form || form.user !== undefined };
-    this.first ??= door;
-    return door;
+    const signInPage = { ...best, guards, isButton: !form, asksUser: !form || form.user !== undefined };
+    this.first ??= signInPage;
+    return signInPage;
   }
 }
