@@ -68,9 +68,8 @@ export async function surveyData(side: PlannedSide): Promise<DataSurvey> {
     ...new Set(stores.map((store) => store.replace(/: DB_\S+/, ''))),
     ...(place.outsideLinks?.kept ?? []),
   ];
-  const asked = Object.entries(runbook.env ?? {}).map(
-    ([name]): NamedValue => [name, environment.variables('serve', environment.app, false)[name]],
-  );
+  const served = environment.variables('serve', environment.app, false);
+  const asked = Object.keys(runbook.env ?? {}).map((name): NamedValue => [name, served[name]]);
   const staysInside = outside.length === 0 && (await hasNoWayOut(side, [...brought, ...copied, ...asked]));
   return { outside, needsUsualPorts: Boolean(fixedIn), staysInside };
 }

@@ -62,7 +62,7 @@ export class PathQueue {
     const isKnownPage = ({ href }: Control) =>
       href !== undefined && href !== route && this.#routes.has(scoped(path.start, routeIdentity(href)));
     for (const move of movesOn(controls).filter(({ control, rarity }) => rarity === 0 && isKnownPage(control)))
-      this.add({ path: { ...path, moves: [...path.moves, move] }, isRepeat: true });
+      this.add({ path: { ...path, moves: [...path.moves, move] } });
   }
 
   /** Gives up a start that cannot be played on its own or again, for the route on which it ended. */

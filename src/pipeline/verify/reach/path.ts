@@ -61,3 +61,9 @@ export function pathAsFlow(path: SearchPath, { byPosition = false } = {}): Flow 
 /** The path that `pathAsFlow` made this flow of, as far as it takes to play it again. */
 export const pathOf = ({ id = '', steps = [], useState, saveState, mocks, dialog }: Flow): SearchPath =>
   pathTo({ label: id, steps, useState, saveState, mocks, dialog });
+
+/** The steps, followed by what was improvised on the page where they end. */
+export const withActs = (steps: Step[], acts: { step: Step }[]): Step[] => [
+  ...steps,
+  ...acts.map(({ step }) => tentative(step)),
+];

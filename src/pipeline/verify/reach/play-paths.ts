@@ -33,20 +33,20 @@ export interface PlayedPaths {
 export const planPaths = (context: SearchContext, paths: TriedPath[]): Plan =>
   rekeyed(planOf(context, flowsOf(paths)), 'reach~');
 
+export const playOnBase = ({ player }: SearchContext, plan: Plan): Promise<CapturesByCell> =>
+  player.playBase(plan, 'base', RESTRAINED);
+
 export async function playPaths(context: SearchContext, paths: TriedPath[]): Promise<PlayedPaths> {
   const { player, tracker } = context;
   const [plan, couldWrite] = [planPaths(context, paths), player.data.mayWrite];
   const [head, base] = await player.both(
     () => player.play('head', plan, 'head', { ...RESTRAINED, tracker }),
-    () => player.playBase(plan, 'base', RESTRAINED),
+    () => playOnBase(context, plan),
   );
   context.runner.services.signal.throwIfAborted();
   // One side may have written what the other then had to hold back.
   return couldWrite === player.data.mayWrite ? { paths, plan, basePlan: plan, head, base } : playPaths(context, paths);
 }
-
-export const playOnBase = ({ player }: SearchContext, plan: Plan): Promise<CapturesByCell> =>
-  player.playBase(plan, 'base', RESTRAINED);
 
 export function captureOf({ plan }: PlayedPaths, captures: CapturesByCell, { path }: TriedPath): Capture | undefined {
   const cell = plan.chains.flatMap(({ cells }) => cells).find(({ flow }) => flow.id === labelOf(path));
@@ -74,8 +74,9 @@ export async function comparePaths(context: SearchContext, played: PlayedPaths):
   const { paths, plan, head, base } = played;
   const cells = runner.addCells(plan, { reached: true });
   runner.record([...head, ...base]);
+  const flows = paths.map(({ path }) => pathAsFlow(path));
   for (const cell of cells) {
-    cell.path = paths.map(({ path }) => pathAsFlow(path)).find(({ id }) => id === cell.flow);
+    cell.path = flows.find(({ id }) => id === cell.flow);
     const [[capture], alike] = [finalAttempts(cell, 'base'), stepsInCommon(cell)];
     if (capture) capture.screens = capture.screens?.filter(({ step }) => step <= alike);
   }

@@ -9,7 +9,7 @@ import type { CoverageTracker } from '../coverage-tracker.ts';
 import type { ControlAction, RecordedPage } from '../forms/fill-form.ts';
 import type { Planner } from '../plan/planner.ts';
 import type { SidePlayer } from '../sides/side-player.ts';
-import { labelOf, pathAsFlow, type SearchPath, tentative } from './path.ts';
+import { labelOf, pathAsFlow, type SearchPath, tentative, withActs } from './path.ts';
 import type { SaveFlow } from './save-path.ts';
 
 export interface SearchContext {
@@ -107,7 +107,7 @@ export class Scout {
     const capture = await this.#play('head', plan, improviser);
     if (player.headCrash === undefined) return capture;
     const flow = pathAsFlow(path);
-    const steps = [...(flow.steps ?? []), ...acts.map(({ step }) => tentative(step))];
+    const steps = withActs(flow.steps ?? [], acts);
     if (!(await player.excuseCrash(planOf(this.context, [{ ...flow, steps }])))) {
       this.stoppedBy = `This is what ended the head's server: ${labelOf(path)}`;
       return capture;

@@ -8,7 +8,7 @@ import { correctForm } from '../forms/fill-form.ts';
 import { CrawlQueue, routeIdentity } from '../plan/crawl.ts';
 import { type SignedIn, SignIns } from '../sign-in/sign-ins.ts';
 import { modelScript } from './ask-model.ts';
-import { labelOf, pathAsFlow, pathTo, type SearchPath, tentative, visit } from './path.ts';
+import { labelOf, pathAsFlow, pathTo, type SearchPath, visit, withActs } from './path.ts';
 import { type PathCandidate, PathQueue } from './path-queue.ts';
 import { Scout, type SearchContext, type TriedPath } from './scout.ts';
 import { startsOf } from './starts.ts';
@@ -82,8 +82,7 @@ export class PathSearch {
     const { pages, sessions } = this.signIns;
     const isCompared = session.isGiven || sessions.length === 1;
     const entry = session.entry.map(({ tried }) => tried);
-    this.#trail.push(...entry.filter((one) => !this.#trail.includes(one)));
-    for (const tried of entry) this.#finds.add(tried);
+    for (const tried of entry) this.#keep(tried);
     const last = entry.at(-1)?.path.start;
     if (!session.useState && last) {
       const start = { ...last, saveState: undefined, user: session.user, route: session.landing.route };
@@ -152,7 +151,7 @@ export class PathSearch {
     const start = visit(session?.landing.route ?? this.context.routes[0] ?? '/', session);
     const label = `${start.label} → as a model chose`;
     const { tried, acts } = await this.#scout.try(pathTo({ ...start, label }), script);
-    const path = pathTo({ ...start, label, steps: [...start.steps, ...acts.map(({ step }) => tentative(step))] });
+    const path = pathTo({ ...start, label, steps: withActs(start.steps, acts) });
     if (tried.hasGained || tried.hasTrouble) this.#keep({ ...tried, path });
   }
 

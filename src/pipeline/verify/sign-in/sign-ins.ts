@@ -6,7 +6,7 @@ import { clip, oneLine } from '../../../core/text.ts';
 import { hashJson } from '../../../host/hash.ts';
 import { SavedLogins } from '../../../store/logins.ts';
 import type { RecordedPage } from '../forms/fill-form.ts';
-import { labelOf, type PathStart, pathTo, tentative, visit } from '../reach/path.ts';
+import { labelOf, type PathStart, pathTo, visit, withActs } from '../reach/path.ts';
 import type { PageScript, Scout, TriedPath } from '../reach/scout.ts';
 import { signIn, signUp } from './account-forms.ts';
 import { configuredAccounts, foundAccounts } from './accounts.ts';
@@ -56,7 +56,7 @@ export class SignIns {
   async #attempt<Result>(start: PathStart, script: PageScript<Result>, works: (result?: Result) => boolean) {
     const once = async (side: Side) => {
       const { tried, acts, result, forget } = await this.scout.try(pathTo(start), script, side);
-      const path = pathTo({ ...start, steps: [...start.steps, ...acts.map(({ step }) => tentative(step))] });
+      const path = pathTo({ ...start, steps: withActs(start.steps, acts) });
       return { tried: { ...tried, path, writes: true }, worked: works(result), result, forget };
     };
     const { tried, worked, result, forget } = await once('head');
