@@ -97,6 +97,11 @@ verdicts('the state in which the page comes to rest', {
     saved,
     { config: { settleTimeout: 400 }, cause: /answered 500/ },
   ),
+  'a write that outlasts settleTimeout takes the text back a moment after its answer': afterClick(
+    saving(`say('Saved'); await ${post}; await sleep(200); say('')`, { status: 500, afterMs: 1200 }),
+    saved,
+    { config: { settleTimeout: 400 }, cause: /answered 500/ },
+  ),
   'a page that freezes after it answered': afterClick(button(`say('Saved'); await sleep(400); for (;;);`), saved, {
     config: { timeout: 2000, settleTimeout: 2000 },
     cause: /frozen/,

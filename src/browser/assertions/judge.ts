@@ -1,4 +1,5 @@
 import type { Assertion } from '../../core/assertions.ts';
+import type { RequestEntry } from '../../core/capture.ts';
 import { DEFAULTS } from '../../core/limits.ts';
 import { describeTarget, type ElementTarget } from '../../core/target.ts';
 import { type CheckFailure, fails, type Observation, OK } from '../failure.ts';
@@ -11,6 +12,8 @@ import { isBadNews } from './tone.ts';
 
 /** More loads than a chain of redirects takes. */
 const ENDLESS_LOADS = 5;
+/** How long a page that never rests gets to show what a write answered. */
+const ANSWER_SHOWS_MS = 1000;
 
 export interface AssertionResult {
   assertion: Assertion;
@@ -94,6 +97,18 @@ export class AssertionJudge {
     if (failure) check.ruling = { assertion, failure, durationMs };
   }
 
+  /**
+   * A write decides whether the page told the truth, so an open one gets the whole timeout. A look that began before the
+   * page had taken in its answer says nothing, unless the write itself came too late to count.
+   */
+  #awaitsWrite(lookedAt: number, settledAt: number): boolean {
+    const { activity, log } = this.#ctx;
+    const open = activity.awaitedRequests();
+    const wasJustAnswered = ({ at, durationMs }: RequestEntry) =>
+      at <= settledAt && lookedAt - (at + durationMs) < ANSWER_SHOWS_MS;
+    return log.requests.some((one) => one.method !== 'GET' && (open.includes(one) || wasJustAnswered(one)));
+  }
+
   /** Looks until every assertion has failed for good or holds on a page at rest. */
   async #awaitRest(): Promise<void> {
     const ctx = this.#ctx;
@@ -115,12 +130,13 @@ export class AssertionJudge {
       const allOk = open.every(({ latest, ruling }) => ruling || latest.ok);
       holdingSince = allOk ? (holdingSince ?? lookedAt) : undefined;
       const leftMs = settleTimeoutMs - (Date.now() - (holdingSince ?? lookedAt));
-      const isResting = activity.atRest({ horizonMs: leftMs, patienceMs: settleTimeoutMs });
-      // A write that is still open decides whether the page told the truth, so it gets the whole timeout.
-      const isWriting = activity
-        .awaitedRequests()
-        .some((one) => one.method !== 'GET' && ctx.log.requests.includes(one));
-      const isOutOfTime = (leftMs <= 0 && !isWriting) || ctx.remainingMs() === 0;
+      const awaitsWrite = this.#awaitsWrite(lookedAt, Date.now() + leftMs);
+      const isResting = activity.atRest(
+        awaitsWrite
+          ? { horizonMs: Math.max(leftMs, ANSWER_SHOWS_MS), patienceMs: Infinity }
+          : { horizonMs: leftMs, patienceMs: settleTimeoutMs },
+      );
+      const isOutOfTime = (leftMs <= 0 && !awaitsWrite) || ctx.remainingMs() === 0;
       if (allOk && (isResting || isOutOfTime)) return;
       await pace();
     }
