@@ -1,3 +1,5 @@
+import { randomInt } from 'node:crypto';
+import dgram from 'node:dgram';
 import { once } from 'node:events';
 import fs from 'node:fs/promises';
 import net from 'node:net';
@@ -16,19 +18,33 @@ const [ESTABLISHED, LISTENING] = ['01', '0A'];
 const LOOPBACK = /^(?:(?:0{16}FFFF0000)?[\dA-F]{6}7F|0{24}01000000)$/;
 /** A server with a full queue leaves a connection waiting. */
 const CONNECT_MS = 10_000;
-/** A port stays unbound while its app builds, and the system could offer it again meanwhile. */
-const promised = new Set<number>();
+/** Below the ports that Linux and macOS give out by themselves, to any program at any moment. */
+const RESERVABLE = [16_384, 32_768] as const;
 
-/** A free port, which this process gives to no one else until it is disposed of. */
+const isBound = (socket: dgram.Socket | net.Server): Promise<boolean> =>
+  once(socket, 'listening').then(
+    () => true,
+    (error) => (errorCode(error) === 'EADDRINUSE' ? false : Promise.reject(error)),
+  );
+
+async function isFree(port: number): Promise<boolean> {
+  const server = net.createServer().listen(port, '127.0.0.1');
+  if (!(await isBound(server))) return false;
+  await once(server.close(), 'close');
+  // It may still be taken on another address, such as ::1.
+  return !(await openLoopback(port));
+}
+
+/**
+ * A free port, which no Looksee gives to anyone else until it is disposed of. It stays unbound while its app builds or
+ * restarts, so the UDP port of the same number is held as a lock that ends with this process.
+ */
 export async function reservePort(): Promise<{ port: number } & Disposable> {
   for (;;) {
-    const server = net.createServer().listen(0, '127.0.0.1');
-    await once(server, 'listening');
-    const { port } = server.address() as net.AddressInfo;
-    await once(server.close(), 'close');
-    if (promised.has(port)) continue;
-    promised.add(port);
-    return { port, [Symbol.dispose]: () => void promised.delete(port) };
+    const port = randomInt(...RESERVABLE);
+    const lock = dgram.createSocket('udp4').unref().bind(port, '127.0.0.1');
+    if ((await isBound(lock)) && (await isFree(port))) return { port, [Symbol.dispose]: () => void lock.close() };
+    lock.close();
   }
 }
 

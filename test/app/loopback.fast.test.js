@@ -1,3 +1,4 @@
+import dgram from 'node:dgram';
 import { once } from 'node:events';
 import net from 'node:net';
 import { text } from 'node:stream/consumers';
@@ -29,4 +30,12 @@ test('a proxy hangs up until it leads somewhere, and then passes bytes on', asyn
   proxy.leadTo((await echo()).port);
   expect(await text(net.connect(proxy.port, '127.0.0.1').end('hello'))).toBe('hello');
   expect(onVisit).toHaveBeenCalled();
+});
+
+test('a reserved port is locked against other processes, and is none that the system gives out', async () => {
+  const { port } = await held(reservePort());
+  expect(port).toBeLessThan(32_768);
+  const rival = dgram.createSocket('udp4').bind(port, '127.0.0.1');
+  onTestFinished(() => rival.close());
+  await expect(once(rival, 'listening')).rejects.toMatchObject({ code: 'EADDRINUSE' });
 });
