@@ -51,6 +51,8 @@ async function launchAny(recipe: LaunchRecipe, env: Environment, artifactsDir: s
       env: { PATH: env.PATH, ...recipe.env },
       args: [...SAME_PIXELS_ARGUMENTS, ...(recipe.headless ? HEADLESS_ARGUMENTS : [])],
       artifactsDir,
+      // Without it, each trace that is not kept leaves a folder behind in the system's own.
+      tracesDir: artifactsDir,
       handleSIGINT: false,
       handleSIGTERM: false,
       handleSIGHUP: false,
