@@ -42,24 +42,40 @@ function firstTimes(readings: ChangedValue[]): ChangedValue[] {
   return readings.filter((one) => !seen.has(identityOf(one)) && seen.add(identityOf(one)));
 }
 
+/** Each step of which either side has a picture, at rest and then in each of its states. */
+function momentsOf({ base, head }: CapturePair): { step: number; state?: string }[] {
+  const screens = [head, base].flatMap((one) => one.screens ?? []);
+  return [...new Set(screens.map(({ step }) => step))]
+    .sort((one, other) => one - other)
+    .flatMap((step) => {
+      const states = screens.flatMap((one) => (one.step === step && one.states) || []).map(({ state }) => state);
+      return [{ step }, ...[...new Set(states)].map((state) => ({ step, state }))];
+    });
+}
+
 /** Compares a cell's captures, whose files are under `folder`. */
 export async function compareCaptures(folder: string, pair: CapturePair): Promise<Comparison> {
-  const steps = new Set([pair.base, pair.head].flatMap(({ screens = [] }) => screens.map(({ step }) => step)));
   const comparison: Comparison = { screens: [], moved: [], unstable: [] };
-  for (const step of [...steps].sort((one, other) => one - other)) {
+  for (const moment of momentsOf(pair)) {
+    const { step, state } = moment;
+    const placed = <One>(one: One): One => ({ ...one, ...moment });
     const captures = [pair.base, pair.head, pair.baseAgain, pair.headAgain];
-    const [base, head, baseAgain, headAgain] = await Promise.all(captures.map((one) => shotAt(folder, one, step)));
+    const [base, head, baseAgain, headAgain] = await Promise.all(
+      captures.map((one) => shotAt(folder, one, step, state)),
+    );
     if (!base || !head) {
-      comparison.screens.push({ step, base: base?.file, head: head?.file, identical: false, regions: [] });
+      comparison.screens.push({ ...moment, base: base?.file, head: head?.file, identical: false, regions: [] });
       continue;
     }
     const shots: ScreenshotPair = { base, head, repeats: [] };
     if (baseAgain) shots.repeats.push([base, baseAgain]);
     if (headAgain) shots.repeats.push([head, headAgain]);
     const [screen, readings] = [await comparePixels(shots, step), compareReadings(shots, step)];
-    comparison.screens.push(screen);
-    comparison.moved.push(...readings.moved, ...movedPixels(screen, false), ...compareExchanges(shots, step));
-    comparison.unstable.push(...readings.unstable, ...movedPixels(screen, true));
+    comparison.screens.push(placed(screen));
+    comparison.moved.push(
+      ...[...readings.moved, ...movedPixels(screen, false), ...compareExchanges(shots, step)].map(placed),
+    );
+    comparison.unstable.push(...[...readings.unstable, ...movedPixels(screen, true)].map(placed));
   }
   const problems = [
     ...problemsOnlyIn(pair.head, pair.base).map(({ kind, summary }) => ({ kind, after: summary })),

@@ -35,8 +35,10 @@ export async function shotAt(
   folder: string,
   capture: Capture | undefined,
   step: number,
+  state?: string,
 ): Promise<Screenshot | undefined> {
-  const file = capture?.screens?.find((screen) => screen.step === step)?.file;
+  const screen = capture?.screens?.find((one) => one.step === step);
+  const file = (state ? screen?.states?.find((one) => one.state === state) : screen)?.file;
   if (!file) return undefined;
   const full = path.join(folder, file);
   return { file, path: full, survey: JSON.parse(await fs.readFile(`${full}.json`, 'utf8')) };

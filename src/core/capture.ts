@@ -106,7 +106,11 @@ export interface Screen {
   /** How many steps were done by then. */
   step: number;
   file: string;
+  /** Pictures of the same page in the states that the change touches, named as in "in the dark scheme". */
+  states?: { state: string; file: string }[];
 }
+
+export const picturesOf = ({ file, states = [] }: Screen): string[] => [file, ...states.map((one) => one.file)];
 
 export interface VisualFlaw {
   kind: FlawKind;

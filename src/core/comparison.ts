@@ -45,6 +45,8 @@ export interface ChangedValue {
   /** For an answer or a write: the request, and the place in it. */
   where?: string;
   step?: number;
+  /** Absent for the page at rest. */
+  state?: string;
   before?: string;
   after?: string;
 }
@@ -62,6 +64,8 @@ export interface ChangedRegion extends Rect {
 export interface ScreenComparison {
   /** How many steps were done by then. */
   step: number;
+  /** Absent for the page at rest, which comes before its states. */
+  state?: string;
   /** The two pictures, from the run's folder; one is absent where that side did not get so far. */
   base?: string;
   head?: string;
@@ -92,7 +96,7 @@ const NOUNS: Partial<Record<ChangedValue['kind'], string>> = {
   held: 'attempt to send',
 };
 
-export function describeMoved({ kind, where, before, after }: ChangedValue): string {
+function describeReading({ kind, where, before, after }: ChangedValue): string {
   if (kind === 'pixels') return `pixels of ${after}`;
   if (where) return `${kind} ${where}: ${before ?? 'absent'} → ${after ?? 'absent'}`;
   const name = NOUNS[kind] ?? kind;
@@ -100,3 +104,6 @@ export function describeMoved({ kind, where, before, after }: ChangedValue): str
   if (before !== undefined && after !== undefined) return `${name} ${quoted(before)} → ${quoted(after)}`;
   return after === undefined ? `${name} ${quoted(before ?? '')} gone` : `new ${name} ${quoted(after)}`;
 }
+
+export const describeMoved = (moved: ChangedValue): string =>
+  moved.state ? `${describeReading(moved)} ${moved.state}` : describeReading(moved);

@@ -2,7 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
-import type { Capture } from '../core/capture.ts';
+import { type Capture, picturesOf } from '../core/capture.ts';
 import type { Run } from '../core/run.ts';
 import { errorCode } from '../host/files.ts';
 import type { Redactor } from '../host/redactor.ts';
@@ -57,7 +57,7 @@ export function filesOf(captures: Capture[]): string[] {
   const files = captures.flatMap(({ artifacts, steps, screens = [] }) => [
     ...Object.values(artifacts).flat(),
     ...steps.map(({ screenshot }) => screenshot),
-    ...screens.map(({ file }) => file),
+    ...screens.flatMap(picturesOf),
   ]);
   return [...new Set(files.filter((file) => file !== undefined))];
 }

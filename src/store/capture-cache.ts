@@ -1,6 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import type { Capture } from '../core/capture.ts';
+import { type Capture, picturesOf } from '../core/capture.ts';
 import { LIMITS } from '../core/limits.ts';
 import { readText, unlessMissing, writeWhole } from '../host/files.ts';
 import type { Redactor } from '../host/redactor.ts';
@@ -15,7 +15,10 @@ export type CapturesByCell = [key: string, capture: Capture][];
 
 const withSurveys = (captures: CapturesByCell): string[] => {
   const all = captures.map(([, capture]) => capture);
-  return [...filesOf(all), ...all.flatMap(({ screens = [] }) => screens.map(({ file }) => `${file}.json`))];
+  return [
+    ...filesOf(all),
+    ...all.flatMap(({ screens = [] }) => screens.flatMap(picturesOf).map((file) => `${file}.json`)),
+  ];
 };
 
 /**

@@ -61,7 +61,7 @@ async function keepScreen(cell: Cell, index: number, folders: SprintCheckFolders
     return copying ? unlessMissing(copying.then(() => name)) : undefined;
   };
   const [capture] = finalAttempts(cell);
-  const compared = cell.comparison?.screens.findLast(({ head }) => head);
+  const compared = cell.comparison?.screens.findLast(({ head, state }) => head && !state);
   const head = await keep(compared?.head ?? capture?.screens?.at(-1)?.file ?? capture?.artifacts.screenshot, 'head');
   const changed = (cell.comparison?.moved.length ?? 0) > 0;
   return head
