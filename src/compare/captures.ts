@@ -3,6 +3,7 @@ import { type ChangedValue, type Comparison, identityOf, type ScreenComparison }
 import { compareExchanges } from './exchanges.ts';
 import { changedLines } from './lines.ts';
 import { comparePixels, compareReadings, type ScreenshotPair, shotAt } from './screens.ts';
+import { compareStyles } from './styles.ts';
 
 export interface CapturePair {
   base: Capture;
@@ -64,7 +65,8 @@ export async function compareCaptures(folder: string, pair: CapturePair): Promis
       captures.map((one) => shotAt(folder, one, step, state)),
     );
     if (!base || !head) {
-      comparison.screens.push({ ...moment, base: base?.file, head: head?.file, identical: false, regions: [] });
+      // A state that one side lacks follows from a difference in the page, which is told where it is.
+      if (!state) comparison.screens.push({ step, base: base?.file, head: head?.file, identical: false, regions: [] });
       continue;
     }
     const shots: ScreenshotPair = { base, head, repeats: [] };
@@ -73,7 +75,12 @@ export async function compareCaptures(folder: string, pair: CapturePair): Promis
     const [screen, readings] = [await comparePixels(shots, step), compareReadings(shots, step)];
     comparison.screens.push(placed(screen));
     comparison.moved.push(
-      ...[...readings.moved, ...movedPixels(screen, false), ...compareExchanges(shots, step)].map(placed),
+      ...[
+        ...readings.moved,
+        ...compareStyles(shots),
+        ...movedPixels(screen, false),
+        ...compareExchanges(shots, step),
+      ].map(placed),
     );
     comparison.unstable.push(...[...readings.unstable, ...movedPixels(screen, true)].map(placed));
   }

@@ -49,6 +49,7 @@ const READINGS: [kind: ChangedValue['kind'], read: (survey: PageSnapshot) => str
   ['url', ({ url }) => [url]],
   ['title', ({ title }) => [title]],
   ['text', ({ text }) => text],
+  ['text', ({ popupText = [] }) => popupText],
   ['control', ({ controls }) => controls],
 ];
 

@@ -117,6 +117,8 @@ export interface VisualFlaw {
   /** The element, which is the same for the same flaw on both sides. */
   element: string;
   summary: string;
+  /** Absent for the page at rest. */
+  state?: string;
 }
 
 /** Something that went wrong in the browser, whether or not an assertion asks about it. */
@@ -149,6 +151,8 @@ export interface Capture {
   /** Played again only to learn what differs from one time to the next. */
   recheck?: boolean;
   screens?: Screen[];
+  /** What was left out of its last screen's states, because a limit was met. */
+  statesLeftOut?: string[];
   flaws?: VisualFlaw[];
   healed?: Healing[];
   problems?: BrowserProblem[];

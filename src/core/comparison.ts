@@ -21,7 +21,11 @@ export interface PageSnapshot {
   title: string;
   status: number;
   text: string[];
+  /** The wording of dialogs, popovers, folds and tooltips, open or not. */
+  popupText?: string[];
   controls: string[];
+  /** For a change of style: what no still picture shows of an element, such as its cursor. */
+  styles?: Record<string, string>;
   /** The elements that draw something of their own. */
   elements: { name: string; box: Rect }[];
   masks: Rect[];
@@ -38,11 +42,12 @@ export interface ChangedValue {
     | 'title'
     | 'text'
     | 'control'
+    | 'style'
     | 'pixels'
     | 'held'
     | 'answer'
     | 'write';
-  /** For an answer or a write: the request, and the place in it. */
+  /** For an answer or a write: the request, and the place in it. For a style: the element. */
   where?: string;
   step?: number;
   /** Absent for the page at rest. */

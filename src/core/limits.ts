@@ -27,7 +27,7 @@ export const LIMITS = {
   resultBytes: { value: 8000, about: 'Size of the JSON from `run`, in bytes. `show` and `--full` give the rest.' },
   crawledRoutes: {
     value: 25,
-    about: 'Routes that `verify` checks when there are no flows. It says how many it left out.',
+    about: 'Routes that `verify` crawls. It says how many it left out.',
   },
   crawlDepth: { value: 3, about: 'Links that `verify` follows in a row from the start page.' },
   reachTries: { value: 48, about: 'Paths that `verify` tries towards changed code that has not run.' },
@@ -46,8 +46,13 @@ export const LIMITS = {
   },
   screenHeight: {
     value: 12_000,
-    about: 'Pixels of a page, from the top, that `verify` compares. Text is compared in full.',
+    about: 'Pixels of a page, from the top, in one picture. Text is compared in full.',
   },
+  pageTiles: { value: 10, about: 'Such pictures of one page, where a change may show beyond the first.' },
+  screenStates: { value: 12, about: 'States of one screen that are compared, and as many elements pointed at.' },
+  scrollStops: { value: 300, about: 'Places that the window, panes and frames of one screen are scrolled to.' },
+  scrollPictures: { value: 60, about: 'Those of which a picture is taken. At the others, text is compared.' },
+  scrollLoads: { value: 8, about: 'Times that a list may grow as it is scrolled, before it is taken to be endless.' },
   snapshotFileBytes: {
     value: 10_000_000,
     about:

@@ -1,11 +1,4 @@
-import fs from 'node:fs/promises';
-import path from 'node:path';
-import type { Locator } from 'playwright-core';
 import type { Capture, Screen, VisualFlaw } from '../../core/capture.ts';
-import type { PageSnapshot } from '../../core/comparison.ts';
-import { DEV_TOOL_ELEMENTS } from '../../core/dev-tools.ts';
-import { LIMITS } from '../../core/limits.ts';
-import { withoutRandomIds } from '../../core/random-ids.ts';
 import { type ElementTarget, hasTarget } from '../../core/target.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
 import type { ClockAndSeed } from '../inpage/sameness/main.ts';
@@ -15,7 +8,9 @@ import { pageScriptCall, untraced } from '../playwright.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { pause } from '../waiting/wait.ts';
 import { ExchangeWatch } from './exchanges.ts';
-import { takeScreenshot, WHOLE_PAGE_MS } from './screenshot.ts';
+import { WHOLE_PAGE_MS } from './screenshot.ts';
+import type { StateTour } from './states/state-tour.ts';
+import { flawsOnScreen, neutralText, takeScreen } from './take-screen.ts';
 
 /** What makes the two sides of a comparison see the same world. */
 export interface CameraSettings {
@@ -25,9 +20,6 @@ export interface CameraSettings {
 }
 
 export type ScreenCaptures = Pick<Capture, 'screens' | 'flaws' | 'problems' | 'assertedElements' | 'links'>;
-
-/** Drawn by development servers, at times of their own. */
-const HIDE_TOOLING = `${DEV_TOOL_ELEMENTS} { display: none !important; }`;
 
 const BLANK_SCREEN: VisualFlaw = { kind: 'blank_screen', element: 'html', summary: 'The screen is blank' };
 
@@ -43,8 +35,9 @@ export class Camera implements Disposable {
   constructor(
     private readonly ctx: FlowContext,
     private readonly settings: CameraSettings,
+    private readonly states?: StateTour,
   ) {
-    this.#exchanges = new ExchangeWatch(ctx, (text) => this.#clean(text).replaceAll(ctx.shared.cwd, ''));
+    this.#exchanges = new ExchangeWatch(ctx, (text) => neutralText(ctx, text).replaceAll(ctx.shared.cwd, ''));
   }
 
   [Symbol.dispose](): void {
@@ -70,63 +63,26 @@ export class Camera implements Disposable {
     });
   }
 
-  async #masked(): Promise<Locator | undefined> {
-    const { page, flow } = this.ctx;
-    for (const selector of this.#screens.length ? [] : flow.mask)
-      await refuseInvalidSelector(page.mainFrame(), selector, 'mask');
-    const [first, ...rest] = flow.mask.map((selector) => page.locator(selector));
-    return first && rest.reduce((all, one) => all.or(one), first);
-  }
-
   /** Takes the screen that the first `step` steps led to. */
   async shoot(step: number, isLast = false): Promise<void> {
-    const ctx = this.ctx;
+    const { ctx, states } = this;
     await ctx.ask('loadLazyParts');
     await pause(ctx, 'picture');
-    const [size, masked] = [await ctx.ask('loadLazyParts'), await this.#masked()];
-    const clip = {
-      x: 0,
-      y: 0,
-      width: Math.min(size.width, 4000),
-      height: Math.min(size.height, LIMITS.screenHeight.value),
-    };
-    const still = { animations: 'disabled', caret: 'hide', style: HIDE_TOOLING } as const;
-    const picture = () =>
-      takeScreenshot(ctx, `screen-${step}`, { fullPage: true, clip, ...still, mask: masked && [masked] });
-    const file = await (ctx.session.coverage?.aside(ctx.page, picture) ?? picture());
-    const { links, ...survey } = await ctx.ask('survey', { about: masked });
-    // A dialog is gone by the time of the picture.
-    survey.text.push(...ctx.log.dialogs.map(({ type, message }) => `[${type}] ${message}`));
-    if (isLast) survey.exchanges = await this.#exchanges.read();
-    await fs.writeFile(path.join(ctx.shared.scratch, `${file}.json`), JSON.stringify(this.#neutral(survey)));
-    for (const { summary, ...flaw } of await ctx.ask('flaws', { about: masked })) {
-      this.#flaws.set(summary, { ...flaw, summary: ctx.quote(summary, 200) });
-    }
-    this.#screens.push({ step, file });
+    for (const selector of this.#screens.length ? [] : ctx.flow.mask)
+      await refuseInvalidSelector(ctx.page.mainFrame(), selector, 'mask');
+    const { file, links } = await takeScreen(ctx, `screen-${step}`, {
+      touched: states?.touched,
+      extend: async (survey) => {
+        // A dialog is gone by the time of the picture.
+        survey.text.push(...ctx.log.dialogs.map(({ type, message }) => `[${type}] ${message}`));
+        if (isLast) survey.exchanges = await this.#exchanges.read();
+      },
+    });
+    for (const flaw of await flawsOnScreen(ctx)) this.#flaws.set(flaw.summary, flaw);
+    const screen = { step, file };
+    this.#screens.push(screen);
     for (const link of links) this.#links.add(link);
-  }
-
-  /** A text with no secret, and no word of which side it is from. */
-  readonly #clean = (text: string): string => {
-    const { baseUrl, secrets } = this.ctx.shared;
-    const { origin, host } = new URL(baseUrl);
-    return secrets
-      .disguise(text)
-      .replaceAll(origin, '')
-      .replaceAll(encodeURIComponent(origin), '')
-      .replaceAll(host, '');
-  };
-
-  #neutral(survey: PageSnapshot): PageSnapshot {
-    const [{ quote }, clean] = [this.ctx, this.#clean];
-    return {
-      ...survey,
-      url: withoutRandomIds(clean(survey.url)),
-      title: clean(survey.title),
-      text: survey.text.map(clean),
-      controls: survey.controls.map((control) => clean(control).replace(/ to \S+/, withoutRandomIds)),
-      elements: survey.elements.map(({ name, box }) => ({ name: quote(name, 70), box })),
-    };
+    if (!isLast) await states?.between(screen);
   }
 
   /** Takes the last screen too, if it is told after how many steps that is. */

@@ -44,9 +44,10 @@ export async function takeScreenshot(
   const { page, shared } = ctx;
   const file = path.posix.join(ctx.folder, `${name}.png`);
   const target = path.join(shared.scratch, file);
-  if (!options.fullPage) await withinLimit(ctx.patienceMs(), quickScreenshot(ctx, target));
+  const isPlain = !options.fullPage && !options.clip;
+  if (isPlain) await withinLimit(ctx.patienceMs(), quickScreenshot(ctx, target));
   const showing = await showingSecrets(ctx);
-  if (!options.fullPage && showing.length === 0) return file;
+  if (isPlain && showing.length === 0) return file;
   await untraced(page, () =>
     page.screenshot({
       path: target,
@@ -55,7 +56,7 @@ export async function takeScreenshot(
       ...options,
       mask: [...(options.mask ?? []), ...showing],
       maskColor: '#000',
-      timeout: Math.max(ctx.patienceMs(), options.fullPage ? WHOLE_PAGE_MS : 0),
+      timeout: Math.max(ctx.patienceMs(), isPlain ? 0 : WHOLE_PAGE_MS),
     }),
   );
   return file;

@@ -78,6 +78,11 @@ export class CoverageWatch {
     if (response.request().isNavigationRequest() && response.frame().parentFrame()) coverageSink.shown(text);
   }
 
+  /** Tells of text that was on a screen and in no step's reading. */
+  shown(text: string): void {
+    this.#outlet.coverageSink.shown(text);
+  }
+
   /** To picture a whole page the browser shrinks it for a moment, and the rules that match then were never seen. */
   async aside<Value>(page: Page, picture: () => Promise<Value>): Promise<Value> {
     const rules = this.#tabs.get(page)?.rules;

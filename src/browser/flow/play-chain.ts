@@ -5,7 +5,9 @@ import { defectRow } from '../../core/defect-codes.ts';
 import type { Healer } from '../../core/healing.ts';
 import type { Login, LoginStore } from '../../core/login.ts';
 import type { Chain, PlannedCell, PlannedFlow } from '../../core/plan.ts';
+import type { Touched } from '../../core/touched.ts';
 import { swallow } from '../../host/debug-log.ts';
+import { type Handover, StateTour } from '../capture/states/state-tour.ts';
 import { SHORTEST_SILENCE_MS, withinLimit } from '../inspect/ask.ts';
 import type { BrowserLease } from '../launch/pool.ts';
 import { FlowLog } from '../session/flow-log.ts';
@@ -20,6 +22,8 @@ export interface ChainOptions
     Pick<SessionOptions, 'coverageSink' | 'restraint' | 'skipsTrace'> {
   /** The healer for flows in assisted mode, at a viewport. */
   healer?(viewport: string): Healer;
+  /** With it, the screens are also shown in the states that a change touches. */
+  touched?: Touched;
   shared: FlowEnvironment;
   lease: BrowserLease;
   logins: LoginStore;
@@ -126,7 +130,8 @@ export class ChainPlayer {
   }
 
   async #perform(flow: PlannedFlow, folder: string, log: FlowLog, isRetry: boolean, startUrl?: string) {
-    const { shared, logins, earlierLogs, inspect, camera, ffmpeg, explorer, improviser, skipsTrace } = this.options;
+    const { shared, logins, earlierLogs, inspect, camera, ffmpeg, explorer, improviser, skipsTrace, touched } =
+      this.options;
     const login = flow.useState ? await logins.read(flow.useState) : undefined;
     const isFirst = !this.#session;
     if (login || flow.clearState) await this.#closeSession();
@@ -142,10 +147,20 @@ export class ChainPlayer {
     const visitsBase = isFirst && this.options.visitsBaseFirst && !login && !flow.clearState;
     const healer = flow.heals ? this.options.healer?.(this.chain.viewport.name) : undefined;
     const open = () => openFirstPage(ctx, { resumeAt, visitsBase, isRetry });
-    const start = { open, restoredLogin: Boolean(login), camera, ffmpeg, healer, explorer, improviser, skipsTrace };
-    const { frozen, ...result } = await session
-      .whileOpen(playFlow(ctx, start))
-      .finally(() => removeMocks().catch(swallow));
+    const states = touched && new StateTour(ctx, touched);
+    const start = {
+      open,
+      restoredLogin: Boolean(login),
+      camera,
+      states,
+      ffmpeg,
+      healer,
+      explorer,
+      improviser,
+      skipsTrace,
+    };
+    await using _mocks = { [Symbol.asyncDispose]: () => removeMocks().catch(swallow) };
+    const { frozen, ...result } = await session.whileOpen(playFlow(ctx, start));
     // What looked like the app's failure may have been the browser's end.
     if (shared.signal.aborted || session.hasEnded) throw new Error('The browser is gone.');
 
@@ -160,7 +175,18 @@ export class ChainPlayer {
       if (refreshed) await logins.refresh(refreshed, saved);
       if (flow.saveState) await logins.write(flow.saveState, saved);
     }
-    return result;
+    if (!states || frozen || !hasPassed || !appUrlOf(session)) return result;
+    if (!camera) await session.whileOpen(states.tryOut()).catch(swallow);
+    const ofStates = await session.whileOpen(states.finish(result, this.#handoverAfter(flow)));
+    await session.coverage?.collect();
+    return { ...result, ...ofStates };
+  }
+
+  #handoverAfter(flow: PlannedFlow): Handover {
+    const flows = this.chain.cells.map((cell) => cell.flow);
+    const next = flows[flows.indexOf(flow) + 1];
+    if (!next || next.clearState) return 'nothing';
+    return next.steps[0]?.action === 'navigate' ? 'session' : 'page';
   }
 
   async #openSession(folder: string, login?: Login): Promise<BrowserSession> {

@@ -11,6 +11,7 @@ import { swallow } from '../../host/debug-log.ts';
 import { AssertionJudge, type AssertionResult } from '../assertions/judge.ts';
 import { saveArtifacts } from '../capture/artifacts.ts';
 import { Camera, type CameraSettings, type ScreenCaptures } from '../capture/camera.ts';
+import type { StateTour } from '../capture/states/state-tour.ts';
 import { recordVideo } from '../capture/video.ts';
 import { Diagnosis } from '../diagnose/diagnosis.ts';
 import { type CheckFailure, StepFailed } from '../failure.ts';
@@ -35,6 +36,7 @@ export interface FlowStart {
   restoredLogin: boolean;
   /** With it, the flow is captured for a comparison. */
   camera?: CameraSettings;
+  states?: StateTour;
   skipsTrace?: boolean;
   /** With it, the flow is recorded as a video. */
   ffmpeg?: string;
@@ -63,7 +65,7 @@ function placed(error: DefectError, ctx: FlowContext, player: StepPlayer, judge:
 
 async function playAndJudge(ctx: FlowContext, start: FlowStart): Promise<FlowResult> {
   const judge = new AssertionJudge(ctx);
-  using camera = start.camera && new Camera(ctx, start.camera);
+  using camera = start.camera && new Camera(ctx, start.camera, start.states);
   const selectorHealer = start.healer && new SelectorHealer(ctx, start.healer);
   const player = new StepPlayer(ctx, camera, selectorHealer);
   let rulings: AssertionResult[] = [];

@@ -46,3 +46,6 @@ export interface ProbeReport {
 export const HELD_NOTICE = 'Looksee held back: ';
 /** The line by which a page tells that a control which may write is being used. */
 export const ACTED_NOTICE = 'Looksee holds back what this control sends.';
+
+/** The attribute on the elements of a forced state: `self` on those that are in it, and `above` on their ancestors. */
+export const FORCED_MARK = 'data-looksee-forced';

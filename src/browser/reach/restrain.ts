@@ -7,7 +7,7 @@ import { pageScriptCall, untraced } from '../playwright.ts';
 import { frameOf, type Recorder } from '../session/recorder.ts';
 
 /** On this a browser stays where it is, and reports no error. */
-const NO_CONTENT = 204;
+export const NO_CONTENT = 204;
 /** What development servers send for themselves is held back too, and is not worth a word. */
 const TOOLING = /^MESSAGE (?:\/$|.*hmr)|^POST \/__nextjs/;
 

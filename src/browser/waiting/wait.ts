@@ -57,6 +57,7 @@ const PAUSES = {
   typing: { horizonMs: 1500, patienceMs: 3000, beforeInput: true },
   input: { horizonMs: 100, patienceMs: 1500, beforeInput: true },
   picture: { horizonMs: 600, patienceMs: 5000 },
+  restless: { horizonMs: 600, patienceMs: 1500, beforeInput: true },
 } satisfies Record<string, WaitPolicy>;
 
 export type Pause = keyof typeof PAUSES;

@@ -14,6 +14,7 @@ import type { PathDifference } from '../../compare/seen/differences.ts';
 import { searchable } from '../../compare/seen/phrases.ts';
 import { type ChangedUnit, isReworded } from '../../compare/seen/units.ts';
 import { decideWhatWasSeen } from '../../compare/seen/what-was-seen.ts';
+import { touchedBy } from '../../compare/touched/touched.ts';
 import type { Capture } from '../../core/capture.ts';
 import type { Change, ServedApp } from '../../core/change.ts';
 import type { Context } from '../../core/context.ts';
@@ -21,6 +22,7 @@ import type { PageControls } from '../../core/control.ts';
 import type { ChangeCoverage, FileCoverage } from '../../core/coverage.ts';
 import { type Cell, checkedCells, finalAttempts } from '../../core/run.ts';
 import type { Runbook } from '../../core/runbook.ts';
+import type { Touched } from '../../core/touched.ts';
 import { swallow } from '../../host/debug-log.ts';
 import type { CapturesByCell } from '../../store/capture-cache.ts';
 import { PathObstacles } from './reach/obstacles.ts';
@@ -56,6 +58,7 @@ export class CoverageTracker {
   readonly knowsChange: boolean;
   /** Absent if no code changed. */
   readonly ledger?: CoverageLedger;
+  readonly touched: Touched;
   /** What each flow ended on, by its label. */
   readonly pages = new Map<string, PageControls>();
   readonly obstacles = new PathObstacles();
@@ -74,6 +77,7 @@ export class CoverageTracker {
     this.#excused = excused;
     this.ledger = ledger;
     this.#edits = edits;
+    this.touched = touchedBy(ledger?.files ?? [], edits?.others ?? []);
   }
 
   /** Without a `built` change the apps are the user's own, and are taken to be the working tree and its base. */

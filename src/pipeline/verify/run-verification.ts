@@ -14,6 +14,7 @@ import { type AcceptanceInput, markAccepted, recordAcceptances } from './finding
 import { judgeCoverage } from './findings/coverage-findings.ts';
 import { newFlaws } from './findings/flaws.ts';
 import { headFailure } from './findings/start-findings.ts';
+import { statesLeftOut } from './findings/states-left-out.ts';
 import { type FlowVersions, findWeakened } from './findings/weakened.ts';
 import { underHome } from './plan/crawl.ts';
 import type { Planner } from './plan/planner.ts';
@@ -105,6 +106,7 @@ async function* checkPages(runner: Runner, sides: Sides, verification: Verificat
   const [start = '/'] = routes;
   tracker.runbook = run.targets?.find(({ side }) => side === 'head')?.runbook;
   const player = await SidePlayer.open(runner, sides, verification.ffmpeg);
+  player.touched = tracker.touched;
   const context = { ...verification, routes, runner, player };
   const unlock = answerBasicAuth.bind(undefined, context);
   const comparer = new SideComparer(runner, sides, player, { ...verification, unlock });
@@ -147,6 +149,6 @@ async function* checkPages(runner: Runner, sides: Sides, verification: Verificat
       warnings: lacks ? [lacks] : [],
     };
   }
-  yield { findings: newFlaws(run.cells) };
+  yield { findings: newFlaws(run.cells), warnings: statesLeftOut(run.cells) };
   yield judgeCoverage(run.cells, tracker, { ...verification, hasFailed: run.findings.some(isFinal) });
 }

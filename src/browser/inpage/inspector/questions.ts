@@ -7,9 +7,16 @@ import { healables } from './healables.ts';
 import { excerptOf } from './naming.ts';
 import { candidates, findOutlined, outline, readableLines } from './outline.ts';
 import { facts, reading } from './page-facts.ts';
+import { textLines } from './rendered-text.ts';
 import { html } from './serialize.ts';
 import { whyUnseen } from './sight.ts';
-import { links, loadLazyParts, survey } from './survey.ts';
+import { wantedStates } from './states/choose.ts';
+import { enterState, leaveState } from './states/enter.ts';
+import { answerOverlays, hideOverlays, overlays, showOverlays } from './states/overlays.ts';
+import { pointAt, pointerTargets } from './states/pointer-targets.ts';
+import { scrollers, scrollTo } from './states/scrollers.ts';
+import { undrawnStyles } from './states/undrawn-styles.ts';
+import { frameSurvey, links, loadLazyParts, survey } from './survey.ts';
 import { squeeze } from './tree.ts';
 
 function describe(matches: Element[], { most }: { most: number }) {
@@ -42,6 +49,20 @@ export const QUESTIONS = {
   actionables,
   links,
   loadLazyParts,
+  frameSurvey,
+  shownText: (masked: Element[]): string[] => textLines(document.body, new Set(masked)),
+  wantedStates,
+  enterState,
+  leaveState,
+  undrawnStyles,
+  scrollers,
+  scrollTo,
+  overlays,
+  answerOverlays,
+  hideOverlays,
+  showOverlays,
+  pointerTargets,
+  pointAt,
   count: (matches: Element[]): number => matches.length,
   title: (): string => document.title,
   sessionStorage: () => ({ origin: location.origin, entries: Object.fromEntries(Object.entries(sessionStorage)) }),

@@ -6,10 +6,12 @@ import { CONTROLS, handleOf, nameOf, roleOf } from './naming.ts';
 import { pageIdentity } from './page-facts.ts';
 import { paintsItself } from './paint.ts';
 import { textLines } from './rendered-text.ts';
+import { popupWording } from './states/popups.ts';
 import { allElements, lineage, ownText, squeeze } from './tree.ts';
 
 const MOST_ELEMENTS = 10_000;
 const MOST_CONTROLS = 1000;
+const MOST_CHOICES = 1000;
 const UNDRAWN = ['alt', 'title', 'aria-label', 'placeholder'];
 
 function boxOf(element: Element): Rect {
@@ -34,6 +36,18 @@ function describeControl(element: Element): string {
     .join(' ');
 }
 
+/** What can be chosen with a control, and the value that goes to the server for each choice. */
+function choicesOf(control: Element): string[] {
+  const { list, type, value } = control as HTMLInputElement;
+  const name = () => JSON.stringify(nameOf(control));
+  if (/^(?:radio|checkbox)$/.test(type)) return value === 'on' ? [] : [`value of ${name()}: ${value}`];
+  const options = [...((control instanceof HTMLSelectElement ? control : list)?.options ?? [])].slice(0, MOST_CHOICES);
+  const told = options.map(({ label, value, disabled }) =>
+    [label, value !== label && `(${value})`, disabled && 'disabled'].filter(Boolean).join(' '),
+  );
+  return told.length > 0 ? [`choices of ${name()}: ${told.join(', ')}`] : [];
+}
+
 /** Words that a person meets by hovering or through a screen reader. A control's name is told with the control. */
 function undrawnWords(element: Element): string[] {
   const given = UNDRAWN.map((name) => ({ name, words: squeeze(element.getAttribute(name) ?? '') })).filter(
@@ -48,12 +62,15 @@ function routeOf({ pathname, search, hash }: HTMLAnchorElement): string {
   return (pathname + search + (/^#!?\//.test(hash) ? hash : '')).replaceAll('{', '%7B');
 }
 
-/** Starts the loading of pictures that would wait for a scroll. Returns the size of the whole page. */
-export function loadLazyParts(): { width: number; height: number } {
+/** Starts the loading of pictures that would wait for a scroll. Returns the whole page, and the part that is in view. */
+export function loadLazyParts(): Record<'whole' | 'view', Rect> {
   for (const element of allElements())
     if (element.matches('img[loading=lazy]')) (element as HTMLImageElement).loading = 'eager';
   const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
-  return { width: scrollWidth, height: scrollHeight };
+  return {
+    whole: { x: 0, y: 0, width: scrollWidth, height: scrollHeight },
+    view: { x: Math.floor(scrollX), y: Math.floor(scrollY), width: innerWidth, height: innerHeight },
+  };
 }
 
 function routesOf(elements: Element[]): string[] {
@@ -77,14 +94,13 @@ export function survey(masked: Element[]): PageSnapshot & { links: string[] } {
   const shown = elements
     .filter((element) => element.checkVisibility({ visibilityProperty: true }))
     .slice(0, MOST_ELEMENTS);
+  const controls = shown.filter((one) => one.matches(CONTROLS)).slice(0, MOST_CONTROLS);
 
   return {
     ...pageIdentity(),
     text: [...textLines(document.body, leftOut), ...shown.flatMap(undrawnWords)],
-    controls: shown
-      .filter((one) => one.matches(CONTROLS))
-      .slice(0, MOST_CONTROLS)
-      .map(describeControl),
+    popupText: popupWording(elements),
+    controls: [...controls.map(describeControl), ...controls.flatMap(choicesOf)],
     elements: shown.flatMap((element) => {
       const text = squeeze(ownText(element));
       if (!text && !paintsItself(element) && !element.matches(CONTROLS)) return [];
@@ -93,4 +109,12 @@ export function survey(masked: Element[]): PageSnapshot & { links: string[] } {
     masks: masked.map(boxOf),
     links: routesOf(elements),
   };
+}
+
+/** What a frame of the app's own origin shows, and where it is on the page. Null for another's, or a hidden one. */
+export function frameSurvey(): (Pick<PageSnapshot, 'text' | 'controls'> & { box: Rect }) | null {
+  const holder = window.frameElement;
+  if (!holder?.checkVisibility({ visibilityProperty: true }) || holder.closest(DEV_TOOL_ELEMENTS)) return null;
+  const [{ text, controls }, { x, y, width, height }] = [survey([]), holder.getBoundingClientRect()];
+  return { text, controls, box: { x: x + parent.scrollX, y: y + parent.scrollY, width, height } };
 }

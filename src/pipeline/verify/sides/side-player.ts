@@ -9,6 +9,7 @@ import type { Improviser } from '../../../core/control.ts';
 import type { LoginStore } from '../../../core/login.ts';
 import type { Plan, SessionSettings } from '../../../core/plan.ts';
 import type { SuiteOrder, SuiteResult } from '../../../core/suite.ts';
+import type { Touched } from '../../../core/touched.ts';
 import { logDecision, swallow } from '../../../host/debug-log.ts';
 import { writeWhole } from '../../../host/files.ts';
 import { hashJson } from '../../../host/hash.ts';
@@ -65,6 +66,8 @@ export class SidePlayer {
   hasSoughtBasicAuth = false;
   /** The labels of the paths that sign in to a configured account, which may send what they need to. */
   readonly exempt: string[] = [];
+  /** What the change touches, which chooses the states to compare. */
+  touched?: Touched;
   readonly data: SideData;
   readonly #runner: Runner;
   readonly #sides: Sides;
@@ -183,6 +186,7 @@ export class SidePlayer {
       logins,
       improviser,
       camera: scouting ? undefined : { clock: this.#clock, seedsCrypto: this.#sides.areApart },
+      touched: scouting && !tracker ? undefined : this.touched,
       ffmpeg: folder === side ? this.#ffmpeg : undefined,
       restraint: restrained ? { writablePorts, exempt: this.exempt } : undefined,
       skipsTrace: scouting || options.recheck,
@@ -236,6 +240,7 @@ export class SidePlayer {
       stamps,
       this.#ffmpeg,
       this.basicAuth,
+      this.touched,
       options.restrained && [this.data.mayWrite, this.exempt],
     );
     const cached = await this.#cache?.read(key, scratch);

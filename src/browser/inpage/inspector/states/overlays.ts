@@ -1,0 +1,101 @@
+// Consent walls, cookie bars, tours and chat bubbles: what lies over a page that the visitor did not ask for.
+import { DEV_TOOL_ELEMENTS } from '../../../../core/dev-tools.ts';
+import type { Touched } from '../../../../core/touched.ts';
+import { nameOf } from '../naming.ts';
+import { textLines } from '../rendered-text.ts';
+import { allElements, containsElement, lineage } from '../tree.ts';
+import { withStyles } from './enter.ts';
+import { touchedElements, touchedPage } from './touched-parts.ts';
+
+const BY_NAME =
+  /cookie|consent|gdpr|onetrust|didomi|onboard|joyride|shepherd|introjs|intercom|crisp|newsletter|paywall|(?:^|[^a-z])(?:tour|chat|welcome)(?![a-z])/i;
+const BY_WORDING = /\bcookies?\b|\bconsent\b|your privacy/i;
+const DIALOG = ':modal, [role=dialog], [role=alertdialog], [aria-modal=true]';
+/** In the order in which they are tried: what agrees to nothing comes first. */
+const ANSWERS = [
+  /reject|decline|refuse|deny|necessary|essential|ablehnen|refuser|rechazar/i,
+  /^[×✕✖x]$|close|dismiss|skip|not now|no,? thanks|later|schließen|fermer|cerrar/i,
+  /accept|agree|allow|got it|understand|^ok(?:ay)?$|^continue$|akzeptieren|aceptar/i,
+];
+const MOST_WORDING = 3000;
+
+let hidden: (() => void)[] = [];
+
+function pinnedLayers(): Element[] {
+  const pinned = allElements().filter(
+    (one) =>
+      (one.matches(':modal') || getComputedStyle(one).position === 'fixed') &&
+      one.checkVisibility({ visibilityProperty: true }),
+  );
+  const isInView = ({ top, bottom, width, height }: DOMRect) => width * height > 0 && top < innerHeight && bottom > 0;
+  const drawn = pinned.filter((one) => isInView(one.getBoundingClientRect()));
+  return drawn.filter(
+    (one) =>
+      !lineage(one).some((above) => (above !== one && drawn.includes(above)) || above.matches(DEV_TOOL_ELEMENTS)),
+  );
+}
+
+function fillsWindow(layer: Element): boolean {
+  const { width, height } = layer.getBoundingClientRect();
+  return width * height >= 0.9 * innerWidth * innerHeight;
+}
+
+function answerOf(layer: Element): HTMLElement | undefined {
+  const buttons = allElements(layer).filter(
+    (one) => one.matches('button, [role=button], a[href^="#"], [type=button], [type=submit]') && one.checkVisibility(),
+  );
+  return ANSWERS.map((answer) => buttons.find((one) => answer.test(nameOf(one)))).find(Boolean) as
+    | HTMLElement
+    | undefined;
+}
+
+/** `isUnasked`: nothing has been pressed on this page, so any dialog opened by itself. */
+function overlayLayers(isUnasked: boolean): Element[] {
+  const found = pinnedLayers().filter((layer) => {
+    const wording = layer.querySelector('main, nav') ? undefined : textLines(layer).join(' ');
+    if (wording === undefined || wording.length > MOST_WORDING) return false;
+    const names = [layer, ...layer.children].flatMap((one) =>
+      ['id', 'class', 'aria-label', 'title'].map((name) => one.getAttribute(name)),
+    );
+    const isDialog = layer.matches(DIALOG) || layer.querySelector(DIALOG) || fillsWindow(layer);
+    return BY_NAME.test(names.join(' ')) || ((BY_WORDING.test(wording) || (isUnasked && isDialog)) && answerOf(layer));
+  });
+  // With nothing under it, it is the app.
+  return found.length > 0 && textLines(document.body, new Set(found)).length > 0 ? found : [];
+}
+
+/** Whether the page has overlays, and whether the change may be in them. */
+export function overlays(
+  _: Element[],
+  { isUnasked, touched }: { isUnasked: boolean; touched: Touched },
+): { count: number; areTouched: boolean } {
+  const layers = overlayLayers(isUnasked);
+  const page = layers.length > 0 && touchedPage(touched);
+  const isInside = (element: Element) => layers.some((layer) => containsElement(layer, element));
+  return {
+    count: layers.length,
+    areTouched: page && (page.parts.some(({ elements }) => !elements) || touchedElements(page).some(isInside)),
+  };
+}
+
+/** Presses the most sparing answer of each overlay, and says how many had one. */
+export function answerOverlays(_: Element[], { isUnasked }: { isUnasked: boolean }): number {
+  const answers = overlayLayers(isUnasked).flatMap((layer) => answerOf(layer) ?? []);
+  for (const answer of answers) answer.click();
+  return answers.length;
+}
+
+/** Hides the overlays that are left, with the bare layers that dim the page behind them. */
+export function hideOverlays(_: Element[], { isUnasked }: { isUnasked: boolean }): null {
+  const layers = overlayLayers(isUnasked);
+  const isBackdrop = (one: Element) =>
+    fillsWindow(one) && !one.firstElementChild && Number(getComputedStyle(one).zIndex) > 0;
+  const backdrops = layers.length > 0 ? pinnedLayers().filter(isBackdrop) : [];
+  hidden = [...new Set([...layers, ...backdrops])].map((layer) => withStyles(layer, { display: 'none' }));
+  return null;
+}
+
+export function showOverlays(): null {
+  for (const show of hidden.splice(0)) show();
+  return null;
+}

@@ -1,0 +1,28 @@
+import type { StyleAspect } from '../../core/touched.ts';
+
+const OF_PROPERTIES: [StyleAspect, RegExp][] = [
+  ['colour', /colou?r|background|shadow|^(?:fill|stroke|opacity|filter|all)$|^border(?:-(?:top|right|bottom|left))?$/],
+  ['outline', /^(?:outline|box-shadow$|all$)/],
+  ['direction', /inline|start|end$|^(?:direction|unicode-bidi)$/],
+  [
+    'undrawn',
+    /^(?:animation|transition|cursor|pointer-events|user-select|(?:over)?scroll|overflow|resize|touch-action)/,
+  ],
+];
+const MOVES_NOTHING =
+  /colou?r$|background|shadow|radius|^(?:outline|fill|stroke|opacity|filter|text-decoration|animation|transition|cursor|pointer-events|user-select)/;
+const A_COLOUR = /^(?:#[\da-f]{3,8}\b|(?:rgb|hsl|hwb|oklch|oklab|lab|lch|color|color-mix|light-dark)a?\(|[a-z]+$)/i;
+
+export const isVariable = (property: string): boolean => /^(?:--|[$@])/.test(property);
+
+/** What a style may decide whose properties are not known. */
+export const UNKNOWN_ASPECTS: StyleAspect[] = ['layout', 'colour', 'undrawn'];
+
+/** What a declaration decides. */
+export function aspectsOf(property: string, value: string): StyleAspect[] {
+  if (isVariable(property)) return A_COLOUR.test(value) ? ['colour'] : UNKNOWN_ASPECTS;
+  const bare = property.replace(/^-\w+-/, '');
+  const aspects = OF_PROPERTIES.flatMap(([aspect, pattern]) => (pattern.test(bare) ? aspect : []));
+  if (/^(?:text-align|float)$/.test(bare) && /start|end/.test(value)) aspects.push('direction');
+  return MOVES_NOTHING.test(bare) ? aspects : [...aspects, 'layout'];
+}
