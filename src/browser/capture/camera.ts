@@ -6,10 +6,10 @@ import { examineTarget, refuseInvalidSelector } from '../inspect/locate.ts';
 import { problemsOf } from '../inspect/problems.ts';
 import { pageScriptCall, untraced } from '../playwright.ts';
 import type { BrowserSession } from '../session/session.ts';
-import { pause } from '../waiting/wait.ts';
 import { ExchangeWatch } from './exchanges.ts';
 import { WHOLE_PAGE_MS } from './screenshot.ts';
 import type { StateTour } from './states/state-tour.ts';
+import { awaitStillness } from './stillness.ts';
 import { flawsOnScreen, neutralText, takeScreen } from './take-screen.ts';
 
 /** What makes the two sides of a comparison see the same world. */
@@ -67,7 +67,7 @@ export class Camera implements Disposable {
   async shoot(step: number, isLast = false): Promise<void> {
     const { ctx, states } = this;
     await ctx.ask('loadLazyParts');
-    await pause(ctx, 'picture');
+    await awaitStillness(ctx);
     for (const selector of this.#screens.length ? [] : ctx.flow.mask)
       await refuseInvalidSelector(ctx.page.mainFrame(), selector, 'mask');
     const { file, links } = await takeScreen(ctx, `screen-${step}`, {

@@ -78,7 +78,8 @@ export async function takeScreen(
   { area: wanted, touched, extend }: ScreenOptions = {},
 ): Promise<{ file: string; links: string[] }> {
   const [{ whole, view }, masked] = [await ctx.ask('loadLazyParts'), maskedElements(ctx)];
-  const part = wanted === 'view' ? view : (wanted ?? whole);
+  // A pane may have slid off the page.
+  const part = wanted === 'view' || (wanted && !intersects(wanted, whole)) ? view : (wanted ?? whole);
   const area = {
     ...part,
     width: Math.min(part.width, SCREEN_WIDTH),

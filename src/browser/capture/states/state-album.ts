@@ -4,6 +4,7 @@ import type { Touched } from '../../../core/touched.ts';
 import type { FlowContext } from '../../flow/flow-context.ts';
 import { pause } from '../../waiting/wait.ts';
 import { WHOLE_PAGE_MS } from '../screenshot.ts';
+import { awaitStillness } from '../stillness.ts';
 import { flawsOnScreen, type ScreenOptions, takeScreen } from '../take-screen.ts';
 
 /** A page hears of a scroll or a resize with its next paint, and its observers with the one after. */
@@ -40,7 +41,7 @@ export class StateAlbum {
       await sleep(10);
       await ctx.look();
     }
-    await pause(ctx, this.#isRestless ? 'restless' : 'picture');
+    await (this.#isRestless ? pause(ctx, 'restless') : awaitStillness(ctx));
   }
 
   async take(name: string, options: ScreenOptions = {}): Promise<void> {

@@ -1,5 +1,6 @@
 import { actionables } from './actionables.ts';
 import { activity } from './activity.ts';
+import { canvasDigest } from './canvases.ts';
 import { examine } from './examine.ts';
 import { findText } from './find-text.ts';
 import { flaws } from './flaws.ts';
@@ -49,6 +50,7 @@ export const QUESTIONS = {
   actionables,
   links,
   loadLazyParts,
+  canvasDigest,
   frameSurvey,
   shownText: (masked: Element[]): string[] => textLines(document.body, new Set(masked)),
   wantedStates,

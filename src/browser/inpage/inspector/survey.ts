@@ -103,7 +103,9 @@ export function survey(masked: Element[]): PageSnapshot & { links: string[] } {
     controls: [...controls.map(describeControl), ...controls.flatMap(choicesOf)],
     elements: shown.flatMap((element) => {
       const text = squeeze(ownText(element));
-      if (!text && !paintsItself(element) && !element.matches(CONTROLS)) return [];
+      // A custom element may draw in a shadow root that cannot be looked into.
+      const isSealed = element.localName.includes('-') && !element.shadowRoot && !element.firstElementChild;
+      if (!text && !isSealed && !paintsItself(element) && !element.matches(CONTROLS)) return [];
       return [{ name: handleOf(element) + (text && ` "${text}"`), box: boxOf(element) }];
     }),
     masks: masked.map(boxOf),

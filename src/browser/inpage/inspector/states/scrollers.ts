@@ -59,10 +59,16 @@ function isVirtual(box: Element): boolean {
   return edges.length >= 5 && gaps.some((gap) => gap > Math.max(2 * box.clientHeight, box.scrollHeight / 2));
 }
 
+function isClosedDrawer(element: Element): boolean {
+  const { left, right, top, bottom } = element.getBoundingClientRect();
+  const isOutside = right <= 0 || left >= innerWidth || bottom <= 0 || top >= innerHeight;
+  return isOutside && getComputedStyle(element).position === 'fixed';
+}
+
 /** Lists what can be scrolled outside the `masked` elements. `scrollTo` takes a place in that list. */
 export function scrollers(masked: Element[]): Scroller[] {
   const isLeftOut = (holder: Element) =>
-    lineage(holder).some((one) => masked.includes(one) || one.matches(DEV_TOOL_ELEMENTS));
+    lineage(holder).some((one) => masked.includes(one) || one.matches(DEV_TOOL_ELEMENTS) || isClosedDrawer(one));
   const boxOf = (holder: Element) => {
     const inner = holder instanceof HTMLIFrameElement && holder.contentDocument;
     return inner ? rootOf(inner) : holder;
@@ -92,7 +98,12 @@ function areaOf(holder: Element): Rect {
     ? new DOMRect(0, 0, innerWidth, innerHeight)
     : holder.getBoundingClientRect();
   const [x, y] = [Math.max(0, Math.floor(left + scrollX)), Math.max(0, Math.floor(top + scrollY))];
-  return { x, y, width: Math.ceil(right + scrollX) - x, height: Math.ceil(bottom + scrollY) - y };
+  return {
+    x,
+    y,
+    width: Math.max(1, Math.ceil(right + scrollX) - x),
+    height: Math.max(1, Math.ceil(bottom + scrollY) - y),
+  };
 }
 
 function waitsForScrolling(element: Element): boolean {
