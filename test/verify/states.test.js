@@ -1,5 +1,3 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { expect, test } from 'vitest';
 import { describeMoved } from '../../src/core/comparison.ts';
 import { html } from '../support/app.js';
@@ -204,7 +202,7 @@ test('what a script shows on hover and on focus is compared', async () => {
 });
 
 test('overlays are refused or hidden after they are compared, and nothing is written on the way', async () => {
-  const { told, result, cwd } = await afterEdits(
+  const { told, result } = await afterEdits(
     {
       body: `<h1>Offer</h1><div class="chat-bubble">Hello</div>
         <div id="wall">We use cookies. <button onclick="document.title = 'Tracked'">Accept</button><button id="no">Reject all</button></div>`,
@@ -215,14 +213,16 @@ test('overlays are refused or hidden after they are compared, and nothing is wri
     [
       ['teal', 'maroon'],
       ['olive', 'maroon'],
+      ['Declined', 'Refused'],
     ],
   );
-  expectTold(told, /div#wall "We use cookies."$/, /^pixels of h1 "Offer" with overlays closed$/);
+  expectTold(
+    told,
+    /div#wall "We use cookies."$/,
+    /"Declined" → "Refused" with overlays closed$/,
+    /^pixels of h1 "Offer".* with overlays closed$/,
+  );
   expect(result.verdict).toBe('passed');
-  const { id, cells } = result.run;
-  const { head } = cells[0].comparison.screens.at(-1);
-  const survey = JSON.parse(fs.readFileSync(path.join(cwd, '.looksee/runs', id, `${head}.json`), 'utf8'));
-  expect(survey).toMatchObject({ text: ['Offer', 'Declined'] });
 });
 
 test('a screen in the middle of a flow gets the states that leave the next step undisturbed', async () => {
