@@ -15,7 +15,9 @@ export interface CapturePair {
 /** The problems of `one` that none of the `others` has. */
 export function problemsOnlyIn(one: Capture, ...others: (Capture | undefined)[]): BrowserProblem[] {
   const known = new Set(others.flatMap((other) => other?.problems ?? []).map(({ key }) => key));
-  return (one.problems ?? []).filter(({ key }) => !known.has(key));
+  // Where the other side never was, it could not show whether it has the problem too.
+  const isComparable = ({ state }: BrowserProblem) => !state || !others[0] || others[0].statesWatched?.includes(state);
+  return (one.problems ?? []).filter((problem) => !known.has(problem.key) && isComparable(problem));
 }
 
 export function isMissingPage(capture: Capture | undefined): boolean {
@@ -35,6 +37,21 @@ function movedHeld({ base, head }: CapturePair): ChangedValue[] {
     ...new Set(held.filter((one) => one.includes(' /')).map((one) => one.replace(/\/[^/]*\d[^/]*/g, '/*'))),
   ];
   return changedLines(own(base), own(head)).map((change) => ({ kind: 'held', ...change }));
+}
+
+/** What pointing shows on one side, at elements that do not answer it on the other. */
+function movedReveals({ base, head }: CapturePair): ChangedValue[] {
+  const statesOf = ({ screens = [] }: Capture) =>
+    screens.flatMap(({ step, states = [] }) => states.map((one) => ({ ...one, step })));
+  const alone = (one: Capture, other: Capture) =>
+    statesOf(one).filter(({ state }) => !statesOf(other).some((own) => own.state === state));
+  const states = [alone(base, head), alone(head, base)];
+  const [gone = [], come = []] = states.map((some) => some.flatMap(({ reveals = [] }) => reveals));
+  return changedLines(gone, come).map((change) => {
+    const { step, state } =
+      states.flat().find(({ reveals }) => reveals?.includes(change.after ?? change.before ?? '')) ?? {};
+    return { kind: 'text', step, state, ...change };
+  });
 }
 
 /** What stays on screen through several steps is told for the first. */
@@ -90,7 +107,7 @@ export async function compareCaptures(folder: string, pair: CapturePair): Promis
   ];
   return {
     ...comparison,
-    moved: [...problems, ...movedHeld(pair), ...firstTimes(comparison.moved)],
+    moved: [...problems, ...movedHeld(pair), ...firstTimes([...comparison.moved, ...movedReveals(pair)])],
     unstable: firstTimes(comparison.unstable),
   };
 }

@@ -101,13 +101,20 @@ export interface CaptureArtifacts {
   serverLog?: string;
 }
 
+export interface StatePicture {
+  state: string;
+  file: string;
+  /** For an element that was pointed at: the words that a script then showed. */
+  reveals?: string[];
+}
+
 /** A picture of the whole page at rest, for comparing. */
 export interface Screen {
   /** How many steps were done by then. */
   step: number;
   file: string;
   /** Pictures of the same page in the states that the change touches, named as in "in the dark scheme". */
-  states?: { state: string; file: string }[];
+  states?: StatePicture[];
 }
 
 export const picturesOf = ({ file, states = [] }: Screen): string[] => [file, ...states.map((one) => one.file)];
@@ -128,6 +135,8 @@ export interface BrowserProblem {
   key: string;
   summary: string;
   status?: number;
+  /** The state that brought it about, if the flow itself did not. */
+  state?: string;
 }
 
 /** All that one attempt at a flow did on one target. */
@@ -151,6 +160,8 @@ export interface Capture {
   /** Played again only to learn what differs from one time to the next. */
   recheck?: boolean;
   screens?: Screen[];
+  /** The states of its last screen in which problems were looked out for. */
+  statesWatched?: string[];
   /** What was left out of its last screen's states, because a limit was met. */
   statesLeftOut?: string[];
   flaws?: VisualFlaw[];

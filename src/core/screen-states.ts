@@ -15,6 +15,8 @@ const PSEUDO_STATES = {
 
 export type PseudoState = keyof typeof PSEUDO_STATES;
 
+export const RIGHT_TO_LEFT = /\[dir=["']?rtl["']?\]|:dir\(rtl\)|\.rtl\b/g;
+
 const SETTINGS = {
   dark: { words: 'in the dark scheme', asks: /prefers-color-scheme/ },
   print: { words: 'in print', asks: /@media.*\bprint\b/ },
@@ -22,7 +24,7 @@ const SETTINGS = {
   moreContrast: { words: 'with more contrast', asks: /prefers-contrast/ },
   forcedColours: { words: 'in forced colours', asks: /forced-colors/ },
   touch: { words: 'on a touch screen', asks: /\((?:any-)?(?:hover|pointer)\b/ },
-  rightToLeft: { words: 'right to left', asks: /\[dir=["']?rtl|:dir\(rtl|\.rtl\b/ },
+  rightToLeft: { words: 'right to left', asks: RIGHT_TO_LEFT },
 };
 
 /** A way in which a visitor may meet a page, other than as the flow left it. */
@@ -75,7 +77,7 @@ export function statesAround({ selector, conditions }: StylePlace): Record<'with
   const written = [...conditions, selector].join('\n');
   const shared: ScreenState = {};
   for (const [setting, { asks }] of Object.entries(SETTINGS))
-    if (asks.test(written)) shared[setting as keyof typeof SETTINGS] = true;
+    if (written.search(asks) >= 0) shared[setting as keyof typeof SETTINGS] = true;
   if (selector.search(DARK_MARK) >= 0) shared.dark = true;
   if (/orientation/.test(written)) shared.width = PHONE.width;
   const sized = conditions.flatMap((query) => {
@@ -108,6 +110,6 @@ export function nameOfState(state: ScreenState): string {
     .join(', ');
 }
 
-/** Whether the page can go on afterwards as if nothing had happened. A resize may close a menu, for one. */
-export const leavesNoTrace = (state: ScreenState): boolean =>
-  Object.keys(state).every((key) => /^(?:pseudo|dark|reducedMotion|moreContrast|forcedColours)$/.test(key));
+/** Whether it can be made by styles alone, so that no script hears of it and a flow can go on afterwards. */
+export const isQuiet = (state: ScreenState): boolean =>
+  Object.keys(state).every((key) => key === 'pseudo' || key === 'dark');

@@ -19,7 +19,7 @@ export interface Touched {
   rules: TouchedRule[];
   /** Classes given or taken, and custom properties set anew. The page's rules that use one are touched too. */
   names: string[];
-  /** It may show in a part that has to be scrolled to. */
+  /** Apart from its rules, it may show in any part that has to be scrolled to. */
   scrolls: boolean;
   /** It may show in what a script does on hover or focus. */
   points: boolean;

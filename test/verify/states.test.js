@@ -157,12 +157,13 @@ const FEED = {
   script: `let page = 0;
     new IntersectionObserver(async ([{ isIntersecting }]) => {
       if (!isIntersecting) return;
+      if (page > 0) navigator.sendBeacon('/depth');
       const rows = await (await fetch('/rows?page=' + page++)).json();
       for (const row of rows) document.querySelector('main').appendChild(document.createElement('p')).append(row.trim());
     }).observe(end);`,
   files: {
     'rows.cjs': `module.exports = (request, response) => {
-      const page = Number(request.url.split('=')[1]), hasMore = true;
+      const page = Number(request.url.split('=')[1]);
       response.end(JSON.stringify(['a', 'b', 'c'].map((letter) => page === 2 ? 'Late ' + letter : letter + page)));
     };`,
   },
@@ -171,7 +172,9 @@ const FEED = {
 test('what is loaded by scrolling is compared, up to a bound that is told', async () => {
   const { result, told } = await afterEdits(FEED, [['Late', 'Later']]);
   expect(told[0]).toMatch(/"Late a" → "Later a" with the page scrolled/);
-  expect(result.warnings).toEqual([expect.stringMatching(/not compared: the page beyond \d+ px down in \/\./)]);
+  expect(result.warnings).toEqual([
+    expect.stringMatching(/^Not compared: the page beyond \d+ px down, what POST \/depth/),
+  ]);
 });
 
 test('an error that only scrolling brings about fails the run', async () => {
@@ -233,7 +236,7 @@ test('a screen in the middle of a flow gets the states that leave the next step 
   const { result, told } = await afterEdits(
     {
       body: '<button id="ask">Ask</button><p id="box" hidden>Sure? <button id="fine">Fine</button></p><output></output>',
-      css: '#fine:hover { color: teal } h1, #ask { margin: 0 }',
+      css: '#fine:hover { color: teal } #box { margin: 0 } @media (prefers-color-scheme: dark) { #box { color: olive } }',
       script: `let resizes = 0;
         onresize = () => (resizes += Number(innerWidth < 500 && innerWidth > 300));
         ask.onclick = () => (box.hidden = false);
@@ -242,11 +245,13 @@ test('a screen in the middle of a flow gets the states that leave the next step 
     },
     [
       ['teal', 'maroon'],
+      ['olive', 'maroon'],
       ['margin: 0', 'margin: 0px'],
     ],
   );
   expect(result.verdict).toBe('passed');
-  expect(told[0]).toMatch(/#fine.* on hover$/);
+  expectAmong(told, /#fine.* on hover$/, /#box.* in the dark scheme$/);
+  expect(result.warnings).toEqual([expect.stringContaining('other widths of')]);
 });
 
 test('the search finds the place where a hover rule holds', async () => {
@@ -277,4 +282,70 @@ test('a drawing that grows into place is pictured once it has', async () => {
     [['280', '279']],
   );
   expectResult(result, 'passed', ['changed', /canvas#chart/]);
+});
+
+test('what a wide rule overrides, what a pointer query holds and what a lost class hid are compared', async () => {
+  const { told } = await afterEdits(
+    {
+      body: '<p id="card">Card</p>\n<button id="buy">Buy</button>\n<aside class="advert screen-only">Advert</aside>',
+      css: `#card { color: teal } @media (min-width: 700px) { #card { color: blue } }
+        @media (hover: hover) { #buy:hover { color: olive } } @media print { .screen-only { display: none } }`,
+    },
+    [
+      ['teal', 'maroon'],
+      ['olive', 'maroon'],
+      ['advert screen-only', 'advert'],
+    ],
+  );
+  expectAmong(told, /#card.* at (?:390|699) px$/, /#buy.* on hover$/, /^new text "Advert" in print$/);
+});
+
+test('a tooltip that no longer answers the pointer is told', async () => {
+  const { told } = await afterEdits(
+    {
+      body: '<span id="help">?</span><br><output></output>',
+      script: `help.addEventListener('mouseenter', () => (document.querySelector('output').value = 'Free returns'));`,
+    },
+    [['mouseenter', 'mousedown']],
+  );
+  expectTold(told, /^text "Free returns" gone on hover of span "\?"$/);
+});
+
+test('an old fault in a state that only the head enters is not new', async () => {
+  const { result } = await afterEdits(
+    {
+      body: '<h1>Shop</h1>',
+      css: '/* Badge */',
+      script: `matchMedia('(max-width: 400px)').onchange = () => innerWidth === 390 && missing();`,
+    },
+    [
+      ['/* Badge */', 'mark { margin: 4px }'],
+      ['</h1>', '<mark>New</mark></h1>'],
+    ],
+  );
+  expectResult(result, 'passed', 'changed');
+});
+
+test("the app's own question is not answered, and a state leaves nothing for the next flow", async () => {
+  const flows = [flow('first', [open()], reads('Join')), flow('second', [open()], reads('Menu: open'))];
+  const { result, told } = await afterEdits(
+    {
+      body: '<h1>Team</h1><output></output><dialog>Join us? <button onclick="declined()">Decline</button></dialog>',
+      css: 'h1 { padding: 1px }',
+      script: `document.querySelector('dialog').showModal();
+        document.querySelector('dialog').append(document.querySelector('output'));
+        document.querySelector('output').value = 'Menu: ' + (localStorage.menu ?? 'open');
+        const declined = () => document.querySelector('h1').append(' has lost you');
+        onresize = () => innerWidth === 390 && ((localStorage.menu = 'shut'), fetch('/prefs', { method: 'PUT' }));`,
+      files: { 'prefs.cjs': 'module.exports = () => process.exit(1);' },
+      config: { flows },
+    },
+    [
+      ['1px', '2px'],
+      ['lost you', 'lost me'],
+    ],
+  );
+  expect(result.findings.filter(({ blocking }) => blocking)).toEqual([]);
+  expectAmong(told, /^pixels of h1 "Team"/);
+  expect(told.join()).not.toContain('lost');
 });

@@ -45,6 +45,7 @@ test('a comment, a reformatting and a change of wording touch nothing', () => {
   expect(
     touched('a.html', '<p class="a" style="color: red">One</p>', '<p class="a" style="color: red">Two</p>'),
   ).toEqual(nothing);
+  expect(touched('a.js', 'const row = { position: 1 };', 'const row = { position: 2 };')).toEqual(nothing);
   expect(touched('a.js', 'const total = 1;', 'const total = 2;')).toEqual(nothing);
 });
 
@@ -98,4 +99,10 @@ test('data, pictures and scripts that listen ask for scrolling or pointing', () 
   expect(touchedBy([], ['logo.png']).scrolls).toBe(true);
   const tip = (text) => `const TIP = '${text}';\nhelp.addEventListener('mouseenter', show);`;
   expect(touched('a.js', tip('One'), tip('Two'))).toMatchObject({ points: true, scrolls: false });
+});
+
+test('the loss of a logical property asks for the other direction, and its gain does not', () => {
+  const [logical, physical] = ['p { margin-inline-start: 4px }', 'p { margin-left: 4px }'];
+  expect(touched('a.css', logical, physical).rules[0].aspects).toContain('direction');
+  expect(touched('a.css', physical, logical).rules[0].aspects).not.toContain('direction');
 });

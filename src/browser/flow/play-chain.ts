@@ -5,11 +5,13 @@ import { defectRow } from '../../core/defect-codes.ts';
 import type { Healer } from '../../core/healing.ts';
 import type { Login, LoginStore } from '../../core/login.ts';
 import type { Chain, PlannedCell, PlannedFlow } from '../../core/plan.ts';
+import { describeStepTarget } from '../../core/steps.ts';
 import type { Touched } from '../../core/touched.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { type Handover, StateTour } from '../capture/states/state-tour.ts';
-import { SHORTEST_SILENCE_MS, withinLimit } from '../inspect/ask.ts';
+import { PageSilent, SHORTEST_SILENCE_MS, withinLimit } from '../inspect/ask.ts';
 import type { BrowserLease } from '../launch/pool.ts';
+import { isTimeout } from '../playwright.ts';
 import { FlowLog } from '../session/flow-log.ts';
 import { addMocks } from '../session/routes.ts';
 import { BrowserSession, type SessionOptions } from '../session/session.ts';
@@ -44,6 +46,12 @@ const BROWSER_DIED: Defect = {
   code: 'browser_died',
   message: 'The browser, or its tab, died during the flow.',
   hint: 'Run it again. If it recurs, the machine may be short of memory.',
+};
+
+const FROZE_IN_A_STATE: Defect = {
+  code: 'limit_exceeded',
+  message: 'The flow passed, but its page stopped answering when it was resized, scrolled or pointed at.',
+  hint: 'Look for a loop in what listens for those. If there is none, run it again on a machine that is less busy.',
 };
 
 /** Plays a chain's flows in order, handing the session from each to the next. */
@@ -99,7 +107,9 @@ export class ChainPlayer {
     let result: Omit<FlowResult, 'frozen'> = { steps: [], assertions: [], findings: [], artifacts: {} };
     const defects: Defect[] = [];
     try {
-      result = await this.#perform(flow, folder, log, attempt > 1, startUrl);
+      const { defect, ...played } = await this.#perform(flow, folder, log, attempt > 1, startUrl);
+      result = played;
+      if (defect) defects.push({ ...defect, flow: flow.label });
     } catch (error) {
       defects.push({ ...this.#defectOf(error), flow: flow.label });
     }
@@ -129,7 +139,13 @@ export class ChainPlayer {
     return !lease.isAlive() || this.#session?.hasEnded ? BROWSER_DIED : toDefect(error);
   }
 
-  async #perform(flow: PlannedFlow, folder: string, log: FlowLog, isRetry: boolean, startUrl?: string) {
+  async #perform(
+    flow: PlannedFlow,
+    folder: string,
+    log: FlowLog,
+    isRetry: boolean,
+    startUrl?: string,
+  ): Promise<Omit<FlowResult, 'frozen'> & { defect?: Defect }> {
     const { shared, logins, earlierLogs, inspect, camera, ffmpeg, explorer, improviser, skipsTrace, touched } =
       this.options;
     const login = flow.useState ? await logins.read(flow.useState) : undefined;
@@ -177,16 +193,24 @@ export class ChainPlayer {
     }
     if (!states || frozen || !hasPassed || !appUrlOf(session)) return result;
     if (!camera) await session.whileOpen(states.tryOut()).catch(swallow);
-    const ofStates = await session.whileOpen(states.finish(result, this.#handoverAfter(flow)));
-    await session.coverage?.collect();
-    return { ...result, ...ofStates };
+    try {
+      const ofStates = await session.whileOpen(states.finish(result, this.#handoverAfter(flow)));
+      await session.coverage?.collect();
+      return { ...result, ...ofStates };
+    } catch (error) {
+      if (!(error instanceof PageSilent || isTimeout(error))) throw error;
+      await session.replaceTabs();
+      return { ...result, defect: FROZE_IN_A_STATE };
+    }
   }
 
   #handoverAfter(flow: PlannedFlow): Handover {
     const flows = this.chain.cells.map((cell) => cell.flow);
     const next = flows[flows.indexOf(flow) + 1];
     if (!next || next.clearState) return 'nothing';
-    return next.steps[0]?.action === 'navigate' ? 'session' : 'page';
+    const [first] = next.steps;
+    // An address with a fragment may be reached without a new document.
+    return first?.action === 'navigate' && !describeStepTarget(first).includes('#') ? 'session' : 'page';
   }
 
   async #openSession(folder: string, login?: Login): Promise<BrowserSession> {

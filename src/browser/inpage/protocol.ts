@@ -47,5 +47,8 @@ export const HELD_NOTICE = 'Looksee held back: ';
 /** The line by which a page tells that a control which may write is being used. */
 export const ACTED_NOTICE = 'Looksee holds back what this control sends.';
 
+/** Ends a brief restraint. */
+export const RELEASE_EVENT = 'looksee:release';
+
 /** The attribute on the elements of a forced state: `self` on those that are in it, and `above` on their ancestors. */
 export const FORCED_MARK = 'data-looksee-forced';

@@ -1,4 +1,4 @@
-import type { StyleAspect } from '../../core/touched.ts';
+import type { StyleAspect, TouchedRule } from '../../core/touched.ts';
 
 const OF_PROPERTIES: [StyleAspect, RegExp][] = [
   ['colour', /colou?r|background|shadow|^(?:fill|stroke|opacity|filter|all)$|^border(?:-(?:top|right|bottom|left))?$/],
@@ -26,3 +26,9 @@ export function aspectsOf(property: string, value: string): StyleAspect[] {
   if (/^(?:text-align|float)$/.test(bare) && /start|end/.test(value)) aspects.push('direction');
   return MOVES_NOTHING.test(bare) ? aspects : [...aspects, 'layout'];
 }
+
+/** Only the loss of a style that follows the direction of writing shows that somebody meant the page to turn. */
+export const whenAdded = (rule: TouchedRule): TouchedRule => ({
+  ...rule,
+  aspects: rule.aspects.filter((aspect) => aspect !== 'direction'),
+});

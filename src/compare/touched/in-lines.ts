@@ -1,7 +1,8 @@
 // Styles that are set outside a style sheet: by classes, style attributes, CSS in scripts, and scripts that ask for the width.
 import type { DiffLine } from '../../core/coverage.ts';
+import { pseudoPattern } from '../../core/screen-states.ts';
 import type { TouchedRule } from '../../core/touched.ts';
-import { aspectsOf } from './aspects.ts';
+import { aspectsOf, whenAdded } from './aspects.ts';
 import type { TouchedStyles } from './in-sheets.ts';
 import { ruleOfClass } from './utility-classes.ts';
 
@@ -14,7 +15,9 @@ const DECLARATION =
   /(?<![\w-])((?:min-|max-)?(?:width|height)|(?:background|border|margin|padding|font|flex|grid|outline|overflow|inset|animation|transition)(?:-[a-z]+)*|color|display|position|opacity|visibility|gap|cursor|transform|box-shadow|z-index|text-(?:align|decoration)|white-space|pointer-events)["']?\s*(?::|(?<=style\.[\w-]+\s*)=)\s*["'`]?([\w#$-][^;,"'`]*)/g;
 const QUERY = /@(?:media|container)[^{"'`]+|(?<=(?:matchMedia|useMedia\w*)\(\s*["'`])[^"'`]+|(?<=\smedia=["'])[^"']+/g;
 const WIDTH_TEST = /\b(?:inner|client)Width\s*([<>]=?)\s*(\d+)/g;
-const NESTED_STATE = /(?:&:|["'`]:|\b_)(hover|focus[\w-]*|active|checked|invalid|disabled)\b/;
+const OPENS_STYLES = /style|\bcss\b|\bsx\b|theme/i;
+/** Chakra and Panda write `_hover`. */
+const stateIn = (text: string) => text.replace(/\b_(?=[a-z]+\b)/g, ':').match(pseudoPattern())?.[0];
 const MOST_LINES_UP = 40;
 const MOST_LINE_LENGTH = 2000;
 
@@ -47,7 +50,8 @@ function touchedClasses(gone: ClassList[], come: ClassList[]): TouchedStyles {
     for (const { tag, names } of lists) {
       const lasting = names.filter((name) => kept.has(name) && /^[a-z][\w-]*$/i.test(name)).slice(0, 3);
       const changed = names.filter((name) => !kept.has(name));
-      touched.rules.push(...changed.map((name) => ruleOfClass(name, [tag, ...lasting].join('.'))));
+      const rules = changed.map((name) => ruleOfClass(name, [tag, ...lasting].join('.')));
+      touched.rules.push(...(lists === come ? rules.map(whenAdded) : rules));
       touched.names.push(...changed);
     }
   }
@@ -72,8 +76,8 @@ function declaredIn(lines: string[]): RegExpExecArray[] {
   return lines.flatMap((line) => [...kebab(line).matchAll(DECLARATION)]);
 }
 
-/** `headLines` are those of the whole file. */
-export function touchedInLines(hunk: DiffLine[], headLines: string[]): TouchedStyles {
+/** `headLines` are those of the whole file. Unless that `isOfStyles`, a `width: 3` is a style only in a block that says so. */
+export function touchedInLines(hunk: DiffLine[], headLines: string[], isOfStyles: boolean): TouchedStyles {
   const short = hunk.filter(({ text }) => text.length <= MOST_LINE_LENGTH);
   const marked = (mark: string) => short.flatMap((line) => (line.mark === mark ? line.text : []));
   const changed = short.filter(({ mark }) => mark !== ' ');
@@ -87,12 +91,12 @@ export function touchedInLines(hunk: DiffLine[], headLines: string[]): TouchedSt
   const [gone, come] = ['-', '+'].map((mark) => new Set(declaredIn(marked(mark)).map(([whole]) => whole)));
   const declared = changed.flatMap((line): TouchedRule[] => {
     const around = aroundOf(line);
-    const [conditions, state] = [around.flatMap(queriesIn), NESTED_STATE.exec(around.join('\n'))?.[1]];
-    const aspects = declaredIn([line.text])
+    const [conditions, state] = [around.flatMap(queriesIn), stateIn(around.join('\n'))];
+    const aspects = declaredIn(isOfStyles || OPENS_STYLES.test(around.join()) ? [line.text] : [])
       .filter(([whole]) => !(gone?.has(whole) && come?.has(whole)))
       .flatMap(([, property = '', value = '']) => aspectsOf(property, value));
-    const isStyle = aspects.length > 0 || conditions.length > 0;
-    return isStyle ? [{ selector: state ? `:${state}` : '', conditions, aspects }] : [];
+    const rule = { selector: state ?? '', conditions, aspects };
+    return aspects.length + conditions.length > 0 ? [line.mark === '+' ? whenAdded(rule) : rule] : [];
   });
   return { rules: [...rules, ...declared], names };
 }

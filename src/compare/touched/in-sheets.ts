@@ -1,7 +1,7 @@
 import type { AtRule, ChildNode, Node, Rule } from 'postcss';
 import scss from 'postcss-scss';
 import type { Touched, TouchedRule } from '../../core/touched.ts';
-import { aspectsOf, isVariable, UNKNOWN_ASPECTS } from './aspects.ts';
+import { aspectsOf, isVariable, UNKNOWN_ASPECTS, whenAdded } from './aspects.ts';
 import { ruleOfClass } from './utility-classes.ts';
 
 export type TouchedStyles = Pick<Touched, 'rules' | 'names'>;
@@ -9,6 +9,7 @@ export type TouchedStyles = Pick<Touched, 'rules' | 'names'>;
 interface Declaration extends Pick<TouchedRule, 'selector' | 'conditions'> {
   property: string;
   value: string;
+  isAdded?: boolean;
 }
 
 const MOST_SELECTORS = 50;
@@ -57,7 +58,9 @@ function changedDeclarations(before: Declaration[], after: Declaration[]): Decla
   const counts = new Map<string, number>();
   for (const key of old) counts.set(key, (counts.get(key) ?? 0) - 1);
   for (const key of now) counts.set(key, (counts.get(key) ?? 0) + 1);
-  const changed = [...counts].flatMap(([key, count]) => (count === 0 ? [] : JSON.parse(key)));
+  const changed = [...counts].flatMap(([key, count]) =>
+    count === 0 ? [] : { ...JSON.parse(key), isAdded: count > 0 },
+  );
   if (changed.length > 0) return changed;
   // The later of two rules wins, so their order alone is a change.
   return after.slice(
@@ -85,7 +88,7 @@ function rulesOf({ selector, conditions, property, value }: Declaration): Touche
 export function touchedInSheets(before: string[], after: string[]): TouchedStyles {
   const changed = changedDeclarations(declarationsIn(before), declarationsIn(after));
   return {
-    rules: changed.flatMap(rulesOf),
+    rules: changed.flatMap((one) => (one.isAdded ? rulesOf(one).map(whenAdded) : rulesOf(one))),
     names: changed.flatMap(({ property }) => (property.startsWith('--') ? property : [])),
   };
 }

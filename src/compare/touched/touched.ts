@@ -23,7 +23,8 @@ function stylesOf({ source, old, hunks }: ChangedFile): TouchedStyles[] {
   if (/\.(?:sass|styl)$/.test(source.file) || (isBuildSetting(source.file) && /tailwind|postcss/.test(source.file)))
     return [{ rules: [ANYWHERE], names: [] }];
   const lines = source.text.split('\n');
-  const inLines = (some: typeof hunks) => some.map((hunk) => touchedInLines(hunk, lines));
+  const inLines = (some: typeof hunks) =>
+    some.map((hunk) => touchedInLines(hunk, lines, /style|theme|css|less/i.test(source.file)));
   const isInSheet = ({ number }: { number: number }) =>
     source.kind === 'style' ||
     source.insetAt(source.lines.startOf(number))?.isStyle ||
@@ -67,7 +68,7 @@ export function touchedBy(files: ChangedFile[], others: string[]): Touched {
   return {
     rules,
     names: [...new Set(styles.flatMap((one) => one.names))].slice(0, MOST_NAMES),
-    scrolls: rules.length > 0 || editsData || mentions(ACTS_ON_SCROLL) || edits(DRAWS),
-    points: mentions(ACTS_ON_POINTER) || edits(NAMES_A_TOOLTIP),
+    scrolls: editsData || mentions(ACTS_ON_SCROLL) || edits(DRAWS),
+    points: files.some(({ source }) => source.kind === 'data') || mentions(ACTS_ON_POINTER) || edits(NAMES_A_TOOLTIP),
   };
 }

@@ -1,3 +1,4 @@
+import { pseudoPattern } from '../../core/screen-states.ts';
 import type { StyleAspect, TouchedRule } from '../../core/touched.ts';
 import { UNKNOWN_ASPECTS } from './aspects.ts';
 
@@ -25,8 +26,7 @@ function conditionOf(variant: string): string | undefined {
 function withVariant(selector: string, variant: string): string {
   const [, relative, state = ''] = /^(?:(group|peer)-)?([\w-]*)/.exec(variant) ?? [];
   if (variant === 'rtl' || variant === 'ltr') return `[dir=rtl] ${selector}`;
-  if (!/^(?:hover|focus|active|checked|indeterminate|(?:user-)?(?:in)?valid|disabled|target)/.test(state))
-    return selector;
+  if (!pseudoPattern().test(`:${state}`)) return selector;
   return relative ? `.${relative}:${state} ${relative === 'peer' ? '~ ' : ''}${selector}` : `${selector}:${state}`;
 }
 

@@ -20,7 +20,7 @@ function luminance(pixel: Uint8ClampedArray): number {
 }
 
 /** A page that paints no background gets the browser's, which the colour scheme may make dark. */
-function mayBeDark(): boolean {
+export function mayBeDark(): boolean {
   const declared = document.querySelector('meta[name=color-scheme]')?.getAttribute('content') ?? '';
   return (getComputedStyle(document.documentElement).colorScheme + declared).includes('dark');
 }

@@ -14,8 +14,10 @@ import { whyUnseen } from './sight.ts';
 import { wantedStates } from './states/choose.ts';
 import { enterState, leaveState } from './states/enter.ts';
 import { answerOverlays, hideOverlays, overlays, showOverlays } from './states/overlays.ts';
-import { pointAt, pointerTargets } from './states/pointer-targets.ts';
-import { scrollers, scrollTo } from './states/scrollers.ts';
+import { bringToPointer, focusTarget, pointerTargets } from './states/pointer-targets.ts';
+import { scrollAreas } from './states/scroll-areas.ts';
+import { markupDigest, scrollArea, scrollStop } from './states/scroll-stops.ts';
+import { keepStorage, restoreStorage } from './states/storage.ts';
 import { undrawnStyles } from './states/undrawn-styles.ts';
 import { frameSurvey, links, loadLazyParts, survey } from './survey.ts';
 import { squeeze } from './tree.ts';
@@ -57,14 +59,19 @@ export const QUESTIONS = {
   enterState,
   leaveState,
   undrawnStyles,
-  scrollers,
-  scrollTo,
+  scrollAreas,
+  scrollArea,
+  scrollStop,
+  markupDigest,
+  keepStorage,
+  restoreStorage,
   overlays,
   answerOverlays,
   hideOverlays,
   showOverlays,
   pointerTargets,
-  pointAt,
+  bringToPointer,
+  focusTarget,
   count: (matches: Element[]): number => matches.length,
   title: (): string => document.title,
   sessionStorage: () => ({ origin: location.origin, entries: Object.fromEntries(Object.entries(sessionStorage)) }),

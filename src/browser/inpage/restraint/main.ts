@@ -3,7 +3,7 @@
 
 import { isAsset, isGraphqlQuery, requestMayWrite } from '../../../core/writes.ts';
 import { apply, type Loose, listen, page, wrap } from '../probe/natives.ts';
-import { ACTED_NOTICE, HELD_NOTICE } from '../protocol.ts';
+import { ACTED_NOTICE, HELD_NOTICE, RELEASE_EVENT } from '../protocol.ts';
 import { controlMayWrite } from './acting-control.ts';
 
 const PRESSED =
@@ -44,13 +44,15 @@ function answerNo(): void {
   }
 }
 
-/** `writable` are the hosts, with their ports, that may be written to. */
-export default function restrain(writable: string[]): void {
+/** `given` are the hosts, with their ports, that may be written to. A page that is restrained `briefly` keeps all else that it has. */
+export default function restrain(given: string[] | 'briefly'): void {
+  const writable = given === 'briefly' ? [] : given;
+  let isReleased = false;
   /** After a control that says that it writes, any request may be the one that does. */
   let hasActed = false;
   const blocks = (method: string, address: string, body?: unknown): boolean => {
     const url = new URL(address, document.baseURI);
-    if (!/^(?:http|ws)/.test(url.protocol) || writable.includes(url.host)) return false;
+    if (isReleased || !/^(?:http|ws)/.test(url.protocol) || writable.includes(url.host)) return false;
     const text = typeof body === 'string' ? body : undefined;
     const isSuspect = hasActed && !isAsset(url.href) && !isGraphqlQuery(text);
     if (!isSuspect && !requestMayWrite(method, url.href, text)) return false;
@@ -87,6 +89,12 @@ export default function restrain(writable: string[]): void {
   wrap(WebSocket.prototype, 'send', (native, self, args) =>
     self.readyState === WebSocket.OPEN && blocks('MESSAGE', self.url) ? undefined : apply(native, self, args),
   );
+  if (given === 'briefly') {
+    listen(page, RELEASE_EVENT, () => {
+      isReleased = true;
+    });
+    return;
+  }
   wrap(page, 'fetchLater', () => ({ activated: false }));
   wrap(page.RTCDataChannel?.prototype, 'send', () => {});
   for (const name of ['WebSocketStream', 'WebTransport']) delete page[name];

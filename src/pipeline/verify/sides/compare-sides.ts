@@ -150,7 +150,9 @@ export class SideComparer {
         .flatMap((cell) => cell.captures.toSorted((one, other) => other.side.localeCompare(one.side)))
         .flatMap(({ links = [] }) => (followsLinks ? links : []));
     const ofFlows = this.#played.flatMap(({ cells }) => cells);
-    const loaded = ofFlows
+    // In the middle of a flow a page cannot be resized or scrolled, so a change that asks for that has it opened again.
+    const { rules, scrolls, points } = this.options.tracker.touched;
+    const loaded = (rules.length > 0 || scrolls || points ? [] : ofFlows)
       .flatMap((cell) => finalAttempts(cell).flatMap(({ requests }) => requests))
       .flatMap(({ resourceType, url }) =>
         resourceType === 'document' ? routeIdentity(url.replace(/^\w+:\/\/[^/]*/, '')) : [],

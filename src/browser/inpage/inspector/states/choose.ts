@@ -1,112 +1,140 @@
 // Decides in which states the change may show on this page. docs/states.md gives the rules.
-import { DARK_MARK, nameOfState, PHONE, type ScreenState, statesAround } from '../../../../core/screen-states.ts';
-import type { Touched } from '../../../../core/touched.ts';
+import {
+  DARK_MARK,
+  nameOfState,
+  PHONE,
+  RIGHT_TO_LEFT,
+  type ScreenState,
+  statesAround,
+} from '../../../../core/screen-states.ts';
+import type { StylePlace, Touched } from '../../../../core/touched.ts';
+import { mayBeDark } from '../contrast.ts';
 import { handleOf } from '../naming.ts';
 import { lineage } from '../tree.ts';
-import { FOCUSABLE } from './enter.ts';
-import type { PageRule } from './page-rules.ts';
+import { FOCUSABLE } from './bearers.ts';
 import { isClosed, popups } from './popups.ts';
-import { subjectsOf, type TouchedPage, type TouchedPart, touchedElements, touchedPage } from './touched-parts.ts';
+import {
+  isDrawn,
+  subjectsOf,
+  type TouchedPage,
+  type TouchedPart,
+  touchedElements,
+  touchedPage,
+} from './touched-parts.ts';
 
 /** One of the page's rules that holds only in some states. */
-interface StateRule extends PageRule {
+interface StateRule {
   states: ScreenState[];
-  subjects: Element[];
+  /** For a rule that holds now: the widths at which it does not, and what it overrides comes through. */
+  without: ScreenState[];
+  declarations: string;
 }
 
+/** What the page has styles for. */
+type PageOffers = Record<'dark' | 'rightToLeft' | 'hover' | 'focus', boolean>;
+
 const MOST_RELATED_ELEMENTS = 300;
+const NARROW = 500;
 const REVEALS = /(?:^|; )(?:display|visibility|opacity|max-height|transform)\b/;
+const PAINTS = /color|background|--/;
+const RIGHT_TO_LEFT_VERSION =
+  '[dir=rtl], [hreflang|=ar], [hreflang|=he], [hreflang|=fa], option:is([value=ar], [value=he], [value=fa])';
 
-export const isDrawn = (element: Element): boolean =>
-  element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
-
-const holdsNow = ({ conditions }: PageRule): boolean =>
+const holdsNow = ({ conditions }: StylePlace): boolean =>
   conditions.every((query) => query.startsWith('@media') && matchMedia(query.slice('@media'.length)).matches);
 
-function stateRules({ rules }: TouchedPage): StateRule[] {
-  return rules.flatMap((rule) => {
-    // A rule for wide screens shows at rest, so it is the narrow ones that have not been seen.
-    const { within, beyond } = statesAround(holdsNow(rule) ? { ...rule, conditions: [] } : rule);
-    const states = within.filter(nameOfState);
-    const subjects = states.length + beyond.length > 0 ? subjectsOf(rule) : [];
-    return subjects.length > 0 ? [{ ...rule, states, subjects }] : [];
-  });
+const statesHere = (place: StylePlace): ScreenState[] => statesAround({ ...place, conditions: [] }).within;
+
+function stateRulesByElement({ rules }: TouchedPage): Map<Element, StateRule[]> {
+  const byElement = new Map<Element, StateRule[]>();
+  for (const rule of rules) {
+    const [{ within, beyond }, holds] = [statesAround(rule), holdsNow(rule)];
+    const [states, without] = [(holds ? statesHere(rule) : within).filter(nameOfState), holds ? beyond : []];
+    if (states.length + without.length === 0) continue;
+    const stateRule = { states, without, declarations: rule.style.cssText };
+    for (const subject of subjectsOf(rule)) byElement.set(subject, [...(byElement.get(subject) ?? []), stateRule]);
+  }
+  return byElement;
 }
 
 /** The states of unchanged rules that a changed one may clash with, depend on, or be revealed by. */
-function relatedStates({ elements = [], aspects }: TouchedPart, rules: StateRule[]): ScreenState[] {
+function relatedStates({ elements = [], aspects }: TouchedPart, byElement: Map<Element, StateRule[]>): ScreenState[] {
   const some = elements.slice(0, MOST_RELATED_ELEMENTS);
-  const [own, above] = [new Set(some), new Set(some.flatMap(lineage))];
-  const aboveHidden = new Set(some.filter((one) => !isDrawn(one)).flatMap(lineage));
-  return rules.flatMap(({ states, subjects, style }) => {
-    const isFor = (wanted: Set<Element>) => subjects.some((one) => wanted.has(one));
-    if (isFor(own) || (REVEALS.test(style.cssText) && isFor(aboveHidden)))
-      return states.filter(({ reducedMotion }) => !reducedMotion || aspects.includes('undrawn'));
-    const isInherited = aspects.includes('colour') && /color|background|--/.test(style.cssText) && isFor(above);
-    return isInherited
-      ? states.filter(({ pseudo, print, dark }) => pseudo === 'hover' || (!pseudo && (print || dark)))
-      : [];
-  });
+  const rulesOf = (subjects: Element[]) => [
+    ...new Set([...new Set(subjects)].flatMap((one) => byElement.get(one) ?? [])),
+  ];
+  const revealing = rulesOf(some.filter((one) => !isDrawn(one)).flatMap(lineage)).filter(({ declarations }) =>
+    REVEALS.test(declarations),
+  );
+  const painting = (rules: StateRule[]) =>
+    rules.filter(({ declarations }) => aspects.includes('colour') && PAINTS.test(declarations));
+  return [
+    ...[...rulesOf(some), ...revealing]
+      .flatMap(({ states }) => states)
+      .filter(({ reducedMotion }) => !reducedMotion || aspects.includes('undrawn')),
+    ...[...painting(rulesOf(some)), ...revealing].flatMap(({ without }) => without),
+    ...painting(rulesOf(some.flatMap(lineage)))
+      .flatMap(({ states }) => states)
+      .filter(({ pseudo, print, dark }) => pseudo === 'hover' || (!pseudo && (print || dark))),
+  ];
+}
+
+function offersOf({ rules }: TouchedPage): PageOffers {
+  const selectors = rules.map(({ selector }) => selector).join();
+  // Bootstrap ships a dark theme to every page, whether or not a visitor can get it.
+  const isOffered = (mark: string) =>
+    !mark.includes('data-bs-') || document.querySelector('[data-bs-theme], [data-bs-theme-value]');
+  return {
+    dark:
+      mayBeDark() ||
+      Boolean(selectors.match(DARK_MARK)?.some(isOffered)) ||
+      rules.some(({ conditions }) => /prefers-color-scheme/.test(conditions.join())),
+    rightToLeft: selectors.search(RIGHT_TO_LEFT) >= 0 || document.querySelector(RIGHT_TO_LEFT_VERSION) !== null,
+    hover: selectors.includes(':hover'),
+    focus: selectors.includes(':focus'),
+  };
 }
 
 /** The states in which a kind of property is known to go wrong. */
-function usualStates({ aspects, elements }: TouchedPart, { rules }: TouchedPage): ScreenState[] {
-  const hasDark = () =>
-    /dark/.test(
-      getComputedStyle(document.documentElement).colorScheme +
-        document.querySelector('meta[name=color-scheme]')?.getAttribute('content'),
-    ) ||
-    rules.some(
-      ({ selector, conditions }) => selector.search(DARK_MARK) >= 0 || /prefers-color-scheme/.test(conditions.join()),
-    );
-  const hasRule = (state: string) => rules.some(({ selector }) => selector.includes(state));
-  const takesFocus = !elements || elements.some((one) => one.matches(FOCUSABLE));
-  const wanted: [boolean, ScreenState][] = [
-    [aspects.includes('layout') && innerWidth > 500, PHONE],
-    [aspects.includes('colour') && hasDark(), { dark: true }],
-    [aspects.includes('outline') && takesFocus, { pseudo: 'focus' }],
-    [aspects.includes('direction') || (aspects.includes('layout') && hasRule('[dir="rtl"]')), { rightToLeft: true }],
-    [!elements && aspects.length > 0 && hasRule(':hover'), { pseudo: 'hover' }],
-    [!elements && aspects.length > 0 && hasRule(':focus'), { pseudo: 'focus' }],
+function usualStates({ aspects, elements }: TouchedPart, offers: PageOffers): ScreenState[] {
+  const isAnywhere = !elements && aspects.length > 0;
+  const wanted: [unknown, ScreenState][] = [
+    [aspects.includes('layout') && innerWidth > NARROW, PHONE],
+    [aspects.includes('colour') && offers.dark, { dark: true }],
+    [aspects.includes('outline') && (!elements || elements.some((one) => one.matches(FOCUSABLE))), { pseudo: 'focus' }],
+    [aspects.includes('direction') || (aspects.includes('layout') && offers.rightToLeft), { rightToLeft: true }],
+    [isAnywhere && offers.hover, { pseudo: 'hover' }],
+    [isAnywhere && offers.focus, { pseudo: 'focus' }],
   ];
   return wanted.flatMap(([isWanted, state]) => (isWanted ? state : []));
 }
 
-function popupStates({ elements = [] }: TouchedPart): ScreenState[] {
-  const around = new Set(elements.filter((one) => !isDrawn(one) || one.localName === 'details').flatMap(lineage));
-  return popups().flatMap((popup, index) => (around.has(popup) && isClosed(popup) ? { popup: index + 1 } : []));
+function popupStates({ elements = [] }: TouchedPart, all: Element[]): ScreenState[] {
+  const hidden = all.length > 0 ? elements.filter((one) => !isDrawn(one) || one.localName === 'details') : [];
+  const around = new Set(hidden.slice(0, MOST_RELATED_ELEMENTS).flatMap(lineage));
+  return all.flatMap((popup, index) => (around.has(popup) && isClosed(popup) ? { popup: index + 1 } : []));
 }
 
-/** The states to look at, the most telling first, and a sign that is the same while the same touched elements are drawn. */
-export function wantedStates(_: Element[], touched: Touched): { states: ScreenState[]; sign: string } {
+/** The states to look at, the most telling first, and the touched elements that are drawn now. */
+export function wantedStates(_: Element[], touched: Touched): { states: ScreenState[]; drawn: string[] } {
   const page = touchedPage(touched);
-  const rules = page.parts.some(({ elements }) => elements?.length) ? stateRules(page) : [];
-  const ranks: ScreenState[][] = [[], [], [], []];
-  for (const part of page.parts) {
+  const byElement = page.parts.some(({ elements }) => elements?.length) ? stateRulesByElement(page) : new Map();
+  const [offers, allPopups] = [offersOf(page), popups()];
+  const ranked = page.parts.map((part): ScreenState[][] => {
     const { within, beyond } = statesAround(part);
     // A script may make the rule's elements only at its width.
-    if (part.elements?.length === 0) ranks[3]?.push(...within.filter(({ width, pseudo }) => width && !pseudo));
-    else {
-      const withOwn = (states: ScreenState[]) => states.flatMap((state) => within.map((own) => ({ ...state, ...own })));
-      const own = [
-        within,
-        withOwn([...popupStates(part), ...usualStates(part, page)]),
-        beyond,
-        withOwn(relatedStates(part, rules)),
-      ];
-      for (const [rank, states] of own.entries()) ranks[rank]?.push(...states);
-    }
-  }
+    if (part.elements?.length === 0)
+      return [[], [], [], within.filter(({ width, pseudo }) => (width || part.isLost) && !pseudo)];
+    const own = part.conditions.length > 0 && holdsNow(part) ? [...statesHere(part), ...within] : within;
+    const withOwn = (states: ScreenState[]) => states.flatMap((state) => own.map((one) => ({ ...state, ...one })));
+    const related = relatedStates(part, byElement).filter(({ dark }) => !dark || offers.dark);
+    return [own, withOwn([...popupStates(part, allPopups), ...usualStates(part, offers)]), beyond, withOwn(related)];
+  });
   const isOther = ({ width = 0, ...rest }: ScreenState) =>
     nameOfState(width === innerWidth ? rest : { width, ...rest });
-  const byName = new Map(
-    ranks
-      .flat()
-      .filter(isOther)
-      .map((state) => [nameOfState(state), state]),
-  );
+  const states = [0, 1, 2, 3].flatMap((rank) => ranked.flatMap((ranks) => ranks[rank] ?? [])).filter(isOther);
   return {
-    states: [...byName.values()],
-    sign: [...new Set(touchedElements(page).filter(isDrawn).map(handleOf))].join(),
+    states: [...new Map(states.map((state) => [nameOfState(state), state])).values()],
+    drawn: [...new Set(touchedElements(page).filter(isDrawn).map(handleOf))],
   };
 }

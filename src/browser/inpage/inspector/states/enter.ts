@@ -1,26 +1,33 @@
 // The part of a state that is made in the page. All of it can be undone.
-import { DARK_MARK, type PseudoState, type ScreenState } from '../../../../core/screen-states.ts';
+import { LIMITS } from '../../../../core/limits.ts';
+import { DARK_MARK, type ScreenState } from '../../../../core/screen-states.ts';
 import type { Touched } from '../../../../core/touched.ts';
 import { FORCED_MARK } from '../../protocol.ts';
+import { mayBeDark } from '../contrast.ts';
 import { lineage } from '../tree.ts';
-import { bearersOf, matching } from './matching.ts';
+import { bearers } from './bearers.ts';
 import { openPopup, popups } from './popups.ts';
-import { subjectsOf, type TouchedPage, touchedElements, touchedPage } from './touched-parts.ts';
+import { type TouchedPage, touchedElements, touchedPage } from './touched-parts.ts';
 
-export const FOCUSABLE = 'a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]';
-const MOST_FORCED = 40;
+export interface StateOrder {
+  touched: Touched;
+  state: ScreenState;
+  /** The browser has not been told of the dark scheme, since scripts would hear of it. */
+  isQuiet: boolean;
+}
 
-let undoing: (() => void)[] = [];
+type Undo = () => void;
 
-/** Sets an attribute, and returns what puts it back. */
-export function withAttribute(element: Element, name: string, value: string): () => void {
+let undoing: Undo[] = [];
+
+function withAttribute(element: Element, name: string, value: string): Undo {
   const old = element.getAttribute(name);
   element.setAttribute(name, value);
   return () => (old === null ? element.removeAttribute(name) : element.setAttribute(name, old));
 }
 
-/** Sets styles in a way that a content security policy allows, and returns what puts them back. */
-export function withStyles(element: Element, styles: Record<string, string>): () => void {
+/** Sets styles in a way that a content security policy allows. */
+export function withStyles(element: Element, styles: Record<string, string>): Undo {
   const { style } = element as HTMLElement;
   const old = style.cssText;
   for (const [name, value] of Object.entries(styles)) style.setProperty(name, value, 'important');
@@ -31,15 +38,27 @@ export function withStyles(element: Element, styles: Record<string, string>): ()
 
 function markDark({ rules }: TouchedPage, touched: Touched): void {
   const selectors = [...rules, ...touched.rules].map(({ selector }) => selector).join();
+  const marks = new Map([...selectors.matchAll(DARK_MARK)].map((one) => [one[0], one]));
   for (const root of [document.documentElement, document.body]) {
-    for (const [, name, attribute] of new Map(
-      [...selectors.matchAll(DARK_MARK)].map((one) => [one[0], one]),
-    ).values()) {
-      undoing.push(
-        attribute ? withAttribute(root, attribute, 'dark') : withAttribute(root, 'class', `${root.className} ${name}`),
-      );
+    for (const [, name = '', attribute] of marks.values()) {
+      if (attribute) undoing.push(withAttribute(root, attribute, 'dark'));
+      else if (!root.classList.contains(name) && root.classList.toggle(name))
+        undoing.push(() => root.classList.remove(name));
     }
   }
+}
+
+/** Has the sheets' queries answer as they would in the dark scheme. */
+function darkenSheets({ rules }: TouchedPage): void {
+  for (const media of new Set(rules.flatMap(({ mediaLists }) => mediaLists))) {
+    const old = media.mediaText;
+    if (!old.includes('prefers-color-scheme')) continue;
+    media.mediaText = old.replace(/prefers-color-scheme: (\w+)/g, (_, scheme) =>
+      scheme === 'dark' ? 'min-width: 0px' : 'max-width: 0px',
+    );
+    undoing.push(() => Object.assign(media, { mediaText: old }));
+  }
+  if (mayBeDark()) undoing.push(withStyles(document.documentElement, { 'color-scheme': 'dark' }));
 }
 
 function resizeContainers(page: TouchedPage, width: number): void {
@@ -52,53 +71,20 @@ function resizeContainers(page: TouchedPage, width: number): void {
     );
 }
 
-/** The elements that must be in a state for the touched ones to look as they do in it. */
-function bearers(page: TouchedPage, pseudo: PseudoState): Element[] {
-  const { parts, rules, roots } = page;
-  const touched = touchedElements(page);
-  const above = new Set(touched.flatMap(lineage));
-  const isAnywhere = parts.some(({ elements }) => !elements);
-  const related = rules.filter(
-    (rule) =>
-      bearersOf(rule.selector, pseudo).length > 0 && (isAnywhere || subjectsOf(rule).some((one) => above.has(one))),
-  );
-  const named = [...parts, ...related]
-    .flatMap(({ selector }) => bearersOf(selector, pseudo))
-    .flatMap((selector) => matching(selector, roots) ?? []);
-  // A bearer acts on what is in it or after it. One that is far from the change would only cover it.
-  const isNear = (one: Element) =>
-    isAnywhere || above.has(one) || above.has(one.parentElement as Element) || !one.matches('a, button, li');
-  const can = {
-    hover: '*',
-    active: '*',
-    target: '[id]',
-    focus: FOCUSABLE,
-    checked: '[type=checkbox], [type=radio], option',
-  };
-  const able = (one: Element) =>
-    one.matches(can[pseudo as keyof typeof can] ?? 'input, select, textarea, button, fieldset, form, progress');
-  const within = (one: Element) => (pseudo === 'focus' && !able(one) ? (one.querySelector(FOCUSABLE) ?? one) : one);
-  const isPointed = /^(?:hover|active|focus)$/.test(pseudo);
-  const own = isPointed ? (isAnywhere && pseudo === 'focus' ? (matching(FOCUSABLE, roots) ?? []) : touched) : [];
-  const all = [...new Set([...own, ...named.filter(isNear).map(within)])].filter(able);
-  return [...all.filter((one) => one.checkVisibility()), ...all.filter((one) => !one.checkVisibility())].slice(
-    0,
-    MOST_FORCED,
-  );
-}
-
-/** Makes the page's part of a state, and marks the elements on which the browser is to force a pseudo-class. */
-export function enterState(_: Element[], { touched, state }: { touched: Touched; state: ScreenState }): null {
+/** Makes the page's part of a state, and marks the elements for a pseudo-class. Says how many of those were left out. */
+export function enterState(_: Element[], { touched, state, isQuiet }: StateOrder): number {
   const page = touchedPage(touched);
   const popup = state.popup && popups()[state.popup - 1];
   if (popup) undoing.push(...openPopup(popup));
   if (state.dark) markDark(page, touched);
+  if (state.dark && isQuiet) darkenSheets(page);
   if (state.rightToLeft) undoing.push(withAttribute(document.documentElement, 'dir', 'rtl'));
   if (state.containerWidth) resizeContainers(page, state.containerWidth);
-  const forced = state.pseudo ? bearers(page, state.pseudo) : [];
-  for (const element of new Set(forced.flatMap(lineage)))
-    undoing.push(withAttribute(element, FORCED_MARK, forced.includes(element) ? 'self' : 'above'));
-  return null;
+  const wanted = state.pseudo ? bearers(page, state.pseudo) : [];
+  const forced = new Set(wanted.slice(0, LIMITS.forcedElements.value));
+  for (const element of new Set([...forced].flatMap(lineage)))
+    undoing.push(withAttribute(element, FORCED_MARK, forced.has(element) ? 'self' : 'above'));
+  return wanted.slice(forced.size).filter((one) => one.checkVisibility()).length;
 }
 
 export function leaveState(): null {

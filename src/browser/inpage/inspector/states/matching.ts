@@ -1,5 +1,5 @@
 // Finds the elements that a rule is for, in whatever state they are, in shadow roots and frames too.
-import { DARK_MARK, type PseudoState, pseudoPattern } from '../../../../core/screen-states.ts';
+import { DARK_MARK, type PseudoState, pseudoPattern, RIGHT_TO_LEFT } from '../../../../core/screen-states.ts';
 import { allElements } from '../tree.ts';
 
 export type StyleRoot = Document | ShadowRoot;
@@ -8,7 +8,6 @@ const STATES = pseudoPattern();
 const ANY = ':where(*)';
 const PSEUDO_ELEMENT = /(?<!\\)(?:::[\w-]+(?:\([^)]*\))?|:(?:before|after|first-l\w+)\b)/g;
 const OPENED = /\[open\]|:(?:popover-open|open|modal)\b/g;
-const RIGHT_TO_LEFT = /\[dir=["']?rtl["']?\]|:dir\(rtl\)|\.rtl\b/g;
 const UNSCOPED = /:(?:global|deep|slotted)\(((?:[^()]|\([^()]*\))*)\)|:global\b|>>>|\/deep\//g;
 const CLASS_OR_ATTRIBUTE = /\[[^\]]*\]|\.([a-z_][\w-]*)(?![\w\\-])/gi;
 

@@ -5,10 +5,12 @@ import { nameOf } from '../naming.ts';
 import { textLines } from '../rendered-text.ts';
 import { allElements, containsElement, lineage } from '../tree.ts';
 import { withStyles } from './enter.ts';
-import { touchedElements, touchedPage } from './touched-parts.ts';
+import { mayBeAnywhere, touchedElements, touchedPage } from './touched-parts.ts';
 
-const BY_NAME =
-  /cookie|consent|gdpr|onetrust|didomi|onboard|joyride|shepherd|introjs|intercom|crisp|newsletter|paywall|(?:^|[^a-z])(?:tour|chat|welcome)(?![a-z])/i;
+/** These may be answered. Another dialog may be the app's own question, and is only hidden. */
+const ASKS_EVERYONE =
+  /cookie|consent|gdpr|onetrust|didomi|onboard|joyride|shepherd|introjs|newsletter|(?:^|[^a-z])(?:tour|welcome)(?![a-z])/i;
+const CHATS = /intercom|crisp|(?:^|[^a-z])chat(?![a-z])/i;
 const BY_WORDING = /\bcookies?\b|\bconsent\b|your privacy/i;
 const DIALOG = ':modal, [role=dialog], [role=alertdialog], [aria-modal=true]';
 /** In the order in which they are tried: what agrees to nothing comes first. */
@@ -49,16 +51,20 @@ function answerOf(layer: Element): HTMLElement | undefined {
     | undefined;
 }
 
+function namesOf(layer: Element): string {
+  const attributes = ['id', 'class', 'aria-label', 'title'];
+  return [layer, ...layer.children].flatMap((one) => attributes.map((name) => one.getAttribute(name))).join(' ');
+}
+
+const asksEveryone = (layer: Element): boolean =>
+  ASKS_EVERYONE.test(namesOf(layer)) || (BY_WORDING.test(textLines(layer).join(' ')) && answerOf(layer) !== undefined);
+
 /** `isUnasked`: nothing has been pressed on this page, so any dialog opened by itself. */
 function overlayLayers(isUnasked: boolean): Element[] {
   const found = pinnedLayers().filter((layer) => {
-    const wording = layer.querySelector('main, nav') ? undefined : textLines(layer).join(' ');
-    if (wording === undefined || wording.length > MOST_WORDING) return false;
-    const names = [layer, ...layer.children].flatMap((one) =>
-      ['id', 'class', 'aria-label', 'title'].map((name) => one.getAttribute(name)),
-    );
-    const isDialog = layer.matches(DIALOG) || layer.querySelector(DIALOG) || fillsWindow(layer);
-    return BY_NAME.test(names.join(' ')) || ((BY_WORDING.test(wording) || (isUnasked && isDialog)) && answerOf(layer));
+    if (layer.querySelector('main, nav') || textLines(layer).join(' ').length > MOST_WORDING) return false;
+    const isDialog = layer.matches(DIALOG) || layer.querySelector(DIALOG) || (fillsWindow(layer) && answerOf(layer));
+    return asksEveryone(layer) || CHATS.test(namesOf(layer)) || (isUnasked && isDialog);
   });
   // With nothing under it, it is the app.
   return found.length > 0 && textLines(document.body, new Set(found)).length > 0 ? found : [];
@@ -72,26 +78,33 @@ export function overlays(
   const layers = overlayLayers(isUnasked);
   const page = layers.length > 0 && touchedPage(touched);
   const isInside = (element: Element) => layers.some((layer) => containsElement(layer, element));
-  return {
-    count: layers.length,
-    areTouched: page && (page.parts.some(({ elements }) => !elements) || touchedElements(page).some(isInside)),
-  };
+  return { count: layers.length, areTouched: page && (mayBeAnywhere(page) || touchedElements(page).some(isInside)) };
 }
 
-/** Presses the most sparing answer of each overlay, and says how many had one. */
+/** Presses the most sparing answer of each overlay that may be answered, and says how many had one. */
 export function answerOverlays(_: Element[], { isUnasked }: { isUnasked: boolean }): number {
-  const answers = overlayLayers(isUnasked).flatMap((layer) => answerOf(layer) ?? []);
+  const answers = overlayLayers(isUnasked)
+    .filter(asksEveryone)
+    .flatMap((layer) => answerOf(layer) ?? []);
   for (const answer of answers) answer.click();
   return answers.length;
 }
 
-/** Hides the overlays that are left, with the bare layers that dim the page behind them. */
+/** Hides the overlays that are left, with the bare layers that dim the page behind them, and lets it scroll again. */
 export function hideOverlays(_: Element[], { isUnasked }: { isUnasked: boolean }): null {
   const layers = overlayLayers(isUnasked);
+  if (layers.length === 0) return null;
   const isBackdrop = (one: Element) =>
     fillsWindow(one) && !one.firstElementChild && Number(getComputedStyle(one).zIndex) > 0;
-  const backdrops = layers.length > 0 ? pinnedLayers().filter(isBackdrop) : [];
-  hidden = [...new Set([...layers, ...backdrops])].map((layer) => withStyles(layer, { display: 'none' }));
+  const isLocked = (root: Element) => getComputedStyle(root).overflowY === 'hidden' && root.scrollHeight > innerHeight;
+  hidden = [
+    ...[...new Set([...layers, ...pinnedLayers().filter(isBackdrop)])].map((layer) =>
+      withStyles(layer, { display: 'none' }),
+    ),
+    ...[document.documentElement, document.body]
+      .filter(isLocked)
+      .map((root) => withStyles(root, { overflow: 'visible' })),
+  ];
   return null;
 }
 

@@ -1,40 +1,46 @@
 import type { StylePlace } from '../../../../core/touched.ts';
 import type { StyleRoot } from './matching.ts';
 
-/** One selector of one of the page's own style rules. */
-export interface PageRule extends StylePlace {
+interface RulePlace extends StylePlace {
   root: StyleRoot;
+  /** Those of its conditions that are media queries, as the sheet holds them. */
+  mediaLists: MediaList[];
+}
+
+/** One selector of one of the page's own style rules. */
+export interface PageRule extends RulePlace {
   style: CSSStyleDeclaration;
 }
 
 const TOP_LEVEL_COMMA = /(?<!\\),(?![^(]*\))/;
 
-function rulesOf(sheet: CSSStyleSheet | null): CSSRule[] {
+function rulesOf(sheet: CSSStyleSheet): Iterable<CSSRule> {
   try {
-    return [...(sheet?.cssRules ?? [])];
+    return sheet.cssRules;
   } catch {
     // A sheet from another origin keeps its rules to itself.
     return [];
   }
 }
 
-const mediaOf = (media?: MediaList): string[] => (media?.mediaText ? [`@media ${media.mediaText}`] : []);
+function within(place: RulePlace, media?: MediaList, containerQuery?: string): RulePlace {
+  const query = containerQuery ? `@container ${containerQuery}` : media?.mediaText && `@media ${media.mediaText}`;
+  return query
+    ? { ...place, conditions: [...place.conditions, query], mediaLists: place.mediaLists.concat(media ?? []) }
+    : place;
+}
 
 /** A frame's rules are of other classes than the page's, so they are told apart by what they have. */
-function collect(rules: Iterable<CSSRule>, around: StylePlace, root: StyleRoot, found: PageRule[]): void {
+function collect(rules: Iterable<CSSRule>, around: RulePlace, found: PageRule[]): void {
   for (const rule of rules) {
     const { selectorText, style, cssRules, media, containerQuery, styleSheet } = rule as CSSStyleRule &
       CSSImportRule &
       CSSContainerRule;
-    const conditions = [
-      ...around.conditions,
-      ...mediaOf(media),
-      ...(containerQuery ? [`@container ${containerQuery}`] : []),
-    ];
     const selectors = selectorText?.split(TOP_LEVEL_COMMA).map((own) => own.trim().replaceAll('&', around.selector));
     for (const selector of selectors ?? [around.selector]) {
-      if (selector && style?.length) found.push({ selector, conditions, root, style });
-      collect(styleSheet ? rulesOf(styleSheet) : (cssRules ?? []), { selector, conditions }, root, found);
+      const place = { ...within(around, media, containerQuery), selector };
+      if (selector && style?.length) found.push({ ...place, style });
+      collect(styleSheet ? rulesOf(styleSheet) : (cssRules ?? []), place, found);
     }
   }
 }
@@ -43,7 +49,7 @@ export function pageRules(roots: StyleRoot[]): PageRule[] {
   const found: PageRule[] = [];
   for (const root of roots) {
     for (const sheet of [...root.styleSheets, ...root.adoptedStyleSheets])
-      collect(rulesOf(sheet), { selector: '', conditions: mediaOf(sheet.media) }, root, found);
+      collect(rulesOf(sheet), within({ selector: '', conditions: [], mediaLists: [], root }, sheet.media), found);
   }
   return found;
 }

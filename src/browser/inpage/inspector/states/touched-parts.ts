@@ -7,6 +7,8 @@ import { type PageRule, pageRules } from './page-rules.ts';
 export interface TouchedPart extends TouchedRule {
   /** Undefined where the rule does not say which. */
   elements?: Element[];
+  /** It is the rule of a class that only the other side gives to an element. */
+  isLost?: boolean;
 }
 
 export interface TouchedPage {
@@ -62,9 +64,23 @@ export function touchedPage(touched: Touched): TouchedPage {
       elements: subjectsOf(rule),
     }),
   );
-  return { roots, rules, parts: [...ofSource, ...ofNames.filter(({ elements }) => elements?.length)] };
+  // A class that one side has lost still says in which state it mattered.
+  const isHere = ofSource.some(({ elements }) => elements?.length);
+  const counts = ({ elements, conditions, selector }: TouchedPart) =>
+    elements?.length ||
+    (isHere && conditions.length > 0 && touched.names.some((name) => selector === `.${CSS.escape(name)}`));
+  return {
+    roots,
+    rules,
+    parts: [...ofSource, ...ofNames.filter(counts).map((part) => ({ ...part, isLost: !part.elements?.length }))],
+  };
 }
 
 export const touchedElements = ({ parts }: TouchedPage): Element[] => [
   ...new Set(parts.flatMap(({ elements = [] }) => elements)),
 ];
+
+export const mayBeAnywhere = ({ parts }: TouchedPage): boolean => parts.some(({ elements }) => !elements);
+
+export const isDrawn = (element: Element): boolean =>
+  element.checkVisibility({ visibilityProperty: true, opacityProperty: true });

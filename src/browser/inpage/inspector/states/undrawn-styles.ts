@@ -1,7 +1,7 @@
 import type { Touched } from '../../../../core/touched.ts';
 import { allElements, ownText, parentOf, squeeze } from '../tree.ts';
-import { scrollRoom } from './scrollers.ts';
-import { touchedElements, touchedPage } from './touched-parts.ts';
+import { scrollRoom } from './scroll-areas.ts';
+import { mayBeAnywhere, touchedElements, touchedPage } from './touched-parts.ts';
 
 const MOST_ELEMENTS = 2000;
 const INHERITED = ['cursor', 'pointer-events', 'user-select'];
@@ -36,11 +36,11 @@ function undrawnStyle(element: Element): string {
 /** What no still picture shows of the touched elements, by a name that no class is part of. */
 export function undrawnStyles(_: Element[], touched: Touched): Record<string, string> {
   const page = touchedPage(touched);
-  const wanted = page.parts.some(({ elements }) => !elements) ? undefined : new Set(touchedElements(page));
+  const wanted = mayBeAnywhere(page) ? undefined : new Set(touchedElements(page));
   const counts = new Map<string, number>();
   const named = allElements().flatMap((element) => {
     if (!element.checkVisibility()) return [];
-    const text = squeeze(ownText(element)).slice(0, 30);
+    const text = squeeze(ownText(element));
     const name = element.localName + (text && ` "${text}"`);
     const count = (counts.get(name) ?? 0) + 1;
     counts.set(name, count);
