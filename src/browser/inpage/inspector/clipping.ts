@@ -23,7 +23,7 @@ function clipsToNothing(element: Element, { clip, clipPath, position }: CSSStyle
 }
 
 /** All that scrolling can bring into a frame, on the axes that scroll. */
-function reach(scroller: Element, frame: Box, across: boolean, down: boolean): Box {
+export function scrollableArea(scroller: Element, frame: Box, across: boolean, down: boolean): Box {
   const spareWidth = across ? scroller.scrollWidth - scroller.clientWidth : 0;
   const spareHeight = down ? scroller.scrollHeight - scroller.clientHeight : 0;
   const { direction, flexDirection } = getComputedStyle(scroller);
@@ -45,7 +45,7 @@ function throughOverflow(box: Box, ancestor: Element, style: CSSStyleDeclaration
   const scripted = SCRIPTED_SCROLLER.test(ancestor.getAttribute('class') ?? '');
   const scrolls = (overflow: string) => /auto|scroll/.test(overflow) || (scripted && overflow === 'hidden');
   const [across, down] = [scrolls(style.overflowX), scrolls(style.overflowY)];
-  const limit = reach(ancestor, frame, across, down);
+  const limit = scrollableArea(ancestor, frame, across, down);
   if (style.overflowX === 'visible') Object.assign(limit, { left: -Infinity, right: Infinity });
   if (style.overflowY === 'visible') Object.assign(limit, { top: -Infinity, bottom: Infinity });
   const shown = overlap(box, limit);
@@ -80,6 +80,11 @@ export function whyClipped(element: Element, painted: Box): string | undefined {
   const { overflowX } = getComputedStyle(bodyScrollsPage ? (document.body ?? root) : root);
   const moves = position !== 'fixed';
   // A page's vertical scrolling is often locked for a moment, under a dialog; its sideways scrolling, for good.
-  const page = reach(document.scrollingElement ?? root, viewportBox(), moves && !/hidden|clip/.test(overflowX), moves);
+  const page = scrollableArea(
+    document.scrollingElement ?? root,
+    viewportBox(),
+    moves && !/hidden|clip/.test(overflowX),
+    moves,
+  );
   return isEmpty(overlap(box, page)) ? 'it is off-screen, where no scrolling reaches' : undefined;
 }

@@ -1,9 +1,13 @@
 import { type Box, isEmpty, overlap, samplePoints, viewportBox, viewportCoverage } from './box.ts';
 import { heightOf, layersAt, withEverythingSolid } from './layers.ts';
 import { isOpaque } from './paint.ts';
+import { DIRECTIONS, type Direction, frameOf, middleOf, scrollersBetween, staysPut, travelOf } from './scrollers.ts';
 import { containsElement, lineage, stackAt } from './tree.ts';
 
 const WHOLE_VIEWPORT = 0.9;
+/** Nothing can be read through a narrower slit. */
+const LEAST_GAP = 6;
+const MOST_BARS = 20;
 
 export function pinnedAncestor(element: Element): Element | undefined {
   return lineage(element).find((one) => /fixed|sticky/.test(getComputedStyle(one).position));
@@ -28,28 +32,44 @@ function above(element: Element, [x, y]: [number, number]): Element[] {
     .filter((one) => !containsElement(one, element) || (isSunk && !one.matches('html, body')));
 }
 
-/** How far scrolling can still move an element up the screen, and down it. */
-export function travelOf(element: Element): { up: number; down: number } {
-  const scrolls = (one: Element) =>
-    one === document.scrollingElement || /auto|scroll/.test(getComputedStyle(one).overflowY);
-  const scrollers = lineage(element).filter(scrolls);
-  return {
-    up: scrollers.reduce((sum, one) => sum + one.scrollHeight - one.clientHeight - one.scrollTop, 0),
-    down: scrollers.reduce((sum, one) => sum + one.scrollTop, 0),
-  };
+/** The whole bar, or the frozen cell, of which a cover is a part. */
+export function barOf(cover: Element, element: Element): Element {
+  const pinned = pinnedAncestor(cover);
+  return pinned && !containsElement(pinned, element) ? pinned : overlayAround(cover, element);
+}
+
+/** Whether scrolling one way brings the middle of `box` from under a cover, to a place in its pane that no other bar takes. */
+function clearsTowards(direction: Direction, element: Element, box: Box, cover: Element): boolean {
+  const { axis, sign, edge } = direction;
+  const between = scrollersBetween(element, cover, axis);
+  const outermost = between.findLastIndex((one) => travelOf(one, direction) > 0);
+  if (outermost < 0) return false;
+  const travel = between.reduce((sum, one) => sum + travelOf(one, direction), 0);
+  const frame = between.slice(outermost).map(frameOf).reduce(overlap);
+  const [x, y] = [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
+  const stack = stackAt(x, y);
+  const depth = stack.findIndex((one) => containsElement(element, one));
+  const backdrops = depth < 0 ? [] : stack.slice(depth);
+  const isBar = (one: Element) =>
+    !backdrops.includes(one) &&
+    !containsElement(one, element) &&
+    isOpaque(one) &&
+    heightOf(one) >= heightOf(element) &&
+    between.every((scroller) => staysPut(one, scroller, axis));
+  for (let bar: Element | undefined = cover, passed = 0; bar; passed++) {
+    const end: number = bar.getBoundingClientRect()[edge];
+    const next = end + sign * LEAST_GAP;
+    if (sign * (end - middleOf(box, axis)) >= travel || sign * (next - frame[edge]) > 0 || passed > MOST_BARS)
+      return false;
+    bar = (axis.start === 'top' ? stackAt(x, next) : stackAt(next, y)).find(isBar);
+  }
+  return true;
 }
 
 function scrollsFreeOf(element: Element, box: Box, cover: Element): boolean {
   const pinned = pinnedAncestor(cover);
-  if (!pinned || containsElement(pinned, element) || viewportCoverage(pinned) >= WHOLE_VIEWPORT) return false;
-  // What is pinned itself moves only within its own scrolling box.
-  const holder = pinnedAncestor(element);
-  const pageTravel = holder ? travelOf(document.documentElement) : { up: 0, down: 0 };
-  const { up, down } = travelOf(element);
-  const { top, bottom } = cover.getBoundingClientRect();
-  const middle = (box.top + box.bottom) / 2;
-  const clearsAbove = top > 0 && middle - (up - pageTravel.up) < top;
-  return clearsAbove || (bottom < innerHeight && middle + (down - pageTravel.down) > bottom);
+  if (pinned && !containsElement(pinned, element) && viewportCoverage(pinned) >= WHOLE_VIEWPORT) return false;
+  return DIRECTIONS.some((direction) => clearsTowards(direction, element, box, cover));
 }
 
 function coverInView(element: Element, box: Box): Element | undefined {

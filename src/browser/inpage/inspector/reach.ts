@@ -2,6 +2,8 @@ import { mutationCount } from './activity.ts';
 import { area, overlap, samplePoints, viewportBox, viewportCoverage } from './box.ts';
 import { overlayAround, pinnedAncestor } from './cover.ts';
 import { CONTROLS, handleOf } from './naming.ts';
+import { scrollClear } from './scroll-clear.ts';
+import { DIRECTIONS, frameOf, scrollersOf } from './scrollers.ts';
 import type { ElementObstacle } from './sight.ts';
 import { containsElement, lineage, stackAt } from './tree.ts';
 
@@ -9,6 +11,16 @@ export interface ClickTarget {
   obstacle?: ElementObstacle;
   /** Where to point, from the element's corner, when its middle is taken. */
   position?: { x: number; y: number };
+}
+
+/** Given no point, Playwright would scroll all of such an element into its pane, and perhaps back under a bar. */
+function jutsOutOfPane(element: Element): boolean {
+  const box = element.getBoundingClientRect();
+  return DIRECTIONS.some(({ axis, sign, edge }) =>
+    scrollersOf(element, axis).some(
+      (one) => one !== document.scrollingElement && sign * (box[edge] - frameOf(one)[edge]) > 1,
+    ),
+  );
 }
 
 function aimFromHere(element: Element): ClickTarget {
@@ -21,7 +33,7 @@ function aimFromHere(element: Element): ClickTarget {
   const free = tops.findIndex((top) => top && containsElement(receiver, top));
   const [x = 0, y = 0] = points[free] ?? [];
   const { left, top } = element.getBoundingClientRect();
-  if (free >= 0) return free === 0 ? {} : { position: { x: x - left, y: y - top } };
+  if (free >= 0) return free === 0 && !jutsOutOfPane(element) ? {} : { position: { x: x - left, y: y - top } };
 
   const [cover] = tops;
   if (cover && !containsElement(cover, element)) {
@@ -44,7 +56,7 @@ function situationOf(element: Element): string {
   return JSON.stringify([mutationCount(), box, cover?.getBoundingClientRect(), room]);
 }
 
-/** Where a pointer can reach the element, scrolling as a person would to get it from under a header. */
+/** Where a pointer can reach the element, scrolling as a person would to get it from under sticky bars. */
 export function aimAt(element: Element): ClickTarget {
   let aim = aimFromHere(element);
   // To scroll in vain at every look would keep the page from ever being still.
@@ -54,6 +66,9 @@ export function aimAt(element: Element): ClickTarget {
     aim = aimFromHere(element);
     if (!aim.obstacle) return aim;
   }
+  element.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
+  const isClear = () => !aimFromHere(element).obstacle;
+  if (isClear() || scrollClear(element, isClear)) return aimFromHere(element);
   deadEnds.set(element, situationOf(element));
   return aim;
 }

@@ -1,8 +1,9 @@
 import { type Box, isEmpty, overlap, viewportBox } from './box.ts';
 import { whyClipped } from './clipping.ts';
-import { pinnedAncestor, travelOf } from './cover.ts';
+import { pinnedAncestor } from './cover.ts';
 import { layersAt } from './layers.ts';
 import { FAINTEST, opacityOf } from './paint.ts';
+import { scrollersOf, travelOf, UPWARDS } from './scrollers.ts';
 
 /** The page gets this long to notice one scroll before the next. */
 const DWELL_MS = 150;
@@ -11,7 +12,7 @@ const visited = new WeakSet<Element>();
 let scrolledAt = -Infinity;
 
 function mayBeCovered(element: Element, box: Box): boolean {
-  const { up } = travelOf(element);
+  const up = scrollersOf(element, UPWARDS.axis).reduce((sum, one) => sum + travelOf(one, UPWARDS), 0);
   const atPageEnd = { ...box, top: box.top - up, bottom: box.bottom - up };
   const isBar = (layer: Element) => pinnedAncestor(layer) && layer.getBoundingClientRect().top > 0;
   return !layersAt(element, box).every(pinnedAncestor) || layersAt(element, atPageEnd).some(isBar);
