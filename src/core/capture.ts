@@ -18,6 +18,8 @@ export interface ConsoleEntry {
   /** The first line of an exception that was caught and logged. */
   exception?: string;
   stack?: string;
+  /** Set on the browser's line about a script that it would not run: the script's address, or `inline`. */
+  refusedScript?: string;
 }
 
 export interface RequestEntry {
@@ -32,6 +34,8 @@ export interface RequestEntry {
   /** `cancelled` is the page's own doing (an abort, a navigation); `dropped` is the network's. */
   outcome: 'pending' | 'finished' | 'dropped' | 'cancelled';
   error?: string;
+  /** Why the browser would not run this script, whatever the server answered. */
+  refusal?: string;
   mocked?: boolean;
   contentType?: string;
   /** The answer asks for a password by HTTP Basic. */
@@ -171,6 +175,6 @@ export interface Capture {
 
 export const couldWrite = ({ method, url }: RequestEntry): boolean => requestMayWrite(method, url);
 
-export function requestFailed({ outcome, status }: RequestEntry): boolean {
-  return outcome === 'dropped' || status >= 400;
+export function requestFailed({ outcome, status, refusal }: RequestEntry): boolean {
+  return outcome === 'dropped' || status >= 400 || refusal !== undefined;
 }

@@ -44,7 +44,12 @@ export function unexpectedFailures(ctx: FlowContext): RequestEntry[] {
   return requestsOf(ctx).filter((request) => requestFailed(request) && !isExpected(ctx, request));
 }
 
-export function describeRequest(ctx: FlowContext, { method, url, status, outcome, error }: RequestEntry): string {
+export function describeRequest(
+  ctx: FlowContext,
+  { method, url, status, outcome, error, refusal }: RequestEntry,
+): string {
+  if (refusal && status < 400)
+    return `${method} ${ctx.shortUrl(url)} was refused by the browser: ${ctx.quote(refusal)}`;
   const endings = {
     finished: `answered ${status}`,
     pending: status ? `answered ${status}` : 'has had no answer',
@@ -89,8 +94,8 @@ export const networkRequestSuccess: AssertionHandler<'network_request_success'> 
   const { value, acceptStatuses } = assertion;
   const matching = requestsOf(ctx).filter(({ url }) => url.includes(value));
   const accepts = (status: number) => (acceptStatuses?.length ? acceptStatuses.includes(status) : status < 400);
-  const isRefused = ({ status, outcome }: RequestEntry) =>
-    (outcome === 'dropped' && status < 400) || (status > 0 && !accepts(status));
+  const isRefused = (one: RequestEntry) =>
+    (requestFailed(one) && one.status < 400) || (one.status > 0 && !accepts(one.status));
   const refused = matching.filter(isRefused);
   const wanted = acceptStatuses?.length ? `, not ${acceptStatuses.join(' or ')}` : '';
   if (refused.length) return { ...requestsFailed(ctx, refused, wanted), final: true };

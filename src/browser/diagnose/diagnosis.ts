@@ -74,7 +74,9 @@ export class Diagnosis {
     const error = asks('no_console_errors') ? undefined : unexpectedErrors(ctx).find(({ uncaught }) => uncaught);
     const request = asks('no_failed_requests')
       ? undefined
-      : unexpectedFailures(ctx).find(({ status, outcome }) => status >= 500 || outcome === 'dropped');
+      : unexpectedFailures(ctx).find(
+          ({ status, outcome, refusal }) => status >= 500 || outcome === 'dropped' || refusal,
+        );
     const note = (summary: string, assertion: string): Finding => ({
       code: 'unasserted_error',
       blocking: false,

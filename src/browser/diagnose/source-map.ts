@@ -2,8 +2,10 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { AnyMap, originalPositionFor, type TraceMap } from '@jridgewell/trace-mapping';
 import type { ConsoleEntry } from '../../core/capture.ts';
+import { swallow } from '../../host/debug-log.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
 import { fetchFromApp } from '../session/fetch-from-app.ts';
+import { findInTemplates } from './find-template.ts';
 
 interface ScriptPosition {
   url: string;
@@ -38,6 +40,13 @@ export class SourceLocator {
 
   /** `file:line` of the first frame that is the app's own, else of the first frame. */
   async locate(error: ConsoleEntry): Promise<string | undefined> {
+    const { refusedScript, text } = error;
+    const { logs, shared } = this.ctx;
+    if (refusedScript && !error.line)
+      return text.includes(refusedScript) ? undefined : this.ctx.shortUrl(refusedScript);
+    const { lineText, line = 0 } = (await logs.map(({ syntaxErrors }) => syntaxErrors.get(error)).find(Boolean)) ?? {};
+    const written = lineText && (await findInTemplates(shared.cwd, lineText, line).catch(swallow));
+    if (written) return written;
     let fallback: string | undefined;
     for (const place of placesOf(error)) {
       const found = await this.#original(place);

@@ -16,6 +16,7 @@ function stable(ctx: FlowContext, text: string): string {
     .replaceAll(new URL(ctx.shared.baseUrl).host, '')
     .replace(/(?<=:)\d{5}\b/g, (port) => String(ctx.shared.settings.route?.publicPorts[port] ?? port))
     .replaceAll(ctx.shared.cwd, '')
+    .replace(/'(?:sha\d+|nonce)-[^']*'/g, '*')
     .replace(/[-.][\w-]{8,}(?=\.(?:m?js|css)\b)|\b(?=[a-z-]*\d)[\da-f-]{8,}\b|:\d+:\d+/gi, '*')
     .replace(/(?<![\w$'"./])[A-Za-z_$][\w$]?(?=\.\w| is not| is undefined)/g, '*');
 }
@@ -35,7 +36,11 @@ const excludedPatterns = ({ flow }: FlowContext, type: 'no_console_errors' | 'no
 
 /** Exceptions come first, whether nothing caught them or a framework did. */
 async function errorProblems(ctx: FlowContext): Promise<BrowserProblem[]> {
-  const errors = scriptErrors(ctx).filter(notExcludedBy(excludedPatterns(ctx, 'no_console_errors')));
+  const isToldAsRequest = ({ refusedScript }: ConsoleEntry) =>
+    refusedScript && unexpectedFailures(ctx).some(({ url, refusal }) => refusal && url === refusedScript);
+  const errors = scriptErrors(ctx)
+    .filter(notExcludedBy(excludedPatterns(ctx, 'no_console_errors')))
+    .filter((error) => !isToldAsRequest(error));
   const sources = new SourceLocator(ctx);
   const isThrown = ({ uncaught, exception }: ConsoleEntry) => Boolean(uncaught || exception);
   const lineOf = ({ text, exception }: ConsoleEntry) => exception ?? text.split('\n')[0] ?? '';
@@ -44,7 +49,8 @@ async function errorProblems(ctx: FlowContext): Promise<BrowserProblem[]> {
   const problemOf = async ([key, error]: [string, ConsoleEntry], index: number): Promise<BrowserProblem> => {
     const source = index < MOST_LOCATED ? await sources.locate(error) : undefined;
     const summary = ctx.withSource(ctx.quote(lineOf(error), 200), source);
-    return { kind: error.uncaught || (await isUnhandled(error, sources)) ? 'uncaught' : 'console', key, summary };
+    const isFatal = error.uncaught || error.refusedScript || (await isUnhandled(error, sources));
+    return { kind: isFatal ? 'uncaught' : 'console', key, summary };
   };
   const thrown = errors.filter(isThrown).sort((one, other) => Number(!one.uncaught) - Number(!other.uncaught));
   const kinds = [thrown, errors.filter((one) => !isThrown(one))];

@@ -2,6 +2,7 @@ import type { Download, Response } from 'playwright-core';
 import { type Capture, type ConsoleEntry, type RequestEntry, requestFailed } from '../../core/capture.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { SessionSettings } from '../../core/plan.ts';
+import type { SyntaxErrorPlace } from './syntax-errors.ts';
 
 type LogLimits = Pick<SessionSettings, 'maxConsoleEntries' | 'maxRequestEntries'>;
 
@@ -38,6 +39,8 @@ export class FlowLog {
   readonly refusals = new Map<RequestEntry, Response>();
   /** The request that each redirect led to. */
   readonly redirects = new Map<RequestEntry, RequestEntry>();
+  /** The first syntax errors, each with the search for its place. */
+  readonly syntaxErrors = new Map<ConsoleEntry, Promise<SyntaxErrorPlace | undefined>>();
   /** Set when an error or a request had to be left out, so that the log cannot vouch for the flow. */
   overflowed = false;
   #chatter: ConsoleEntry[] = [];

@@ -1,11 +1,14 @@
 import type { BrowserContext, ConsoleMessage, Download, Frame, Request, Response, WebError } from 'playwright-core';
-import { type RequestEntry, requestFailed } from '../../core/capture.ts';
+import { type ConsoleEntry, type RequestEntry, requestFailed } from '../../core/capture.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { clip } from '../../core/text.ts';
 import type { DownloadEntry, FlowLog } from './flow-log.ts';
+import { refusesInlineScript, scriptRefusal } from './refused-scripts.ts';
+import { SyntaxErrorPlacer } from './syntax-errors.ts';
 
 const MOST_REFUSALS = 20;
+const MOST_SYNTAX_ERRORS = 10;
 /** Our own probe and trace make the browser say this in a frame that forbids scripts, in the same words as for the app's. */
 const SANDBOX_NOTICE = /^Blocked script execution in '.*' because the document's frame is sandboxed/;
 /** The proxy that leads to a side's ports is no business of the app's. */
@@ -57,7 +60,14 @@ export class Recorder {
   readonly #entries = new WeakMap<Request, RequestEntry>();
   /** The flow that last asked for each address, until that has succeeded. */
   readonly #askers = new Map<string, FlowLog>();
+  /** Why each script was refused whose request has yet to be told of. */
+  readonly #forbidden = new Map<string, string>();
   readonly #secrets: Secrets;
+  /** The answer that each frame shows. */
+  readonly #documents = new Map<Frame, Response>();
+  readonly #placer = new SyntaxErrorPlacer((url) =>
+    [...this.#documents.values()].find((one) => one.url() === withoutHash(url))?.text(),
+  );
 
   constructor(context: BrowserContext, log: FlowLog, secrets: Secrets) {
     this.log = log;
@@ -71,6 +81,7 @@ export class Recorder {
     context.on('download', (download) => this.#onDownload(download));
     context.on('framenavigated', (frame) => this.#onNavigated(frame));
     context.on('framedetached', (frame) => this.#abandon((owner) => owner === frame));
+    context.on('framedetached', (frame) => this.#documents.delete(frame));
     context.on('pageclose', (page) => this.#abandon((owner) => owner.page() === page));
   }
 
@@ -93,21 +104,45 @@ export class Recorder {
       at: Date.now(),
       sourceUrl: url || undefined,
       ...(values.length > 0 && { line: lineNumber + 1, column: columnNumber + 1 }),
+      ...(values.length === 0 && message.type() === 'error' && this.#noteRefusal(message)),
     });
+  }
+
+  /** A script that the browser will not run is a failed request, even one that was answered well. */
+  #noteRefusal(message: ConsoleMessage): Partial<ConsoleEntry> | undefined {
+    const [text, { url, lineNumber }] = [message.text(), message.location()];
+    if (refusesInlineScript(text)) return { refusedScript: 'inline', line: lineNumber + 1 };
+    const refusal = scriptRefusal(text, url);
+    if (!refusal) return undefined;
+    const address = this.#bounded(withoutHash(refusal.url));
+    const request = this.log.requests.findLast((one) => one.url === address);
+    if (request) request.refusal = this.#bounded(refusal.reason);
+    // A policy forbids a script before it is asked for.
+    else this.#forbidden.set(address, refusal.reason);
+    return { refusedScript: address };
   }
 
   #onUncaught(webError: WebError): void {
     const { name, message, stack } = webError.error();
     const { url, line, column } = webError.location();
-    this.log.addConsole({
+    const entry: ConsoleEntry = {
       type: 'error',
-      text: this.#bounded(`Uncaught ${name ? `${name}: ` : ''}${message}`),
+      text: this.#bounded(`Uncaught ${name ? `${name.replace(/^Uncaught /, '')}: ` : ''}${message}`),
       at: Date.now(),
       uncaught: true,
       stack: stack ? this.#bounded(stack) : undefined,
       // An error from a built-in, such as JSON.parse, is placed in "<anonymous>".
       ...(URL.canParse(url) && { sourceUrl: url, line: line + 1, column: column + 1 }),
+    };
+    const [{ log }, page] = [this, webError.page()];
+    log.addConsole(entry);
+    if (!page || entry.sourceUrl || !name.endsWith('SyntaxError') || log.syntaxErrors.size >= MOST_SYNTAX_ERRORS)
+      return;
+    const placing = this.#placer.place(page, message).then((place) => {
+      if (place) Object.assign(entry, { sourceUrl: place.sourceUrl, line: place.line, column: place.column });
+      return place;
     });
+    log.syntaxErrors.set(entry, placing);
   }
 
   #onRequest(request: Request): void {
@@ -120,6 +155,8 @@ export class Recorder {
       durationMs: 0,
       outcome: 'pending',
     };
+    entry.refusal = this.#forbidden.get(entry.url);
+    this.#forbidden.delete(entry.url);
     this.pulse++;
     this.open.set(request, entry);
     this.log.addRequest(entry);
@@ -143,6 +180,8 @@ export class Recorder {
     entry.durationMs = Date.now() - entry.at;
     if (/^(?:fetch|xhr)$/.test(entry.resourceType)) this.lastAnswerAt = Date.now();
     if (entry.status >= 400 && this.log.refusals.size < MOST_REFUSALS) this.log.refusals.set(entry, response);
+    const frame = entry.resourceType === 'document' && frameOf(response.request());
+    if (frame) this.#documents.set(frame, response);
     if (headers.refresh && entry.resourceType === 'document') {
       this.refreshAt = Date.now() + Number.parseFloat(headers.refresh) * 1000;
     }
