@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import type { ChangeGroup } from '../core/change-group.ts';
 import type { ScreenComparison } from '../core/comparison.ts';
 import type { Run } from '../core/run.ts';
 import { packagePath } from '../host/installation.ts';
@@ -8,11 +9,16 @@ import { packagePath } from '../host/installation.ts';
 export interface DiffCell {
   flow: string;
   viewport: string;
-  screens: (ScreenComparison & { label: string; readings: string[] })[];
+  screens: (ScreenComparison & { label: string; readings: string[]; pushes: string[] })[];
 }
 
 /** One HTML file that opens offline. What came from the app is data in it, and its one script is pinned by hash. */
-export async function renderDiffPage(run: Run, cells: DiffCell[], folder: string): Promise<string> {
+export async function renderDiffPage(
+  run: Run,
+  cells: DiffCell[],
+  changes: (ChangeGroup & { line: string })[],
+  folder: string,
+): Promise<string> {
   const read = (name: string) => fs.readFile(packagePath('web/diff', name), 'utf8');
   const [markup, style, script] = await Promise.all([read('page.html'), read('page.css'), read('page.js')]);
 
@@ -29,7 +35,8 @@ export async function renderDiffPage(run: Run, cells: DiffCell[], folder: string
     for (const screen of own)
       screens.push({ ...cell, ...screen, base: await embed(screen.base), head: await embed(screen.head) });
   }
-  const findings = run.findings.map(({ blocking, accepted, flow, summary, causes = [] }) => ({
+  const findings = run.findings.map(({ code, blocking, accepted, flow, summary, causes = [] }) => ({
+    code,
     blocking,
     accepted,
     flow,
@@ -42,6 +49,7 @@ export async function renderDiffPage(run: Run, cells: DiffCell[], folder: string
     task,
     verdict,
     findings,
+    changes,
     defects,
     screens,
     files: run.coverage?.files ?? [],

@@ -29,7 +29,20 @@ export async function loadPicture(file: string): Promise<Picture> {
   };
 }
 
-function union(one: Rect | undefined, other: Rect): Rect {
+export const area = ({ width, height }: Rect): number => width * height;
+export const widened = ({ x, y, width, height }: Rect, by: number): Rect => ({
+  x: x - by,
+  y: y - by,
+  width: width + 2 * by,
+  height: height + 2 * by,
+});
+export const encloses = (outer: Rect, inner: Rect): boolean =>
+  outer.x <= inner.x &&
+  outer.y <= inner.y &&
+  outer.x + outer.width >= inner.x + inner.width &&
+  outer.y + outer.height >= inner.y + inner.height;
+
+export function union(one: Rect | undefined, other: Rect): Rect {
   if (!one) return other;
   const [x, y] = [Math.min(one.x, other.x), Math.min(one.y, other.y)];
   const right = Math.max(one.x + one.width, other.x + other.width);
@@ -104,4 +117,39 @@ export function digestOfRegions(pictures: Picture[], regions: Rect[], ignored: R
     }
   }
   return hash.digest('hex').slice(0, 16);
+}
+
+/** Whether a box of one picture holds just what the other holds with its corner at `corner`. */
+export function samePixels(one: Picture, box: Rect, other: Picture, corner: Pick<Rect, 'x' | 'y'>): boolean {
+  const left = Math.max(0, -box.x, -corner.x);
+  const right = Math.min(box.width, one.width - box.x, other.width - corner.x);
+  const bottom = Math.min(box.height, one.height - box.y, other.height - corner.y);
+  for (let row = Math.max(0, -box.y, -corner.y); row < bottom && left < right; row++) {
+    const first = rowOf(one, box.y + row).subarray(box.x + left, box.x + right);
+    const second = rowOf(other, corner.y + row).subarray(corner.x + left, corner.x + right);
+    if (!bytesOf(first).equals(bytesOf(second))) return false;
+  }
+  return true;
+}
+
+/** How many pixels of each colour a box has, outside the `holes`. */
+export function coloursIn(picture: Picture, box: Rect, holes: Rect[]): Map<number, number> {
+  const counts = new Map<number, number>();
+  const [left, right] = [Math.max(0, box.x), Math.min(picture.width, box.x + box.width)];
+  const waiting = holes.filter((hole) => intersects(hole, box)).sort((one, other) => other.y - one.y);
+  const skipped = new Uint8Array(picture.width);
+  let open: Rect[] = [];
+  for (let y = Math.max(0, box.y); y < Math.min(picture.height, box.y + box.height); y++) {
+    while ((waiting.at(-1)?.y ?? Infinity) <= y) open.push(waiting.pop() as Rect);
+    open = open.filter((hole) => hole.y + hole.height > y);
+    skipped.fill(0);
+    for (const hole of open) skipped.fill(1, Math.max(0, hole.x), Math.max(0, hole.x + hole.width));
+    const row = rowOf(picture, y);
+    for (let start = left, end = left; start < right; start = end) {
+      while (end < right && row[end] === row[start] && skipped[end] === skipped[start]) end++;
+      const colour = row[start] as number;
+      if (!skipped[start]) counts.set(colour, (counts.get(colour) ?? 0) + end - start);
+    }
+  }
+  return counts;
 }

@@ -29,6 +29,8 @@ export interface PageSnapshot {
   /** The elements that draw something of their own. */
   elements: { name: string; box: Rect }[];
   masks: Rect[];
+  /** On the head: the elements to which each edited rule applies, by the rule's id. */
+  styled?: Record<string, Rect[]>;
   /** Set for a flow's last screen. */
   exchanges?: Exchanges;
 }
@@ -66,6 +68,25 @@ export interface ChangedRegion extends Rect {
   elements: string[];
 }
 
+/** Something on a screen that itself looks different. Its box is the head's, unless it has gone. */
+export interface ChangedPart extends Rect {
+  name: string;
+  how: 'repainted' | 'resized' | 'reworded' | 'new' | 'gone';
+}
+
+/** Parts that look as they did, and only lie elsewhere by the same distance. The box is around them all, on the head. */
+export interface PushedParts extends Rect {
+  first: string;
+  count: number;
+  right: number;
+  down: number;
+}
+
+export interface ScreenParts {
+  changed: ChangedPart[];
+  pushed: PushedParts[];
+}
+
 export interface ScreenComparison {
   /** How many steps were done by then. */
   step: number;
@@ -79,6 +100,8 @@ export interface ScreenComparison {
   regions: ChangedRegion[];
   /** A hash of both sides' pixels in the changed regions. */
   digest?: string;
+  /** What changed in itself, and what was only pushed. */
+  parts?: ScreenParts;
 }
 
 /** What moved between the base's and the head's capture of one cell. */

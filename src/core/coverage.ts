@@ -1,3 +1,5 @@
+import type { EditedRule } from './change-group.ts';
+
 /** A line of the change's diff. */
 export interface DiffLine {
   mark: '+' | '-' | ' ';
@@ -74,7 +76,7 @@ export interface CountedCode {
 /** Is told what ran. It is given the same `ServedCode` each time for the same code. */
 export interface CoverageSink {
   /** What the change has. The rest is not worth the time that watching takes. */
-  wants: CountedCode & { styles: boolean; pages: boolean };
+  wants: CountedCode & { styles: boolean; pages: boolean; rules: EditedRule[] };
   script(script: ServedCode, counts: FunctionCounts[], runtime: Runtime): Promise<void>;
   /** `usedRules` are the offsets at which the rules start that matched an element. */
   sheet(sheet: ServedCode, usedRules: number[]): Promise<void>;

@@ -19,7 +19,10 @@ export function playOutcome(run: Run, cell: Cell): FlowOutcome {
 }
 
 /** A finding with no viewport is about the default one or, where the flow has none, about all. */
-export function findingsAbout({ findings, cells }: Run, cell: Cell): Finding[] {
+export function findingsAbout(
+  { findings, cells }: Pick<Run, 'cells'> & { findings: readonly Finding[] },
+  cell: Cell,
+): Finding[] {
   const unnamed = cells.find(({ flow, viewport }) => flow === cell.flow && viewport === DEFAULTS.viewport.name) ?? cell;
   return findings.filter(({ flow, viewport = unnamed.viewport }) => flow === cell.flow && viewport === cell.viewport);
 }

@@ -1,5 +1,6 @@
 import type { Capture, Side } from './capture.ts';
 import type { TargetRecord } from './change.ts';
+import type { ChangeGroup } from './change-group.ts';
 import type { Comparison } from './comparison.ts';
 import type { Flow, Mode } from './config.ts';
 import type { ChangeCoverage } from './coverage.ts';
@@ -62,6 +63,8 @@ export interface Run {
   retryCount: number;
   cells: Cell[];
   findings: Finding[];
+  /** What the `changed` findings of all cells come to, by cause. */
+  changes?: ChangeGroup[];
   defects: Defect[];
   warnings: string[];
   sourceChanges?: SourceChanges;

@@ -79,12 +79,14 @@ export async function loadTools(queue: Queue, config?: string): Promise<Operatio
       name: 'verify_diff',
       tool: { list: 'steps' },
       description:
-        "Per step, whether the base's and the head's screens are byte-identical, changed ones first, and a page for a person.",
+        "Per step, whether the base's and the head's screens are byte-identical, changed ones first, with each state that differs, and a page for a person.",
       input: z.strictObject({ run_id: runId, offset }),
       async handler({ run_id, offset = 0 }, services) {
         const { run } = await readFinished(run_id, services);
-        const { steps, ...rest } = await diffOperation.call({ id: run_id }, services);
-        const ordered = steps.toSorted((one, other) => Number(one.identical) - Number(other.identical));
+        const { steps, changes: _, ...rest } = await diffOperation.call({ id: run_id }, services);
+        const ordered = steps.toSorted(
+          (one, other) => Number(one.identical) - Number(other.identical) || Number(!other.state) - Number(!one.state),
+        );
         return { ...rest, verdict: run.verdict, ...sameness(run), steps: ordered.slice(offset) };
       },
     }),

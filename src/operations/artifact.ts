@@ -78,7 +78,9 @@ export const artifactOperation = defineOperation({
   description: "One of a run's files: a screenshot as an image, text as text, anything else as its local path.",
   input: z.strictObject({
     run_id: runId,
-    path: nonEmpty.optional().describe("From verify_cell or verify_diff; the head's last screen by default."),
+    path: nonEmpty
+      .optional()
+      .describe("From verify_cell, verify_diff or a finding's picture; the head's last screen by default."),
     part: z.number().int().min(1).optional().describe('Long files come in parts, from 1.'),
   }),
   async handler({ run_id, path: asked, part = 1 }, { cwd }): Promise<Artifact> {

@@ -2,6 +2,8 @@ import path from 'node:path';
 import { z } from 'zod';
 import { type DiffCell, renderDiffPage } from '../compare/diff-page.ts';
 import { locateProject } from '../config/project.ts';
+import { type ChangeGroup, describePush } from '../core/change-group.ts';
+import { unlessEmpty } from '../core/collections.ts';
 import { type ChangedRegion, describeMoved, type ScreenComparison } from '../core/comparison.ts';
 import { DefectError } from '../core/defect.ts';
 import { DEFAULTS } from '../core/limits.ts';
@@ -10,6 +12,7 @@ import { nonEmpty } from '../core/target.ts';
 import { oneLine } from '../core/text.ts';
 import { writeWhole } from '../host/files.ts';
 import { findVerifyRun } from '../report/find-run.ts';
+import { groupLine } from '../report/grouped-findings.ts';
 import { RunStore } from '../store/runs.ts';
 import { defineOperation } from './operation.ts';
 
@@ -19,15 +22,22 @@ export interface DiffStep {
   /** Counted from 1; 0 is the page on which the flow starts. */
   step: number;
   label: string;
+  /** Such as "in the dark scheme". A state is listed only if it differs, after its step's page at rest. */
+  state?: string;
   identical: boolean;
   /** Set when all that differs also differs between two captures of one side. */
   unstable?: boolean;
   /** Set when the other side has no picture of this step. */
   only?: 'base' | 'head';
   regions?: ChangedRegion[];
+  /** The parts that look different, and those that were only pushed. */
+  changed?: string[];
+  pushed?: string[];
   /** Where they differ: the two pictures, from the run's folder. */
   screens?: { base?: string; head?: string };
 }
+
+const MOST_PARTS = 5;
 
 /** A run with nothing to compare with still has the head's screens to show. */
 function screensOf(cell: Cell, run: Run): ScreenComparison[] {
@@ -39,7 +49,7 @@ function screensOf(cell: Cell, run: Run): ScreenComparison[] {
     identical,
     regions: [],
   }));
-  return cell.comparison?.screens ?? alone;
+  return cell.comparison?.screens.filter((screen) => !screen.state || !screen.identical) ?? alone;
 }
 
 function labelOf(cell: Cell, step: number): string {
@@ -49,17 +59,20 @@ function labelOf(cell: Cell, step: number): string {
 
 /** A step that the next one waits on has no picture of its own: its screen is the one that the wait ends on. */
 function stepsOf(cell: Cell, screens: ScreenComparison[]): DiffStep[] {
-  return screens.flatMap(({ step: last, identical, base, head, regions }, index) => {
+  return screens.flatMap(({ step: last, state, identical, base, head, regions, parts }, index) => {
     const first = Math.min(last, (screens[index - 1]?.step ?? 0) + 1);
     return Array.from({ length: last - first + 1 }, (_, offset) => ({
       flow: cell.flow,
       viewport: cell.viewport,
       step: first + offset,
       label: labelOf(cell, first + offset),
+      state,
       identical,
       unstable: (regions.length > 0 && regions.every(({ unstable }) => unstable)) || undefined,
       only: base && head ? undefined : base ? ('base' as const) : ('head' as const),
       regions: regions.length ? regions : undefined,
+      changed: parts && unlessEmpty([...new Set(parts.changed.map(({ name }) => name))].slice(0, MOST_PARTS)),
+      pushed: parts && unlessEmpty(parts.pushed.slice(0, MOST_PARTS).map(describePush)),
       screens: identical ? undefined : { base, head },
     }));
   });
@@ -69,7 +82,10 @@ export const diffOperation = defineOperation({
   name: 'diff',
   description: "Say, step by step, whether the base's and the head's screens are the same, and write the diff page.",
   input: z.strictObject({ id: nonEmpty.optional().describe('The run; the newest `verify` by default.') }),
-  async handler({ id }, { cwd }): Promise<{ run_id: string; page: string; steps: DiffStep[] }> {
+  async handler(
+    { id },
+    { cwd },
+  ): Promise<{ run_id: string; page: string; changes?: ChangeGroup[]; steps: DiffStep[] }> {
     const project = await locateProject(cwd);
     const run = await findVerifyRun(project, id);
     const compared = checkedCells(run).map((cell) => ({ cell, screens: screensOf(cell, run) }));
@@ -77,35 +93,46 @@ export const diffOperation = defineOperation({
       throw new DefectError('artifact_not_found', `${run.id} took no screens.`, `\`looksee show ${run.id}\` says why.`);
     }
     const cells = compared.map(({ cell, screens }): DiffCell => {
-      const movedAt = (step: number, isLast: boolean) =>
+      const movedAt = ({ step, state }: ScreenComparison, isLast: boolean) =>
         (cell.comparison?.moved ?? []).filter(
-          (one) => one.kind !== 'pixels' && (one.step === step || (isLast && one.step === undefined)),
+          (one) =>
+            one.kind !== 'pixels' && one.state === state && (one.step === step || (isLast && one.step === undefined)),
         );
       const described = screens.map((screen) => ({
         ...screen,
         label: labelOf(cell, screen.step),
-        readings: movedAt(screen.step, screen === screens.at(-1))
+        readings: movedAt(screen, screen === screens.findLast(({ state }) => !state))
           .slice(0, 30)
           .map(describeMoved),
+        pushes: screen.parts?.pushed.slice(0, MOST_PARTS).map(describePush) ?? [],
       }));
       return { flow: cell.flow, viewport: cell.viewport, screens: described };
     });
     const folder = new RunStore(project.workDir).folder(run.id);
     const page = path.join(folder, 'diff.html');
-    await writeWhole(page, await renderDiffPage(run, cells, folder));
-    return { run_id: run.id, page, steps: compared.flatMap(({ cell, screens }) => stepsOf(cell, screens)) };
+    const changes = (run.changes ?? []).map((change) => ({ ...change, line: groupLine(change) }));
+    await writeWhole(page, await renderDiffPage(run, cells, changes, folder));
+    return {
+      run_id: run.id,
+      page,
+      changes: run.changes,
+      steps: compared.flatMap(({ cell, screens }) => stepsOf(cell, screens)),
+    };
   },
   command: {
     args: '[id]',
-    lines({ steps, page }, { bold, dim, red, yellow }) {
+    lines({ steps, page, changes = [] }, { bold, dim, red, yellow }) {
       const differing = steps.filter(({ identical }) => !identical);
       return [
-        ...differing.map(({ flow, viewport, step, label, unstable, only, regions = [] }) => {
-          const state = unstable ? yellow('unstable') : red(only ? `${only} only` : 'changed');
-          const place = oneLine(`${viewport === DEFAULTS.viewport.name ? '' : `@${viewport} `}step ${step}, ${label}`);
-          const names = [...new Set(regions.flatMap(({ elements }) => elements))].slice(0, 3);
-          return `${state} ${bold(oneLine(flow))} ${dim(place)} ${oneLine(names.join(', '))}`.trimEnd();
+        ...differing.map(({ flow, viewport, step, label, state, unstable, only, regions = [], changed, pushed }) => {
+          const word = unstable ? yellow('unstable') : red(only ? `${only} only` : 'changed');
+          const place = oneLine(
+            `${viewport === DEFAULTS.viewport.name ? '' : `@${viewport} `}step ${step}, ${label}${state ? `, ${state}` : ''}`,
+          );
+          const names = (changed ?? pushed ?? [...new Set(regions.flatMap(({ elements }) => elements))]).slice(0, 3);
+          return `${word} ${bold(oneLine(flow))} ${dim(place)} ${oneLine(names.join(', '))}`.trimEnd();
         }),
+        ...changes.map((change) => oneLine(`• ${change.summary} ${groupLine(change)}`)),
         `${steps.length - differing.length} of ${steps.length} screens are identical.`,
         `${dim('Page:')} ${page}`,
       ];

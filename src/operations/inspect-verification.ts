@@ -9,6 +9,7 @@ import { clip, nearest } from '../core/text.ts';
 import type { UniverseHost } from '../core/universe.ts';
 import { readText } from '../host/files.ts';
 import { findingDetails } from '../report/finding-text.ts';
+import { groupedFindings } from '../report/grouped-findings.ts';
 import { wholeVerifyResult } from '../report/verify-result.ts';
 import { filesOf } from '../store/artifacts.ts';
 import { readFinished, readVerification, runId } from './follow.ts';
@@ -43,7 +44,7 @@ export const verifyStatusOperation = (universes: UniverseHost) =>
           ? 'The run has not passed, for a reason outside these counts: call verify_findings.'
           : undefined,
         counts: tally(verdicts.map(({ verdict }) => verdict)),
-        findings: tally(run.findings.map(({ code }) => code)),
+        findings: tally(groupedFindings(run).map(({ code }) => code)),
         defects: run.defects,
         universes: (await universes.list(services))
           .filter(({ id }) => id.includes(`/${run_id}/`))

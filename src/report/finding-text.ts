@@ -3,6 +3,7 @@ import type { Defect } from '../core/defect.ts';
 import type { Finding } from '../core/finding.ts';
 import { DEFAULTS } from '../core/limits.ts';
 import { clip, oneLine, plainText } from '../core/text.ts';
+import { type GroupedFinding, groupLine } from './grouped-findings.ts';
 
 /** What a `Finding` and a finding of `verify`'s answer have in common. */
 interface FindingLabels extends Pick<Finding, 'viewport' | 'step' | 'assertion' | 'preexisting' | 'accepted'> {
@@ -41,9 +42,23 @@ export function briefSummary({ step, summary, causes = [], suggestions: [near] =
 }
 
 /** All that a finding says beyond its summary, as lines that are safe to print. */
-export function findingDetails(finding: Finding): string[] {
-  const { selector, sourceUrl, causes = [], suggestions = [], domSnippet, pageState, files, hint } = finding;
+export function findingDetails(finding: GroupedFinding): string[] {
+  const {
+    selector,
+    sourceUrl,
+    causes = [],
+    suggestions = [],
+    domSnippet,
+    pageState,
+    files,
+    hint,
+    group,
+    alsoIn,
+  } = finding;
   const labelled: [label: string, text: string | undefined][] = [
+    ['change', group && groupLine(group)],
+    ['also in', alsoIn?.map(findingPlace).join('; ')],
+    ['picture', group?.picture?.head],
     ['selector', selector],
     ['source', sourceUrl],
     ...causes.flatMap(({ summary, evidence, suggestion }): typeof labelled => [

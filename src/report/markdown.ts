@@ -2,6 +2,7 @@ import type { Defect } from '../core/defect.ts';
 import { clip, plainText, plural } from '../core/text.ts';
 import { coverageLines, outsideLines } from './coverage-result.ts';
 import { defectLine, findingLine } from './finding-text.ts';
+import { groupLine } from './grouped-findings.ts';
 import type { VerifyFinding, VerifyResult } from './verify-result.ts';
 
 /** A run's result, or why there was no run. */
@@ -31,7 +32,8 @@ function section(title: string, entries: string[]): string[] {
   return [`### ${title} (${entries.length})`, ...shown, ...(omitted ? [`${omitted} more are left out.`] : [])];
 }
 
-const findingText = (finding: VerifyFinding): string => `${findingLine(finding)}\n${finding.hint ?? ''}`.trimEnd();
+const findingText = (finding: VerifyFinding): string =>
+  [findingLine(finding), groupLine(finding), finding.hint].filter(Boolean).join('\n');
 const defectText = (defect: Defect): string => `${defectLine(defect)}\n${defect.hint}`;
 
 function reportBlocks(outcome: Reportable): string[] {

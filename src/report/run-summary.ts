@@ -46,6 +46,7 @@ export async function summarizeRun(found: FoundRun) {
       outcomes: attemptsOn(cell, 'head').map(({ outcome }) => outcome),
     })),
     findings: run.findings,
+    changes: run.changes,
     defects: run.defects,
     warnings: run.warnings,
     visual: run.visual,

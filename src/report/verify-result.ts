@@ -1,5 +1,4 @@
 import type { Defect } from '../core/defect.ts';
-import type { Finding } from '../core/finding.ts';
 import { type FindingCode, findingHas } from '../core/finding-codes.ts';
 import { checkedCells } from '../core/run.ts';
 import { clip } from '../core/text.ts';
@@ -7,6 +6,7 @@ import { EXIT_CODES, type Verdict } from '../core/verdict.ts';
 import { type CoverageResult, coverageResult } from './coverage-result.ts';
 import { briefSummary } from './finding-text.ts';
 import { fitJson, jsonBytes, type Omitted } from './fit-json.ts';
+import { type GroupedFinding, groupedFindings } from './grouped-findings.ts';
 import { type ModelResults, modelResults } from './model-results.ts';
 import type { StoredRun } from './stored-run.ts';
 
@@ -21,6 +21,14 @@ export interface VerifyFinding {
   also_in?: number;
   /** The first few of them. */
   other_flows?: string[];
+  /** For a change: the edit that made it, as `file:line`, and the selector if that is a style rule. */
+  source?: string;
+  rule?: string;
+  /** How many screens show it, and the states among them. */
+  screens?: number;
+  states?: string[];
+  /** The head's screen that shows it best, from the run's folder. */
+  picture?: string;
   hint?: string;
   preexisting?: boolean;
   accepted?: boolean;
@@ -60,17 +68,27 @@ export interface VerifyResult extends ModelResults {
 const TYPICAL_BYTES = 2500;
 const MOST_OTHER_FLOWS = 4;
 const MOST_REPEATED_NOTES = 12;
+/** So many changes are each told, even in an answer that is then longer than is typical. */
+const LEAST_CHANGES = 6;
 const FEW = 3;
 
 /** `isOffered`: it was found on a path that can be saved, as its hint says. */
-function briefFinding(finding: Finding, isOffered: boolean): VerifyFinding {
-  const { code, blocking, flow = null, viewport, hint, causes = [] } = finding;
+function briefFinding(finding: GroupedFinding, isOffered: boolean): VerifyFinding {
+  const { code, blocking, flow = null, viewport, hint, causes = [], group, alsoIn = [] } = finding;
+  const others = [...new Set(alsoIn.flatMap((one) => (one.flow === flow ? [] : (one.flow ?? []))))];
   return {
     code,
     blocking,
     flow,
     viewport,
     summary: briefSummary(finding),
+    also_in: alsoIn.length || undefined,
+    other_flows: others.length ? others.slice(0, MOST_OTHER_FLOWS) : undefined,
+    source: group?.source,
+    rule: group?.rule && clip(group.rule, 80),
+    screens: group?.screens || undefined,
+    states: group?.states.length ? group.states.slice(0, FEW) : undefined,
+    picture: group?.picture?.head,
     hint: isOffered ? hint : blocking ? (causes[0]?.suggestion ?? hint) : undefined,
     preexisting: finding.preexisting,
     accepted: finding.accepted,
@@ -84,7 +102,14 @@ function mergeShared(findings: VerifyFinding[]): VerifyFinding[] {
   const first = new Map<string, VerifyFinding>();
   for (const finding of findings) {
     const place = findingHas(finding, 'shared') || [finding.flow, finding.viewport];
-    const key = JSON.stringify([finding.code, finding.blocking, finding.summary, place]);
+    const key = JSON.stringify([
+      finding.code,
+      finding.blocking,
+      finding.summary,
+      finding.source,
+      finding.picture,
+      place,
+    ]);
     const known = first.get(key);
     if (!known) {
       first.set(key, finding);
@@ -101,7 +126,9 @@ function mergeShared(findings: VerifyFinding[]): VerifyFinding[] {
 
 export function wholeVerifyResult({ run, command, link }: StoredRun): VerifyResult {
   const paths = new Set(run.cells.filter(({ reached }) => reached).map(({ flow }) => flow));
-  const findings = mergeShared(run.findings.map((finding) => briefFinding(finding, paths.has(finding.flow ?? ''))));
+  const findings = mergeShared(
+    groupedFindings(run).map((finding) => briefFinding(finding, paths.has(finding.flow ?? ''))),
+  );
   const label = (side: string) => {
     const target = run.targets?.find((one) => one.side === side);
     return target?.revision?.label ?? target?.url;
@@ -136,7 +163,10 @@ export function wholeVerifyResult({ run, command, link }: StoredRun): VerifyResu
 export function verifyResult(stored: StoredRun): VerifyResult {
   const whole = wholeVerifyResult(stored);
   const notes = whole.findings.filter(({ blocking }) => !blocking);
-  const repeats = notes.filter((note) => note !== notes.find(({ code }) => code === note.code));
+  const causes = notes.filter(({ picture, source }) => picture || source).slice(0, LEAST_CHANGES);
+  const repeats = notes.filter(
+    (note) => !causes.includes(note) && note !== notes.find(({ code }) => code === note.code),
+  );
   const keeping = (count: number): VerifyResult => {
     const dropped = new Set(repeats.slice(count));
     const findings = whole.findings.filter((finding) => !dropped.has(finding));

@@ -9,15 +9,15 @@ function make(tag, properties = {}, ...children) {
   return element;
 }
 
-function stateOf({ base, head, regions, readings }) {
+function outcomeOf({ base, head, regions, readings }) {
   if (base === undefined || head === undefined) return head === undefined ? 'base only' : 'head only';
   if (readings.length > 0 || regions.some(({ unstable }) => !unstable)) return 'changed';
   return regions.length > 0 ? 'unstable' : 'identical';
 }
 
 const screens = run.screens
-  .map((screen) => ({ ...screen, state: stateOf(screen) }))
-  .sort((one, other) => ORDER.indexOf(one.state) - ORDER.indexOf(other.state));
+  .map((screen) => ({ ...screen, outcome: outcomeOf(screen) }))
+  .sort((one, other) => ORDER.indexOf(one.outcome) - ORDER.indexOf(other.outcome) || !other.state - !one.state);
 const view = { index: 0, mode: 'sides' };
 
 /** A PNG states its width and height in bytes 16 to 23. */
@@ -28,6 +28,21 @@ function sizeOf(picture) {
   return { width: header.getUint32(16), height: header.getUint32(20) };
 }
 
+/** Where parts were pushed, the differing pixels would cover them all, and hide the part that did it. */
+function marksOf({ regions, parts, pushes }) {
+  const marks = regions.map((one) => ({
+    ...one,
+    kind: one.unstable ? 'unstable' : '',
+    title: one.elements.join(', '),
+  }));
+  if (pushes.length === 0) return marks;
+  return [
+    ...pushes.map((title, at) => ({ ...parts.pushed[at], kind: 'pushed', title })),
+    ...parts.changed.map((one) => ({ ...one, kind: 'part', title: one.name })),
+    ...marks.filter(({ unstable }) => unstable),
+  ];
+}
+
 /** Both sides are drawn on canvases of the same size, so that a point on one is the same point on the other. */
 function canvas(screen, sides) {
   const sizes = [screen.base, screen.head].filter((picture) => picture !== undefined).map(sizeOf);
@@ -36,12 +51,12 @@ function canvas(screen, sides) {
   const images = sides.map((side) => {
     const src = `data:image/png;base64,${run.pictures[screen[side]]}`;
     const style = `width: ${share(sizeOf(screen[side]).width, width)}`;
-    return make('img', { src, style, alt: `The ${side} after ${screen.label}`, draggable: false });
+    return make('img', { src, style, alt: `The ${side} after ${stepOf(screen)}`, draggable: false });
   });
-  const regions = (byId('outline').checked ? screen.regions : []).map((region) =>
+  const regions = (byId('outline').checked ? marksOf(screen) : []).map((region) =>
     make('span', {
-      className: region.unstable ? 'region unstable' : 'region',
-      title: region.elements.join(', '),
+      className: `region ${region.kind}`,
+      title: region.title,
       style: `left: ${share(region.x, width)}; top: ${share(region.y, height)}; width: ${share(region.width, width)}; height: ${share(region.height, height)}`,
     }),
   );
@@ -50,13 +65,17 @@ function canvas(screen, sides) {
 }
 
 function figure(screen, side) {
-  const missing = make('p', { className: 'missing' }, `The ${side} has no picture of this step.`);
+  const missing = make(
+    'p',
+    { className: 'missing' },
+    `The ${side} has no picture of this ${screen.state ? 'state' : 'step'}.`,
+  );
   const caption = make('figcaption', {}, side === 'base' ? 'Base' : 'Head');
   return make('figure', {}, caption, screen[side] === undefined ? missing : canvas(screen, [side]));
 }
 
 const nameOf = ({ flow, viewport }) => (viewport === 'default' ? flow : `${flow} @${viewport}`);
-const stepOf = ({ step, label }) => (step ? `${step}. ${label}` : label);
+const stepOf = ({ step, label, state }) => `${step ? `${step}. ` : ''}${label}${state ? `, ${state}` : ''}`;
 const pill = (text, className = text) => make('span', { className: `pill ${className}` }, text);
 
 function blend(amount = byId('amount').value) {
@@ -103,12 +122,18 @@ function show(change) {
   document.querySelector('main').className = file ? 'code' : '';
   if (file) return showFile(file);
   const screen = screens[view.index];
-  const mode = screen.state.endsWith('only') ? 'sides' : view.mode;
+  const mode = screen.outcome.endsWith('only') ? 'sides' : view.mode;
   const under = (unstable) => [
     ...new Set(screen.regions.filter((one) => one.unstable === unstable).flatMap((one) => one.elements)),
   ];
   const named = (title, names) => (names.length ? [`${title} ${names.slice(0, 8).join(', ')}`] : []);
-  const readings = [...screen.readings, ...named('pixels of', under(false)), ...named('unstable:', under(true))];
+  const changed = screen.parts ? [...new Set(screen.parts.changed.map(({ name }) => name))] : under(false);
+  const readings = [
+    ...screen.readings,
+    ...named('pixels of', changed),
+    ...screen.pushes,
+    ...named('unstable:', under(true)),
+  ];
 
   byId('title').textContent = `${nameOf(screen)} · ${stepOf(screen)}`;
   byId('readings').replaceChildren(...readings.map((text) => make('li', {}, text)));
@@ -152,13 +177,13 @@ byId('amount').addEventListener('input', () => blend());
 byId('outline').addEventListener('change', () => show());
 for (const button of byId('modes').children) button.addEventListener('click', () => show({ mode: button.value }));
 
-const counts = ORDER.map((state) => [screens.filter((screen) => screen.state === state).length, state]);
-byId('tally').textContent = counts.flatMap(([count, state]) => (count ? `${count} ${state}` : [])).join(' · ');
+const counts = ORDER.map((outcome) => [screens.filter((screen) => screen.outcome === outcome).length, outcome]);
+byId('tally').textContent = counts.flatMap(([count, outcome]) => (count ? `${count} ${outcome}` : [])).join(' · ');
 byId('verdict').replaceWith(pill(run.verdict));
 byId('task').textContent = `${run.task} · ${run.id}`;
 byId('findings').append(
   ...run.findings
-    .filter(({ blocking, accepted }) => blocking || accepted)
+    .filter(({ code, blocking, accepted }) => accepted || (blocking && (code !== 'changed' || !run.changes.length)))
     .map(({ blocking, flow, summary, causes }) => {
       const label = blocking ? pill(flow ?? 'failed', 'failed') : pill('accepted', 'passed');
       return make(
@@ -173,9 +198,26 @@ byId('findings').append(
     make('li', {}, pill('unverified'), message, make('p', { className: 'cause' }, hint)),
   ),
 );
+const pictureOf = ({ cells: [cell], picture }) =>
+  screens.findIndex(
+    ({ flow, viewport, step, state }) =>
+      flow === cell.flow && viewport === cell.viewport && step === picture?.step && state === picture.state,
+  );
+byId('changes').append(
+  ...run.changes.map((change) => {
+    const index = pictureOf(change);
+    const open = index < 0 ? [] : [make('button', { type: 'button', onclick: () => show({ index }) }, 'Show')];
+    return make('li', {}, make('div', {}, change.summary, make('p', { className: 'cause' }, change.line)), ...open);
+  }),
+);
 byId('steps').append(
   ...screens.map((screen, index) => {
-    const parts = [make('b', {}, nameOf(screen)), pill(screen.state), make('small', {}, stepOf(screen))];
+    const parts = [
+      make('b', {}, nameOf(screen)),
+      pill(screen.outcome),
+      make('small', {}, stepOf({ ...screen, state: '' })),
+    ];
+    if (screen.state) parts.push(make('small', { className: 'state' }, screen.state));
     return make('li', {}, make('button', { type: 'button', onclick: () => show({ index }) }, ...parts));
   }),
 );
@@ -187,4 +229,4 @@ byId('files').append(
     return make('li', {}, make('button', button, make('b', {}, file.file), pill(words, className)));
   }),
 );
-show();
+show({ index: Math.max(0, run.changes.length ? pictureOf(run.changes[0]) : 0) });

@@ -1,7 +1,8 @@
 import type { BrowserContext, Page, Response } from 'playwright-core';
+import type { PageSnapshot } from '../../core/comparison.ts';
 import type { CoverageSink } from '../../core/coverage.ts';
 import { swallow } from '../../host/debug-log.ts';
-import { SHORTEST_SILENCE_MS, withinLimit } from '../inspect/ask.ts';
+import { askInspector, SHORTEST_SILENCE_MS, withinLimit } from '../inspect/ask.ts';
 import { untraced } from '../playwright.ts';
 import { type AppAccess, fetchFromApp } from '../session/fetch-from-app.ts';
 import { ServedFiles } from './served-files.ts';
@@ -48,6 +49,12 @@ export class CoverageWatch {
     context.on('page', (opened) => defer(watch.#join(opened, true)));
     await watch.#join(page, false);
     return watch;
+  }
+
+  /** Where the edited style rules apply on a page, so that a difference can be laid to one. */
+  async styledIn(page: Page): Promise<PageSnapshot['styled']> {
+    const { rules } = this.#outlet.coverageSink.wants;
+    return rules.length > 0 ? askInspector(page.mainFrame(), 'styled', { options: rules }).catch(swallow) : undefined;
   }
 
   async #join(page: Page, late: boolean): Promise<void> {

@@ -27,7 +27,7 @@ export interface DifferenceEvidence {
 
 const TIME = /\d+(?::\d\d)+(?:\.\d+)?|\d{4}-\d\d-\d\d|\d{10,}/g;
 
-const only = <One>(all: One[]): One | undefined => (all.length === 1 ? all[0] : undefined);
+export const only = <One>(all: One[]): One | undefined => (all.length === 1 ? all[0] : undefined);
 const lacking = (words: Iterable<string>, others: Set<string>): string[] =>
   [...words].filter((one) => !others.has(one));
 
@@ -37,18 +37,18 @@ const isClock = ({ before, after }: ChangedValue): boolean =>
 
 type ChangedWords = Record<'come' | 'gone', string[]>;
 
-function wordsMoved({ before = '', after = '' }: ChangedValue): ChangedWords {
+export function wordsMoved({ before = '', after = '' }: ChangedValue): ChangedWords {
   const [old, now] = [new Set(codeWords(before)), new Set(codeWords(after))];
   return { come: lacking(now, old), gone: lacking(old, now) };
 }
 
 /** The words that came and went on the screen did so in this unit. */
-function spells({ words: { now, before } }: ChangedUnit, { come, gone }: ChangedWords): boolean {
+export function spells({ words: { now, before } }: ChangedUnit, { come, gone }: ChangedWords): boolean {
   const isNew = come.some((word) => !before.has(word)) || gone.some((word) => !now.has(word));
   return isNew && lacking(come, now).length + lacking(gone, before).length === 0;
 }
 
-function contributes({ words: { now, before } }: ChangedUnit, { come, gone }: ChangedWords): boolean {
+export function contributes({ words: { now, before } }: ChangedUnit, { come, gone }: ChangedWords): boolean {
   return (
     come.some((word) => now.has(word) && !before.has(word)) || gone.some((word) => before.has(word) && !now.has(word))
   );
@@ -76,7 +76,7 @@ function bringsIn(user: ChangedUnit, used: ChangedUnit): boolean {
 }
 
 /** The unit spells out the line that moved, or is named for the page that it is on. */
-function isAt(unit: ChangedUnit, { routes }: PathDifference, moved: ChangedValue): boolean {
+export function isAt(unit: ChangedUnit, { routes }: PathDifference, moved: ChangedValue): boolean {
   const { source } = unit.changed;
   const line = searchable(moved.after ?? moved.before ?? '');
   const own = source.wordings.filter(({ start, end }) => end > unit.start && start < unit.end);

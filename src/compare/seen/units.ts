@@ -73,7 +73,7 @@ function placeOf(changed: ChangedFile, offset: number, handler?: Span): UnitLoca
 }
 
 /** The words of each added line, and those of the removed lines that it stands for. */
-function editsByLine(hunks: DiffLine[][]): Map<number, { now: string[]; before: string[] }> {
+export function editsByLine(hunks: DiffLine[][]): Map<number, { now: string[]; before: string[] }> {
   const edits = new Map<number, { now: string[]; before: string[] }>();
   let removed: string[][] = [];
   for (const { mark, number, text } of hunks.flat()) {

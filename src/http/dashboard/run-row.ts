@@ -32,7 +32,7 @@ export function runRow({ run, verfix }: FoundRun): RunRow {
   // Verfix does not say which process owns a run, so one that never ended cannot be told from one that died.
   const status = verfix && isInFlight(run) ? 'interrupted' : run.status;
   const failure = run.findings.find(({ blocking }) => blocking);
-  const change = run.findings.find(({ code }) => code === 'changed');
+  const change = run.changes?.[0] ?? run.findings.find(({ code }) => code === 'changed');
   const reason = failure?.causes?.[0]?.summary ?? failure?.summary ?? run.defects[0]?.message ?? change?.summary;
   return {
     run_id: id,

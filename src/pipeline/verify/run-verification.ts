@@ -13,6 +13,7 @@ import type { CoverageTracker } from './coverage-tracker.ts';
 import { type AcceptanceInput, markAccepted, recordAcceptances } from './findings/accept.ts';
 import { judgeCoverage } from './findings/coverage-findings.ts';
 import { newFlaws } from './findings/flaws.ts';
+import { groupChanges } from './findings/group-changes.ts';
 import { headFailure } from './findings/start-findings.ts';
 import { statesLeftOut } from './findings/states-left-out.ts';
 import { type FlowVersions, findWeakened } from './findings/weakened.ts';
@@ -91,6 +92,7 @@ const isFinal = ({ blocking, preexisting, digest }: Finding) => blocking && !pre
  * 6. `checkSuite` runs the project's own tests, and `reachChange` signs in and tries controls that may lead to the changed code that has not run.
  * 7. `findings` says what the cells show. This happens even if a step above throws: a real failure outranks that.
  * 8. `newFlaws` and `judgeCoverage` add what is visibly wrong, and what of the change was not seen.
+ * 9. `groupChanges` gathers the differences by the edit that made them.
  */
 async function* checkPages(runner: Runner, sides: Sides, verification: Verification): JobSteps {
   const { planner, plan, config, versions, tracker } = verification;
@@ -151,4 +153,5 @@ async function* checkPages(runner: Runner, sides: Sides, verification: Verificat
   }
   yield { findings: newFlaws(run.cells), warnings: statesLeftOut(run.cells) };
   yield judgeCoverage(run.cells, tracker, { ...verification, hasFailed: run.findings.some(isFinal) });
+  yield await groupChanges(runner, tracker);
 }

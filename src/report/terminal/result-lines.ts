@@ -6,6 +6,7 @@ import { clip, oneLine, plainText, plural } from '../../core/text.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { outsideLines } from '../coverage-result.ts';
 import { findingPlace, findingRemarks } from '../finding-text.ts';
+import { groupLine } from '../grouped-findings.ts';
 import type { ModelResults } from '../model-results.ts';
 import type { RunFailure, RunResult } from '../run-result.ts';
 import type { VerifyFinding, VerifyResult } from '../verify-result.ts';
@@ -77,7 +78,8 @@ export function runSummary(result: RunResult, colors: Colors): string[] {
 function findingLines(finding: VerifyFinding, colors: Colors): string[] {
   const { code, blocking, flow, viewport, summary, hint } = finding;
   const notes = [code, findingPlace({ viewport }), ...findingRemarks(finding)].filter(Boolean).join(', ');
-  const body = [plainText(summary), ...(hint ? [colors.dim(oneLine(hint))] : [])];
+  const asides = [groupLine(finding), hint].flatMap((line) => (line ? colors.dim(oneLine(line)) : []));
+  const body = [plainText(summary), ...asides];
   return entryLines(blocking ? colors.red('✗') : colors.cyan('•'), flow ?? '', notes, body, colors);
 }
 

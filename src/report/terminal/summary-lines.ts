@@ -1,6 +1,7 @@
 import { DEFAULTS } from '../../core/limits.ts';
 import { clip, oneLine, plainText } from '../../core/text.ts';
 import { findingDetails, findingPlace } from '../finding-text.ts';
+import { groupedFindings } from '../grouped-findings.ts';
 import type { RunHeading, RunSummary } from '../run-summary.ts';
 import { levelMark, verdictMark } from './marks.ts';
 import type { Colors } from './output.ts';
@@ -32,7 +33,7 @@ export function summaryLines(summary: RunSummary, colors: Colors): string[] {
     headingLine(summary, colors),
     colors.dim(`  ${oneLine(summary.url)}`),
     ...block(summary.flows.map((flow) => flowLine(flow, colors))),
-    ...summary.findings.flatMap((finding) => {
+    ...groupedFindings(summary).flatMap((finding) => {
       const mark = levelMark(finding.blocking ? 'failure' : 'warning', colors);
       const body = [plainText(finding.summary), ...findingDetails(finding)];
       return entryLines(mark, finding.code, findingPlace(finding), body, colors);

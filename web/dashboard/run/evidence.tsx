@@ -1,22 +1,36 @@
-import type { Finding } from '../../../src/core/finding.ts';
 import type { RunDetail } from '../../../src/http/dashboard/run-detail.ts';
-import { findingPlace } from '../../../src/report/finding-text.ts';
+import { findingPlace, firstEntries } from '../../../src/report/finding-text.ts';
+import { type GroupedFinding, groupedFindings, groupLine } from '../../../src/report/grouped-findings.ts';
 import { Facts, Section } from '../parts/layout.tsx';
 import { Pill } from '../parts/pill.tsx';
 import { Prose } from '../parts/text.tsx';
+import { fileAddress } from './captures.tsx';
+
+const MOST_PLACES = 6;
 
 const mono = (text: string | undefined) => text && <span class="mono">{text}</span>;
 
 /** A fault in a shared header is told once, with all its places. */
-function grouped(findings: Finding[]): { finding: Finding; places: string }[] {
-  const groups = new Map<string, Finding[]>();
+function grouped(findings: GroupedFinding[]): { finding: GroupedFinding; places: string }[] {
+  const groups = new Map<string, GroupedFinding[]>();
   for (const finding of findings) {
-    const key = JSON.stringify([finding.code, finding.summary, finding.causes?.map(({ summary }) => summary)]);
+    const key = JSON.stringify([
+      finding.code,
+      finding.summary,
+      finding.group,
+      finding.causes?.map(({ summary }) => summary),
+    ]);
     groups.set(key, [...(groups.get(key) ?? []), finding]);
   }
   return [...groups.values()].map((same) => ({
-    finding: same[0] as Finding,
-    places: same.map(findingPlace).filter(Boolean).join(' · '),
+    finding: same[0] as GroupedFinding,
+    places: firstEntries(
+      same
+        .flatMap((one) => [one, ...(one.alsoIn ?? [])])
+        .map(findingPlace)
+        .filter(Boolean),
+      MOST_PLACES,
+    ).join(' · '),
   }));
 }
 
@@ -28,7 +42,24 @@ function Heading({ code, place }: { code: string; place?: string }) {
   );
 }
 
-function Failure({ finding, places }: { finding: Finding; places: string }) {
+/** The edit behind a change, and links to its best pictures. */
+function Origin({ id, finding: { group } }: { id: string; finding: GroupedFinding }) {
+  if (!group) return null;
+  const { picture } = group;
+  const link = (side: 'base' | 'head', name: string) =>
+    picture?.[side] && (
+      <a href={fileAddress(id, `${id}/${picture[side]}`)} target="_blank" rel="noreferrer">
+        {[name, picture.state].filter(Boolean).join(' ')}
+      </a>
+    );
+  return (
+    <p class="meta">
+      {groupLine(group)} {link('base', 'Before')} {picture && '·'} {link('head', 'After')}
+    </p>
+  );
+}
+
+function Failure({ id, finding, places }: { id: string; finding: GroupedFinding; places: string }) {
   const {
     code,
     summary,
@@ -45,6 +76,7 @@ function Failure({ finding, places }: { finding: Finding; places: string }) {
     <li class="finding">
       <Heading code={code} place={places} />
       <p class="statement">{summary}</p>
+      <Origin id={id} finding={finding} />
       <Facts
         facts={[
           ...causes.flatMap(({ summary: cause, suggestion }): [string, string | undefined][] => [
@@ -65,13 +97,13 @@ function Failure({ finding, places }: { finding: Finding; places: string }) {
 }
 
 export function FailureEvidence({ detail: { run } }: { detail: RunDetail }) {
-  const failures = grouped(run.findings.filter(({ blocking }) => blocking));
+  const failures = grouped(groupedFindings(run).filter(({ blocking }) => blocking));
   if (failures.length === 0) return null;
   return (
     <Section id="evidence" title="Failure evidence" count={failures.length}>
       <ul class="card list">
         {failures.map((failure) => (
-          <Failure {...failure} />
+          <Failure id={run.id} {...failure} />
         ))}
         {run.aiSummary && (
           <li class="finding">
@@ -110,19 +142,20 @@ export function Errors({ detail: { run } }: { detail: RunDetail }) {
 }
 
 export function Notes({ detail: { run } }: { detail: RunDetail }) {
-  const notes = grouped(run.findings.filter(({ blocking }) => !blocking));
+  const notes = grouped(groupedFindings(run).filter(({ blocking }) => !blocking));
   const { warnings } = run;
   if (notes.length + warnings.length === 0) return null;
   return (
     <Section id="notes" title="Also noticed" count={notes.length + warnings.length}>
       <ul class="card list">
-        {notes.map(({ finding: { code, summary, accepted }, places }) => (
+        {notes.map(({ finding, places }) => (
           <li class="item">
             <div class="finding">
-              <Heading code={code} place={places} />
-              <p>{summary}</p>
+              <Heading code={finding.code} place={places} />
+              <p>{finding.summary}</p>
+              <Origin id={run.id} finding={finding} />
             </div>
-            {accepted && <Pill state="accepted" />}
+            {finding.accepted && <Pill state="accepted" />}
           </li>
         ))}
         {warnings.map((text) => (

@@ -18,6 +18,7 @@ import { pointAt, pointerTargets } from './states/pointer-targets.ts';
 import { scrollers, scrollTo } from './states/scrollers.ts';
 import { undrawnStyles } from './states/undrawn-styles.ts';
 import { frameSurvey, links, loadLazyParts, survey } from './survey.ts';
+import { styled } from './styled.ts';
 import { squeeze } from './tree.ts';
 
 function describe(matches: Element[], { most }: { most: number }) {
@@ -45,6 +46,7 @@ export const QUESTIONS = {
   findOutlined,
   candidates,
   survey,
+  styled,
   flaws,
   healables,
   actionables,

@@ -1,0 +1,169 @@
+// Gathers the differences of all cells by their cause. Each cell keeps its own `changed` finding, which alone decides
+// the verdict and is what an acceptance stands for.
+import { Blame, type Scene, type Suspects } from '../../../compare/causes/blame.ts';
+import { type FoundParts, findParts } from '../../../compare/causes/changed-parts.ts';
+import { type Difference, screenDifferences } from '../../../compare/causes/screen-differences.ts';
+import { sourceEdits } from '../../../compare/causes/source-edits.ts';
+import { isDataOrLibrary, isPicture } from '../../../compare/coverage/file-kinds.ts';
+import { MOST_REGIONS, type Screenshot, shotAt } from '../../../compare/screens.ts';
+import type { ChangeGroup } from '../../../core/change-group.ts';
+import { groupBy } from '../../../core/collections.ts';
+import type { ChangedValue, ScreenComparison, ScreenParts } from '../../../core/comparison.ts';
+import { findingsAbout } from '../../../core/outcome.ts';
+import { type Cell, checkedCells, finalAttempts, type Run } from '../../../core/run.ts';
+import { swallow } from '../../../host/debug-log.ts';
+import type { Runner, StepResult } from '../../runner.ts';
+import { type CoverageTracker, pathsOf } from '../coverage-tracker.ts';
+import { changeSummary, isOnlyAChange } from './moved-findings.ts';
+
+/** One screen of a cell, or what the cell did apart from its screens. */
+interface Moment {
+  cell: Cell;
+  screen?: ScreenComparison;
+  shots?: [base: Screenshot, head: Screenshot];
+  scene: Scene;
+  readings: ChangedValue[];
+}
+
+type Sighting = Difference & { moment: Moment };
+
+/** The pictures of any further screens are not read again: their regions stand for their parts. */
+const MOST_ANALYSED = 120;
+const MOST_STORED_PARTS = 30;
+
+function suspectsOf(tracker: CoverageTracker, { coverage }: Pick<Run, 'coverage'>): Suspects {
+  const idle = new Map(coverage?.files.map(({ file, unexercised }) => [file, new Set(unexercised)]));
+  const edits = sourceEdits(tracker.ledger?.units ?? []).filter(
+    ({ file, lines, effects }) => effects || !lines.every((line) => idle.get(file)?.has(line)),
+  );
+  const { otherFiles } = tracker;
+  return { edits, pictures: otherFiles.filter(isPicture), editsData: otherFiles.some(isDataOrLibrary) };
+}
+
+async function momentsOf(cell: Cell, scratch: string): Promise<Moment[]> {
+  const { screens = [], moved = [] } = cell.comparison ?? {};
+  const [[base], [head]] = [finalAttempts(cell, 'base'), finalAttempts(cell)];
+  const routes = head ? pathsOf(head) : [];
+  const readingsAt = (step?: number, state?: string) =>
+    moved.filter((one) => one.kind !== 'pixels' && isOnlyAChange(one) && one.step === step && one.state === state);
+  // A path's pixels are no news where the page that it starts on differs already.
+  const arePixelsNews = moved.some(({ kind }) => kind === 'pixels');
+  const moments: Moment[] = [];
+  for (const screen of screens) {
+    const readings = readingsAt(screen.step, screen.state);
+    const isRedrawn = arePixelsNews && screen.regions.some(({ unstable }) => !unstable);
+    if (!isRedrawn && readings.length === 0) continue;
+    const [before, after] = await Promise.all(
+      [base, head].map((one) => shotAt(scratch, one, screen.step, screen.state)),
+    );
+    const shots: Moment['shots'] = isRedrawn && before && after ? [before, after] : undefined;
+    moments.push({ cell, screen, shots, readings, scene: { routes, styled: after?.survey.styled } });
+  }
+  return [...moments, { cell, readings: readingsAt(), scene: { routes, styled: undefined } }];
+}
+
+async function partsOf({ screen, shots }: Moment, known: Map<string, FoundParts>): Promise<FoundParts> {
+  if (!screen || !shots) return { changed: [], pushed: [] };
+  const regions = screen.regions.filter(({ unstable }) => !unstable);
+  const key = JSON.stringify([screen.digest, regions]);
+  if (!known.has(key) && known.size < MOST_ANALYSED)
+    known.set(key, await findParts(...shots, screen.regions, regions.length < MOST_REGIONS));
+  const asParts = regions.map(({ elements, ...box }) => ({
+    ...box,
+    name: elements[0] ?? 'the background',
+    how: 'repainted' as const,
+  }));
+  return known.get(key) ?? { changed: asParts, pushed: [] };
+}
+
+const storedParts = ({ changed, pushed }: FoundParts): ScreenParts => ({
+  changed: changed.slice(0, MOST_STORED_PARTS).map(({ was: _was, recolouring: _colours, ...part }) => part),
+  pushed: pushed.slice(0, MOST_STORED_PARTS).map(({ start: _start, ...push }) => push),
+});
+
+/** What has no known cause goes together if it shows in just the same cells. */
+function byCause(sightings: Sighting[]): Sighting[][] {
+  const unexplained = groupBy(
+    sightings.filter(({ culprit }) => !culprit),
+    ({ identity }) => identity,
+  );
+  const cellsOf = (same: Sighting[]) => JSON.stringify([...new Set(same.map(({ moment }) => moment.cell.key))]);
+  const footprints = new Map([...unexplained].map(([identity, same]) => [identity, cellsOf(same)]));
+  return [...groupBy(sightings, ({ culprit, identity }) => culprit ?? footprints.get(identity)).values()];
+}
+
+/** The page at rest comes first, then the screen with the most of this change and the least of any other. */
+function bestFirst(group: Sighting[], all: Map<Moment, Sighting[]>): Moment[] {
+  const own = groupBy(group, ({ moment }) => moment);
+  const ranks = (moment: Moment) => {
+    const here = own.get(moment) ?? [];
+    const changes = new Set(here.filter(({ push }) => !push).map(({ identity }) => identity)).size;
+    const isAlone = here.length === all.get(moment)?.length;
+    return [Boolean(moment.screen), !moment.screen?.state, changes > 0, isAlone, Math.min(changes, 3)].map(Number);
+  };
+  const ranked = [...own.keys()].map((moment) => ({ moment, ranks: ranks(moment) }));
+  ranked.sort((one, other) => other.ranks.map((rank, at) => rank - (one.ranks[at] ?? 0)).find(Boolean) ?? 0);
+  return ranked.map(({ moment }) => moment);
+}
+
+function groupOf(group: Sighting[], all: Map<Moment, Sighting[]>): ChangeGroup {
+  const moments = bestFirst(group, all);
+  const screens = moments.flatMap(({ screen }) => screen ?? []);
+  const [best] = screens;
+  const own = groupBy(group, ({ moment }) => moment);
+  const told = moments.flatMap((moment) =>
+    (own.get(moment) ?? []).map((one) => ({ ...one, state: moment.screen?.state })),
+  );
+  const { culprit } = group[0] as Sighting;
+  return {
+    summary: changeSummary(
+      told.flatMap(({ reading, part, state }): ChangedValue[] =>
+        reading ? [reading] : part ? [{ kind: 'pixels', after: part.name, state }] : [],
+      ),
+      told.flatMap(({ push, state }) => (push ? { ...push, state } : []))[0],
+    ),
+    source: culprit && [culprit.file, culprit.lines?.[0]].filter(Boolean).join(':'),
+    rule: culprit?.rule?.selector,
+    cells: [...new Set(moments.map(({ cell }) => cell))].map(({ flow, viewport }) => ({ flow, viewport })),
+    screens: screens.length,
+    states: [...new Set(screens.flatMap(({ state }) => state ?? []))],
+    picture: best && { step: best.step, state: best.state, base: best.base, head: best.head },
+  };
+}
+
+async function findGroups({ run, scratch }: Runner, tracker: CoverageTracker): Promise<ChangeGroup[]> {
+  const cells = checkedCells(run).filter((cell) => findingsAbout(run, cell).some(({ code }) => code === 'changed'));
+  if (cells.length === 0) return [];
+  const moments: Moment[] = [];
+  for (const cell of cells) moments.push(...(await momentsOf(cell, scratch)));
+  const blame = new Blame(
+    suspectsOf(tracker, run),
+    moments.map(({ scene }) => scene),
+  );
+  const analysed = new Map<string, FoundParts>();
+  const sightings = new Map<Moment, Sighting[]>();
+  // The pages at rest come first, should there be too many to analyse.
+  for (const moment of moments.toSorted((one, other) => Number(!other.screen?.state) - Number(!one.screen?.state))) {
+    const { cell, screen, shots, readings, scene } = moment;
+    const parts = await partsOf(moment, analysed);
+    const { differences, steadyParts } = screenDifferences(
+      parts,
+      readings,
+      cell.comparison ?? { moved: [], unstable: [] },
+      scene,
+      blame,
+    );
+    if (screen && shots) screen.parts = storedParts({ ...parts, changed: steadyParts });
+    sightings.set(
+      moment,
+      differences.map((one) => ({ ...one, moment })),
+    );
+  }
+  return byCause([...sightings.values()].flat()).map((group) => groupOf(group, sightings));
+}
+
+/** If the grouping fails, each cell's finding is shown by itself. */
+export async function groupChanges(runner: Runner, tracker: CoverageTracker): Promise<StepResult> {
+  const changes = await findGroups(runner, tracker).catch(swallow);
+  return changes?.length ? { changes } : {};
+}
