@@ -10,7 +10,7 @@ import {
   type ScreenComparison,
 } from '../core/comparison.ts';
 import { changedLines, isNoise } from './lines.ts';
-import { differingRegions, digestOfRegions, loadPicture, sameBytes } from './pixels.ts';
+import { area, differingRegions, digestOfRegions, encloses, loadPicture, sameBytes, widened } from './pixels.ts';
 
 export interface Screenshot {
   /** From the run's folder, and in full. */
@@ -26,7 +26,7 @@ export interface ScreenshotPair {
   repeats: [first: Screenshot, second: Screenshot][];
 }
 
-const MOST_REGIONS = 30;
+export const MOST_REGIONS = 30;
 const MOST_NAMES = 3;
 /** Glyphs reach a little beyond their boxes. */
 const BLEED = 3;
@@ -63,19 +63,6 @@ export function compareReadings({ base, head, repeats }: ScreenshotPair, step: n
   }
   return result;
 }
-
-const area = ({ width, height }: Rect): number => width * height;
-const widened = ({ x, y, width, height }: Rect, by: number): Rect => ({
-  x: x - by,
-  y: y - by,
-  width: width + 2 * by,
-  height: height + 2 * by,
-});
-const encloses = (outer: Rect, inner: Rect): boolean =>
-  outer.x <= inner.x &&
-  outer.y <= inner.y &&
-  outer.x + outer.width >= inner.x + inner.width &&
-  outer.y + outer.height >= inner.y + inner.height;
 
 /** The innermost elements that a region touches. */
 function elementsUnder(region: Rect, { elements }: PageSnapshot): PageSnapshot['elements'] {

@@ -43,7 +43,7 @@ export function neutralText({ shared }: FlowContext, text: string): string {
 function neutralSurvey(ctx: FlowContext, survey: PageSnapshot, area: Rect): PageSnapshot {
   const clean = (text: string) => neutralText(ctx, text);
   const inPicture = (box: Rect): Rect => ({ ...box, x: box.x - area.x, y: box.y - area.y });
-  const { styles } = survey;
+  const { styles, styled } = survey;
   return {
     ...survey,
     url: withoutRandomIds(clean(survey.url)),
@@ -58,6 +58,7 @@ function neutralSurvey(ctx: FlowContext, survey: PageSnapshot, area: Rect): Page
       .filter(({ box }) => intersects(box, area))
       .map(({ name, box }) => ({ name: ctx.quote(name, 70), box: inPicture(box) })),
     masks: survey.masks.map(inPicture),
+    styled: styled && Object.fromEntries(Object.entries(styled).map(([id, boxes]) => [id, boxes.map(inPicture)])),
   };
 }
 
@@ -101,6 +102,7 @@ export async function takeScreen(
   await addFrames(ctx, survey);
   if (!wanted && touched && touchesAspect(touched, 'undrawn'))
     survey.styles = await ctx.ask('undrawnStyles', { options: touched });
+  survey.styled = await ctx.session.coverage?.styledIn(ctx.page);
   await extend?.(survey);
   await fs.writeFile(path.join(ctx.shared.scratch, `${file}.json`), JSON.stringify(neutralSurvey(ctx, survey, area)));
   return { file, links };

@@ -1,4 +1,5 @@
 import type { CoverageSink, FunctionCounts, Runtime, ServedCode } from '../../core/coverage.ts';
+import { editedRules } from '../causes/source-edits.ts';
 import { anchorsOf } from '../seen/anchors.ts';
 import { newPhrases, searchable } from '../seen/phrases.ts';
 import { type ChangedUnit, changedUnits } from '../seen/units.ts';
@@ -92,6 +93,7 @@ export class CoverageLedger implements CoverageSink {
       lineFiles: files.flatMap(({ source: { file } }) => (isCountedByLine(file) ? file : [])),
       styles: has(/style/, true),
       pages: has(/page|component|data|foreign/),
+      rules: editedRules(this.units),
     };
   }
 

@@ -41,7 +41,7 @@ function differenceOf(cell: Cell): PathDifference {
   };
 }
 
-function pathsOf({ requests, pageState }: Capture): string[] {
+export function pathsOf({ requests, pageState }: Capture): string[] {
   const addresses = [...requests.map(({ url }) => url).filter((url) => !url.includes('_rsc=')), pageState?.url ?? ''];
   const anywhere = 'http://app';
   return addresses.filter((url) => url && URL.canParse(url, anywhere)).map((url) => new URL(url, anywhere).pathname);
@@ -115,6 +115,11 @@ export class CoverageTracker {
         })
       : {};
     return { files, outside: [...outside, ...this.#excused.map((file) => ({ file, reason: NAMED_OUTSIDE }))] };
+  }
+
+  /** The changed files that are no code. */
+  get otherFiles(): string[] {
+    return this.#edits?.others ?? [];
   }
 
   files(): FileCoverage[] {

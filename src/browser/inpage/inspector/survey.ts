@@ -14,7 +14,7 @@ const MOST_CONTROLS = 1000;
 const MOST_CHOICES = 1000;
 const UNDRAWN = ['alt', 'title', 'aria-label', 'placeholder'];
 
-function boxOf(element: Element): Rect {
+export function boxOf(element: Element): Rect {
   const { left, top, right, bottom } = element.getBoundingClientRect();
   const [x, y] = [Math.floor(left + scrollX), Math.floor(top + scrollY)];
   return { x, y, width: Math.ceil(right + scrollX) - x, height: Math.ceil(bottom + scrollY) - y };
