@@ -20,6 +20,7 @@ import { markupDigest, scrollArea, scrollStop } from './states/scroll-stops.ts';
 import { keepStorage, restoreStorage } from './states/storage.ts';
 import { undrawnStyles } from './states/undrawn-styles.ts';
 import { frameSurvey, links, loadLazyParts, survey } from './survey.ts';
+import { styled } from './styled.ts';
 import { squeeze } from './tree.ts';
 
 function describe(matches: Element[], { most }: { most: number }) {
@@ -47,6 +48,7 @@ export const QUESTIONS = {
   findOutlined,
   candidates,
   survey,
+  styled,
   flaws,
   healables,
   actionables,
