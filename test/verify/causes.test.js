@@ -1,6 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { pathToFileURL } from 'node:url';
+import { chromium } from 'playwright-core';
+import { expect, onTestFinished, test } from 'vitest';
+import { findBrowser } from '../../src/browser/launch/executable.ts';
 import { markdownReport } from '../../src/report/markdown.ts';
 import { html } from '../support/app.js';
 import { expectResult, repository, twoApps } from './support.js';
@@ -27,13 +30,13 @@ const GARDEN = page(
 );
 const SERVE_STYLES = `module.exports = (_, response) => response.setHeader('content-type', 'text/css').end(require('fs').readFileSync('styles/inn.css'));`;
 
-function inn() {
+function inn(styles = STYLES) {
   const app = repository({
     'index.page': page('inn'),
     ...Object.fromEntries(ROOMS.map((room) => [`${room}.page`, page(room)])),
     'garden.page': GARDEN,
     'inn.css.cjs': SERVE_STYLES,
-    'styles/inn.css': STYLES,
+    'styles/inn.css': styles,
   });
   const restyle = (...edits) =>
     app.write({ 'styles/inn.css': edits.reduce((text, edit) => text.replace(...edit), STYLES) });
@@ -49,11 +52,17 @@ test('one rule that moves every page is one finding, and what it pushed is told 
     'changed',
     /^Changed: pixels of header; .* only moved, \d+ px down\.$/,
   ]);
-  expect(finding).toMatchObject({ source: 'styles/inn.css:2', rule: 'header', screens: 4, also_in: 3 });
+  expect(finding).toMatchObject({
+    source: 'styles/inn.css:2',
+    rule: 'header',
+    states: ['at 390 px'],
+    screens: 8,
+    also_in: 3,
+  });
   expect(fs.existsSync(path.join(cwd, '.looksee/runs', result.run_id, finding.picture))).toBe(true);
-  expect(markdownReport(result)).toContain('From styles/inn.css:2 (header), on 4 screens.');
+  expect(markdownReport(result)).toContain('From styles/inn.css:2 (header), on 8 screens, among them at 390 px.');
   const { steps } = await diff();
-  expect(steps.map(({ changed }) => changed)).toEqual(Array(4).fill(['header']));
+  expect(steps.map(({ changed }) => changed)).toEqual(Array(8).fill(['header']));
   expect(steps[0].pushed.at(-1)).toBe('h1 "The inn" and 1 other part only moved, 30 px down');
 
   expectResult(await accept({ reach: false }), 'passed', 'changed');
@@ -70,9 +79,9 @@ test('a second change among the pushed parts has a finding of its own', async ()
     .filter(({ code }) => code === 'changed')
     .map(({ source, screens, summary }) => [source, screens, summary]);
   expect(told.sort()).toEqual([
-    ['garden.page:6', 1, 'Changed: text "Dogs are welcome." → "Cats are welcome.".'],
-    ['styles/inn.css:2', 4, expect.stringMatching(/^Changed: pixels of header; /)],
-    ['styles/inn.css:4', 1, 'Changed: pixels of button.book "Book".'],
+    ['garden.page:6', 2, 'Changed: text "Dogs are welcome." → "Cats are welcome.".'],
+    ['styles/inn.css:2', 8, expect.stringMatching(/^Changed: pixels of header; /)],
+    ['styles/inn.css:4', 2, 'Changed: pixels of button.book "Book".'],
   ]);
 });
 
@@ -119,4 +128,34 @@ test('with no source to go by, what all pages share is told once, and what one h
     ['changed', /"80 a night" → "90 a night"/],
   );
   expect([shared.screens, shared.source, own.flow, own.also_in]).toEqual([4, undefined, '/cellar', undefined]);
+});
+
+test('a change in a state has its name and its own pictures, and one that also shows at rest is told once', async () => {
+  const rules = (dark, hover) =>
+    `@media (prefers-color-scheme: dark) {\n  h1 { color: ${dark} }\n}\n.book:hover { background: ${hover} }\n`;
+  const { write, verify, diff } = inn(STYLES + rules('teal', 'navy'));
+  write({ 'styles/inn.css': STYLES.replace('#ffd', '#fdd') + rules('olive', 'maroon') });
+  const { findings } = await verify({ reach: false });
+  const changes = findings.filter(({ code }) => code === 'changed');
+  expect(changes.map(({ source, summary }) => [source, summary])).toEqual([
+    ['styles/inn.css:3', 'Changed: pixels of p.notice "Closed in winter".'],
+    ['styles/inn.css:7', expect.stringMatching(/^Changed: pixels of h1 .* in the dark scheme\.$/)],
+    ['styles/inn.css:9', 'Changed: pixels of button.book "Book" on hover.'],
+  ]);
+
+  const { steps, page: file } = await diff();
+  const [atRest, ...states] = steps.filter(({ flow }) => flow === '/attic');
+  expect(atRest.identical).toBe(true);
+  expect(states).toMatchObject([{ state: 'in the dark scheme', identical: false, changed: ['h1 "The attic"'] }]);
+  expect(steps.find(({ state }) => state === 'on hover').screens.head).toBe(changes[2].picture);
+
+  const browser = await chromium.launch({ executablePath: await findBrowser({ headless: true }, process.env) });
+  onTestFinished(() => browser.close());
+  const shown = await browser.newPage();
+  await shown.goto(pathToFileURL(file).href);
+  expect(await shown.locator('#title').textContent()).toBe('/garden · 1. navigate /garden');
+  await shown.locator('#changes li', { hasText: 'inn.css:9' }).getByRole('button').click();
+  expect(await shown.locator('#title').textContent()).toMatch(/^\/garden .*, on hover$/);
+  const picture = fs.readFileSync(path.join(path.dirname(file), changes[2].picture), 'base64');
+  expect(await shown.locator('#stage img').last().getAttribute('src')).toBe(`data:image/png;base64,${picture}`);
 });

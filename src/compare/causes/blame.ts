@@ -27,6 +27,7 @@ export interface Scene {
 
 /** How far a shadow or an outline may reach. */
 const SPILL = 40;
+const ROUNDING = 2;
 const PICTURE_ELEMENT = /^(?:img|picture|svg|image|video)(?![\w-])/;
 
 export class Blame {
@@ -61,14 +62,14 @@ export class Blame {
   ofReading(moved: ChangedValue, scene: Scene): Culprit | undefined {
     const words = wordsMoved(moved);
     const isHere = ({ unit }: SourceEdit) => isAt(unit, { routes: scene.routes, moved: [] }, moved);
+    const styles = [...this.#applying(scene), ...this.#unfound];
+    const writers = moved.kind === 'style' ? [...this.#code, ...styles] : this.#code;
     for (const wrote of [spells, contributes]) {
-      const authors = this.#code.filter(({ unit }) => wrote(unit, words));
+      const authors = writers.filter(({ unit }) => wrote(unit, words));
       if (authors.length > 0) return only(authors) ?? only(authors.filter(isHere));
     }
     const isShown = moved.kind === 'text' || moved.kind === 'control';
-    const hiders = isShown
-      ? [...this.#applying(scene), ...this.#unfound].filter(({ effects }) => effects?.rewords)
-      : [];
+    const hiders = styles.filter(({ effects }) => moved.kind === 'style' || (isShown && effects?.rewords));
     const isWordless = words.come.length + words.gone.length === 0;
     const suspects = [...(isWordless ? this.#code : this.#logic), ...hiders];
     return this.#sole(suspects) ?? (hiders.length ? undefined : this.#sole(this.#logic.filter(isHere)));
@@ -84,30 +85,38 @@ export class Blame {
     return only(renamers) ?? only(this.#logic.filter(holds));
   }
 
-  /** For a part that looks different. `beside` is the edit that is known to have changed the text of its screen. */
-  ofPart(part: FoundPart, scene: Scene, beside?: Culprit): Culprit | undefined {
-    const fits = ({ effects }: SourceEdit) =>
-      part.how === 'resized'
-        ? effects?.moves
-        : part.how === 'new' || part.how === 'gone'
-          ? effects?.rewords
-          : effects?.paints;
-    const applying = this.#applying(scene);
-    const [nearest] = applying
-      .filter(fits)
+  /** The edited rules that can have done this to a part, by what they apply to: the part, or the nearest thing around it. */
+  #nearestRules(part: FoundPart, scene: Scene): { edits: SourceEdit[]; isOwn: boolean } {
+    const around = this.#styles
+      .filter((edit) => canDo(edit, part))
       .flatMap((edit) => boxesOf(edit, scene).map((box) => ({ edit, box })))
-      .filter(({ edit, box }) => encloses(widened(box, edit.effects?.spills ? SPILL : 2), part))
+      .filter(({ edit, box }) => encloses(widened(box, edit.effects?.spills ? SPILL : ROUNDING), part))
       .sort((one, other) => area(one.box) - area(other.box));
-    if (nearest && encloses(widened(part, 2), nearest.box)) return nearest.edit;
-    if (this.#pictures.length > 0 && PICTURE_ELEMENT.test(part.name)) return only(this.#pictures);
-    const known = this.#naming(part) ?? nearest?.edit;
-    if (known) return known;
-    const others = [...this.#logic, ...this.#unfound.filter(fits), ...this.#pictures];
+    const nearest = around.filter(({ box }) => area(box) === area(around[0]?.box ?? box));
+    return {
+      edits: [...new Set(nearest.map(({ edit }) => edit))],
+      isOwn: nearest.some(({ box }) => encloses(widened(part, ROUNDING), box)),
+    };
+  }
+
+  /** For a part that no edit names. `beside` is the edit that is known to have changed the text of its screen. */
+  #byElimination(part: FoundPart, scene: Scene, beside?: Culprit): Culprit | undefined {
+    const others = [...this.#logic, ...this.#unfound.filter((edit) => canDo(edit, part)), ...this.#pictures];
     if (others.length > 0) return this.#sole(others);
     // Nothing else could have, so it gave way to a neighbour, or lies over one.
+    const applying = this.#applying(scene);
     const isNear = (edit: SourceEdit) => boxesOf(edit, scene).some((box) => intersects(box, part));
-    const able = applying.filter((edit) => edit.effects?.moves || fits(edit));
+    const able = applying.filter((edit) => edit.effects?.moves || canDo(edit, part));
     return only(applying.filter(isNear)) ?? beside ?? this.#sole(able.length ? able : [...this.#code, ...this.#styles]);
+  }
+
+  /** For a part that looks different. Two edited rules on one element are both named, so that neither is hidden. */
+  ofPart(part: FoundPart, scene: Scene, beside?: Culprit): (Culprit | undefined)[] {
+    const { edits, isOwn } = this.#nearestRules(part, scene);
+    if (isOwn) return edits;
+    if (this.#pictures.length > 0 && PICTURE_ELEMENT.test(part.name)) return [only(this.#pictures)];
+    const named = this.#naming(part);
+    return named || edits.length === 0 ? [named ?? this.#byElimination(part, scene, beside)] : edits;
   }
 
   /** The places at which an edited rule may have pushed what follows. */
@@ -118,8 +127,13 @@ export class Blame {
 
   /** For parts that moved though nothing before them is known to have changed. */
   ofPush({ start, first }: FoundPush, scene: Scene): Culprit | undefined {
-    return this.ofPart({ ...start, name: first, how: 'resized' }, scene);
+    return this.ofPart({ ...start, name: first, how: 'resized' }, scene)[0];
   }
 }
 
 const boxesOf = ({ rule }: SourceEdit, { styled }: Scene): Rect[] => (rule && styled?.[rule.id]) || [];
+
+function canDo({ effects }: SourceEdit, { how, recolouring }: FoundPart): boolean | undefined {
+  if (how === 'new' || how === 'gone') return effects?.rewords;
+  return how === 'resized' ? effects?.moves || (recolouring !== undefined && effects?.paints) : effects?.paints;
+}

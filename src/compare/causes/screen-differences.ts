@@ -68,11 +68,12 @@ export function screenDifferences(
   for (const part of steadyParts) {
     const reading = told.get(readingOf.get(part));
     const identity = part.recolouring ?? handleAndText(part.name)[0];
-    const own = (!reading || part.recolouring) && { identity, culprit: blame.ofPart(part, scene, beside), part };
+    const culprits = !reading || part.recolouring ? blame.ofPart(part, scene, beside) : [];
+    const own = culprits.map((culprit) => ({ identity, culprit, part }));
     // A reading that is told for an earlier step still shows on this screen.
     if (reading && !differences.some((one) => one.identity === reading.identity)) differences.push(reading);
-    if (own) differences.push(own);
-    const pusher = reading ?? own;
+    differences.push(...own);
+    const pusher = reading ?? own[0];
     if (pusher && part.how !== 'repainted')
       pushers.push({ identity: pusher.identity, culprit: pusher.culprit, box: part });
   }

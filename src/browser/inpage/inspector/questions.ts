@@ -17,8 +17,8 @@ import { answerOverlays, hideOverlays, overlays, showOverlays } from './states/o
 import { pointAt, pointerTargets } from './states/pointer-targets.ts';
 import { scrollers, scrollTo } from './states/scrollers.ts';
 import { undrawnStyles } from './states/undrawn-styles.ts';
-import { frameSurvey, links, loadLazyParts, survey } from './survey.ts';
 import { styled } from './styled.ts';
+import { frameSurvey, links, loadLazyParts, survey } from './survey.ts';
 import { squeeze } from './tree.ts';
 
 function describe(matches: Element[], { most }: { most: number }) {

@@ -82,7 +82,16 @@ const storedParts = ({ changed, pushed }: FoundParts): ScreenParts => ({
 });
 
 /** What has no known cause goes together if it shows in just the same cells. */
-function byCause(sightings: Sighting[]): Sighting[][] {
+function byCause(all: Sighting[]): Sighting[][] {
+  // A part has other colours in another state, and is still the same change.
+  const placeOf = ({ moment, part }: Sighting) => part && `${moment.cell.key} ${part.name}`;
+  const atRest = new Map(
+    all.flatMap((one) => (one.part && !one.moment.screen?.state ? [[placeOf(one), one.identity]] : [])),
+  );
+  const sightings = all.map((one) => ({
+    ...one,
+    identity: (one.moment.screen?.state && atRest.get(placeOf(one))) || one.identity,
+  }));
   const unexplained = groupBy(
     sightings.filter(({ culprit }) => !culprit),
     ({ identity }) => identity,
