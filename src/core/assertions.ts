@@ -61,9 +61,13 @@ export const assertionSchema = z.discriminatedUnion('type', [
       .optional()
       .describe('The statuses that count as success, in place of 200 to 399.'),
   }),
-  assertion('no_failed_requests', 'No request of the flow was dropped, refused by the browser, or answered with 400 or above.', {
-    exclude: z.array(pattern).optional().describe('Case-sensitive regular expressions for addresses to ignore.'),
-  }),
+  assertion(
+    'no_failed_requests',
+    'No request of the flow was dropped, refused by the browser, or answered with 400 or above.',
+    {
+      exclude: z.array(pattern).optional().describe('Case-sensitive regular expressions for addresses to ignore.'),
+    },
+  ),
   assertion('no_accessibility_violations', 'axe-core finds no violation in the page.', {
     selector: nonEmpty.optional().describe('A CSS selector or alias for the part to check.'),
     impact: z

@@ -28,7 +28,7 @@ export function groupedFindings({ findings, changes = [] }: Pick<Run, 'findings'
   return findings.flatMap((one) => (one === first ? grouped : replaced.has(one) ? [] : [one]));
 }
 
-/** Such as `From style.css:12 (.card), on 40 screens, some at 390 px`; empty if there is nothing to add. */
+/** Such as `From style.css:12 (.card), on 40 screens. States: at 390 px.`; empty if there is nothing to add. */
 export function groupLine({
   source,
   rule,
@@ -37,6 +37,6 @@ export function groupLine({
 }: Partial<Pick<ChangeGroup, 'source' | 'rule' | 'screens' | 'states'>>): string {
   const from = source && `From ${source}${rule ? ` (${rule})` : ''}`;
   const count = screens > 1 && `${from ? 'on' : 'On'} ${plural(screens, 'screen')}`;
-  const among = count && states.length > 0 && `among them ${states.slice(0, 3).join(', ')}`;
-  return from || count ? `${[from, count, among].filter(Boolean).join(', ')}.` : '';
+  const among = count && states.length > 0 ? ` States: ${states.slice(0, 3).join('; ')}${states.length > 3 ? '…' : '.'}` : '';
+  return from || count ? `${[from, count].filter(Boolean).join(', ')}.${among}` : '';
 }

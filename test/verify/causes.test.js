@@ -60,7 +60,7 @@ test('one rule that moves every page is one finding, and what it pushed is told 
     also_in: 3,
   });
   expect(fs.existsSync(path.join(cwd, '.looksee/runs', result.run_id, finding.picture))).toBe(true);
-  expect(markdownReport(result)).toContain('From styles/inn.css:2 (header), on 8 screens, among them at 390 px.');
+  expect(markdownReport(result)).toContain('From styles/inn.css:2 (header), on 8 screens. States: at 390 px.');
   const { steps } = await diff();
   expect(steps.map(({ changed }) => changed)).toEqual(Array(8).fill(['header']));
   expect(steps[0].pushed.at(-1)).toBe('h1 "The inn" and 1 other part only moved, 30 px down');

@@ -29,16 +29,18 @@ function sizeOf(picture) {
 }
 
 /** Where parts were pushed, the differing pixels would cover them all, and hide the part that did it. */
-function marksOf({ regions, parts, pushes }) {
+function marksOf({ regions, parts, pushes }, sides) {
   const marks = regions.map((one) => ({
     ...one,
     kind: one.unstable ? 'unstable' : '',
     title: one.elements.join(', '),
   }));
   if (pushes.length === 0) return marks;
+  const placed = (one) => (sides.includes('head') ? one : { ...one, x: one.x - one.right, y: one.y - one.down });
+  const changed = parts.changed.filter(({ how }) => sides.includes(how === 'gone' ? 'base' : 'head'));
   return [
-    ...pushes.map((title, at) => ({ ...parts.pushed[at], kind: 'pushed', title })),
-    ...parts.changed.map((one) => ({ ...one, kind: 'part', title: one.name })),
+    ...pushes.map((title, at) => ({ ...placed(parts.pushed[at]), kind: 'pushed', title })),
+    ...changed.map((one) => ({ ...one, kind: 'part', title: one.name })),
     ...marks.filter(({ unstable }) => unstable),
   ];
 }
@@ -53,7 +55,7 @@ function canvas(screen, sides) {
     const style = `width: ${share(sizeOf(screen[side]).width, width)}`;
     return make('img', { src, style, alt: `The ${side} after ${stepOf(screen)}`, draggable: false });
   });
-  const regions = (byId('outline').checked ? marksOf(screen) : []).map((region) =>
+  const regions = (byId('outline').checked ? marksOf(screen, sides) : []).map((region) =>
     make('span', {
       className: `region ${region.kind}`,
       title: region.title,

@@ -1,3 +1,4 @@
+import { groupBy } from '../../core/collections.ts';
 import { type ChangedValue, identityOf, type Rect } from '../../core/comparison.ts';
 import { area } from '../pixels.ts';
 import { wordsMoved } from '../seen/differences.ts';
@@ -19,6 +20,15 @@ export interface Difference {
 export interface CellReadings {
   moved: ChangedValue[];
   unstable: ChangedValue[];
+}
+
+/** Each part is held against each reading, so of a long table's cells only the first are looked into. */
+const MOST_OF_A_SORT = 50;
+
+function firstOfEachSort(parts: FoundPart[]): FoundPart[] {
+  const sorts = groupBy(parts, ({ name, how, recolouring }) => [handleAndText(name)[0], how, recolouring].join());
+  const kept = new Set([...sorts.values()].flatMap((same) => same.slice(0, MOST_OF_A_SORT)));
+  return parts.filter((part) => kept.has(part));
 }
 
 /** Whether a reading already tells what is different about a part. */
@@ -48,7 +58,7 @@ function pusherOf({ start, down }: FoundPush, pushers: Pusher[]): Pusher | undef
 
 /** What differs on a screen, each with the edit behind it. `readings` are those that are told for this screen. */
 export function screenDifferences(
-  { changed, pushed }: FoundParts,
+  { changed: all, pushed }: FoundParts,
   readings: ChangedValue[],
   cell: CellReadings,
   scene: Scene,
@@ -59,6 +69,7 @@ export function screenDifferences(
     culprit: blame.ofReading(reading, scene),
     reading,
   });
+  const changed = firstOfEachSort(all);
   const differences = readings.map(ofReading);
   const pushers: Pusher[] = blame.pushingRules(scene).map((one) => ({ ...one, identity: 'moved' }));
   const readingOf = new Map(changed.map((part) => [part, cell.moved.find((one) => tells(one, part))]));

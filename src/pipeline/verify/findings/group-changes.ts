@@ -123,13 +123,14 @@ function groupOf(group: Sighting[], all: Map<Moment, Sighting[]>): ChangeGroup {
   const told = moments.flatMap((moment) =>
     (own.get(moment) ?? []).map((one) => ({ ...one, state: moment.screen?.state })),
   );
+  const pushes = told.flatMap(({ push, state, moment }) => (push ? { ...push, state, moment } : []));
   const { culprit } = group[0] as Sighting;
   return {
     summary: changeSummary(
       told.flatMap(({ reading, part, state }): ChangedValue[] =>
         reading ? [reading] : part ? [{ kind: 'pixels', after: part.name, state }] : [],
       ),
-      told.flatMap(({ push, state }) => (push ? { ...push, state } : []))[0],
+      pushes.filter(({ moment }) => moment === pushes[0]?.moment).sort((one, other) => other.count - one.count)[0],
     ),
     source: culprit && [culprit.file, culprit.lines?.[0]].filter(Boolean).join(':'),
     rule: culprit?.rule?.selector,
