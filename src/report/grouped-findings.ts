@@ -37,6 +37,7 @@ export function groupLine({
 }: Partial<Pick<ChangeGroup, 'source' | 'rule' | 'screens' | 'states'>>): string {
   const from = source && `From ${source}${rule ? ` (${rule})` : ''}`;
   const count = screens > 1 && `${from ? 'on' : 'On'} ${plural(screens, 'screen')}`;
-  const among = count && states.length > 0 ? ` States: ${states.slice(0, 3).join('; ')}${states.length > 3 ? '…' : '.'}` : '';
+  const among =
+    count && states.length > 0 ? ` States: ${states.slice(0, 3).join('; ')}${states.length > 3 ? '…' : '.'}` : '';
   return from || count ? `${[from, count].filter(Boolean).join(', ')}.${among}` : '';
 }

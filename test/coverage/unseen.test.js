@@ -36,7 +36,12 @@ test('what lies behind a sign-in is unseen, whatever shows before it, until a fl
 
   const signIn = [open('/api/office'), { action: 'type', selector: 'input', value: 'rosebud' }, click('button')];
   app.configure({ flows: [flow('home', [open('/api/home')], reads('2020')), flow('office', signIn, reads('2020'))] });
-  expectResult(await app.verify({ reach: false }), 'passed', 'changed', 'changed');
+  const changes = expectResult(await app.verify({ reach: false }), 'passed', 'changed', 'changed', 'changed');
+  expect(changes.map(({ source, summary }) => `${source} ${summary}`)).toEqual([
+    'views/home.ejs:1 Changed: text "Ferns" → "Mosses".',
+    'views/office.ejs:1 Changed: text "Office" → "Back office".',
+    'api.js:9 Changed: text "20201" → "20202".',
+  ]);
 });
 
 test('a script is listed, and only the base can name more paths', async () => {

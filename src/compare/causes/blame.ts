@@ -2,10 +2,10 @@
 import { type ChangedValue, intersects, type PageSnapshot, type Rect } from '../../core/comparison.ts';
 import { area, encloses, widened } from '../pixels.ts';
 import { contributes, isAt, only, spells, wordsMoved } from '../seen/differences.ts';
-import { codeWords, isReworded } from '../seen/units.ts';
+import { codeWords } from '../seen/units.ts';
 import type { FoundPart, FoundPush } from './changed-parts.ts';
 import { handleAndText } from './pair-elements.ts';
-import type { SourceEdit } from './source-edits.ts';
+import { onlyRewords, type SourceEdit } from './source-edits.ts';
 
 /** A picture or a font has no lines. */
 export type Culprit = SourceEdit | { file: string; lines?: undefined; rule?: undefined };
@@ -44,7 +44,7 @@ export class Blame {
   constructor({ edits, pictures, editsData }: Suspects, scenes: Scene[]) {
     this.#code = edits.filter(({ effects }) => !effects);
     this.#styles = edits.filter(({ effects }) => effects);
-    this.#logic = this.#code.filter(({ unit }) => !isReworded(unit, true));
+    this.#logic = this.#code.filter((edit) => !onlyRewords(edit));
     this.#pictures = pictures.map((file) => ({ file }));
     this.#editsData = editsData;
     this.#unfound = this.#styles.filter((edit) => scenes.every((scene) => boxesOf(edit, scene).length === 0));
@@ -73,6 +73,11 @@ export class Blame {
     const isWordless = words.come.length + words.gone.length === 0;
     const suspects = [...(isWordless ? this.#code : this.#logic), ...hiders];
     return this.#sole(suspects) ?? (hiders.length ? undefined : this.#sole(this.#logic.filter(isHere)));
+  }
+
+  /** What comes or goes together with the words of one edit is that edit's doing, if it is more than a rewording. */
+  ofCompanion(beside: (Culprit | undefined)[]): Culprit | undefined {
+    return this.#sole(this.#logic.filter((edit) => beside.includes(edit)));
   }
 
   /** The edit whose lines give the element another class, or hold its text or its id. */

@@ -30,12 +30,14 @@ export interface FoundParts {
 type Offset = Pick<PushedParts, 'right' | 'down'>;
 type Kept = Required<ElementPair>;
 
-const BACKGROUND = 'the background';
+export const BACKGROUND = 'the background';
 /** Fewer pixels of one colour may be the soft edge of a letter. */
 const LEAST_PIXELS = 12;
 /** A box is rounded outwards, so what it holds may lie a pixel to either side. */
 const ROUNDING = [0, -1, 1];
 const CORNER = 6;
+/** Other words have other soft edges, so where text may differ only its ground and its ink count. */
+const GROUND_AND_INK = 2;
 
 const isAbout = (one: number, other: number): boolean => Math.abs(one - other) <= 1;
 const cornerOffset = ({ before, after }: Kept): Offset => ({
@@ -62,15 +64,18 @@ class ScreenPair {
       .find((by) => samePixels(this.base, box, this.head, { x: box.x + by.right, y: box.y + by.down }));
   }
 
-  /** The chief colour that only the base has in a box, and that only the head has, apart from what lies within it. */
-  ownColours(old: Rect, now: Rect): (number | undefined)[] {
+  /** The chief colour that only the base has in a box, and that only the head has, apart from what lies within it, `among` the commonest. */
+  ownColours(old: Rect, now: Rect, among = Infinity): (number | undefined)[] {
     const count = (side: ScreenPair['base'], box: Rect) => {
       const inner = side.elements.map((one) => one.box).filter((one) => one !== box && !encloses(one, box));
       return coloursIn(side, box, [...inner, ...this.ignored]);
     };
     const [before, after] = [count(this.base, old), count(this.head, now)];
     const onlyIn = (own: typeof before, other: typeof before) =>
-      [...own].filter(([colour, n]) => n >= LEAST_PIXELS && !other.has(colour)).sort((a, b) => b[1] - a[1])[0]?.[0];
+      [...own]
+        .sort((a, b) => b[1] - a[1])
+        .slice(0, among)
+        .find(([colour, n]) => n >= LEAST_PIXELS && !other.has(colour))?.[0];
     return [onlyIn(before, after), onlyIn(after, before)];
   }
 
@@ -95,7 +100,7 @@ class ScreenPair {
     const exact = mayBeSame && this.offsetOf(pair, 0);
     if (exact) return exact;
 
-    const [lost, got] = this.ownColours(old, now);
+    const [lost, got] = this.ownColours(old, now, oldText === text ? Infinity : GROUND_AND_INK);
     const recolouring = lost !== undefined && got !== undefined ? `${lost} ${got}` : undefined;
     if (oldText !== text) return { how: 'reworded', recolouring };
     if (lost !== undefined || got !== undefined) return { how: isAsLarge ? 'repainted' : 'resized', recolouring };
@@ -133,7 +138,7 @@ function outsideElements(screens: ScreenPair, regions: Rect[], found: FoundParts
     Rect,
     Rect,
   ];
-  const [lost, got] = screens.ownColours(old, now);
+  const [lost, got] = screens.ownColours(old, now, GROUND_AND_INK);
   if (
     lost !== undefined &&
     got !== undefined &&

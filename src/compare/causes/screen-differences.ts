@@ -3,7 +3,7 @@ import { type ChangedValue, identityOf, type Rect } from '../../core/comparison.
 import { area } from '../pixels.ts';
 import { wordsMoved } from '../seen/differences.ts';
 import type { Blame, Culprit, Scene } from './blame.ts';
-import type { FoundPart, FoundParts, FoundPush } from './changed-parts.ts';
+import { BACKGROUND, type FoundPart, type FoundParts, type FoundPush } from './changed-parts.ts';
 import { handleAndText } from './pair-elements.ts';
 
 /** One thing that differs on one screen: a reading, a part's looks, or the place of some parts. */
@@ -64,15 +64,23 @@ export function screenDifferences(
   scene: Scene,
   blame: Blame,
 ): { differences: Difference[]; steadyParts: FoundPart[] } {
-  const ofReading = (reading: ChangedValue): Difference => ({
-    identity: identityOf(reading),
-    culprit: blame.ofReading(reading, scene),
-    reading,
-  });
+  const authors = new Map(readings.map((one) => [one, blame.ofReading(one, scene)]));
+  const ofAll = (side: 'before' | 'after') =>
+    blame.ofCompanion(readings.flatMap((one) => (one[side] === undefined ? [authors.get(one)] : [])));
+  const [ofNew, ofGone] = [ofAll('before'), ofAll('after')];
+  const ofReading = (reading: ChangedValue): Difference => {
+    const author = authors.has(reading) ? authors.get(reading) : blame.ofReading(reading, scene);
+    const companion = reading.before === undefined ? ofNew : reading.after === undefined ? ofGone : undefined;
+    return { identity: identityOf(reading), culprit: author ?? companion, reading };
+  };
   const changed = firstOfEachSort(all);
   const differences = readings.map(ofReading);
   const pushers: Pusher[] = blame.pushingRules(scene).map((one) => ({ ...one, identity: 'moved' }));
   const readingOf = new Map(changed.map((part) => [part, cell.moved.find((one) => tells(one, part))]));
+  // Text that stands directly in the body belongs to no part.
+  const placed = new Set(readingOf.values());
+  const loose = cell.moved.find((one) => one.kind === 'text' && !placed.has(one));
+  for (const part of changed) if (part.name === BACKGROUND && !part.recolouring) readingOf.set(part, loose);
   const steadyParts = changed.filter((part) => readingOf.get(part) || !cell.unstable.some((one) => tells(one, part)));
   const told = new Map([...new Set(readingOf.values())].map((one) => [one, one && ofReading(one)]));
   const beside = [...told.values(), ...differences].find((one) => one?.culprit)?.culprit;

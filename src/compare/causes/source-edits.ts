@@ -29,6 +29,7 @@ const ONLY_PAINTS =
   /^(?:background|outline|text-decoration|opacity|filter|backdrop-filter|fill|stroke|visibility|z-index|cursor)|(?:color|radius|shadow)$/;
 const ONLY_MOVES =
   /^(?:margin|padding|inset|flex|grid|align|justify|place|order|float|position|line-height|top|right|bottom|left)|^(?:m..-)?(?:width|height)$|gap$/;
+const TAG = /<[^>]*>/g;
 const DECLARATION = /([\w$-]+)\s*:\s*([^;{}]+)(?=[;}])/g;
 
 const textOf = ({ text }: SourceFile, { start, end }: Span): string => text.slice(start, end);
@@ -117,6 +118,13 @@ function separateEdits(unit: ChangedUnit): ChangedUnit[] {
     words: { now: joined('now'), before: joined('before') },
   };
   return [...runs.filter((run) => !logic.includes(run)), ...(logic.length > 0 ? [whole] : [])];
+}
+
+/** Whether an edit can do no more than put its own words on the screen. In a template, its tags are as they were. */
+export function onlyRewords({ unit, lines }: SourceEdit): boolean {
+  const edited = unit.changed.hunks.flat().filter(({ number }) => lines.includes(number));
+  const tagsOf = (mark: string) => edited.flatMap((line) => (line.mark === mark && line.text.match(TAG)) || []).join('');
+  return isReworded(unit, true) && tagsOf('-') === tagsOf('+');
 }
 
 export function sourceEdits(units: ChangedUnit[]): SourceEdit[] {

@@ -1,7 +1,7 @@
 // Gathers the differences of all cells by their cause. Each cell keeps its own `changed` finding, which alone decides
 // the verdict and is what an acceptance stands for.
 import { Blame, type Scene, type Suspects } from '../../../compare/causes/blame.ts';
-import { type FoundParts, findParts } from '../../../compare/causes/changed-parts.ts';
+import { BACKGROUND, type FoundParts, findParts } from '../../../compare/causes/changed-parts.ts';
 import { type Difference, screenDifferences } from '../../../compare/causes/screen-differences.ts';
 import { sourceEdits } from '../../../compare/causes/source-edits.ts';
 import { isDataOrLibrary, isPicture } from '../../../compare/coverage/file-kinds.ts';
@@ -70,7 +70,7 @@ async function partsOf({ screen, shots }: Moment, known: Map<string, FoundParts>
     known.set(key, await findParts(...shots, screen.regions, regions.length < MOST_REGIONS));
   const asParts = regions.map(({ elements, ...box }) => ({
     ...box,
-    name: elements[0] ?? 'the background',
+    name: elements[0] ?? BACKGROUND,
     how: 'repainted' as const,
   }));
   return known.get(key) ?? { changed: asParts, pushed: [] };
