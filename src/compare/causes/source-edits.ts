@@ -123,7 +123,8 @@ function separateEdits(unit: ChangedUnit): ChangedUnit[] {
 /** Whether an edit can do no more than put its own words on the screen. In a template, its tags are as they were. */
 export function onlyRewords({ unit, lines }: SourceEdit): boolean {
   const edited = unit.changed.hunks.flat().filter(({ number }) => lines.includes(number));
-  const tagsOf = (mark: string) => edited.flatMap((line) => (line.mark === mark && line.text.match(TAG)) || []).join('');
+  const tagsOf = (mark: string) =>
+    edited.flatMap((line) => (line.mark === mark && line.text.match(TAG)) || []).join('');
   return isReworded(unit, true) && tagsOf('-') === tagsOf('+');
 }
 
