@@ -1,8 +1,9 @@
+import { groupBy } from '../../core/collections.ts';
 import { type ChangedValue, identityOf, type Rect } from '../../core/comparison.ts';
 import { area } from '../pixels.ts';
 import { wordsMoved } from '../seen/differences.ts';
 import type { Blame, Culprit, Scene } from './blame.ts';
-import type { FoundPart, FoundParts, FoundPush } from './changed-parts.ts';
+import { BACKGROUND, type FoundPart, type FoundParts, type FoundPush } from './changed-parts.ts';
 import { handleAndText } from './pair-elements.ts';
 
 /** One thing that differs on one screen: a reading, a part's looks, or the place of some parts. */
@@ -19,6 +20,15 @@ export interface Difference {
 export interface CellReadings {
   moved: ChangedValue[];
   unstable: ChangedValue[];
+}
+
+/** Each part is held against each reading, so of a long table's cells only the first are looked into. */
+const MOST_OF_A_SORT = 50;
+
+function firstOfEachSort(parts: FoundPart[]): FoundPart[] {
+  const sorts = groupBy(parts, ({ name, how, recolouring }) => [handleAndText(name)[0], how, recolouring].join());
+  const kept = new Set([...sorts.values()].flatMap((same) => same.slice(0, MOST_OF_A_SORT)));
+  return parts.filter((part) => kept.has(part));
 }
 
 /** Whether a reading already tells what is different about a part. */
@@ -48,31 +58,41 @@ function pusherOf({ start, down }: FoundPush, pushers: Pusher[]): Pusher | undef
 
 /** What differs on a screen, each with the edit behind it. `readings` are those that are told for this screen. */
 export function screenDifferences(
-  { changed, pushed }: FoundParts,
+  { changed: all, pushed }: FoundParts,
   readings: ChangedValue[],
   cell: CellReadings,
   scene: Scene,
   blame: Blame,
 ): { differences: Difference[]; steadyParts: FoundPart[] } {
-  const ofReading = (reading: ChangedValue): Difference => ({
-    identity: identityOf(reading),
-    culprit: blame.ofReading(reading, scene),
-    reading,
-  });
+  const authors = new Map(readings.map((one) => [one, blame.ofReading(one, scene)]));
+  const ofAll = (side: 'before' | 'after') =>
+    blame.ofCompanion(readings.flatMap((one) => (one[side] === undefined ? [authors.get(one)] : [])));
+  const [ofNew, ofGone] = [ofAll('before'), ofAll('after')];
+  const ofReading = (reading: ChangedValue): Difference => {
+    const author = authors.has(reading) ? authors.get(reading) : blame.ofReading(reading, scene);
+    const companion = reading.before === undefined ? ofNew : reading.after === undefined ? ofGone : undefined;
+    return { identity: identityOf(reading), culprit: author ?? companion, reading };
+  };
+  const changed = firstOfEachSort(all);
   const differences = readings.map(ofReading);
   const pushers: Pusher[] = blame.pushingRules(scene).map((one) => ({ ...one, identity: 'moved' }));
   const readingOf = new Map(changed.map((part) => [part, cell.moved.find((one) => tells(one, part))]));
+  // Text that stands directly in the body belongs to no part.
+  const placed = new Set(readingOf.values());
+  const loose = cell.moved.find((one) => one.kind === 'text' && !placed.has(one));
+  for (const part of changed) if (part.name === BACKGROUND && !part.recolouring) readingOf.set(part, loose);
   const steadyParts = changed.filter((part) => readingOf.get(part) || !cell.unstable.some((one) => tells(one, part)));
   const told = new Map([...new Set(readingOf.values())].map((one) => [one, one && ofReading(one)]));
   const beside = [...told.values(), ...differences].find((one) => one?.culprit)?.culprit;
   for (const part of steadyParts) {
     const reading = told.get(readingOf.get(part));
     const identity = part.recolouring ?? handleAndText(part.name)[0];
-    const own = (!reading || part.recolouring) && { identity, culprit: blame.ofPart(part, scene, beside), part };
+    const culprits = !reading || part.recolouring ? blame.ofPart(part, scene, beside) : [];
+    const own = culprits.map((culprit) => ({ identity, culprit, part }));
     // A reading that is told for an earlier step still shows on this screen.
     if (reading && !differences.some((one) => one.identity === reading.identity)) differences.push(reading);
-    if (own) differences.push(own);
-    const pusher = reading ?? own;
+    differences.push(...own);
+    const pusher = reading ?? own[0];
     if (pusher && part.how !== 'repainted')
       pushers.push({ identity: pusher.identity, culprit: pusher.culprit, box: part });
   }

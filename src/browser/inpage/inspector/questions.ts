@@ -19,8 +19,8 @@ import { scrollAreas } from './states/scroll-areas.ts';
 import { markupDigest, scrollArea, scrollStop } from './states/scroll-stops.ts';
 import { keepStorage, restoreStorage } from './states/storage.ts';
 import { undrawnStyles } from './states/undrawn-styles.ts';
-import { frameSurvey, links, loadLazyParts, survey } from './survey.ts';
 import { styled } from './styled.ts';
+import { frameSurvey, links, loadLazyParts, survey } from './survey.ts';
 import { squeeze } from './tree.ts';
 
 function describe(matches: Element[], { most }: { most: number }) {

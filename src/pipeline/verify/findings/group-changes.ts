@@ -1,7 +1,7 @@
 // Gathers the differences of all cells by their cause. Each cell keeps its own `changed` finding, which alone decides
 // the verdict and is what an acceptance stands for.
 import { Blame, type Scene, type Suspects } from '../../../compare/causes/blame.ts';
-import { type FoundParts, findParts } from '../../../compare/causes/changed-parts.ts';
+import { BACKGROUND, type FoundParts, findParts } from '../../../compare/causes/changed-parts.ts';
 import { type Difference, screenDifferences } from '../../../compare/causes/screen-differences.ts';
 import { sourceEdits } from '../../../compare/causes/source-edits.ts';
 import { isDataOrLibrary, isPicture } from '../../../compare/coverage/file-kinds.ts';
@@ -70,7 +70,7 @@ async function partsOf({ screen, shots }: Moment, known: Map<string, FoundParts>
     known.set(key, await findParts(...shots, screen.regions, regions.length < MOST_REGIONS));
   const asParts = regions.map(({ elements, ...box }) => ({
     ...box,
-    name: elements[0] ?? 'the background',
+    name: elements[0] ?? BACKGROUND,
     how: 'repainted' as const,
   }));
   return known.get(key) ?? { changed: asParts, pushed: [] };
@@ -82,7 +82,16 @@ const storedParts = ({ changed, pushed }: FoundParts): ScreenParts => ({
 });
 
 /** What has no known cause goes together if it shows in just the same cells. */
-function byCause(sightings: Sighting[]): Sighting[][] {
+function byCause(all: Sighting[]): Sighting[][] {
+  // A part has other colours in another state, and is still the same change.
+  const placeOf = ({ moment, part }: Sighting) => part && `${moment.cell.key} ${part.name}`;
+  const atRest = new Map(
+    all.flatMap((one) => (one.part && !one.moment.screen?.state ? [[placeOf(one), one.identity]] : [])),
+  );
+  const sightings = all.map((one) => ({
+    ...one,
+    identity: (one.moment.screen?.state && atRest.get(placeOf(one))) || one.identity,
+  }));
   const unexplained = groupBy(
     sightings.filter(({ culprit }) => !culprit),
     ({ identity }) => identity,
@@ -114,13 +123,14 @@ function groupOf(group: Sighting[], all: Map<Moment, Sighting[]>): ChangeGroup {
   const told = moments.flatMap((moment) =>
     (own.get(moment) ?? []).map((one) => ({ ...one, state: moment.screen?.state })),
   );
+  const pushes = told.flatMap(({ push, state, moment }) => (push ? { ...push, state, moment } : []));
   const { culprit } = group[0] as Sighting;
   return {
     summary: changeSummary(
       told.flatMap(({ reading, part, state }): ChangedValue[] =>
         reading ? [reading] : part ? [{ kind: 'pixels', after: part.name, state }] : [],
       ),
-      told.flatMap(({ push, state }) => (push ? { ...push, state } : []))[0],
+      pushes.filter(({ moment }) => moment === pushes[0]?.moment).sort((one, other) => other.count - one.count)[0],
     ),
     source: culprit && [culprit.file, culprit.lines?.[0]].filter(Boolean).join(':'),
     rule: culprit?.rule?.selector,
