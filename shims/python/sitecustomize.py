@@ -192,6 +192,8 @@ if FOLDER:
     sys.addaudithook(bar_programs)
     if os.environ.get("LOOKSEE_SAME_DICE"):
         load_dice(os.environ["LOOKSEE_SAME_DICE"])
+if os.environ.get("LOOKSEE_DICE"):
+    importlib.import_module("looksee_dice").start(os.environ["LOOKSEE_DICE"])
 if os.environ.get("LOOKSEE_LINES"):
     importlib.import_module("looksee_lines").start(os.environ["LOOKSEE_LINES"])
 run_hidden_customization()

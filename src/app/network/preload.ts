@@ -1,10 +1,11 @@
 // Loaded through NODE_OPTIONS into each Node process of an app, to give it the ports of its own side.
 import childProcess from 'node:child_process';
 import cluster from 'node:cluster';
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
+import { loadDice, seededRandom } from '../dice/node-dice.ts';
+import { DICE_VARIABLE } from '../dice/protocol.ts';
 import {
   CALLED_FILE,
   HEARD_PREFIX,
@@ -18,7 +19,7 @@ import {
 } from './protocol.ts';
 
 // biome-ignore lint/style/noProcessEnv: this is the entrance of a process
-const { [NETWORK_VARIABLE]: folder = '', [SAME_DICE_VARIABLE]: dice } = process.env;
+const { [NETWORK_VARIABLE]: folder = '', [SAME_DICE_VARIABLE]: dice, [DICE_VARIABLE]: diceFolder } = process.env;
 const PACKAGE_MANAGER = /\/(?:npm|npx|pnpm|pnpx|yarn|corepack)(?:-cli|-[\d.]+)?(?:\.[cm]?js)?$/;
 
 /** The map is removed while processes are still ending, and they must not fail on that. */
@@ -145,15 +146,11 @@ function barPrograms(): void {
   }
 }
 
-/** Each script has its own sequence, or two seeds would make the same keys. */
-function seededRandom(seed: string): () => number {
-  let throws = 0;
-  return () => createHash('sha256').update(`${seed} ${throws++}`).digest().readUIntBE(0, 6) / 2 ** 48;
-}
-
 if (folder && !PACKAGE_MANAGER.test(process.argv[1] ?? '')) {
   mapListening();
   mapConnecting();
   barPrograms();
+  if (diceFolder) loadDice(diceFolder);
+  // Each script has its own sequence, or two seeds would make the same keys.
   if (dice) Math.random = seededRandom([dice, ...process.argv.slice(1).map((word) => path.basename(word))].join());
 }

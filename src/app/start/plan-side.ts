@@ -11,6 +11,7 @@ import { NodeCoverage } from '../coverage/node-coverage.ts';
 import { furnishHome } from '../data/home-folder.ts';
 import { sortShell } from '../data/shell-variables.ts';
 import { Databases } from '../databases/databases.ts';
+import { SideDice } from '../dice/side-dice.ts';
 import { type Mailbox, openMailbox } from '../mail/mailbox.ts';
 import { PortMap } from '../network/port-map.ts';
 import { CommandRunner } from './commands.ts';
@@ -30,6 +31,8 @@ export interface DeployOptions extends PortOptions {
   counts?: CountedCode;
   /** Keeps a copy of its seeded data. */
   restorable?: boolean;
+  /** Sides that are given the same one throw the same dice, as long as their data is their own. */
+  diceSecret?: string;
   /** The configuration as written. A variable that a flow types is one that the app may need too. */
   configText?: string;
 }
@@ -95,6 +98,7 @@ export async function planSide(
   const { lineFiles = [] } = options.counts ?? {};
   const lineCoverage =
     lineFiles.length > 0 ? await LineCoverage.prepare(context, place, lineFiles, await makeFolder()) : undefined;
+  const dice = options.diceSecret ? new SideDice(await makeFolder(), options.diceSecret) : undefined;
   const environment = new SideEnvironment({
     place,
     runbook,
@@ -106,6 +110,7 @@ export async function planSide(
     ports,
     coverage,
     lineCoverage,
+    dice,
   });
   const commands = new CommandRunner(context, place, environment.ownNames, teardown.use(new Teardown()));
   return {
@@ -114,7 +119,7 @@ export async function planSide(
     environment,
     commands,
     mailbox,
-    dataFolders: [dataFolder, ...home],
+    dataFolders: [dataFolder, ...home, ...(dice ? [dice.folder] : [])],
     held,
     say: (text) => context.emit({ type: 'notice', text: `${label}: ${text}` }),
     async explain(failure) {

@@ -76,6 +76,8 @@ export async function prepareSide(side: PlannedSide): Promise<PreparedSide> {
   await using _usualPorts = survey.needsUsualPorts ? await databases.openUsualPorts() : undefined;
   const doubt = runbook.disposable ? undefined : options.inPlace ? 'your own folder' : survey.outside[0];
   if (doubt && runbook.confined && !options.inPlace) await refuseHiddenMigration(environment, doubt);
+  const isApart = survey.outside.length === 0 && (survey.staysInside || side.place.copied.length === 0);
+  if (isApart) await environment.parts.dice?.seedStart();
   const hasDatabases = Boolean(runbook.databases?.length);
   const createDatabases = () => {
     if (hasDatabases) side.say('starting the databases');

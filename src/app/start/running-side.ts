@@ -104,7 +104,7 @@ export class RunningSide implements AsyncDisposable {
 
   async serve(): Promise<Omit<ServedApp, typeof Symbol.asyncDispose>> {
     const { commands, environment, place, held, mailbox } = this.#side;
-    const { runbook, ports, coverage, lineCoverage } = environment.parts;
+    const { runbook, ports, coverage, lineCoverage, dice } = environment.parts;
     const common = {
       folder: place.folder,
       lacks: this.#prepared.lacks,
@@ -132,6 +132,7 @@ export class RunningSide implements AsyncDisposable {
     const route = { proxy: held.use(await openBrowserProxy(ports)).proxy, publicPorts: this.#publicPorts };
     const servers: ServerControl = {
       sharedPort,
+      dice,
       ports: () => ports.entries(),
       data: () => this.#data(),
       seal: async () => ports.seal(await commands.pids(), { barsClients: true }),

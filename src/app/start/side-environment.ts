@@ -5,6 +5,7 @@ import type { LineCoverage } from '../coverage/line-coverage.ts';
 import type { NodeCoverage } from '../coverage/node-coverage.ts';
 import type { SortedShell } from '../data/shell-variables.ts';
 import type { Databases } from '../databases/databases.ts';
+import type { SideDice } from '../dice/side-dice.ts';
 import type { PortMap } from '../network/port-map.ts';
 import { SAME_DICE_VARIABLE } from '../network/protocol.ts';
 import type { StartCommand } from './commands.ts';
@@ -23,6 +24,7 @@ export interface EnvironmentSources {
   ports: PortMap;
   coverage?: NodeCoverage;
   lineCoverage?: LineCoverage;
+  dice?: SideDice;
 }
 
 /** Gives each command of one side its folder and its variables. */
@@ -71,11 +73,12 @@ export class SideEnvironment {
   }
 
   command(stage: StartCommand['stage'], text: string, owner = this.app): StartCommand {
-    const { ports, coverage, lineCoverage } = this.parts;
+    const { ports, coverage, lineCoverage, dice } = this.parts;
     const isPublic = stage === 'build' || (stage === 'serve' && owner.isWatched && !owner.worker);
     let env = this.variables(stage, owner, isPublic);
     if (stage !== 'install') env = ports.watching(env);
     if (stage === 'migrate' || stage === 'seed') env = { ...env, [SAME_DICE_VARIABLE]: text };
+    if (dice && (stage === 'build' || stage === 'serve')) env = dice.loading(env);
     if (coverage && (stage === 'build' || stage === 'serve')) env = coverage.counting(env, stage);
     if (lineCoverage && stage === 'serve') env = lineCoverage.counting(env);
     const prefix = stage === 'serve' && owner.name ? `[${owner.name}] ` : undefined;
