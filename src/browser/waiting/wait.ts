@@ -57,6 +57,7 @@ const PAUSES = {
   typing: { horizonMs: 1500, patienceMs: 3000, beforeInput: true },
   input: { horizonMs: 100, patienceMs: 1500, beforeInput: true },
   picture: { horizonMs: 600, patienceMs: 5000 },
+  slide: { horizonMs: 1000, patienceMs: 2000 },
   restless: { horizonMs: 600, patienceMs: 1500, beforeInput: true },
 } satisfies Record<string, WaitPolicy>;
 

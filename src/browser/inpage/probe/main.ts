@@ -1,10 +1,10 @@
 // Runs in every document before the page's own scripts, and keeps count of the work that they leave pending.
-import { PROBE_ANSWER, PROBE_QUESTION, type ProbeReport } from '../protocol.ts';
+import { PROBE_ANSWER, PROBE_ORDER, PROBE_QUESTION, type ProbeReport } from '../protocol.ts';
 import { trackChannels } from './channels.ts';
 import { begin, moments, openWork } from './ledger.ts';
 import { after, afterSet, apply, listen, now, page } from './natives.ts';
 import { trackTasks } from './tasks.ts';
-import { pendingTimers, trackTimers } from './timers.ts';
+import { obeyTimerOrder, pendingTimers, trackTimers } from './timers.ts';
 
 const { stringify } = JSON;
 const LONGEST_REASON = 4000;
@@ -47,6 +47,7 @@ function noteRoundHandler(): void {
 
 function listenToWindow(): void {
   listen(page, PROBE_QUESTION, answer);
+  listen(page, PROBE_ORDER, obeyTimerOrder);
   listen(page, 'pointerdown', noteInput);
   listen(page, 'keydown', noteInput);
   listen(page, 'change', noteInput);

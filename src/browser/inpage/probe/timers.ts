@@ -1,29 +1,39 @@
-import type { TimerReport } from '../protocol.ts';
-import { moments } from './ledger.ts';
+import type { TimerOrder, TimerReport } from '../protocol.ts';
+import { begin, moments } from './ledger.ts';
 import { after, apply, type Loose, matches, now, page, sourceOf, table, wrap } from './natives.ts';
 
-type TimerSeries = Pick<TimerReport, 'ticks' | 'lastTickAt' | 'startedAt'>;
+type TimerSeries = Pick<TimerReport, 'seriesId' | 'ticks' | 'lastTickAt' | 'startedAt'>;
 
-interface Timer extends Pick<TimerReport, 'kind' | 'dueAt' | 'delay' | 'ofTools'> {
+interface Timer extends Pick<TimerReport, 'kind' | 'dueAt' | 'delay' | 'repeats' | 'ofTools'> {
   series: TimerSeries;
   /** Looks like a hot-reload client's keep-alive. */
   pings: boolean;
+  /** Runs its code out of turn. */
+  run?(): void;
+  /** It came due while it was held, and the browser will not call it again. */
+  isOverdue?: boolean;
 }
 
 const { max } = Math;
+const { slice } = Array.prototype;
 const FRAME_MS = 16;
 const LONGEST_PAUSE_IN_SERIES_MS = 2000;
 /** A shorter timeout defers work; it does not time a message on screen. */
 const NOTICEABLE_MS = 100;
+/** A framework sets a timeout again only once it has drawn what the last one did. */
+const SET_AGAIN_MS = 150;
 const MOST_SERIES = 5000;
 /** A stack whose first served script is Next's development tools. */
 const CALLED_BY_TOOLS = /^(?:(?!:\/\/).)*:\/\/\S*\/_next\/\S*next-devtools/s;
 const NativeError = Error;
-const { queueMicrotask } = page;
+const { queueMicrotask, setTimeout: nativeTimeout } = page;
 
 const timers = table<Timer>();
 let seriesByCode = table<TimerSeries>();
 let seriesCount = 0;
+/** The series whose code is running. */
+let running: TimerSeries | undefined;
+let held = table<boolean>();
 
 /** The same code set again, with the same delay, soon after it ran, is one repeating timer. */
 function seriesFor(key: string): TimerSeries {
@@ -33,7 +43,7 @@ function seriesFor(key: string): TimerSeries {
     if (continues) return known;
   }
   if (++seriesCount % MOST_SERIES === 0) seriesByCode = table();
-  const fresh = { ticks: 0, lastTickAt: -1, startedAt: now() };
+  const fresh = { seriesId: seriesCount, ticks: 0, lastTickAt: -1, startedAt: now() };
   seriesByCode[key] = fresh;
   return fresh;
 }
@@ -56,7 +66,11 @@ function trackScheduler(name: string, kind: Timer['kind'], idSpace: string): voi
     const code = typeof callback === 'function' ? sourceOf(callback) : '';
     const pings = kind === 'interval' && matches(/["']ping\\?["']/, code);
     const ofTools = delay >= NOTICEABLE_MS && isCalledByTools();
-    const timer = { kind, delay, dueAt: now() + delay, series: seriesFor(`${name}${delay}${code}`), pings, ofTools };
+    const series = seriesFor(`${name}${delay}${code}`);
+    const follows = running ? running === series : series.ticks > 0 && now() - series.lastTickAt < SET_AGAIN_MS;
+    // An idle callback is handed a deadline, which only the browser can make.
+    const repeats = code !== '' && name !== 'requestIdleCallback' && (kind === 'interval' || follows);
+    const timer: Timer = { kind, delay, dueAt: now() + delay, series, repeats, pings, ofTools };
     let key = '';
     const tick = () => {
       moments.pulse++;
@@ -70,12 +84,27 @@ function trackScheduler(name: string, kind: Timer['kind'], idSpace: string): voi
       return isExpiry;
     };
     if (code) {
-      args[0] = function (this: unknown, ...given: Loose[]) {
+      const run = (owner: unknown, given: Loose[]) => {
         const isExpiry = tick();
-        const result = apply(callback, this, given);
+        running = series;
+        try {
+          apply(callback, owner, given);
+        } finally {
+          running = undefined;
+        }
         // Queued last, so that it follows the observers of what the callback changed.
         if (isExpiry) apply(queueMicrotask, page, [noteExpiryDone]);
-        return result;
+      };
+      let hasRunEarly = false;
+      timer.run = () => {
+        if (timers[key] !== timer) return;
+        hasRunEarly = kind !== 'interval';
+        run(page, kind === 'frame' ? [now()] : apply(slice, args, [2]));
+      };
+      args[0] = function (this: unknown, ...given: Loose[]) {
+        if (hasRunEarly) return;
+        if (held[series.seriesId]) timer.isOverdue = kind !== 'interval';
+        else run(this, given);
       };
     }
     const id = apply(native, self, args);
@@ -104,11 +133,33 @@ export function trackTimers(): void {
   trackCancel('cancelIdleCallback', 'i');
 }
 
+function runSoon(timer: Timer): void {
+  const end = begin('a timer');
+  timer.isOverdue = false;
+  const run = () => {
+    end();
+    timer.run?.();
+  };
+  apply(nativeTimeout, page, [run]);
+}
+
+/** Holds repeating timers for a picture, runs a round of one, or lets them go on. */
+export function obeyTimerOrder({ detail: order }: CustomEvent<TimerOrder>): void {
+  held = table();
+  for (let index = 0; index < order.held.length; index++) held[order.held[index] as number] = true;
+  for (const key in timers) {
+    const timer = timers[key] as Timer;
+    const { seriesId } = timer.series;
+    if (seriesId === order.run || (timer.isOverdue && !held[seriesId])) runSoon(timer);
+  }
+}
+
 export function pendingTimers(): TimerReport[] {
   const list: TimerReport[] = [];
   for (const key in timers) {
-    const { kind, dueAt, delay, series, pings, ofTools } = timers[key] as Timer;
-    if (!(pings && moments.hotReload)) list[list.length] = { kind, dueAt, delay, ofTools, ...series };
+    const { kind, dueAt, delay, series, repeats, pings, ofTools } = timers[key] as Timer;
+    if (held[series.seriesId] || (pings && moments.hotReload)) continue;
+    list[list.length] = { kind, dueAt, delay, repeats, ofTools, ...series };
   }
   return list;
 }
