@@ -1,5 +1,6 @@
 import type { ChangedValue, Exchanges } from '../core/comparison.ts';
 import { withoutRandomIds } from '../core/random-ids.ts';
+import { isNoise, isSpelledOut } from './noise.ts';
 import type { ScreenshotPair } from './screens.ts';
 
 const MOST_OF_AN_ANSWER = 10;
@@ -63,17 +64,24 @@ function differences(one?: Exchanges, other?: Exchanges): ChangedValue[] {
 }
 
 /** What the pages sent and got on one side only, less what also differs between two captures of a side. */
-export function compareExchanges({ base, head, repeats }: ScreenshotPair, step: number): ChangedValue[] {
+export function compareExchanges({ base, head, repeats, explanations }: ScreenshotPair, step: number): ChangedValue[] {
   const placeOf = ({ where = '' }: ChangedValue) => where.replace(/\[\d+\]/g, '[]');
-  const noise = new Set(
-    repeats.flatMap(([first, second]) => differences(first.survey.exchanges, second.survey.exchanges)).map(placeOf),
-  );
+  const noise = repeats.flatMap(([first, second]) => differences(first.survey.exchanges, second.survey.exchanges));
+  const places = new Set(noise.map(placeOf));
+  const varies = (one: ChangedValue) => {
+    // A sentence may hold a real change beside its time or id. In a shuffled list, only its place says anything.
+    const isSentence = /^".* .*"$/.test(one.before ?? '') && !one.where?.includes('[');
+    const own = noise.filter(({ where }) => where === one.where);
+    return (
+      isNoise(one, own, explanations) || (!isSentence && places.has(placeOf(one)) && !isSpelledOut(one, explanations))
+    );
+  };
   const counts = new Map<string, number>();
   const hasRoom = ({ where = '' }: ChangedValue) => {
     const [request = ''] = where.split(' at ');
     return (counts.set(request, (counts.get(request) ?? 0) + 1).get(request) as number) <= MOST_OF_AN_ANSWER;
   };
   return differences(base.survey.exchanges, head.survey.exchanges)
-    .filter((one) => !noise.has(placeOf(one)) && hasRoom(one))
+    .filter((one) => !varies(one) && hasRoom(one))
     .map((one) => ({ ...one, step }));
 }

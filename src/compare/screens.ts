@@ -5,11 +5,14 @@ import {
   type ChangedValue,
   type Comparison,
   intersects,
+  levelledFile,
   type PageSnapshot,
   type Rect,
   type ScreenComparison,
 } from '../core/comparison.ts';
-import { changedLines, isNoise } from './lines.ts';
+import { exists } from '../host/files.ts';
+import { changedLines } from './lines.ts';
+import { type Explanations, isNoise } from './noise.ts';
 import { differingRegions, digestOfRegions, loadPicture, sameBytes } from './pixels.ts';
 
 export interface Screenshot {
@@ -24,6 +27,7 @@ export interface ScreenshotPair {
   base: Screenshot;
   head: Screenshot;
   repeats: [first: Screenshot, second: Screenshot][];
+  explanations?: Explanations;
 }
 
 const MOST_REGIONS = 30;
@@ -53,12 +57,13 @@ const READINGS: [kind: ChangedValue['kind'], read: (survey: PageSnapshot) => str
   ['control', ({ controls }) => controls],
 ];
 
-export function compareReadings({ base, head, repeats }: ScreenshotPair, step: number): Omit<Comparison, 'screens'> {
+export function compareReadings(shots: ScreenshotPair, step: number): Omit<Comparison, 'screens'> {
+  const { base, head, repeats, explanations } = shots;
   const result: Omit<Comparison, 'screens'> = { moved: [], unstable: [] };
   for (const [kind, read] of READINGS) {
     const noise = repeats.flatMap(([first, second]) => changedLines(read(first.survey), read(second.survey)));
     for (const change of changedLines(read(base.survey), read(head.survey))) {
-      result[isNoise(change, noise) ? 'unstable' : 'moved'].push({ kind, step, ...change });
+      result[isNoise(change, noise, explanations) ? 'unstable' : 'moved'].push({ kind, step, ...change });
     }
   }
   return result;
@@ -98,16 +103,58 @@ async function unstableBoxes({ base, head, repeats }: ScreenshotPair): Promise<R
   return boxes;
 }
 
+const maskedBoxes = ({ base, head }: ScreenshotPair): Rect[] =>
+  [...base.survey.masks, ...head.survey.masks].map((box) => widened(box, 1));
+
+/** What differs outside the masks, and what is left of that outside the unstable boxes. */
+async function differences(shots: ScreenshotPair) {
+  const pictures = await Promise.all([loadPicture(shots.base.path), loadPicture(shots.head.path)]);
+  const masks = maskedBoxes(shots);
+  const differing = differingRegions(...pictures, masks);
+  const ignored = [...masks, ...(differing.length ? await unstableBoxes(shots) : [])];
+  const changed = ignored.length > masks.length ? differingRegions(...pictures, ignored) : differing;
+  return { differing, changed, digest: changed.length ? digestOfRegions(pictures, changed, ignored) : undefined };
+}
+
+/**
+ * The same screens with the base's words on all of them, if the head was captured again. Words that vary then move
+ * nothing beside them, and no box has to be left out for their sake.
+ */
+async function withLevelledWords(shots: ScreenshotPair): Promise<ScreenshotPair | undefined> {
+  const { base, head, repeats } = shots;
+  const levelled = async (shot: Screenshot): Promise<Screenshot> =>
+    (await exists(levelledFile(shot.path))) ? { ...base, path: levelledFile(shot.path) } : shot;
+  const repeatsOf = (side: Screenshot) =>
+    Promise.all(repeats.flatMap(([first, second]) => (first === side ? levelled(second) : [])));
+  const [bases, [first, ...heads]] = [await repeatsOf(base), await repeatsOf(head)];
+  if (!first) return undefined;
+  const pairs = (side: Screenshot, others: Screenshot[]) =>
+    others.map((other): [Screenshot, Screenshot] => [side, other]);
+  return { base, head: first, repeats: [...pairs(base, bases), ...pairs(first, heads)] };
+}
+
+/** The regions that changed, and those that differ at all. */
+async function changedRegions(shots: ScreenshotPair, step: number): ReturnType<typeof differences> {
+  const plain = await differences(shots);
+  const levelled = plain.differing.length > 0 && (await withLevelledWords(shots));
+  if (!levelled) return plain;
+  const readings = compareReadings(shots, step);
+  const [moved, unstable] = [readings.moved, readings.unstable].map((some) => some.some(({ kind }) => kind === 'text'));
+  const wasLevelled = levelled.head.file === shots.base.file;
+  if (!unstable && (moved || !wasLevelled)) return plain;
+  const rest = await differences(levelled);
+  if (!moved) return { ...rest, differing: plain.differing };
+  // Levelling takes out the words that really changed, too.
+  const more = rest.changed.filter((region) => !plain.changed.some((other) => intersects(other, region)));
+  return { ...plain, changed: [...plain.changed, ...more], digest: plain.digest ?? rest.digest };
+}
+
 export async function comparePixels(shots: ScreenshotPair, step: number): Promise<ScreenComparison> {
   const { base, head } = shots;
   const files = { step, base: base.file, head: head.file };
   if (await sameBytes(base.path, head.path)) return { ...files, identical: true, regions: [] };
 
-  const pictures = await Promise.all([loadPicture(base.path), loadPicture(head.path)]);
-  const masks = [...base.survey.masks, ...head.survey.masks].map((box) => widened(box, 1));
-  const differing = differingRegions(...pictures, masks);
-  const ignored = [...masks, ...(differing.length ? await unstableBoxes(shots) : [])];
-  const changed = ignored.length > masks.length ? differingRegions(...pictures, ignored) : differing;
+  const { differing, changed, digest } = await changedRegions(shots, step);
   const unstable = differing.filter((region) => !changed.some((other) => intersects(other, region)));
 
   const describe = (isUnstable: boolean) => (region: Rect) => {
@@ -122,6 +169,6 @@ export async function comparePixels(shots: ScreenshotPair, step: number): Promis
       ...changed.slice(0, MOST_REGIONS).map(describe(false)),
       ...unstable.slice(0, MOST_REGIONS).map(describe(true)),
     ],
-    digest: changed.length ? digestOfRegions(pictures, changed, ignored) : undefined,
+    digest,
   };
 }

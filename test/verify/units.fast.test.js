@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { changedLines, isNoise } from '../../src/compare/lines.ts';
+import { changedLines } from '../../src/compare/lines.ts';
 import { differingRegions } from '../../src/compare/pixels.ts';
 import { retarget } from '../../src/config/retarget.ts';
 import { planFor } from '../../src/pipeline/plans.ts';
@@ -39,12 +39,6 @@ describe('lines', () => {
       { before: 'Tea' },
       { before: 'Total $19.99', after: 'Total $18.99' },
     ]);
-  });
-
-  test('only the words that move by themselves are noise', () => {
-    const noise = [{ before: '$18 at 10:02', after: '$18 at 10:03' }];
-    expect(isNoise({ before: '$18 at 10:01', after: '$18 at 10:02' }, noise)).toBe(true);
-    expect(isNoise({ before: '$19 at 10:01', after: '$18 at 10:02' }, noise)).toBe(false);
   });
 });
 

@@ -17,6 +17,10 @@ export class SideData {
 
   constructor(readonly isDisposable: boolean) {}
 
+  get isOwn(): boolean {
+    return this.#isOwn;
+  }
+
   /** Whether steps that nobody asked for may write. */
   get mayWrite(): boolean {
     return this.isDisposable || this.#isOwn;

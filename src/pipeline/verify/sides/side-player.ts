@@ -1,7 +1,9 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import type { Leveller } from '../../../browser/still/levelling.ts';
 import { isMissingPage } from '../../../compare/captures.ts';
 import { CoverageLedger } from '../../../compare/coverage/ledger.ts';
+import type { Explanations } from '../../../compare/noise.ts';
 import { retarget } from '../../../config/retarget.ts';
 import { couldWrite, type Side } from '../../../core/capture.ts';
 import type { ServedApp, StartFailure } from '../../../core/change.ts';
@@ -16,7 +18,7 @@ import { hashJson } from '../../../host/hash.ts';
 import { packagePath } from '../../../host/installation.ts';
 import { CaptureCache, type CapturesByCell } from '../../../store/capture-cache.ts';
 import { loginsAt } from '../../logins.ts';
-import { flowsIn } from '../../plans.ts';
+import { flowsIn, planFor } from '../../plans.ts';
 import type { Runner } from '../../runner.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
 import { fatalErrorsIn } from '../findings/server-errors.ts';
@@ -43,10 +45,16 @@ export interface SidePlayOptions {
   scouting?: boolean;
   /** It only shows what differs from one time to the next. */
   recheck?: boolean;
+  leveller?: Leveller;
+  /** The plan whose dice the servers throw, if that is not the one that is played. */
+  diceOf?: Plan;
   improviser?: Improviser;
 }
 
 const MOST_REPLAYS = 2;
+
+const nameOfPass = ({ chains }: Plan): string =>
+  hashJson(chains.map(({ cells }) => cells.map(({ key, flow }) => [key, flow.label])));
 
 const timedOutOpening = ([, { steps, findings }]: CapturesByCell[number]): boolean =>
   findings.some(
@@ -71,10 +79,12 @@ export class SidePlayer {
   readonly data: SideData;
   readonly #runner: Runner;
   readonly #sides: Sides;
-  readonly #cache?: CaptureCache;
+  #cache?: CaptureCache;
   readonly #clock: number;
   readonly #ffmpeg?: string;
   readonly #written = new Set<Side>();
+  /** The passes in which a server has thrown dice. */
+  readonly #diced = new Set<string>();
   /** What scouting signs in to lasts from one try to the next. */
   readonly #scoutLogins: Partial<Record<Side, LoginStore>> = {};
 
@@ -109,6 +119,14 @@ export class SidePlayer {
     await this.#sides.rebuild(side);
   }
 
+  dropCache(): void {
+    this.#cache = undefined;
+  }
+
+  explanations(): Promise<Explanations | undefined> | undefined {
+    return this.#sides.explanations?.();
+  }
+
   async #app(side: Side): Promise<ServedApp> {
     const deployment = await this.#sides.start(side);
     if ('failure' in deployment) throw new SideDown(side, deployment.failure);
@@ -141,10 +159,12 @@ export class SidePlayer {
   /** `folder` keeps the files of a side's passes apart. */
   async play(side: Side, plan: Plan, folder: string = side, options: SidePlayOptions = {}): Promise<CapturesByCell> {
     if (!options.scouting) await this.refresh(side);
+    const pass = options.scouting ? 'scouting' : nameOfPass(options.diceOf ?? plan);
     for (let replays = 0; ; replays++) {
-      const app = await this.#app(side);
+      const app = await this.#withDice(side, pass, options);
       const { mayWrite } = this.data;
       const captures = await this.#playOnce(side, app, plan, folder, options);
+      if (await app.servers?.dice?.wereThrown(pass)) this.#diced.add(pass);
       await this.data.note(side, app, captures);
       // A write that was kept from leaving the side has failed through no fault of the app.
       const wasKeptIn = options.restrained && mayWrite && !this.data.mayWrite;
@@ -156,6 +176,23 @@ export class SidePlayer {
       logDecision(`${folder}: playing again, as ${wasKeptIn ? 'a write was held back' : 'a server was not ready'}`);
       await this.refresh(side);
     }
+  }
+
+  /** Plays some cells of a plan again. A request gets the same dice only after the same requests. */
+  replay(side: Side, plan: Plan, keys: ReadonlySet<string>, folder: string, options: SidePlayOptions) {
+    const part = this.#diced.has(nameOfPass(plan)) ? { ...plan, workers: 1 } : planFor(plan, keys);
+    return this.play(side, part, folder, { ...options, recheck: true, diceOf: plan });
+  }
+
+  /** The same numbers would make the same ids, so only fresh data gets them a second time. */
+  async #withDice(side: Side, pass: string, { scouting }: SidePlayOptions): Promise<ServedApp> {
+    let app = await this.#app(side);
+    if (!scouting && (await app.servers?.dice?.wereThrown(pass))) {
+      await this.#sides.reset(side);
+      app = await this.#app(side);
+    }
+    await app.servers?.dice?.seedPass(this.data.isOwn ? pass : undefined);
+    return app;
   }
 
   async #playOnce(
@@ -185,7 +222,9 @@ export class SidePlayer {
       readMail: app.readMail,
       logins,
       improviser,
-      camera: scouting ? undefined : { clock: this.#clock, seedsCrypto: this.#sides.areApart },
+      camera: scouting
+        ? undefined
+        : { clock: this.#clock, seedsCrypto: this.#sides.areApart, leveller: options.leveller },
       touched: scouting && !tracker ? undefined : this.touched,
       ffmpeg: folder === side ? this.#ffmpeg : undefined,
       restraint: restrained ? { writablePorts, exempt: this.exempt } : undefined,

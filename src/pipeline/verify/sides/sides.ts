@@ -1,8 +1,11 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { readProvenance } from '../../../app/provenance.ts';
+import { type Explanations, explanationsOf } from '../../../compare/noise.ts';
 import type { Side } from '../../../core/capture.ts';
 import type { Deployment, ServedApp, TargetRecord } from '../../../core/change.ts';
 import type { Finding } from '../../../core/finding.ts';
+import { swallow } from '../../../host/debug-log.ts';
 import { Deployments, type DeploymentsInput } from '../../runbook/deployments.ts';
 import type { Runner } from '../../runner.ts';
 
@@ -17,6 +20,8 @@ export interface Sides extends AsyncDisposable {
   areDisposable: boolean;
   /** Stands for all that decides how the base behaves; absent where that cannot be known. */
   baseInputs?: string[];
+  /** What the change's diff and commits say of its differences; absent where Looksee has not built the sides. */
+  explanations?(): Promise<Explanations | undefined>;
   /** What it took to find a run-book. */
   findings?: Finding[];
   start(side: Side): Promise<Deployment>;
@@ -59,7 +64,13 @@ export async function builtSides(runner: Runner, input: Omit<DeploymentsInput, '
   Object.assign(run, { targets, tree: change.head.tree });
   const deployments = await Deployments.open(services, { project, ...input });
   for (const target of targets) target.runbook = deployments.runbook(target.side);
+  let headFolder = '';
+  let explanations: Promise<Explanations | undefined> | undefined;
   return {
+    explanations() {
+      explanations ??= readProvenance(services, change, headFolder).then(explanationsOf, swallow);
+      return explanations;
+    },
     hasBase: change.base !== undefined,
     areApart: deployments.areApart,
     mayOverlap: deployments.areApart && !deployments.takeTurns,
@@ -69,6 +80,7 @@ export async function builtSides(runner: Runner, input: Omit<DeploymentsInput, '
     findings: deployments.findings,
     async start(side) {
       const deployment = await deployments.start(side);
+      if (side === 'head' && 'app' in deployment) headFolder = deployment.app.folder;
       const buildLog = `${side}-build.log`;
       await fs.writeFile(path.join(scratch, buildLog), deployment.buildLog);
       const outcome = 'app' in deployment ? { url: deployment.app.url } : { failure: deployment.failure };

@@ -1,0 +1,145 @@
+import { type CapturePair, compareCaptures } from '../../../compare/captures.ts';
+import { type Explanations, UNEXPLAINED, unexplainedWords } from '../../../compare/noise.ts';
+import { couldWrite, type Side } from '../../../core/capture.ts';
+import { type ChangedValue, identityOf } from '../../../core/comparison.ts';
+import type { Plan } from '../../../core/plan.ts';
+import { type Cell, finalAttempts } from '../../../core/run.ts';
+import { plural } from '../../../core/text.ts';
+import { logDecision } from '../../../host/debug-log.ts';
+import type { Runner } from '../../runner.ts';
+import { towardBase } from './base-words.ts';
+import type { SidePlayer, SidePlayOptions } from './side-player.ts';
+import { linksFollowed } from './token-links.ts';
+
+const LOOKS_LIKE_TIME = /\d:\d\d|\bago\b|\d{4}-\d\d-\d\d|\d\/\d\d?\/\d\d/;
+/** With these, a coin that cannot be seeded passes for a change once in 128 runs. */
+const FURTHER_ROUNDS = 2;
+/** A coin does not fall the same way on this many pages. */
+const TOO_OFTEN_FOR_CHANCE = 3;
+
+type Doubt = (moved: ChangedValue, cell: Cell) => boolean;
+
+const isOnScreen = ({ step }: ChangedValue): boolean => step !== undefined;
+
+function capturePair(cell: Cell): CapturePair | undefined {
+  const [[base], [head]] = [finalAttempts(cell, 'base'), finalAttempts(cell, 'head')];
+  // A capture that went another way would make every difference look like noise.
+  const again = (side: Side) =>
+    cell.captures.filter((one) => one.recheck && one.side === side && one.outcome === 'passed');
+  return base?.screens && head?.screens
+    ? { base, head, again: { base: again('base'), head: again('head') } }
+    : undefined;
+}
+
+/** Compares cells, and captures their sides again for as long as that could show a difference to be noise. */
+class Rechecker {
+  #known: Explanations = UNEXPLAINED;
+  readonly #passes: Record<Side, number> = { head: 0, base: 0 };
+
+  constructor(
+    private readonly runner: Runner,
+    private readonly player: SidePlayer,
+    private readonly plans: Record<Side, Plan>,
+    private readonly cells: Cell[],
+    private readonly options: SidePlayOptions | undefined,
+    private readonly movedIn: (cell: Cell) => ChangedValue[],
+  ) {}
+
+  async #compare(cells: Cell[]): Promise<void> {
+    for (const cell of cells) {
+      const pair = capturePair(cell);
+      const twins = [...linksFollowed(this.plans, cell.key), ...this.#known.twins];
+      const explanations = { ...this.#known, twins };
+      if (pair) cell.comparison = await compareCaptures(this.runner.scratch, { ...pair, explanations });
+    }
+  }
+
+  #doubtful(isDoubtful: Doubt): Cell[] {
+    return this.cells.filter((cell) => {
+      const { base, head } = capturePair(cell) ?? {};
+      const isSound = base?.outcome === 'passed' && head?.outcome === 'passed';
+      return isSound && this.movedIn(cell).some((moved) => isOnScreen(moved) && isDoubtful(moved, cell));
+    });
+  }
+
+  async #recheck(side: Side, isDoubtful: Doubt): Promise<void> {
+    const { runner, player } = this;
+    const doubtful = this.#doubtful(isDoubtful);
+    if (doubtful.length === 0) return;
+    logDecision(`${side}: capturing ${plural(doubtful.length, 'cell')} again, to tell a change from noise`);
+    const keys = new Set(doubtful.map(({ key }) => key));
+    const folder = `${side}-again${this.#passes[side]++ || ''}`;
+    const options = { ...this.options, leveller: towardBase(runner, doubtful) };
+    const captures = await player.replay(side, this.plans[side], keys, folder, options);
+    runner.record(
+      captures.filter(([key]) => keys.has(key)).map(([key, capture]) => [key, { ...capture, recheck: true }]),
+    );
+    await this.#compare(doubtful);
+  }
+
+  #unexplained(moved: ChangedValue) {
+    return moved.kind === 'pixels' || moved.kind === 'style' ? [] : unexplainedWords(moved, this.#known);
+  }
+
+  /** A time, an id or a folder that is made once for each build or start is the same at each load. */
+  readonly #mayBeOfTheStart: Doubt = (moved) =>
+    this.#unexplained(moved).some(({ before, after }) => before.length === 1 && after.length === 1);
+
+  readonly #mayBeATime: Doubt = (moved, cell) =>
+    [moved.before, moved.after].every((one) => LOOKS_LIKE_TIME.test(one ?? '')) && this.#mayBeOfTheStart(moved, cell);
+
+  readonly #isRestless: Doubt = ({ kind }, cell) => {
+    const isOnlyPixels = this.movedIn(cell).every((one) => one.kind === 'pixels');
+    return kind === 'pixels' && isOnlyPixels && Boolean(cell.comparison?.unstable.length);
+  };
+
+  readonly #mayBeChance: Doubt = (moved, cell) => {
+    const writes = finalAttempts(cell).some(({ requests }) => requests.some(couldWrite));
+    // Somebody's data is not written to over and over.
+    if (writes && !this.player.data.mayWrite) return false;
+    const isIn = (other: Cell) => this.movedIn(other).some((one) => identityOf(one) === identityOf(moved));
+    const isOpen = this.#unexplained(moved).length > 0 && moved.before !== undefined && moved.after !== undefined;
+    return this.#isRestless(moved, cell) || (isOpen && this.cells.filter(isIn).length < TOO_OFTEN_FOR_CHANCE);
+  };
+
+  /**
+   * 1. The head is captured again, which settles what differs at each load.
+   * 2. So is the base, from a new build and start if a word may come from those.
+   * 3. The base may have been built twice in one minute, and the head in the minute before: the head is built again.
+   * 4. What has few values to choose from can be the same twice, and gets further rounds.
+   */
+  async run(): Promise<void> {
+    const { player } = this;
+    const isAny = (doubt: Doubt) => this.#doubtful(doubt).length > 0;
+    await this.#compare(this.cells);
+    if (!isAny(() => true)) return;
+    this.#known = (await player.explanations()) ?? UNEXPLAINED;
+    await this.#recheck('head', () => true);
+
+    const isInDoubt: Doubt = (moved, cell) => this.#mayBeOfTheStart(moved, cell) || this.#mayBeChance(moved, cell);
+    if (isAny(this.#mayBeOfTheStart)) await player.rebuild('base');
+    // A cached base is worth building only where it could explain the difference.
+    await this.#recheck('base', player.baseIsCached ? isInDoubt : () => true);
+
+    if (isAny(this.#mayBeATime)) await player.rebuild('head');
+    for (let round = 0; round < FURTHER_ROUNDS; round++) {
+      await this.#recheck(
+        'head',
+        (moved, cell) => this.#mayBeChance(moved, cell) || (!round && this.#mayBeATime(moved, cell)),
+      );
+      await this.#recheck('base', this.#mayBeChance);
+    }
+  }
+}
+
+/** Compares each cell's sides. Where the screens differ, it captures a side again to tell a change from noise. */
+export function compareSides(
+  runner: Runner,
+  player: SidePlayer,
+  plans: Record<Side, Plan>,
+  cells: Cell[],
+  options?: SidePlayOptions,
+  movedIn = (cell: Cell): ChangedValue[] => cell.comparison?.moved ?? [],
+): Promise<void> {
+  return new Rechecker(runner, player, plans, cells, options, movedIn).run();
+}
