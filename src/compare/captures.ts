@@ -1,15 +1,17 @@
-import type { BrowserProblem, Capture } from '../core/capture.ts';
+import type { BrowserProblem, Capture, Side } from '../core/capture.ts';
 import { type ChangedValue, type Comparison, identityOf, type ScreenComparison } from '../core/comparison.ts';
 import { compareExchanges } from './exchanges.ts';
 import { changedLines } from './lines.ts';
+import type { Explanations } from './noise.ts';
 import { comparePixels, compareReadings, type ScreenshotPair, shotAt } from './screens.ts';
 import { compareStyles } from './styles.ts';
 
 export interface CapturePair {
   base: Capture;
   head: Capture;
-  baseAgain?: Capture;
-  headAgain?: Capture;
+  /** Later captures of each side. */
+  again?: Record<Side, Capture[]>;
+  explanations?: Explanations;
 }
 
 /** The problems of `one` that none of the `others` has. */
@@ -60,18 +62,16 @@ export async function compareCaptures(folder: string, pair: CapturePair): Promis
   for (const moment of momentsOf(pair)) {
     const { step, state } = moment;
     const placed = <One>(one: One): One => ({ ...one, ...moment });
-    const captures = [pair.base, pair.head, pair.baseAgain, pair.headAgain];
-    const [base, head, baseAgain, headAgain] = await Promise.all(
-      captures.map((one) => shotAt(folder, one, step, state)),
-    );
+    const shotsOf = (captures: Capture[] = []) => Promise.all(captures.map((one) => shotAt(folder, one, step, state)));
+    const [base, head] = await shotsOf([pair.base, pair.head]);
     if (!base || !head) {
       // A state that one side lacks follows from a difference in the page, which is told where it is.
       if (!state) comparison.screens.push({ step, base: base?.file, head: head?.file, identical: false, regions: [] });
       continue;
     }
-    const shots: ScreenshotPair = { base, head, repeats: [] };
-    if (baseAgain) shots.repeats.push([base, baseAgain]);
-    if (headAgain) shots.repeats.push([head, headAgain]);
+    const shots: ScreenshotPair = { base, head, repeats: [], explanations: pair.explanations };
+    for (const side of ['base', 'head'] as const)
+      for (const again of await shotsOf(pair.again?.[side])) if (again) shots.repeats.push([shots[side], again]);
     const [screen, readings] = [await comparePixels(shots, step), compareReadings(shots, step)];
     comparison.screens.push(placed(screen));
     comparison.moved.push(

@@ -90,6 +90,12 @@ export interface ServerControl {
   /** Each port at which pages may reach the app, with the real one behind it. */
   ports(): Promise<[publicPort: number, real: number][]>;
   data(): Promise<DataOwnership>;
+  dice?: {
+    /** Has the servers throw what any side does under this name; without one, real dice. */
+    seedPass(name: string | undefined): Promise<void>;
+    /** Whether they have thrown under it since their data was fresh. */
+    wereThrown(name: string): Promise<boolean>;
+  };
   /** Keeps its processes from everything that is not the side's own, until the result is disposed of. */
   seal(): Promise<AsyncDisposable>;
   /** Waits a while for these to be answered better, and says whether any is. */
@@ -118,4 +124,13 @@ export interface TargetRecord {
   buildLog?: string;
   /** Set when its captures come from an earlier run with the same inputs. */
   cached?: boolean;
+}
+
+/** Where the words that differ between two sides may come from. */
+export interface Provenance {
+  /** The lines that the change removes and adds. */
+  removed: string;
+  added: string;
+  /** The base's commit and the head's, each with what an app may show of it, in the same order. */
+  commits?: { hash: string; facts: string[] }[];
 }

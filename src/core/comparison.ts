@@ -33,6 +33,17 @@ export interface PageSnapshot {
   exchanges?: Exchanges;
 }
 
+/** Other words for a part of a line. The part is counted in characters, leaving out white space. */
+export interface WordEdit {
+  line: number;
+  from: number;
+  to: number;
+  words: string;
+}
+
+/** The second picture of a screen, in which the words that differ from the base's are the base's. */
+export const levelledFile = (picture: string): string => picture.replace(/(\.png)?$/, '-levelled$1');
+
 /** One reading that differs. Without `before` it is new, and without `after` it has gone. */
 export interface ChangedValue {
   kind:

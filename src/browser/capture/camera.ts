@@ -6,6 +6,8 @@ import { examineTarget, refuseInvalidSelector } from '../inspect/locate.ts';
 import { problemsOf } from '../inspect/problems.ts';
 import { pageScriptCall, untraced } from '../playwright.ts';
 import type { BrowserSession } from '../session/session.ts';
+import { type Leveller, levelWith } from '../still/levelling.ts';
+import { StillPage } from '../still/still-page.ts';
 import { ExchangeWatch } from './exchanges.ts';
 import { WHOLE_PAGE_MS } from './screenshot.ts';
 import type { StateTour } from './states/state-tour.ts';
@@ -17,6 +19,8 @@ export interface CameraSettings {
   /** The instant at which each session's clock starts. It is the random seed too. Without it, both are real. */
   clock?: number;
   seedsCrypto?: boolean;
+  /** With it, each screen whose words differ from the base's is also pictured with the base's. */
+  leveller?: Leveller;
 }
 
 export type ScreenCaptures = Pick<Capture, 'screens' | 'flaws' | 'problems' | 'assertedElements' | 'links'>;
@@ -37,6 +41,7 @@ export class Camera implements Disposable {
     private readonly settings: CameraSettings,
     private readonly states?: StateTour,
   ) {
+    levelWith(ctx, settings.leveller);
     this.#exchanges = new ExchangeWatch(ctx, (text) => neutralText(ctx, text).replaceAll(ctx.shared.cwd, ''));
   }
 
@@ -70,6 +75,16 @@ export class Camera implements Disposable {
     await awaitStillness(ctx);
     for (const selector of this.#screens.length ? [] : ctx.flow.mask)
       await refuseInvalidSelector(ctx.page.mainFrame(), selector, 'mask');
+    const screen = await this.#takeStill(step, isLast);
+    this.#screens.push(screen);
+    if (!isLast) await states?.between(screen);
+  }
+
+  /** Takes the page with its moving parts at their start, and then with each further slide that they have. */
+  async #takeStill(step: number, isLast: boolean): Promise<Screen> {
+    const { ctx, states } = this;
+    const isCompared = this.settings.clock !== undefined;
+    await using still = await StillPage.hold(ctx, isCompared ? { isLast } : undefined);
     const { file, links } = await takeScreen(ctx, `screen-${step}`, {
       touched: states?.touched,
       extend: async (survey) => {
@@ -79,10 +94,19 @@ export class Camera implements Disposable {
       },
     });
     for (const flaw of await flawsOnScreen(ctx)) this.#flaws.set(flaw.summary, flaw);
-    const screen = { step, file };
-    this.#screens.push(screen);
     for (const link of links) this.#links.add(link);
-    if (!isLast) await states?.between(screen);
+    const screen: Screen = { step, file };
+    for await (const { state, count } of still?.slides() ?? []) {
+      screen.states ??= [];
+      const slide = await takeScreen(ctx, `screen-${step}-state-${screen.states.length + 1}`, {
+        extend: ({ text }) => {
+          ctx.session.coverage?.shown(text.join(' '));
+          text.push(`[slides] ${count}`);
+        },
+      });
+      screen.states.push({ state, file: slide.file });
+    }
+    return screen;
   }
 
   /** Takes the last screen too, if it is told after how many steps that is. */

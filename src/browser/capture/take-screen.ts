@@ -9,6 +9,8 @@ import { withoutRandomIds } from '../../core/random-ids.ts';
 import { type Touched, touchesAspect } from '../../core/touched.ts';
 import { swallow } from '../../host/debug-log.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
+import { takeLevelled } from '../still/levelling.ts';
+import { StillPage } from '../still/still-page.ts';
 import { takeScreenshot } from './screenshot.ts';
 
 export interface ScreenOptions {
@@ -71,20 +73,22 @@ async function addFrames(ctx: FlowContext, survey: PageSnapshot): Promise<void> 
   }
 }
 
+const withinBounds = (part: Rect): Rect => ({
+  ...part,
+  width: Math.min(part.width, SCREEN_WIDTH),
+  height: Math.min(part.height, LIMITS.screenHeight.value),
+});
+
 /** Stores a picture of the page as it is now, and beside it what can be read from it. */
 export async function takeScreen(
   ctx: FlowContext,
   name: string,
   { area: wanted, touched, extend }: ScreenOptions = {},
 ): Promise<{ file: string; links: string[] }> {
+  await using _still = await StillPage.hold(ctx);
   const [{ whole, view }, masked] = [await ctx.ask('loadLazyParts'), maskedElements(ctx)];
   // A pane may have slid off the page.
-  const part = wanted === 'view' || (wanted && !intersects(wanted, whole)) ? view : (wanted ?? whole);
-  const area = {
-    ...part,
-    width: Math.min(part.width, SCREEN_WIDTH),
-    height: Math.min(part.height, LIMITS.screenHeight.value),
-  };
+  const area = withinBounds(wanted === 'view' || (wanted && !intersects(wanted, whole)) ? view : (wanted ?? whole));
   // The window is left alone where it can be: a picture of more resizes it for a moment, which a page can notice.
   const inView = { ...area, x: area.x - view.x, y: area.y - view.y };
   const fits =
@@ -94,8 +98,8 @@ export async function takeScreen(
     inView.x + area.width <= view.width &&
     inView.y + area.height <= view.height;
   const still = { animations: 'disabled', caret: 'hide', style: HIDE_TOOLING } as const;
-  const picture = () =>
-    takeScreenshot(ctx, name, { fullPage: !fits, clip: fits ? inView : area, ...still, mask: masked && [masked] });
+  const picture = (as = name, clip = fits ? inView : area) =>
+    takeScreenshot(ctx, as, { fullPage: !fits, clip, ...still, mask: masked && [masked] });
   const file = await (ctx.session.coverage?.aside(ctx.page, picture) ?? picture());
   const { links, ...survey } = await ctx.ask('survey', { about: masked });
   await addFrames(ctx, survey);
@@ -103,6 +107,10 @@ export async function takeScreen(
     survey.styles = await ctx.ask('undrawnStyles', { options: touched });
   await extend?.(survey);
   await fs.writeFile(path.join(ctx.shared.scratch, `${file}.json`), JSON.stringify(neutralSurvey(ctx, survey, area)));
+  await takeLevelled(ctx, { name, masked, neutral: (text) => neutralText(ctx, text) }, async (as) => {
+    // Other words can make the page longer or shorter.
+    await picture(as, wanted ? undefined : withinBounds((await ctx.ask('loadLazyParts')).whole));
+  });
   return { file, links };
 }
 

@@ -1,12 +1,23 @@
 /** The inspector lives in an isolated world and the probe in the page's own; these DOM events join the two. */
 export const PROBE_QUESTION = 'looksee:question';
 export const PROBE_ANSWER = 'looksee:answer';
+export const PROBE_ORDER = 'looksee:order';
+
+/** Which series of timers to keep from running from now on, and one of them to run once. */
+export interface TimerOrder {
+  held: number[];
+  run?: number;
+}
 
 /** Times are the page's `performance.now()`. */
 export interface TimerReport {
   kind: 'timeout' | 'interval' | 'frame';
   dueAt: number;
   delay: number;
+  /** The same for each round of a timer that repeats. */
+  seriesId: number;
+  /** It is an interval, or was set again as soon as it had run. */
+  repeats: boolean;
   /** How often it has run, counting a timeout that sets itself again as one timer. */
   ticks: number;
   lastTickAt: number;

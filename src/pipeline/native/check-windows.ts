@@ -97,10 +97,8 @@ async function compareWindows(
     repeats.push([base, baseAgain]);
   }
   await markMovingParts(runner.scratch, repeats, [...new Set([base, ...repeats.flat()])]);
-  const again = {
-    headAgain: observeWindow(WINDOW, headAgain),
-    baseAgain: baseAgain && observeWindow(WINDOW, baseAgain),
-  };
-  window.captures.push({ ...again.headAgain, recheck: true });
-  window.comparison = await compareCaptures(runner.scratch, { ...pair, ...again });
+  const repeated = observeWindow(WINDOW, headAgain);
+  const again = { head: [repeated], base: baseAgain ? [observeWindow(WINDOW, baseAgain)] : [] };
+  window.captures.push({ ...repeated, recheck: true });
+  window.comparison = await compareCaptures(runner.scratch, { ...pair, again });
 }

@@ -1,4 +1,5 @@
 import { deriveRunbooks } from '../../app/derive/derive.ts';
+import { diceSecretOf } from '../../app/dice/side-dice.ts';
 import { outsideInputsDigest } from '../../app/outside-inputs.ts';
 import { describeMachine } from '../../app/proof-inputs.ts';
 import type { Project } from '../../config/project.ts';
@@ -45,11 +46,11 @@ export class Deployments implements AsyncDisposable {
   #mayShareData = false;
   #hasOutsideLinks = false;
 
-  private constructor(context: Context, input: DeploymentsInput) {
+  private constructor(context: Context, input: DeploymentsInput, diceSecret: string) {
     const { project, change, counts } = input;
     this.#context = context;
     this.#input = input;
-    const shared = { project, change, restorable: true };
+    const shared = { project, change, restorable: true, diceSecret };
     this.#sides = {
       head: new StartableSide(context, { ...shared, revision: change.head, label: 'head', counts }),
       base: change.base && new StartableSide(context, { ...shared, revision: change.base, label: 'base' }),
@@ -58,7 +59,7 @@ export class Deployments implements AsyncDisposable {
 
   /** Chooses the run-book and starts head. It throws where there is none to use, or neither side starts with any. */
   static async open(context: Context, input: DeploymentsInput): Promise<Deployments> {
-    const deployments = new Deployments(context, input);
+    const deployments = new Deployments(context, input, await diceSecretOf(input.project.root));
     try {
       await deployments.#choose();
       return deployments;

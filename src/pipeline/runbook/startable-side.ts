@@ -10,7 +10,7 @@ import type { Context } from '../../core/context.ts';
 import type { Runbook } from '../../core/runbook.ts';
 import { readText } from '../../host/files.ts';
 
-interface SideSource extends Pick<DeployOptions, 'label' | 'counts' | 'restorable'> {
+interface SideSource extends Pick<DeployOptions, 'label' | 'counts' | 'restorable' | 'diceSecret'> {
   project: Project;
   change: Pick<Change, 'projectPath'>;
   revision: Revision;
@@ -43,7 +43,7 @@ export class StartableSide implements AsyncDisposable {
   }
 
   async start(runbook: Runbook): Promise<Deployment> {
-    const { project, label, counts, restorable } = this.source;
+    const { project, label, counts, restorable, diceSecret } = this.source;
     const context = this.context;
     if (this.#deployment) await this.stop();
     const checkout = await this.checkout();
@@ -53,7 +53,7 @@ export class StartableSide implements AsyncDisposable {
     this.variables = await suppliedVariables(runbook, { folder: checkout.folder, home: project.root }, context.env);
     const env = { ...context.env, ...this.variables };
     const configText = project.configFile && (await readText(project.configFile));
-    const options = { label, counts, restorable, configText, sharedPort: this.sharedPort };
+    const options = { label, counts, restorable, diceSecret, configText, sharedPort: this.sharedPort };
     this.#deployment = await deploy({ ...context, env }, checkout, runbook, options);
     context.signal.throwIfAborted();
     return this.#deployment;

@@ -1,6 +1,7 @@
 import { DEV_TOOL_ELEMENTS } from '../../../core/dev-tools.ts';
 import { PROBE_ANSWER, PROBE_QUESTION, type ProbeReport } from '../protocol.ts';
 import { documentAndShadowRoots, remainingMs, runningAnimations } from './motion.ts';
+import { playsByItself } from './still/media.ts';
 import { allElements } from './tree.ts';
 
 /** What one document is doing. Times are the page's `performance.now()`. */
@@ -24,6 +25,8 @@ export interface FrameActivity {
   refreshAt?: number;
   /** Whatever else could still change the page. */
   wakers: string[];
+  /** Whether a film, an animated picture or the like is playing. */
+  playsMedia: boolean;
 }
 
 const seen = { mutations: 0, mutatedAt: 0, shapedAtMutation: -1, shape: '', reshapedAt: 0, paints: 0 };
@@ -32,7 +35,7 @@ let observer: MutationObserver | undefined;
 
 export const mutationCount = (): number => seen.mutations;
 
-function askProbe(): ProbeReport | undefined {
+export function askProbe(): ProbeReport | undefined {
   let report: ProbeReport | undefined;
   const take = (event: Event) => {
     report = (event as CustomEvent<ProbeReport>).detail;
@@ -106,5 +109,6 @@ export function activity(): FrameActivity {
     appAnimationEnds: appEnds.filter(Number.isFinite),
     refreshAt: refreshAt(),
     wakers: roundsMatter ? ['a repeating animation'] : wakers(),
+    playsMedia: elements.some(playsByItself),
   };
 }

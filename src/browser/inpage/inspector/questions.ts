@@ -17,6 +17,7 @@ import { answerOverlays, hideOverlays, overlays, showOverlays } from './states/o
 import { pointAt, pointerTargets } from './states/pointer-targets.ts';
 import { scrollers, scrollTo } from './states/scrollers.ts';
 import { undrawnStyles } from './states/undrawn-styles.ts';
+import { stillQuestions } from './still/questions.ts';
 import { frameSurvey, links, loadLazyParts, survey } from './survey.ts';
 import { squeeze } from './tree.ts';
 
@@ -65,6 +66,7 @@ export const QUESTIONS = {
   showOverlays,
   pointerTargets,
   pointAt,
+  ...stillQuestions,
   count: (matches: Element[]): number => matches.length,
   title: (): string => document.title,
   sessionStorage: () => ({ origin: location.origin, entries: Object.fromEntries(Object.entries(sessionStorage)) }),

@@ -5,7 +5,7 @@ import { withoutRandomIds } from '../../../core/random-ids.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
 import type { CapturesByCell } from '../../../store/capture-cache.ts';
 import { rekeyed } from '../../plans.ts';
-import { compareSides } from '../sides/compare-sides.ts';
+import { compareSides } from '../sides/recheck.ts';
 import { newsOf, stepsInCommon, toldIn } from './judge-paths.ts';
 import { labelOf, pathAsFlow, pathTo, visit } from './path.ts';
 import { planOf, type SearchContext, type TriedPath } from './scout.ts';
