@@ -18,7 +18,7 @@ export interface Difference {
 }
 
 /** Where two lists differ. A stretch that is as long in both is told item by item. */
-export function differencesOf(before: string[], after: string[]): Difference[] {
+function differencesOf(before: string[], after: string[]): Difference[] {
   const parts = diffArrays(before, after, { maxEditLength: MOST_EDITS });
   const stretches: Difference[] = parts ? [] : [{ before, after, beforeAt: 0, afterAt: 0 }];
   let [beforeAt, afterAt, isOpen] = [0, 0, false];

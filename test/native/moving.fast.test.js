@@ -25,7 +25,8 @@ async function movedBetween(starts) {
   }
   if (seen.headAgain) await markMovingParts(scratch, [[seen.head, seen.headAgain]], Object.values(seen));
   const captures = Object.fromEntries(Object.entries(seen).map(([name, one]) => [name, observeWindow(WINDOW, one)]));
-  return (await compareCaptures(scratch, captures)).moved.map(({ after }) => after);
+  const again = captures.headAgain && { base: [], head: [captures.headAgain] };
+  return (await compareCaptures(scratch, { ...captures, again })).moved.map(({ after }) => after);
 }
 
 test('a large part that moves by itself hides no change beside it', async () => {

@@ -17,6 +17,8 @@ const FURTHER_ROUNDS = 2;
 /** A coin does not fall the same way on this many pages. */
 const TOO_OFTEN_FOR_CHANCE = 3;
 
+const IN_THE_APPS_WORDS: ChangedValue['kind'][] = ['url', 'title', 'text', 'control', 'answer'];
+
 type Doubt = (moved: ChangedValue, cell: Cell) => boolean;
 
 const isOnScreen = ({ step }: ChangedValue): boolean => step !== undefined;
@@ -78,7 +80,7 @@ class Rechecker {
   }
 
   #unexplained(moved: ChangedValue) {
-    return moved.kind === 'pixels' || moved.kind === 'style' ? [] : unexplainedWords(moved, this.#known);
+    return IN_THE_APPS_WORDS.includes(moved.kind) ? unexplainedWords(moved, this.#known) : [];
   }
 
   /** A time, an id or a folder that is made once for each build or start is the same at each load. */
