@@ -129,7 +129,7 @@ http.server.ThreadingHTTPServer(("127.0.0.1", int(os.environ["PORT"])), Page).se
       `<?php $breads = ${BREADS}; shuffle($breads); echo '<p>', implode(' ', $breads), rand(), '</p>';`,
     ],
     [
-      'Ruby',
+      'Ruby under WEBrick',
       'ruby app.rb',
       'app.rb',
       `require "webrick"
@@ -139,6 +139,12 @@ server.mount_proc("/") do |_, response|
   response.body = "<p>#{${BREADS}.shuffle} #{rand} #{rand(9)} #{rand(1..6)} #{Random.rand(2.5)}</p>"
 end
 server.start`,
+    ],
+    [
+      'Ruby under Puma',
+      'puma -b tcp://127.0.0.1:${PORT} -C app.rb',
+      'app.rb',
+      `app { [200, { "content-type" => "text/html" }, ["<p>#{${BREADS}.sample(5)} #{rand}</p>"]] }`,
     ],
   ])('fall alike on both sides in %s', async (_, cmd, file, source) => {
     const result = await editable({ [file]: source }, { runbook: { serve: { cmd } } }).untouched();
