@@ -13,7 +13,7 @@ import {
 import { exists } from '../host/files.ts';
 import { changedLines } from './lines.ts';
 import { type Explanations, isNoise } from './noise.ts';
-import { differingRegions, digestOfRegions, loadPicture, sameBytes } from './pixels.ts';
+import { area, differingRegions, digestOfRegions, encloses, loadPicture, sameBytes, widened } from './pixels.ts';
 
 export interface Screenshot {
   /** From the run's folder, and in full. */
@@ -30,7 +30,7 @@ export interface ScreenshotPair {
   explanations?: Explanations;
 }
 
-const MOST_REGIONS = 30;
+export const MOST_REGIONS = 30;
 const MOST_NAMES = 3;
 /** Glyphs reach a little beyond their boxes. */
 const BLEED = 3;
@@ -68,19 +68,6 @@ export function compareReadings(shots: ScreenshotPair, step: number): Omit<Compa
   }
   return result;
 }
-
-const area = ({ width, height }: Rect): number => width * height;
-const widened = ({ x, y, width, height }: Rect, by: number): Rect => ({
-  x: x - by,
-  y: y - by,
-  width: width + 2 * by,
-  height: height + 2 * by,
-});
-const encloses = (outer: Rect, inner: Rect): boolean =>
-  outer.x <= inner.x &&
-  outer.y <= inner.y &&
-  outer.x + outer.width >= inner.x + inner.width &&
-  outer.y + outer.height >= inner.y + inner.height;
 
 /** The innermost elements that a region touches. */
 function elementsUnder(region: Rect, { elements }: PageSnapshot): PageSnapshot['elements'] {

@@ -18,6 +18,8 @@ export interface ConsoleEntry {
   /** The first line of an exception that was caught and logged. */
   exception?: string;
   stack?: string;
+  /** Set on the browser's line about a script that it would not run: the script's address, or `inline`. */
+  refusedScript?: string;
 }
 
 export interface RequestEntry {
@@ -32,6 +34,8 @@ export interface RequestEntry {
   /** `cancelled` is the page's own doing (an abort, a navigation); `dropped` is the network's. */
   outcome: 'pending' | 'finished' | 'dropped' | 'cancelled';
   error?: string;
+  /** Why the browser would not run this script, whatever the server answered. */
+  refusal?: string;
   mocked?: boolean;
   contentType?: string;
   /** The answer asks for a password by HTTP Basic. */
@@ -101,13 +105,20 @@ export interface CaptureArtifacts {
   serverLog?: string;
 }
 
+export interface StatePicture {
+  state: string;
+  file: string;
+  /** For an element that was pointed at: the words that a script then showed. */
+  reveals?: string[];
+}
+
 /** A picture of the whole page at rest, for comparing. */
 export interface Screen {
   /** How many steps were done by then. */
   step: number;
   file: string;
   /** Pictures of the same page in the states that the change touches, named as in "in the dark scheme". */
-  states?: { state: string; file: string }[];
+  states?: StatePicture[];
 }
 
 export const picturesOf = ({ file, states = [] }: Screen): string[] => [file, ...states.map((one) => one.file)];
@@ -128,6 +139,8 @@ export interface BrowserProblem {
   key: string;
   summary: string;
   status?: number;
+  /** The state that brought it about, if the flow itself did not. */
+  state?: string;
 }
 
 /** All that one attempt at a flow did on one target. */
@@ -151,6 +164,8 @@ export interface Capture {
   /** Played again only to learn what differs from one time to the next. */
   recheck?: boolean;
   screens?: Screen[];
+  /** The states of its last screen in which problems were looked out for. */
+  statesWatched?: string[];
   /** What was left out of its last screen's states, because a limit was met. */
   statesLeftOut?: string[];
   flaws?: VisualFlaw[];
@@ -171,6 +186,6 @@ export interface Capture {
 
 export const couldWrite = ({ method, url }: RequestEntry): boolean => requestMayWrite(method, url);
 
-export function requestFailed({ outcome, status }: RequestEntry): boolean {
-  return outcome === 'dropped' || status >= 400;
+export function requestFailed({ outcome, status, refusal }: RequestEntry): boolean {
+  return outcome === 'dropped' || status >= 400 || refusal !== undefined;
 }
