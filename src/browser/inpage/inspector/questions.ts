@@ -19,6 +19,7 @@ import { scrollAreas } from './states/scroll-areas.ts';
 import { markupDigest, scrollArea, scrollStop } from './states/scroll-stops.ts';
 import { keepStorage, restoreStorage } from './states/storage.ts';
 import { undrawnStyles } from './states/undrawn-styles.ts';
+import { stillQuestions } from './still/questions.ts';
 import { styled } from './styled.ts';
 import { frameSurvey, links, loadLazyParts, survey } from './survey.ts';
 import { squeeze } from './tree.ts';
@@ -74,6 +75,7 @@ export const QUESTIONS = {
   pointerTargets,
   bringToPointer,
   focusTarget,
+  ...stillQuestions,
   count: (matches: Element[]): number => matches.length,
   title: (): string => document.title,
   sessionStorage: () => ({ origin: location.origin, entries: Object.fromEntries(Object.entries(sessionStorage)) }),
