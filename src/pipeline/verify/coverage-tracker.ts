@@ -149,8 +149,8 @@ export class CoverageTracker {
   }
 
   /** What has not run, by names that outlast an edit. */
-  unitNames(): string[] {
-    return this.#unrunUnits(this.files()).map(({ changed, name }) => `${changed.source.file} ${name ?? ''}`.trim());
+  unitNames(files = this.files()): string[] {
+    return this.#unrunUnits(files).map(({ changed, name }) => `${changed.source.file} ${name ?? ''}`.trim());
   }
 
   /** The changed files' names, and the lines around each change. */
@@ -160,8 +160,8 @@ export class CoverageTracker {
   }
 
   /** Grows as more of the change is seen. */
-  progress(): number {
-    return this.files().reduce((sum, file) => sum + file.executed.length - (file.unseen?.lines.length ?? 0), 0);
+  progress(files = this.files()): number {
+    return files.reduce((sum, file) => sum + file.executed.length - (file.unseen?.lines.length ?? 0), 0);
   }
 
   /** The head's files, where they are known. */
