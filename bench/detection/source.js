@@ -20,7 +20,7 @@ export const inside = ({ start, end, raw }) => ({ start: start + 1, end: end - 1
 /** The last name of `save`, `store.save` or `store.save()`. */
 export const nameOf = (node) => node?.name ?? node?.property?.name ?? (node?.callee ? nameOf(node.callee) : '');
 
-function script(file, text) {
+function script(text, file) {
   const { program, errors } = parseSync(file, text, { range: true, preserveParens: false });
   if (errors.length) throw new Error(`${file} does not parse: ${errors[0].message}`);
   const nodes = [...descend(program)];
@@ -64,17 +64,16 @@ function page(text) {
   return found;
 }
 
+const PARSERS = [
+  [/\.(?:html|ejs|hbs|erb|njk)$/, page],
+  [/\.css$/, sheet],
+  [/\.[cm]?[jt]sx?$/, script],
+];
+
 /** Every list is there for every kind of file, and every item in one but `tags` has a `start` and an `end`. */
 export function parseSource(file, text) {
   const empty = { nodes: [], attributes: [], texts: [], tags: [], styleRules: [], declarations: [] };
-  const isTemplate = /\.(?:html|ejs|hbs|erb|njk)$/.test(file);
-  const parse = isTemplate
-    ? page
-    : file.endsWith('.css')
-      ? sheet
-      : /\.[cm]?[jt]sx?$/.test(file)
-        ? undefined
-        : () => ({});
+  const [, parse] = PARSERS.find(([name]) => name.test(file)) ?? [];
   const slice = ({ start, end }) => text.slice(start, end);
-  return { file, text, slice, ...empty, ...(parse ? parse(text) : script(file, text)) };
+  return { file, text, slice, ...empty, ...parse?.(text, file) };
 }

@@ -1,5 +1,5 @@
 // What the line counts of a Python, Ruby, PHP or Go server say about a changed place.
-import { type Routine, routineAt } from '../seen/routines.ts';
+import { type Routine, routineAt, textOf } from '../seen/routines.ts';
 import type { SourceFile } from './source.ts';
 import { spanAt } from './syntax.ts';
 import { picksHandler } from './turned-away.ts';
@@ -16,8 +16,6 @@ const HOLDS_VALUES = /^\s*(?:return\b|const\b|define\(|\$\w+(?:\[[^\]]*\])* *= *
 export const isCountedByLine = (file: string): boolean =>
   /\.(?:py|rb|go|php)$/.test(file) && !/\.blade\.php$|_test\.go$/.test(file);
 
-const textOf = ({ bare, lines }: SourceFile, line: number): string =>
-  bare.slice(lines.startOf(line), lines.startOf(line + 1));
 const depthOf = (source: SourceFile, line: number): number => textOf(source, line).search(/\S/);
 
 /** The line whose count stands for this one, but none above `first`. */

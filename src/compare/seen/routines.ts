@@ -19,11 +19,14 @@ const NAME =
 const DECLARATION = /^(?:(?:async )?def \w+\(.*:|func(?:tion)? (?!main\b|init\b)\w+\(.*)\s*$/;
 const DECORATOR = /^\s*(?:@|#\[)/;
 
+export const textOf = ({ bare, lines }: SourceFile, line: number): string =>
+  bare.slice(lines.startOf(line), lines.startOf(line + 1));
+
 /** The routine around an offset, as far as indentation tells. */
 export function routineAt(source: SourceFile, offset: number): Routine | undefined {
   const { lines, bare, wordings, file } = source;
   const last = lines.lineAt(bare.length);
-  const textAt = (line: number) => bare.slice(lines.startOf(line), lines.startOf(line + 1));
+  const textAt = (line: number) => textOf(source, line);
   /** Infinity for a line that says nothing of what it is in. */
   const depthAt = (line: number) => {
     const [text, start] = [textAt(line), lines.startOf(line)];

@@ -70,10 +70,7 @@ export function actionables(
     !element.firstElementChild &&
     lineage(element).some((one) => listeners.get(one)?.some(({ type }) => type === 'dblclick'));
   const isActionable = (element: Element) =>
-    (element.matches(`${CONTROLS}, summary, [draggable=true]`) ||
-      isListening(element) ||
-      isDoubleClicked(element) ||
-      looksClickable(element)) &&
+    (element.matches(CONTROLS) || isListening(element) || isDoubleClicked(element) || looksClickable(element)) &&
     (!modal || lineage(element).includes(modal)) &&
     !element.matches('[readonly], [download], option') &&
     (isOffered(element) || rowHiding(element));

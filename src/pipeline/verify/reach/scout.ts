@@ -4,6 +4,7 @@ import type { Environment } from '../../../core/context.ts';
 import type { Improviser, PageControls } from '../../../core/control.ts';
 import type { Plan } from '../../../core/plan.ts';
 import { finalAttempts } from '../../../core/run.ts';
+import { logDecision } from '../../../host/debug-log.ts';
 import type { Runner } from '../../runner.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
 import type { ControlAction, RecordedPage } from '../forms/fill-form.ts';
@@ -75,6 +76,11 @@ function troublesOf({ console, requests, outcome, findings }: Capture): string[]
   return [...errors, ...failures, ...(outcome === 'failed' ? findings.map(({ summary }) => summary) : [])];
 }
 
+const courseOf = ({ page, isWhole, writes, hasGained }: TriedPath): string =>
+  [`ended on ${page?.route ?? 'no page'}`, !isWhole && 'not whole', writes && 'wrote', hasGained && 'ran changed code']
+    .filter(Boolean)
+    .join(', ');
+
 /** Tries paths on one side, with no pictures, each on the data that the one before has left. */
 export class Scout {
   /** Why nothing more can be tried. */
@@ -136,7 +142,8 @@ export class Scout {
       };
       improvised.result = await script?.({ look, act });
     };
-    const [before, unseen] = [tracker.progress(), tracker.unitNames()];
+    const before = tracker.files();
+    const unseen = tracker.unitNames(before);
     tracker.pages.delete(label);
     const capture = await (side === 'head'
       ? this.#playHead(path, improvised.forget, improviser, improvised.acts)
@@ -144,17 +151,19 @@ export class Scout {
     runner.services.signal.throwIfAborted();
     const troubles = capture && side === 'head' ? troublesOf(capture).filter((one) => !this.#known.has(one)) : [];
     for (const trouble of troubles) this.#known.add(trouble);
-    const left = new Set(tracker.unitNames());
+    const after = tracker.files();
+    const left = new Set(tracker.unitNames(after));
     const tried: TriedPath = {
       path,
       capture,
       page: tracker.pages.get(label),
-      hasGained: tracker.progress() > before,
+      hasGained: tracker.progress(after) > tracker.progress(before),
       entered: unseen.filter((unit) => !left.has(unit)),
       hasTrouble: troubles.length > 0,
       isWhole: capture?.outcome === 'passed' && capture.steps.at(-1)?.status === 'passed',
       writes: capture?.requests.some((request) => couldWrite(request) && !requestFailed(request)),
     };
+    logDecision(`${side}: tried ${label}: ${courseOf(tried)}`);
     return { tried, ...improvised };
   }
 }

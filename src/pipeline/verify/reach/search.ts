@@ -6,6 +6,7 @@ import { hasRandomId } from '../../../core/random-ids.ts';
 import { plural } from '../../../core/text.ts';
 import { correctForm } from '../forms/fill-form.ts';
 import { CrawlQueue, routeIdentity } from '../plan/crawl.ts';
+import { pathnameOf } from '../sign-in/recognise.ts';
 import { type SignedIn, SignIns } from '../sign-in/sign-ins.ts';
 import { modelScript } from './ask-model.ts';
 import { labelOf, pathAsFlow, pathTo, type SearchPath, visit, withActs } from './path.ts';
@@ -39,7 +40,7 @@ export class PathSearch {
     if (path.start.user || path.start.useState || path.start.route) return;
     const [asked, { steps = [] }] = [path.start.label, pathAsFlow(path)];
     const isSentOn = path.moves.length === 0 && routeIdentity(asked) !== routeIdentity(page.route);
-    const direct = visit(page.route.replace(/\?.*/, ''));
+    const direct = visit(pathnameOf(page.route));
     this.signIns.pages.add(
       isSentOn ? { ...direct, steps, page, guards: asked } : { label: labelOf(path), steps, page },
     );
