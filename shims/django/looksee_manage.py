@@ -11,6 +11,7 @@ import sys
 from urllib.parse import unquote, urlsplit
 
 import django.conf
+from looksee_admin import offer_superuser
 
 # By an address's scheme: the engine to use, and the words by which the project's own one is known to fit.
 ENGINES = {
@@ -68,6 +69,8 @@ def main():
         adjust(self)
 
     django.conf.Settings.__init__ = read_and_adjust
+    if "runserver" in sys.argv and urlsplit(os.environ.get("LOOKSEE_DJANGO_DATABASE", "")).scheme in ENGINES:
+        offer_superuser()
     del sys.argv[0]
     sys.path[0] = os.path.dirname(os.path.abspath(sys.argv[0]))
     runpy.run_path(os.path.abspath(sys.argv[0]), run_name="__main__")
