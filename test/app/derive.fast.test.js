@@ -64,7 +64,12 @@ describe('frameworks', () => {
       'npx --no-install parcel build src/a.html',
       `${FILES} dist`,
     ],
-    ['webpack', { 'package.json': app('webpack', { go: 'webpack serve' }) }, undefined, 'npm run go'],
+    [
+      'webpack',
+      { 'package.json': app('webpack', { go: 'webpack serve' }) },
+      undefined,
+      'npm run go -- --devtool source-map',
+    ],
     ['Gatsby', { 'package.json': app('gatsby', { build: 'gatsby build' }) }, 'npm run build', 'gatsby serve'],
     [
       'Docusaurus',

@@ -211,7 +211,8 @@ export const webpack = nodeStack({
   // Only running its configuration tells where a build goes and which other files are served, so its server comes first.
   recipe(_, scripts) {
     const script = scripts.endingIn(WEBPACK_SERVES);
-    if (!script) return { build: scripts.build('webpack'), production: serveFiles('dist', { singlePage: true }) };
-    return { development: scripts.run(script), env: { HOST: LOOPBACK } };
+    const maps = /\s(?:--devtool|-d)\b/.test(scripts.lastCommand(script ?? 'build')) ? '' : '--devtool source-map';
+    if (!script) return { build: scripts.build('webpack', maps), production: serveFiles('dist', { singlePage: true }) };
+    return { development: scripts.manager.run(script, maps), env: { HOST: LOOPBACK } };
   },
 });
