@@ -27,10 +27,13 @@ export const LIMITS = {
   resultBytes: { value: 8000, about: 'Size of the JSON from `run`, in bytes. `show` and `--full` give the rest.' },
   crawledRoutes: {
     value: 25,
-    about: 'Routes that `verify` checks when there are no flows. It says how many it left out.',
+    about: 'Routes that `verify` crawls, signed out and for each account. It says how many it left out.',
   },
   crawlDepth: { value: 3, about: 'Links that `verify` follows in a row from the start page.' },
-  reachTries: { value: 48, about: 'Paths that `verify` tries towards changed code that has not run.' },
+  reachTries: {
+    value: 48,
+    about: 'Paths that `verify` tries towards changed code that has not run; twice, if some is still unseen.',
+  },
   reachDepth: { value: 8, about: 'Controls in a row on such a path.' },
   reachMs: { value: 45_000, about: 'Time for trying those paths, in ms.' },
   suiteFiles: {
