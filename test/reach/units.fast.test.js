@@ -10,6 +10,7 @@ import { revisedValue } from '../../src/pipeline/verify/forms/complaints.ts';
 import { sampleValue } from '../../src/pipeline/verify/forms/sample-values.ts';
 import { CrawlQueue } from '../../src/pipeline/verify/plan/crawl.ts';
 import { findAccounts } from '../../src/pipeline/verify/sign-in/find-accounts.ts';
+import { edited } from '../coverage/support.js';
 
 const accounts = (files) =>
   findAccounts(new Map(Object.entries(files))).map(({ email, name, password }) =>
@@ -55,6 +56,7 @@ test.each([
     "await page.getByLabel('Email').fill('kit@example.com');\nawait page.fill('#password', 'kit-word');",
     ['kit@example.com kit-word'],
   ],
+  ['setup.js', "new User({ email: 'kit@localhost', password: 'kit-word' })", ['kit@localhost kit-word']],
   ['db.js', "connect({ host: 'localhost', user: 'root', password: 'db-word' })", []],
   ['models/user.js', "const fields = ['username', 'password', 'role'];", []],
   ['README.md', 'Reset your password with the link in the mail.', []],
@@ -111,6 +113,39 @@ test('example settings are pointed at the mailbox, and nothing else is touched',
     PORT: '1',
   };
   expect(mailSettings(settings, 9)).toEqual({ MAIL_HOST: '127.0.0.1', MAIL_PORT: '9', SMTP_SECURE: '' });
+});
+
+test.each([
+  [
+    '/api/crops/ripe',
+    'routes/crops.js',
+    "router\n  .route('/ripe')\n  .get(() => «1¦2»);",
+    {
+      'routes/index.js': "import crops from './crops.js';\nrouter.use('/crops', guard, crops);",
+      'app.js': "app.use('/api', require('./routes'));\napp.use('/other', require('./other/crops'));",
+    },
+  ],
+  ['/ripe', 'app.js', "app.get(\n  '/ripe',\n  guard,\n  () => «1¦2»,\n);", {}],
+  [
+    '/crops/ripe/',
+    'crops/views.py',
+    'def ripe_crops(request):\n    return «1¦2»',
+    {
+      'crops/urls.py': 'urlpatterns = [\n    path("ripe/", views.ripe_crops),\n]',
+      'farm/urls.py': 'urlpatterns = [\n    path("crops/", include("crops.urls")),\n]',
+    },
+  ],
+  [
+    '/v1/crops/ripe',
+    'routers/crops.py',
+    'router = APIRouter(prefix="/crops")\n@router.get("/ripe")\ndef ripe():\n    return «1¦2»',
+    { 'main.py': 'from routers import crops\napp.include_router(crops.router, prefix="/v1")' },
+  ],
+])('%s is where the handler in %s answers', (address, file, text, others) => {
+  const [before, after] = [false, true].map(edited(text));
+  const tree = new Map(Object.entries({ ...others, [file]: after }));
+  const leads = routeLeads(changedUnits(changedFile({ file, before, after })), tree);
+  expect(leads.flatMap((lead) => lead.address ?? [])).toEqual([address]);
 });
 
 test('a template leads to the view that renders it, and that to its route', () => {

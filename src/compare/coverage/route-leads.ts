@@ -3,6 +3,7 @@ import path from 'node:path';
 import { escapeRegExp } from '../../core/text.ts';
 import { hasWord } from '../seen/start-text.ts';
 import type { ChangedUnit } from '../seen/units.ts';
+import { prefixesOf } from './route-prefixes.ts';
 
 /** A route as its code writes it, perhaps with parameters, and perhaps without the prefix that it is mounted under. */
 export interface RouteLead {
@@ -41,17 +42,19 @@ function leadOf(route: string, verb = 'get', line = ''): RouteLead {
   };
 }
 
-/** A line, the lines that open the blocks around it, and their decorators. */
+/** A line, the lines that open the blocks around it, and their decorators. A call that is broken over lines has its first argument. */
 function headersOf(lines: string[], at: number): string[] {
   const headers: string[] = [];
-  let depth = Infinity;
+  let [depth, below] = [Infinity, at];
   for (let line = at; line >= 0; line--) {
     const text = lines[line] ?? '';
     const indent = text.search(/\S/);
-    const isDecorator = indent === depth && /^\s*(?:@|#\[)/.test(text) && lines[line + 1] === headers.at(-1);
-    if (indent < 0 || (indent >= depth && !isDecorator) || /^\s*[)}\]]/.test(text)) continue;
-    headers.push(text);
-    depth = indent;
+    const isDecorator = /^\s*(?:@|#\[)/.test(text) && line + 1 === below;
+    const isChained = /^\s*\.route\(/.test(text) && /^\s*\./.test(lines[below] ?? '');
+    const belongs = indent < depth || (indent === depth && (isDecorator || isChained));
+    if (indent < 0 || !belongs || /^\s*[)}\]]/.test(text)) continue;
+    headers.push(/\(\s*$/.test(text) ? text + (lines[line + 1] ?? '') : text);
+    [depth, below] = [indent, line];
   }
   return headers;
 }
@@ -69,7 +72,9 @@ export function routeLeads(units: ChangedUnit[], tree: Map<string, string>): Rou
     const headers = headersOf((tree.get(file) ?? '').split('\n'), at);
     const routes = headers.flatMap((line) => {
       const { verb, route } = ROUTE_LINES.map((one) => one.exec(line)?.groups).find(Boolean) ?? {};
-      return route === undefined ? [] : leadOf(route, verb, line);
+      if (route === undefined) return [];
+      const mounted = prefixesOf(file, tree).map((prefix) => leadOf(path.posix.join('/', prefix, route), verb, line));
+      return [...mounted, { ...leadOf(route, verb, line), ...(mounted.length > 0 && { address: undefined }) }];
     });
     const page = !/\b(?:function|class)\b/.test(headers.join()) && PHP_PAGE.exec(file)?.[1];
     for (const lead of page ? [leadOf(page)] : routes) leads.set(`${lead.pattern}${lead.address}`, lead);

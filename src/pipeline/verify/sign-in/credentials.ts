@@ -23,7 +23,7 @@ const HASHED = new RegExp(
   String.raw`\b(?:bcrypt|hash(?:pw|Sync)?|Hash::make|pbkdf2\w*|scrypt\w*|crypt|md5|sha1)\(\s*${QUOTED}`,
   'gi',
 );
-const EMAIL = /\b(?<value>[\w.+-]{1,64}@[a-z][\w-]*(?:\.[a-z]{2,})+)\b/gi;
+const EMAIL = /\b(?<value>[\w.+-]{1,64}@(?:[a-z][\w-]*(?:\.[a-z]{2,})+|localhost(?![:/])))\b/gi;
 const MAKES_USER =
   /\b(?:create_?(?:super)?user|add_?user|log_?in(?:_?as)?|sign_?in|register)\(\s*(["'][^()]{3,200}["'])\s*[,)]/gi;
 const SQL_INSERT = /insert\s+(?:\w+\s+){1,3}\S+\s*\(([^()]{1,500})\)\s*values\s*([^;]{1,3000})/gi;
@@ -106,7 +106,7 @@ export function credentialsIn(file: string, text: string) {
   return {
     passwords: few(passwords),
     emails: few(matches(text, EMAIL)),
-    names: few([...keyed(USER_KEY), ...signsInAs].filter(({ value }) => !/[@/]/.test(value))),
+    names: few([...keyed(USER_KEY), ...signsInAs].filter(({ value }) => !/[@/]|^(?:username|e-?mail)$/i.test(value))),
     pairs: pairsIn(text, isProse),
   };
 }

@@ -12,7 +12,7 @@ const SOURCES = [
   /\.(?:[cm]?[jt]sx?|py|rb|php|go|feature|md)$/i,
 ];
 const NOT_THE_PROJECT =
-  /(?:^|\/)(?:node_modules|vendor|dist|locales?|lang|i18n|translations?|\.github)\/|[.-](?:lock|min)\b/i;
+  /(?:^|\/)(?:node_modules|vendor|dist|locales?|lang|i18n|translations?|\.github)\/|[.-](?:lock|min)\b|\/0001_initial\.py$/i;
 /** Further apart than this, a user and a password are not of one record. */
 const NEAR = 300;
 const RECORD_END = /[}\]]\s*[,;)]|\n\s*\n|\n\s*- /g;
