@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { SavedLogins } from '../../src/store/logins.ts';
 import { open, reads } from '../support/check.js';
 import { expectResult, flow } from '../verify/support.js';
 import { apiary, changedApp, FRAME, tried } from './support.js';
@@ -56,6 +57,31 @@ test('a project with flows is still crawled and signed in to', async () => {
   expectResult(await changedApp(apiary(...THROWS), { flows }).verify(), 'failed', ['new_error_page', /\/honey/]);
 });
 
+test('a change that lets a wrong password in is told', async () => {
+  const result = await changedApp(apiary('&& one.password', '|| one.password')).verify();
+  const [finding] = expectResult(result, 'passed', 'changed');
+  expect(finding.flow).toMatch(/with a wrong password$/);
+});
+
+test('a saved login gets past a sign-in that nothing else can', async () => {
+  const server = `function orchard() {
+  return '<p>«Plums¦Pears» are ripe.</p>';
+}
+require('./frame.js')({
+  'GET /': ({ session }) => (session.id === 'gardener' ? orchard() : { to: '/login' }),
+  'GET /login': () => '<form method="post"><input name="key" type="password" aria-label="Key"><button>Log in</button></form>',
+  'POST /login': () => ({ to: '/login' }),
+});`;
+  const cookie = { name: 'visit', value: 'gardener', domain: 'localhost', path: '/', expires: -1 };
+  const cookies = [{ ...cookie, httpOnly: false, secure: false, sameSite: 'Lax' }];
+  const app = changedApp({ 'frame.js': FRAME, 'server.js': server }, { baseUrl: 'http://localhost:3000' });
+  expect((await app.verify()).verdict).toBe('unverified');
+  await new SavedLogins(path.join(app.cwd, '.looksee')).write('gardener', { storage: { cookies, origins: [] } });
+  const result = await app.verify();
+  expect([result.verdict, tried(result)]).toEqual(['passed', ['as the login "gardener": /']]);
+  expectResult(result, 'passed', ['changed', /Pears/]);
+});
+
 const CHOIR = `const singers = {};
 const form = (button, words = '') => '<p>' + words + '</p><form method="post"><input name="email" type="email" aria-label="Mail">' +
   '<input name="password" type="password" aria-label="Password"><button>' + button + '</button></form>';
@@ -91,6 +117,59 @@ require('./frame.js')({
 test('with no account it signs up by the rules that the form tells, and catches the mail', async () => {
   const result = await changedApp({ 'frame.js': FRAME, 'server.js': CHOIR }).verify();
   expectResult(result, 'passed', ['changed', /Friday/]);
+});
+
+test('it confirms a new account by the code in its mail', async () => {
+  const byCode = CHOIR.replace(
+    / {4}mail\('Welcome.*?'GET \/login'/s,
+    () => `    singers[email].code = String(require('node:crypto').randomInt(100000, 999999));
+    mail('Your code is ' + singers[email].code);
+    return '<p>Check your inbox.</p><form method="post" action="/confirm"><input name="code" aria-label="Code"></form>';
+  },
+  'POST /confirm': ({ form }) => {
+    for (const one of Object.values(singers)) one.isConfirmed ||= one.code === form.code;
+    return { to: '/login' };
+  },
+  'GET /login'`,
+  );
+  const result = await changedApp({ 'frame.js': FRAME, 'server.js': byCode }).verify();
+  expectResult(result, 'passed', ['changed', /Friday/]);
+  expect(result.run.cells.flatMap(({ path }) => path?.steps ?? [])).toContainEqual(
+    expect.objectContaining({ action: 'follow_mail', selector: expect.stringContaining('code') }),
+  );
+});
+
+test("what only Django's superuser may do is compared", async () => {
+  const settings = `SECRET_KEY = 'only-a-test'
+INSTALLED_APPS = ['django.contrib.auth', 'django.contrib.contenttypes', 'django.contrib.sessions']
+MIDDLEWARE = ['django.contrib.sessions.middleware.SessionMiddleware', 'django.contrib.auth.middleware.AuthenticationMiddleware']
+ROOT_URLCONF = 'urls'
+DATABASES = {'default': {'ENGINE': 'django.db.backends.sqlite3', 'NAME': 'db.sqlite3'}}`;
+  const urls = `from django.contrib.auth import authenticate, login
+from django.http import HttpResponse
+from django.urls import path
+def ledger():
+    return 'Rent is due in «May¦June».'
+def home(request):
+    user = authenticate(request, **request.POST.dict()) if request.POST else None
+    if user:
+        login(request, user)
+    if request.user.has_perm('auth.view_user'):
+        return HttpResponse(ledger())
+    return HttpResponse('<form method="post"><input name="username"><input name="password" type="password"><button>Log in</button></form>')
+urlpatterns = [path('', home)]`;
+  const manage = `import os, sys
+from django.core.management import execute_from_command_line
+os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'settings')
+execute_from_command_line(sys.argv)`;
+  const app = changedApp({
+    'manage.py': manage,
+    'requirements.txt': 'Django',
+    'settings.py': settings,
+    'urls.py': urls,
+  });
+  for (const name of ['looksee.config.json', 'server.js']) app.remove(name);
+  expectResult(await app.verify(), 'passed', ['changed', /June/]);
 });
 
 test("HTTP Basic is answered with the example settings' account", async () => {

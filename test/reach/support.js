@@ -20,8 +20,8 @@ module.exports = (routes) =>
     const form = Object.fromEntries(new URLSearchParams(await require('node:stream/consumers').text(request)));
     const headers = { 'content-type': 'text/html; charset=utf-8', 'set-cookie': 'visit=' + id + '; Path=/' };
     try {
-      const route = routes[request.method + ' ' + url.pathname] ?? (() => ({ status: 404, html: 'Nothing here' }));
-      const answer = await route({ session: (sessions[id] ??= {}), form, query: url.searchParams });
+      const route = routes[request.method + ' ' + url.pathname] ?? routes.otherwise ?? (() => ({ status: 404, html: 'Nothing here' }));
+      const answer = await route({ session: (sessions[id] ??= { id }), form, query: url.searchParams });
       if (answer.to) return response.writeHead(303, { ...headers, location: answer.to }).end();
       response.writeHead(answer.status ?? 200, headers).end('<!doctype html><link rel="icon" href="data:,">' + (answer.html ?? answer));
     } catch (error) {

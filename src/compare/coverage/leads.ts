@@ -101,7 +101,8 @@ export class LeadScorer {
     return body !== undefined && body[0] >= start;
   }
 
-  #weighWords(words: string[]): number {
+  /** Whether the code that has not run, or else its file, has any of these words. */
+  weighWords(words: string[]): number {
     const telling = words.map((word) => word.toLowerCase()).filter((word) => word.length > 1);
     const patterns = telling.map((word) => new RegExp(`(?<![\\w-])${escapeRegExp(word)}(?![\\w-])`, 'i'));
     const found = (text: string) => patterns.filter((pattern) => pattern.test(text)).length;
@@ -118,7 +119,7 @@ export class LeadScorer {
   }
 
   weighRoute(route: string): number {
-    return this.#answers(route) + this.#weighWords(route.split(/[/?#=]/));
+    return this.#answers(route) + this.weighWords(route.split(/[/?#=]/));
   }
 
   weigh({ listeners, name, words, href, sendsTo }: Control): number {
@@ -129,8 +130,7 @@ export class LeadScorer {
     const asksForIt = this.routes.some(({ word }) => word && listeners.some(({ code }) => code.includes(`/${word}`)));
     const byRoute = this.#answers(href ?? sendsTo) || (asksForIt ? WEIGHTS.named : 0);
     return (
-      Math.max(byRoute, ...byListener) +
-      this.#weighWords([name, ...words, ...((href ?? sendsTo)?.split(/[/?#]/) ?? [])])
+      Math.max(byRoute, ...byListener) + this.weighWords([name, ...words, ...((href ?? sendsTo)?.split(/[/?#]/) ?? [])])
     );
   }
 }

@@ -19,6 +19,7 @@ export const BY_TYPE = {
   color: '#336699',
   search: 'a',
 };
+export const WRONG_PASSWORD = 'N0t!TheSame7Word';
 export const PAST_DATE = '1990-01-15';
 
 const BY_NAME: [RegExp, string][] = [

@@ -1,8 +1,9 @@
-import type { Control } from '../../../core/control.ts';
+import type { Control, PageControls } from '../../../core/control.ts';
 import { withoutRandomIds } from '../../../core/random-ids.ts';
 import { clip } from '../../../core/text.ts';
 import { addressMayWrite } from '../../../core/writes.ts';
 import { actOn, type ControlAction, fieldsOf, fill, takesText, wantsFilling } from '../forms/fill-form.ts';
+import { WRONG_PASSWORD } from '../forms/sample-values.ts';
 import { isNoPage } from '../plan/crawl.ts';
 
 /** One thing that a person does with a control, with the typing that goes before it. */
@@ -16,6 +17,8 @@ export interface ControlMove {
   rarity: number;
   /** It fills a form in and sends it, which the app may refuse. */
   sendsForm: boolean;
+  /** The route of the page that has the control. */
+  madeOn: string;
 }
 
 type ControlUse = [verb: string, acts: ControlAction[]];
@@ -26,7 +29,7 @@ const GESTURES = {
   mouseenter: 'hover',
   mouseover: 'hover',
 } as const;
-const SENDING = /^(?:fill in and click|edit and click|type in)$/;
+const SENDING = /^(?:fill in and click|edit and click|attach a file and click|type in)$/;
 
 export function describeControl({ role, name, selector, position, href, rules }: Control): string {
   if (name) return `${role} "${clip(name, 40)}"`;
@@ -56,7 +59,10 @@ function waysWithField(control: Control, filling: ControlAction[]): ControlUse[]
 function waysWith(control: Control, page: Control[]): ControlUse[] {
   const { kind, form, href = '', listeners, isDisabled, shownBy, sendsTo, dropsOn = [] } = control;
   const fields = form === undefined ? [] : fieldsOf(page, form).filter((one) => one !== control);
-  const wanted = fields.filter(wantsFilling);
+  // An upload often goes on to a service that cannot be had, so a form is first sent without.
+  const isAttachment = (one: Control) => one.kind === 'file' && !one.rules?.isRequired && fields.some(takesText);
+  const attachments = fields.filter(wantsFilling).filter(isAttachment);
+  const wanted = fields.filter((one) => wantsFilling(one) && !isAttachment(one));
   // A form that has nothing else to fill in is there for its boxes.
   const boxes = sendsTo === undefined ? [] : fields.filter(({ kind, isBlank }) => kind === 'checkbox' && isBlank);
   const filling = (
@@ -83,11 +89,18 @@ function waysWith(control: Control, page: Control[]): ControlUse[] {
   if (edited && sendsTo !== undefined)
     clicks.unshift(['edit and click', [fill(edited, 'Edited text'), ...filling, click]]);
   else if (filling.length > 0) clicks.unshift(['fill in and click', [...filling, click]]);
+  if (attachments.length > 0)
+    clicks.push(['attach a file and click', [...filling, ...attachments.map((one) => fill(one)), click]]);
+  const repeated = wanted
+    .filter(({ kind }) => kind === 'password')
+    .slice(1)
+    .at(-1);
+  if (repeated) clicks.push(['mistype a password and click', [...filling, fill(repeated, WRONG_PASSWORD), click]]);
   return /^(?:button|link)$/.test(control.role) ? [...clicks, ...others] : [...others, ...clicks];
 }
 
 /** All that could be done next on a page. */
-export function movesOn(controls: Control[]): ControlMove[] {
+export function movesOn({ controls, route }: PageControls): ControlMove[] {
   const page = controls.filter(isSpellable);
   const hasButton = ({ form }: Control) =>
     form !== undefined && page.some((one) => one.form === form && one.kind === 'button');
@@ -114,6 +127,7 @@ export function movesOn(controls: Control[]): ControlMove[] {
         Number(isBesideSubmit) +
         (isPassive || control.shownBy || (href && addressMayWrite(href, name)) ? 2 : 0),
       sendsForm: SENDING.test(verb),
+      madeOn: route,
     }));
   });
 }

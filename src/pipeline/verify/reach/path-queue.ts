@@ -2,8 +2,9 @@ import { type LeadScorer, WEIGHTS } from '../../../compare/coverage/leads.ts';
 import type { Control, PageControls } from '../../../core/control.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { routeIdentity } from '../plan/crawl.ts';
+import { pathnameOf } from '../sign-in/recognise.ts';
 import { movesOn } from './moves.ts';
-import { labelOf, type PathStart, pathTo, type SearchPath, visit } from './path.ts';
+import { labelOf, type PathStart, pathTo, routeOf, type SearchPath, visit } from './path.ts';
 
 export interface PathCandidate {
   path: SearchPath;
@@ -11,6 +12,8 @@ export interface PathCandidate {
   from?: PageControls;
   /** The same control has been tried, on a page that was in another state. */
   isRepeat?: boolean;
+  /** It does something wrong on purpose, and is tried only if the code that has not run has one of these words. */
+  answeredBy?: string[];
 }
 
 /** A control that a move brought onto the page is likely to go on with what that move began. */
@@ -40,15 +43,19 @@ export class PathQueue {
     this.#labels.add(labelOf(candidate.path));
   }
 
+  #isKnownPage(start: PathStart, { href }: Control): boolean {
+    return href !== undefined && this.#routes.has(scoped(start, routeIdentity(href)));
+  }
+
   /** Takes in the moves that can follow a path. */
   extend({ start, moves }: SearchPath, page: PageControls): void {
     this.#routes.add(scoped(start, routeIdentity(page.route)));
-    const screen = scoped(start, [page.route, ...page.text].join('\n'));
+    const screen = scoped(start, [pathnameOf(page.route), ...page.text].join('\n'));
     const isNewScreen = !this.#screens.has(screen);
     this.#screens.add(screen);
     if (moves.length >= LIMITS.reachDepth.value) return;
     const own = new Set<string>();
-    for (const move of movesOn(page.controls)) {
+    for (const move of movesOn(page)) {
       const isRepeat = this.#kinds.has(scoped(start, move.kind));
       if (!own.has(move.kind) && (!isRepeat || isNewScreen))
         this.add({ path: { start, moves: [...moves, move] }, from: page, isRepeat });
@@ -58,11 +65,19 @@ export class PathQueue {
   }
 
   /** Has pages visited again, since something has been made that they may now show. */
-  revisit(path: SearchPath, { route, controls }: PageControls): void {
-    const isKnownPage = ({ href }: Control) =>
-      href !== undefined && href !== route && this.#routes.has(scoped(path.start, routeIdentity(href)));
-    for (const move of movesOn(controls).filter(({ control, rarity }) => rarity === 0 && isKnownPage(control)))
-      this.add({ path: { ...path, moves: [...path.moves, move] } });
+  revisit({ start, moves }: SearchPath, page: PageControls): void {
+    const places = new Set([pathnameOf(page.route)]);
+    for (const move of movesOn(page)) {
+      const { href = '' } = move.control;
+      // In PHP and the like, the query may be all that tells pages apart.
+      const place = /^(?:\/|.*\.\w+)$/.test(pathnameOf(href)) ? href : pathnameOf(href);
+      if (move.rarity > 0 || href === page.route || places.has(place) || !this.#isKnownPage(start, move.control))
+        continue;
+      places.add(place);
+      // What can be made only once is not made again, and the link that followed is then missing.
+      const acts = start.route || /\d/.test(href) ? move.acts : visit(href).steps.map((step) => ({ step }));
+      this.add({ path: { start, moves: [...moves, { ...move, acts }] } });
+    }
   }
 
   /** Gives up a start that cannot be played on its own or again, for the route on which it ended. */
@@ -73,20 +88,27 @@ export class PathQueue {
     if (start.route) this.add({ path: pathTo(visit(start.route, start)) });
   }
 
-  #score({ path: { start, moves }, from, isRepeat }: PathCandidate, leads: LeadScorer): number | undefined {
+  #score({ path: { start, moves }, from, isRepeat, answeredBy }: PathCandidate, leads: LeadScorer): number | undefined {
     const move = moves.at(-1);
-    if (!move) return UNSEEN_PAGE + leads.weighRoute(start.label.replace(/^as .*?: /, ''));
-    const { href, listeners } = move.control;
+    if (answeredBy) {
+      const weight = leads.weighWords(answeredBy);
+      return weight > 0 ? weight + (move && weight >= WEIGHTS.named ? leads.weigh(move.control) : 0) : undefined;
+    }
+    if (!move) return UNSEEN_PAGE + leads.weighRoute(routeOf(start));
     const weight = leads.weigh(move.control);
     const cost = moves.length + RARITY * move.rarity - (start.user ? SIGNED_IN : 0);
     if (!from) return weight / 2 - cost;
-    const isKnownPage = href && this.#routes.has(scoped(start, routeIdentity(href)));
-    if (isKnownPage && (listeners.length === 0 || weight < WEIGHTS.calls)) return undefined;
+    const mayDoMore = move.control.listeners.length > 0 && weight >= WEIGHTS.calls;
+    if (this.#isKnownPage(start, move.control) && !mayDoMore) return undefined;
     const before = moves.at(-2);
     const least = before?.kind === move.kind ? WEIGHTS.calls : WEIGHTS.named;
     if (isRepeat) return weight >= least ? REPEAT + weight / 20 - cost : undefined;
     const inherited = before ? FOLLOW_UP + leads.weigh(before.control) / 4 : 0;
     return weight + inherited + (move.sendsForm ? SENDS_FORM : 0) - cost;
+  }
+
+  hasNext(leads: LeadScorer): boolean {
+    return this.#open.some((candidate) => this.#score(candidate, leads) !== undefined);
   }
 
   /** Undefined once nothing is left that is worth a try. */

@@ -1,3 +1,4 @@
+import type { Assertion } from '../../../core/assertions.ts';
 import type { Flow } from '../../../core/config.ts';
 import type { Step } from '../../../core/steps.ts';
 import type { ControlAction } from '../forms/fill-form.ts';
@@ -18,6 +19,10 @@ export interface PathStart extends Pick<Flow, 'useState' | 'saveState' | 'mocks'
 export interface SearchPath {
   start: PathStart;
   moves: ControlMove[];
+  /** It ends on a refusal or a missing page, which is compared like any other. */
+  endsRefused?: boolean;
+  /** The routes that are opened after its moves, where what they stored may show. */
+  thenOpens?: string[];
 }
 
 /** The page is at rest before each step, so a control that is not there by then is not coming. */
@@ -41,6 +46,14 @@ export const actsOf = ({ moves }: SearchPath): ControlAction[] => moves.flatMap(
 export const tentative = (step: Step): Step =>
   step.action === 'navigate' ? step : { timeout: STEP_MS, ...step, optional: true };
 
+export const routeOf = ({ steps: [first] }: PathStart): string =>
+  (first?.action === 'navigate' && (first.url ?? first.value)) || '';
+
+/** Beside an assertion that holds on any page, only an error screen or a server's error fails a flow. */
+export const assertionsOf = ({ endsRefused }: SearchPath): Assertion[] => [
+  endsRefused ? { type: 'selector_count', selector: ':root', count: 1 } : { type: 'page_loaded' },
+];
+
 /** The path as a flow in which a control that one side lacks is passed over. */
 export function pathAsFlow(path: SearchPath, { byPosition = false } = {}): Flow {
   const { steps, useState, saveState, mocks, dialog, user, keepsLogin } = path.start;
@@ -53,8 +66,9 @@ export function pathAsFlow(path: SearchPath, { byPosition = false } = {}): Flow 
     mocks,
     dialog,
     id: labelOf(path),
-    steps: [...steps, ...tried.map(tentative)],
-    assertions: [{ type: 'page_loaded' }],
+    steps: [...steps, ...tried.map(tentative), ...(path.thenOpens ?? []).flatMap((route) => visit(route).steps)],
+    // A page may be gone with the item that was deleted.
+    assertions: assertionsOf({ ...path, endsRefused: path.endsRefused || Boolean(path.thenOpens?.length) }),
   };
 }
 

@@ -8,7 +8,7 @@ import { rekeyed } from '../../plans.ts';
 import { compareSides } from '../sides/compare-sides.ts';
 import { newsOf, stepsInCommon, toldIn } from './judge-paths.ts';
 import { labelOf, pathAsFlow, pathTo, visit } from './path.ts';
-import { planOf, type SearchContext, type TriedPath } from './scout.ts';
+import { endsRefused, lastPathname, planOf, type SearchContext, type TriedPath } from './scout.ts';
 
 const RESTRAINED = { restrained: true };
 
@@ -55,11 +55,21 @@ export function captureOf({ plan }: PlayedPaths, captures: CapturesByCell, { pat
 
 /** Whether two plays of a path could do the same steps, and ended alike. */
 export function wentAlike(one: Capture | undefined, other: Capture | undefined): boolean {
-  const courseOf = ({ outcome, steps }: Capture) => {
-    const { pathname } = new URL(steps.at(-1)?.reading?.url ?? 'about:blank');
-    return [outcome, withoutRandomIds(pathname).replace(/\d+/g, '0'), ...steps.map(({ status }) => status)].join();
+  const courseOf = (whole: Capture) => {
+    // The other may have gone on to look at what it stored.
+    const capture = { ...whole, steps: whole.steps.slice(0, one?.steps.length) };
+    const end = withoutRandomIds(lastPathname(capture)).replace(/\d+/g, '0');
+    return [endsRefused(capture) || capture.outcome, end, ...capture.steps.map(({ status }) => status)].join();
   };
   return one !== undefined && other !== undefined && courseOf(one) === courseOf(other);
+}
+
+/** Whether a path went as it did for the scout, who may have had to pass over steps for what earlier tries had stored. */
+export function wentAsScouted(scouted: Capture, played: Capture | undefined): boolean {
+  const steps = scouted.steps.map((step, at) =>
+    step.status === 'skipped' ? { ...step, status: played?.steps[at]?.status ?? step.status } : step,
+  );
+  return wentAlike({ ...scouted, steps }, played);
 }
 
 /** Whether both sides played a path to a verdict. */

@@ -13,6 +13,7 @@ import {
   playPaths,
   wasPlayed,
   wentAlike,
+  wentAsScouted,
 } from './play-paths.ts';
 import { recallPaths, rememberPaths } from './remembered-paths.ts';
 import { savePath } from './save-path.ts';
@@ -63,7 +64,7 @@ async function replay(search: PathSearch, more: TriedPath[], forget?: () => void
   const { least, withWriters } = search.chosen(more);
   const [recall, scouted] = [tracker.ledger?.checkpoint(), tracker.progress()];
   const isFaithful = (played: PlayedPaths) =>
-    least.every((one) => !one.capture || wentAlike(one.capture, captureOf(played, played.head, one)));
+    least.every((one) => !one.capture || wentAsScouted(one.capture, captureOf(played, played.head, one)));
   forget?.();
   if (least.length === 0 || player.headCrash) return undefined;
   let played = await playPaths(search.context, least);

@@ -5,7 +5,7 @@ import { type Cell, finalAttempts } from '../../../core/run.ts';
 import type { Step } from '../../../core/steps.ts';
 import type { Runner, StepResult } from '../../runner.ts';
 import { appendFlow, refuseTakenId, spellsSecret } from '../../save-flow.ts';
-import { actsOf, labelOf, type SearchPath } from './path.ts';
+import { actsOf, assertionsOf, labelOf, type SearchPath } from './path.ts';
 
 export type SaveFlow = VerifyRequest['saveFlow'];
 
@@ -47,7 +47,7 @@ function flowToSave(path: SearchPath, cell: Cell, signIn: Step[]): Flow {
     mocks,
     dialog,
     steps: [...signIn, ...own],
-    assertions: [{ type: 'page_loaded' }, ...(isClean ? [{ type: 'no_console_errors' as const }] : [])],
+    assertions: [...assertionsOf(path), ...(isClean ? [{ type: 'no_console_errors' as const }] : [])],
   };
 }
 

@@ -50,6 +50,7 @@ export interface TriedPath {
   /** All of it could be done, and it ended on a sound page. */
   isWhole?: boolean;
   writes?: boolean;
+  lastWrite?: RequestEntry;
   /** The account is signed out afterwards. */
   endsSession?: boolean;
 }
@@ -63,6 +64,18 @@ interface Improvised<Result> {
   /** Takes back what it ran, for a try that will not be compared. */
   forget(): void;
 }
+
+export const lastPathname = ({ steps }: Capture): string =>
+  new URL(steps.at(-1)?.reading?.url ?? 'about:blank').pathname;
+
+/** The status of the page on which a flow ended. A scout takes no pictures, so its capture lists no problems. */
+export function lastStatus(capture: Capture | undefined): number {
+  const isLast = ({ resourceType, url }: RequestEntry) =>
+    resourceType === 'document' && URL.canParse(url) && new URL(url).pathname === lastPathname(capture as Capture);
+  return capture?.requests.findLast(isLast)?.status ?? 0;
+}
+
+export const endsRefused = (capture: Capture | undefined): boolean => Math.floor(lastStatus(capture) / 100) === 4;
 
 const isDecoration = ({ resourceType }: RequestEntry) => /^(?:image|font|stylesheet|media)$/.test(resourceType);
 
@@ -153,15 +166,17 @@ export class Scout {
     for (const trouble of troubles) this.#known.add(trouble);
     const after = tracker.files();
     const left = new Set(tracker.unitNames(after));
+    const write = capture?.requests.findLast((request) => couldWrite(request) && !requestFailed(request));
     const tried: TriedPath = {
-      path,
+      path: endsRefused(capture) ? { ...path, endsRefused: true } : path,
       capture,
       page: tracker.pages.get(label),
       hasGained: tracker.progress(after) > tracker.progress(before),
       entered: unseen.filter((unit) => !left.has(unit)),
       hasTrouble: troubles.length > 0,
       isWhole: capture?.outcome === 'passed' && capture.steps.at(-1)?.status === 'passed',
-      writes: capture?.requests.some((request) => couldWrite(request) && !requestFailed(request)),
+      writes: write !== undefined,
+      lastWrite: write,
     };
     logDecision(`${side}: tried ${label}: ${courseOf(tried)}`);
     return { tried, ...improvised };

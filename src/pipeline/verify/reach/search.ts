@@ -1,4 +1,3 @@
-import { isMissingPage } from '../../../compare/captures.ts';
 import { WEIGHTS } from '../../../compare/coverage/leads.ts';
 import type { PageControls } from '../../../core/control.ts';
 import { LIMITS } from '../../../core/limits.ts';
@@ -9,9 +8,11 @@ import { CrawlQueue, routeIdentity } from '../plan/crawl.ts';
 import { pathnameOf } from '../sign-in/recognise.ts';
 import { type SignedIn, SignIns } from '../sign-in/sign-ins.ts';
 import { modelScript } from './ask-model.ts';
+import { lastMoveStored, withOtherValues, withoutItemNumbers, withSecondLook } from './made-items.ts';
+import { missingPage, sentTwice } from './mistakes.ts';
 import { labelOf, pathAsFlow, pathTo, type SearchPath, visit, withActs } from './path.ts';
 import { type PathCandidate, PathQueue } from './path-queue.ts';
-import { Scout, type SearchContext, type TriedPath } from './scout.ts';
+import { lastStatus, Scout, type SearchContext, type TriedPath } from './scout.ts';
 import { startsOf } from './starts.ts';
 
 /**
@@ -30,6 +31,8 @@ export class PathSearch {
   readonly #onTrust: TriedPath[] = [];
   readonly #scout: Scout;
   readonly #queue = new PathQueue();
+  /** Whether the app has been seen to refuse an item that it has already. */
+  #wantsOtherValues = false;
 
   constructor(readonly context: SearchContext) {
     this.#scout = new Scout(context);
@@ -64,7 +67,7 @@ export class PathSearch {
       corrects ? (actor) => correctForm(actor, from, move.acts) : undefined,
     );
     if (move && acts.length > 0)
-      tried.path = { ...path, moves: path.moves.with(-1, { ...move, acts: [...move.acts, ...acts] }) };
+      tried.path = { ...tried.path, moves: path.moves.with(-1, { ...move, acts: [...move.acts, ...acts] }) };
     if (await this.#renewAfter(tried)) {
       // The path before may have ended the session, and said nothing.
       const again = isRetry ? undefined : await this.#try({ path, from }, true);
@@ -77,6 +80,27 @@ export class PathSearch {
     return tried;
   }
 
+  /** A path that goes on from a form sends it once more, which the app may refuse as a duplicate. */
+  async #tryPastDuplicates(candidate: PathCandidate): Promise<TriedPath> {
+    const resends = candidate.path.moves.slice(0, -1).some(({ sendsForm }) => sendsForm);
+    const other = resends ? withOtherValues(candidate.path, this.#trail.length + 2) : candidate.path;
+    if (other === candidate.path) return this.#try(candidate);
+    const first = this.#wantsOtherValues ? undefined : await this.#try(candidate);
+    const isLost = first?.capture?.steps.some(({ status }) => status === 'skipped') && !first.hasGained;
+    if (first && (!isLost || this.#scout.stoppedBy)) return first;
+    if (first?.hasTrouble && !first.path.endsRefused) this.#finds.add(first);
+    const tried = await this.#try({ ...candidate, path: other });
+    this.#wantsOtherValues ||= Boolean(tried.isWhole);
+    return tried;
+  }
+
+  /** That a changed sign-in lets the right password in says nothing of a wrong one. */
+  async #mistype({ entry, mistyped }: SignedIn): Promise<void> {
+    if (!mistyped || !this.context.player.data.mayWrite) return;
+    if (entry.at(-1)?.tried.hasGained) this.#keep(await this.#try(mistyped));
+    else this.#queue.add(mistyped);
+  }
+
   /** Crawls the app as one who is signed in. */
   async #lookAround(session: SignedIn): Promise<void> {
     const { tracker, routes, player } = this.context;
@@ -84,6 +108,7 @@ export class PathSearch {
     const isCompared = session.isGiven || sessions.length === 1;
     const entry = session.entry.map(({ tried }) => tried);
     for (const tried of entry) this.#keep(tried);
+    await this.#mistype(session);
     const last = entry.at(-1)?.path.start;
     if (!session.useState && last) {
       const start = { ...last, saveState: undefined, user: session.user, route: session.landing.route };
@@ -101,7 +126,7 @@ export class PathSearch {
       for (const route of wave) {
         if (this.#scout.stoppedBy || (!isCompared && tracker.isSatisfied())) return;
         const tried = await this.#try({ path: pathTo(visit(route, session)) });
-        const isGuess = routes.includes(route) && isMissingPage(tried.capture);
+        const isGuess = routes.includes(route) && lastStatus(tried.capture) === 404;
         if (tried.hasGained || (!isGuess && (tried.hasTrouble || (isCompared && !tried.endsSession))))
           this.#finds.add(tried);
         if (!tried.isWhole || !tried.page || tried.endsSession) continue;
@@ -112,8 +137,8 @@ export class PathSearch {
     for (const route of tracker.leadRoutes()) this.#queue.add({ path: pathTo(visit(route, session)) });
   }
 
-  async #signIn(): Promise<void> {
-    for await (const session of this.signIns.open()) await this.#lookAround(session);
+  async #signIn(sessions = this.signIns.open()): Promise<void> {
+    for await (const session of sessions) await this.#lookAround(session);
     for (const tried of this.signIns.troubled.splice(0)) this.#keep(tried);
   }
 
@@ -126,22 +151,27 @@ export class PathSearch {
     const { tracker } = this.context;
     const { start, moves } = candidate.path;
     const leads = tracker.leads();
-    const tried = await this.#try(candidate);
+    const tried = await this.#tryPastDuplicates(candidate);
     const { path, capture, page, isWhole } = tried;
     if (this.#scout.stoppedBy) return;
     if (start.route && capture?.steps.slice(0, start.steps.length).some(({ status }) => status === 'failed'))
       return this.#queue.abandon(start);
     // A route that was guessed from the source need not exist, or be a page.
-    if (moves.length === 0 && !tried.hasGained && (isMissingPage(capture) || page?.status === 405)) return;
+    if (moves.length === 0 && !tried.hasGained && [404, 405].includes(lastStatus(capture))) return;
     const isAimed = moves.slice(-1).some(({ control }) => leads.weigh(control) >= WEIGHTS.calls);
     const isBlind = !tracker.knowsChange || tracker.files().some(({ unmeasured }) => unmeasured.length > 0);
     if (tried.hasGained || tried.hasTrouble) this.#finds.add(tried);
-    else if (isWhole && (isBlind || isAimed)) this.#onTrust.push(tried);
+    else if ((isWhole || path.endsRefused) && (isBlind || isAimed)) this.#onTrust.push(tried);
+    if (candidate.answeredBy) return;
     // The way to a sign-in is played again with a configured account, when nothing is held back.
     if (page && !tried.writes && !capture?.held) this.#noteVisitor(path, page);
     if (!isWhole || !page || tried.endsSession) return;
-    if (tried.writes && moves.at(-1)?.sendsForm) this.#queue.revisit(path, page);
-    this.#queue.extend(path, page);
+    const next = tried.writes ? withoutItemNumbers(page) : page;
+    const hasStored = lastMoveStored(tried, candidate.from);
+    if (hasStored) this.#queue.revisit(path, next);
+    const twice = hasStored && sentTwice(path);
+    if (twice) this.#queue.add(twice);
+    this.#queue.extend(path, next);
   }
 
   /** Has a model try for what is still unseen, from the first page of the first account. */
@@ -156,9 +186,41 @@ export class PathSearch {
     if (tried.hasGained || tried.hasTrouble) this.#keep({ ...tried, path });
   }
 
+  /** Tries the `first` paths and then the likeliest. Resolves to how many it tried, if the budget ran out. */
+  async #search(first: SearchPath[]): Promise<number | undefined> {
+    const { tracker } = this.context;
+    let deadline = Infinity;
+    for (let tries = 0; !tracker.isSatisfied() && !this.#scout.stoppedBy; tries++) {
+      if ((tries === LIMITS.reachTries.value || Date.now() > deadline) && this.#queue.hasNext(tracker.leads()))
+        return tries;
+      const path = first.shift();
+      const candidate = path ? { path } : this.#queue.next(tracker.leads());
+      if (!candidate) break;
+      await this.#follow(candidate);
+      const signInAt = Date.now();
+      await this.#signIn();
+      deadline = tries === 0 ? Date.now() + LIMITS.reachMs.value : deadline + Date.now() - signInAt;
+    }
+    return undefined;
+  }
+
+  /** A run that would end unverified is worth a second search, with the accounts that have not been used. */
+  async #searchTwice(first: SearchPath[]): Promise<void> {
+    const { tracker, runner, routes } = this.context;
+    this.#queue.add(missingPage(routes));
+    let stoppedAfter = await this.#search(first);
+    if (!this.#scout.stoppedBy && tracker.coverage(runner.run.cells).files.some(({ unseen }) => unseen)) {
+      await this.#signIn(this.signIns.spare());
+      const more = await this.#search([]);
+      stoppedAfter = more && more + (stoppedAfter ?? 0);
+    }
+    if (stoppedAfter)
+      this.warnings.push(`The search for a way to the changed code stopped after ${plural(stoppedAfter, 'path')}.`);
+  }
+
   /** What the project's own tests do is compared in any case. `remembered` paths have led to the changed code before. */
   async run(ofTests: SearchPath[], remembered: SearchPath[]): Promise<void> {
-    const { tracker, reaches } = this.context;
+    const { reaches } = this.context;
     for (const { start, page } of startsOf(this.context)) {
       if (page) this.#noteVisitor(pathTo(start), page);
       if (page && page.status < 400) this.#queue.extend(pathTo(start), page);
@@ -172,21 +234,7 @@ export class PathSearch {
     }
     const mayStart = ({ start: { user } }: SearchPath) =>
       !user || this.signIns.sessions.some((one) => one.user === user);
-    const first = remembered.filter(mayStart);
-    let deadline = Infinity;
-    for (let tries = 0; reaches && !tracker.isSatisfied() && !this.#scout.stoppedBy; tries++) {
-      const path = first.shift();
-      const candidate = path ? { path } : this.#queue.next(tracker.leads());
-      if (!candidate) break;
-      if (tries === LIMITS.reachTries.value || Date.now() > deadline) {
-        this.warnings.push(`The search for a way to the changed code stopped after ${plural(tries, 'path')}.`);
-        break;
-      }
-      await this.#follow(candidate);
-      const signInAt = Date.now();
-      await this.#signIn();
-      deadline = tries === 0 ? Date.now() + LIMITS.reachMs.value : deadline + Date.now() - signInAt;
-    }
+    if (reaches) await this.#searchTwice(remembered.filter(mayStart));
     if (reaches && !this.#scout.stoppedBy) await this.#askModel();
     if (this.#scout.stoppedBy) this.warnings.push(this.#scout.stoppedBy);
   }
@@ -212,6 +260,7 @@ export class PathSearch {
       const place = (one: TriedPath) => (one.endsSession ? this.#trail.length : 0) + this.#trail.indexOf(one);
       return [...unique.values()].sort((one, other) => place(one) - place(other));
     };
-    return { least: inOrder(kept), withWriters: inOrder([...writers, ...kept]) };
+    const looking = (one: TriedPath) => (this.#finds.has(one) ? withSecondLook(one) : one);
+    return { least: inOrder(kept).map(looking), withWriters: inOrder([...writers, ...kept]).map(looking) };
   }
 }

@@ -6,10 +6,12 @@ import { clip, oneLine } from '../../../core/text.ts';
 import { hashJson } from '../../../host/hash.ts';
 import { SavedLogins } from '../../../store/logins.ts';
 import type { RecordedPage } from '../forms/fill-form.ts';
+import { wrongPassword } from '../reach/mistakes.ts';
 import { labelOf, type PathStart, pathTo, visit, withActs } from '../reach/path.ts';
+import type { PathCandidate } from '../reach/path-queue.ts';
 import type { PageScript, Scout, TriedPath } from '../reach/scout.ts';
 import { signIn, signUp } from './account-forms.ts';
-import { configuredAccounts, foundAccounts } from './accounts.ts';
+import { administratorOf, configuredAccounts, foundAccounts } from './accounts.ts';
 import type { Account } from './credentials.ts';
 import { findAccounts, userOf } from './find-accounts.ts';
 import { asksToSignIn, offersSignIn, pathnameOf, signUpButton, signUpForm } from './recognise.ts';
@@ -25,6 +27,8 @@ export interface SignedIn {
   landing: PageControls;
   /** Whether the user has given it, so that its pages are compared even if the change has been seen. */
   isGiven: boolean;
+  /** Its sign-in with a wrong password. */
+  mistyped?: PathCandidate;
 }
 
 /** One try at a form, which can be made again on either side. */
@@ -49,6 +53,7 @@ export class SignIns {
   #found?: Account[];
   #states = 0;
   #hasSignedUp = false;
+  #hasTriedAdministrator = false;
 
   constructor(readonly scout: Scout) {}
 
@@ -87,15 +92,16 @@ export class SignIns {
       return outcome;
     };
     const { attempt, result } = await this.#attempt(start, script, (outcome) => Boolean(outcome?.landing));
-    if (result?.landing) return this.#keep(user, [...before, attempt], isGiven);
+    const mistyped = wrongPassword(attempt.tried.path.start, account.password);
+    if (result?.landing) return this.#keep({ user, entry: [...before, attempt], isGiven, mistyped });
     if (result) this.#refusals.push({ entry: [...before, attempt], said: result.said });
     return undefined;
   }
 
-  async #keep(user: string, entry: FormAttempt[], isGiven: boolean): Promise<SignedIn | undefined> {
-    const { page: landing, path } = (entry.at(-1) as FormAttempt).tried;
+  async #keep(entered: Omit<SignedIn, 'landing'>): Promise<SignedIn | undefined> {
+    const { page: landing, path } = (entered.entry.at(-1) as FormAttempt).tried;
     if (!landing) return undefined;
-    const session: SignedIn = { user, useState: path.start.saveState, entry, landing, isGiven };
+    const session: SignedIn = { ...entered, useState: path.start.saveState, landing };
     if (!(await this.holds(session))) session.useState = undefined;
     return this.#add(session);
   }
@@ -118,7 +124,9 @@ export class SignIns {
     const { attempt, result } = await this.#attempt(start, signUp, Boolean);
     if (!result) return undefined;
     const signedIn = signInPage && (await this.#signIn(signInPage, result.account, false, [attempt]));
-    return signedIn ?? (result.landing && this.#keep(userOf(result.account), [attempt], false));
+    return (
+      signedIn ?? (result.landing && this.#keep({ user: userOf(result.account), entry: [attempt], isGiven: false }))
+    );
   }
 
   async *#saved(signInPage: SignInPage): AsyncGenerator<SignedIn> {
@@ -152,19 +160,35 @@ export class SignIns {
       if (!this.#wantsMore() || hasEnough || this.#refusals.length - refused >= LIMITS.refusedAccounts.value) break;
       if (player.data.mayWrite) yield await this.#signIn(signInPage, account, false);
     }
-    if (this.sessions.length === 0 && this.#wantsMore() && player.data.mayWrite) yield await this.#signUp(signInPage);
+  }
+
+  /** Yields accounts that are made for the search: a newcomer, and then the framework's administrator. */
+  async *spare(): AsyncGenerator<SignedIn> {
+    const { player, reaches, tracker } = this.scout.context;
+    const mayMake = () => reaches && player.data.mayWrite && this.#wantsMore();
+    const newcomer = mayMake() && (await this.#signUp(this.pages.first));
+    if (newcomer) yield newcomer;
+    const [page, account] = [this.pages.first, administratorOf(tracker.runbook)];
+    if (!page || !account || !mayMake() || this.#hasTriedAdministrator) return;
+    this.#hasTriedAdministrator = true;
+    const administrator = await this.#signIn(page, account, false);
+    if (administrator) yield administrator;
+  }
+
+  async *#ifLockedOut(): AsyncGenerator<SignedIn> {
+    if (this.sessions.length > 0) return;
+    const { value } = await this.spare().next();
+    if (value) yield value;
   }
 
   /** Tries the pages that have not been tried, and yields each account that gets in. */
   async *open(): AsyncGenerator<SignedIn> {
-    const { player, reaches } = this.scout.context;
-    for (let signInPage = this.pages.next(); signInPage && this.#wantsMore(); signInPage = this.pages.next()) {
+    while (this.#wantsMore()) {
+      const signInPage = this.pages.next();
+      if (!signInPage) return yield* this.#ifLockedOut();
       if (signInPage.isButton && this.sessions.length > 0) continue;
       for await (const session of this.#through(signInPage)) if (session) yield session;
     }
-    const mayJoin = reaches && this.sessions.length === 0 && player.data.mayWrite && this.#wantsMore();
-    const newcomer = mayJoin && (await this.#signUp(this.pages.first));
-    if (newcomer) yield newcomer;
   }
 
   seemsSignedOut({ landing }: SignedIn, page: PageControls | undefined): boolean {

@@ -1,0 +1,80 @@
+// The code that answers a mistake, and what an app does with the items that it has stored.
+import { expect, test } from 'vitest';
+import { changedApp, FRAME } from './support.js';
+
+const NURSERY = `const plants = new Map();
+const tray = [];
+let [motto, count] = ['Grow', 0];
+const post = (action, inside) => '<form method="post" action="' + action + '">' + inside + '</form>';
+const sowing = (words = '') => words + post('/sow', '<input name="title" aria-label="Title"><button>Sow</button>');
+function refuseTwin() {
+  return 'That plant exists already.';
+}
+function refuseLock() {
+  return 'The two passwords differ.';
+}
+function water(id) {
+  return 'Watered ' + plants.get(id);
+}
+function emptyTray() {
+  return 'The tray is clean.';
+}
+require('./frame.js')({
+  'GET /': () => '<a href="/sow">Sow</a> <a href="/motto">Motto</a> <a href="/tray">Tray</a> <a href="/lock">Lock</a>',
+  'GET /sow': () => sowing(),
+  'POST /sow': ({ form: { title } }) => {
+    if ([...plants.values()].includes(title)) return { status: 409, html: sowing(refuseTwin()) };
+    plants.set(String(++count), title);
+    return '<p>Sown.</p><a href="/plant?id=' + count + '"><b aria-hidden="true">Go</b></a>';
+  },
+  'GET /plant': ({ query }) => post('/water?id=' + query.get('id'), '<button>Water</button>'),
+  'POST /water': ({ query }) => water(query.get('id')),
+  'GET /motto': () => post('/motto', '<input name="motto" aria-label="Motto" value="' + motto + '"><button>Save</button>'),
+  'POST /motto': ({ form }) => {
+    motto = form.motto;
+    return 'Saved.';
+  },
+  'GET /tray': () => (tray.length ? post('/rinse', '<button>Rinse</button>') : post('/pot', '<button>Pot one</button>')),
+  'POST /pot': () => tray.push(1) && 'Potted. <a href="/tray">Tray</a>',
+  'POST /rinse': () => emptyTray(tray.splice(0)),
+  'GET /lock': () => post('/lock', '<input type="password" name="one"><input type="password" name="other"><button>Lock</button>'),
+  'POST /lock': ({ form }) => (form.one === form.other ? 'Locked.' : refuseLock()),
+  otherwise: () => ({ status: 404, html: 'Nothing grows here.' }),
+});`;
+
+/** What is told of a change that makes all of these edits. */
+async function toldOf(...edits) {
+  const server = edits.reduce((text, [from, to]) => text.replace(from, `«${from}¦${to}»`), NURSERY);
+  const result = await changedApp({ 'frame.js': FRAME, 'server.js': server }).verify();
+  expect(result.verdict, JSON.stringify(result)).toBe('passed');
+  return result.run.findings
+    .filter(({ flow }) => flow)
+    .map(({ code, flow, summary }) => `${code} ${flow}: ${summary}`)
+    .sort();
+}
+
+test('it sends a duplicate, mistypes a password and opens a missing page, and compares the refusals', async () => {
+  const told = await toldOf(
+    ['exists already', 'exists, sorry'],
+    ['differ', 'are unlike'],
+    ['Nothing grows', 'Weeds grow'],
+  );
+  expect(told).toEqual([
+    expect.stringMatching(/^changed \/lock → mistype.*unlike/),
+    expect.stringMatching(/^changed \/no\/such-page.*Weeds/),
+    expect.stringMatching(/^changed \/sow .* do that again.*sorry/),
+  ]);
+});
+
+test('it looks at what a form or a button has stored, and at an item whose name is taken only once', async () => {
+  const told = await toldOf(
+    ['motto = form.motto;', 'form.motto.trim();'],
+    ['Watered', 'Soaked'],
+    ['is clean', 'is rinsed'],
+  );
+  expect(told).toEqual([
+    expect.stringMatching(/^changed \/motto .*Edited text/),
+    expect.stringMatching(/^changed \/sow .*Soaked/),
+    expect.stringMatching(/^changed \/tray .*rinsed/),
+  ]);
+});
