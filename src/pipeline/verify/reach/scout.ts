@@ -4,6 +4,7 @@ import type { Environment } from '../../../core/context.ts';
 import type { Improviser, PageControls } from '../../../core/control.ts';
 import type { Plan } from '../../../core/plan.ts';
 import { finalAttempts } from '../../../core/run.ts';
+import { logDecision } from '../../../host/debug-log.ts';
 import type { Runner } from '../../runner.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
 import type { ControlAction, RecordedPage } from '../forms/fill-form.ts';
@@ -49,6 +50,7 @@ export interface TriedPath {
   /** All of it could be done, and it ended on a sound page. */
   isWhole?: boolean;
   writes?: boolean;
+  lastWrite?: RequestEntry;
   /** The account is signed out afterwards. */
   endsSession?: boolean;
 }
@@ -63,6 +65,18 @@ interface Improvised<Result> {
   forget(): void;
 }
 
+export const lastPathname = ({ steps }: Capture): string =>
+  new URL(steps.at(-1)?.reading?.url ?? 'about:blank').pathname;
+
+/** The status of the page on which a flow ended. A scout takes no pictures, so its capture lists no problems. */
+export function lastStatus(capture: Capture | undefined): number {
+  const isLast = ({ resourceType, url }: RequestEntry) =>
+    resourceType === 'document' && URL.canParse(url) && new URL(url).pathname === lastPathname(capture as Capture);
+  return capture?.requests.findLast(isLast)?.status ?? 0;
+}
+
+export const endsRefused = (capture: Capture | undefined): boolean => Math.floor(lastStatus(capture) / 100) === 4;
+
 const isDecoration = ({ resourceType }: RequestEntry) => /^(?:image|font|stylesheet|media)$/.test(resourceType);
 
 function troublesOf({ console, requests, outcome, findings }: Capture): string[] {
@@ -74,6 +88,11 @@ function troublesOf({ console, requests, outcome, findings }: Capture): string[]
   const failures = requests.filter(counts).map(({ method, url, status }) => `${method} ${url} ${status}`);
   return [...errors, ...failures, ...(outcome === 'failed' ? findings.map(({ summary }) => summary) : [])];
 }
+
+const courseOf = ({ page, isWhole, writes, hasGained }: TriedPath): string =>
+  [`ended on ${page?.route ?? 'no page'}`, !isWhole && 'not whole', writes && 'wrote', hasGained && 'ran changed code']
+    .filter(Boolean)
+    .join(', ');
 
 /** Tries paths on one side, with no pictures, each on the data that the one before has left. */
 export class Scout {
@@ -136,7 +155,8 @@ export class Scout {
       };
       improvised.result = await script?.({ look, act });
     };
-    const [before, unseen] = [tracker.progress(), tracker.unitNames()];
+    const before = tracker.files();
+    const unseen = tracker.unitNames(before);
     tracker.pages.delete(label);
     const capture = await (side === 'head'
       ? this.#playHead(path, improvised.forget, improviser, improvised.acts)
@@ -144,17 +164,21 @@ export class Scout {
     runner.services.signal.throwIfAborted();
     const troubles = capture && side === 'head' ? troublesOf(capture).filter((one) => !this.#known.has(one)) : [];
     for (const trouble of troubles) this.#known.add(trouble);
-    const left = new Set(tracker.unitNames());
+    const after = tracker.files();
+    const left = new Set(tracker.unitNames(after));
+    const write = capture?.requests.findLast((request) => couldWrite(request) && !requestFailed(request));
     const tried: TriedPath = {
-      path,
+      path: endsRefused(capture) ? { ...path, endsRefused: true } : path,
       capture,
       page: tracker.pages.get(label),
-      hasGained: tracker.progress() > before,
+      hasGained: tracker.progress(after) > tracker.progress(before),
       entered: unseen.filter((unit) => !left.has(unit)),
       hasTrouble: troubles.length > 0,
       isWhole: capture?.outcome === 'passed' && capture.steps.at(-1)?.status === 'passed',
-      writes: capture?.requests.some((request) => couldWrite(request) && !requestFailed(request)),
+      writes: write !== undefined,
+      lastWrite: write,
     };
+    logDecision(`${side}: tried ${label}: ${courseOf(tried)}`);
     return { tried, ...improvised };
   }
 }
