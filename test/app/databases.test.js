@@ -44,6 +44,12 @@ test.each([
   expect(await run(one, count)).toBe('1');
 });
 
+test("MariaDB keeps its temporary tables apart from another server's", async () => {
+  const side = await start(SHELL, { ...SERVE, databases: [{ kind: 'mysql', database: 'shop' }] });
+  const [temporary, data] = (await run(side, mysql('select @@tmpdir, @@datadir'))).split('\t');
+  expect(temporary).toBe(path.dirname(data));
+});
+
 const hasMongo = await findDatabaseProgram(['mongod'], [], process.env);
 test.runIf(hasMongo)('MongoDB is found at the address that is written in the source', async () => {
   const server = `require('node:http').createServer((_, response) =>

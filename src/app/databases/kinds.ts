@@ -112,6 +112,8 @@ const isMariaDb = (server: string) => path.basename(server) === 'mariadbd';
 const mysqlOptions = (instance: DatabaseInstance, server: string) => [
   '--no-defaults',
   `--datadir=${dataOf(instance)}`,
+  // As it starts, it deletes the temporary tables that it finds, also those of another server.
+  `--tmpdir=${instance.folder}`,
   ...(process.getuid?.() === 0 ? ['--user=root'] : []),
   ...(isMariaDb(server) ? ['--innodb-log-file-size=4M', '--innodb-buffer-pool-size=32M'] : []),
 ];
