@@ -4,6 +4,7 @@ import type { Span } from '../../core/coverage.ts';
 import type { SourceFile } from '../coverage/source.ts';
 import type { CodeRegion } from '../coverage/syntax.ts';
 import { type ChangedUnit, editsByLine, isReworded } from '../seen/units.ts';
+import { movesNothing, onlyMoves } from '../touched/aspects.ts';
 
 /** What an edit to a style can do to the elements that it matches. */
 export interface StyleEffects {
@@ -25,11 +26,6 @@ export interface SourceEdit {
   effects?: StyleEffects;
 }
 
-const ONLY_PAINTS =
-  /^(?:background|outline|text-decoration|opacity|filter|backdrop-filter|fill|stroke|visibility|z-index|cursor)|(?:color|radius|shadow)$/;
-const ONLY_MOVES =
-  /^(?:margin|padding|inset|flex|grid|align|justify|place|order|float|position|line-height|top|right|bottom|left)|^(?:m..-)?(?:width|height)$|gap$/;
-const TAG = /<[^>]*>/g;
 const DECLARATION = /([\w$-]+)\s*:\s*([^;{}]+)(?=[;}])/g;
 
 const textOf = ({ text }: SourceFile, { start, end }: Span): string => text.slice(start, end);
@@ -51,8 +47,8 @@ function editedProperties({ changed: { source, old } }: ChangedUnit, name?: stri
 function effectsOf(properties: string[]): StyleEffects {
   const has = (test: (property: string) => boolean) => properties.length === 0 || properties.some(test);
   return {
-    paints: has((one) => !ONLY_MOVES.test(one)),
-    moves: has((one) => !ONLY_PAINTS.test(one)),
+    paints: has((one) => !onlyMoves(one)),
+    moves: has((one) => !movesNothing(one)),
     rewords: has((one) => /^(?:display|visibility|content|text-transform)$/.test(one)),
     spills: has((one) => /shadow|outline|filter|content/.test(one)),
   };

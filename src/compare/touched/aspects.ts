@@ -10,9 +10,13 @@ const OF_PROPERTIES: [StyleAspect, RegExp][] = [
   ],
 ];
 const MOVES_NOTHING =
-  /colou?r$|background|shadow|radius|^(?:outline|fill|stroke|opacity|filter|text-decoration|animation|transition|cursor|pointer-events|user-select)/;
+  /(?:color|radius|shadow|filter)$|^(?:background|outline|fill|stroke|opacity|text-decoration|visibility|z-index|cursor|pointer-events|user-select|transition)/;
+const ONLY_MOVES =
+  /^(?:margin|padding|inset|flex|grid|align|justify|place|order|float|position|line-height|top|right|bottom|left)|^(?:m..-)?(?:width|height)$|gap$/;
 const A_COLOUR = /^(?:#[\da-f]{3,8}\b|(?:rgb|hsl|hwb|oklch|oklab|lab|lch|color|color-mix|light-dark)a?\(|[a-z]+$)/i;
 
+export const movesNothing = (property: string): boolean => MOVES_NOTHING.test(property);
+export const onlyMoves = (property: string): boolean => ONLY_MOVES.test(property);
 export const isVariable = (property: string): boolean => /^(?:--|[$@])/.test(property);
 
 /** What a style may decide whose properties are not known. */
@@ -24,7 +28,9 @@ export function aspectsOf(property: string, value: string): StyleAspect[] {
   const bare = property.replace(/^-\w+-/, '');
   const aspects = OF_PROPERTIES.flatMap(([aspect, pattern]) => (pattern.test(bare) ? aspect : []));
   if (/^(?:text-align|float)$/.test(bare) && /start|end/.test(value)) aspects.push('direction');
-  return MOVES_NOTHING.test(bare) ? aspects : [...aspects, 'layout'];
+  // What lies over what may matter only where a narrow page makes things meet.
+  const isLayout = bare === 'z-index' || !(movesNothing(bare) || bare.startsWith('animation'));
+  return isLayout ? [...aspects, 'layout'] : aspects;
 }
 
 /** Only the loss of a style that follows the direction of writing shows that somebody meant the page to turn. */
