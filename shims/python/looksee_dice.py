@@ -7,6 +7,7 @@ import os
 import random
 import re
 import socket
+import sys
 
 REQUEST_LINE = re.compile(rb"([A-Z]{3,7}) (/[^ ?]*)\S* HTTP/1")
 THROWS = """betavariate choice choices expovariate gauss normalvariate randint random randrange sample shuffle
@@ -56,7 +57,9 @@ def start(folder):
         return functools.update_wrapper(functools.partial(throw), real)
 
     def seed(a=None, *rest, real=random.seed, **named):
-        process["seeds_itself"] = a is not None
+        # Gunicorn seeds each worker from the system's randomness.
+        is_by_server = sys._getframe(1).f_globals.get("__name__", "").startswith("gunicorn")
+        process["seeds_itself"] = a is not None and not is_by_server
         real(a, *rest, **named)
 
     def hear(data):

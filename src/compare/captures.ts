@@ -41,12 +41,14 @@ function movedHeld({ base, head }: CapturePair): ChangedValue[] {
   return changedLines(own(base), own(head)).map((change) => ({ kind: 'held', ...change }));
 }
 
-/** What pointing shows on one side, at elements that do not answer it on the other. */
-function movedReveals({ base, head }: CapturePair): ChangedValue[] {
+/** What a script shows in states that the other side never gets into. */
+function movedReveals({ base, head, again }: CapturePair): ChangedValue[] {
   const statesOf = ({ screens = [] }: Capture) =>
     screens.flatMap(({ step, states = [] }) => states.map((one) => ({ ...one, step })));
-  const alone = (one: Capture, other: Capture) =>
-    statesOf(one).filter(({ state }) => !statesOf(other).some((own) => own.state === state));
+  const alone = (one: Capture, other: Capture) => {
+    const reached = new Set([other, ...(again?.[other.side] ?? [])].flatMap(statesOf).map(({ state }) => state));
+    return statesOf(one).filter(({ state }) => !reached.has(state));
+  };
   const states = [alone(base, head), alone(head, base)];
   const [gone = [], come = []] = states.map((some) => some.flatMap(({ reveals = [] }) => reveals));
   return changedLines(gone, come).map((change) => {

@@ -79,8 +79,22 @@ function variationOf(line: string | undefined, noise: LineChange[]): { places: S
 
 /** An id may lack digits by chance. */
 const isFigure = (word = ''): boolean => /\d|^[a-f]+$|^[\w-]{20,}$/.test(word);
-const areOneKind = ({ before: [old = ''], after: [now = ''] }: Difference): boolean =>
-  isSign(old) === isSign(now) && (isFigure(old) === isFigure(now) || (old.length === now.length && old.length > 3));
+const formOf = (word: string): string => word.replace(/[^.:]/g, '');
+
+/** One word stands for another. An id of a fixed length may have signs in it, which split it by chance. */
+export function isSwap({ before, after }: Difference): boolean {
+  const [old, now] = [before.join(''), after.join('')];
+  const isId = old.length === now.length && old.length >= SHORTEST_HASH && /^[\w+/=-]+$/.test(old + now);
+  return (before.length === 1 && after.length === 1) || (isId && [...before, ...after].some(isSign));
+}
+
+function areOneKind({ before, after }: Difference): boolean {
+  const [old, now] = [before.join(''), after.join('')];
+  if (isSign(old) !== isSign(now) || formOf(old) !== formOf(now) || /^(?:null|undefined|NaN|None)$/.test(now))
+    return false;
+  if (/^\d+$/.test(old + now)) return Math.abs(old.length - now.length) <= 1;
+  return isFigure(old) === isFigure(now) || (old.length === now.length && old.length > 3);
+}
 
 /** Whether `change` touches only words that also differ between two captures of one side, as `noise` lists. */
 export function isNoise(change: LineChange, noise: LineChange[], known = UNEXPLAINED): boolean {
@@ -95,8 +109,7 @@ export function isNoise(change: LineChange, noise: LineChange[], known = UNEXPLA
     const onHead = one.after.every((word, at) => head.places.has(one.afterAt + at) || base.others.has(word));
     // What the diff takes out of the page is gone for that reason, even if what follows it varies.
     if (isRemoved(one, known) && (!onBase || isAdded(one, known))) return false;
-    const isSwap = one.before.length === 1 && one.after.length === 1;
-    return (onBase && onHead) || (isSwap && (onBase || onHead) && areOneKind(one));
+    return (onBase && onHead) || (isSwap(one) && (onBase || onHead) && areOneKind(one));
   };
   // Lines that differ only in their spaces have no word to excuse.
   return differences.length > 0 ? differences.every(isChance) : after === change.before;

@@ -133,7 +133,8 @@ async function changedRegions(shots: ScreenshotPair, step: number): ReturnType<t
   if (!moved) return { ...rest, differing: plain.differing };
   // Levelling takes out the words that really changed, too.
   const more = rest.changed.filter((region) => !plain.changed.some((other) => intersects(other, region)));
-  return { ...plain, changed: [...plain.changed, ...more], digest: plain.digest ?? rest.digest };
+  const digest = [plain.digest, more.length > 0 && rest.digest].filter(Boolean).join('') || undefined;
+  return { ...plain, changed: [...plain.changed, ...more], digest };
 }
 
 export async function comparePixels(shots: ScreenshotPair, step: number): Promise<ScreenComparison> {

@@ -2,8 +2,11 @@ import { diffArrays } from 'diff';
 import type { WordEdit } from '../core/comparison.ts';
 import { changedLines } from './lines.ts';
 
-/** A token or a signature; a word, a number or a time of day; any other sign. */
-const WORD = /[\w%-]{20,}|[\p{L}\p{N}]+(?:[.:]\p{N}[\p{L}\p{N}]*)*|\S/gu;
+/** Chinese and Japanese have no spaces, so each of their characters is a word. */
+const LETTER = String.raw`(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}])`;
+const BEFORE_AN_ID = String.raw`[A-Za-z]{2,8}[-_](?=[\da-f]{8}-[\da-f]{4}-|[\da-f]{20})`;
+/** An id's prefix; a token or a signature; a word, a number or a time of day; any other sign. */
+const WORD = new RegExp(String.raw`${BEFORE_AN_ID}|[\w%-]{20,}|${LETTER}+(?:[.:]\p{N}${LETTER}*)*|\S`, 'gu');
 /** Texts that are further apart count as rewritten, which keeps a long one cheap. */
 const MOST_EDITS = 200;
 

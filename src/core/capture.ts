@@ -108,7 +108,7 @@ export interface CaptureArtifacts {
 export interface StatePicture {
   state: string;
   file: string;
-  /** For an element that was pointed at: the words that a script then showed. */
+  /** What a script showed in it, on hover or in a carousel. A side that lacks the state lacks that too. */
   reveals?: string[];
 }
 

@@ -3,6 +3,7 @@ import { explanationsOf, isNoise, unexplainedWords } from '../../src/compare/noi
 import { editsToward, otherWordings } from '../../src/compare/words.ts';
 import { pairTokenLinks } from '../../src/pipeline/verify/sides/token-links.ts';
 
+const id = (letter) => `${letter}1234567-89ab-4cde-8f01-23456789abcd`;
 const pair = (before, after) => ({ before, after });
 
 test.each([
@@ -13,9 +14,18 @@ test.each([
   ['a word after it', 'At 10:01', 'At 10:02 FAILED', 'At 10:03 FAILED', false],
   ['a version before an id', '1.2-a3f9c1', '1.3-77b0de', '1.3-c01d2e', false],
   ['a name that became an id', 'Hello Ada', 'Hello 77b0de', 'Hello c01d2e', false],
+  ['the prefix of an id', `INV-${id('a')}`, `ORD-${id('b')}`, `ORD-${id('c')}`, false],
+  ['an id behind its prefix', `INV-${id('a')}`, `INV-${id('b')}`, `INV-${id('c')}`, true],
+  ['a price with no spaces around it', '10:01価格1200円', '10:02価格1300円', '10:03価格1300円', false],
+  ['a clock that has lost its seconds', 'At 10:41:07', 'At 10:41', 'At 10:42', false],
+  ['an id with signs in it', 'Run Zk81mQp2', 'Run aB3-x9Qk', 'Run Lm4_77Ab', true],
   ['a coin', 'Rye: new', 'Rye: popular', 'Rye: new', true],
 ])('with the head captured twice, %s', (_, base, head, again, expected) => {
   expect(isNoise(pair(base, head), [pair(head, again)])).toBe(expected);
+});
+
+test.each(['null', '0'])('a number that varied and is now %s is a change', (broken) => {
+  expect(isNoise(pair('Ref 4821', `Ref ${broken}`), [pair('Ref 4821', 'Ref 7730')])).toBe(false);
 });
 
 test('a line that is gone is no noise for having had a time in it', () => {

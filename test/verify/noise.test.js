@@ -187,6 +187,17 @@ describe('moving parts', () => {
     expectChange(await editable({ 'index.page': page }).edited('index.page', '#333', '#334'), /^pixels .* at slide 3/);
   });
 
+  test('one on a timeout is turned too, one that stops is told, and a timer that saves is held back', async () => {
+    const script = `${SLIDES} let at = 0; function turn() { ${show}; setTimeout(turn, 9000); } setTimeout(turn, 9000);
+      setInterval(() => fetch('/draft', { method: 'POST' }), 14000);`;
+    const app = editable({
+      'index.page': html('<h1>Bakery</h1><p id="slide">Rye</p>', script),
+      'draft.cjs': 'module.exports = () => process.exit(1);',
+    });
+    expectChange(await app.edited('index.page', 'Barley', 'Millet'), /^text Millet at slide 3/);
+    expectChange(await app.edited('index.page', '++at', 'at'), /^text +at slide 2/);
+  });
+
   test('tickers are no change, and a shade in one is', async () => {
     const page = html(
       `<div style="overflow: hidden"><p id="news" style="color: #333">Fresh rye at nine</p></div>

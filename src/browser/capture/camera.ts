@@ -104,7 +104,8 @@ export class Camera implements Disposable {
           text.push(`[slides] ${count}`);
         },
       });
-      screen.states.push({ state, file: slide.file });
+      // Between steps it is chance whether a carousel has begun to turn.
+      screen.states.push({ state, file: slide.file, reveals: isLast ? [`[one of ${count} slides]`] : undefined });
     }
     return screen;
   }

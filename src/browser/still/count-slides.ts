@@ -12,6 +12,7 @@ export async function countSlides(
   figuresCount: boolean,
 ): Promise<number> {
   const asked = () =>
+    ctx.log.held.size +
     ctx.log.requests.filter(({ resourceType }) => /^(?:fetch|xhr|document)$/.test(resourceType)).length;
   const [askedBefore, signs] = [asked(), [] as string[]];
   let [last, falls] = [await ctx.ask('slideSign'), 0];

@@ -1,5 +1,6 @@
 // Holds a page's moving parts at their start for a picture. docs/noise.md says which parts, and how.
 import { swallow } from '../../host/debug-log.ts';
+import { harmlessly } from '../capture/states/harmlessly.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
 import type { TimerReport } from '../inpage/protocol.ts';
 import type { BrowserSession } from '../session/session.ts';
@@ -108,9 +109,21 @@ export class StillPage implements AsyncDisposable {
     if (screen && !motion.slides.has(timer.key)) {
       const inputAt = ctx.activity.top?.probe?.lastInputAt ?? -1;
       const isUnasked = inputAt < 0 || timer.startedAt < inputAt;
-      motion.slides.set(timer.key, await countSlides(ctx, () => this.#round(timer), screen.isLast && isUnasked));
+      const count = async () => {
+        motion.slides.set(timer.key, await countSlides(ctx, () => this.#round(timer), screen.isLast && isUnasked));
+      };
+      await (timer.ticks > 0 ? count() : this.#unasked(count));
     }
     await this.#turnTo(timer, 0);
+  }
+
+  /** A timer that has never run may save a draft or leave the page, which the flow would not have lived to see. */
+  async #unasked(work: () => Promise<void>): Promise<void> {
+    const { log } = this.ctx;
+    await harmlessly(this.ctx, async (ctx) => {
+      await work();
+      for (const error of ctx.log.errors) if (error.uncaught) log.addConsole(error);
+    });
   }
 
   async #stillTimers(): Promise<void> {

@@ -81,7 +81,9 @@ export function screenDifferences(
   const placed = new Set(readingOf.values());
   const loose = cell.moved.find((one) => one.kind === 'text' && !placed.has(one));
   for (const part of changed) if (part.name === BACKGROUND && !part.recolouring) readingOf.set(part, loose);
-  const steadyParts = changed.filter((part) => readingOf.get(part) || !cell.unstable.some((one) => tells(one, part)));
+  const steadyParts = changed.filter(
+    (part) => readingOf.get(part) || part.recolouring || !cell.unstable.some((one) => tells(one, part)),
+  );
   const told = new Map([...new Set(readingOf.values())].map((one) => [one, one && ofReading(one)]));
   const beside = [...told.values(), ...differences].find((one) => one?.culprit)?.culprit;
   for (const part of steadyParts) {

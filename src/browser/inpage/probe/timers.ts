@@ -25,7 +25,9 @@ const SET_AGAIN_MS = 150;
 const MOST_SERIES = 5000;
 /** A stack whose first served script is Next's development tools. */
 const CALLED_BY_TOOLS = /^(?:(?!:\/\/).)*:\/\/\S*\/_next\/\S*next-devtools/s;
+const SHORTEST_SLIDE_MS = 500;
 const NativeError = Error;
+const NativeRegExp = RegExp;
 const { queueMicrotask, setTimeout: nativeTimeout } = page;
 
 const timers = table<Timer>();
@@ -54,6 +56,13 @@ function isCalledByTools(): boolean {
   return matches(CALLED_BY_TOOLS, new NativeError().stack);
 }
 
+/** Whether a timeout that has not run yet looks as if it will be set again: it names itself, or steps round a list. */
+function mayTurnSlides({ name }: Loose, code: string, delay: number): boolean {
+  if (delay < SHORTEST_SLIDE_MS) return false;
+  const again = matches(/^\w+$/, name) && matches(new NativeRegExp(`setTimeout\\(\\s*${name}\\b`), code);
+  return again || matches(/\+\s*1\s*\)\s*%|(?:next|show)Slide/i, code);
+}
+
 function noteExpiryDone(): void {
   moments.expiryDoneAt = now();
 }
@@ -69,7 +78,10 @@ function trackScheduler(name: string, kind: Timer['kind'], idSpace: string): voi
     const series = seriesFor(`${name}${delay}${code}`);
     const follows = running ? running === series : series.ticks > 0 && now() - series.lastTickAt < SET_AGAIN_MS;
     // An idle callback is handed a deadline, which only the browser can make.
-    const repeats = code !== '' && name !== 'requestIdleCallback' && (kind === 'interval' || follows);
+    const repeats =
+      code !== '' &&
+      name !== 'requestIdleCallback' &&
+      (kind === 'interval' || follows || mayTurnSlides(callback, code, delay));
     const timer: Timer = { kind, delay, dueAt: now() + delay, series, repeats, pings, ofTools };
     let key = '';
     const tick = () => {

@@ -1,5 +1,5 @@
 import { type CapturePair, compareCaptures } from '../../../compare/captures.ts';
-import { type Explanations, UNEXPLAINED, unexplainedWords } from '../../../compare/noise.ts';
+import { type Explanations, isSwap, UNEXPLAINED, unexplainedWords } from '../../../compare/noise.ts';
 import { couldWrite, type Side } from '../../../core/capture.ts';
 import { type ChangedValue, identityOf } from '../../../core/comparison.ts';
 import type { Plan } from '../../../core/plan.ts';
@@ -84,8 +84,7 @@ class Rechecker {
   }
 
   /** A time, an id or a folder that is made once for each build or start is the same at each load. */
-  readonly #mayBeOfTheStart: Doubt = (moved) =>
-    this.#unexplained(moved).some(({ before, after }) => before.length === 1 && after.length === 1);
+  readonly #mayBeOfTheStart: Doubt = (moved) => this.#unexplained(moved).some(isSwap);
 
   readonly #mayBeATime: Doubt = (moved, cell) =>
     [moved.before, moved.after].every((one) => LOOKS_LIKE_TIME.test(one ?? '')) && this.#mayBeOfTheStart(moved, cell);
@@ -96,12 +95,12 @@ class Rechecker {
   };
 
   readonly #mayBeChance: Doubt = (moved, cell) => {
-    const writes = finalAttempts(cell).some(({ requests }) => requests.some(couldWrite));
-    // Somebody's data is not written to over and over.
-    if (writes && !this.player.data.mayWrite) return false;
     const isIn = (other: Cell) => this.movedIn(other).some((one) => identityOf(one) === identityOf(moved));
+    const variesIn = ({ comparison }: Cell) =>
+      comparison?.unstable.some((one) => identityOf(one) === identityOf(moved));
+    const isEverywhere = this.cells.filter(isIn).length >= TOO_OFTEN_FOR_CHANCE && !this.cells.some(variesIn);
     const isOpen = this.#unexplained(moved).length > 0 && moved.before !== undefined && moved.after !== undefined;
-    return this.#isRestless(moved, cell) || (isOpen && this.cells.filter(isIn).length < TOO_OFTEN_FOR_CHANCE);
+    return this.#isRestless(moved, cell) || (isOpen && !isEverywhere);
   };
 
   /**
@@ -123,6 +122,9 @@ class Rechecker {
     // A cached base is worth building only where it could explain the difference.
     await this.#recheck('base', player.baseIsCached ? isInDoubt : () => true);
 
+    // Somebody's data is not written to over and over, nor by the flows that lead up to a doubtful one.
+    const writes = (cell: Cell) => finalAttempts(cell).some(({ requests }) => requests.some(couldWrite));
+    if (!player.data.mayWrite && this.cells.some(writes)) return;
     if (isAny(this.#mayBeATime)) await player.rebuild('head');
     for (let round = 0; round < FURTHER_ROUNDS; round++) {
       await this.#recheck(
