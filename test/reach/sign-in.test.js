@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { SavedLogins } from '../../src/store/logins.ts';
 import { open, reads } from '../support/check.js';
+import { git } from '../support/git.js';
 import { expectResult, flow } from '../verify/support.js';
 import { apiary, changedApp, FRAME, tried } from './support.js';
 
@@ -169,6 +170,7 @@ execute_from_command_line(sys.argv)`;
     'urls.py': urls,
   });
   for (const name of ['looksee.config.json', 'server.js']) app.remove(name);
+  git(app.cwd, 'commit', '--message', 'Have the run-book derived', 'looksee.config.json', 'server.js');
   expectResult(await app.verify(), 'passed', ['changed', /June/]);
 });
 
