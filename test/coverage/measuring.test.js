@@ -13,7 +13,7 @@ test('it counts across pages, tabs, styles and a server, and the diff page shows
     {
       'public/index.html': edited(
         page(
-          `<link rel="stylesheet" href="site.css"><p class="lead">Shop</p><dialog><b class="absent">Sure?</b></dialog>
+          `<link rel="stylesheet" href="site.css"><p class="lead">Shop</p><div hidden><b class="absent">Sure?</b></div>
 <button id="go">Go</button> <button id="refund">Refund</button>
 <button onclick="document.title = '«a¦b»'">Rename</button>`,
           'app.js',
@@ -35,7 +35,7 @@ test('it counts across pages, tabs, styles and a server, and the diff page shows
 body {
   height: 200vh;
   @media (min-width: 600px) { top: «1¦2»px; }
-  @media (max-width: 600px) { top: «1¦2»px; }
+  @media (max-width: 100px) { top: «1¦2»px; }
 }
 @media (max-width: 600px) { .lead { top: «1¦2»px; } }`),
       'public/two.html': edited(
@@ -72,7 +72,7 @@ function pressed() { document.body.append('Done'); window.count = «1¦2»; }
   expect(byFile(result)).toMatchObject({
     'public/app.js': { executed: [2], unexercised: [3] },
     'public/index.html': { executed: [], unexercised: [5] },
-    'public/site.css': { executed: [2, 9], unexercised: [5, 10, 12] },
+    'public/site.css': { executed: [2, 9, 12], unexercised: [5, 10] },
     'public/two.html': { executed: [5], unexercised: [6] },
     'public/three.html': { executed: [4, 5], unexercised: [] },
     'public/unlinked.html': { unexercised: [3] },
@@ -80,14 +80,14 @@ function pressed() { document.body.append('Done'); window.count = «1¦2»; }
   });
   expect(result.coverage).toMatchObject({
     changed_lines: 16,
-    executed_lines: 7,
+    executed_lines: 8,
     unmeasured: [{ file: 'app.py' }],
   });
   expect(result.coverage.unexercised).toContainEqual({ file: 'public/app.js', lines: [3] });
 
   const [finding] = expectResult(result, 'unverified', [
     'change_not_exercised',
-    /^8 changed lines never ran: api\.js:3/,
+    /^7 changed lines never ran: api\.js:3/,
   ]);
   expect([finding.blocking, result.exit_code, result.error]).toEqual([false, 2, 'change_not_exercised']);
   expect(result.defects[0].message).toContain('app.py');

@@ -64,7 +64,7 @@ test('it sends a duplicate, mistypes a password and opens a missing page, and co
     expect.stringMatching(/^changed \/no\/such-page.*Weeds/),
     expect.stringMatching(/^changed \/sow .* do that again.*sorry/),
   ]);
-}, 180_000);
+});
 
 test('it looks at what a form or a button has stored, and at an item whose name is taken only once', async () => {
   const told = await toldOf(
@@ -77,4 +77,4 @@ test('it looks at what a form or a button has stored, and at an item whose name 
     expect.stringMatching(/^changed \/sow .*Soaked/),
     expect.stringMatching(/^changed \/tray .*rinsed/),
   ]);
-}, 180_000);
+});

@@ -81,7 +81,11 @@ export class RuleWatch {
     }
   }
 
+  /** Drops what has come into use since the last time. Counting starts anew, or those rules would never be told of again. */
   async forget(): Promise<void> {
-    await this.protocol.send('CSS.takeCoverageDelta');
+    const { coverage } = await this.protocol.send('CSS.takeCoverageDelta');
+    if (coverage.length === 0) return;
+    await this.protocol.send('CSS.stopRuleUsageTracking');
+    await this.protocol.send('CSS.startRuleUsageTracking');
   }
 }
