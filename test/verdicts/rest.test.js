@@ -119,7 +119,6 @@ verdicts('the state in which the page comes to rest', {
   'a page that reloads for ever': {
     app: html('<h1>Home</h1>', 'setTimeout(() => location.reload(), 200)'),
     assertions: [reads('Home')],
-    config: { timeout: 3000, settleTimeout: 3000 },
     cause: /keeps reloading/,
   },
   'an error banner arrives late': afterClick(

@@ -10,8 +10,9 @@ import { MessageWatch } from './short-lived.ts';
 import { assertionKind, observeAssertion } from './table.ts';
 import { isBadNews } from './tone.ts';
 
-/** More loads than a chain of redirects takes. */
-const ENDLESS_LOADS = 5;
+/** More loads than a chain of redirects takes, and more of one address than a page that reloads once or twice. */
+const ENDLESS_LOADS = { inAll: 5, ofOneAddress: 4 };
+const RELOAD_MS = 2000;
 /** How long a page that never rests gets to show what a write answered. */
 const ANSWER_SHOWS_MS = 1000;
 
@@ -43,8 +44,9 @@ export class AssertionJudge {
   current?: Assertion;
   readonly #ctx: FlowContext;
   readonly #checks: PendingAssertion[];
-  /** The documents that were looked at, by their time origins. */
-  readonly #documents = new Set<number | undefined>();
+  /** The addresses of the documents that were looked at, by their time origins. */
+  readonly #documents = new Map<number | undefined, string>();
+  #hasRested = false;
   #startedAt = 0;
 
   constructor(ctx: FlowContext, assertions: Assertion[] = ctx.flow.assertions) {
@@ -124,7 +126,7 @@ export class AssertionJudge {
       const open = polled.filter(({ ruling }) => !ruling);
       for (const check of open) await this.#look(check);
       await ctx.look();
-      this.#documents.add(activity.top?.timeOrigin);
+      this.#documents.set(activity.top?.timeOrigin, ctx.page.url());
       for (const check of open) this.#ruleIfHopeless(check, lookedAt);
 
       const allOk = open.every(({ latest, ruling }) => ruling || latest.ok);
@@ -137,6 +139,7 @@ export class AssertionJudge {
           : { horizonMs: leftMs, patienceMs: settleTimeoutMs },
       );
       const isOutOfTime = (leftMs <= 0 && !awaitsWrite) || ctx.remainingMs() === 0;
+      this.#hasRested = isResting;
       if (allOk && (isResting || isOutOfTime)) return;
       await pace();
     }
@@ -144,8 +147,13 @@ export class AssertionJudge {
 
   /** Assertions can hold between two loads of a page that no person could use. */
   #reloadLoop(): Observation {
-    const isBusy = this.#ctx.activity.work({ horizonMs: 2000, patienceMs: 2000 });
-    if (this.#documents.size < ENDLESS_LOADS || !isBusy) return OK;
+    const { activity, page } = this.#ctx;
+    // A document that has only just come may not have set its next reload yet.
+    const isYoung = !this.#hasRested && (activity.top?.now ?? Infinity) < RELOAD_MS;
+    const isBusy = isYoung || activity.work({ horizonMs: RELOAD_MS, patienceMs: RELOAD_MS });
+    const here = [...this.#documents.values()].filter((url) => url === page.url());
+    const isEndless = this.#documents.size >= ENDLESS_LOADS.inAll || here.length >= ENDLESS_LOADS.ofOneAddress;
+    if (!isEndless || !isBusy) return OK;
     const summary = `The page keeps reloading: it loaded ${this.#documents.size} times without coming to rest.`;
     return fails('timeout', summary, 'Look for a reload or a redirect that runs on every load.');
   }

@@ -10,9 +10,12 @@ const DEEPEST = 6;
 /** A shorter line, such as a lone bracket, says nothing unless it is in its own place. */
 const TELLING_LENGTH = 8;
 
+/** What follows a script on its line may come from another template. */
+const scriptPart = (text: string): string => text.replace(/<\/script.*/i, '').trim();
+
 /** `file:line` of the one place in a project where a line of a served page is written. */
 export async function findInTemplates(folder: string, lineText: string, line: number): Promise<string | undefined> {
-  const wanted = lineText.trim();
+  const wanted = scriptPart(lineText);
   if (!wanted) return undefined;
   const { glob } = await import('tinyglobby');
   const files = await glob(MAY_HOLD_MARKUP, {
@@ -28,7 +31,7 @@ export async function findInTemplates(folder: string, lineText: string, line: nu
     if ((await fs.stat(full)).size > MOST_BYTES) continue;
     for (const [at, text] of (await fs.readFile(full, 'utf8')).split('\n').entries()) {
       if (wanted.length >= TELLING_LENGTH && text.includes(wanted)) anywhere.push(`${file}:${at + 1}`);
-      if (at + 1 === line && text.trim() === wanted && /\.html?$/.test(file)) inPlace.push(`${file}:${line}`);
+      if (at + 1 === line && scriptPart(text) === wanted && /\.html?$/.test(file)) inPlace.push(`${file}:${line}`);
     }
   }
   return [anywhere, inPlace].find(({ length }) => length === 1)?.[0];
