@@ -119,15 +119,18 @@ export function digestOfRegions(pictures: Picture[], regions: Rect[], ignored: R
   return hash.digest('hex').slice(0, 16);
 }
 
-/** Whether a box of one picture holds just what the other holds with its corner at `corner`. */
-export function samePixels(one: Picture, box: Rect, other: Picture, corner: Pick<Rect, 'x' | 'y'>): boolean {
+/** Whether a box of one picture holds what the other holds with its corner at `corner`, but for so many `spare` pixels. */
+export function samePixels(one: Picture, box: Rect, other: Picture, corner: Pick<Rect, 'x' | 'y'>, spare = 0): boolean {
+  let differing = 0;
   const left = Math.max(0, -box.x, -corner.x);
   const right = Math.min(box.width, one.width - box.x, other.width - corner.x);
   const bottom = Math.min(box.height, one.height - box.y, other.height - corner.y);
   for (let row = Math.max(0, -box.y, -corner.y); row < bottom && left < right; row++) {
     const first = rowOf(one, box.y + row).subarray(box.x + left, box.x + right);
     const second = rowOf(other, corner.y + row).subarray(corner.x + left, corner.x + right);
-    if (!bytesOf(first).equals(bytesOf(second))) return false;
+    if (bytesOf(first).equals(bytesOf(second))) continue;
+    differing += first.filter((pixel, at) => pixel !== second[at]).length;
+    if (differing > spare) return false;
   }
   return true;
 }

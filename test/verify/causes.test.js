@@ -159,3 +159,23 @@ test('a change in a state has its name and its own pictures, and one that also s
   const picture = fs.readFileSync(path.join(path.dirname(file), changes[2].picture), 'base64');
   expect(await shown.locator('#stage img').last().getAttribute('src')).toBe(`data:image/png;base64,${picture}`);
 });
+
+test('round parts that are pushed have only moved, and a new query is one edit with its rule', async () => {
+  const rounds = Array.from({ length: 12 }, () => '<i></i>').join('');
+  const sheet = (padding, more = '') => `section { background: #eee }
+h2 { margin: 0; padding: ${padding}px }
+i { display: block; width: 171px; height: 171px; border: 7px solid #0002; border-radius: 50%; background: teal }
+${more}`;
+  const styled = (...edit) => ({
+    'index.page': html(`<style>\n${sheet(...edit)}</style><section><h2>Rooms</h2></section>${rounds}`),
+  });
+  const { verify, write } = repository(styled(10));
+  write(styled(42, '@media (max-width: 500px) {\n  i { background: maroon }\n}\n'));
+  const findings = expectResult(
+    await verify({ reach: false }),
+    'passed',
+    ['changed', /; i and 11 other parts only moved/],
+    ['changed', /pixels of i at 500 px/],
+  );
+  expect(findings.map(({ rule }) => rule)).toEqual(['h2', 'i']);
+});

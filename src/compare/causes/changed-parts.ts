@@ -36,6 +36,8 @@ const LEAST_PIXELS = 12;
 /** A box is rounded outwards, so what it holds may lie a pixel to either side. */
 const ROUNDING = [0, -1, 1];
 const CORNER = 6;
+/** The pixels that may differ along a part's edges, for each of its width and height. */
+const CURVED_EDGE = 2;
 /** Other words have other soft edges, so where text may differ only its ground and its ink count. */
 const GROUND_AND_INK = 2;
 
@@ -53,7 +55,7 @@ class ScreenPair {
   ) {}
 
   /** How far an element has moved if it looks the same, leaving out a `rim` that it shares with its neighbours. */
-  offsetOf(pair: Kept, rim: number): Offset | undefined {
+  offsetOf(pair: Kept, rim: number, spare = 0): Offset | undefined {
     const [old, now] = [pair.before.box, pair.after.box];
     const size = { width: Math.min(old.width, now.width), height: Math.min(old.height, now.height) };
     const box = widened({ ...old, ...size }, -rim);
@@ -61,7 +63,7 @@ class ScreenPair {
     const errors = right || down ? ROUNDING : [0];
     return errors
       .flatMap((y) => errors.map((x) => ({ right: right + x, down: down + y })))
-      .find((by) => samePixels(this.base, box, this.head, { x: box.x + by.right, y: box.y + by.down }));
+      .find((by) => samePixels(this.base, box, this.head, { x: box.x + by.right, y: box.y + by.down }, spare));
   }
 
   /** The chief colour that only the base has in a box, and that only the head has, apart from what lies within it, `among` the commonest. */
@@ -103,9 +105,13 @@ class ScreenPair {
     const [lost, got] = this.ownColours(old, now, oldText === text ? Infinity : GROUND_AND_INK);
     const recolouring = lost !== undefined && got !== undefined ? `${lost} ${got}` : undefined;
     if (oldText !== text) return { how: 'reworded', recolouring };
-    if (lost !== undefined || got !== undefined) return { how: isAsLarge ? 'repainted' : 'resized', recolouring };
     const offset = cornerOffset(pair);
-    const rough = mayBeSame && (offset.right || offset.down) && this.offsetOf(pair, 1);
+    const hasMoved = mayBeSame && (offset.right || offset.down);
+    // Curved edges are smoothed otherwise in another place, and no two colours then trade places.
+    const smoothed = hasMoved && !recolouring && this.offsetOf(pair, 0, CURVED_EDGE * (now.width + now.height));
+    if (smoothed) return smoothed;
+    if (lost !== undefined || got !== undefined) return { how: isAsLarge ? 'repainted' : 'resized', recolouring };
+    const rough = hasMoved && this.offsetOf(pair, 1);
     if (rough) return rough;
     const holds = ({ before, after, hasChanged, by }: Unsettled) =>
       ((after && intersects(now, after.box)) || (before && intersects(old, before.box))) &&
@@ -155,6 +161,13 @@ function outsideElements(screens: ScreenPair, regions: Rect[], found: FoundParts
   }));
 }
 
+/** What an element covers on one side only, because what it holds has made it higher or lower. */
+function stripBetween({ before, after }: ElementPair): Rect[] {
+  if (!before || !after || isAbout(before.box.height, after.box.height)) return [];
+  const [old, now] = [before, after].map(({ box }) => box.y + box.height) as [number, number];
+  return [{ ...after.box, y: Math.min(old, now), height: Math.abs(old - now) }];
+}
+
 /** Accounts for the `regions` in which two screenshots differ. Without `isWhole`, there are more than those. */
 export async function findParts(
   base: Screenshot,
@@ -200,7 +213,7 @@ export async function findParts(
   const grown = { x: 0, y: Math.min(screens.base.height, screens.head.height), width: Infinity, height: Infinity };
   const explained = [
     ...unsettled.flatMap(({ before, after }) => [before?.box ?? [], after?.box ?? []].flat()),
-    ...(unsettled.length ? [grown] : []),
+    ...(unsettled.length ? [grown, ...pairs.flatMap(stripBetween)] : []),
   ];
   const unexplained = differing.filter((region) => !explained.some((box) => intersects(widened(box, 2), region)));
   return { ...found, changed: [...outsideElements(screens, differing, found, unexplained), ...found.changed] };

@@ -2,7 +2,7 @@
 import type { EditedRule } from '../../core/change-group.ts';
 import type { Span } from '../../core/coverage.ts';
 import type { SourceFile } from '../coverage/source.ts';
-import type { CodeRegion } from '../coverage/syntax.ts';
+import { type CodeRegion, containsOffset } from '../coverage/syntax.ts';
 import { type ChangedUnit, editsByLine, isReworded } from '../seen/units.ts';
 import { movesNothing, onlyMoves } from '../touched/aspects.ts';
 
@@ -124,18 +124,31 @@ export function onlyRewords({ unit, lines }: SourceEdit): boolean {
   return isReworded(unit, true) && tagsOf('-') === tagsOf('+');
 }
 
+/** A query that came with all of its rules is no edit beside theirs. */
+function onlyWraps({ kind, changed, offsets }: ChangedUnit, units: ChangedUnit[]): boolean {
+  const region = kind === 'style' ? changed.source.regionAt(offsets[0] ?? 0) : undefined;
+  if (region?.kind !== 'at-rule' || region.name) return false;
+  const inner = rulesOf(changed.source).filter(({ start }) => containsOffset(region, start));
+  const isNew = ({ start }: CodeRegion) =>
+    units.some((one) => one.changed === changed && one.offsets.some((offset) => offset === start));
+  return inner.length > 0 && inner.every(isNew);
+}
+
 export function sourceEdits(units: ChangedUnit[]): SourceEdit[] {
-  return units.flatMap(separateEdits).map((unit) => {
-    const { source, probes } = unit.changed;
-    const own = new Set(unit.offsets);
-    const lines = [...probes].flatMap(([line, offsets]) => (offsets.some((one) => own.has(one)) ? line : []));
-    return {
-      file: source.file,
-      lines: lines.sort((one, other) => one - other),
-      unit,
-      ...(unit.kind === 'style' && styleOf(unit)),
-    };
-  });
+  return units
+    .filter((unit) => !onlyWraps(unit, units))
+    .flatMap(separateEdits)
+    .map((unit) => {
+      const { source, probes } = unit.changed;
+      const own = new Set(unit.offsets);
+      const lines = [...probes].flatMap(([line, offsets]) => (offsets.some((one) => own.has(one)) ? line : []));
+      return {
+        file: source.file,
+        lines: lines.sort((one, other) => one - other),
+        unit,
+        ...(unit.kind === 'style' && styleOf(unit)),
+      };
+    });
 }
 
 /** More than these are a rewrite, in which no one rule is worth naming. */

@@ -169,7 +169,8 @@ async function findGroups({ run, scratch }: Runner, tracker: CoverageTracker): P
       differences.map((one) => ({ ...one, moment })),
     );
   }
-  return byCause([...sightings.values()].flat()).map((group) => groupOf(group, sightings));
+  const groups = byCause([...sightings.values()].flat()).map((group) => groupOf(group, sightings));
+  return groups.sort((one, other) => Number(!one.source) - Number(!other.source));
 }
 
 /** If the grouping fails, each cell's finding is shown by itself. */
