@@ -195,7 +195,7 @@ export class ChainPlayer {
     if (!camera) await session.whileOpen(states.tryOut()).catch(swallow);
     try {
       const ofStates = await session.whileOpen(states.finish(result, this.#handoverAfter(flow)));
-      await session.coverage?.collect();
+      if (ofStates.statesWatched || result.screens?.at(-1)?.states) await session.coverage?.collect();
       return { ...result, ...ofStates };
     } catch (error) {
       if (!(error instanceof PageSilent || isTimeout(error))) throw error;

@@ -82,11 +82,10 @@ export class StateTour {
   async #tour(screen: Screen, handover: Handover): Promise<StateAlbum | undefined> {
     const { ctx: flowContext, touched } = this;
     const [isUnasked, isPaged] = [this.#isAsOpened(screen), loadsByPages(flowContext)];
-    const overlays = await flowContext.ask('overlays', { options: { isUnasked, touched } });
-    if (touched.rules.length === 0 && !touched.scrolls && !touched.points && overlays.count === 0) {
-      const { areas } = await flowContext.ask('scrollAreas', { about: maskedElements(flowContext), options: touched });
-      if (!areas.some(({ isVirtual }) => isVirtual || isPaged)) return undefined;
-    }
+    const asking = { about: maskedElements(flowContext), options: { isUnasked, touched } };
+    const { overlays, areas } = await flowContext.ask('hiddenParts', asking);
+    const isAsked = touched.rules.length > 0 || touched.scrolls || touched.points;
+    if (!isAsked && overlays.count === 0 && !areas.some(({ isVirtual }) => isVirtual || isPaged)) return undefined;
     let album: StateAlbum | undefined;
     await harmlessly(flowContext, async (ctx) => {
       album = new StateAlbum(ctx, touched, screen);

@@ -68,7 +68,11 @@ export const QUESTIONS = {
   markupDigest,
   keepStorage,
   restoreStorage,
-  overlays,
+  /** One question, as every last screen is asked it. */
+  hiddenParts: (masked: Element[], options: Parameters<typeof overlays>[1]) => ({
+    overlays: overlays(masked, options),
+    areas: scrollAreas(masked, options.touched).areas,
+  }),
   answerOverlays,
   hideOverlays,
   showOverlays,
