@@ -26,6 +26,7 @@ export interface SourceEdit {
   effects?: StyleEffects;
 }
 
+const TAG = /<[^>]*>/g;
 const DECLARATION = /([\w$-]+)\s*:\s*([^;{}]+)(?=[;}])/g;
 
 const textOf = ({ text }: SourceFile, { start, end }: Span): string => text.slice(start, end);
