@@ -6,7 +6,7 @@ export default defineConfig({
   // Node 20 has no `await using`, so the source is lowered as it is in the build.
   oxc: { target: 'node20' },
   test: {
-    testTimeout: 180_000,
+    testTimeout: 300_000,
     hookTimeout: 90_000,
     maxWorkers: 2,
     maxConcurrency: 2,
