@@ -1,7 +1,7 @@
 // Whether a line differs through the change, or would have differed anyway. docs/noise.md gives the rules.
 import type { Provenance } from '../core/change.ts';
 import type { LineChange } from './lines.ts';
-import { type Difference, wordDifferences, wordsOf } from './words.ts';
+import { type WordDifference, wordDifferences, wordsOf } from './words.ts';
 
 /** What is known of a difference without capturing anything again. */
 export interface Explanations {
@@ -48,9 +48,9 @@ const holdsAll = (known: ReadonlySet<string>, words: string[]) => words.every((o
 const holdsNone = (known: ReadonlySet<string>, words: string[]) => words.every((one) => isSign(one) || !known.has(one));
 
 /** Whether the diff takes these words out for good, or brings them in anew. */
-const isRemoved = ({ before }: Difference, { removed, added }: Explanations) =>
+const isRemoved = ({ before }: WordDifference, { removed, added }: Explanations) =>
   !before.every(isSign) && holdsAll(removed, before) && holdsNone(added, before);
-const isAdded = ({ after }: Difference, { removed, added }: Explanations) =>
+const isAdded = ({ after }: WordDifference, { removed, added }: Explanations) =>
   !after.every(isSign) && holdsAll(added, after) && holdsNone(removed, after);
 
 /** Whether the diff itself replaces a word of the one line by that of the other. */
@@ -58,7 +58,7 @@ export const isSpelledOut = ({ before, after }: LineChange, known = UNEXPLAINED)
   wordDifferences(before, after).some((one) => isRemoved(one, known) && isAdded(one, known));
 
 /** The words that differ, and that neither the diff nor the commits account for. */
-export function unexplainedWords(change: LineChange, known = UNEXPLAINED): Difference[] {
+export function unexplainedWords(change: LineChange, known = UNEXPLAINED): WordDifference[] {
   return wordDifferences(change.before, inBaseTerms(change, known)).filter(
     ({ before, after }) => !(holdsAll(known.removed, before) && holdsAll(known.added, after)),
   );
@@ -82,13 +82,13 @@ const isFigure = (word = ''): boolean => /\d|^[a-f]+$|^[\w-]{20,}$/.test(word);
 const formOf = (word: string): string => word.replace(/[^.:]/g, '');
 
 /** One word stands for another. An id of a fixed length may have signs in it, which split it by chance. */
-export function isSwap({ before, after }: Difference): boolean {
+export function isSwap({ before, after }: WordDifference): boolean {
   const [old, now] = [before.join(''), after.join('')];
   const isId = old.length === now.length && old.length >= SHORTEST_HASH && /^[\w+/=-]+$/.test(old + now);
   return (before.length === 1 && after.length === 1) || (isId && [...before, ...after].some(isSign));
 }
 
-function areOneKind({ before, after }: Difference): boolean {
+function areOneKind({ before, after }: WordDifference): boolean {
   const [old, now] = [before.join(''), after.join('')];
   if (isSign(old) !== isSign(now) || formOf(old) !== formOf(now) || /^(?:null|undefined|NaN|None)$/.test(now))
     return false;
@@ -104,7 +104,7 @@ export function isNoise(change: LineChange, noise: LineChange[], known = UNEXPLA
   );
   const [base, head] = [variationOf(change.before, noise), variationOf(after, inSameTerms)];
   const differences = wordDifferences(change.before, after);
-  const isChance = (one: Difference) => {
+  const isChance = (one: WordDifference) => {
     const onBase = one.before.every((word, at) => base.places.has(one.beforeAt + at) || head.others.has(word));
     const onHead = one.after.every((word, at) => head.places.has(one.afterAt + at) || base.others.has(word));
     // What the diff takes out of the page is gone for that reason, even if what follows it varies.

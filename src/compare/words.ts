@@ -13,7 +13,7 @@ const MOST_EDITS = 200;
 export const wordsOf = (text = ''): string[] => text.match(WORD) ?? [];
 
 /** What stands in one place of two lists, and where that place is in each. */
-export interface Difference {
+export interface WordDifference {
   before: string[];
   after: string[];
   beforeAt: number;
@@ -21,9 +21,9 @@ export interface Difference {
 }
 
 /** Where two lists differ. A stretch that is as long in both is told item by item. */
-function differencesOf(before: string[], after: string[]): Difference[] {
+function differencesOf(before: string[], after: string[]): WordDifference[] {
   const parts = diffArrays(before, after, { maxEditLength: MOST_EDITS });
-  const stretches: Difference[] = parts ? [] : [{ before, after, beforeAt: 0, afterAt: 0 }];
+  const stretches: WordDifference[] = parts ? [] : [{ before, after, beforeAt: 0, afterAt: 0 }];
   let [beforeAt, afterAt, isOpen] = [0, 0, false];
   for (const { added, removed, value } of parts ?? []) {
     if ((added || removed) && !isOpen) stretches.push({ before: [], after: [], beforeAt, afterAt });
@@ -43,7 +43,7 @@ function differencesOf(before: string[], after: string[]): Difference[] {
 }
 
 /** Two ids or times can have a part in common by chance, which would lead a diff astray. */
-export function wordDifferences(before?: string, after?: string): Difference[] {
+export function wordDifferences(before?: string, after?: string): WordDifference[] {
   const [old, now] = [wordsOf(before), wordsOf(after)];
   const byPlace = old.flatMap((word, at) =>
     word === now[at] ? [] : { before: [word], after: now.slice(at, at + 1), beforeAt: at, afterAt: at },

@@ -47,6 +47,12 @@ export function pseudoPattern(states = Object.keys(PSEUDO_STATES) as PseudoState
   return new RegExp(String.raw`(?<!\\|:not\():(?:${states.flatMap(forcedBy).join('|')})(?![\w-])`, 'g');
 }
 
+/** Made once, since each of a page's rules is held against them. */
+const PSEUDO_PATTERNS = (Object.keys(PSEUDO_STATES) as PseudoState[]).map((pseudo) => ({
+  pseudo,
+  pattern: pseudoPattern([pseudo]),
+}));
+
 /** How pages mark their root for a dark theme that the visitor chooses. */
 export const DARK_MARK =
   /\.((?:theme-)?dark(?:-?(?:mode|theme))?)(?![\w\\-])|\[(data-[\w-]*(?:theme|mode|scheme))[*~]?=["']?dark["']?\]/gi;
@@ -89,7 +95,7 @@ export function statesAround({ selector, conditions }: StylePlace): Record<'with
     return pairs.filter(({ sizes }) => sizes.every((size) => size >= SIZES.least && size <= SIZES.most));
   });
   const at = (side: number) => sized.map(({ key, sizes }): ScreenState => ({ ...shared, [key]: sizes[side] }));
-  const pseudos = (Object.keys(PSEUDO_STATES) as PseudoState[]).filter((one) => pseudoPattern([one]).test(selector));
+  const pseudos = PSEUDO_PATTERNS.flatMap(({ pseudo, pattern }) => (selector.search(pattern) >= 0 ? pseudo : []));
   const withPseudos = (state: ScreenState) =>
     pseudos.length ? pseudos.map((pseudo) => ({ ...state, pseudo })) : state;
   return { within: (sized.length ? at(0) : [shared]).flatMap(withPseudos), beyond: at(1).flatMap(withPseudos) };

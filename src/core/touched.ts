@@ -27,3 +27,5 @@ export interface Touched {
 
 export const touchesAspect = ({ rules }: Touched, aspect: StyleAspect): boolean =>
   rules.some(({ aspects }) => aspects.includes(aspect));
+
+export const touchesStates = ({ rules, scrolls, points }: Touched): boolean => rules.length > 0 || scrolls || points;

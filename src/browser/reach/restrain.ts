@@ -1,4 +1,4 @@
-import type { BrowserContext, CDPSession, Page, Request, Route } from 'playwright-core';
+import type { BrowserContext, CDPSession, ConsoleMessage, Page, Request, Route } from 'playwright-core';
 import type { WriteGuard } from '../../core/control.ts';
 import { isAsset, requestMayWrite } from '../../core/writes.ts';
 import { swallow } from '../../host/debug-log.ts';
@@ -16,6 +16,12 @@ interface RestrainedSession {
   page: Page;
   recorder: Recorder;
   protocol(): Promise<CDPSession>;
+}
+
+/** Has `note` told of the request, if a line in the console is about one that the page's script held back. */
+export function hearHeld(message: ConsoleMessage, note: (method: string, address: string) => void): void {
+  const [method = '', address = ''] = message.text().slice(HELD_NOTICE.length).split(' ');
+  if (message.text().startsWith(HELD_NOTICE) && URL.canParse(address)) note(method, address);
 }
 
 /** Keeps a session on the app's origin, and sends nothing that could write but to the ports that allow it. */
@@ -39,8 +45,7 @@ export async function restrain(
   });
   context.on('console', (message) => {
     hasActed ||= message.text() === ACTED_NOTICE;
-    const [method = '', address = ''] = message.text().slice(HELD_NOTICE.length).split(' ');
-    if (message.text().startsWith(HELD_NOTICE) && URL.canParse(address)) note(method, address);
+    hearHeld(message, note);
   });
 
   // In another tab, a redirect could lead out of the app before anything watches it.

@@ -2,10 +2,10 @@ import type { ConsoleMessage, Route } from 'playwright-core';
 import { requestMayWrite } from '../../../core/writes.ts';
 import { swallow } from '../../../host/debug-log.ts';
 import { FlowContext } from '../../flow/flow-context.ts';
-import { HELD_NOTICE, RELEASE_EVENT } from '../../inpage/protocol.ts';
+import { RELEASE_EVENT } from '../../inpage/protocol.ts';
 import { SHORTEST_SILENCE_MS, withinLimit } from '../../inspect/ask.ts';
 import { pageScriptCall, untraced } from '../../playwright.ts';
-import { NO_CONTENT } from '../../reach/restrain.ts';
+import { hearHeld, NO_CONTENT } from '../../reach/restrain.ts';
 import { FlowLog } from '../../session/flow-log.ts';
 import { frameOf } from '../../session/recorder.ts';
 import { WHOLE_PAGE_MS } from '../screenshot.ts';
@@ -26,10 +26,7 @@ export async function harmlessly(flowContext: FlowContext, work: (ctx: FlowConte
   const note = (method: string, address: string) => {
     if (address.startsWith(new URL(shared.baseUrl).origin)) log.held.add(`${method} ${new URL(address).pathname}`);
   };
-  const hear = (message: ConsoleMessage) => {
-    const [method = '', address = ''] = message.text().slice(HELD_NOTICE.length).split(' ');
-    if (message.text().startsWith(HELD_NOTICE) && URL.canParse(address)) note(method, address);
-  };
+  const hear = (message: ConsoleMessage) => hearHeld(message, note);
   // For what the page's script cannot hold back: a navigation, a frame's request, a `fetch` that was put by.
   const hold = (route: Route) => {
     const request = route.request();

@@ -16,7 +16,8 @@ export async function pointAtListeners(album: StateAlbum): Promise<void> {
   const names: string[] = [];
   for (const [index, { tag, words, by }] of targets.slice(0, LIMITS.pointedElements.value).entries()) {
     const name = `on ${by} of ${tag}${words && ` "${ctx.quote(words, 30)}"`}`;
-    const count = names.push(name) && names.filter((one) => one === name).length;
+    names.push(name);
+    const count = names.filter((one) => one === name).length;
     await moveTo({ x: 0, y: 0 });
     const middle = await ctx.ask('bringToPointer', { options: { index } });
     if (!middle) continue;

@@ -1,7 +1,7 @@
 import type { Capture, Screen } from '../../../core/capture.ts';
 import { unlessEmpty } from '../../../core/collections.ts';
 import { isQuiet, type ScreenState } from '../../../core/screen-states.ts';
-import type { Touched } from '../../../core/touched.ts';
+import { type Touched, touchesStates } from '../../../core/touched.ts';
 import type { FlowContext } from '../../flow/flow-context.ts';
 import { isInput } from '../../steps/table.ts';
 import { maskedElements } from '../take-screen.ts';
@@ -84,8 +84,8 @@ export class StateTour {
     const [isUnasked, isPaged] = [this.#isAsOpened(screen), loadsByPages(flowContext)];
     const asking = { about: maskedElements(flowContext), options: { isUnasked, touched } };
     const { overlays, areas } = await flowContext.ask('hiddenParts', asking);
-    const isAsked = touched.rules.length > 0 || touched.scrolls || touched.points;
-    if (!isAsked && overlays.count === 0 && !areas.some(({ isVirtual }) => isVirtual || isPaged)) return undefined;
+    if (!touchesStates(touched) && overlays.count === 0 && !areas.some(({ isVirtual }) => isVirtual || isPaged))
+      return undefined;
     let album: StateAlbum | undefined;
     await harmlessly(flowContext, async (ctx) => {
       album = new StateAlbum(ctx, touched, screen);

@@ -5,6 +5,7 @@ import { LIMITS } from '../../../core/limits.ts';
 import type { Plan } from '../../../core/plan.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
 import { plural } from '../../../core/text.ts';
+import { touchesStates } from '../../../core/touched.ts';
 import type { CapturesByCell } from '../../../store/capture-cache.ts';
 import { rekeyed } from '../../plans.ts';
 import type { Runner, StepResult } from '../../runner.ts';
@@ -109,8 +110,7 @@ export class SideComparer {
       });
     const ofFlows = this.#played.flatMap(({ cells }) => cells);
     // In the middle of a flow a page cannot be resized or scrolled, so a change that asks for that has it opened again.
-    const { rules, scrolls, points } = this.options.tracker.touched;
-    const loaded = (rules.length > 0 || scrolls || points ? [] : ofFlows)
+    const loaded = (touchesStates(this.options.tracker.touched) ? [] : ofFlows)
       .flatMap((cell) => finalAttempts(cell).flatMap(({ requests }) => requests))
       .flatMap(({ resourceType, url }) =>
         resourceType === 'document' ? routeIdentity(url.replace(/^\w+:\/\/[^/]*/, '')) : [],

@@ -28,7 +28,8 @@ export function pointerTargets(_: Element[], { heard }: { heard: Record<number, 
     // A router listens on every link with the same code, to load its page early.
     const code =
       element.localName === 'a' && !element.matches(HAS_TOOLTIP) && heard[index]?.map((one) => one.code).join();
-    if (code && (ofLinks.has(code) || !ofLinks.add(code))) return [];
+    if (code && ofLinks.has(code)) return [];
+    if (code) ofLinks.add(code);
     const words = nameOf(element) || squeeze(element.textContent ?? '');
     return ways.map((by) => ({ element, by, tag: element.localName, words }));
   });

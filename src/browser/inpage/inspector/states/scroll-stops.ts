@@ -1,4 +1,5 @@
 import type { Rect } from '../../../../core/comparison.ts';
+import { hashOf } from '../hash.ts';
 import { documentAndShadowRoots } from '../motion.ts';
 import { allElements } from '../tree.ts';
 import { matching, styleRoots } from './matching.ts';
@@ -30,12 +31,9 @@ let faded: Element[] = [];
 
 /** Scripts often set a class that is set already, so a count of mutations would say too much. */
 export function markupDigest(): number {
-  let digest = 0;
-  for (const root of documentAndShadowRoots()) {
-    const markup = root instanceof Document ? root.documentElement.outerHTML : root.innerHTML;
-    for (let at = 0; at < markup.length; at++) digest = (Math.imul(digest, 31) + markup.charCodeAt(at)) | 0;
-  }
-  return digest;
+  const markupOf = (root: Document | ShadowRoot) =>
+    root instanceof Document ? root.documentElement.outerHTML : root.innerHTML;
+  return hashOf(documentAndShadowRoots().map(markupOf).join(''));
 }
 
 function areaOf(holder: Element): Rect {

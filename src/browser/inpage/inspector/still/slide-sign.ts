@@ -1,3 +1,4 @@
+import { hashOf } from '../hash.ts';
 import { documentAndShadowRoots, remainingMs, runningAnimations } from '../motion.ts';
 import { allElements, ownText } from '../tree.ts';
 
@@ -11,12 +12,6 @@ export interface SlideSign {
 }
 
 const SHOWING = ['class', 'hidden', 'src', 'srcset', 'aria-hidden', 'data-active', 'data-state'];
-
-function hashOf(text: string): number {
-  let hash = 0;
-  for (let at = 0; at < text.length; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
-  return hash;
-}
 
 function formOf(element: Element): string {
   const style = element.getAttribute('style')?.replace(/(?:width|height|stroke-dash\w+):[^;]*|scaleX\([^)]*/g, '');
