@@ -15,7 +15,13 @@ export default defineConfig({
       // Its files share their worker's modules: loading the source again for each would take longer than the tests.
       {
         extends: true,
-        test: { name: 'fast', include: [FAST], isolate: false, setupFiles: ['test/support/refuse-browser.js'] },
+        test: {
+          name: 'fast',
+          include: [FAST],
+          isolate: false,
+          maxConcurrency: 8,
+          setupFiles: ['test/support/refuse-browser.js'],
+        },
       },
       { extends: true, test: { name: 'slow', include: ['test/**/*.test.js'], exclude: [FAST, '**/node_modules/**'] } },
     ],

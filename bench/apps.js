@@ -41,9 +41,10 @@ export const APPS = {
   },
 };
 
-export function installApp(name) {
-  const { dependencies, scripts, files } = APPS[name];
+export function installApp(name, { dependencies, scripts, files } = APPS[name]) {
   const folder = path.join(os.homedir(), '.cache/looksee-bench', name.toLowerCase());
+  for (const old of fs.existsSync(folder) ? fs.readdirSync(folder) : [])
+    if (!['node_modules', 'package-lock.json'].includes(old)) fs.rmSync(path.join(folder, old), { recursive: true });
   const manifest = JSON.stringify({ name: 'counter', private: true, type: 'module', scripts, dependencies });
   for (const [file, text] of Object.entries({ ...files, 'package.json': manifest })) {
     fs.mkdirSync(path.dirname(path.join(folder, file)), { recursive: true });
@@ -61,7 +62,7 @@ export async function freePort() {
   return port;
 }
 
-export async function untilServed(url, everyMs) {
+async function untilServed(url, everyMs) {
   for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(everyMs)) {
     if ((await fetch(url).catch(() => undefined))?.ok) return;
   }

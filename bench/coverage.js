@@ -1,13 +1,33 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { APPS } from './apps.js';
+import { APPS, installApp } from './apps.js';
 import { median, report, runOnce } from './measure.js';
-import { appProject } from './verify.js';
 
 const SUBJECTS = [
   { app: 'Vite', file: 'Counter.jsx', rounds: 9 },
   { app: 'Next', file: 'app/page.jsx', rounds: 3 },
 ];
+
+const flows = [
+  {
+    id: 'count',
+    steps: [{ action: 'click', selector: '#more' }],
+    assertions: [{ type: 'selector_visible', selector: '#count-1' }],
+  },
+];
+
+/** A repository that holds one of the apps, with a flow. */
+function appProject(workspace, name, app) {
+  const installed = installApp(app);
+  const copied = ['package.json', 'package-lock.json'].map((name) => [
+    name,
+    fs.readFileSync(path.join(installed, name), 'utf8'),
+  ]);
+  const config = { '.gitignore': 'node_modules\ndist\n.next\n', 'looksee.config.json': { flows } };
+  const project = workspace.project(name, { ...APPS[app].files, ...Object.fromEntries(copied), ...config });
+  workspace.commit(project);
+  return { installed, project };
+}
 
 /** What measuring adds to a repeated `verify`: an edit to a comment is not measured, and a new line that runs is. */
 export async function coverage(workspace) {

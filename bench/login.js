@@ -28,22 +28,31 @@ const playwrightSteps = ({ shopUrl }) => `
   await page.fill('#password', '${PASSWORD}');
   await page.click('#submit');`;
 
-export function playwrightTest(workspace, count, workers) {
+export function playwrightConfig(workspace, more, moreUse) {
   const use = {
+    ...moreUse,
     launchOptions: { executablePath: workspace.browser },
     screenshot: 'on',
     trace: { mode: 'on', screenshots: false, sources: false },
   };
+  return `export default ${JSON.stringify({ fullyParallel: true, reporter: 'json', use, ...more })};`;
+}
+
+export function playwrightRun(cwd, workers) {
+  const args = [path.join(ROOT, 'node_modules/@playwright/test/cli.js'), 'test', `--workers=${workers}`];
+  return { name: `Playwright Test, workers=${workers}`, args, cwd };
+}
+
+export function playwrightTest(workspace, count, workers) {
   const cwd = workspace.project(`playwright-${count}`, {
-    'playwright.config.mjs': `export default ${JSON.stringify({ fullyParallel: true, reporter: 'json', use })};`,
+    'playwright.config.mjs': playwrightConfig(workspace),
     'login.spec.mjs': `import { expect, test } from '@playwright/test';
       for (let index = 0; index < ${count}; index++) test('login ' + index, async ({ page }) => {
         ${playwrightSteps(workspace)}
         await expect(page.getByText('Welcome, demo')).toBeVisible();
       });`,
   });
-  const args = [path.join(ROOT, 'node_modules/@playwright/test/cli.js'), 'test', `--workers=${workers}`];
-  return { name: `Playwright Test, workers=${workers}`, args, cwd };
+  return playwrightRun(cwd, workers);
 }
 
 export function bareScript(workspace) {

@@ -60,7 +60,7 @@ export function runOnce({ name, args, cwd, env, exit = 0 }, onStart = () => {}) 
   onStart(child);
   return new Promise((resolve, reject) => {
     child.on('close', (code) => {
-      if (code === exit) resolve({ ms: performance.now() - startedAt, output });
+      if ([exit].flat().includes(code)) resolve({ ms: performance.now() - startedAt, output });
       else reject(new Error(`${name} exited with ${code}, not ${exit}:\n${output}`));
     });
   });
@@ -91,6 +91,7 @@ export async function compare(contenders, rounds, { long = false } = {}) {
     results.push({ name: one.name, mb: long ? 0 : (await runWatched(one, SAMPLE_MS)).mb, times: [] });
   for (let round = 0; round < rounds; round++) {
     for (const [index, contender] of contenders.entries()) {
+      await contender.prepare?.();
       await sleep(REST_MS);
       const { ms, mb = 0 } = await (long ? runWatched(contender, 1000) : runOnce(contender));
       results[index].times.push(ms);

@@ -4,10 +4,10 @@ import { agentCost } from './agent-cost.js';
 import { APPS, startDevServer } from './apps.js';
 import { coverage } from './coverage.js';
 import { dashboard } from './dashboard.js';
+import { search, verify, verifyScale } from './journeys/sections.js';
 import { bareScript, loginProject, playwrightTest } from './login.js';
 import { compare, memoryOf, report, runOnce } from './measure.js';
 import { queue } from './queue.js';
-import { verify } from './verify.js';
 
 async function login(workspace) {
   const project = loginProject(workspace, 1);
@@ -98,4 +98,17 @@ async function endurance(workspace) {
   report('memory after 500 runs, against after 20', sizes[1] / sizes[0], 1.2);
 }
 
-export const SECTIONS = { login, red, parallel, scale, endurance, verify, coverage, agentCost, queue, dashboard };
+export const SECTIONS = {
+  login,
+  red,
+  parallel,
+  scale,
+  endurance,
+  verify,
+  search,
+  verifyScale,
+  coverage,
+  agentCost,
+  queue,
+  dashboard,
+};

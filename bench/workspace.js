@@ -86,6 +86,15 @@ export class Workspace {
     );
   }
 
+  /** Leaves a project, and the machine, as they were before its first `verify`. */
+  async forgetAllButInstalls(project) {
+    await this.daemon('stop');
+    const cache = path.join(this.folder, 'cache/looksee');
+    const cached = fs.readdirSync(cache).flatMap((name) => (name === 'installs' ? [] : path.join(cache, name)));
+    for (const folder of [path.join(project, '.looksee'), ...cached])
+      fs.rmSync(folder, { recursive: true, force: true });
+  }
+
   async remove() {
     await this.daemon('stop');
     for (const child of this.#servers) this.stop(child);

@@ -283,6 +283,14 @@ describe('Python', () => {
     expect((await derive(flask, { programs: lacking(missing) })).map(({ kind }) => kind)).toEqual(kinds);
   });
 
+  test.each([
+    ['app = Flask(__name__)', 'blog'],
+    ['from blog import create_app\napp = create_app("dev")', 'hello'],
+  ])('beside a package with a factory, a script with %j leaves the start to %s', async (script, module) => {
+    const files = { 'hello.py': script, 'blog/__init__.py': 'def create_app():', 'requirements.txt': 'flask' };
+    expect((await first(files, { programs: lacking('') })).serve.cmd).toContain(`--app ${module} run`);
+  });
+
   test("the user's own environment is supplied, and a Python without the framework passed over", async () => {
     const runbook = await first(flask, { programs: lacking('') });
     expect(runbook.serve.cmd).toBe(`"\${LOOKSEE_PYTHON}" -m flask --app app run ${ADDRESS} --no-reload`);

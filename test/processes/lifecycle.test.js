@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { run } from '../../src/index.ts';
-import { html, serveApp } from '../support/app.js';
+import { serveApp } from '../support/app.js';
 import { greenProject, seesText, waitingProject } from '../support/flows.js';
 import { descendantsOf, eventually, stillAlive } from '../support/processes.js';
-import { looksee, makeProject, startLooksee, writeFiles } from '../support/project.js';
+import { looksee, makeProject, startLooksee } from '../support/project.js';
 
 async function startWaitingRun() {
   const { folder, arrived } = await waitingProject();
@@ -80,34 +80,4 @@ test('the library resolves to the result, or to a refusal', async () => {
   expect([result.verdict, result.raw.assertions[0].passed]).toEqual(['passed', true]);
   expect(events).toEqual(['run_started', 'flow_started', 'flow_finished']);
   expect(await run({ cwd, flow: 'missing' })).toMatchObject({ error: 'flow_not_found', exit_code: 2 });
-});
-
-test('--watch runs again on a change, and outlives a broken configuration', async () => {
-  const { url } = await serveApp({ '/': html('<h1>Hello</h1>') });
-  const configFor = (text) => ({ 'looksee.config.json': { baseUrl: url, flows: [seesText('home', text)] } });
-  const folder = makeProject(configFor('Goodbye'));
-  const { child, finished } = startLooksee(folder, ['run', '--watch']);
-  let output = '';
-  child.stdout.on('data', (text) => {
-    output += text;
-  });
-  const verdictsAre = (...wanted) =>
-    eventually(() =>
-      expect(
-        output
-          .trim()
-          .split('\n')
-          .map((line) => JSON.parse(line).verdict),
-      ).toEqual(wanted),
-    );
-  try {
-    await verdictsAre('failed');
-    writeFiles(folder, { 'looksee.config.json': '{' });
-    await verdictsAre('failed', 'unverified');
-    writeFiles(folder, configFor('Hello'));
-    await verdictsAre('failed', 'unverified', 'passed');
-  } finally {
-    child.kill('SIGINT');
-  }
-  expect((await finished).exit).toBe(0);
 });

@@ -19,6 +19,8 @@ export interface CameraSettings {
   /** The instant at which each session's clock starts. It is the random seed too. Without it, both are real. */
   clock?: number;
   seedsCrypto?: boolean;
+  /** The flow is paced as for pictures, and none is taken. */
+  skipsPictures?: boolean;
   /** With it, each screen whose words differ from the base's is also pictured with the base's. */
   leveller?: Leveller;
 }
@@ -73,6 +75,7 @@ export class Camera implements Disposable {
     const { ctx, states } = this;
     await ctx.ask('loadLazyParts');
     await awaitStillness(ctx);
+    if (this.settings.skipsPictures) return;
     for (const selector of this.#screens.length ? [] : ctx.flow.mask)
       await refuseInvalidSelector(ctx.page.mainFrame(), selector, 'mask');
     const screen = await this.#takeStill(step, isLast);

@@ -6,7 +6,7 @@ import type { Healer } from '../../core/healing.ts';
 import type { Login, LoginStore } from '../../core/login.ts';
 import type { Chain, PlannedCell, PlannedFlow } from '../../core/plan.ts';
 import { describeStepTarget } from '../../core/steps.ts';
-import type { Touched } from '../../core/touched.ts';
+import { type Touched, touchesStates } from '../../core/touched.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { type Handover, StateTour } from '../capture/states/state-tour.ts';
 import { PageSilent, SHORTEST_SILENCE_MS, withinLimit } from '../inspect/ask.ts';
@@ -31,6 +31,8 @@ export interface ChainOptions
   healer?(viewport: string): Healer;
   /** With it, the screens are also shown in the states that a change touches. */
   touched?: Touched;
+  /** With it, a flow that is alone in its session and not among these cells is played only for the data that it leaves. */
+  pictured?: ReadonlySet<string>;
   shared: FlowEnvironment;
   lease: BrowserLease;
   logins: LoginStore;
@@ -176,7 +178,7 @@ export class ChainPlayer {
     const start = {
       open,
       restoredLogin: Boolean(login),
-      camera,
+      camera: camera && { ...camera, skipsPictures: this.#isOnlyForData() },
       states,
       ffmpeg,
       healer,
@@ -211,6 +213,14 @@ export class ChainPlayer {
       await session.replaceTabs();
       return { ...result, defect: FROZE_IN_A_STATE };
     }
+  }
+
+  /** A state's tour may send requests, and so counts among what a flow leaves. */
+  #isOnlyForData(): boolean {
+    const { pictured, touched } = this.options;
+    const [only, ...others] = this.chain.cells;
+    const hasTour = touched && (touchesStates(touched) || touched.names.length > 0);
+    return Boolean(pictured && only && others.length === 0 && !pictured.has(only.key) && !hasTour);
   }
 
   #handoverAfter(flow: PlannedFlow): Handover {

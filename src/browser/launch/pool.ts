@@ -4,7 +4,7 @@ import type { BrowserChoice } from '../../core/plan.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { makeScratch, sweepScratch } from '../../host/scratch.ts';
 import type { LaunchRecipe } from './launch.ts';
-import type { RunningBrowser, Tab } from './running-browser.ts';
+import type { RunningBrowser, Tab, TabUse } from './running-browser.ts';
 
 /** A browser, lent to one request. */
 export interface BrowserLease extends AsyncDisposable {
@@ -13,7 +13,7 @@ export interface BrowserLease extends AsyncDisposable {
   version: string;
   isAlive(): boolean;
   /** A context that nothing has used, with the probe installed, its trace begun and one blank page. */
-  open(options: BrowserContextOptions, isTraced?: boolean): Promise<Tab>;
+  open(options: BrowserContextOptions, use?: TabUse): Promise<Tab>;
 }
 
 /** Lends browsers to requests. Requests that need the same browser share a process, and never a context. */
@@ -61,9 +61,10 @@ export class BrowserPool implements AsyncDisposable {
       failedLaunches,
       version: running.version(),
       isAlive: () => running.isAlive(),
-      open: (options, isTraced) => running.open(options, isTraced),
+      open: (options, use) => running.open(options, use),
       [Symbol.asyncDispose]: async () => {
         running.users--;
+        running.closeTabsAhead();
         const kept = this.keepWarm && headless && running.isAlive() ? running : undefined;
         await this.#close((other) => other.users === 0 && other !== kept);
         if (kept?.users === 0) kept.prepareForNext();

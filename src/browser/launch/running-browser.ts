@@ -12,6 +12,12 @@ export interface Tab {
   page: Page;
 }
 
+export interface TabUse {
+  isTraced?: boolean;
+  /** More like it will be asked for, one after the other. */
+  isOneOfMany?: boolean;
+}
+
 const PING_MS = 5000;
 /** The answer to the last request goes out first. */
 const HAND_OVER_MS = 40;
@@ -26,12 +32,13 @@ async function warmUp(page: Page): Promise<void> {
   await page.setContent('');
 }
 
-/** One browser process, and the unused context that it holds ready. */
+/** One browser process, and the unused contexts that it holds ready. */
 export class RunningBrowser {
   users = 0;
   #protocol?: Promise<CDPSession>;
   #lastOptions?: BrowserContextOptions;
   #spare?: { key: string; tab: Promise<Tab | undefined> };
+  readonly #ahead = new Map<string, Promise<Tab | undefined>>();
   #cleaning: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -61,13 +68,32 @@ export class RunningBrowser {
     }
   }
 
-  async open(options: BrowserContextOptions, isTraced = true): Promise<Tab> {
+  async open(options: BrowserContextOptions, { isTraced = true, isOneOfMany }: TabUse = {}): Promise<Tab> {
+    if (isOneOfMany) return this.#openAhead(options, isTraced);
     const spare = isTraced && this.#spare?.key === JSON.stringify(options) ? this.#spare : undefined;
     if (spare) this.#spare = undefined;
     // A proxy ends with its app, so no later request could use such a context.
     this.#lastOptions = { ...options, storageState: undefined, proxy: undefined };
     await this.#cleaning;
     return (await spare?.tab) ?? this.#newTab(options, isTraced);
+  }
+
+  /** Takes the tab that was opened while the last one was in use, and opens the next. */
+  async #openAhead({ storageState, ...options }: BrowserContextOptions, isTraced: boolean): Promise<Tab> {
+    await this.#cleaning;
+    const key = JSON.stringify(options);
+    const opening = this.#ahead.get(key)?.then((tab) => tab ?? this.#newTab(options, false));
+    this.#ahead.delete(key);
+    const tab = await (opening ?? this.#newTab(options, false));
+    if (storageState) await tab.context.setStorageState(storageState);
+    if (isTraced) await tab.context.tracing.start({ snapshots: true });
+    if (!this.#ahead.has(key)) this.#ahead.set(key, this.#newTab(options, false).catch(swallow));
+    return tab;
+  }
+
+  closeTabsAhead(): void {
+    for (const opening of this.#ahead.values()) opening.then((tab) => tab?.context.close()).catch(swallow);
+    this.#ahead.clear();
   }
 
   async #newTab(options: BrowserContextOptions, isTraced: boolean, mayRehearse = () => false): Promise<Tab> {

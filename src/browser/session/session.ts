@@ -71,7 +71,10 @@ export class BrowserSession {
   }
 
   static async open(lease: BrowserLease, options: SessionOptions): Promise<BrowserSession> {
-    const { context, page } = await lease.open(contextOptions(options), !options.skipsTrace);
+    const { context, page } = await lease.open(contextOptions(options), {
+      isTraced: !options.skipsTrace,
+      isOneOfMany: options.restraint !== undefined,
+    });
     try {
       const entries = options.login?.session;
       if (entries) await untraced(page, () => restoreSessionStorage(page, entries));

@@ -1,3 +1,4 @@
+import { repositoryAt } from '../../app/repository.ts';
 import { DefectError, INTERRUPTED, toDefect } from '../../core/defect.ts';
 import { switchOption } from '../../core/options.ts';
 import { labelsSchema, type QueuedRequest } from '../../core/order.ts';
@@ -7,12 +8,14 @@ import { verifyOperation } from '../../operations/verify.ts';
 import { carryOut, detach, QUEUE_OPTIONS, sessionName } from '../../operations/wait.ts';
 import { nextLine } from '../../report/terminal/result-lines.ts';
 import { defineCommand, type Invocation } from '../command.ts';
+import { runOnEachChange, watchOption } from '../watch.ts';
 import { answerVerification, publishIfAsked, REPORT_OPTIONS } from './verify-answer.ts';
 
 const input = verifyOperation.input.extend({
   accept: switchOption('Record the present changes as intended, in a file to commit.'),
   lane: labelsSchema.shape.lane,
   detach: switchOption('Queue the request, and print its run_id at once.'),
+  watch: watchOption,
   ...QUEUE_OPTIONS,
   ...REPORT_OPTIONS,
 });
@@ -35,7 +38,7 @@ const loadLanes = () => import('../../repair/lanes/verify-lane.ts');
 
 async function verify(invocation: Invocation<typeof input>): Promise<number> {
   const { options, services, queue } = invocation;
-  const { accept, markdown, comment, detach, server, session: given, deadline, lane, ...request } = options;
+  const { accept, markdown, comment, detach, watch, server, session: given, deadline, lane, ...request } = options;
   const attempt = lane ? await (await loadLanes()).nextLaneAttempt(services, lane) : undefined;
   const session = sessionName(services, given);
   const order: QueuedRequest = { kind: 'verify', request, accept, session, deadline, lane, attempt };
@@ -47,12 +50,35 @@ async function verify(invocation: Invocation<typeof input>): Promise<number> {
   return answerVerification(stored, invocation);
 }
 
+/** What would be done again at each save with nobody deciding it, or has no saves to follow. */
+const NOT_WHILE_WATCHING = {
+  accept: '--accept',
+  saveFlow: '--save-flow',
+  detach: '--detach',
+  lane: '--lane',
+  comment: '--comment',
+  head: '--head',
+};
+
+async function verifyAtEachSave(invocation: Invocation<typeof input>): Promise<number> {
+  const { options, services } = invocation;
+  const [, flag] = Object.entries(NOT_WHILE_WATCHING).find(([name]) => options[name as keyof typeof options]) ?? [];
+  if (flag)
+    throw new DefectError('invalid_arguments', `--watch cannot be used with ${flag}.`, 'Leave one of them out.');
+  // The change is that of the whole repository, also for an app in one of its folders.
+  const folder = (await repositoryAt(services, services.cwd))?.root ?? services.cwd;
+  return runOnEachChange({ ...invocation, folder, reports: [options.junit, options.markdown] }, () =>
+    verify(invocation),
+  );
+}
+
 export const verifyCommand = defineCommand({
   description: verifyOperation.description,
   input,
   format: 'auto',
   async run(invocation) {
     const { options, output, services } = invocation;
+    if (options.watch) return verifyAtEachSave(invocation);
     try {
       return await verify(invocation);
     } catch (error) {

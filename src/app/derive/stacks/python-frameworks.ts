@@ -55,7 +55,15 @@ async function scriptedDataSetup(app: AppFolder, python: string) {
 async function flaskEntry(app: AppFolder): Promise<{ module: string; env?: EnvVariables } | undefined> {
   const declared = /^(?:export +)?FLASK_APP *= *["']?([^\s"']+)/m.exec(await app.text('.flaskenv'))?.[1];
   const made = /^\w+ *(?::.*)?= *(?:\w+\.)?(?:Flask|create_app)\(|^def (?:create|make)_app\(/m;
-  const file = (await entryFiles(app)).find(({ text }) => made.test(text));
+  const files = (await entryFiles(app)).filter(({ text }) => made.test(text));
+  // A script with an unusual name that imports nothing of the app beside it is a leftover, such as a first example.
+  const folder = files
+    .find(({ name }) => name.endsWith('/__init__.py'))
+    ?.name.split('/')
+    .at(-2);
+  const isLeftover = ({ name, text }: NamedText) =>
+    folder && !name.includes('/') && !ENTRIES.includes(name.replace(/\.py$/, '')) && !text.includes(folder);
+  const file = files.find((one) => !isLeftover(one));
   const found = file && (await moduleOf(app, file));
   return declared ? { module: declared, env: found?.env } : found;
 }

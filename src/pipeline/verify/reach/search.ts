@@ -279,6 +279,7 @@ export class PathSearch {
     }
     const mayStart = ({ start: { user } }: SearchPath) =>
       !user || this.signIns.sessions.some((one) => one.user === user);
+    if (reaches && !remembered.every(mayStart)) await this.#signIn(this.signIns.spare());
     if (reaches) await this.#searchTwice(remembered.filter(mayStart));
     if (reaches && !this.#scout.stoppedBy) await this.#askModel();
     if (reaches && !this.#scout.stoppedBy) await this.#showAnItem();

@@ -68,10 +68,8 @@ class Rechecker {
     });
   }
 
-  async #recheck(side: Side, isDoubtful: Doubt): Promise<void> {
+  async #captureAgain(side: Side, doubtful: Cell[]): Promise<void> {
     const { runner, player } = this;
-    const doubtful = this.#doubtful(isDoubtful);
-    if (doubtful.length === 0) return;
     logDecision(`${side}: capturing ${plural(doubtful.length, 'cell')} again, to tell a change from noise`);
     const keys = new Set(doubtful.map(({ key }) => key));
     const folder = `${side}-again${this.#passes[side]++ || ''}`;
@@ -80,6 +78,13 @@ class Rechecker {
     runner.record(
       captures.filter(([key]) => keys.has(key)).map(([key, capture]) => [key, { ...capture, recheck: true }]),
     );
+  }
+
+  async #recheck(side: Side | 'both', isDoubtful: Doubt): Promise<void> {
+    const doubtful = this.#doubtful(isDoubtful);
+    if (doubtful.length === 0) return;
+    const again = (one: Side) => () => this.#captureAgain(one, doubtful);
+    await (side === 'both' ? this.player.both(again('head'), again('base')) : again(side)());
     await this.#compare(doubtful);
   }
 
@@ -109,9 +114,17 @@ class Rechecker {
     return this.#isRestless(moved, cell) || (isOpen && !isEverywhere);
   };
 
+  async #recheckInTurn(): Promise<void> {
+    await this.#recheck('head', () => true);
+    const isInDoubt: Doubt = (moved, cell) => this.#mayBeOfTheStart(moved, cell) || this.#mayBeChance(moved, cell);
+    if (this.#doubtful(this.#mayBeOfTheStart).length > 0) await this.player.rebuild('base');
+    // A cached base is worth building only where it could explain the difference.
+    await this.#recheck('base', this.player.baseIsCached ? isInDoubt : () => true);
+  }
+
   /**
    * 1. The head is captured again, which settles what differs at each load.
-   * 2. So is the base, from a new build and start if a word may come from those.
+   * 2. So is the base, from a new build and start if a word may come from those; else beside the head, if it runs.
    * 3. The base may have been built twice in one minute, and the head in the minute before: the head is built again.
    * 4. What has few values to choose from can be the same twice, and gets further rounds.
    */
@@ -121,12 +134,9 @@ class Rechecker {
     await this.#compare(this.cells);
     if (!isAny(() => true)) return;
     this.#known = (await player.explanations()) ?? UNEXPLAINED;
-    await this.#recheck('head', () => true);
-
-    const isInDoubt: Doubt = (moved, cell) => this.#mayBeOfTheStart(moved, cell) || this.#mayBeChance(moved, cell);
-    if (isAny(this.#mayBeOfTheStart)) await player.rebuild('base');
-    // A cached base is worth building only where it could explain the difference.
-    await this.#recheck('base', player.baseIsCached ? isInDoubt : () => true);
+    if (player.mayOverlap && !player.baseIsCached && !isAny(this.#mayBeOfTheStart))
+      await this.#recheck('both', () => true);
+    else await this.#recheckInTurn();
 
     // Somebody's data is not written to over and over, nor by the flows that lead up to a doubtful one.
     const writes = (cell: Cell) => finalAttempts(cell).some(({ requests }) => requests.some(couldWrite));

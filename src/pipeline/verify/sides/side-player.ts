@@ -43,8 +43,8 @@ export interface SidePlayOptions {
   restrained?: boolean;
   /** It only looks for a way: no pictures are taken, and the data is left as the pass before left it. */
   scouting?: boolean;
-  /** It only shows what differs from one time to the next. */
-  recheck?: boolean;
+  /** It only shows what differs, in these cells, from one time to the next. */
+  rechecks?: ReadonlySet<string>;
   leveller?: Leveller;
   /** The plan whose dice the servers throw, if that is not the one that is played. */
   diceOf?: Plan;
@@ -109,6 +109,10 @@ export class SidePlayer {
     return player;
   }
 
+  get mayOverlap(): boolean {
+    return this.#sides.mayOverlap;
+  }
+
   /** Gives a side fresh data, if something has been written to it. */
   async refresh(side: Side): Promise<void> {
     if (this.#written.delete(side)) await this.#sides.reset(side);
@@ -151,7 +155,7 @@ export class SidePlayer {
   /** Where the sides share data the head goes first, so that it never fails on what the base's flows left behind. */
   async both<Head, Base>(onHead: () => Promise<Head>, onBase: () => Promise<Base>): Promise<[Head, Base]> {
     const head = onHead();
-    const base = (this.#sides.mayOverlap ? Promise.resolve() : head).then(onBase);
+    const base = (this.mayOverlap ? Promise.resolve() : head).then(onBase);
     await Promise.allSettled([head, base]);
     return [await head, await base];
   }
@@ -181,7 +185,7 @@ export class SidePlayer {
   /** Plays some cells of a plan again. A request gets the same dice only after the same requests. */
   replay(side: Side, plan: Plan, keys: ReadonlySet<string>, folder: string, options: SidePlayOptions) {
     const part = this.#diced.has(nameOfPass(plan)) ? { ...plan, workers: 1 } : planFor(plan, keys);
-    return this.play(side, part, folder, { ...options, recheck: true, diceOf: plan });
+    return this.play(side, part, folder, { ...options, rechecks: keys, diceOf: plan });
   }
 
   /** The same numbers would make the same ids, so only fresh data gets them a second time. */
@@ -228,7 +232,8 @@ export class SidePlayer {
       touched: scouting && !tracker ? undefined : this.touched,
       ffmpeg: folder === side ? this.#ffmpeg : undefined,
       restraint: restrained ? { writablePorts, exempt: this.exempt } : undefined,
-      skipsTrace: scouting || options.recheck,
+      skipsTrace: scouting || options.rechecks !== undefined,
+      pictured: options.rechecks,
       coverageSink: tracker?.ledger,
       inspect: tracker && ((ctx) => tracker.look(ctx, ctx.page.viewportSize()?.width === width)),
     });
