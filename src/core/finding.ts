@@ -55,3 +55,7 @@ export interface Finding {
   digest?: string;
   accepted?: boolean;
 }
+
+/** It blocks, it is new, and nobody can accept it. */
+export const isFinal = ({ blocking, preexisting, digest }: Finding): boolean =>
+  blocking && !preexisting && digest === undefined;

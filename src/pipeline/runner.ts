@@ -81,6 +81,12 @@ export class Runner implements AsyncDisposable {
     return cells;
   }
 
+  /** Takes back cells that were only a first look. */
+  dropCells(cells: Cell[]): void {
+    const kept = this.run.cells.filter((cell) => !cells.includes(cell));
+    this.run.cells.splice(0, Infinity, ...kept);
+  }
+
   /** Plays a plan on one target. */
   async play(
     plan: Plan,

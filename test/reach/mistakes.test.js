@@ -78,3 +78,25 @@ test('it looks at what a form or a button has stored, and at an item whose name 
     expect.stringMatching(/^changed \/tray .*rinsed/),
   ]);
 });
+
+test('it mistypes a password to see the style of a complaint', async () => {
+  const result = await changedApp({
+    'frame.js': FRAME,
+    'README.md': 'Sign in with the user name `grower` and the password `loam-and-silt`.',
+    'look.css': '.flash {\n  background: «pink¦navy»;\n}',
+    'server.js': `const door = (words = '') => '<link rel="stylesheet" href="/look.css">' + words + '<form method="post" action="/">' +
+  '<label>User <input name="user" required></label><label>Password <input name="word" type="password" required></label><button>Log in</button></form>';
+const server = require('./frame.js')({
+  'GET /': ({ session }) => (session.isIn ? '<h1>Garden</h1>' : door()),
+  'POST /': ({ session, form }) => (session.isIn = form.word === 'loam-and-silt') ? { to: '/' } : door(form.word.length > 3 ? '<p class="flash">Try again.</p>' : ''),
+});
+const [answer] = server.listeners('request');
+server.removeAllListeners('request').on('request', (request, response) =>
+  request.url === '/look.css' ? response.setHeader('content-type', 'text/css').end(require('node:fs').readFileSync('look.css')) : answer(request, response));`,
+  }).verify();
+  const changed = result.findings.filter(({ code }) => code === 'changed');
+  expect([result.verdict, changed], JSON.stringify(result)).toMatchObject([
+    'passed',
+    [{ flow: expect.stringContaining('wrong password') }],
+  ]);
+});

@@ -33,6 +33,8 @@ test.each([
     "['email' => 'kit@example.com', 'password' => Hash::make('password')]",
     ['kit@example.com password'],
   ],
+  ['app.py', 'DATABASE = "notes.db"\nUSERNAME = "keeper"\nPASSWORD = "comb-9"', ['keeper comb-9']],
+  ['app.py', 'DATABASE = "notes"\nUSERNAME = "keeper"\nPASSWORD = "comb-9"', []],
   ['init_db.py', "User.objects.create_superuser('boss', 'boss@example.com', 'b0ss')", ['boss boss@example.com b0ss']],
   [
     'schema.sql',

@@ -113,9 +113,14 @@ export class LeadScorer {
     return Math.max(0, ...this.#unrun.map(weightOf));
   }
 
+  /** Whether the source ties a route to the code that has not run. */
+  leadsThere(route: string | undefined): boolean {
+    const pathname = route?.replace(/[?#].*/, '') ?? '';
+    return pathname !== '' && this.routes.some(({ pattern }) => pattern.test(pathname));
+  }
+
   #answers(route: string | undefined): number {
-    const pathname = route?.replace(/[?#].*/, '');
-    return pathname && this.routes.some(({ pattern }) => pattern.test(pathname)) ? WEIGHTS.calls : 0;
+    return this.leadsThere(route) ? WEIGHTS.calls : 0;
   }
 
   weighRoute(route: string): number {

@@ -141,6 +141,14 @@ export class CoverageTracker {
     return this.#unrunUnits(unseen).some((unit) => !this.#parts?.isStrayRule(unit));
   }
 
+  /** Whether all that is left is markup that no count and no new phrase could tell of. */
+  showsOnlyByComparing(): boolean {
+    const files = this.files();
+    const left = this.#unrunUnits(files);
+    const isUntold = (unit: ChangedUnit) => unit.kind === 'markup' && !this.ledger?.hasPhrases(unit);
+    return left.length > 0 && left.every(isUntold) && files.every(({ unexercised }) => unexercised.length === 0);
+  }
+
   leads(files = this.files()): LeadScorer {
     return new LeadScorer(this.ledger, files, this.#routesTo(files));
   }

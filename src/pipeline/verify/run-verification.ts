@@ -1,7 +1,7 @@
 import { NO_ADDRESS } from '../../config/address.ts';
 import type { Environment } from '../../core/context.ts';
 import type { Defect } from '../../core/defect.ts';
-import type { Finding } from '../../core/finding.ts';
+import { type Finding, isFinal } from '../../core/finding.ts';
 import type { PinnedInputs } from '../../core/order.ts';
 import type { Plan } from '../../core/plan.ts';
 import type { VerifyRequest } from '../../core/request.ts';
@@ -81,9 +81,6 @@ export async function* runVerification(runner: Runner, verification: Verificatio
     yield { findings: sides.findings };
   }
 }
-
-/** It blocks, it is new, and nobody can accept it. */
-const isFinal = ({ blocking, preexisting, digest }: Finding) => blocking && !preexisting && digest === undefined;
 
 /**
  * Compares the sides of a web app:

@@ -9,13 +9,25 @@ import { underHome } from '../plan/crawl.ts';
 import { actsOf, type PathCandidate, type PathStart, pathTo, type SearchPath, visit } from './path.ts';
 
 const SAYS_MISSING = ['404', 'not found', 'not-found', 'notfound'];
+/** What apps call the box in which they complain, and its style. */
+const NAMES_A_COMPLAINT = [
+  'flash',
+  'alert',
+  'alert-danger',
+  'error',
+  'errors',
+  'errorlist',
+  'error-message',
+  'invalid',
+  'invalid-feedback',
+];
 
 /** A space gets past the browser's own check of a required field, and so to the app's. */
 const WRONG_VALUES = [
   {
     name: 'blank',
     valueFor: ({ isBlank, rules }: Control) => (isBlank || rules?.isRequired ? ' ' : ''),
-    answeredBy: ['required', 'empty', 'blank', 'trim', 'strip', 'errors'],
+    answeredBy: ['required', 'empty', 'blank', 'trim', 'strip', ...NAMES_A_COMPLAINT],
   },
   { name: 'short', valueFor: () => 'x', answeredBy: ['length', 'len', 'strlen', 'short', 'at least'] },
 ];
@@ -49,7 +61,10 @@ export function withWrongValues({ start, moves }: SearchPath): PathCandidate[] {
 export function wrongPassword(signIn: PathStart, password: string): PathCandidate {
   const at = signIn.steps.findLastIndex((step) => step.action === 'type' && step.value === password);
   const steps = signIn.steps.map((step, index) => (index === at ? ({ ...step, value: WRONG_PASSWORD } as Step) : step));
-  return { path: pathTo({ label: `${signIn.label} with a wrong password`, steps }), answeredBy: ['password'] };
+  return {
+    path: pathTo({ label: `${signIn.label} with a wrong password`, steps }),
+    answeredBy: ['password', ...NAMES_A_COMPLAINT],
+  };
 }
 
 /** For a path that only sends a form. */

@@ -8,6 +8,7 @@ import { CrawlQueue, routeIdentity } from '../plan/crawl.ts';
 import { pathnameOf, signsOut } from '../sign-in/recognise.ts';
 import { type SignedIn, SignIns } from '../sign-in/sign-ins.ts';
 import { modelScript } from './ask-model.ts';
+import { type EarlyLook, reasonToLookEarly } from './early-look.ts';
 import {
   lastMoveStored,
   mayMakeItem,
@@ -54,6 +55,11 @@ export class PathSearch {
   readonly #queue = new PathQueue();
   /** Whether the app has been seen to refuse an item that it has already. */
   #wantsOtherValues = false;
+  /** Why the search has stopped for a first comparison. It does so only once. */
+  pausedFor?: EarlyLook;
+  #mayPause = true;
+  /** The paths that led to the changed code in earlier runs, and have not been tried. */
+  #remembered: SearchPath[] = [];
 
   constructor(readonly context: SearchContext) {
     this.#scout = new Scout(context);
@@ -179,11 +185,12 @@ export class PathSearch {
       return this.#queue.abandon(start);
     // A route that was guessed from the source need not exist, or be a page.
     if (moves.length === 0 && !tried.hasGained && [404, 405].includes(lastStatus(capture))) return;
-    const isAimed = isAimedBy(leads, path);
+    const hasArrived = leads.leadsThere(page?.route) && tracker.showsOnlyByComparing();
+    const isAimed = hasArrived || isAimedBy(leads, path);
     const isBlind = !tracker.knowsChange || tracker.files().some(({ unmeasured }) => unmeasured.length > 0);
     if (tried.hasGained || tried.hasTrouble) this.#finds.add(tried);
     else if ((isWhole || path.endsRefused) && (isBlind || isAimed))
-      this.#onTrust[isAimed ? 'aimed' : 'blind'].push(tried);
+      this.#onTrust[isAimed ? 'aimed' : 'blind'][hasArrived && this.#mayPause ? 'unshift' : 'push'](tried);
     if (candidate.answeredBy) return;
     if (this.context.player.data.mayWrite) for (const wrong of withWrongValues(candidate.path)) this.#queue.add(wrong);
     // The way to a sign-in is played again with a configured account, when nothing is held back.
@@ -226,14 +233,20 @@ export class PathSearch {
     this.#keep(this.#maker);
   }
 
-  /** Tries the `first` paths and then the likeliest. Resolves to how many it tried, if the budget ran out. */
-  async #search(first: SearchPath[]): Promise<number | undefined> {
+  #pauses(): boolean {
+    if (this.#mayPause)
+      this.pausedFor = reasonToLookEarly(this.context.tracker, [...this.#finds, ...this.#onTrust.aimed]);
+    return this.pausedFor !== undefined;
+  }
+
+  /** Tries the remembered paths and then the likeliest. Resolves to how many it tried, if the budget ran out. */
+  async #search(): Promise<number | undefined> {
     const { tracker, runner } = this.context;
     let [deadline, inVain] = [Infinity, 0];
-    for (let tries = 0; !tracker.isSatisfied() && !this.#scout.stoppedBy; tries++) {
+    for (let tries = 0; !this.#pauses() && !tracker.isSatisfied() && !this.#scout.stoppedBy; tries++) {
       if ((tries === LIMITS.reachTries.value || Date.now() > deadline) && this.#queue.hasNext(tracker.leads()))
         return tries;
-      const path = first.shift();
+      const path = this.#remembered.shift();
       const [leads, progress] = [tracker.leads(), tracker.progress()];
       const mayRoam = inVain < MOST_IN_VAIN || !tracker.knowsChange || tracker.isWorthSeeking(runner.run.cells);
       const candidate = path ? { path } : this.#queue.next(leads, (one) => mayRoam || isAimedBy(leads, one.path));
@@ -250,13 +263,13 @@ export class PathSearch {
   }
 
   /** A run that would end unverified is worth a second search, with the accounts that have not been used. */
-  async #searchTwice(first: SearchPath[]): Promise<void> {
+  async #searchTwice(): Promise<void> {
     const { tracker, runner, routes } = this.context;
     this.#queue.add(missingPage(routes));
-    let stoppedAfter = await this.#search(first);
-    if (!this.#scout.stoppedBy && tracker.isWorthSeeking(runner.run.cells)) {
+    let stoppedAfter = await this.#search();
+    if (!this.pausedFor && !this.#scout.stoppedBy && tracker.isWorthSeeking(runner.run.cells)) {
       await this.#signIn(this.signIns.spare());
-      const more = await this.#search([]);
+      const more = await this.#search();
       stoppedAfter = more && more + (stoppedAfter ?? 0);
     }
     if (stoppedAfter)
@@ -280,11 +293,24 @@ export class PathSearch {
     const mayStart = ({ start: { user } }: SearchPath) =>
       !user || this.signIns.sessions.some((one) => one.user === user);
     if (reaches && !remembered.every(mayStart)) await this.#signIn(this.signIns.spare());
-    if (reaches) await this.#searchTwice(remembered.filter(mayStart));
-    if (reaches && !this.#scout.stoppedBy) await this.#askModel();
-    if (reaches && !this.#scout.stoppedBy) await this.#showAnItem();
-    if (reaches && !this.#scout.stoppedBy)
-      for (const one of signedOutVisits(this.context, [...this.#finds])) this.#keep(one);
+    this.#remembered = remembered.filter(mayStart);
+    await this.#seek();
+  }
+
+  /** Goes on after a first comparison that settled nothing, and has left other data behind. */
+  async resume(): Promise<void> {
+    this.#mayPause = false;
+    this.pausedFor = undefined;
+    await this.signIns.enterAfresh();
+    await this.#seek();
+  }
+
+  async #seek(): Promise<void> {
+    const goesOn = () => this.context.reaches && !this.#scout.stoppedBy && this.pausedFor !== 'broke';
+    if (goesOn()) await this.#searchTwice();
+    if (goesOn() && !this.pausedFor) await this.#askModel();
+    if (goesOn()) await this.#showAnItem();
+    if (goesOn()) for (const one of signedOutVisits(this.context, [...this.#finds])) this.#keep(one);
     if (this.#scout.stoppedBy) this.warnings.push(this.#scout.stoppedBy);
   }
 

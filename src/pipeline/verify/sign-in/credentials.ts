@@ -35,6 +35,8 @@ const PROSE_OR_SETTINGS = /\.(?:md|rst|txt|ya?ml|ini|toml|cfg|sql|feature)$|(?:^
 const OF_A_SERVICE =
   /^\W*(?:db|database|pg|postgres|mysql|maria|mongo|redis|smtp|e?mail_(?:host|pass|user)|aws|s3|rabbit|ldap)/i;
 const CONNECTS = /\b(?:host|database|dialect|dbname|adapter|engine)["']?\s*(?:=>|[:=])/i;
+/** Such a database takes no password. */
+const DATABASE_FILE = /\bdatabase\W{1,6}[\w./-]+\.(?:db|sqlite3?)\b/gi;
 const NO_VALUE =
   /^[$<{%(#[]|\$\{|^[\da-f]{32,}$|^(?:pbkdf2|scrypt|argon2)[_:$]|^(?:true|false|null|none|required|string|text|the|your\w*|\W+)$/i;
 const A_LABEL = /^(?:user(?:name)?|e-?mail|login|and|or)$/i;
@@ -44,7 +46,8 @@ const withoutFullStop = (value: string): string => value.replace(/[.)]$/, '');
 function matches(text: string, pattern: RegExp): Credential[] {
   return [...text.matchAll(pattern)].flatMap(({ 0: whole, index: at, groups }) => {
     const value = /["'`]$/.test(whole) ? (groups?.value ?? '') : withoutFullStop(groups?.value ?? '');
-    const isOfService = OF_A_SERVICE.test(whole) || CONNECTS.test(text.slice(Math.max(0, at - 100), at + 100));
+    const around = text.slice(Math.max(0, at - 100), at + 100);
+    const isOfService = OF_A_SERVICE.test(whole) || CONNECTS.test(around.replace(DATABASE_FILE, ''));
     return value && !NO_VALUE.test(value) && !isOfService ? { at, value } : [];
   });
 }

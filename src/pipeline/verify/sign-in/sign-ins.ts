@@ -16,6 +16,11 @@ import { findAccounts, userOf } from './find-accounts.ts';
 import { asksToSignIn, offersSignIn, pathnameOf, signUpButton, signUpForm } from './recognise.ts';
 import { type SignInPage, SignInPages } from './sign-in-pages.ts';
 
+export interface BrokenSignIn {
+  finding: Finding;
+  entry: TriedPath[];
+}
+
 /** An account that the head has let in. */
 export interface SignedIn {
   user: string;
@@ -204,9 +209,14 @@ export class SignIns {
   /** Signs in once more, on fresh data if a path has done away with the account. Resolves to whether it took that. */
   async renew({ entry }: SignedIn): Promise<boolean> {
     if ((await entry.at(-1)?.again('head'))?.worked !== false) return false;
+    await this.enterAfresh();
+    return true;
+  }
+
+  /** Has every account sign in again, on fresh data. */
+  async enterAfresh(): Promise<void> {
     this.scout.startAfresh('head');
     for (const { again } of this.sessions.flatMap((one) => one.entry)) await again('head');
-    return true;
   }
 
   /** Each path of the entries by its label, as the base needs it played. */
@@ -228,7 +238,7 @@ export class SignIns {
   }
 
   /** Looks for an account that the base lets in and the head does not. This ends the head's sessions. */
-  async broken(): Promise<{ finding: Finding; entry: TriedPath[] } | undefined> {
+  async broken(): Promise<BrokenSignIn | undefined> {
     for (const refusal of this.#refusals.splice(0)) {
       if (!(await this.#letsIn('base', refusal))) continue;
       const forget = this.scout.context.tracker.ledger?.checkpoint();
