@@ -1,8 +1,10 @@
+import fs from 'node:fs/promises';
 import path from 'node:path';
 import { toDefect } from '../core/defect.ts';
 import { switchOption } from '../core/options.ts';
 import { clip } from '../core/text.ts';
 import { EXIT_CODES } from '../core/verdict.ts';
+import { swallow } from '../host/debug-log.ts';
 import type { Services } from '../pipeline/services.ts';
 import type { Output } from '../report/terminal/output.ts';
 
@@ -22,7 +24,9 @@ export async function runOnEachChange(
   runOnce: () => Promise<number>,
 ): Promise<number> {
   const { sourceChanges } = await import('../host/watch.ts');
-  const written = reports.flatMap((file) => (file ? path.resolve(services.cwd, file) : []));
+  // Its output may have been sent to a file among those that are watched.
+  const outlets = await Promise.all(['/dev/stdout', '/dev/stderr'].map((one) => fs.realpath(one).catch(swallow)));
+  const written = [...reports, ...outlets].flatMap((file) => (file ? path.resolve(services.cwd, file) : []));
   let exitCode: number = EXIT_CODES.unverified;
   services.browsers.keepWarm = true;
   for await (const files of sourceChanges({ ...services, cwd: folder }, written)) {

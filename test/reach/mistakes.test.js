@@ -88,7 +88,7 @@ test('it mistypes a password to see the style of a complaint', async () => {
   '<label>User <input name="user" required></label><label>Password <input name="word" type="password" required></label><button>Log in</button></form>';
 const server = require('./frame.js')({
   'GET /': ({ session }) => (session.isIn ? '<h1>Garden</h1>' : door()),
-  'POST /': ({ session, form }) => (session.isIn = form.word === 'loam-and-silt') ? { to: '/' } : door(form.word.length > 3 ? '<p class="flash">Try again.</p>' : ''),
+  'POST /': ({ session, form }) => (session.isIn = form.word === 'loam-and-silt') ? { to: '/' } : door(form.user === 'grower' ? '<p class="flash">Try again.</p>' : ''),
 });
 const [answer] = server.listeners('request');
 server.removeAllListeners('request').on('request', (request, response) =>

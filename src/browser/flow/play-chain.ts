@@ -6,7 +6,7 @@ import type { Healer } from '../../core/healing.ts';
 import type { Login, LoginStore } from '../../core/login.ts';
 import type { Chain, PlannedCell, PlannedFlow } from '../../core/plan.ts';
 import { describeStepTarget } from '../../core/steps.ts';
-import { type Touched, touchesStates } from '../../core/touched.ts';
+import type { Touched } from '../../core/touched.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { type Handover, StateTour } from '../capture/states/state-tour.ts';
 import { PageSilent, SHORTEST_SILENCE_MS, withinLimit } from '../inspect/ask.ts';
@@ -215,12 +215,9 @@ export class ChainPlayer {
     }
   }
 
-  /** A state's tour may send requests, and so counts among what a flow leaves. */
   #isOnlyForData(): boolean {
-    const { pictured, touched } = this.options;
     const [only, ...others] = this.chain.cells;
-    const hasTour = touched && (touchesStates(touched) || touched.names.length > 0);
-    return Boolean(pictured && only && others.length === 0 && !pictured.has(only.key) && !hasTour);
+    return only !== undefined && others.length === 0 && this.options.pictured?.has(only.key) === false;
   }
 
   #handoverAfter(flow: PlannedFlow): Handover {

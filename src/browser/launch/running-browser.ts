@@ -85,8 +85,13 @@ export class RunningBrowser {
     const opening = this.#ahead.get(key)?.then((tab) => tab ?? this.#newTab(options, false));
     this.#ahead.delete(key);
     const tab = await (opening ?? this.#newTab(options, false));
-    if (storageState) await tab.context.setStorageState(storageState);
-    if (isTraced) await tab.context.tracing.start({ snapshots: true });
+    try {
+      if (storageState) await tab.context.setStorageState(storageState);
+      if (isTraced) await tab.context.tracing.start({ snapshots: true });
+    } catch (error) {
+      await tab.context.close();
+      throw error;
+    }
     if (!this.#ahead.has(key)) this.#ahead.set(key, this.#newTab(options, false).catch(swallow));
     return tab;
   }

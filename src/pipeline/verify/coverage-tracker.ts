@@ -127,12 +127,14 @@ export class CoverageTracker {
     return this.coverage().files;
   }
 
+  #isWhole({ file, unexercised, unmeasured, unseen }: FileCoverage): boolean {
+    const isProse = () => this.ledger?.units.every((unit) => unit.changed.source.file !== file || isOnlyProse(unit));
+    return unexercised.length + unmeasured.length === 0 || Boolean(!unseen && isProse());
+  }
+
   /** Whether a search could show no more of the change: its code has run, and its new wording has been seen. */
   isSatisfied(): boolean {
-    const isWhole = ({ file, unexercised, unmeasured, unseen }: FileCoverage) =>
-      unexercised.length + unmeasured.length === 0 ||
-      (!unseen && this.ledger?.units.every((unit) => unit.changed.source.file !== file || isOnlyProse(unit)));
-    return this.knowsChange && this.files().every(isWhole);
+    return this.knowsChange && this.files().every((file) => this.#isWhole(file));
   }
 
   /** Whether some of the change is unseen, beside style rules that nothing in the source could match. */
@@ -141,12 +143,13 @@ export class CoverageTracker {
     return this.#unrunUnits(unseen).some((unit) => !this.#parts?.isStrayRule(unit));
   }
 
-  /** Whether all that is left is markup that no count and no new phrase could tell of. */
+  /** Whether all that is left is prose with no new phrase to look for. */
   showsOnlyByComparing(): boolean {
-    const files = this.files();
-    const left = this.#unrunUnits(files);
-    const isUntold = (unit: ChangedUnit) => unit.kind === 'markup' && !this.ledger?.hasPhrases(unit);
-    return left.length > 0 && left.every(isUntold) && files.every(({ unexercised }) => unexercised.length === 0);
+    const open = this.files()
+      .filter((file) => !this.#isWhole(file))
+      .map(({ file }) => file);
+    const left = (this.ledger?.units ?? []).filter(({ changed }) => open.includes(changed.source.file));
+    return left.length > 0 && left.every((unit) => isOnlyProse(unit) && !this.ledger?.hasPhrases(unit));
   }
 
   leads(files = this.files()): LeadScorer {

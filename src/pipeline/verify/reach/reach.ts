@@ -2,7 +2,6 @@ import { type Finding, isFinal } from '../../../core/finding.ts';
 import type { Cell } from '../../../core/run.ts';
 import { logDecision } from '../../../host/debug-log.ts';
 import type { JobSteps, StepResult } from '../../runner.ts';
-import type { BrokenSignIn } from '../sign-in/sign-ins.ts';
 import { judgePaths } from './judge-paths.ts';
 import { labelOf, pathOf, type SearchPath } from './path.ts';
 import {
@@ -87,16 +86,11 @@ async function replay(search: PathSearch, more: TriedPath[], forget?: () => void
   return player.headCrash ? played : signInOnBase(search, played);
 }
 
-interface ComparedPaths {
-  paths: TriedPath[];
-  cells: Cell[];
-  findings: Finding[];
-  broken?: BrokenSignIn;
-}
-
-async function compareFound(search: PathSearch, forget?: () => void, earlier?: BrokenSignIn): Promise<ComparedPaths> {
+/** Searches, and compares the sides along what was found. */
+async function searchAndCompare(search: PathSearch, ofTests: SearchPath[], forget?: () => void) {
   const { context } = search;
-  const broken = earlier ?? (context.player.headCrash ? undefined : await search.signIns.broken());
+  await search.run(ofTests, await recallPaths(context));
+  const broken = context.player.headCrash ? undefined : await search.signIns.broken();
   const tried = new Set(search.chosen([]).least.map(({ path }) => labelOf(path)));
   const again = (context.paths ?? []).flatMap((flow) =>
     tried.has(flow.id ?? '') ? [] : { path: pathOf(flow), hasGained: false },
@@ -104,38 +98,29 @@ async function compareFound(search: PathSearch, forget?: () => void, earlier?: B
   const played = await replay(search, [...(broken?.entry ?? []), ...again], forget);
   const paths = played?.paths ?? [];
   const cells = played ? await comparePaths(context, played) : [];
-  return {
-    paths,
-    cells,
-    broken,
-    findings: await judgePaths(cells, paths, await detoursOf(context, paths, cells), context),
-  };
+  const findings = await judgePaths(cells, paths, await detoursOf(context, paths, cells), context);
+  return { search, paths, cells, broken, findings };
 }
 
-/** Whether searching on could not change the verdict. */
-function isSettled(
-  { pausedFor, context: { player, tracker, runner } }: PathSearch,
-  { findings }: ComparedPaths,
-): boolean {
-  if (!pausedFor || player.headCrash !== undefined || findings.some(isFinal)) return true;
-  return pausedFor === 'arrived' && !tracker.isWorthSeeking(runner.run.cells);
+/** Whether a longer search could not change the verdict. */
+function isSettled({ endedEarly, context: { player, tracker, runner } }: PathSearch, findings: Finding[]): boolean {
+  if (!endedEarly || player.headCrash !== undefined || findings.some(isFinal)) return true;
+  return endedEarly === 'arrived' && !tracker.isWorthSeeking(runner.run.cells);
 }
 
 /** Signs in, looks for ways to the changed code that has not run, compares the sides along them, and returns the findings. */
 export async function* reachChange(context: SearchContext, ofTests: SearchPath[]): JobSteps<Finding[]> {
   const { tracker, runner, saveFlow } = context;
   const forget = tracker.ledger?.checkpoint();
-  const search = new PathSearch(context);
-  await search.run(ofTests, await recallPaths(context));
-  let compared = await compareFound(search, forget);
-  if (!isSettled(search, compared)) {
-    logDecision('head: the first paths settled nothing, so the search goes on');
+  let compared = await searchAndCompare(new PathSearch(context, true), ofTests, forget);
+  if (!isSettled(compared.search, compared.findings)) {
+    logDecision('head: the first paths settled nothing, so the search starts again');
     runner.dropCells(compared.cells);
-    await search.resume();
-    compared = await compareFound(search, forget, compared.broken);
+    forget?.();
+    compared = await searchAndCompare(new PathSearch(context, false), ofTests, forget);
   }
+  const { search, paths, cells, findings, broken } = compared;
   yield { warnings: search.warnings };
-  const { paths, cells, findings, broken } = compared;
   await rememberPaths(context, paths);
   if (saveFlow) yield await saveBestPath(search, paths, cells, findings);
   const offered = findings.map((finding) => ({ ...finding, hint: `${finding.hint} ${OFFER}` }));

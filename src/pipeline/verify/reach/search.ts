@@ -55,13 +55,13 @@ export class PathSearch {
   readonly #queue = new PathQueue();
   /** Whether the app has been seen to refuse an item that it has already. */
   #wantsOtherValues = false;
-  /** Why the search has stopped for a first comparison. It does so only once. */
-  pausedFor?: EarlyLook;
-  #mayPause = true;
-  /** The paths that led to the changed code in earlier runs, and have not been tried. */
-  #remembered: SearchPath[] = [];
+  /** Why the search has ended before its time, if it has. */
+  endedEarly?: EarlyLook;
 
-  constructor(readonly context: SearchContext) {
+  constructor(
+    readonly context: SearchContext,
+    private readonly mayEndEarly: boolean,
+  ) {
     this.#scout = new Scout(context);
     this.signIns = new SignIns(this.#scout);
   }
@@ -185,12 +185,12 @@ export class PathSearch {
       return this.#queue.abandon(start);
     // A route that was guessed from the source need not exist, or be a page.
     if (moves.length === 0 && !tried.hasGained && [404, 405].includes(lastStatus(capture))) return;
-    const hasArrived = leads.leadsThere(page?.route) && tracker.showsOnlyByComparing();
+    const hasArrived = this.mayEndEarly && leads.leadsThere(page?.route) && tracker.showsOnlyByComparing();
     const isAimed = hasArrived || isAimedBy(leads, path);
     const isBlind = !tracker.knowsChange || tracker.files().some(({ unmeasured }) => unmeasured.length > 0);
     if (tried.hasGained || tried.hasTrouble) this.#finds.add(tried);
     else if ((isWhole || path.endsRefused) && (isBlind || isAimed))
-      this.#onTrust[isAimed ? 'aimed' : 'blind'][hasArrived && this.#mayPause ? 'unshift' : 'push'](tried);
+      this.#onTrust[isAimed ? 'aimed' : 'blind'][hasArrived ? 'unshift' : 'push'](tried);
     if (candidate.answeredBy) return;
     if (this.context.player.data.mayWrite) for (const wrong of withWrongValues(candidate.path)) this.#queue.add(wrong);
     // The way to a sign-in is played again with a configured account, when nothing is held back.
@@ -233,20 +233,22 @@ export class PathSearch {
     this.#keep(this.#maker);
   }
 
-  #pauses(): boolean {
-    if (this.#mayPause)
-      this.pausedFor = reasonToLookEarly(this.context.tracker, [...this.#finds, ...this.#onTrust.aimed]);
-    return this.pausedFor !== undefined;
+  #endsEarly(): boolean {
+    const { tracker, player } = this.context;
+    // A second search would sign in to somebody's data twice as often.
+    if (this.mayEndEarly && player.data.mayWrite)
+      this.endedEarly = reasonToLookEarly(tracker, [...this.#finds, ...this.#onTrust.aimed]);
+    return this.endedEarly !== undefined;
   }
 
-  /** Tries the remembered paths and then the likeliest. Resolves to how many it tried, if the budget ran out. */
-  async #search(): Promise<number | undefined> {
+  /** Tries the `first` paths and then the likeliest. Resolves to how many it tried, if the budget ran out. */
+  async #search(first: SearchPath[]): Promise<number | undefined> {
     const { tracker, runner } = this.context;
     let [deadline, inVain] = [Infinity, 0];
-    for (let tries = 0; !this.#pauses() && !tracker.isSatisfied() && !this.#scout.stoppedBy; tries++) {
+    for (let tries = 0; !this.#endsEarly() && !tracker.isSatisfied() && !this.#scout.stoppedBy; tries++) {
       if ((tries === LIMITS.reachTries.value || Date.now() > deadline) && this.#queue.hasNext(tracker.leads()))
         return tries;
-      const path = this.#remembered.shift();
+      const path = first.shift();
       const [leads, progress] = [tracker.leads(), tracker.progress()];
       const mayRoam = inVain < MOST_IN_VAIN || !tracker.knowsChange || tracker.isWorthSeeking(runner.run.cells);
       const candidate = path ? { path } : this.#queue.next(leads, (one) => mayRoam || isAimedBy(leads, one.path));
@@ -263,13 +265,13 @@ export class PathSearch {
   }
 
   /** A run that would end unverified is worth a second search, with the accounts that have not been used. */
-  async #searchTwice(): Promise<void> {
+  async #searchTwice(first: SearchPath[]): Promise<void> {
     const { tracker, runner, routes } = this.context;
     this.#queue.add(missingPage(routes));
-    let stoppedAfter = await this.#search();
-    if (!this.pausedFor && !this.#scout.stoppedBy && tracker.isWorthSeeking(runner.run.cells)) {
+    let stoppedAfter = await this.#search(first);
+    if (!this.endedEarly && !this.#scout.stoppedBy && tracker.isWorthSeeking(runner.run.cells)) {
       await this.#signIn(this.signIns.spare());
-      const more = await this.#search();
+      const more = await this.#search([]);
       stoppedAfter = more && more + (stoppedAfter ?? 0);
     }
     if (stoppedAfter)
@@ -290,25 +292,19 @@ export class PathSearch {
       this.#keep(path.start.saveState ? Object.assign(tried, { writes: true }) : tried);
       if (tried.isWhole && tried.page) this.#queue.extend(pathTo({ ...path.start, saveState: undefined }), tried.page);
     }
-    const mayStart = ({ start: { user } }: SearchPath) =>
-      !user || this.signIns.sessions.some((one) => one.user === user);
-    if (reaches && !remembered.every(mayStart)) await this.#signIn(this.signIns.spare());
-    this.#remembered = remembered.filter(mayStart);
-    await this.#seek();
-  }
-
-  /** Goes on after a first comparison that settled nothing, and has left other data behind. */
-  async resume(): Promise<void> {
-    this.#mayPause = false;
-    this.pausedFor = undefined;
-    await this.signIns.enterAfresh();
-    await this.#seek();
-  }
-
-  async #seek(): Promise<void> {
-    const goesOn = () => this.context.reaches && !this.#scout.stoppedBy && this.pausedFor !== 'broke';
-    if (goesOn()) await this.#searchTwice();
-    if (goesOn() && !this.pausedFor) await this.#askModel();
+    const sessionOf = (user?: string) => this.signIns.sessions.find((one) => one.user === user);
+    if (reaches && remembered.some(({ start }) => start.user && !sessionOf(start.user)))
+      await this.#signIn(this.signIns.spare());
+    // A login's name holds for one run only.
+    const first = remembered.flatMap(({ start, moves }) => {
+      const session = sessionOf(start.user);
+      return start.user && !session
+        ? []
+        : { start: { ...start, useState: session?.useState ?? start.useState }, moves };
+    });
+    const goesOn = () => reaches && !this.#scout.stoppedBy && this.endedEarly !== 'broke';
+    if (goesOn()) await this.#searchTwice(first);
+    if (goesOn() && !this.endedEarly) await this.#askModel();
     if (goesOn()) await this.#showAnItem();
     if (goesOn()) for (const one of signedOutVisits(this.context, [...this.#finds])) this.#keep(one);
     if (this.#scout.stoppedBy) this.warnings.push(this.#scout.stoppedBy);

@@ -134,7 +134,7 @@ class Rechecker {
     await this.#compare(this.cells);
     if (!isAny(() => true)) return;
     this.#known = (await player.explanations()) ?? UNEXPLAINED;
-    if (player.mayOverlap && !player.baseIsCached && !isAny(this.#mayBeOfTheStart))
+    if (player.mayOverlap && player.data.mayWrite && !player.baseIsCached && !isAny(this.#mayBeOfTheStart))
       await this.#recheck('both', () => true);
     else await this.#recheckInTurn();
 

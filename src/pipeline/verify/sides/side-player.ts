@@ -43,8 +43,10 @@ export interface SidePlayOptions {
   restrained?: boolean;
   /** It only looks for a way: no pictures are taken, and the data is left as the pass before left it. */
   scouting?: boolean;
-  /** It only shows what differs, in these cells, from one time to the next. */
-  rechecks?: ReadonlySet<string>;
+  /** It only shows what differs from one time to the next. */
+  recheck?: boolean;
+  /** The cells whose pictures are wanted, if not all. */
+  pictured?: ReadonlySet<string>;
   leveller?: Leveller;
   /** The plan whose dice the servers throw, if that is not the one that is played. */
   diceOf?: Plan;
@@ -184,8 +186,10 @@ export class SidePlayer {
 
   /** Plays some cells of a plan again. A request gets the same dice only after the same requests. */
   replay(side: Side, plan: Plan, keys: ReadonlySet<string>, folder: string, options: SidePlayOptions) {
-    const part = this.#diced.has(nameOfPass(plan)) ? { ...plan, workers: 1 } : planFor(plan, keys);
-    return this.play(side, part, folder, { ...options, rechecks: keys, diceOf: plan });
+    const [part, pictured] = this.#diced.has(nameOfPass(plan))
+      ? [{ ...plan, workers: 1 }]
+      : [planFor(plan, keys), keys];
+    return this.play(side, part, folder, { ...options, recheck: true, pictured, diceOf: plan });
   }
 
   /** The same numbers would make the same ids, so only fresh data gets them a second time. */
@@ -232,8 +236,8 @@ export class SidePlayer {
       touched: scouting && !tracker ? undefined : this.touched,
       ffmpeg: folder === side ? this.#ffmpeg : undefined,
       restraint: restrained ? { writablePorts, exempt: this.exempt } : undefined,
-      skipsTrace: scouting || options.rechecks !== undefined,
-      pictured: options.rechecks,
+      skipsTrace: scouting || options.recheck,
+      pictured: options.pictured,
       coverageSink: tracker?.ledger,
       inspect: tracker && ((ctx) => tracker.look(ctx, ctx.page.viewportSize()?.width === width)),
     });

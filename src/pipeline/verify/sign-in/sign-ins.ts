@@ -16,11 +16,6 @@ import { findAccounts, userOf } from './find-accounts.ts';
 import { asksToSignIn, offersSignIn, pathnameOf, signUpButton, signUpForm } from './recognise.ts';
 import { type SignInPage, SignInPages } from './sign-in-pages.ts';
 
-export interface BrokenSignIn {
-  finding: Finding;
-  entry: TriedPath[];
-}
-
 /** An account that the head has let in. */
 export interface SignedIn {
   user: string;
@@ -56,6 +51,8 @@ export class SignIns {
   readonly #refusals: RefusedSignIn[] = [];
   #found?: Account[];
   #states = 0;
+  /** They do not count against the accounts that the project gives. */
+  readonly #spares = new Set<SignedIn>();
   #hasSignedUp = false;
   #hasTriedAdministrator = false;
 
@@ -160,10 +157,15 @@ export class SignIns {
     const fits = ({ email, name }: Account) => (signInPage.asksUser ? (email ?? name) : true);
     const refused = this.#refusals.length;
     for (const account of [...shown, ...this.#found].filter(fits).slice(0, 2 * LIMITS.refusedAccounts.value)) {
-      const hasEnough = this.sessions.length >= LIMITS.signedInAccounts.value;
+      const hasEnough = this.sessions.length - this.#spares.size >= LIMITS.signedInAccounts.value;
       if (!this.#wantsMore() || hasEnough || this.#refusals.length - refused >= LIMITS.refusedAccounts.value) break;
       if (player.data.mayWrite) yield await this.#signIn(signInPage, account, false);
     }
+  }
+
+  #asSpare(session: SignedIn): SignedIn {
+    this.#spares.add(session);
+    return session;
   }
 
   /** Yields accounts that are made for the search: a newcomer, and then the framework's administrator. */
@@ -171,12 +173,12 @@ export class SignIns {
     const { player, reaches, tracker } = this.scout.context;
     const mayMake = () => reaches && player.data.mayWrite && this.#wantsMore();
     const newcomer = mayMake() && (await this.#signUp(this.pages.first));
-    if (newcomer) yield newcomer;
+    if (newcomer) yield this.#asSpare(newcomer);
     const [page, account] = [this.pages.first, administratorOf(tracker.runbook)];
     if (!page || !account || !mayMake() || this.#hasTriedAdministrator) return;
     this.#hasTriedAdministrator = true;
     const administrator = await this.#signIn(page, account, false);
-    if (administrator) yield administrator;
+    if (administrator) yield this.#asSpare(administrator);
   }
 
   async *#ifLockedOut(): AsyncGenerator<SignedIn> {
@@ -209,14 +211,9 @@ export class SignIns {
   /** Signs in once more, on fresh data if a path has done away with the account. Resolves to whether it took that. */
   async renew({ entry }: SignedIn): Promise<boolean> {
     if ((await entry.at(-1)?.again('head'))?.worked !== false) return false;
-    await this.enterAfresh();
-    return true;
-  }
-
-  /** Has every account sign in again, on fresh data. */
-  async enterAfresh(): Promise<void> {
     this.scout.startAfresh('head');
     for (const { again } of this.sessions.flatMap((one) => one.entry)) await again('head');
+    return true;
   }
 
   /** Each path of the entries by its label, as the base needs it played. */
@@ -238,7 +235,7 @@ export class SignIns {
   }
 
   /** Looks for an account that the base lets in and the head does not. This ends the head's sessions. */
-  async broken(): Promise<BrokenSignIn | undefined> {
+  async broken(): Promise<{ finding: Finding; entry: TriedPath[] } | undefined> {
     for (const refusal of this.#refusals.splice(0)) {
       if (!(await this.#letsIn('base', refusal))) continue;
       const forget = this.scout.context.tracker.ledger?.checkpoint();
