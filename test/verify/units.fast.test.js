@@ -56,6 +56,15 @@ describe('the crawl', () => {
     expect([alike.leftOut, wide.leftOut, deep.leftOut]).toEqual([2, 5, 1]);
   });
 
+  test('leaves the many pages of one folder until the other pages have had their turn', () => {
+    const people = Array.from({ length: 30 }, (_, index) => `/people/${'a'.repeat(index + 1)}`);
+    const crawl = new CrawlQueue([people[29]]);
+    expect(crawl.next([...people, '/about'])).toEqual([...people.slice(0, 5), people[29], '/about']);
+    expect(crawl.next(['/about/team'])).toEqual(['/about/team']);
+    expect(crawl.next([])).toEqual(people.slice(5, 22));
+    expect([crawl.next([]), crawl.leftOut]).toEqual([[], 7]);
+  });
+
   test('knows the routes of changed files', () => {
     const files = ['app/(shop)/cart/page.tsx', 'src/routes/+page.svelte', 'src/pages/faq.astro', 'app/[id]/page.tsx'];
     expect(routesOfFiles([...files, 'pages/api/cart.ts'])).toEqual(['/cart', '/', '/faq']);

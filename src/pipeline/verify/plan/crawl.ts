@@ -10,6 +10,14 @@ export const isNoPage = (link: string): boolean => A_FILE.test(link) || SIGN_IN_
 
 /** A list of a hundred products is one kind of page. */
 const MOST_OF_A_KIND = 3;
+/** Twenty profiles by name may be one kind too, and must not use up the crawl. */
+const FIRST_OF_A_FOLDER = 5;
+
+function countIn(counts: Map<string, number>, key: string): number {
+  const count = (counts.get(key) ?? 0) + 1;
+  counts.set(key, count);
+  return count;
+}
 
 const FILE_ROUTES = [
   /^(?:src\/)?app\/((?:.*\/)?)page\.(?:[jt]sx?|mdx)$/,
@@ -42,25 +50,41 @@ export class CrawlQueue {
   leftOut = 0;
   readonly #seen = new Set<string>();
   readonly #kinds = new Map<string, number>();
+  readonly #folders = new Map<string, number>();
+  /** The routes that wait until no other is left, with how many links deep they are. */
+  readonly #later: { link: string; depth: number }[] = [];
   #taken = 0;
   #depth = 0;
+
+  /** No other route goes before the `starts`. */
+  constructor(private readonly starts: string[] = []) {}
+
+  #take(links: string[]): string[] {
+    const wave = links.slice(0, LIMITS.crawledRoutes.value - this.#taken);
+    this.#taken += wave.length;
+    this.leftOut += links.length - wave.length;
+    return wave;
+  }
 
   /** The next wave: those of `links` that are new. */
   next(links: string[]): string[] {
     const wave: string[] = [];
-    const isTooDeep = this.#depth++ > LIMITS.crawlDepth.value;
+    const depth = this.#depth++;
     for (const link of links) {
       const identity = routeIdentity(link);
       if (this.#seen.has(identity) || link.startsWith('//') || isNoPage(link) || addressMayWrite(link)) continue;
       this.#seen.add(identity);
       const kind = identity.replace(/=[^&]*/g, '').replace(/\/[^/]*\d[^/]*/g, '/*');
-      const alike = this.#kinds.get(kind) ?? 0;
-      this.#kinds.set(kind, alike + 1);
-      if (isTooDeep || alike >= MOST_OF_A_KIND || this.#taken + wave.length >= LIMITS.crawledRoutes.value)
-        this.leftOut++;
+      const folder = kind.replace(/\/[^/?]*(?:\?.*)?$/, '');
+      if (depth > LIMITS.crawlDepth.value || countIn(this.#kinds, kind) > MOST_OF_A_KIND) this.leftOut++;
+      else if (folder && !this.starts.includes(link) && countIn(this.#folders, folder) > FIRST_OF_A_FOLDER)
+        this.#later.push({ link, depth });
       else wave.push(link);
     }
-    this.#taken += wave.length;
-    return wave;
+    const taken = this.#take(wave);
+    if (taken.length > 0) return taken;
+    const later = this.#later.splice(0);
+    this.#depth = (later[0]?.depth ?? depth) + 1;
+    return this.#take(later.map(({ link }) => link));
   }
 }

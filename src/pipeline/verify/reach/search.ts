@@ -141,15 +141,17 @@ export class PathSearch {
       const start = { ...last, saveState: undefined, user: session.user, route: session.landing.route };
       return player.data.mayWrite ? this.#queue.extend(pathTo(start), session.landing) : undefined;
     }
-    const frontier = new CrawlQueue();
+    const frontier = new CrawlQueue(routes);
     const isWorthIt = (link: string) => !pages.isOwnPage(link) && !hasRandomId(link);
-    let links = [session.landing.route, ...routes, ...pages.guarded, ...session.landing.links];
-    while (links.length > 0) {
-      const leads = tracker.leads();
-      const wave = frontier.next(
-        links.filter(isWorthIt).sort((one, other) => leads.weighRoute(other) - leads.weighRoute(one)),
+    const links = [session.landing.route, ...routes, ...pages.guarded, ...session.landing.links];
+    const next = (leads = tracker.leads()) =>
+      frontier.next(
+        links
+          .splice(0)
+          .filter(isWorthIt)
+          .sort((one, other) => leads.weighRoute(other) - leads.weighRoute(one)),
       );
-      links = [];
+    for (let wave = next(); wave.length > 0; wave = next()) {
       for (const route of wave) {
         if (this.#scout.stoppedBy || (!isCompared && tracker.isSatisfied())) return;
         const tried = await this.#try({ path: pathTo(visit(route, session)) });

@@ -100,7 +100,7 @@ export class SideComparer {
     asker: Asker,
     followsLinks = true,
   ): Promise<StepResult> {
-    const frontier = new CrawlQueue();
+    const frontier = new CrawlQueue(starts);
     const baseLinks = new Map<string, string>();
     const linksOf = (cells: Cell[]) =>
       (followsLinks ? cells : []).flatMap((cell) => {
