@@ -242,6 +242,17 @@ describe('what is no part of the app', () => {
     expect(units.map((unit) => parts.isStrayRule(unit))).toEqual([false, true, false, false]);
   });
 
+  test.each([
+    ['<h1>Seed trays</h1>', true],
+    ['<p className={styles.seedTrays}>', false],
+  ])('beside %s, that the rule for seed-trays is stray is %s', (markup, isStray) => {
+    const [before, after] = [false, true].map(edited('.seed-trays { top: «1¦2»px }'));
+    const { units } = new CoverageLedger([changedFile({ file: 'a.css', before, after })], () => true);
+    expect(new AppParts(new Map(Object.entries({ 'a.css': after, 'page.jsx': markup }))).isStrayRule(units[0])).toBe(
+      isStray,
+    );
+  });
+
   test('documents count once a screen shows one of their folder', async () => {
     const files = around('', { 'docs/a.md': 'Water the tomatoes every morning in summer.', 'docs/b.md': EDIT });
     expect(await unseen(files, { screens: ['Water the tomatoes every morning in summer.'] })).toEqual(['docs/b.md']);

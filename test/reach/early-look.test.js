@@ -65,3 +65,16 @@ require('./frame.js')({
   expectResult(result, 'passed', ['changed', /"Paid 4" → "Owed 4"/]);
   expect(tries).toBeLessThan(4);
 });
+
+test('a style rule whose class no file gives ends the search soon, and is named as the cause', async () => {
+  const { result, tries } = await verified({
+    'look.css': '.seed-trays {\n  top: «1¦2»px;\n}',
+    'server.js': `require('./frame.js')({
+  'GET /': () => '<style>' + require('node:fs').readFileSync('look.css') + '</style><h1>Seed trays</h1>${IDLE}',
+});`,
+  });
+  expect(result.defects).toMatchObject([
+    { code: 'change_unseen', message: expect.stringContaining('No other file has the class') },
+  ]);
+  expect(tries).toBeLessThan(16);
+});

@@ -161,6 +161,17 @@ test.each([
       'index.php': '<a href="ripe.php">Each crop</a>',
     },
   ],
+  [
+    '/yield',
+    'static/look.css',
+    '.card .bushel { top: «1¦2»px }',
+    {
+      'templates/home.html': '<p class="card">',
+      'templates/harvest.html': '<p class="card"><b class="bushel">',
+      'app.py':
+        '@app.get("/")\ndef first():\n    return show("home.html")\n@app.get("/yield")\ndef last():\n    return show("harvest.html")',
+    },
+  ],
 ])('%s is where the handler in %s answers', (address, file, text, others) => {
   const [before, after] = [false, true].map(edited(text));
   const tree = new Map(Object.entries({ ...others, [file]: after }));

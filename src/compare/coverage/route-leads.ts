@@ -3,7 +3,7 @@ import path from 'node:path';
 import { escapeRegExp } from '../../core/text.ts';
 import { mentionOfFile } from '../seen/mentions.ts';
 import { hasWord } from '../seen/start-text.ts';
-import type { ChangedUnit } from '../seen/units.ts';
+import { type ChangedUnit, namesWanted } from '../seen/units.ts';
 import { prefixesOf } from './route-prefixes.ts';
 
 /** A route as its code writes it, perhaps with parameters, and perhaps without the prefix that it is mounted under. */
@@ -88,15 +88,34 @@ function headersOf(lines: string[], at: number): string[] {
   return headers;
 }
 
+/** Where a unit is written or, for a style rule, where the rarest class that it asks for is given. */
+function placesOf(unit: ChangedUnit, tree: Map<string, string>): { file: string; at: number; hops: number }[] {
+  const {
+    changed: { source },
+    offsets: [offset = 0],
+  } = unit;
+  const givers = (name: string) =>
+    [...tree].flatMap(([file, text]) => {
+      const at =
+        NO_CALLER.test(file) || !hasWord(text, name) ? -1 : text.split('\n').findIndex((line) => hasWord(line, name));
+      return at < 0 ? [] : { file, at, hops: 0 };
+    });
+  const given = namesWanted(unit).flatMap(
+    (names) => names.map(givers).sort((one, other) => one.length - other.length)[0] ?? [],
+  );
+  return given.length > 0
+    ? given.slice(0, MOST_UNITS)
+    : [{ file: source.file, at: source.lines.lineAt(offset) - 1, hops: 0 }];
+}
+
 /** The routes that answer with these units, or with what calls or renders them. */
 export function routeLeads(units: ChangedUnit[], tree: Map<string, string>): RouteLead[] {
   const leads = new Map<string, RouteLead>();
   const sought = new Set<string>();
-  const places = units.slice(0, MOST_UNITS).map(({ changed: { source }, offsets: [offset = 0] }) => ({
-    file: source.file,
-    at: source.lines.lineAt(offset) - 1,
-    hops: 0,
-  }));
+  const places = units
+    .slice(0, MOST_UNITS)
+    .flatMap((unit) => placesOf(unit, tree))
+    .slice(0, MOST_PLACES);
   for (const { file, at, hops } of places) {
     const headers = headersOf((tree.get(file) ?? '').split('\n'), at);
     const routes = headers.flatMap((line) => leadsIn(line, file, tree));

@@ -7,7 +7,7 @@ import { mayLoadAny, mentionOfFile, mentionOfFolder } from './mentions.ts';
 import { type NonAppPath, nonAppPathsOf, REASONS } from './non-app-paths.ts';
 import { searchable } from './phrases.ts';
 import { hasWord, startText } from './start-text.ts';
-import type { ChangedUnit } from './units.ts';
+import { type ChangedUnit, namesWanted } from './units.ts';
 
 /** Where frameworks find code that nothing imports. */
 const FOUND_BY_NAME = [
@@ -220,13 +220,16 @@ export class AppParts {
   }
 
   /** Whether a style rule asks for a class or an id that no other file has. Only a library could still set that. */
-  isStrayRule({ kind, name, changed }: ChangedUnit): boolean {
-    const isStray = (selector: string) =>
-      [...selector.matchAll(/[.#]((?:\\.|[\w-])+)/g)].some(
-        ([, word = '']) => !this.spellsElsewhere(searchable(word), changed.source.file),
-      );
-    const selectors = name?.replace(/\([^)]*\)|\[[^\]]*\]/g, '').split(',');
-    return kind === 'style' && changed.source.kind === 'style' && Boolean(selectors?.every(isStray));
+  isStrayRule(unit: ChangedUnit): boolean {
+    const { file, kind } = unit.changed.source;
+    const isStray = (name: string) =>
+      remembered(this.#answers, `stray ${file} ${name}`, () => {
+        // A CSS module's `to-do` is `toDo` in a script.
+        const spelt = new RegExp(name.split(/[-_]/).map(escapeRegExp).join('[-_]?'), 'i');
+        return this.#having((text, one) => one !== file && isCode(one) && spelt.test(text)).length === 0;
+      });
+    const selectors = namesWanted(unit);
+    return kind === 'style' && selectors.length > 0 && selectors.every((names) => names.some(isStray));
   }
 
   /** Whether a file of the app other than this one has a phrase. */

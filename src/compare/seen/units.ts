@@ -128,4 +128,12 @@ export const isReworded = ({ changed, offsets }: ChangedUnit, isProse = false): 
 export const isOnlyProse = (unit: ChangedUnit): boolean =>
   isReworded(unit, true) && !decidesSending(unit.changed.source.bare, unit.offsets);
 
+/** For each selector of a style rule, the classes and ids that an element or those around it must have. */
+export function namesWanted({ kind, name = '' }: ChangedUnit): string[][] {
+  const selectors = kind === 'style' && name ? name.replace(/\([^)]*\)|\[[^\]]*\]/g, '').split(',') : [];
+  return selectors.map((one) =>
+    [...one.matchAll(/[.#]((?:\\.|[\w-])+)/g)].map(([, word = '']) => word.replaceAll('\\', '')),
+  );
+}
+
 export const unitText = ({ changed, start, end }: ChangedUnit): string => changed.source.bare.slice(start, end);

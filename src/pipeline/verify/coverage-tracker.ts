@@ -139,8 +139,17 @@ export class CoverageTracker {
 
   /** Whether some of the change is unseen, beside style rules that nothing in the source could match. */
   isWorthSeeking(cells: Cell[]): boolean {
-    const unseen = this.coverage(cells).files.flatMap((file) => (file.unseen ? { ...file, unexercised: [] } : []));
-    return this.#unrunUnits(unseen).some((unit) => !this.#parts?.isStrayRule(unit));
+    return this.#unseenUnits(this.coverage(cells).files).some((unit) => !this.#parts?.isStrayRule(unit));
+  }
+
+  /** Whether all that is unseen in these files is such rules. */
+  hasOnlyStrayRules(files: FileCoverage[]): boolean {
+    const units = this.#unseenUnits(files);
+    return units.length > 0 && units.every((unit) => this.#parts?.isStrayRule(unit));
+  }
+
+  #unseenUnits(files: FileCoverage[]): ChangedUnit[] {
+    return this.#unrunUnits(files.map((file) => ({ ...file, unexercised: [] })));
   }
 
   /** Whether all that is left is prose with no new phrase to look for. */

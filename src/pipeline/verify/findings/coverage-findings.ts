@@ -62,10 +62,20 @@ function unseenIn({ file, unseen }: FileCoverage): string {
 }
 
 function changeUnseen(files: FileCoverage[], tracker: CoverageTracker): Defect {
+  const what = `The change was not seen: ${listed(files, unseenIn)}.`;
+  if (tracker.hasOnlyStrayRules(files)) {
+    const hint =
+      'If the rule is dead, leave it as it was. If a library sets the class, show the way with --steps or a flow.';
+    return {
+      code: 'change_unseen',
+      message: oneLine(`${what} No other file has the class or id that it asks for.`),
+      hint,
+    };
+  }
   const obstacles = tracker.obstacles.all();
   const isUnmeasured = files.every(({ unseen, unmeasured }) => unseen?.lines.some((line) => unmeasured.includes(line)));
   const told = [
-    `The change was not seen: ${listed(files, unseenIn)}.`,
+    what,
     isUnmeasured
       ? 'Its lines cannot be measured, and no screen or answer showed an effect that only it could have.'
       : 'No compared path entered it.',
