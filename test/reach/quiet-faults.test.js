@@ -107,6 +107,17 @@ test('a form that is sent elsewhere has changed', async () => {
   expectResult(await app.verify({ reach: false }), 'passed', ['changed', /form to \/order → form to \/ordre/]);
 });
 
+test("a hidden field's value is compared, unless it is a token", async () => {
+  const hidden = (name, value) => `<input type="hidden" name="${name}" value="${value}">`;
+  const fields =
+    hidden('size', '«large¦»') + hidden('_csrf', '«ab¦cd»') + hidden('x', '«f81d4fae7dec11d0¦a76500a0c91e6bf6»');
+  const app = served(`'GET /': () => '<form method="post">${fields}<button>Order</button></form>',`);
+  expectResult(await app.verify({ reach: false }), 'passed', [
+    'changed',
+    /^Changed: [^;]*hidden "size": "large" → [^;]*""\.$/,
+  ]);
+});
+
 test("a template's field that has another name is sent", async () => {
   const app = changedApp({
     'frame.js': FRAME,

@@ -67,7 +67,7 @@ describe('the crawl', () => {
 
   test('knows the routes of changed files', () => {
     const files = ['app/(shop)/cart/page.tsx', 'src/routes/+page.svelte', 'src/pages/faq.astro', 'app/[id]/page.tsx'];
-    expect(routesOfFiles([...files, 'pages/api/cart.ts'])).toEqual(['/cart', '/', '/faq']);
+    expect(routesOfFiles([...files, 'pages/api/cart.ts', 'blog/templates/post.html'])).toEqual(['/cart', '/', '/faq']);
   });
 });
 

@@ -124,6 +124,12 @@ export const isReworded = ({ changed, offsets }: ChangedUnit, isProse = false): 
     return wording && (wording.isProse || !isProse) && !changed.source.insetAt(offset);
   });
 
+/** The texts in which it changed. */
+export const wordingsOf = ({ changed: { source }, offsets }: ChangedUnit): string[] =>
+  offsets
+    .flatMap((offset) => spanAt(source.wordings, offset) ?? [])
+    .map(({ start, end }) => source.bare.slice(start, end));
+
 /** Whether all of its effect is there to see once it has been rendered. */
 export const isOnlyProse = (unit: ChangedUnit): boolean =>
   isReworded(unit, true) && !decidesSending(unit.changed.source.bare, unit.offsets);

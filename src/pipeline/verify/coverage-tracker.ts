@@ -13,7 +13,7 @@ import { speaksOfAccess } from '../../compare/coverage/turned-away.ts';
 import { AppParts } from '../../compare/seen/app-parts.ts';
 import type { PathDifference } from '../../compare/seen/differences.ts';
 import { searchable } from '../../compare/seen/phrases.ts';
-import { type ChangedUnit, isOnlyProse } from '../../compare/seen/units.ts';
+import { type ChangedUnit, isOnlyProse, wordingsOf } from '../../compare/seen/units.ts';
 import { decideWhatWasSeen } from '../../compare/seen/what-was-seen.ts';
 import { touchedBy } from '../../compare/touched/touched.ts';
 import type { Capture } from '../../core/capture.ts';
@@ -152,13 +152,18 @@ export class CoverageTracker {
     return this.#unrunUnits(files.map((file) => ({ ...file, unexercised: [] })));
   }
 
-  /** Whether all that is left is prose with no new phrase to look for. */
-  showsOnlyByComparing(): boolean {
-    const open = this.files()
-      .filter((file) => !this.#isWhole(file))
-      .map(({ file }) => file);
-    const left = (this.ledger?.units ?? []).filter(({ changed }) => open.includes(changed.source.file));
-    return left.length > 0 && left.every((unit) => isOnlyProse(unit) && !this.ledger?.hasPhrases(unit));
+  /** Whether all that is left is prose with no new phrase to look for, and a page that may render it has its words. */
+  maySettleOn(page: PageControls | undefined): boolean {
+    const open = this.files().filter((file) => !this.#isWhole(file));
+    const left = (this.ledger?.units ?? []).filter(({ changed }) =>
+      open.some(({ file }) => file === changed.source.file),
+    );
+    const shown = searchable(page?.text.join(' ') ?? '');
+    const mayBeThere = (unit: ChangedUnit) =>
+      isOnlyProse(unit) &&
+      !this.ledger?.hasPhrases(unit) &&
+      wordingsOf(unit).every((one) => shown.includes(searchable(one)));
+    return left.length > 0 && left.every(mayBeThere) && this.leads(open).leadsThere(page?.route);
   }
 
   leads(files = this.files()): LeadScorer {

@@ -12,6 +12,8 @@ import { allElements, lineage, ownText, squeeze } from './tree.ts';
 const MOST_ELEMENTS = 10_000;
 const MOST_CONTROLS = 1000;
 const MOST_CHOICES = 1000;
+const TOKEN_NAME = /[cx]srf|token|nonce|time|stamp|state|sign|hash|secret|key|pass|sess|captcha|build|version|^__|^\$/i;
+const TOKEN_VALUE = /(?=[\w+=-]*\d)[\w+=-]{12}|\d{9}|\d:\d\d|.{60}/s;
 const UNDRAWN = ['alt', 'title', 'aria-label', 'placeholder'];
 
 export function boxOf(element: Element): Rect {
@@ -54,6 +56,15 @@ function targetOf(form: Element): string[] {
   if (!action || !URL.canParse(action, location.href)) return [];
   const { origin, pathname } = new URL(action, location.href);
   return [`form to ${origin === location.origin ? '' : origin}${pathname}`];
+}
+
+/** What a form sends that nobody sees. A token, or the time, says nothing of a change. */
+function hiddenValuesOf(forms: Set<HTMLFormElement>, elements: Element[]): string[] {
+  const fields = elements.filter((one): one is HTMLInputElement => one.matches('input[type=hidden][name]'));
+  return fields
+    .slice(0, MOST_CONTROLS)
+    .filter(({ form, name, value }) => form && forms.has(form) && !TOKEN_NAME.test(name) && !TOKEN_VALUE.test(value))
+    .map(({ name, value }) => `value of hidden ${JSON.stringify(name)}: ${JSON.stringify(value)}`);
 }
 
 /** Words that a person meets by hovering or through a screen reader. A control's name is told with the control. */
@@ -103,13 +114,17 @@ export function survey(masked: Element[]): PageSnapshot & { links: string[] } {
     .filter((element) => element.checkVisibility({ visibilityProperty: true }))
     .slice(0, MOST_ELEMENTS);
   const controls = shown.filter((one) => one.matches(CONTROLS)).slice(0, MOST_CONTROLS);
-  const forms = controls.flatMap((one) => (one as HTMLInputElement).form ?? []);
+  const forms = new Set(controls.flatMap((one) => (one as HTMLInputElement).form ?? []));
 
   return {
     ...pageIdentity(),
     text: [...textLines(document.body, leftOut), ...shown.flatMap(undrawnWords)],
     popupText: popupWording(elements),
-    controls: [...controls.map(describeControl), ...controls.flatMap(choicesOf), ...new Set(forms.flatMap(targetOf))],
+    controls: [
+      ...controls.map(describeControl),
+      ...controls.flatMap(choicesOf),
+      ...new Set([...[...forms].flatMap(targetOf), ...hiddenValuesOf(forms, elements)]),
+    ],
     elements: shown.flatMap((element) => {
       const text = squeeze(ownText(element));
       // A custom element may draw in a shadow root that cannot be looked into.

@@ -23,7 +23,8 @@ const FILE_ROUTES = [
   /^(?:src\/)?app\/((?:.*\/)?)page\.(?:[jt]sx?|mdx)$/,
   /^src\/routes\/((?:.*\/)?)\+page[.\w]*$/,
   /^(?:src\/|app\/)?pages\/(?!api\/|_)(.*?)(?:index)?\.(?:astro|vue|mdx?|[jt]sx)$/,
-  /^(?:public\/)?(?!templates\/)(.*\.html)$/,
+  /^public\/(.*\.html)$/,
+  /^(?!(?:.*\/)?templates\/)(.*\.html)$/,
 ];
 
 /** The routes that changed files stand for in the frameworks that route by file. No link need lead to them. */

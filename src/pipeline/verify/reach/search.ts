@@ -156,7 +156,11 @@ export class PathSearch {
         if (this.#scout.stoppedBy || (!isCompared && tracker.isSatisfied())) return;
         const tried = await this.#try({ path: pathTo(visit(route, session)) });
         const isGuess = routes.includes(route) && lastStatus(tried.capture) === 404;
-        if (tried.hasGained || (!isGuess && (tried.hasTrouble || (isCompared && !tried.endsSession))))
+        if (
+          this.#endsAfter(tried) ||
+          tried.hasGained ||
+          (!isGuess && (tried.hasTrouble || (isCompared && !tried.endsSession)))
+        )
           this.#finds.add(tried);
         if (!tried.isWhole || !tried.page || tried.endsSession) continue;
         this.#queue.extend(tried.path, tried.page);
@@ -168,7 +172,19 @@ export class PathSearch {
 
   async #signIn(sessions = this.signIns.open()): Promise<void> {
     for await (const session of sessions) await this.#lookAround(session);
-    for (const tried of this.signIns.troubled.splice(0)) this.#keep(tried);
+    for (const tried of this.signIns.troubled.splice(0)) {
+      this.#keep(tried);
+      this.#endsAfter(tried);
+    }
+  }
+
+  /** Whether this path is the reason to end the search early. */
+  #endsAfter(tried: TriedPath): boolean {
+    const { tracker, player } = this.context;
+    // A second search would sign in to somebody's data twice as often.
+    if (this.endedEarly || !this.mayEndEarly || !player.data.mayWrite || tracker.isSatisfied()) return false;
+    this.endedEarly = reasonToLookEarly(tracker, tried);
+    return this.endedEarly !== undefined;
   }
 
   #keep(tried: TriedPath): void {
@@ -187,12 +203,11 @@ export class PathSearch {
       return this.#queue.abandon(start);
     // A route that was guessed from the source need not exist, or be a page.
     if (moves.length === 0 && !tried.hasGained && [404, 405].includes(lastStatus(capture))) return;
-    const hasArrived = this.mayEndEarly && leads.leadsThere(page?.route) && tracker.showsOnlyByComparing();
-    const isAimed = hasArrived || isAimedBy(leads, path);
+    const isAimed = isAimedBy(leads, path);
     const isBlind = !tracker.knowsChange || tracker.files().some(({ unmeasured }) => unmeasured.length > 0);
-    if (tried.hasGained || tried.hasTrouble) this.#finds.add(tried);
+    if (this.#endsAfter(tried) || tried.hasGained || tried.hasTrouble) this.#finds.add(tried);
     else if ((isWhole || path.endsRefused) && (isBlind || isAimed))
-      this.#onTrust[isAimed ? 'aimed' : 'blind'][hasArrived ? 'unshift' : 'push'](tried);
+      this.#onTrust[isAimed ? 'aimed' : 'blind'].push(tried);
     if (candidate.answeredBy) return;
     if (this.context.player.data.mayWrite) for (const wrong of withWrongValues(candidate.path)) this.#queue.add(wrong);
     // The way to a sign-in is played again with a configured account, when nothing is held back.
@@ -235,19 +250,11 @@ export class PathSearch {
     this.#keep(this.#maker);
   }
 
-  #endsEarly(): boolean {
-    const { tracker, player } = this.context;
-    // A second search would sign in to somebody's data twice as often.
-    if (this.mayEndEarly && player.data.mayWrite)
-      this.endedEarly = reasonToLookEarly(tracker, [...this.#finds, ...this.#onTrust.aimed]);
-    return this.endedEarly !== undefined;
-  }
-
   /** Tries the `first` paths and then the likeliest. Resolves to how many it tried, if the budget ran out. */
   async #search(first: SearchPath[]): Promise<number | undefined> {
     const { tracker, runner } = this.context;
     let [deadline, inVain] = [Infinity, 0];
-    for (let tries = 0; !this.#endsEarly() && !tracker.isSatisfied() && !this.#scout.stoppedBy; tries++) {
+    for (let tries = 0; !this.endedEarly && !tracker.isSatisfied() && !this.#scout.stoppedBy; tries++) {
       if ((tries === LIMITS.reachTries.value || Date.now() > deadline) && this.#queue.hasNext(tracker.leads()))
         return tries;
       const path = first.shift();
