@@ -126,6 +126,15 @@ def refund():
     expect(await unseen({ 'views/a.ejs': page }, { answers })).toEqual(['views/a.ejs']);
   });
 
+  test.each([
+    ['{% url «"home"¦"start"» %}', []],
+    ['{% if «user¦user.id» %}', ['templates/a.html']],
+  ])('the text after %s shows that it was rendered only if it cannot decide that', async (tag, files) => {
+    const page = `<a href="${tag}">Back to the potting shed</a>`;
+    const answers = ['<a href="/">Back to the potting shed</a>'];
+    expect(await unseen({ 'templates/a.html': page }, { answers })).toEqual(files);
+  });
+
   test('wording that is gone from the screen counts', async () => {
     const files = { 'views/a.pug': 'h1 Shop\n«p Closed on Sundays\n¦»p= hours' };
     expect(await unseen(files, { moved: [text('Closed on Sundays')] })).toEqual([]);
