@@ -3,7 +3,7 @@ import { compare, report, runOnce } from '../measure.js';
 import { JOURNEY_APPS } from './apps.js';
 import { JourneyProject } from './project.js';
 
-const ROUNDS = 3;
+const ROUNDS = 2;
 const LONG = { long: true };
 
 async function againstPeer(workspace, name) {

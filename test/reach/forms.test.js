@@ -99,3 +99,16 @@ word.oninput = () => word.value === 'mellon' && enter();`;
   expectResult(result, 'passed', ['changed', /Cellar/]);
   expect([tried(result).at(-1), answers]).toEqual(['/ → as a model chose', []]);
 });
+
+test('two buttons with one name are both pressed', async () => {
+  const result = await changedApp({
+    'frame.js': FRAME,
+    'server.js': `require('./frame.js')({
+  'GET /': () => '<p>Welcome <button onclick="this.parentNode.remove()">×</button></p><form method="post" action="/drop"><button>×</button></form>',
+  'POST /drop': () => {
+    return «'Dropped'¦missing.word»;
+  },
+});`,
+  }).verify();
+  expectResult(result, 'failed', ['new_error_page', /POST \/drop answered 500/]);
+});

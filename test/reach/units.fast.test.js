@@ -35,6 +35,7 @@ test.each([
   ],
   ['app.py', 'DATABASE = "notes.db"\nUSERNAME = "keeper"\nPASSWORD = "comb-9"', ['keeper comb-9']],
   ['app.py', 'DATABASE = "notes"\nUSERNAME = "keeper"\nPASSWORD = "comb-9"', []],
+  ['README.md', 'Set postgres://app:c0mb@db.example.com/app, and the password `comb-9`.', ['comb-9']],
   ['init_db.py', "User.objects.create_superuser('boss', 'boss@example.com', 'b0ss')", ['boss boss@example.com b0ss']],
   [
     'schema.sql',

@@ -106,10 +106,21 @@ function waysWith(control: Control, page: Control[]): ControlUse[] {
   return /^(?:button|link)$/.test(control.role) ? [...clicks, ...others] : [...others, ...clicks];
 }
 
+/** Paths are told apart by their labels, and a notice's "×" is not the "×" that deletes a row. */
+function withOwnLabels(moves: ControlMove[]): ControlMove[] {
+  const kinds = new Map<string, string[]>();
+  return moves.map((move) => {
+    const namesakes = [...new Set([...(kinds.get(move.label) ?? []), move.kind])];
+    kinds.set(move.label, namesakes);
+    const number = namesakes.indexOf(move.kind) + 1;
+    return number > 1 ? { ...move, label: `${move.label} #${number}` } : move;
+  });
+}
+
 /** All that could be done next on a page. */
 export function movesOn({ controls, route }: PageControls): ControlMove[] {
   const page = controls.filter(isSpellable);
-  return page.flatMap((control) => {
+  const moves = page.flatMap((control) => {
     const { kind, name, href, listeners, position, form, sendsTo } = control;
     // A form's button sends it too, so its fields need no turn of their own unless they listen.
     const isPassive =
@@ -135,4 +146,5 @@ export function movesOn({ controls, route }: PageControls): ControlMove[] {
       madeOn: route,
     }));
   });
+  return withOwnLabels(moves);
 }

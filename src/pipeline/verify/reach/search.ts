@@ -5,7 +5,7 @@ import { hasRandomId } from '../../../core/random-ids.ts';
 import { plural } from '../../../core/text.ts';
 import { correctForm } from '../forms/fill-form.ts';
 import { CrawlQueue, routeIdentity } from '../plan/crawl.ts';
-import { pathnameOf, signsOut } from '../sign-in/recognise.ts';
+import { asksToSignIn, offersSignIn, pathnameOf, signsOut } from '../sign-in/recognise.ts';
 import { type SignedIn, SignIns } from '../sign-in/sign-ins.ts';
 import { modelScript } from './ask-model.ts';
 import { type EarlyLook, reasonToLookEarly } from './early-look.ts';
@@ -213,6 +213,8 @@ export class PathSearch {
     // The way to a sign-in is played again with a configured account, when nothing is held back.
     if (page && !tried.writes && !capture?.held) this.#noteVisitor(path, page);
     if (!isWhole || !page || tried.endsSession) return;
+    // What a visitor can do from there is tried as a visitor.
+    if (moves.slice(-1).some(({ control }) => signsOut(control)) && (asksToSignIn(page) || offersSignIn(page))) return;
     const next = tried.writes ? withoutItemNumbers(page) : page;
     const hasStored = lastMoveStored(tried, candidate.from);
     if (hasStored && !typesPassword(moves.at(-1))) this.#queue.revisit(path, next);
