@@ -110,11 +110,11 @@ test('a form that is sent elsewhere has changed', async () => {
 test("a hidden field's value is compared, unless it is a token", async () => {
   const hidden = (name, value) => `<input type="hidden" name="${name}" value="${value}">`;
   const fields =
-    hidden('size', '«large¦»') + hidden('_csrf', '«ab¦cd»') + hidden('x', '«f81d4fae7dec11d0¦a76500a0c91e6bf6»');
+    hidden('design', '«large¦»') + hidden('_csrf', '«ab¦cd»') + hidden('x', '«f81d4fae7dec11d0¦a76500a0c91e6bf6»');
   const app = served(`'GET /': () => '<form method="post">${fields}<button>Order</button></form>',`);
   expectResult(await app.verify({ reach: false }), 'passed', [
     'changed',
-    /^Changed: [^;]*hidden "size": "large" → [^;]*""\.$/,
+    /^Changed: [^;]*hidden "design": "large" → [^;]*""\.$/,
   ]);
 });
 

@@ -36,6 +36,11 @@ test.each([
   ['app.py', 'DATABASE = "notes.db"\nUSERNAME = "keeper"\nPASSWORD = "comb-9"', ['keeper comb-9']],
   ['app.py', 'DATABASE = "notes"\nUSERNAME = "keeper"\nPASSWORD = "comb-9"', []],
   ['README.md', 'Set postgres://app:c0mb@db.example.com/app, and the password `comb-9`.', ['comb-9']],
+  [
+    'seed.json',
+    '{"url":"http://localhost:3000","email":"kit@example.com","password":"comb-9"}',
+    ['kit@example.com comb-9'],
+  ],
   ['init_db.py', "User.objects.create_superuser('boss', 'boss@example.com', 'b0ss')", ['boss boss@example.com b0ss']],
   [
     'schema.sql',
@@ -167,7 +172,7 @@ test.each([
     'static/look.css',
     '.card .bushel { top: «1¦2»px }',
     {
-      'templates/home.html': '<p class="card">',
+      'templates/home.html': '<p class="card">A bushel',
       'templates/harvest.html': '<p class="card"><b class="bushel">',
       'app.py':
         '@app.get("/")\ndef first():\n    return show("home.html")\n@app.get("/yield")\ndef last():\n    return show("harvest.html")',

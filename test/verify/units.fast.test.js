@@ -59,10 +59,12 @@ describe('the crawl', () => {
   test('leaves the many pages of one folder until the other pages have had their turn', () => {
     const people = Array.from({ length: 30 }, (_, index) => `/people/${'a'.repeat(index + 1)}`);
     const crawl = new CrawlQueue([people[29]]);
-    expect(crawl.next([...people, '/about'])).toEqual([...people.slice(0, 5), people[29], '/about']);
-    expect(crawl.next(['/about/team'])).toEqual(['/about/team']);
-    expect(crawl.next([])).toEqual(people.slice(5, 22));
+    expect(crawl.next([...people, '/about'])).toEqual([...people.slice(0, 12), people[29], '/about']);
+    expect(crawl.next(['/about/team'])).toEqual(['/about/team', ...people.slice(12, 22)]);
     expect([crawl.next([]), crawl.leftOut]).toEqual([[], 7]);
+    const short = new CrawlQueue();
+    short.next(people.slice(0, 12));
+    expect(short.next([people[12]])).toEqual([people[12]]);
   });
 
   test('knows the routes of changed files', () => {

@@ -88,34 +88,38 @@ function headersOf(lines: string[], at: number): string[] {
   return headers;
 }
 
-/** Where a unit is written or, for a style rule, where the rarest class that it asks for is given. */
-function placesOf(unit: ChangedUnit, tree: Map<string, string>): { file: string; at: number; hops: number }[] {
-  const {
-    changed: { source },
-    offsets: [offset = 0],
-  } = unit;
-  const givers = (name: string) =>
-    [...tree].flatMap(([file, text]) => {
+interface SourcePlace {
+  file: string;
+  at: number;
+  hops: number;
+}
+
+function ownPlace({ changed: { source }, offsets: [offset = 0] }: ChangedUnit): SourcePlace {
+  return { file: source.file, at: source.lines.lineAt(offset) - 1, hops: 0 };
+}
+
+/** Where the rarest class or id that a style rule asks for is given to an element. */
+function placesStyledBy(unit: ChangedUnit, tree: Map<string, string>): SourcePlace[] {
+  const givers = (name: string) => {
+    const gives = new RegExp(`\\b(?:class(?:Name)?|id)=["'{][^"'<>]{0,200}(?<![\\w-])${escapeRegExp(name)}(?![\\w-])`);
+    return [...tree].flatMap(([file, text]) => {
       const at =
-        NO_CALLER.test(file) || !hasWord(text, name) ? -1 : text.split('\n').findIndex((line) => hasWord(line, name));
+        NO_CALLER.test(file) || !text.includes(name) ? -1 : text.split('\n').findIndex((line) => gives.test(line));
       return at < 0 ? [] : { file, at, hops: 0 };
     });
-  const given = namesWanted(unit).flatMap(
+  };
+  return namesWanted(unit).flatMap(
     (names) => names.map(givers).sort((one, other) => one.length - other.length)[0] ?? [],
   );
-  return given.length > 0
-    ? given.slice(0, MOST_UNITS)
-    : [{ file: source.file, at: source.lines.lineAt(offset) - 1, hops: 0 }];
 }
 
 /** The routes that answer with these units, or with what calls or renders them. */
 export function routeLeads(units: ChangedUnit[], tree: Map<string, string>): RouteLead[] {
   const leads = new Map<string, RouteLead>();
   const sought = new Set<string>();
-  const places = units
-    .slice(0, MOST_UNITS)
-    .flatMap((unit) => placesOf(unit, tree))
-    .slice(0, MOST_PLACES);
+  const first = units.slice(0, MOST_UNITS);
+  const styled = first.flatMap((unit) => placesStyledBy(unit, tree)).slice(0, MOST_UNITS);
+  const places = [...first.map(ownPlace), ...styled];
   for (const { file, at, hops } of places) {
     const headers = headersOf((tree.get(file) ?? '').split('\n'), at);
     const routes = headers.flatMap((line) => leadsIn(line, file, tree));

@@ -5,7 +5,7 @@ import type { ChangedUnit } from './units.ts';
 const [SHORTEST, LONGEST] = [8, 80];
 /** A hole that puts a value in. Any other may decide whether the text beside it is sent. */
 const ONLY_FILLS =
-  /^(?:<%=|<%-(?=\s*[\w.]+(?:\(.*\))?\s*%>)(?!\s*(?:end|else)\b)|<\?=|\{!!|\{%-?\s*(?:url|static|trans|translate|csrf_token|load|now)\s|\{\{(?![-~]?\s*(?:[#/^]|(?:if|else|end|range|with|block|define)\b)))(?!.*(?:\bdo|\{)(?: \|.*\|)?\s*-?%>$)/s;
+  /^(?:<%=|<%-(?=\s*[\w.]+(?:\(.*\))?\s*%>)(?!\s*(?:end|else)\b)|<\?=|\{!!|\{%-?\s*(?:url|static|csrf_token|load|now|trans(?:late)?(?=\s+["']))\s|\{\{(?![-~]?\s*(?:[#/^]|(?:if|else|end|range|with|block|define)\b)))(?!.*(?:\bdo|\{)(?: \|.*\|)?\s*-?%>$)/s;
 
 /**
  * For each changed place in a template, the fixed texts that are sent whenever that place is come to. Empty where the

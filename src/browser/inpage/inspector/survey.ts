@@ -12,8 +12,9 @@ import { allElements, lineage, ownText, squeeze } from './tree.ts';
 const MOST_ELEMENTS = 10_000;
 const MOST_CONTROLS = 1000;
 const MOST_CHOICES = 1000;
-const TOKEN_NAME = /[cx]srf|token|nonce|time|stamp|state|sign|hash|secret|key|pass|sess|captcha|build|version|^__|^\$/i;
-const TOKEN_VALUE = /(?=[\w+=-]*\d)[\w+=-]{12}|\d{9}|\d:\d\d|.{60}/s;
+const TOKEN_NAME =
+  /[cx]srf|token|nonce|stamp|secret|passw|session|captcha|^__|^\$|(?<![a-z])(?:time|state|sig(?:nature)?|hash|(?:api)?key|pass|pwd|pin|otp|cv[vc]|build|version)(?![a-z])/i;
+const TOKEN_VALUE = /(?=[\w+=-]*\d)[\w+=-]{12}|(?=[\w+=-]*[a-z][A-Z])[\w+=-]{12}|\d{9}|\d:\d\d|.{60}/s;
 const UNDRAWN = ['alt', 'title', 'aria-label', 'placeholder'];
 
 export function boxOf(element: Element): Rect {
@@ -61,10 +62,16 @@ function targetOf(form: Element): string[] {
 /** What a form sends that nobody sees. A token, or the time, says nothing of a change. */
 function hiddenValuesOf(forms: Set<HTMLFormElement>, elements: Element[]): string[] {
   const fields = elements.filter((one): one is HTMLInputElement => one.matches('input[type=hidden][name]'));
+  const isCompared = ({ form, name }: HTMLInputElement) =>
+    form && forms.has(form) && !TOKEN_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, '_'));
   return fields
     .slice(0, MOST_CONTROLS)
-    .filter(({ form, name, value }) => form && forms.has(form) && !TOKEN_NAME.test(name) && !TOKEN_VALUE.test(value))
-    .map(({ name, value }) => `value of hidden ${JSON.stringify(name)}: ${JSON.stringify(value)}`);
+    .filter(isCompared)
+    .map(({ name, value }) => {
+      const own = value.replaceAll(location.origin, '');
+      // The line stays, so that a token which happens not to look like one is a difference that gets checked again.
+      return `value of hidden ${JSON.stringify(name)}: ${TOKEN_VALUE.test(own) ? 'a token' : JSON.stringify(own)}`;
+    });
 }
 
 /** Words that a person meets by hovering or through a screen reader. A control's name is told with the control. */

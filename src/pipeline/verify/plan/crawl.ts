@@ -10,8 +10,8 @@ export const isNoPage = (link: string): boolean => A_FILE.test(link) || SIGN_IN_
 
 /** A list of a hundred products is one kind of page. */
 const MOST_OF_A_KIND = 3;
-/** Twenty profiles by name may be one kind too, and must not use up the crawl. */
-const FIRST_OF_A_FOLDER = 5;
+/** More pages in one folder than a menu has may be one kind too, such as profiles by name. */
+const FIRST_OF_A_FOLDER = 12;
 
 function countIn(counts: Map<string, number>, key: string): number {
   const count = (counts.get(key) ?? 0) + 1;
@@ -52,8 +52,8 @@ export class CrawlQueue {
   readonly #seen = new Set<string>();
   readonly #kinds = new Map<string, number>();
   readonly #folders = new Map<string, number>();
-  /** The routes that wait until no other is left, with how many links deep they are. */
-  readonly #later: { link: string; depth: number }[] = [];
+  /** The routes that wait for the end of the next wave. */
+  readonly #later: string[] = [];
   #taken = 0;
   #depth = 0;
 
@@ -70,7 +70,7 @@ export class CrawlQueue {
   /** The next wave: those of `links` that are new. */
   next(links: string[]): string[] {
     const wave: string[] = [];
-    const depth = this.#depth++;
+    const [depth, waiting] = [this.#depth++, this.#later.splice(0)];
     for (const link of links) {
       const identity = routeIdentity(link);
       if (this.#seen.has(identity) || link.startsWith('//') || isNoPage(link) || addressMayWrite(link)) continue;
@@ -79,13 +79,10 @@ export class CrawlQueue {
       const folder = kind.replace(/\/[^/?]*(?:\?.*)?$/, '');
       if (depth > LIMITS.crawlDepth.value || countIn(this.#kinds, kind) > MOST_OF_A_KIND) this.leftOut++;
       else if (folder && !this.starts.includes(link) && countIn(this.#folders, folder) > FIRST_OF_A_FOLDER)
-        this.#later.push({ link, depth });
+        this.#later.push(link);
       else wave.push(link);
     }
-    const taken = this.#take(wave);
-    if (taken.length > 0) return taken;
-    const later = this.#later.splice(0);
-    this.#depth = (later[0]?.depth ?? depth) + 1;
-    return this.#take(later.map(({ link }) => link));
+    wave.push(...waiting);
+    return this.#take(wave.length > 0 ? wave : this.#later.splice(0));
   }
 }

@@ -29,6 +29,8 @@ const GESTURES = {
   mouseenter: 'hover',
   mouseover: 'hover',
 } as const;
+/** More controls than this with one name are the rows of a list. */
+const MOST_NAMESAKES = 3;
 const SENDING = /^(?:fill in and click|edit and click|attach a file and click|tick the boxes and click|type in)$/;
 
 export function describeControl({ role, name, selector, position, href, rules }: Control): string {
@@ -113,7 +115,7 @@ function withOwnLabels(moves: ControlMove[]): ControlMove[] {
     const namesakes = [...new Set([...(kinds.get(move.label) ?? []), move.kind])];
     kinds.set(move.label, namesakes);
     const number = namesakes.indexOf(move.kind) + 1;
-    return number > 1 ? { ...move, label: `${move.label} #${number}` } : move;
+    return number > 1 && number <= MOST_NAMESAKES ? { ...move, label: `${move.label} #${number}` } : move;
   });
 }
 

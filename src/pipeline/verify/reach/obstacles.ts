@@ -53,7 +53,7 @@ export class PathObstacles {
     const refusal = this.#refusal && `a refusal (${this.#refusal})`;
     const signIn =
       this.#users.length > 0
-        ? `${refusal ?? 'perhaps the role'}, signed in as ${clip(this.#users.join(', '), 100)}`
+        ? `${refusal ?? 'perhaps the role'}, signed in as ${clip([...new Set(this.#users)].join(', '), 100)}`
         : this.#signIn
           ? `a sign-in on ${clip(this.#signIn, 80)}`
           : refusal;

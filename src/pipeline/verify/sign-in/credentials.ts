@@ -24,7 +24,8 @@ const HASHED = new RegExp(
   'gi',
 );
 /** Not the password and host of a connection string. */
-const EMAIL = /\b(?<!:\/\/[^\s/@]{0,200})(?<value>[\w.+-]{1,64}@(?:[a-z][\w-]*(?:\.[a-z]{2,})+|localhost(?![:/])))\b/gi;
+const EMAIL =
+  /\b(?<!:\/\/[^\s/@"'`,|]{0,200})(?<value>[\w.+-]{1,64}@(?:[a-z][\w-]*(?:\.[a-z]{2,})+|localhost(?![:/])))\b/gi;
 const MAKES_USER =
   /\b(?:create_?(?:super)?user|add_?user|log_?in(?:_?as)?|sign_?in|register)\(\s*(["'][^()]{3,200}["'])\s*[,)]/gi;
 const SQL_INSERT = /insert\s+(?:\w+\s+){1,3}\S+\s*\(([^()]{1,500})\)\s*values\s*([^;]{1,3000})/gi;
