@@ -112,10 +112,11 @@ function waysWith(control: Control, page: Control[]): ControlUse[] {
 function withOwnLabels(moves: ControlMove[]): ControlMove[] {
   const kinds = new Map<string, string[]>();
   return moves.map((move) => {
-    const namesakes = [...new Set([...(kinds.get(move.label) ?? []), move.kind])];
+    const namesakes = kinds.get(move.label) ?? [];
+    if (namesakes.length < MOST_NAMESAKES && !namesakes.includes(move.kind)) namesakes.push(move.kind);
     kinds.set(move.label, namesakes);
     const number = namesakes.indexOf(move.kind) + 1;
-    return number > 1 && number <= MOST_NAMESAKES ? { ...move, label: `${move.label} #${number}` } : move;
+    return number > 1 ? { ...move, label: `${move.label} #${number}` } : move;
   });
 }
 
