@@ -2,6 +2,7 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { isAlive } from './processes.ts';
+import { runProgram } from './programs.ts';
 
 export const SCRATCH_PREFIX = 'looksee-scratch-';
 
@@ -12,6 +13,9 @@ export interface ScratchFolder extends AsyncDisposable {
 export function removeFolder(folder: string): Promise<void> {
   return fs.rm(folder, { recursive: true, force: true, maxRetries: 3 });
 }
+
+/** With the owners and modes of its files, which a database server checks. */
+export const copyFolder = (from: string, to: string) => runProgram('cp', ['-Rp', from, to]);
 
 /** A private temporary folder. Its name holds our process id, so that `sweepScratch` can tell when it is orphaned. */
 export async function makeScratch(parent = os.tmpdir()): Promise<ScratchFolder> {

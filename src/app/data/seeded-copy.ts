@@ -2,8 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { type GitContext, git } from '../../host/git.ts';
 import { gitIn, records } from '../../host/git-objects.ts';
-import { runProgram } from '../../host/programs.ts';
-import { removeFolder } from '../../host/scratch.ts';
+import { copyFolder, removeFolder } from '../../host/scratch.ts';
 
 /** Dependencies and tools' caches, which hold no data. */
 const NOT_DATA =
@@ -31,7 +30,6 @@ async function takeStamps(root: string, folder = '', stamps: FileStamps = new Ma
 }
 
 /** `fs.cp` does not keep owners, and PostgreSQL's files may have another. */
-const copyFolder = (from: string, to: string) => runProgram('cp', ['-Rp', from, to]);
 
 async function copyFile(from: string, to: string): Promise<void> {
   await fs.rm(to, { recursive: true, force: true });

@@ -6,12 +6,14 @@ import type { Context } from '../../core/context.ts';
 import type { Database } from '../../core/runbook.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { unlessMissing } from '../../host/files.ts';
+import { hashJson } from '../../host/hash.ts';
 import { connectLoopback, reservePort } from '../../host/ports.ts';
 import { runProgram } from '../../host/programs.ts';
 import { makeScratch, sweepScratch } from '../../host/scratch.ts';
 import { Teardown } from '../../host/teardown.ts';
 import type { CommandRunner, StartCommand, StartedCommand } from '../start/commands.ts';
 import { inheritedEnvironment } from '../start/environment.ts';
+import { fillFromCopy } from './empty-copies.ts';
 import { type DatabaseInstance, type DatabaseServerKind, dataOf, type ProgramCall, quote } from './kinds.ts';
 import { findContainerEngine, findDatabaseProgram, notInstalled } from './program.ts';
 
@@ -85,13 +87,17 @@ export class DatabaseServer implements AsyncDisposable {
   }
 
   async create(commands: CommandRunner): Promise<void> {
-    const { kind, instance, dataFolder } = this;
+    const { kind, instance, program, dataFolder } = this;
     if (!dataFolder) return;
-    await fs.mkdir(dataFolder, { mode: 0o700 });
-    const owner = this.#owner;
-    if (owner) for (const folder of [instance.folder, dataFolder]) await fs.chown(folder, owner, owner);
-    const text = kind.create?.(instance, this.program);
-    if (text) await commands.run(this.#command(commands, text, `create ${kind.title}`));
+    const [owner, text] = [this.#owner, kind.create?.(instance, program)];
+    const make = async () => {
+      await fs.mkdir(dataFolder, { mode: 0o700 });
+      if (owner) for (const folder of [instance.folder, dataFolder]) await fs.chown(folder, owner, owner);
+      if (text) await commands.run(this.#command(commands, text, `create ${kind.title}`));
+    };
+    if (!text) return make();
+    const key = hashJson(text.replaceAll(instance.folder, ''), owner, (await fs.stat(program)).mtimeMs);
+    await fillFromCopy(commands.context.env, key, instance.folder, make);
   }
 
   #serving(): ProgramCall {
