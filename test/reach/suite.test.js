@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { serveApp } from '../support/app.js';
 import { expectResult } from '../verify/support.js';
 import { apiary, changedApp, tried } from './support.js';
 
@@ -73,4 +74,19 @@ test('a test that fails on the base too fails nothing', async () => {
   const result = await verify(['[4, 5]', '[5, 4]'], '9');
   expectResult(result, 'passed');
   expect(result.warnings.join()).toContain('does not pass on the base either');
+});
+
+test("a global set-up's own browser keeps to the side", async () => {
+  const asked = [];
+  const { url } = await serveApp({ '/': (request, response) => response.end(String(asked.push(request.url))) });
+  const files = {
+    'playwright.config.js': SUITE['playwright.config.js'].replace('testDir:', "globalSetup: './start.js', testDir:"),
+    'start.js': `module.exports = async () => {
+  const browser = await require('@playwright/test').chromium.launch();
+  await (await browser.newPage()).goto('${url}').catch(() => {});
+  await browser.close();
+};`,
+  };
+  const app = changedApp({ ...apiary('[4, 5]', '[4]'), ...SEED, ...SUITE, ...spec('2'), ...files }, CONFIG);
+  expect([(await app.verify()).findings[0].code, asked]).toEqual(['test_failed', []]);
 });

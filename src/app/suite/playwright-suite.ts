@@ -29,8 +29,20 @@ interface ReportedSuite {
 const SETUP_PREFIX = 'set-up ';
 
 /** The project's configuration, with the side in place of its `webServer`, one Chromium project, and no retry. */
-const wrapperOf = (config: string, own: object) => `import imported from ${JSON.stringify(`./${config}`)};
+const wrapperOf = (
+  config: string,
+  library: string,
+  own: object,
+) => `import imported from ${JSON.stringify(`./${config}`)};
+import { chromium, firefox, webkit } from '${library}';
 const own = ${JSON.stringify(own)};
+// A global set-up launches a browser by itself, and that one keeps to this side too.
+for (const kind of [chromium, firefox, webkit])
+  for (const [at, name] of ['launch', 'launchPersistentContext'].entries()) {
+    const start = kind[name].bind(kind);
+    const program = kind === chromium && { channel: undefined, executablePath: own.browserPath };
+    kind[name] = (...args) => start(...args.slice(0, at), { ...args[at], ...program, headless: true, proxy: own.proxy });
+  }
 const given = imported.default ?? imported;
 const useOf = (use = {}) => ({
   ...use,
@@ -117,10 +129,11 @@ export async function runSuite(side: PlannedSide, url: string, order: SuiteOrder
   }
   const config = path.join(place.folder, order.config);
   const cwd = path.dirname(config);
-  const programs = foldersUpTo(place.root, cwd).map((folder) =>
-    exists(path.join(folder, 'node_modules/.bin/playwright')),
-  );
-  if (!(await exists(config)) || !(await Promise.all(programs)).includes(true))
+  const isInstalled = async (name: string) => {
+    const places = foldersUpTo(place.root, cwd).map((folder) => path.join(folder, 'node_modules', name));
+    return (await Promise.all(places.map(exists))).includes(true);
+  };
+  if (!(await exists(config)) || !(await isInstalled('.bin/playwright')))
     return { obstacle: 'Playwright is not installed with the app' };
 
   // The pages may write to a hosted service, and nothing would hold that back.
@@ -130,7 +143,8 @@ export async function runSuite(side: PlannedSide, url: string, order: SuiteOrder
   const report = `${outputFolder}.json`;
   const own = { url, proxy, browserPath, outputFolder, report, timeoutMs: LIMITS.suiteMs.value };
   const wrapper = path.join(cwd, `looksee.playwright${path.extname(config).replace(/\.c(?=[jt]s)/, '.m')}`);
-  teardown.use(await writeForNow(wrapper, wrapperOf(path.basename(config), own)));
+  const library = (await isInstalled('@playwright/test')) ? '@playwright/test' : 'playwright/test';
+  teardown.use(await writeForNow(wrapper, wrapperOf(path.basename(config), library, own)));
   const filters = order.files.map((file) => `${escapeRegExp(path.relative(cwd, path.join(place.folder, file)))}$`);
   const text = ['playwright test --pass-with-no-tests --config', ...[wrapper, ...filters].map(quoted)].join(' ');
   // Tests are no part of the app, so what they run themselves is not counted.

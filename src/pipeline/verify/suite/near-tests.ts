@@ -11,8 +11,11 @@ export const belongsToSuite = (file: string): boolean =>
   TEST_FILE.test(file) ||
   /(?:^|\/)(?:e2e|tests?|playwright|specs?)\/.*\.(?:[cm]?[jt]sx?|json)$/.test(file);
 
-/** Unit tests have the same names, and neither import Playwright nor take its page. */
-export const drivesBrowser = (text: string): boolean => /@playwright\/test|\(\s*\{[^}]{0,200}\bpage\b/.test(text);
+const TAKES_PAGE = /playwright\/test|\(\s*\{[^}]{0,200}\bpage\b/;
+const TAKES_OWN_TEST = /\btest\b[\w\s,{}]{0,200}(?:from\s*|=\s*require\()['"](?:\.|[@~#]\/|[^'"]{0,80}fixture)/;
+
+/** Unit tests have the same names. They take neither Playwright's page nor a `test` with the project's own fixtures. */
+export const drivesBrowser = (text: string): boolean => TAKES_PAGE.test(text) || TAKES_OWN_TEST.test(text);
 
 /**
  * The test files that share the most words with the changed code and its surroundings. A word counts for less the more
