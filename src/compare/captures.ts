@@ -4,7 +4,7 @@ import { compareExchanges } from './exchanges.ts';
 import { changedLines } from './lines.ts';
 import type { Explanations } from './noise.ts';
 import { comparePixels, compareReadings, type ScreenshotPair, shotAt } from './screens.ts';
-import { compareStyles } from './styles.ts';
+import { compareUndrawn } from './undrawn.ts';
 
 export interface CapturePair {
   base: Capture;
@@ -110,7 +110,7 @@ export async function compareCaptures(folder: string, pair: CapturePair): Promis
     comparison.screens.push(placed(screen));
     const moved = [
       ...readings.moved,
-      ...compareStyles(shots),
+      ...compareUndrawn(shots),
       ...movedPixels(screen, false),
       ...compareExchanges(shots, step),
     ];

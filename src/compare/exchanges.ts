@@ -33,15 +33,20 @@ function differByChance(before = '', after = ''): boolean {
   return apart > 0 && apart < CAPTURES_APART_MS && (isRecent || apart % MINUTE_MS !== 0);
 }
 
+type Values = Record<string, string>;
+
+function movedValues(kind: 'answer' | 'write', request: string, old: Values, now: Values): ChangedValue[] {
+  return Object.keys({ ...old, ...now }).flatMap((path) => {
+    const [before, after] = [old[path], now[path]];
+    if (before === after || differByChance(before, after) || OF_THE_PROCESS.test(path)) return [];
+    return [{ kind, where: `${request} at ${path}`, before, after }];
+  });
+}
+
 function movedAnswers(base: Exchanges, head: Exchanges): ChangedValue[] {
   return Object.entries(base.answers).flatMap(([request, old]) => {
     const now = head.answers[request];
-    const paths = now ? [...new Set([...Object.keys(old), ...Object.keys(now)])] : [];
-    return paths.flatMap((path): ChangedValue[] => {
-      const [before, after] = [old[path], now?.[path]];
-      if (before === after || differByChance(before, after) || OF_THE_PROCESS.test(path)) return [];
-      return [{ kind: 'answer', where: `${request} at ${path}`, before, after }];
-    });
+    return now ? movedValues('answer', request, old, now) : [];
   });
 }
 
@@ -52,10 +57,12 @@ function movedWrites(base: Exchanges, head: Exchanges): ChangedValue[] {
     if (!old || old.count !== now?.count)
       return [{ kind: 'write', where, before: times(old?.count), after: times(now?.count) }];
     const only = (one: string[], other: string[]) => one.filter((field) => !other.includes(field));
-    return [
+    const fields = [
       ...only(old.fields, now.fields).map((field) => ({ where: `${where} field ${field}`, before: 'sent' })),
       ...only(now.fields, old.fields).map((field) => ({ where: `${where} field ${field}`, after: 'sent' })),
-    ].map((change) => ({ kind: 'write', ...change }));
+    ].map((change): ChangedValue => ({ kind: 'write', ...change }));
+    const values = movedValues('write', where, old.values ?? {}, now.values ?? {});
+    return [...fields, ...values.filter(({ before, after }) => before !== undefined && after !== undefined)];
   });
 }
 

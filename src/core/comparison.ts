@@ -9,9 +9,10 @@ export interface Rect {
 
 /** What a flow's pages asked of the app. Each key is a method and an address. */
 export interface Exchanges {
-  /** The first and the last JSON answer, as a value for each path in it. */
+  /** The first and the last JSON answer, as a value for each path in it; and each download, by its lines. */
   answers: Record<string, Record<string, string>>;
-  writes: Record<string, { count: number; fields: string[] }>;
+  /** `values` are those of the first that a script has sent. */
+  writes: Record<string, { count: number; fields: string[]; values?: Record<string, string> }>;
 }
 
 /** What a page showed when its picture was taken. Boxes are in the picture's pixels. */
@@ -26,6 +27,8 @@ export interface PageSnapshot {
   controls: string[];
   /** For a change of style: what no still picture shows of an element, such as its cursor. */
   styles?: Record<string, string>;
+  /** The name, type and limits of each field, and how each button sends its form. */
+  fieldRules?: Record<string, string>;
   /** The elements that draw something of their own. */
   elements: { name: string; box: Rect }[];
   masks: Rect[];

@@ -1,4 +1,4 @@
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
 import { changedSite, edited, page } from '../coverage/support.js';
 import { expectResult } from '../verify/support.js';
 
@@ -35,4 +35,42 @@ test('a write that goes out twice, or without a field, is told', async () => {
   expectResult(twice, 'passed', ['changed', /write POST \/api\/crates: sent once → sent 2 times/]);
   const short = await site(post('{ weight: 1«, fragile: true¦» }')).verify();
   expectResult(short, 'passed', ['changed', /field fragile: sent → absent/]);
+});
+
+test('so is another value in a write, though not one that varies by itself', async () => {
+  const result = await site(post('{ at: performance.now(), pence: 250« ¦ / 100» }')).verify();
+  expectResult(result, 'passed', ['changed', /^Changed: write POST \/api\/crates at pence: 250 → 2.5\.$/]);
+});
+
+test('a download is compared by its lines', async () => {
+  const script = `document.querySelector('button').onclick = () => {
+  const href = URL.createObjectURL(new Blob(['crate,weight\\npears,' + «40¦-40»]));
+  Object.assign(document.createElement('a'), { href, download: 'crates-' + Date.now() + '.csv' }).click();
+};`;
+  const app = changedSite({
+    'public/index.html': page('<button>Export</button>', 'app.js'),
+    'public/app.js': edited(script),
+  });
+  expectResult(await app.verify(), 'passed', ['changed', /download 1 at line 2: "pears,40" → "pears,-40"\.$/]);
+});
+
+test("a field's name and limits, and how its form is sent, are compared", async () => {
+  const form =
+    '<form« method="post"¦»><input aria-label="Gears" type="number" name="gear«s¦»" max="2«7¦»"><button>Save</button></form>';
+  const result = await changedSite({ 'public/index.html': edited(page(form)) }).verify({ reach: false });
+  expectResult(result, 'passed', [
+    'changed',
+    /"Gears": .*name=gears; max=27.*name=gear; max=2.*"Save": .*method=post.*method=get/,
+  ]);
+});
+
+test("a table's new sentence is looked for, though its module has loaded", async () => {
+  const app = changedSite({
+    'public/index.html': page('<button>Return</button><p></p><script type="module" src="app.js"></script>'),
+    'public/words.js': edited("export const words = { thanks: 'We will send a «refund¦voucher» today' };"),
+    'public/app.js': `import { words } from './words.js';
+document.querySelector('button').onclick = () => { document.querySelector('p').textContent = words.thanks; };`,
+  });
+  expect((await app.verify({ reach: false })).verdict).toBe('unverified');
+  expectResult(await app.verify(), 'passed', ['changed', /voucher/]);
 });

@@ -1,50 +1,34 @@
-import type { Request, Response } from 'playwright-core';
+import fs from 'node:fs/promises';
+import type { Download, Request, Response } from 'playwright-core';
 import type { Exchanges } from '../../core/comparison.ts';
 import { withoutRandomIds } from '../../core/random-ids.ts';
-import { isSecretName } from '../../core/secrets.ts';
 import { clip } from '../../core/text.ts';
 import { isGraphqlQuery } from '../../core/writes.ts';
 import { swallow } from '../../host/debug-log.ts';
+import { readText } from '../../host/files.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
 import { SHORTEST_SILENCE_MS, withinLimit } from '../inspect/ask.ts';
 import { untraced } from '../playwright.ts';
+import { isSecretValue, jsonValues, operationOf, type PlacedValue, sentValues } from './bodies.ts';
 
-const MOST = { requests: 60, bytes: 1_000_000, values: 2000, depth: 12 };
+const MOST = { requests: 60, bytes: 1_000_000, values: 2000 };
 /** Sockets that poll, development servers and statistics go at times of their own. */
 const RESTLESS =
   /\/(?:socket\.io|sockjs|__next|_next\/(?:static|webpack)|__vite|__webpack|_vercel|cdn-cgi)|hot-update|\.map$/;
+/** A whole part of a path that no person has spelled, such as a nanoid or a build's id. */
+const OPAQUE_PART = /(?<=\/)(?=[\w-]*\d)(?:(?=[\w-]*[a-z])(?=[\w-]*[A-Z])[\w-]{16,}|[\da-f]{12,})(?=[/?]|$)/g;
+const TIME_OR_CHANCE = /\d{10,}|\b0\.\d{6,}/g;
+/** React's own, for a server action. Its id is another in each build. */
+const OF_THE_BUILD = /\$ACTION_/;
+const TRACE = /stack|trace|^(?:file|line)$/i;
+const TEXT_FILE = /\.(?:[ct]sv|txt|md|xml|ics|vcf)$/i;
 
-/** The values in JSON, each with its path. A list has its length too. */
-function* valuesIn(value: unknown, path = '', depth = 0): Generator<[path: string, value: unknown]> {
-  if (typeof value !== 'object' || value === null) return yield [path || 'the top', value];
-  if (depth === MOST.depth) return;
-  const dotted = (key: string) => (path ? `${path}.${key}` : key);
-  if (Array.isArray(value)) yield [dotted('length'), value.length];
-  for (const [key, inner] of Object.entries(value))
-    yield* valuesIn(inner, Array.isArray(value) ? `${path}[${key}]` : dotted(withoutRandomIds(key)), depth + 1);
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-function fieldsOf(request: Request): string[] {
-  const [body, type = ''] = [request.postData()?.slice(0, MOST.bytes) ?? '', request.headers()['content-type']];
-  if (type.includes('multipart')) return [...body.matchAll(/form-data; name="([^"]*)"/g)].map(([, name = '']) => name);
-  if (type.includes('urlencoded')) return [...new URLSearchParams(body).keys()];
-  const json = parsed(body);
-  return typeof json === 'object' ? [...valuesIn(json)].map(([path]) => path.replace(/\[\d+\]/g, '[]')) : [];
-}
-
-/** Notes what one flow's pages send to the app, and the JSON that it answers with. */
+/** Notes what one flow's pages send to the app, the JSON that it answers with, and what they download. */
 export class ExchangeWatch implements Disposable {
   readonly #exchanges: Exchanges = { answers: {}, writes: {} };
   readonly #reading: Promise<unknown>[] = [];
   readonly #answered = new Set<string>();
+  #downloads = 0;
 
   /** `clean` takes secrets, and what tells the sides apart, out of a text. */
   constructor(
@@ -52,6 +36,7 @@ export class ExchangeWatch implements Disposable {
     private readonly clean: (text: string) => string,
   ) {
     ctx.session.context.on('request', this.#onRequest).on('response', this.#onResponse);
+    ctx.session.context.on('download', this.#onDownload);
   }
 
   /** Undefined for a request that is not the app's own. */
@@ -59,10 +44,24 @@ export class ExchangeWatch implements Disposable {
     const { hostname, pathname, search } = new URL(request.url());
     const isOwn = [new URL(this.ctx.shared.baseUrl).hostname, 'localhost', '127.0.0.1'].includes(hostname);
     if (!isOwn || RESTLESS.test(pathname) || !/^(?:fetch|xhr|document)$/.test(request.resourceType())) return undefined;
-    const [, operation] =
-      /^\W*(?:operationName\W+|query\W+(?:query|mutation) )(\w+)/.exec(request.postData() ?? '') ?? [];
-    const address = withoutRandomIds(this.clean(pathname + search)).replace(/\d{10,}|\b0\.\d{6,}/g, ':n');
-    return [request.method(), clip(address, 200), operation].filter(Boolean).join(' ');
+    const address = withoutRandomIds(this.clean(pathname + search))
+      .replace(TIME_OR_CHANCE, ':n')
+      .replace(OPAQUE_PART, ':id');
+    const operation = operationOf(request.postData()?.slice(0, MOST.bytes) ?? '');
+    return [request.method(), clip(address, 200), operation && clip(this.clean(operation), 80)]
+      .filter(Boolean)
+      .join(' ');
+  }
+
+  #readable(placed: Iterable<PlacedValue>): Record<string, string> {
+    const values = new Map<string, string>();
+    for (const [path, value] of placed) {
+      if (values.size === MOST.values) break;
+      if (value === undefined) continue;
+      const text = isSecretValue([path, value]) ? 'a secret' : clip(this.clean(JSON.stringify(value)), 2000);
+      values.set(this.clean(path), text);
+    }
+    return Object.fromEntries(values);
   }
 
   readonly #onRequest = (request: Request): void => {
@@ -70,39 +69,55 @@ export class ExchangeWatch implements Disposable {
     const key = isRead || request.redirectedFrom() ? undefined : this.#keyOf(request)?.replace(/\?\S*/, '');
     const { writes } = this.#exchanges;
     if (!key || (!writes[key] && Object.keys(writes).length === MOST.requests)) return;
-    const { count = 0, fields = [] } = writes[key] ?? {};
-    const named = fieldsOf(request).map((field) => clip(withoutRandomIds(this.clean(field)), 80));
-    writes[key] = { count: count + 1, fields: [...new Set([...fields, ...named])].slice(0, MOST.values) };
+    const inQuery = [...new URL(request.url()).searchParams].map(
+      ([name, value]): PlacedValue => [name.replace(TIME_OR_CHANCE, ':n'), value],
+    );
+    const inBody = sentValues(request.postData()?.slice(0, MOST.bytes) ?? '', request.headers()['content-type'] ?? '');
+    const sent = [...inQuery, ...inBody].filter(([path]) => !OF_THE_BUILD.test(path));
+    const named = sent.map(([path]) => clip(withoutRandomIds(this.clean(path.replace(/\[\d+\]/g, '[]'))), 80));
+    const { count = 0, fields = [], values } = writes[key] ?? {};
+    writes[key] = {
+      count: count + 1,
+      fields: [...new Set([...fields, ...named])].slice(0, MOST.values),
+      // What a plain form sends is compared with its screen.
+      values: values ?? (request.isNavigationRequest() ? undefined : this.#readable(sent)),
+    };
   };
 
   readonly #onResponse = (response: Response): void => {
     const [request, status, headers] = [response.request(), response.status(), response.headers()];
-    // A page of JSON is on the screen, and a failure is a problem of its own.
-    const key = request.isNavigationRequest() || status >= 300 ? undefined : this.#keyOf(request);
+    // A page of JSON is on the screen. A failure is a problem of its own, so a refusal is only compared with its like.
+    const isRefusal = status >= 400 && status < 500;
+    const asked = request.isNavigationRequest() || (status >= 300 && !isRefusal) ? undefined : this.#keyOf(request);
+    const key = asked && isRefusal ? `${asked} (${status})` : asked;
     if (!key || (!this.#answered.has(key) && this.#answered.size === MOST.requests)) return;
     const slot = this.#answered.has(key) ? `${key} (again)` : key;
     this.#answered.add(key);
     const isJson = /json/.test(headers['content-type'] ?? '') && !(Number(headers['content-length']) > MOST.bytes);
     const body = isJson ? untraced(this.ctx.page, () => response.text()) : Promise.resolve('');
-    this.#reading.push(body.then((text) => this.#keep(slot, status, text)).catch(swallow));
+    const keep = (text: string) => {
+      const values = this.#readable(jsonValues(text.length > MOST.bytes ? '' : text));
+      // An error's trace names lines, which any edit moves.
+      for (const path of isRefusal ? Object.keys(values) : []) if (TRACE.test(path)) delete values[path];
+      this.#exchanges.answers[slot] = { 'its status': String(status), ...values };
+    };
+    this.#reading.push(body.then(keep).catch(swallow));
   };
 
-  #keep(slot: string, status: number, text: string): void {
-    const values = new Map([['its status', String(status)]]);
-    const json = text.length > MOST.bytes ? undefined : parsed(text);
-    for (const [path, value] of json === undefined ? [] : valuesIn(json)) {
-      if (values.size === MOST.values) break;
-      const isSecret =
-        typeof value === 'string' &&
-        value !== '' &&
-        path
-          .replace(/\[\d+\]/g, '')
-          .split('.')
-          .slice(-2)
-          .some(isSecretName);
-      values.set(this.clean(path), isSecret ? 'a secret' : clip(this.clean(JSON.stringify(value)), 2000));
-    }
-    this.#exchanges.answers[slot] = Object.fromEntries(values);
+  readonly #onDownload = (download: Download): void => {
+    if (++this.#downloads <= MOST.requests)
+      this.#reading.push(this.#keepDownload(download, `in download ${this.#downloads}`).catch(swallow));
+  };
+
+  async #keepDownload(download: Download, slot: string): Promise<void> {
+    const [name, file] = [download.suggestedFilename(), await download.path()];
+    const isJson = /\.json$/i.test(name);
+    const isRead = (isJson || TEXT_FILE.test(name)) && (await fs.stat(file)).size <= MOST.bytes;
+    const text = (isRead && (await readText(file))) || '';
+    const lines = () => text.split(/\r?\n/, MOST.values).map((line, at): PlacedValue => [`line ${at + 1}`, line]);
+    // Many a name has the day in it.
+    const named: PlacedValue = ['its name', withoutRandomIds(name).replace(/\d+/g, '0')];
+    this.#exchanges.answers[slot] = this.#readable([named, ...(isJson ? jsonValues(text) : lines())]);
   }
 
   /** A stream's answer never ends, and is left out. */
@@ -113,5 +128,6 @@ export class ExchangeWatch implements Disposable {
 
   [Symbol.dispose](): void {
     this.ctx.session.context.off('request', this.#onRequest).off('response', this.#onResponse);
+    this.ctx.session.context.off('download', this.#onDownload);
   }
 }

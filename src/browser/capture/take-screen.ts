@@ -45,7 +45,9 @@ export function neutralText({ shared }: FlowContext, text: string): string {
 function neutralSurvey(ctx: FlowContext, survey: PageSnapshot, area: Rect): PageSnapshot {
   const clean = (text: string) => neutralText(ctx, text);
   const inPicture = (box: Rect): Rect => ({ ...box, x: box.x - area.x, y: box.y - area.y });
-  const { styles, styled } = survey;
+  const cleanAll = (named?: Record<string, string>) =>
+    named && Object.fromEntries(Object.entries(named).map(([name, value]) => [clean(name), clean(value)]));
+  const { styled } = survey;
   return {
     ...survey,
     url: withoutRandomIds(clean(survey.url)),
@@ -55,7 +57,8 @@ function neutralSurvey(ctx: FlowContext, survey: PageSnapshot, area: Rect): Page
     controls: survey.controls.map((control) =>
       clean(control).replace(/ to \S+|^(?:choices|value) of .*/, withoutRandomIds),
     ),
-    styles: styles && Object.fromEntries(Object.entries(styles).map(([name, style]) => [clean(name), clean(style)])),
+    styles: cleanAll(survey.styles),
+    fieldRules: cleanAll(survey.fieldRules),
     elements: survey.elements
       .filter(({ box }) => intersects(box, area))
       .map(({ name, box }) => ({ name: ctx.quote(name, 70), box: inPicture(box) })),

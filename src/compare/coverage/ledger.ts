@@ -3,7 +3,7 @@ import { editedRules } from '../causes/source-edits.ts';
 import { anchorsOf } from '../seen/anchors.ts';
 import { newPhrases, searchable } from '../seen/phrases.ts';
 import { hasWord } from '../seen/start-text.ts';
-import { type ChangedUnit, changedUnits } from '../seen/units.ts';
+import { type ChangedUnit, changedUnits, isReworded } from '../seen/units.ts';
 import { bySelector, rulesIn } from './by-selector.ts';
 import type { ChangedFile } from './changed-file.ts';
 import { isCountedByLine } from './counted-lines.ts';
@@ -99,7 +99,7 @@ export class CoverageLedger implements CoverageSink {
       scripts: has(/script|component|data/, false),
       lineFiles: files.flatMap(({ source: { file } }) => (isCountedByLine(file) ? file : [])),
       styles: has(/style/, true),
-      pages: has(/page|component|data|foreign/),
+      pages: has(/page|component|data|foreign/) || this.units.some((unit) => isReworded(unit, true)),
       rules: editedRules(this.units),
     };
   }

@@ -17,6 +17,7 @@ const INTERPRETED = 'A framework evaluates it from the page, which is not counte
 const LEFT_OUT = 'Its source map leaves these lines out.';
 const EARLY = 'It began to run before the counting did.';
 const FOREIGN = 'Lines of its kind are not counted.';
+const TABLED = 'It is an entry of a table, and only its words can show that it was used.';
 const UNCOUNTED = 'No server ran it, or it only holds values or markup.';
 
 /** Whether a script with no map may have been made from this file, by the strings and property names that they share. */
@@ -38,6 +39,7 @@ class FileHitsReader {
   readonly #points = new Map<CodeRegion | undefined, number[]>();
   #unseenScript?: RanOrUnknown;
   #events?: Span[];
+  #withOtherEdits?: Set<CodeRegion | undefined>;
 
   constructor(changed: ChangedFile, seen: FileHits, untraced: UntracedCode) {
     this.#changed = changed;
@@ -154,6 +156,16 @@ class FileHitsReader {
     return (region.kind === 'function' && !mayHaveLeft) || EARLY;
   }
 
+  /** Loading a table of sentences shows none of them. */
+  #isRewordedTable(region: CodeRegion, offset: number): boolean {
+    const isProse = (place: number) => spanAt(this.#source.wordings, place)?.isProse;
+    if (this.#source.kind !== 'script' || !isProse(offset)) return false;
+    this.#withOtherEdits ??= new Set(
+      [...this.#changed.probes.values()].flat().flatMap((one) => (isProse(one) ? [] : [this.#source.regionAt(one)])),
+    );
+    return !this.#withOtherEdits.has(region);
+  }
+
   at(offset: number): RanOrUnknown {
     const source = this.#source;
     if (this.#changed.unread) return this.#changed.unread;
@@ -165,7 +177,8 @@ class FileHitsReader {
     const isLoaded = loaded.has(inset?.start ?? 0) || (isCompiled && loaded.has(0) && (!inset || marks.size > 0));
     if (!isLoaded && inset?.isTemplated && !isCompiled) return TEMPLATED;
     if (/^(?:sheet|rule|at-rule)$/.test(region.kind)) return this.#style(region, isLoaded);
-    if (isLoaded) return this.#code(region, offset);
+    const ran = isLoaded && this.#code(region, offset);
+    if (isLoaded) return ran === true && this.#isRewordedTable(region, offset) ? TABLED : ran;
     return isCompiled ? this.#unseen() : false;
   }
 

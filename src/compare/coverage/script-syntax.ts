@@ -1,6 +1,15 @@
 import { type ParserPlugin, parse } from '@babel/parser';
 import type { Span } from '../../core/coverage.ts';
-import { type CodeRegion, containsOffset, inOrder, lastUpTo, type Syntax, type Token, wordsIn } from './syntax.ts';
+import {
+  type CodeRegion,
+  containsOffset,
+  inOrder,
+  type LiteralText,
+  lastUpTo,
+  type Syntax,
+  type Token,
+  wordsIn,
+} from './syntax.ts';
 
 interface ScriptNode extends Span {
   type: string;
@@ -21,6 +30,8 @@ const ROUTER = /^(?:app|server|fastify|\w*[rR]oute[rs]?)$/;
 const DECLARES_ROUTE = /^(?:get|post|put|patch|delete|all|use|route)$/;
 /** A path with no optional part and no wildcard. */
 const PLAIN_ROUTE = /^\/[^?*{]*$/;
+/** Three words of a sentence, or some of a script with no case. A class list, a font or a format is neither. */
+const SENTENCE = /^\P{L}{0,2}(?:\p{Lu}[\p{Ll}'’]*,? [\p{Ll}'’]+,? \p{L}|\p{Lo}{4})/u;
 const SLIGHT = /^(?:\w+Literal|Identifier|BreakStatement|ContinueStatement)$/;
 /** The parts of each construct that run only sometimes. */
 const BRANCHES: Record<string, string[]> = {
@@ -126,20 +137,27 @@ function bindingsAmong(nodes: ScriptNode[], regions: CodeRegion[]): CodeRegion[]
   });
 }
 
+/** An entry of a table of translations or messages. */
+const isTabledSentence = (node: ScriptNode, parent?: ScriptNode): boolean =>
+  node.type === 'StringLiteral' &&
+  (parent?.type === 'ArrayExpression' || (parent?.type === 'ObjectProperty' && parent.value === node)) &&
+  SENTENCE.test(String(node.value));
+
 function survey(program: ScriptNode) {
   const regions = constantsOf(program);
-  const [types, strings, wordings]: [Span[], Span[], Span[]] = [[], [], []];
+  const [types, strings, wordings]: [Span[], Span[], LiteralText[]] = [[], [], []];
   const nodes: ScriptNode[] = [];
-  const pending: [node: ScriptNode, parent?: ScriptNode][] = [[program]];
+  const pending: [node: ScriptNode, parent?: ScriptNode, isInFunction?: boolean][] = [[program]];
   for (let next = pending.pop(); next; next = pending.pop()) {
-    const [node, parent] = next;
+    const [node, parent, isInFunction] = next;
     const { start, end } = node;
     const type = typeIn(node);
     if (type) types.push(type);
     if (type === node) continue;
     nodes.push(node);
     if (/^(?:String|Template)Literal$/.test(node.type)) strings.push(node);
-    if (/^(?:StringLiteral|TemplateElement|JSXText)$/.test(node.type)) wordings.push({ start, end });
+    if (/^(?:StringLiteral|TemplateElement|JSXText)$/.test(node.type))
+      wordings.push({ start, end, ...(!isInFunction && isTabledSentence(node, parent) && { isProse: true }) });
     if (FUNCTION.test(node.type)) {
       const name = nameIn(node.id ?? node.key ?? parent?.id ?? parent?.key ?? assignedTo(parent));
       const isDeclared = node.type === 'FunctionDeclaration' || (parent?.type === 'VariableDeclarator' && !node.id);
@@ -154,7 +172,8 @@ function survey(program: ScriptNode) {
           : [];
       regions.push({ start: arm.start, end: arm.end, kind, guard: test && { start: test.start, end: test.end } });
     }
-    for (const child of Object.values(node).flatMap(nodesIn)) pending.push([child, node]);
+    for (const child of Object.values(node).flatMap(nodesIn))
+      pending.push([child, node, isInFunction || FUNCTION.test(node.type)]);
   }
 
   const all = [...regions, ...bindingsAmong(nodes, regions)];
@@ -171,7 +190,7 @@ function tokensOf(text: string, { type, start, end, value }: ParsedToken): Token
 }
 
 /** Throws if the text is not JavaScript or TypeScript. `strings` are where it may spell a page out. */
-export function scriptSyntax(text: string, file: string): Syntax & { strings: Span[]; wordings: Span[] } {
+export function scriptSyntax(text: string, file: string): Syntax & { strings: Span[]; wordings: LiteralText[] } {
   const isTyped = !/\.[cm]?jsx?$/.test(file);
   const plugins: ParserPlugin[] = ['decorators-legacy'];
   if (isTyped) plugins.push('typescript');

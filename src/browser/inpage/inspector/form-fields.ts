@@ -1,16 +1,18 @@
 import type { Control, FieldRules } from '../../../core/control.ts';
+import { checkedState } from './controls.ts';
 import { squeeze } from './tree.ts';
 
 export const FIELDS =
-  'input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), textarea, select, [contenteditable=true]';
-const RULES = ['pattern', 'min', 'max', 'minlength', 'maxlength', 'accept', 'placeholder', 'autocomplete'];
+  'input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), textarea, select, [contenteditable]:not([contenteditable=false]), [role=checkbox]';
+const LIMITING = ['pattern', 'min', 'max', 'minlength', 'maxlength', 'accept'];
+const RULES = [...LIMITING, 'placeholder', 'autocomplete'];
 
 function isBlank(field: HTMLInputElement): boolean {
   if (field.type === 'radio') {
     const group = [...document.getElementsByName(field.name)] as HTMLInputElement[];
     return (group[0] ?? field) === field && !group.some(({ checked }) => checked);
   }
-  return field.type === 'checkbox' ? !field.checked : !(field.value ?? field.textContent);
+  return field.matches('[type=checkbox], [role=checkbox]') ? !checkedState(field) : !(field.value ?? field.textContent);
 }
 
 function rulesOf(field: Element): FieldRules {
@@ -44,4 +46,24 @@ export function formFacts(element: Element): Pick<Control, 'isBlank' | 'rules' |
   }
   if (!element.matches(FIELDS)) return {};
   return { isBlank: isBlank(field), rules: rulesOf(field), complaint: complaintOf(field), values: choicesOf(field) };
+}
+
+/** Frameworks number the names that they make up, by a field's place. */
+const MADE_UP = /[:«]\w+[:»]|_r_\w+_|\d+/gi;
+
+/** What a field or button decides about the sending of its form, which no screen shows. */
+export function sendingRulesOf(element: Element): string | undefined {
+  const { form, type, name } = element as HTMLInputElement;
+  const sent = form && name && `name=${name.replace(MADE_UP, '#')}`;
+  if (form && /^(?:submit|image)$/.test(type)) {
+    const given = (key: string) => (element.getAttribute(`form${key}`) ?? form.getAttribute(key))?.toLowerCase();
+    const isMultipart = given('enctype') === 'multipart/form-data';
+    return [sent, `method=${given('method') ?? 'get'}`, isMultipart && 'multipart'].filter(Boolean).join('; ');
+  }
+  if (!element.matches(FIELDS)) return undefined;
+  const limits = LIMITING.filter((key) => element.hasAttribute(key)).map(
+    (key) => `${key}=${element.getAttribute(key)}`,
+  );
+  const flags = ['required', 'readonly', 'multiple'].filter((key) => element.hasAttribute(key));
+  return [sent, type && `type=${type}`, ...limits, ...flags].filter(Boolean).join('; ');
 }

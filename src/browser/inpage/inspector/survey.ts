@@ -2,6 +2,7 @@ import type { PageSnapshot, Rect } from '../../../core/comparison.ts';
 import { DEV_TOOL_ELEMENTS } from '../../../core/dev-tools.ts';
 import { controlMayWrite } from '../restraint/acting-control.ts';
 import { checkedState, valuesOf, whyDisabled } from './controls.ts';
+import { sendingRulesOf } from './form-fields.ts';
 import { CONTROLS, handleOf, nameOf, roleOf } from './naming.ts';
 import { pageIdentity } from './page-facts.ts';
 import { paintsItself } from './paint.ts';
@@ -57,6 +58,19 @@ function targetOf(form: Element): string[] {
   if (!action || !URL.canParse(action, location.href)) return [];
   const { origin, pathname } = new URL(action, location.href);
   return [`form to ${origin === location.origin ? '' : origin}${pathname}`];
+}
+
+/** By each control's name, and its number among those that share that. */
+function fieldRulesOf(controls: Element[]): Record<string, string> {
+  const counts = new Map<string, number>();
+  const entries = controls.flatMap((control) => {
+    const rules = sendingRulesOf(control);
+    if (rules === undefined) return [];
+    const name = JSON.stringify(nameOf(control));
+    const count = counts.set(name, (counts.get(name) ?? 0) + 1).get(name) as number;
+    return [[count > 1 ? `${name} #${count}` : name, rules]];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** What a form sends that nobody sees. A token, or the time, says nothing of a change. */
@@ -132,6 +146,7 @@ export function survey(masked: Element[]): PageSnapshot & { links: string[] } {
       ...controls.flatMap(choicesOf),
       ...new Set([...[...forms].flatMap(targetOf), ...hiddenValuesOf(forms, elements)]),
     ],
+    fieldRules: fieldRulesOf(controls),
     elements: shown.flatMap((element) => {
       const text = squeeze(ownText(element));
       // A custom element may draw in a shadow root that cannot be looked into.

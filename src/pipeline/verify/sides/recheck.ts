@@ -18,7 +18,7 @@ const FURTHER_ROUNDS = 2;
 /** A coin does not fall the same way on this many pages. */
 const TOO_OFTEN_FOR_CHANCE = 3;
 
-const IN_THE_APPS_WORDS: ChangedValue['kind'][] = ['url', 'title', 'text', 'control', 'answer'];
+const IN_THE_APPS_WORDS: ChangedValue['kind'][] = ['url', 'title', 'text', 'control', 'answer', 'write'];
 
 type Doubt = (moved: ChangedValue, cell: Cell) => boolean;
 
