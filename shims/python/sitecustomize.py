@@ -190,8 +190,8 @@ if FOLDER:
     map_sockets()
     sys.meta_path.insert(0, DriverFinder)
     sys.addaudithook(bar_programs)
-    if os.environ.get("LOOKSEE_SAME_DICE"):
-        load_dice(os.environ["LOOKSEE_SAME_DICE"])
+    if os.environ.get("LOOKSEE_SEED"):
+        load_dice(os.environ["LOOKSEE_SEED"])
 if os.environ.get("LOOKSEE_DICE"):
     importlib.import_module("looksee_dice").start(os.environ["LOOKSEE_DICE"])
 if os.environ.get("LOOKSEE_LINES"):

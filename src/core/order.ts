@@ -64,7 +64,7 @@ export interface QueueTicket {
   origin: RunOrigin;
 }
 
-export function originOf(order: QueuedRequest, backend: RunOrigin['backend']): RunOrigin {
+export function runOriginOf(order: QueuedRequest, backend: RunOrigin['backend']): RunOrigin {
   const { session, lane, attempt = 1, checksRepair = false } = order;
   const isQueued = backend !== 'direct';
   const limit = order.deadline ?? (isQueued ? LIMITS.defaultDeadlineMs.value : undefined);

@@ -1,11 +1,11 @@
 import { DefectError } from '../core/defect.ts';
 import { LIMITS } from '../core/limits.ts';
 import {
-  originOf,
   type PinnedInputs,
   type QueuedRequest,
   type QueueTicket,
   type RunOrigin,
+  runOriginOf,
   TICKET_FORMAT_VERSION,
 } from '../core/order.ts';
 import { newRunId } from '../pipeline/new-run.ts';
@@ -17,5 +17,5 @@ export function refuseIfFull(inFlight: number): void {
 }
 
 export function newTicket(order: QueuedRequest, pin: PinnedInputs, backend: RunOrigin['backend']): QueueTicket {
-  return { formatVersion: TICKET_FORMAT_VERSION, id: newRunId(), order, pin, origin: originOf(order, backend) };
+  return { formatVersion: TICKET_FORMAT_VERSION, id: newRunId(), order, pin, origin: runOriginOf(order, backend) };
 }

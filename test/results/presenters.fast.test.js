@@ -1,7 +1,7 @@
 // Every presenter is given the same stored runs, and must say the same of each run and of each flow.
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { originOf } from '../../src/core/order.ts';
+import { runOriginOf } from '../../src/core/order.ts';
 import { decideOnRun } from '../../src/operations/hook/decision.ts';
 import { junitReport } from '../../src/report/junit.ts';
 import { markdownReport } from '../../src/report/markdown.ts';
@@ -127,7 +127,7 @@ test("a person's run is the newest, whatever its session is called", async () =>
   const cwd = makeProject();
   const store = new RunStore(path.join(cwd, '.looksee'));
   await store.write(makeRun(1));
-  await store.write(makeRun(2, { origin: originOf({ session: 'fix' }, 'direct') }));
-  await store.write(makeRun(3, { origin: originOf({ session: 'fix', checksRepair: true }, 'direct') }));
+  await store.write(makeRun(2, { origin: runOriginOf({ session: 'fix' }, 'direct') }));
+  await store.write(makeRun(3, { origin: runOriginOf({ session: 'fix', checksRepair: true }, 'direct') }));
   expect((await (await entrances(cwd)).cli('show', '--json')).json.execution_id).toBe(makeRun(2).id);
 });

@@ -15,11 +15,11 @@ import {
   parseTarget,
   REFUSED_FILE,
   RULES_FILE,
-  SAME_DICE_VARIABLE,
+  SEED_VARIABLE,
 } from './protocol.ts';
 
 // biome-ignore lint/style/noProcessEnv: this is the entrance of a process
-const { [NETWORK_VARIABLE]: folder = '', [SAME_DICE_VARIABLE]: dice, [DICE_VARIABLE]: diceFolder } = process.env;
+const { [NETWORK_VARIABLE]: folder = '', [SEED_VARIABLE]: dice, [DICE_VARIABLE]: diceFolder } = process.env;
 const PACKAGE_MANAGER = /\/(?:npm|npx|pnpm|pnpx|yarn|corepack)(?:-cli|-[\d.]+)?(?:\.[cm]?js)?$/;
 
 /** The map is removed while processes are still ending, and they must not fail on that. */

@@ -8,7 +8,7 @@
 export const NETWORK_VARIABLE = 'LOOKSEE_NETWORK';
 
 /** Is set for migrations and seeds, which must make up the same data on both sides. */
-export const SAME_DICE_VARIABLE = 'LOOKSEE_SAME_DICE';
+export const SEED_VARIABLE = 'LOOKSEE_SEED';
 
 export const HEARD_PREFIX = 'heard-';
 /** A file with the `NetworkRules`. */

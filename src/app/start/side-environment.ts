@@ -7,7 +7,7 @@ import type { SortedShell } from '../data/shell-variables.ts';
 import type { Databases } from '../databases/databases.ts';
 import type { SideDice } from '../dice/side-dice.ts';
 import type { PortMap } from '../network/port-map.ts';
-import { SAME_DICE_VARIABLE } from '../network/protocol.ts';
+import { SEED_VARIABLE } from '../network/protocol.ts';
 import type { StartCommand } from './commands.ts';
 import { portVariables, type ServiceEndpoint, withPublicAddresses } from './endpoints.ts';
 import { type EnvVariables, foldersUpTo, withVariables } from './environment.ts';
@@ -77,7 +77,7 @@ export class SideEnvironment {
     const isPublic = stage === 'build' || (stage === 'serve' && owner.isWatched && !owner.worker);
     let env = this.variables(stage, owner, isPublic);
     if (stage !== 'install') env = ports.watching(env);
-    if (stage === 'migrate' || stage === 'seed') env = { ...env, [SAME_DICE_VARIABLE]: text };
+    if (stage === 'migrate' || stage === 'seed') env = { ...env, [SEED_VARIABLE]: text };
     if (dice && (stage === 'build' || stage === 'serve')) env = dice.loading(env);
     if (coverage && (stage === 'build' || stage === 'serve')) env = coverage.counting(env, stage);
     if (lineCoverage && stage === 'serve') env = lineCoverage.counting(env);

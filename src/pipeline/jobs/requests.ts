@@ -1,6 +1,6 @@
 import { checkInput } from '../../config/check-input.ts';
 import type { Context } from '../../core/context.ts';
-import { labelsSchema, originOf, type PinnedInputs, type QueuedRequest } from '../../core/order.ts';
+import { labelsSchema, type PinnedInputs, type QueuedRequest, runOriginOf } from '../../core/order.ts';
 import { runRequestSchema, verifyRequestSchema } from '../../core/request.ts';
 import { deliver, type StoredRun } from '../../report/stored-run.ts';
 import { type Job, runPipeline } from '../pipeline.ts';
@@ -35,6 +35,6 @@ export async function runOrder(
 ): Promise<StoredRun> {
   const order = checkOrder(given);
   const job = await makeJob(order, amend(await pinRequest(order, services)), services);
-  const run = await runPipeline(job, services, { origin: originOf(order, 'direct') });
+  const run = await runPipeline(job, services, { origin: runOriginOf(order, 'direct') });
   return deliver(run, job.project, services, order.request.junit);
 }
