@@ -2,7 +2,8 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { type Capture, picturesOf } from '../core/capture.ts';
 import { LIMITS } from '../core/limits.ts';
-import { readText, unlessMissing, writeWhole } from '../host/files.ts';
+import { swallow } from '../host/debug-log.ts';
+import { exists, readText, unlessMissing, writeWhole } from '../host/files.ts';
 import type { Redactor } from '../host/redactor.ts';
 import { removeFolder } from '../host/scratch.ts';
 import { copyRedacted, filesOf } from './artifacts.ts';
@@ -71,6 +72,15 @@ export class CaptureCache {
     } catch {
       return undefined;
     }
+  }
+
+  /** Remembers that something has been found true of the base. */
+  async note(factKey: string): Promise<void> {
+    await writeWhole(path.join(this.#folder, factKey), '').catch(swallow);
+  }
+
+  has(factKey: string): Promise<boolean> {
+    return exists(path.join(this.#folder, factKey));
   }
 
   /** The index is written last, and names a folder that no other run writes to. */

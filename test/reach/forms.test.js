@@ -112,3 +112,30 @@ test('two buttons with one name are both pressed', async () => {
   }).verify();
   expectResult(result, 'failed', ['new_error_page', /POST \/drop answered 500/]);
 });
+
+test('it completes a form whose selects, box and editor are drawn by a script', async () => {
+  const select = (name, ...options) =>
+    `<div role="combobox" aria-label="${name}" tabindex="0">…</div><ul hidden>${options.map((one) => `<li role="option">${one}</li>`).join('')}</ul>`;
+  const body =
+    `<form>${select('Sail', 'Jib', 'Main')}${select('Cloth', 'Flax', 'Nylon')}<div><div><div><div contenteditable aria-label="Notes"> </div></div></div></div>
+<button type="button" role="checkbox" aria-checked="false">I agree</button><button>Order</button></form>`.replace(
+      '> </',
+      '></',
+    );
+  const script = `const all = (selector) => [...document.querySelectorAll(selector)];
+for (const box of all('[role=combobox]')) box.onclick = () => { box.nextSibling.hidden = false; };
+for (const one of all('li')) one.onclick = () => {
+  one.parentNode.hidden = true;
+  one.parentNode.previousSibling.textContent = one.textContent;
+};
+all('[role=checkbox]')[0].onclick = ({ target }) => { target.ariaChecked = 'true'; };
+function thank() {
+  document.body.textContent = 'Ready in «May¦June»';
+}
+document.forms[0].onsubmit = (event) => {
+  event.preventDefault();
+  const isWhole = !document.body.textContent.includes('…') && all('[contenteditable]')[0].textContent;
+  if (isWhole && all('[aria-checked=true]').length) thank();
+};`;
+  expectResult(await site(body, script).verify(), 'passed', ['changed', /June/]);
+});

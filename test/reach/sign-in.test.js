@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { SavedLogins } from '../../src/store/logins.ts';
+import { changedSite, edited, page } from '../coverage/support.js';
 import { open, reads } from '../support/check.js';
 import { git } from '../support/git.js';
 import { expectResult, flow } from '../verify/support.js';
@@ -182,4 +183,36 @@ test("HTTP Basic is answered with the example settings' account", async () => {
 }).listen(process.env.PORT, '127.0.0.1');`;
   const app = changedApp({ 'server.js': server, '.env.example': 'MILL_USER=miller\nMILL_PASSWORD=grain-by-grain\n' });
   expectResult(await app.verify(), 'passed', ['changed', /Spelt/]);
+});
+
+test('a sign-in with no form and an eye beside its password works, and a change that forgets it fails', async () => {
+  const door = `<div><input type="email" aria-label="Mail"><div><input type="password" aria-label="Password">
+<button aria-label="Show password"></button></div><button id="enter">Sign in</button></div>`;
+  const script = `const inside = () => { document.body.innerHTML = '<h1>Loft</h1><button>Sign out</button>'; };
+document.querySelector('#enter').onclick = () => {
+  if ([...document.querySelectorAll('input')].map((one) => one.value).join() !== 'kit@example.com,pigeon-post') return;
+  localStorage.token = 'in';
+  inside();
+};
+if (localStorage.«token¦jwt») inside();`;
+  const signIn = { user: 'kit@example.com', password: '${WORD}' };
+  const files = { 'public/index.html': page(door, 'app.js'), 'public/app.js': edited(script) };
+  const { verdict, findings } = await changedSite(files, { signIn }, { WORD: 'pigeon-post' }).verify();
+  expect([verdict, findings[0]]).toMatchObject([
+    'failed',
+    { code: 'sign_in_broken', flow: expect.stringMatching(/load the page again$/) },
+  ]);
+});
+
+test('the base is not started again for an account that it has refused', async () => {
+  const files = apiary('jars', 'full pots of it');
+  const seed = `exports.former = [{ username: 'ghost', password: 'no-such-word' }];\n\n${files['seed.js']}`;
+  const app = changedApp({ ...files, 'seed.js': seed });
+  const tries = [];
+  app.services.emit = ({ text }) => text?.endsWith('sign in as ghost') && tries.push(text);
+  await app.verify();
+  expect(tries.splice(0)).toHaveLength(2);
+  const again = await app.verify();
+  expectResult(again, 'passed', ['changed', /pots/]);
+  expect([tries.length, again.run.targets[1].cached]).toEqual([1, true]);
 });

@@ -9,14 +9,20 @@ import { isBareIconLink } from './sight.ts';
 import { allElements, lineage, squeeze } from './tree.ts';
 
 const BUBBLING = /^(?:click|dblclick|submit|change|key\w+|blur|focusout)$/;
+/** The text of the eye beside a password. */
+const REVEALS = /^\P{L}*(?:$|show|hide|visibility)/iu;
 const MODAL = 'dialog:modal, [aria-modal=true]';
 
 /** Its form or, as many pages have none, the nearest box around it that has a few fields and a button. */
 function formOf(element: Element): Element | undefined {
-  const isFormLike = (box: Element) =>
-    box.querySelector('button') && box.querySelector(FIELDS) && box.querySelectorAll(FIELDS).length <= 12;
+  const isFormLike = (box: Element) => {
+    const [fields, buttons] = [[...box.querySelectorAll(FIELDS)], [...box.querySelectorAll('button')]];
+    const isOnePassword = fields.length === 1 && fields[0]?.matches('[type=password]');
+    const others = buttons.filter((one) => !one.matches(FIELDS) && !(isOnePassword && REVEALS.test(one.textContent)));
+    return others.length > 0 && fields.length > 0 && fields.length <= 12;
+  };
   const loose = () => lineage(element).slice(1, 4).find(isFormLike);
-  return (element as HTMLInputElement).form ?? loose();
+  return (element as HTMLInputElement).form ?? element.closest('form') ?? loose();
 }
 
 /** The row of a list that may show this button once the pointer is on it. */
@@ -34,7 +40,7 @@ const isOffered = (element: Element): boolean =>
     : isOnShow(element) || isBareIconLink(element);
 
 function kindOf(element: Element): string {
-  const type = fieldType(element);
+  const type = element.matches('[role=checkbox]') ? 'checkbox' : fieldType(element);
   if (type && !/^(?:submit|button|reset|image)$/.test(type)) return type;
   return element.matches('a[href]:not([href="#"], [href=""], [href^="javascript:"])') ? 'link' : 'button';
 }

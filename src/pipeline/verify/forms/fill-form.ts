@@ -49,6 +49,10 @@ export const newLines = (before: PageControls, after: PageControls): string[] =>
 const isSame = (one: Control, other: Control): boolean =>
   one.kind === other.kind && (one.rules?.key ? one.rules.key === other.rules?.key : one.selector === other.selector);
 
+/** A sign-up may lead to the sign-in, which has the same fields and goes elsewhere. */
+const hasSender = ({ controls }: PageControls, { on }: ControlAction): boolean =>
+  on?.sendsTo === undefined || controls.some(({ sendsTo, name }) => sendsTo === on.sendsTo || name === on.name);
+
 /** The value of each text field after what the page has said. All passwords stay alike, as one repeats the other. */
 function revise(typed: Map<Control, string>, fields: Control[], said: string[]): Map<Control, string> {
   const unplaced = said.filter((line) => !fields.some((field) => isAbout(line, field)));
@@ -82,7 +86,8 @@ export async function correctForm(actor: RecordedPage, before: PageControls, sen
   const offered = new Set(sent.map(({ on }) => on?.selector));
   for (let corrections = 0; ; corrections++) {
     const page = await actor.look();
-    const fields = page?.controls.filter((one) => one.rules && asked.some((other) => isSame(one, other))) ?? [];
+    const shown = page && hasSender(page, sending) ? page.controls : [];
+    const fields = shown.filter((one) => one.rules && asked.some((other) => isSame(one, other)));
     const said = page ? newLines(before, page).filter(isComplaint) : [];
     const objects = said.length > 0 || fields.some(({ complaint, isBlank }) => complaint && !isBlank);
     const isRefused = (page?.status ?? 0) >= 400 || (fields.length > 0 && objects);

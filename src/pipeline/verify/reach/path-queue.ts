@@ -4,7 +4,7 @@ import { LIMITS } from '../../../core/limits.ts';
 import { routeIdentity } from '../plan/crawl.ts';
 import { pathnameOf } from '../sign-in/recognise.ts';
 import { missingItem } from './mistakes.ts';
-import { movesOn } from './moves.ts';
+import { type ControlMove, movesOn } from './moves.ts';
 import { labelOf, type PathCandidate, type PathStart, pathTo, routeOf, type SearchPath, visit } from './path.ts';
 
 /** A control that a move brought onto the page is likely to go on with what that move began. */
@@ -20,6 +20,9 @@ const SIGNED_IN = 20;
 /** What one account has tried says nothing of what another would get. */
 const scoped = ({ user = '' }: PathStart, key = ''): string => `${user} ${key}`;
 
+const isChoice = ({ control }: ControlMove): boolean => !control.rules && /^(?:option|radio)$/.test(control.role);
+const opensChoices = ({ control }: ControlMove): boolean => !control.rules && control.role === 'combobox';
+
 /** Which path to try next: the one with the best evidence that it leads to code that has not run. */
 export class PathQueue {
   #open: PathCandidate[] = [];
@@ -27,6 +30,7 @@ export class PathQueue {
   readonly #routes = new Set<string>();
   readonly #labels = new Set<string>();
   readonly #screens = new Set<string>();
+  readonly #waysOfChoosing = new Set<string>();
 
   /** Takes in a path whose end is not known yet. */
   add(candidate: PathCandidate): void {
@@ -36,6 +40,20 @@ export class PathQueue {
 
   #isKnownPage(start: PathStart, { href }: Control): boolean {
     return href !== undefined && this.#routes.has(scoped(start, routeIdentity(href)));
+  }
+
+  /** A form whose selects are drawn by a script takes two moves for each. Their first choices lead on to its button. */
+  #resumedAfter({ start, moves }: SearchPath): (move: ControlMove) => boolean {
+    const [last, others] = [moves.at(-1), moves.filter((one) => !isChoice(one))];
+    if (!last || others.length === moves.length) return () => false;
+    const way = scoped(start, [moves.length, ...others.map(({ kind }) => kind)].join());
+    if (this.#waysOfChoosing.has(way)) return () => false;
+    this.#waysOfChoosing.add(way);
+    if (opensChoices(last)) return isChoice;
+    const isNextSelect = (move: ControlMove) => opensChoices(move) && !others.some(({ kind }) => kind === move.kind);
+    const sends = ({ sendsForm, rarity, control }: ControlMove) =>
+      !rarity && (sendsForm || control.sendsTo !== undefined);
+    return (move) => isChoice(last) && (isNextSelect(move) || sends(move));
   }
 
   /** Takes in the moves that can follow a path. */
@@ -48,8 +66,9 @@ export class PathQueue {
     if (missing) this.add(missing);
     if (moves.length >= LIMITS.reachDepth.value) return;
     const own = new Set<string>();
+    const resumes = this.#resumedAfter({ start, moves });
     for (const move of movesOn(page)) {
-      const isRepeat = this.#kinds.has(scoped(start, move.kind));
+      const isRepeat = this.#kinds.has(scoped(start, move.kind)) && !resumes(move);
       if (!own.has(move.kind) && (!isRepeat || isNewScreen))
         this.add({ path: { start, moves: [...moves, move] }, from: page, isRepeat });
       own.add(move.kind);

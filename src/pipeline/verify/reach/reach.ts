@@ -2,6 +2,7 @@ import { type Finding, isFinal } from '../../../core/finding.ts';
 import type { Cell } from '../../../core/run.ts';
 import { logDecision } from '../../../host/debug-log.ts';
 import type { JobSteps, StepResult } from '../../runner.ts';
+import { brokenSignIn } from '../sign-in/broken-sign-in.ts';
 import { judgePaths } from './judge-paths.ts';
 import { labelOf, pathOf, type SearchPath } from './path.ts';
 import {
@@ -62,7 +63,7 @@ async function signInOnBase(search: PathSearch, played: PlayedPaths): Promise<Pl
 /** Plays what the search found on both sides. Code counts as run only on a path that is compared. */
 async function replay(search: PathSearch, more: TriedPath[], forget?: () => void): Promise<PlayedPaths | undefined> {
   const { tracker, player } = search.context;
-  const { least, withWriters } = search.chosen(more);
+  const { least, withWriters } = search.record.chosen(more);
   const [recall, scouted] = [tracker.ledger?.checkpoint(), tracker.progress()];
   const isFaithful = (played: PlayedPaths) =>
     least.every((one) => !one.capture || wentAsScouted(one.capture, captureOf(played, played.head, one)));
@@ -90,8 +91,8 @@ async function replay(search: PathSearch, more: TriedPath[], forget?: () => void
 async function searchAndCompare(search: PathSearch, ofTests: SearchPath[], forget?: () => void) {
   const { context } = search;
   await search.run(ofTests, await recallPaths(context));
-  const broken = context.player.headCrash ? undefined : await search.signIns.broken();
-  const tried = new Set(search.chosen([]).least.map(({ path }) => labelOf(path)));
+  const broken = context.player.headCrash ? undefined : await brokenSignIn(search.signIns);
+  const tried = new Set(search.record.chosen().least.map(({ path }) => labelOf(path)));
   const again = (context.paths ?? []).flatMap((flow) =>
     tried.has(flow.id ?? '') ? [] : { path: pathOf(flow), hasGained: false },
   );

@@ -3,32 +3,21 @@ import type { PageControls } from '../../../core/control.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { hasRandomId } from '../../../core/random-ids.ts';
 import { plural } from '../../../core/text.ts';
-import { correctForm } from '../forms/fill-form.ts';
 import { CrawlQueue, routeIdentity } from '../plan/crawl.ts';
 import { asksToSignIn, offersSignIn, pathnameOf, signsOut } from '../sign-in/recognise.ts';
 import { type SignedIn, SignIns } from '../sign-in/sign-ins.ts';
 import { modelScript } from './ask-model.ts';
 import { type EarlyLook, reasonToLookEarly } from './early-look.ts';
-import {
-  lastMoveStored,
-  mayMakeItem,
-  typesPassword,
-  withOtherValues,
-  withoutItemNumbers,
-  withSecondLook,
-} from './made-items.ts';
+import { lastMoveStored, mayMakeItem, typesPassword, withoutItemNumbers } from './made-items.ts';
 import { missingPage, sentTwice, withWrongValues } from './mistakes.ts';
 import { labelOf, type PathCandidate, pathAsFlow, pathTo, type SearchPath, visit, withActs } from './path.ts';
 import { PathQueue } from './path-queue.ts';
+import { PathTrier } from './path-trier.ts';
 import { lastStatus, Scout, type SearchContext, type TriedPath } from './scout.ts';
+import { SearchRecord } from './search-record.ts';
 import { signedOutVisits } from './signed-out.ts';
 import { startsOf } from './starts.ts';
 
-/**
- * Paths that showed nothing, and are compared because they should have, or because what they ran cannot be known.
- * Fewer are needed once the change has been seen on a screen.
- */
-const MOST_ON_TRUST = { unseen: 8, seen: 2 };
 /** After so many paths in a row that ran nothing new, the search takes other accounts, or keeps to aimed paths. */
 const MOST_IN_VAIN = 12;
 /** Forms that are tried in order to have one item. */
@@ -44,17 +33,13 @@ const makesOwnItem = ({ path: { start, moves }, answeredBy }: PathCandidate): bo
 /** Signs in, looks around, and tries paths on the head until the changed code has run or the budget is spent. */
 export class PathSearch {
   readonly signIns: SignIns;
+  readonly record: SearchRecord;
   readonly warnings: string[] = [];
-  /** All that was tried since the data was last fresh, in order. */
-  #trail: TriedPath[] = [];
-  readonly #finds = new Set<TriedPath>();
-  readonly #onTrust: Record<'aimed' | 'blind', TriedPath[]> = { aimed: [], blind: [] };
   /** The first path on which one who is signed in has made an item. */
   #maker?: TriedPath;
   readonly #scout: Scout;
+  readonly #trier: PathTrier;
   readonly #queue = new PathQueue();
-  /** Whether the app has been seen to refuse an item that it has already. */
-  #wantsOtherValues = false;
   /** Why the search has ended before its time, if it has. */
   endedEarly?: EarlyLook;
 
@@ -64,6 +49,8 @@ export class PathSearch {
   ) {
     this.#scout = new Scout(context);
     this.signIns = new SignIns(this.#scout);
+    this.record = new SearchRecord(context);
+    this.#trier = new PathTrier(this.#scout, this.signIns, this.record);
   }
 
   #noteVisitor(path: SearchPath, page: PageControls): void {
@@ -76,55 +63,10 @@ export class PathSearch {
     );
   }
 
-  /** Signs in again if a path has ended the account's session, and resolves to whether it had. */
-  async #renewAfter({ path, page }: TriedPath): Promise<boolean> {
-    const session = this.signIns.sessions.find(({ useState }) => useState && useState === path.start.useState);
-    if (!session || !this.signIns.seemsSignedOut(session, page) || (await this.signIns.holds(session))) return false;
-    const forget = this.context.tracker.ledger?.checkpoint();
-    if (await this.signIns.renew(session)) this.#trail = this.#trail.filter((one) => this.#finds.has(one));
-    forget?.();
-    return true;
-  }
-
-  async #try({ path, from }: PathCandidate, isRetry = false): Promise<TriedPath> {
-    const move = path.moves.at(-1);
-    const corrects = from && move?.sendsForm && this.context.player.data.mayWrite;
-    const { tried, acts } = await this.#scout.try(
-      path,
-      corrects ? (actor) => correctForm(actor, from, move.acts) : undefined,
-    );
-    if (move && acts.length > 0)
-      tried.path = { ...tried.path, moves: path.moves.with(-1, { ...move, acts: [...move.acts, ...acts] }) };
-    if (await this.#renewAfter(tried)) {
-      // The path before may have ended the session, and said nothing.
-      const again = isRetry || (move && signsOut(move.control)) ? undefined : await this.#try({ path, from }, true);
-      const before = this.#trail.at(-2);
-      if (again && before && !again.endsSession) before.endsSession = true;
-      if (again) return Object.assign(again, { hasGained: again.hasGained || tried.hasGained });
-      tried.endsSession = true;
-    }
-    this.#trail.push(tried);
-    return tried;
-  }
-
-  /** A path that goes on from a form sends it once more, which the app may refuse as a duplicate. */
-  async #tryPastDuplicates(candidate: PathCandidate): Promise<TriedPath> {
-    const resends = candidate.path.moves.slice(0, -1).some(({ sendsForm }) => sendsForm);
-    const other = resends ? withOtherValues(candidate.path, this.#trail.length + 2) : candidate.path;
-    if (other === candidate.path) return this.#try(candidate);
-    const first = this.#wantsOtherValues ? undefined : await this.#try(candidate);
-    const isLost = first?.capture?.steps.some(({ status }) => status === 'skipped') && !first.hasGained;
-    if (first && (!isLost || this.#scout.stoppedBy)) return first;
-    if (first?.hasTrouble && !first.path.endsRefused) this.#finds.add(first);
-    const tried = await this.#try({ ...candidate, path: other });
-    this.#wantsOtherValues ||= Boolean(tried.isWhole);
-    return tried;
-  }
-
   /** That a changed sign-in lets the right password in says nothing of a wrong one. */
   async #mistype({ entry, mistyped }: SignedIn): Promise<void> {
     if (!mistyped || !this.context.player.data.mayWrite) return;
-    if (entry.at(-1)?.tried.hasGained) this.#keep(await this.#try(mistyped));
+    if (entry.at(-1)?.tried.hasGained) this.record.keep(await this.#trier.try(mistyped));
     else this.#queue.add(mistyped);
   }
 
@@ -134,7 +76,7 @@ export class PathSearch {
     const { pages, sessions } = this.signIns;
     const isCompared = session.isGiven || sessions.length === 1;
     const entry = session.entry.map(({ tried }) => tried);
-    for (const tried of entry) this.#keep(tried);
+    for (const tried of entry) this.record.keep(tried);
     await this.#mistype(session);
     const last = entry.at(-1)?.path.start;
     if (!session.useState && last) {
@@ -154,14 +96,14 @@ export class PathSearch {
     for (let wave = next(); wave.length > 0; wave = next()) {
       for (const route of wave) {
         if (this.#scout.stoppedBy || (!isCompared && tracker.isSatisfied())) return;
-        const tried = await this.#try({ path: pathTo(visit(route, session)) });
+        const tried = await this.#trier.try({ path: pathTo(visit(route, session)) });
         const isGuess = routes.includes(route) && lastStatus(tried.capture) === 404;
         if (
           this.#endsAfter(tried) ||
           tried.hasGained ||
           (!isGuess && (tried.hasTrouble || (isCompared && !tried.endsSession)))
         )
-          this.#finds.add(tried);
+          this.record.finds.add(tried);
         if (!tried.isWhole || !tried.page || tried.endsSession) continue;
         this.#queue.extend(tried.path, tried.page);
         links.push(...tried.page.links);
@@ -173,7 +115,7 @@ export class PathSearch {
   async #signIn(sessions = this.signIns.open()): Promise<void> {
     for await (const session of sessions) await this.#lookAround(session);
     for (const tried of this.signIns.troubled.splice(0)) {
-      this.#keep(tried);
+      this.record.keep(tried);
       this.#endsAfter(tried);
     }
   }
@@ -187,16 +129,11 @@ export class PathSearch {
     return this.endedEarly !== undefined;
   }
 
-  #keep(tried: TriedPath): void {
-    this.#finds.add(tried);
-    if (!this.#trail.includes(tried)) this.#trail.push(tried);
-  }
-
   async #follow(candidate: PathCandidate): Promise<void> {
     const { tracker } = this.context;
     const { start, moves } = candidate.path;
     const leads = tracker.leads();
-    const tried = await this.#tryPastDuplicates(candidate);
+    const tried = await this.#trier.tryPastDuplicates(candidate);
     const { path, capture, page, isWhole } = tried;
     if (this.#scout.stoppedBy) return;
     if (start.route && capture?.steps.slice(0, start.steps.length).some(({ status }) => status === 'failed'))
@@ -205,9 +142,9 @@ export class PathSearch {
     if (moves.length === 0 && !tried.hasGained && [404, 405].includes(lastStatus(capture))) return;
     const isAimed = isAimedBy(leads, path);
     const isBlind = !tracker.knowsChange || tracker.files().some(({ unmeasured }) => unmeasured.length > 0);
-    if (this.#endsAfter(tried) || tried.hasGained || tried.hasTrouble) this.#finds.add(tried);
+    if (this.#endsAfter(tried) || tried.hasGained || tried.hasTrouble) this.record.finds.add(tried);
     else if ((isWhole || path.endsRefused) && (isBlind || isAimed))
-      this.#onTrust[isAimed ? 'aimed' : 'blind'].push(tried);
+      this.record.onTrust[isAimed ? 'aimed' : 'blind'].push(tried);
     if (candidate.answeredBy) return;
     if (this.context.player.data.mayWrite) for (const wrong of withWrongValues(candidate.path)) this.#queue.add(wrong);
     // The way to a sign-in is played again with a configured account, when nothing is held back.
@@ -233,13 +170,13 @@ export class PathSearch {
     const label = `${start.label} → as a model chose`;
     const { tried, acts } = await this.#scout.try(pathTo({ ...start, label }), script);
     const path = pathTo({ ...start, label, steps: withActs(start.steps, acts) });
-    if (tried.hasGained || tried.hasTrouble) this.#keep({ ...tried, path });
+    if (tried.hasGained || tried.hasTrouble) this.record.keep({ ...tried, path });
   }
 
   /** An account's pages start empty, and code that ran on an empty list has shown little. */
   async #showAnItem(): Promise<void> {
     const { tracker, player, routes } = this.context;
-    const finds = [...this.#finds];
+    const finds = [...this.record.finds];
     const hasShownEnough = finds.some(({ path, writes }) => writes && path.moves.length > 0);
     if (!player.data.mayWrite || !tracker.editsLogic() || hasShownEnough) return;
     for (let tries = 0; tries < MOST_FORMS && !this.#maker && !this.#scout.stoppedBy; tries++) {
@@ -249,7 +186,7 @@ export class PathSearch {
     if (!this.#maker) return;
     const changed = finds.flatMap(({ hasGained, page }) => (hasGained && page?.route) || []);
     this.#maker.path = { ...this.#maker.path, thenOpens: [...routes.slice(0, 1), ...changed] };
-    this.#keep(this.#maker);
+    this.record.keep(this.#maker);
   }
 
   /** Tries the `first` paths and then the likeliest. Resolves to how many it tried, if the budget ran out. */
@@ -299,8 +236,8 @@ export class PathSearch {
     }
     await this.#signIn();
     for (const path of this.#scout.stoppedBy ? [] : ofTests) {
-      const tried = await this.#try({ path });
-      this.#keep(path.start.saveState ? Object.assign(tried, { writes: true }) : tried);
+      const tried = await this.#trier.try({ path });
+      this.record.keep(path.start.saveState ? Object.assign(tried, { writes: true }) : tried);
       if (tried.isWhole && tried.page) this.#queue.extend(pathTo({ ...path.start, saveState: undefined }), tried.page);
     }
     const sessionOf = (user?: string) => this.signIns.sessions.find((one) => one.user === user);
@@ -317,34 +254,7 @@ export class PathSearch {
     if (goesOn()) await this.#searchTwice(first);
     if (goesOn() && !this.endedEarly) await this.#askModel();
     if (goesOn()) await this.#showAnItem();
-    if (goesOn()) for (const one of signedOutVisits(this.context, [...this.#finds])) this.#keep(one);
+    if (goesOn()) for (const one of signedOutVisits(this.context, [...this.record.finds])) this.record.keep(one);
     if (this.#scout.stoppedBy) this.warnings.push(this.#scout.stoppedBy);
-  }
-
-  /** The paths to compare, in order: those that matter, and with them those whose writes they may build on. */
-  chosen(more: TriedPath[]): { least: TriedPath[]; withWriters: TriedPath[] } {
-    for (const tried of more) this.#keep(tried);
-    const isSeen = this.context.runner.run.cells.some(({ comparison }) => comparison?.moved.length);
-    const { aimed } = this.#onTrust;
-    const blind = this.context.tracker.isSatisfied() ? [] : this.#onTrust.blind;
-    const all = [...this.#finds, ...[...aimed, ...blind].slice(0, MOST_ON_TRUST[isSeen ? 'seen' : 'unseen'])];
-    // A path passes through all that its beginning does.
-    const isCovered = (one: TriedPath) =>
-      !one.path.start.saveState &&
-      all.some(
-        (other) =>
-          labelOf(other.path).startsWith(`${labelOf(one.path)} → `) &&
-          (this.#finds.has(other) || !this.#finds.has(one)),
-      );
-    const kept = all.filter((one) => !isCovered(one));
-    const end = this.#trail.findLastIndex((one) => kept.includes(one));
-    const writers = this.#trail.filter((one, at) => at < end && one.writes && one.isWhole && !one.endsSession);
-    const inOrder = (some: TriedPath[]) => {
-      const unique = new Map(some.map((one) => [labelOf(one.path), one]));
-      const place = (one: TriedPath) => (one.endsSession ? this.#trail.length : 0) + this.#trail.indexOf(one);
-      return [...unique.values()].sort((one, other) => place(one) - place(other));
-    };
-    const looking = (one: TriedPath) => (this.#finds.has(one) ? withSecondLook(one) : one);
-    return { least: inOrder(kept).map(looking), withWriters: inOrder([...writers, ...kept]).map(looking) };
   }
 }

@@ -78,7 +78,7 @@ export class SideComparer {
     let [head, base] = await play();
     // The cached pages' signed links would not open on a base that is started now.
     if (player.baseIsCached && cells.some((cell) => tokenLinksOf(cell).length > 0)) {
-      player.dropCache();
+      player.baseCache = undefined;
       for (const cell of cells) cell.captures = cell.captures.filter(({ side }) => side === 'head');
       base = await this.#playBase(basePlan).then(recorded);
     }

@@ -78,10 +78,10 @@ export class SidePlayer {
   readonly exempt: string[] = [];
   /** What the change touches, which chooses the states to compare. */
   touched?: Touched;
+  baseCache?: CaptureCache;
   readonly data: SideData;
   readonly #runner: Runner;
   readonly #sides: Sides;
-  #cache?: CaptureCache;
   readonly #clock: number;
   readonly #ffmpeg?: string;
   readonly #written = new Set<Side>();
@@ -94,7 +94,7 @@ export class SidePlayer {
     this.#runner = runner;
     this.#sides = sides;
     this.data = new SideData(sides.areDisposable);
-    this.#cache = cache;
+    this.baseCache = cache;
     this.#clock = cache?.clock ?? CaptureCache.freshClock();
     this.#ffmpeg = ffmpeg;
   }
@@ -125,8 +125,9 @@ export class SidePlayer {
     await this.#sides.rebuild(side);
   }
 
-  dropCache(): void {
-    this.#cache = undefined;
+  /** Whether the base has been whole and on its own so far, so that what it did can be cached. */
+  get isBaseSound(): boolean {
+    return !this.data.leadsOutside && !this.hasBaseCrashed && this.data.unanswered.base.length === 0;
   }
 
   explanations(): Promise<Explanations | undefined> | undefined {
@@ -291,7 +292,7 @@ export class SidePlayer {
       this.touched,
       options.restrained && [this.data.mayWrite, this.exempt],
     );
-    const cached = await this.#cache?.read(key, scratch);
+    const cached = await this.baseCache?.read(key, scratch);
     logDecision(`${folder}: ${cached ? 'captures reused from the cache' : 'no cached captures'}`);
     if (cached) return cached;
     const captures = await this.play('base', plan, folder, options);
@@ -299,8 +300,7 @@ export class SidePlayer {
     // that the change adds is missing from the base every time.
     const isSound =
       captures.length >= flows.length && captures.every(([, one]) => one.outcome === 'passed' || isMissingPage(one));
-    if (isSound && !this.data.leadsOutside && !this.hasBaseCrashed && this.data.unanswered.base.length === 0)
-      await this.#cache?.write(key, captures, scratch, redactor).catch(swallow);
+    if (isSound && this.isBaseSound) await this.baseCache?.write(key, captures, scratch, redactor).catch(swallow);
     return captures;
   }
 

@@ -13,6 +13,7 @@ import {
   signInForm,
   signUpButton,
   signUpForm,
+  sureSignInForm,
 } from './recognise.ts';
 
 /** Other than the samples that the search types, so that it can sign up too. */
@@ -61,7 +62,7 @@ export async function signIn(
   actor: RecordedPage,
   { email, name, password }: Account,
 ): Promise<SignInOutcome | undefined> {
-  let page = await opened(actor, signInForm, signInButton);
+  let page = await opened(actor, sureSignInForm, signInButton);
   for (let step = 1; page && step <= 2; step++) {
     const [formPage, form] = [page, signInForm(page)];
     if (!form) return undefined;
@@ -108,7 +109,8 @@ export async function signUp(actor: RecordedPage): Promise<{ account: Account; l
   const sent = [...form.fields.filter(wantsFilling).map((field) => fill(field, valueFor(field))), sending(form)];
   await actor.act(...sent);
   const { page, isRefused, typed } = await correctForm(actor, formPage, sent);
-  if (!page || (isRefused && page.status !== 404)) return undefined;
+  const hasMovedOn = page && (page.status === 404 || (page.status < 400 && signInForm(page) && !signUpForm(page)));
+  if (!page || (isRefused && !hasMovedOn)) return undefined;
   const typedIn = (test: (field: Control) => boolean) => [...typed].find(([field]) => test(field))?.[1];
   const account = {
     email: typedIn(wantsEmail),

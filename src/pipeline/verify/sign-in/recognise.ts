@@ -8,9 +8,14 @@ import { isSpellable } from '../reach/moves.ts';
 const SIGN_IN =
   /\b(?:(?:log|sign) ?(?:in|on)|anmelden|einloggen|(?:se )?connecter|connexion|iniciar ses|entrar|accedi|inloggen)|войти|登录|ログイン/;
 const SIGN_UP =
-  /\b(?:sign ?up|regist|join|create (?:\w+ )?account|new account|get started|inscri|cadastr)|регистр|注册/;
+  /\b(?:sign ?up|regist|join|create (?:\w+ )?account|new account|get started|free trial|inscri|cadastr|cr[eéi]+[ae]r (?:una? )?(?:cuenta|conta|compte)|konto erstellen)|регистр|注册/;
 const SIGN_OUT = /\b(?:(?:log|sign) ?(?:out|off)|abmelden|cerrar ses)|déconnexion|выйти|退出/;
 const GOES_ON = /\b(?:continue|next|proceed)\b/;
+/** "Last login" and "Login history" are shown to those who are in. */
+const ABOUT_SIGN_INS =
+  /\b(?:last|recent|failed) (?:log|sign) ?[io]n|\b(?:log|sign) ?[io]n(?:s\b| (?!here|now|or|and|with|to|via|using|sign|regist|join|create|page|again|instead)\w)/;
+/** An account's own pages have forms with a password too. */
+const STORES = /^(?:add|save|update|change|invite|reset|delete)\b/;
 const NAMES_USER = /\be ?mail|user|login|account/;
 
 const says = (pattern: RegExp, ...texts: (string | undefined)[]) => pattern.test(nameWords(texts.join(' ')).join(' '));
@@ -49,15 +54,25 @@ function makesAccount({ fields, password, button }: AccountForm, route: string):
   if (!password) return false;
   if (says(SIGN_IN, button?.name) && !says(SIGN_UP, button?.name)) return false;
   const isRepeated = fields.filter(({ kind }) => kind === 'password').length > 1;
-  return isRepeated || says(SIGN_UP, button?.name, button?.sendsTo ?? pathnameOf(route));
+  const isNew = isRepeated || (password.rules?.autocomplete === 'new-password' && !isSignInRoute(route));
+  return isNew || says(SIGN_UP, button?.name, button?.sendsTo ?? pathnameOf(route));
 }
 
 export const signUpForm = (page: PageControls): AccountForm | undefined =>
   formsOn(page, SIGN_UP).find((form) => form.user && makesAccount(form, page.route));
 
+const saysSignIn = ({ button, password }: AccountForm): boolean =>
+  password?.rules?.autocomplete === 'current-password' ||
+  says(SIGN_IN, button?.name, button?.sendsTo, ...(button?.words ?? []));
+
+const namesSignIn = ({ name, rules }: Control): boolean =>
+  !rules && name.length < 30 && says(SIGN_IN, name) && !says(ABOUT_SIGN_INS, name);
+
 /** A form that asks for a password, or for the user alone as the first of two steps. */
 export function signInForm(page: PageControls): AccountForm | undefined {
-  const forms = formsOn(page, SIGN_IN).filter((form) => !makesAccount(form, page.route));
+  const forms = formsOn(page, SIGN_IN)
+    .filter((form) => !makesAccount(form, page.route) && !says(STORES, form.button?.name))
+    .sort((one, other) => Number(saysSignIn(other)) - Number(saysSignIn(one)));
   const count = ({ fields }: AccountForm) => fields.filter(takesText).length;
   const isFirstStep = (form: AccountForm) =>
     count(form) === 1 &&
@@ -65,6 +80,15 @@ export function signInForm(page: PageControls): AccountForm | undefined {
     (form.user.kind === 'email' || NAMES_USER.test(fieldWords(form.user))) &&
     [SIGN_IN, GOES_ON].some((words) => says(words, form.button?.name));
   return forms.find((form) => form.password && count(form) <= 3) ?? forms.find(isFirstStep);
+}
+
+/** Where a page offers signing in beside a form that says nothing of it, that form is for something else. */
+export function sureSignInForm(page: PageControls): AccountForm | undefined {
+  const form = signInForm(page);
+  if (!form || saysSignIn(form) || isSignInRoute(page.route)) return form;
+  const leadsElsewhere = (one: Control) =>
+    namesSignIn(one) && !/ with /i.test(one.name) && pathnameOf(one.href ?? '') !== pathnameOf(page.route);
+  return page.controls.some(leadsElsewhere) ? undefined : form;
 }
 
 const opener = (words: RegExp) => (page: PageControls) =>
@@ -79,8 +103,7 @@ export const signUpButton = opener(SIGN_UP);
 export const signsOut = ({ name, href, sendsTo }: Control): boolean => says(SIGN_OUT, name, href, sendsTo);
 export const offersSignOut = ({ controls }: PageControls): boolean => controls.some(signsOut);
 
-export const offersSignIn = (page: PageControls): boolean =>
-  page.controls.some(({ name, rules }) => !rules && name.length < 30 && says(SIGN_IN, name)) && !offersSignOut(page);
+export const offersSignIn = (page: PageControls): boolean => page.controls.some(namesSignIn) && !offersSignOut(page);
 
 export const asksToSignIn = (page: PageControls): boolean =>
   page.status === 401 || (signInForm(page) !== undefined && !offersSignOut(page));

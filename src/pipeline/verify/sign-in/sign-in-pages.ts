@@ -1,6 +1,6 @@
 import type { PageControls } from '../../../core/control.ts';
 import type { Step } from '../../../core/steps.ts';
-import { isSignInRoute, pathnameOf, signInButton, signInForm, signUpForm } from './recognise.ts';
+import { isSignInRoute, pathnameOf, signInButton, signInForm, signUpForm, sureSignInForm } from './recognise.ts';
 
 /** A page that a signed-out visitor has come to. */
 export interface VisitedPage {
@@ -21,9 +21,11 @@ export interface SignInPage extends VisitedPage {
 
 const MOST_PAGES = 3;
 
+const formOn = ({ page, guards }: VisitedPage) => (guards ? signInForm(page) : sureSignInForm(page));
+
 /** The same for a form that stands on every page. */
-function identityOf(page: PageControls): string {
-  const form = signInForm(page);
+function identityOf(visited: VisitedPage): string {
+  const [{ page }, form] = [visited, formOn(visited)];
   const place = isSignInRoute(page.route) ? pathnameOf(page.route) : '';
   return form ? [place, form.button?.selector, ...form.fields.map(({ selector }) => selector)].join() : '';
 }
@@ -58,17 +60,17 @@ export class SignInPages {
 
   /** The likeliest that has not been tried. */
   next(): SignInPage | undefined {
-    const rank = ({ page }: VisitedPage) => {
-      const form = signInForm(page);
-      return [form?.password && isSignInRoute(page.route), form?.password, form, true].findIndex(Boolean);
+    const rank = (one: VisitedPage) => {
+      const form = formOn(one);
+      return [form?.password && isSignInRoute(one.page.route), form?.password, form, true].findIndex(Boolean);
     };
     const open = this.#pages.filter(
-      ({ page }) => (signInForm(page) ?? signInButton(page)) && !this.#tried.has(identityOf(page)),
+      (one) => (formOn(one) ?? signInButton(one.page)) && !this.#tried.has(identityOf(one)),
     );
     const [best] = open.sort((one, other) => rank(one) - rank(other));
     if (!best || this.#tried.size === MOST_PAGES) return undefined;
-    this.#tried.add(identityOf(best.page));
-    const form = signInForm(best.page);
+    this.#tried.add(identityOf(best));
+    const form = formOn(best);
     const guards = this.#pages.find(({ guards, page }) => guards && signInForm(page))?.guards;
     const signInPage = { ...best, guards, isButton: !form, asksUser: !form || form.user !== undefined };
     this.first ??= signInPage;

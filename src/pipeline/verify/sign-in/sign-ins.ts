@@ -1,19 +1,16 @@
 import type { Side } from '../../../core/capture.ts';
 import type { PageControls } from '../../../core/control.ts';
-import type { Finding } from '../../../core/finding.ts';
 import { LIMITS } from '../../../core/limits.ts';
-import { clip, oneLine } from '../../../core/text.ts';
-import { hashJson } from '../../../host/hash.ts';
 import { SavedLogins } from '../../../store/logins.ts';
 import type { RecordedPage } from '../forms/fill-form.ts';
 import { wrongPassword } from '../reach/mistakes.ts';
 import { labelOf, type PathCandidate, type PathStart, pathTo, visit, withActs } from '../reach/path.ts';
 import type { PageScript, Scout, TriedPath } from '../reach/scout.ts';
-import { signIn, signUp } from './account-forms.ts';
+import { type SignInOutcome, signIn, signUp } from './account-forms.ts';
 import { administratorOf, configuredAccounts, foundAccounts } from './accounts.ts';
 import type { Account } from './credentials.ts';
 import { findAccounts, userOf } from './find-accounts.ts';
-import { asksToSignIn, offersSignIn, pathnameOf, signUpButton, signUpForm } from './recognise.ts';
+import { asksToSignIn, offersSignIn, signUpButton, signUpForm } from './recognise.ts';
 import { type SignInPage, SignInPages } from './sign-in-pages.ts';
 
 /** An account that the head has let in. */
@@ -31,15 +28,16 @@ export interface SignedIn {
 }
 
 /** One try at a form, which can be made again on either side. */
-interface FormAttempt {
+export interface FormAttempt {
   tried: TriedPath;
   again(side: Side): Promise<{ tried: TriedPath; worked: boolean }>;
 }
 
-interface RefusedSignIn {
+export interface RefusedSignIn {
   /** The last is the one that failed. */
   entry: FormAttempt[];
   said?: string;
+  isGiven: boolean;
 }
 
 /** Gets into the app: with a saved login, a configured account, one that the project writes down, or a new one. */
@@ -48,7 +46,7 @@ export class SignIns {
   readonly pages = new SignInPages();
   /** Tries that let nobody in, and met an error that is worth comparing. */
   readonly troubled: TriedPath[] = [];
-  readonly #refusals: RefusedSignIn[] = [];
+  readonly refusals: RefusedSignIn[] = [];
   #found?: Account[];
   #states = 0;
   /** They do not count against the accounts that the project gives. */
@@ -94,9 +92,26 @@ export class SignIns {
     };
     const { attempt, result } = await this.#attempt(start, script, (outcome) => Boolean(outcome?.landing));
     const mistyped = wrongPassword(attempt.tried.path.start, account.password);
-    if (result?.landing) return this.#keep({ user, entry: [...before, attempt], isGiven, mistyped });
-    if (result) this.#refusals.push({ entry: [...before, attempt], said: result.said });
-    return undefined;
+    const entry = [...before, attempt];
+    if (result && !result.landing) this.refusals.push({ entry, said: result.said, isGiven });
+    const session = result?.landing && (await this.#keep({ user, entry, isGiven, mistyped }));
+    if (session && !session.useState) await this.#loadAgain(session, start, script);
+    return session;
+  }
+
+  /** A login that is lost when the page loads again counts as refused, since the base may keep it. */
+  async #loadAgain(session: SignedIn, { label, steps }: PathStart, signingIn: PageScript<SignInOutcome | undefined>) {
+    const { entry, isGiven, landing } = session;
+    const start = { label: `${label} → load the page again`, steps };
+    if (isGiven) this.scout.context.player.exempt.push(start.label);
+    const staysIn = async (actor: RecordedPage) => {
+      if (!(await signingIn(actor))?.landing) return undefined;
+      await actor.act({ step: { action: 'navigate', url: landing.route } });
+      const page = await actor.look();
+      return page && !this.seemsSignedOut(session, page);
+    };
+    const { attempt, result } = await this.#attempt(start, staysIn, Boolean);
+    if (result === false) this.refusals.push({ entry: entry.with(-1, attempt), isGiven });
   }
 
   async #keep(entered: Omit<SignedIn, 'landing'>): Promise<SignedIn | undefined> {
@@ -155,10 +170,10 @@ export class SignIns {
     this.#found ??= await foundAccounts(tracker, player.data);
     const shown = findAccounts(new Map([['README', signInPage.page.text.join('\n')]]));
     const fits = ({ email, name }: Account) => (signInPage.asksUser ? (email ?? name) : true);
-    const refused = this.#refusals.length;
+    const refused = this.refusals.length;
     for (const account of [...shown, ...this.#found].filter(fits).slice(0, 2 * LIMITS.refusedAccounts.value)) {
       const hasEnough = this.sessions.length - this.#spares.size >= LIMITS.signedInAccounts.value;
-      if (!this.#wantsMore() || hasEnough || this.#refusals.length - refused >= LIMITS.refusedAccounts.value) break;
+      if (!this.#wantsMore() || hasEnough || this.refusals.length - refused >= LIMITS.refusedAccounts.value) break;
       if (player.data.mayWrite) yield await this.#signIn(signInPage, account, false);
     }
   }
@@ -225,38 +240,5 @@ export class SignIns {
       if (worked) entries.set(labelOf(tried.path), tried);
     }
     return entries;
-  }
-
-  async #letsIn(side: Side, { entry }: RefusedSignIn): Promise<boolean> {
-    // Earlier refusals may have locked the account.
-    if (entry.length > 1 || side === 'head') this.scout.startAfresh(side);
-    for (const { again } of entry) if (!(await again(side)).worked) return false;
-    return true;
-  }
-
-  /** Looks for an account that the base lets in and the head does not. This ends the head's sessions. */
-  async broken(): Promise<{ finding: Finding; entry: TriedPath[] } | undefined> {
-    for (const refusal of this.#refusals.splice(0)) {
-      if (!(await this.#letsIn('base', refusal))) continue;
-      const forget = this.scout.context.tracker.ledger?.checkpoint();
-      const entry = refusal.entry.map(({ tried }) => tried);
-      // A sign-in that is not the user's own is tried twice. On their data, a second refusal could lock it.
-      if (this.scout.context.player.data.mayWrite && (await this.#letsIn('head', refusal))) {
-        forget?.();
-        continue;
-      }
-      const { path, page } = entry.at(-1) as TriedPath;
-      const said = refusal.said ? `, which says "${clip(oneLine(refusal.said), 120)}"` : '';
-      const finding: Finding = {
-        code: 'sign_in_broken',
-        blocking: true,
-        flow: labelOf(path),
-        summary: `Signing in works on the base, and on the head ends at ${clip(pathnameOf(page?.route ?? 'no page'), 80)}${said}.`,
-        hint: 'Fix the sign-in. If this account is meant to be refused, a person can run `verify --accept`.',
-        digest: hashJson('sign_in_broken', labelOf(path)),
-      };
-      return { finding, entry };
-    }
-    return undefined;
   }
 }
