@@ -21,6 +21,7 @@ const page = (route, controls, ...text) => ({ route, controls, text, links: [], 
 test.each([
   ['Log in', true],
   ['Staff login', true],
+  ['Log in for prices', true],
   ['Sign in / Register', true],
   ['Login history', false],
   ['Last login', false],

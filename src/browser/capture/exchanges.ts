@@ -9,7 +9,7 @@ import { readText } from '../../host/files.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
 import { SHORTEST_SILENCE_MS, withinLimit } from '../inspect/ask.ts';
 import { untraced } from '../playwright.ts';
-import { isSecretValue, jsonValues, operationOf, type PlacedValue, sentValues } from './bodies.ts';
+import { isSecretValue, jsonValues, lineValues, operationOf, type PlacedValue, sentValues } from './bodies.ts';
 
 const MOST = { requests: 60, bytes: 1_000_000, values: 2000 };
 /** Sockets that poll, development servers and statistics go at times of their own. */
@@ -17,6 +17,7 @@ const RESTLESS =
   /\/(?:socket\.io|sockjs|__next|_next\/(?:static|webpack)|__vite|__webpack|_vercel|cdn-cgi)|hot-update|\.map$/;
 /** A whole part of a path that no person has spelled, such as a nanoid or a build's id. */
 const OPAQUE_PART = /(?<=\/)(?=[\w-]*\d)(?:(?=[\w-]*[a-z])(?=[\w-]*[A-Z])[\w-]{16,}|[\da-f]{12,})(?=[/?]|$)/g;
+const WORDS = /[g-z][a-z]{3}.*[A-Z_-][a-z]{3}/;
 const TIME_OR_CHANCE = /\d{10,}|\b0\.\d{6,}/g;
 /** React's own, for a server action. Its id is another in each build. */
 const OF_THE_BUILD = /\$ACTION_/;
@@ -46,7 +47,7 @@ export class ExchangeWatch implements Disposable {
     if (!isOwn || RESTLESS.test(pathname) || !/^(?:fetch|xhr|document)$/.test(request.resourceType())) return undefined;
     const address = withoutRandomIds(this.clean(pathname + search))
       .replace(TIME_OR_CHANCE, ':n')
-      .replace(OPAQUE_PART, ':id');
+      .replace(OPAQUE_PART, (part) => (WORDS.test(part) ? part : ':id'));
     const operation = operationOf(request.postData()?.slice(0, MOST.bytes) ?? '');
     return [request.method(), clip(address, 200), operation && clip(this.clean(operation), 80)]
       .filter(Boolean)
@@ -114,10 +115,12 @@ export class ExchangeWatch implements Disposable {
     const isJson = /\.json$/i.test(name);
     const isRead = (isJson || TEXT_FILE.test(name)) && (await fs.stat(file)).size <= MOST.bytes;
     const text = (isRead && (await readText(file))) || '';
-    const lines = () => text.split(/\r?\n/, MOST.values).map((line, at): PlacedValue => [`line ${at + 1}`, line]);
     // Many a name has the day in it.
     const named: PlacedValue = ['its name', withoutRandomIds(name).replace(/\d+/g, '0')];
-    this.#exchanges.answers[slot] = this.#readable([named, ...(isJson ? jsonValues(text) : lines())]);
+    this.#exchanges.answers[slot] = this.#readable([
+      named,
+      ...(isJson ? jsonValues(text) : lineValues(name, text, MOST.values)),
+    ]);
   }
 
   /** A stream's answer never ends, and is left out. */

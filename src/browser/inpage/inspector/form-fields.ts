@@ -1,4 +1,5 @@
 import type { Control, FieldRules } from '../../../core/control.ts';
+import { withoutRandomIds } from '../../../core/random-ids.ts';
 import { checkedState } from './controls.ts';
 import { squeeze } from './tree.ts';
 
@@ -54,7 +55,7 @@ const MADE_UP = /[:«]\w+[:»]|_r_\w+_|\d+/gi;
 /** What a field or button decides about the sending of its form, which no screen shows. */
 export function sendingRulesOf(element: Element): string | undefined {
   const { form, type, name } = element as HTMLInputElement;
-  const sent = form && name && `name=${name.replace(MADE_UP, '#')}`;
+  const sent = form && name && `name=${withoutRandomIds(name).replace(MADE_UP, '#')}`;
   if (form && /^(?:submit|image)$/.test(type)) {
     const given = (key: string) => (element.getAttribute(`form${key}`) ?? form.getAttribute(key))?.toLowerCase();
     const isMultipart = given('enctype') === 'multipart/form-data';

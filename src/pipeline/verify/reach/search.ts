@@ -114,7 +114,7 @@ export class PathSearch {
 
   async #signIn(sessions = this.signIns.open()): Promise<void> {
     for await (const session of sessions) await this.#lookAround(session);
-    for (const tried of this.signIns.troubled.splice(0)) {
+    for (const tried of this.signIns.toCompare.splice(0)) {
       this.record.keep(tried);
       this.#endsAfter(tried);
     }

@@ -1,4 +1,4 @@
-import type { Side } from '../../../core/capture.ts';
+import type { RequestEntry, Side } from '../../../core/capture.ts';
 import type { Finding } from '../../../core/finding.ts';
 import { clip, oneLine } from '../../../core/text.ts';
 import { hashJson } from '../../../host/hash.ts';
@@ -18,12 +18,12 @@ async function refusalBy(side: Side, scout: Scout, { entry }: RefusedSignIn): Pr
   return undefined;
 }
 
+const isAnswered = ({ resourceType, status }: RequestEntry): boolean =>
+  !/^(?:document|fetch|xhr)$/.test(resourceType) || (status > 0 && status < 500 && status !== 429);
+
 /** The app has had its say, so that another try would end the same. */
 const isPlainRefusal = ({ isWhole, capture }: TriedPath): boolean =>
-  Boolean(
-    isWhole &&
-      capture?.requests.every(({ outcome, status }) => outcome !== 'pending' && status < 500 && status !== 429),
-  );
+  Boolean(isWhole && capture?.steps.some(({ action }) => action === 'type') && capture.requests.every(isAnswered));
 
 function findingOf({ entry, said }: RefusedSignIn): Finding {
   const { path, page } = (entry.at(-1) as FormAttempt).tried;

@@ -13,7 +13,7 @@ const SIGN_OUT = /\b(?:(?:log|sign) ?(?:out|off)|abmelden|cerrar ses)|déconnexi
 const GOES_ON = /\b(?:continue|next|proceed)\b/;
 /** "Last login" and "Login history" are shown to those who are in. */
 const ABOUT_SIGN_INS =
-  /\b(?:last|recent|failed) (?:log|sign) ?[io]n|\b(?:log|sign) ?[io]n(?:s\b| (?!here|now|or|and|with|to|via|using|sign|regist|join|create|page|again|instead)\w)/;
+  /\b(?:last|recent|failed) (?:log|sign) ?[io]n|\b(?:log|sign) ?[io]n(?:s| (?:history|activity|attempts?|logs?|settings|methods|count|date|time))\b/;
 /** An account's own pages have forms with a password too. */
 const STORES = /^(?:add|save|update|change|invite|reset|delete)\b/;
 const NAMES_USER = /\be ?mail|user|login|account/;
@@ -50,20 +50,22 @@ function formsOn({ controls: all }: PageControls, wanted: RegExp): AccountForm[]
   });
 }
 
-function makesAccount({ fields, password, button }: AccountForm, route: string): boolean {
+const saysSignIn = ({ button, password }: AccountForm): boolean =>
+  password?.rules?.autocomplete === 'current-password' ||
+  says(SIGN_IN, button?.name, button?.sendsTo, ...(button?.words ?? []));
+
+function makesAccount(form: AccountForm, route: string): boolean {
+  const { fields, password, button } = form;
   if (!password) return false;
   if (says(SIGN_IN, button?.name) && !says(SIGN_UP, button?.name)) return false;
   const isRepeated = fields.filter(({ kind }) => kind === 'password').length > 1;
-  const isNew = isRepeated || (password.rules?.autocomplete === 'new-password' && !isSignInRoute(route));
-  return isNew || says(SIGN_UP, button?.name, button?.sendsTo ?? pathnameOf(route));
+  // Some sign-ins call their password new, to keep the browser from filling it in.
+  const isNew = password.rules?.autocomplete === 'new-password' && !isSignInRoute(route) && !saysSignIn(form);
+  return isRepeated || isNew || says(SIGN_UP, button?.name, button?.sendsTo ?? pathnameOf(route));
 }
 
 export const signUpForm = (page: PageControls): AccountForm | undefined =>
   formsOn(page, SIGN_UP).find((form) => form.user && makesAccount(form, page.route));
-
-const saysSignIn = ({ button, password }: AccountForm): boolean =>
-  password?.rules?.autocomplete === 'current-password' ||
-  says(SIGN_IN, button?.name, button?.sendsTo, ...(button?.words ?? []));
 
 const namesSignIn = ({ name, rules }: Control): boolean =>
   !rules && name.length < 30 && says(SIGN_IN, name) && !says(ABOUT_SIGN_INS, name);

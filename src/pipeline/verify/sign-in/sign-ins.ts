@@ -44,8 +44,8 @@ export interface RefusedSignIn {
 export class SignIns {
   readonly sessions: SignedIn[] = [];
   readonly pages = new SignInPages();
-  /** Tries that let nobody in, and met an error that is worth comparing. */
-  readonly troubled: TriedPath[] = [];
+  /** Tries that began no session, and met an error or changed code that is worth comparing. */
+  readonly toCompare: TriedPath[] = [];
   readonly refusals: RefusedSignIn[] = [];
   #found?: Account[];
   #states = 0;
@@ -65,7 +65,7 @@ export class SignIns {
     };
     const { tried, worked, result, forget } = await once('head');
     const isBroken = (tried.page?.status ?? 0) >= 500 || tried.capture?.console.some(({ uncaught }) => uncaught);
-    if (!worked && tried.hasTrouble && isBroken) this.troubled.push(tried);
+    if (!worked && tried.hasTrouble && isBroken) this.toCompare.push(tried);
     else if (!worked) forget();
     return { attempt: { tried, again: once }, result };
   }
@@ -101,17 +101,19 @@ export class SignIns {
 
   /** A login that is lost when the page loads again counts as refused, since the base may keep it. */
   async #loadAgain(session: SignedIn, { label, steps }: PathStart, signingIn: PageScript<SignInOutcome | undefined>) {
-    const { entry, isGiven, landing } = session;
+    const { entry, isGiven } = session;
     const start = { label: `${label} → load the page again`, steps };
     if (isGiven) this.scout.context.player.exempt.push(start.label);
     const staysIn = async (actor: RecordedPage) => {
-      if (!(await signingIn(actor))?.landing) return undefined;
+      const { landing } = (await signingIn(actor)) ?? {};
+      if (!landing) return undefined;
       await actor.act({ step: { action: 'navigate', url: landing.route } });
       const page = await actor.look();
-      return page && !this.seemsSignedOut(session, page);
+      return page && page.status < 400 && !this.seemsSignedOut({ landing }, page);
     };
     const { attempt, result } = await this.#attempt(start, staysIn, Boolean);
     if (result === false) this.refusals.push({ entry: entry.with(-1, attempt), isGiven });
+    if (result && (attempt.tried.hasGained || attempt.tried.hasTrouble)) this.toCompare.push(attempt.tried);
   }
 
   async #keep(entered: Omit<SignedIn, 'landing'>): Promise<SignedIn | undefined> {
@@ -212,7 +214,7 @@ export class SignIns {
     }
   }
 
-  seemsSignedOut({ landing }: SignedIn, page: PageControls | undefined): boolean {
+  seemsSignedOut({ landing }: Pick<SignedIn, 'landing'>, page: PageControls | undefined): boolean {
     return page !== undefined && (asksToSignIn(page) || (offersSignIn(page) && !offersSignIn(landing)));
   }
 
