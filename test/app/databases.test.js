@@ -65,6 +65,15 @@ test("PHP's and Python's drivers find the side's database without being told", a
   expect([await run(side, python), await run(side, php)]).toEqual(['app', 'app']);
 });
 
+test("a side whose database is copied from the cache does not reach the first side's", async () => {
+  const context = makeContext(makeRepository(SHELL));
+  const runbook = { ...SERVE, databases: [{ kind: 'mysql' }, { kind: 'postgres' }] };
+  const sides = [await startHead(context, runbook), await startHead(context, runbook)];
+  const php = `php -r 'echo mysqli_connect("localhost", "root", "x", "app")->query("create table beds (n int)");'`;
+  for (const side of sides)
+    expect([await run(side, php), await run(side, psql('create table beds (n int); select 1'))]).toEqual(['1', '1']);
+});
+
 test('without the program or a container engine, the defect names the package', async () => {
   const folders = vi.spyOn(SERVER_KINDS.postgres, 'programs', 'get').mockReturnValue(['no-such-postgres']);
   onTestFinished(() => folders.mockRestore());

@@ -90,14 +90,13 @@ export class DatabaseServer implements AsyncDisposable {
     const { kind, instance, program, dataFolder } = this;
     if (!dataFolder) return;
     const [owner, text] = [this.#owner, kind.create?.(instance, program)];
-    const make = async () => {
-      await fs.mkdir(dataFolder, { mode: 0o700 });
-      if (owner) for (const folder of [instance.folder, dataFolder]) await fs.chown(folder, owner, owner);
-      if (text) await commands.run(this.#command(commands, text, `create ${kind.title}`));
-    };
-    if (!text) return make();
+    await fs.mkdir(dataFolder, { mode: 0o700 });
+    if (owner) for (const folder of [instance.folder, dataFolder]) await fs.chown(folder, owner, owner);
+    if (!text) return;
+    const make = async () => void (await commands.run(this.#command(commands, text, `create ${kind.title}`)));
     const key = hashJson(text.replaceAll(instance.folder, ''), owner, (await fs.stat(program)).mtimeMs);
-    await fillFromCopy(commands.context.env, key, instance.folder, make);
+    // What lies beside the data names this side's own socket.
+    await fillFromCopy(commands.context.env, key, dataFolder, make);
   }
 
   #serving(): ProgramCall {

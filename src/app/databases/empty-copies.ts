@@ -1,4 +1,5 @@
 // Making a database server's files takes seconds, and gives the same files each time.
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Environment } from '../../core/context.ts';
@@ -18,7 +19,7 @@ export async function fillFromCopy(env: Environment, key: string, folder: string
     for (const part of await fs.readdir(folder)) await removeFolder(path.join(folder, part));
   }
   await make();
-  const draft = path.join(root, `${today}-${path.basename(folder)}`);
+  const draft = path.join(root, `${today}-${randomUUID()}`);
   // Another side may have been first, and a cache that cannot be written costs only time.
   await copyFolder(folder, draft)
     .then(() => fs.rename(draft, path.join(root, name)))

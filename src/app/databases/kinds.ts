@@ -31,7 +31,7 @@ export interface DatabaseServerKind {
   url(instance: DatabaseInstance): string;
   /** The variables by which its clients find a server when they are given no address. */
   defaults?(instance: DatabaseInstance): EnvVariables;
-  /** The shell command that makes its files. `server` is the server's path. */
+  /** The shell command that makes its files, all in its data folder. `server` is the server's path. */
   create?(instance: DatabaseInstance, server: string): string;
   serve(instance: DatabaseInstance, server: string): ProgramCall;
   /** What it prints when it takes connections. */
@@ -109,6 +109,7 @@ const postgres: DatabaseServerKind = {
 };
 
 const isMariaDb = (server: string) => path.basename(server) === 'mariadbd';
+const mysqlInit = (instance: DatabaseInstance) => path.join(dataOf(instance), 'init.sql');
 const mysqlOptions = (instance: DatabaseInstance, server: string) => [
   '--no-defaults',
   `--datadir=${dataOf(instance)}`,
@@ -134,7 +135,7 @@ const mysql: DatabaseServerKind = {
   url: (instance) => `mysql://${login(instance)}`,
   defaults: (instance) => ({ MYSQL_TCP_PORT: String(instance.port), MYSQL_UNIX_PORT: mysqlSocket(instance) }),
   create(instance, server) {
-    const { folder, database, user, password } = instance;
+    const { database, user, password } = instance;
     const account = `'${user}'@'%'`;
     // MariaDB can do without accounts. MySQL would then close its port.
     const accounts = isMariaDb(server)
@@ -144,17 +145,13 @@ const mysql: DatabaseServerKind = {
     const install: ProgramCall = isMariaDb(server)
       ? [beside(server, '../bin/mariadb-install-db'), ...mysqlOptions(instance, server), '--skip-test-db']
       : [server, ...mysqlOptions(instance, server), '--initialize-insecure'];
-    return `${quote(['printf', '%s\\n', ...statements])} > ${quote([path.join(folder, 'init.sql')])} && ${quote(install)}`;
+    return `${quote(install)} && ${quote(['printf', '%s\\n', ...statements])} > ${quote([mysqlInit(instance)])}`;
   },
   serve: (instance, server) => [
     server,
     ...mysqlOptions(instance, server),
     ...[`--port=${instance.port}`, '--bind-address=127.0.0.1', `--socket=${mysqlSocket(instance)}`],
-    ...[
-      `--init-file=${path.join(instance.folder, 'init.sql')}`,
-      `--tmpdir=${instance.folder}`,
-      `--secure-file-priv=${instance.folder}`,
-    ],
+    ...[`--init-file=${mysqlInit(instance)}`, `--tmpdir=${instance.folder}`, `--secure-file-priv=${instance.folder}`],
     ...['--character-set-server=utf8mb4', '--innodb-flush-log-at-trx-commit=0'],
     ...(isMariaDb(server) ? ['--skip-grant-tables'] : ['--mysqlx=OFF', '--skip-log-bin']),
   ],
