@@ -78,3 +78,16 @@ test('a style rule whose class no file gives ends the search soon, and is named 
   ]);
   expect(tries).toBeLessThan(16);
 });
+
+test("an error in a template's handler ends the search too", async () => {
+  const { result, tries } = await verified({
+    'till.ejs': `<%= sum %><button onclick="«return¦returns» confirm('Empty it?')">Empty</button>${IDLE}`,
+    'server.js': `const render = (name) => require('node:fs').readFileSync(name + '.ejs', 'utf8').replace(/<%.*%>/, '4');
+require('./frame.js')({
+  'GET /': () => '<a href="/till">Till</a>',
+  'GET /till': () => render('till'),
+});`,
+  });
+  expect([result.verdict, result.findings[0].code]).toEqual(['failed', 'new_error']);
+  expect(tries).toBeLessThan(4);
+});

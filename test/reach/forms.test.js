@@ -139,3 +139,15 @@ document.forms[0].onsubmit = (event) => {
 };`;
   expectResult(await site(body, script).verify(), 'passed', ['changed', /June/]);
 });
+
+test('a row whose event has been misspelt is pressed, since the base still hears it', async () => {
+  const script = `document.querySelector('div').addEventListener('«click¦clik»', () => {
+  document.querySelector('p').textContent = 'Ebbing';
+});`;
+  expectResult(
+    await site('<p>Today</p><div>High water</div>', script).verify(),
+    'unverified',
+    ['changed', /Ebbing/],
+    'change_not_exercised',
+  );
+});

@@ -9,6 +9,7 @@ import { codeInMail, routeInMail } from '../../src/core/mail.ts';
 import { revisedValue } from '../../src/pipeline/verify/forms/complaints.ts';
 import { sampleValue } from '../../src/pipeline/verify/forms/sample-values.ts';
 import { CrawlQueue } from '../../src/pipeline/verify/plan/crawl.ts';
+import { PathObstacles } from '../../src/pipeline/verify/reach/obstacles.ts';
 import { findAccounts } from '../../src/pipeline/verify/sign-in/find-accounts.ts';
 import { edited } from '../coverage/support.js';
 
@@ -238,4 +239,18 @@ test.each([
   const source = new SourceFile(file, text);
   const counts = new Map([...ran.map((one) => [one, true]), ...idle.map((one) => [one, false])]);
   expect(hasLineRun(source, counts, source.lines.startOf(line) + 4)).toBe(expected);
+});
+
+test('a script that did not load is named as an obstacle, before any guess at a role', () => {
+  const obstacles = new PathObstacles();
+  obstacles.signedInAs('kit');
+  expect(obstacles.all()).toMatchObject([{ what: 'perhaps the role, signed in as kit' }]);
+  const lost = (name) => ({
+    url: `https://cdn.example.com/${name}.js?v=2`,
+    resourceType: 'script',
+    outcome: 'dropped',
+  });
+  const errors = [{ text: 'Uncaught ReferenceError: Sorter is not defined' }];
+  obstacles.note({ held: new Set(), requests: [lost('icons'), lost('sorter')], errors });
+  expect(obstacles.all()).toMatchObject([{ what: 'perhaps a script that did not load (cdn.example.com/sorter.js)' }]);
 });

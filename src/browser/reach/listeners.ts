@@ -31,7 +31,8 @@ const LISTENERS = String.raw`(() => {
       for (const [, , selector] of named) delegate(box, selector, type, listener);
       if (named.length === 0 && type === 'click' && box.matches?.('ul, ol, table, tbody'))
         delegate(box, 'li, tbody > tr', type, listener);
-      addCode(box, type, listener);
+      const isUnknown = /^(?!touch|focus|composition)[a-z]+$/.test(type) && !(('on' + type) in box);
+      addCode(box, isUnknown ? 'unknown' : type, listener);
     }
   };
   for (const element of elements) {

@@ -5,7 +5,8 @@ import { CONTROLS } from './naming.ts';
 export type HeardListeners = Record<number, PageListener[]>;
 export type ElementListeners = Map<Element | undefined, PageListener[]>;
 
-const POINTED = /^(?:click|dblclick|contextmenu|mouse(?:enter|over|down)|pointerdown)$/;
+/** An event that no browser sends may be a misspelt click, which the base still hears. */
+const POINTED = /^(?:click|dblclick|contextmenu|mouse(?:enter|over|down)|pointerdown|unknown)$/;
 
 export function listenersByElement(heard: HeardListeners): ElementListeners {
   const numbered = document.querySelectorAll('*');

@@ -6,9 +6,11 @@ import type { TriedPath } from './scout.ts';
 export type EarlyLook = 'broke' | 'arrived';
 
 export function reasonToLookEarly(tracker: CoverageTracker, tried: TriedPath): EarlyLook | undefined {
-  const { hasGained, hasTrouble, capture, page, isWhole } = tried;
+  const { hasGained, hasTrouble, capture, page, path, isWhole } = tried;
   const hasBroken =
     capture?.console.some(({ uncaught }) => uncaught) || capture?.requests.some(({ status }) => status >= 500);
-  if (hasGained && hasTrouble && hasBroken) return 'broke';
+  // A template is not counted, so an error on its page is the only sign that its code has run.
+  const isNearChange = () => hasGained || tracker.leads().leadsThere(path.moves.at(-1)?.madeOn);
+  if (hasTrouble && hasBroken && isNearChange()) return 'broke';
   return isWhole && tracker.maySettleOn(page) ? 'arrived' : undefined;
 }
