@@ -216,3 +216,21 @@ test('the base is not started again for an account that it has refused', async (
   expectResult(again, 'passed', ['changed', /pots/]);
   expect([tries.length, again.run.targets[1].cached]).toEqual([1, true]);
 });
+
+test("PHP's own mail is caught, so such an app is signed up to", async () => {
+  const text = `<?php
+session_start();
+$form = fn ($button) => "<form method=post><input name=email type=email><input name=word type=password><button>$button</button></form>";
+if (isset($_GET['join']) && $_POST) {
+    mail($_POST['email'], 'Welcome', ".\\nConfirm at http://localhost/?key=" . session_id());
+    echo 'Check your inbox.';
+} elseif (isset($_GET['join'])) {
+    echo $form('Join');
+} elseif (isset($_GET['key']) && $_GET['key'] === session_id()) {
+    echo '<button>Log out</button> We sing on «Monday¦Friday».';
+} else {
+    echo '<a href="/?join">Join</a>';
+}`;
+  const app = changedApp({ 'index.php': text }, { runbook: { serve: { cmd: 'php -S 127.0.0.1:${PORT}' } } });
+  expectResult(await app.verify(), 'passed', ['changed', /Friday/]);
+});

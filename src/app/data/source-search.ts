@@ -72,6 +72,7 @@ export async function fileThatCallsOut(
   context: GitContext,
   root: string,
   ports: number[],
+  catchesPhpMail: boolean,
 ): Promise<string | undefined> {
   const lines = await linesWith(context, root, '[(:=.]|use|require', ['php', 'rb', 'go']);
   const [manifest] = await linesWith(context, root, SERVICES, ['*Gemfile', '*composer.json', '*go.mod']);
@@ -81,8 +82,11 @@ export async function fileThatCallsOut(
     /port|host/i.test(line) && ports.some((port) => port > 1023 && line.includes(`${port}`));
   const callsOut = (line: string) =>
     CALLS_OUT.some((pattern) => pattern.test(line)) || NAMES_HOST.test(line) || namesPort(line);
-  return lines.find(({ file, line }) => !/^(?:bin|scripts?)\/|_test\.go$/.test(file) && callsOut(line.slice(0, 500)))
-    ?.file;
+  const uncaught = (file: string, line: string) =>
+    catchesPhpMail && file.endsWith('.php') ? line.replace(/\bmail ?\(/g, '(') : line;
+  return lines.find(
+    ({ file, line }) => !/^(?:bin|scripts?)\/|_test\.go$/.test(file) && callsOut(uncaught(file, line.slice(0, 500))),
+  )?.file;
 }
 
 /** A file of such code that connects to a database on this machine by no variable; undefined if there is none. */

@@ -9,6 +9,9 @@ import { fileThatCallsOut, fileThatNamesDriver } from './source-search.ts';
 
 const READABLE_SERVER = /(?:^|[\s/;&|(])(?:php|ruby|bundle|rails|rackup|puma|go (?:run|build))(?=\s|$)/;
 const OTHER_PROGRAM = /\b(?:docker|podman|ssh|java|dotnet|bun|deno|cargo)\b/;
+/** It reads the settings that lead `mail()` to the side's mailbox. A server that another program starts may not. */
+const PHP_SERVER = /\bphp\b.* -S /;
+const OTHER_SETTINGS = /\s-n\b|no-php-ini|sendmail|PHP_INI|\benv\b/;
 const SMTP_PORT = 25;
 
 function leadsElsewhere([name, value = '']: NamedValue, foreignPorts: number[]): boolean {
@@ -36,9 +39,10 @@ export async function hasNoWayOut(
     return false;
   const usesStore = runbook.databases?.some(({ kind }) => kind !== 'sqlite') ?? false;
   const driver = usesStore || (await fileThatNamesDriver(commands.context, place.root));
+  const catchesPhpMail = texts.every((text) => PHP_SERVER.test(text) && !OTHER_SETTINGS.test(text));
   const wayOut =
     settings.find((setting) => leadsElsewhere(setting, foreign))?.[0] ??
-    (await fileThatCallsOut(commands.context, place.root, foreign)) ??
+    (await fileThatCallsOut(commands.context, place.root, foreign, catchesPhpMail)) ??
     foreign.find(
       (port) => (driver && STORE_PORTS.includes(port)) || (port === SMTP_PORT && /rails/.test(texts.join())),
     );

@@ -50,6 +50,9 @@ export class PortMap {
       PYTHONPATH: [packagePath('shims/python'), env.PYTHONPATH].filter(Boolean).join(path.delimiter),
       [NETWORK_VARIABLE]: this.folder,
       [MAIL_PORT_VARIABLE]: String(this.#rules.mail?.port ?? ''),
+      // An empty entry stands for PHP's own folder.
+      PHP_INI_SCAN_DIR: [env.PHP_INI_SCAN_DIR ?? '', packagePath('shims/php/mail')].join(path.delimiter),
+      LOOKSEE_PHP_SENDMAIL: packagePath('shims/php/mail/sendmail.php'),
     };
   }
 
