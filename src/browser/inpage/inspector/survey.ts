@@ -66,7 +66,8 @@ function fieldRulesOf(controls: Element[]): Record<string, string> {
   const entries = controls.flatMap((control) => {
     const rules = sendingRulesOf(control);
     if (rules === undefined) return [];
-    const name = JSON.stringify(nameOf(control));
+    const label = nameOf(control);
+    const name = label ? JSON.stringify(label) : control.localName;
     const count = counts.set(name, (counts.get(name) ?? 0) + 1).get(name) as number;
     return [[count > 1 ? `${name} #${count}` : name, rules]];
   });
