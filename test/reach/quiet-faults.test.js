@@ -127,7 +127,12 @@ test("a template's field that has another name is sent", async () => {
   'POST /': ({ form }) => 'One ' + form.dish.trim(),
 });`,
   });
-  expectResult(await app.verify(), 'failed', ['new_error_page', /POST \/ answered 500/], ['changed', /name=dish → name=course/]);
+  expectResult(
+    await app.verify(),
+    'failed',
+    ['new_error_page', /POST \/ answered 500/],
+    ['changed', /name=dish → name=course/],
+  );
 });
 
 test('a page beside the flows that lacks its API does not vouch for the change', async () => {
