@@ -14,7 +14,7 @@ export function removeFolder(folder: string): Promise<void> {
   return fs.rm(folder, { recursive: true, force: true, maxRetries: 3 });
 }
 
-/** With the owners and modes of its files, which a database server checks. */
+/** `fs.cp` does not keep owners, and PostgreSQL's files may have another. */
 export const copyFolder = (from: string, to: string) => runProgram('cp', ['-Rp', from, to]);
 
 /** A private temporary folder. Its name holds our process id, so that `sweepScratch` can tell when it is orphaned. */

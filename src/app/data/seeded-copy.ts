@@ -29,8 +29,6 @@ async function takeStamps(root: string, folder = '', stamps: FileStamps = new Ma
   return stamps;
 }
 
-/** `fs.cp` does not keep owners, and PostgreSQL's files may have another. */
-
 async function copyFile(from: string, to: string): Promise<void> {
   await fs.rm(to, { recursive: true, force: true });
   await fs.cp(from, to, { verbatimSymlinks: true, preserveTimestamps: true, mode: fs.constants.COPYFILE_FICLONE });

@@ -4,6 +4,7 @@ import type { Context } from '../../core/context.ts';
 import type { Database } from '../../core/runbook.ts';
 import { makeWorkFolder } from '../../host/cache-folder.ts';
 import { swallow } from '../../host/debug-log.ts';
+import { withPhpSettings } from '../../host/php-settings.ts';
 import { openTcpProxy } from '../../host/tcp-proxy.ts';
 import { Teardown } from '../../host/teardown.ts';
 import type { PortMap } from '../network/port-map.ts';
@@ -17,7 +18,7 @@ function variablesOf(name: string, values: EnvVariables): EnvVariables {
 }
 
 /** PHP takes `localhost` to mean a socket, whose path it reads from its settings alone. */
-async function phpDefaults({ kind, instance }: DatabaseServer, scanned = ''): Promise<EnvVariables> {
+async function phpDefaults({ kind, instance }: DatabaseServer, scanned?: string): Promise<EnvVariables> {
   const socket = kind.socket?.(instance);
   const lines = [
     `mysqli.default_socket=${socket}`,
@@ -25,7 +26,7 @@ async function phpDefaults({ kind, instance }: DatabaseServer, scanned = ''): Pr
     `mysqli.default_port=${instance.port}`,
   ];
   await fs.writeFile(path.join(instance.folder, 'mysql.ini'), lines.join('\n'));
-  return { PHP_INI_SCAN_DIR: `${scanned}${path.delimiter}${instance.folder}` };
+  return { PHP_INI_SCAN_DIR: withPhpSettings(scanned, instance.folder) };
 }
 
 /** The databases that Looksee runs for one side. */

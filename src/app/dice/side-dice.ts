@@ -4,6 +4,7 @@ import type { Environment } from '../../core/context.ts';
 import { writeWhole } from '../../host/files.ts';
 import { hashJson } from '../../host/hash.ts';
 import { packagePath } from '../../host/installation.ts';
+import { withPhpSettings } from '../../host/php-settings.ts';
 import { DICE_VARIABLE, PASS_FILE, START_FILE } from './protocol.ts';
 
 /** The same for every run of one project, and not to be guessed by someone who can only reach its servers. */
@@ -26,8 +27,7 @@ export class SideDice {
       [DICE_VARIABLE]: this.folder,
       RUBYLIB: [env.RUBYLIB, packagePath('shims/ruby')].filter(Boolean).join(path.delimiter),
       RUBYOPT: `${env.RUBYOPT ?? ''} -rlooksee_dice`,
-      // An empty entry stands for PHP's own folder.
-      PHP_INI_SCAN_DIR: [env.PHP_INI_SCAN_DIR ?? '', packagePath('shims/php/ini')].join(path.delimiter),
+      PHP_INI_SCAN_DIR: withPhpSettings(env.PHP_INI_SCAN_DIR, packagePath('shims/php/ini')),
       LOOKSEE_PHP_DICE: packagePath('shims/php/dice.php'),
     };
   }

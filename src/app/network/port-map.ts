@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Environment } from '../../core/context.ts';
 import { readText, unlessMissing, writeWhole } from '../../host/files.ts';
 import { packagePath, withPreload } from '../../host/installation.ts';
+import { withPhpSettings } from '../../host/php-settings.ts';
 import { listListeners } from '../../host/ports.ts';
 import { SCRATCH_PREFIX } from '../../host/scratch.ts';
 import { MAIL_PORT_VARIABLE } from '../mail/mail-settings.ts';
@@ -50,8 +51,7 @@ export class PortMap {
       PYTHONPATH: [packagePath('shims/python'), env.PYTHONPATH].filter(Boolean).join(path.delimiter),
       [NETWORK_VARIABLE]: this.folder,
       [MAIL_PORT_VARIABLE]: String(this.#rules.mail?.port ?? ''),
-      // An empty entry stands for PHP's own folder.
-      PHP_INI_SCAN_DIR: [env.PHP_INI_SCAN_DIR ?? '', packagePath('shims/php/mail')].join(path.delimiter),
+      PHP_INI_SCAN_DIR: withPhpSettings(env.PHP_INI_SCAN_DIR, packagePath('shims/php/mail')),
       LOOKSEE_PHP_SENDMAIL: packagePath('shims/php/mail/sendmail.php'),
     };
   }

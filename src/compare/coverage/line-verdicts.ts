@@ -177,9 +177,9 @@ class FileHitsReader {
     const isLoaded = loaded.has(inset?.start ?? 0) || (isCompiled && loaded.has(0) && (!inset || marks.size > 0));
     if (!isLoaded && inset?.isTemplated && !isCompiled) return TEMPLATED;
     if (/^(?:sheet|rule|at-rule)$/.test(region.kind)) return this.#style(region, isLoaded);
-    const ran = isLoaded && this.#code(region, offset);
-    if (isLoaded) return ran === true && this.#isRewordedTable(region, offset) ? TABLED : ran;
-    return isCompiled ? this.#unseen() : false;
+    if (!isLoaded) return isCompiled ? this.#unseen() : false;
+    const ran = this.#code(region, offset);
+    return ran === true && this.#isRewordedTable(region, offset) ? TABLED : ran;
   }
 
   #wasEntered(region: CodeRegion): boolean {

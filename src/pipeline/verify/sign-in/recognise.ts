@@ -19,6 +19,8 @@ const STORES = /^(?:add|save|update|change|invite|reset|delete)\b/;
 const NAMES_USER = /\be ?mail|user|login|account/;
 
 const says = (pattern: RegExp, ...texts: (string | undefined)[]) => pattern.test(nameWords(texts.join(' ')).join(' '));
+/** Unlike "Sign in with Google". */
+const isOwnWayIn = ({ name }: Control): boolean => !/ with /i.test(name);
 export const pathnameOf = (route: string): string => route.replace(/\?.*/, '');
 export const isSignInRoute = (route: string): boolean => says(SIGN_IN, pathnameOf(route));
 
@@ -45,7 +47,7 @@ function formsOn({ controls: all }: PageControls, wanted: RegExp): AccountForm[]
       fields,
       user: texts.find((one) => one.kind === 'email' || NAMES_USER.test(fieldWords(one))) ?? texts[0],
       password: fields.find(({ kind }) => kind === 'password'),
-      button: named.find(({ name }) => !/ with /i.test(name)) ?? (form === undefined ? undefined : among.at(-1)),
+      button: named.find(isOwnWayIn) ?? (form === undefined ? undefined : among.at(-1)),
     };
   });
 }
@@ -89,14 +91,12 @@ export function sureSignInForm(page: PageControls): AccountForm | undefined {
   const form = signInForm(page);
   if (!form || saysSignIn(form) || isSignInRoute(page.route)) return form;
   const leadsElsewhere = (one: Control) =>
-    namesSignIn(one) && !/ with /i.test(one.name) && pathnameOf(one.href ?? '') !== pathnameOf(page.route);
+    namesSignIn(one) && isOwnWayIn(one) && pathnameOf(one.href ?? '') !== pathnameOf(page.route);
   return page.controls.some(leadsElsewhere) ? undefined : form;
 }
 
 const opener = (words: RegExp) => (page: PageControls) =>
-  page.controls.find(
-    (one) => one.kind === 'button' && isSpellable(one) && says(words, one.name) && !/ with /i.test(one.name),
-  );
+  page.controls.find((one) => one.kind === 'button' && isSpellable(one) && says(words, one.name) && isOwnWayIn(one));
 
 /** A button that may bring such a form onto the page. */
 export const signInButton = opener(SIGN_IN);
