@@ -163,6 +163,8 @@ export interface Capture {
   pageState?: PageState;
   /** Played again only to learn what differs from one time to the next. */
   recheck?: boolean;
+  /** It was not played: the head gave its requests the base's answers, and this is a copy of the base's capture. */
+  unaffected?: boolean;
   screens?: Screen[];
   /** The states of its last screen in which problems were looked out for. */
   statesWatched?: string[];

@@ -88,4 +88,6 @@ export interface CoverageSink {
   shown(text: string): void;
   /** Code ran where it cannot be watched. */
   blind(reason: string): void;
+  /** Some counts of a tab could not be read. */
+  lost?(): void;
 }

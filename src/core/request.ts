@@ -61,6 +61,7 @@ export const verifyRequestSchema = z.strictObject({
     negated: 'Try no control that no flow asks for.',
     ...AGENTS,
   }),
+  playAll: switchOption('Play every flow on the head, even those that the change cannot affect.'),
   steps: stepsOption('Steps that lead to the change, from the start page and signed out. They add to the checks.'),
   visit: option(z.array(givenPathSchema).max(LIMITS.crawledRoutes.value), 'A page to check too, such as /orders.', {
     value: '<path>',

@@ -148,3 +148,5 @@ export function finalAttempts(cell: Cell, side: Side = 'head'): Capture[] {
 export function checkedCells({ cells }: Pick<Run, 'cells'>): Cell[] {
   return cells.filter(({ retired }) => !retired);
 }
+
+export const wasSkipped = ({ captures }: Cell): boolean => captures.some(({ unaffected }) => unaffected);

@@ -13,3 +13,5 @@ export function hashSortedJson(data: unknown): string {
       : value;
   return createHash('sha256').update(JSON.stringify(data, sorted)).digest('hex').slice(0, 32);
 }
+
+export const hashContent = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');

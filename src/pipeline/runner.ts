@@ -120,7 +120,10 @@ export class Runner implements AsyncDisposable {
 
   /** Files captures under the cells that `addCells` planned. */
   record(captures: CapturesByCell): void {
-    for (const [key, capture] of captures) this.run.cells.findLast((cell) => cell.key === key)?.captures.push(capture);
+    for (const [key, capture] of captures) {
+      const filed = capture.traffic ? { ...capture, traffic: undefined } : capture;
+      this.run.cells.findLast((cell) => cell.key === key)?.captures.push(filed);
+    }
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -2,7 +2,7 @@
 import type { Defect } from '../core/defect.ts';
 import type { Finding } from '../core/finding.ts';
 import { DEFAULTS } from '../core/limits.ts';
-import { clip, oneLine, plainText } from '../core/text.ts';
+import { clip, oneLine, plainText, plural } from '../core/text.ts';
 import { type GroupedFinding, groupLine } from './grouped-findings.ts';
 
 /** What a `Finding` and a finding of `verify`'s answer have in common. */
@@ -89,3 +89,6 @@ export function agentFeedback(findings: Finding[], defects: Defect[] = []): stri
   const entries = [...findings.map(findingInFull), ...defects.map(defectLine)].map((text) => clip(text, 1500));
   return firstEntries(entries, 8).join('\n');
 }
+
+export const checkedFlows = ({ checked, unaffected }: { checked: number; unaffected?: number }): string =>
+  plural(checked, 'flow') + (unaffected ? ` (${unaffected} unaffected, and skipped)` : '');

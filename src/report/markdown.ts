@@ -1,7 +1,7 @@
 import type { Defect } from '../core/defect.ts';
-import { clip, plainText, plural } from '../core/text.ts';
+import { clip, plainText } from '../core/text.ts';
 import { coverageLines, outsideLines } from './coverage-result.ts';
-import { defectLine, findingLine } from './finding-text.ts';
+import { checkedFlows, defectLine, findingLine } from './finding-text.ts';
 import { groupLine } from './grouped-findings.ts';
 import type { VerifyFinding, VerifyResult } from './verify-result.ts';
 
@@ -40,14 +40,14 @@ function reportBlocks(outcome: Reportable): string[] {
   if ('refusal' in outcome) {
     return [`## ${MARKS.unverified} Looksee: unverified`, 'Nothing was checked.', fenced(defectText(outcome.refusal))];
   }
-  const { verdict, checked, duration_ms, head, base, run_id, findings, defects, warnings = [] } = outcome;
+  const { verdict, duration_ms, head, base, run_id, findings, defects, warnings = [] } = outcome;
   const failures = findings.filter(({ blocking }) => blocking);
   const accepted = findings.filter((finding) => finding.accepted);
   const notes = findings.filter((finding) => !finding.blocking && !finding.accepted);
   const ownWord = (outcome.criteria ?? []).filter(({ by }) => by === 'caller');
   return [
     `## ${MARKS[verdict]} Looksee: ${verdict}`,
-    `Checked ${plural(checked, 'flow')} in ${(duration_ms / 1000).toFixed(1)} s.`,
+    `Checked ${checkedFlows(outcome)} in ${(duration_ms / 1000).toFixed(1)} s.`,
     ...coverageLines(outcome.coverage),
     ...section('Failures', failures.map(findingText)),
     ...section('Not checked', defects.map(defectText)),

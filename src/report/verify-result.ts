@@ -1,6 +1,6 @@
 import type { Defect } from '../core/defect.ts';
 import { type FindingCode, findingHas } from '../core/finding-codes.ts';
-import { checkedCells } from '../core/run.ts';
+import { checkedCells, wasSkipped } from '../core/run.ts';
 import { clip } from '../core/text.ts';
 import { EXIT_CODES, type Verdict } from '../core/verdict.ts';
 import { type CoverageResult, coverageResult } from './coverage-result.ts';
@@ -58,6 +58,8 @@ export interface VerifyResult extends ModelResults {
   base?: string;
   /** How many flows or routes were checked, counting each viewport. */
   checked: number;
+  /** How many of those were not played on the head, because it gave all their requests the base's answers. */
+  unaffected?: number;
   diff_command?: string;
   show_command: string;
   /** The run's page, while a dashboard is up. */
@@ -153,6 +155,7 @@ export function wholeVerifyResult(stored: StoredRun): VerifyResult {
     head: label('head'),
     base: label('base'),
     checked: checkedCells(run).filter(({ captures }) => captures.length > 0).length,
+    unaffected: run.cells.filter(wasSkipped).length || undefined,
     diff_command: hasScreens ? `${command} diff ${run.id}` : undefined,
     show_command: `${command} show ${run.id}`,
     timeline_url: link,

@@ -1,7 +1,9 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { type Capture, picturesOf } from '../core/capture.ts';
+import PQueue from 'p-queue';
+import { picturesOf } from '../core/capture.ts';
 import { LIMITS } from '../core/limits.ts';
+import { answerFilesOf, type CaptureWithTraffic } from '../core/traffic.ts';
 import { swallow } from '../host/debug-log.ts';
 import { exists, readText, unlessMissing, writeWhole } from '../host/files.ts';
 import type { Redactor } from '../host/redactor.ts';
@@ -12,12 +14,13 @@ import { copyRedacted, filesOf } from './artifacts.ts';
 const LIFETIME_MS = 60 * 60_000;
 const MINUTE_MS = 60_000;
 
-export type CapturesByCell = [key: string, capture: Capture][];
+export type CapturesByCell = [key: string, capture: CaptureWithTraffic][];
 
 const withSurveys = (captures: CapturesByCell): string[] => {
   const all = captures.map(([, capture]) => capture);
   return [
     ...filesOf(all),
+    ...new Set(all.flatMap(({ traffic }) => (traffic ? answerFilesOf(traffic) : []))),
     ...all.flatMap(({ screens = [] }) => screens.flatMap(picturesOf).map((file) => `${file}.json`)),
   ];
 };
@@ -66,8 +69,8 @@ export class CaptureCache {
   async read(planKey: string, scratch: string): Promise<CapturesByCell | undefined> {
     try {
       const { folder, captures } = JSON.parse((await readText(path.join(this.#folder, `${planKey}.json`))) ?? '');
-      for (const file of withSurveys(captures))
-        await fs.cp(path.join(this.#folder, folder, file), path.join(scratch, file));
+      const copy = (file: string) => fs.cp(path.join(this.#folder, folder, file), path.join(scratch, file));
+      await new PQueue({ concurrency: 8 }).addAll(withSurveys(captures).map((file) => () => copy(file)));
       return captures;
     } catch {
       return undefined;

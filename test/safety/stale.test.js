@@ -74,7 +74,9 @@ const EDITS = {
   variable: ({ services }, word) => Object.assign(services.env, { DRINK: word }),
 };
 
-test('after any edits, a cached verify gives what one with empty caches does', { timeout: 240_000 }, async () => {
+test('after any edits, a cached verify gives what one does that has empty caches and plays all', {
+  timeout: 240_000,
+}, async () => {
   const words = ['source.txt', 'hidden.txt', 'node_modules/word', 'node_modules/bun.lock', '.env'];
   const files = {
     ...Object.fromEntries(['source.txt', 'hidden.txt', 'lib/word', 'bun.lock', '.env'].map((name) => [name, 'tea'])),
@@ -92,8 +94,8 @@ test('after any edits, a cached verify gives what one with empty caches does', {
     { DRINK: 'tea', PATH: `${fakePrograms({ bun })}:${process.env.PATH}` },
   );
   git(app.cwd, 'update-index', '--assume-unchanged', 'hidden.txt');
-  const answer = async () => {
-    const { verdict, findings, run } = await app.verify({ reach: false });
+  const answer = async (playAll) => {
+    const { verdict, findings, run } = await app.verify({ reach: false, playAll });
     const about = findings.filter(({ code }) => code !== 'runbook_bootstrapped');
     return { told: [verdict, about.map(({ code, summary }) => [code, summary])], isCached: run.targets[1]?.cached };
   };
@@ -101,7 +103,7 @@ test('after any edits, a cached verify gives what one with empty caches does', {
     const [cache, aside, { XDG_CACHE_HOME }] = [path.join(app.cwd, '.looksee/cache'), makeProject(), app.services.env];
     fs.renameSync(cache, path.join(aside, 'kept'));
     app.services.env.XDG_CACHE_HOME = aside;
-    const fresh = await answer();
+    const fresh = await answer(true);
     fs.rmSync(cache, { recursive: true });
     fs.renameSync(path.join(aside, 'kept'), cache);
     Object.assign(app.services.env, { XDG_CACHE_HOME });

@@ -12,9 +12,6 @@ import { type SharedCoverage, TabWatch } from './tab-watch.ts';
 const MAP_MS = 20_000;
 const TEXT = /json|html|xml|text\/(?:plain|markdown|csv)/;
 
-const askQuietly = (page: Page, ask: () => Promise<void>) =>
-  withinLimit(SHORTEST_SILENCE_MS, untraced(page, ask)).catch(swallow);
-
 /** Tells a coverage sink what a session's tabs load and run. */
 export class CoverageWatch {
   readonly #context: BrowserContext;
@@ -94,15 +91,19 @@ export class CoverageWatch {
   async aside<Value>(page: Page, picture: () => Promise<Value>): Promise<Value> {
     const rules = this.#tabs.get(page)?.rules;
     if (!rules) return picture();
-    await askQuietly(page, () => rules.take());
-    return picture().finally(() => askQuietly(page, () => rules.forget()));
+    await this.#askQuietly(page, () => rules.take());
+    return picture().finally(() => this.#askQuietly(page, () => rules.forget()));
+  }
+
+  #askQuietly(page: Page, ask: () => Promise<void>): Promise<void> {
+    return withinLimit(SHORTEST_SILENCE_MS, untraced(page, ask)).catch(() => this.#outlet.coverageSink.lost?.());
   }
 
   /** Resolves once the sink knows all that has run so far. A frozen tab is passed over. */
   async collect(): Promise<void> {
     const settle = () => withinLimit(MAP_MS + SHORTEST_SILENCE_MS, Promise.all(this.#pending)).catch(swallow);
     await settle();
-    await Promise.all([...this.#tabs].map(([page, tab]) => askQuietly(page, () => tab.take())));
+    await Promise.all([...this.#tabs].map(([page, tab]) => this.#askQuietly(page, () => tab.take())));
     await settle();
   }
 }

@@ -49,7 +49,7 @@ export class TabWatch {
       if (served) this.#scripts.set(event.scriptId, { url: event.url, served });
     });
     protocol.on('Debugger.paused', async ({ callFrames }) => {
-      if (callFrames[0]?.functionName === 'lookseeHold') await this.take().catch(swallow);
+      if (callFrames[0]?.functionName === 'lookseeHold') await this.take().catch(() => coverageSink.lost?.());
       await protocol.send('Debugger.resume').catch(swallow);
     });
     const hold = { source: HOLD_BEFORE_LEAVING, worldName: 'looksee-coverage', runImmediately: true };

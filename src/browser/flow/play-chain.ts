@@ -7,8 +7,10 @@ import type { Login, LoginStore } from '../../core/login.ts';
 import type { Chain, PlannedCell, PlannedFlow } from '../../core/plan.ts';
 import { describeStepTarget } from '../../core/steps.ts';
 import type { Touched } from '../../core/touched.ts';
+import type { CaptureWithTraffic } from '../../core/traffic.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { type Handover, StateTour } from '../capture/states/state-tour.ts';
+import { TrafficWatch } from '../capture/traffic-watch.ts';
 import { PageSilent, SHORTEST_SILENCE_MS, withinLimit } from '../inspect/ask.ts';
 import type { BrowserLease } from '../launch/pool.ts';
 import { isTimeout } from '../playwright.ts';
@@ -33,6 +35,8 @@ export interface ChainOptions
   touched?: Touched;
   /** With it, a flow that is alone in its session and not among these cells is played only for the data that it leaves. */
   pictured?: ReadonlySet<string>;
+  /** With it, the chain's last capture has its traffic, where that could be recorded. */
+  recordsTraffic?: boolean;
   shared: FlowEnvironment;
   lease: BrowserLease;
   logins: LoginStore;
@@ -69,11 +73,14 @@ export class ChainPlayer {
   /** The captures of the current session, which share its trace. */
   #traced: Capture[] = [];
   #traceFolder = '';
+  readonly #traffic?: TrafficWatch;
 
   constructor(
     private readonly chain: Chain,
     private readonly options: ChainOptions,
-  ) {}
+  ) {
+    if (options.recordsTraffic) this.#traffic = new TrafficWatch(options.shared);
+  }
 
   /** Resolves to false if it had to stop, and nothing else should be played either. */
   async play(): Promise<boolean> {
@@ -84,8 +91,9 @@ export class ChainPlayer {
     try {
       if (keeper?.session) await this.#resume(keeper.session);
       for (const cell of this.chain.cells) {
-        const { defects } = await this.#playCell(cell);
-        if (defects.some((defect) => defectRow(defect).stopsFlows)) return false;
+        const capture: CaptureWithTraffic = await this.#playCell(cell);
+        if (capture.defects.some((defect) => defectRow(defect).stopsFlows)) return false;
+        if (this.#traffic && cell === this.chain.cells.at(-1)) capture.traffic = await this.#traffic.read(cell.key);
       }
       return true;
     } finally {
@@ -192,7 +200,7 @@ export class ChainPlayer {
     if (shared.signal.aborted || session.hasEnded) throw new Error('The browser is gone.');
 
     if (frozen) await session.replaceTabs();
-    else await inspect?.(ctx);
+    else await (this.#traffic ? this.#traffic.look(ctx) : inspect?.(ctx));
     await session.coverage?.collect();
     const refreshed = login && flow.refreshState !== false ? flow.useState : undefined;
     const { findings, healed = [] } = result;
@@ -230,12 +238,13 @@ export class ChainPlayer {
   }
 
   async #openSession(folder: string, login?: Login): Promise<BrowserSession> {
-    const { shared, lease, coverageSink, restraint: guard, skipsTrace } = this.options;
+    const { shared, lease, coverageSink = this.#traffic?.idle, restraint: guard, skipsTrace } = this.options;
     const { viewport, cells } = this.chain;
     const restraint = cells.every(({ flow }) => guard?.exempt?.includes(flow.label)) ? undefined : guard;
     const blockServiceWorkers = Boolean(restraint) || cells.some(({ flow }) => flow.mocks.length > 0);
     const options = { ...shared, viewport, login, blockServiceWorkers, coverageSink, restraint, skipsTrace };
     this.#session = await BrowserSession.open(lease, options);
+    this.#traffic?.follow(this.#session);
     this.#traceFolder = folder;
     return this.#session;
   }
@@ -251,6 +260,7 @@ export class ChainPlayer {
   }
 
   async #closeSession(): Promise<void> {
+    await this.#traffic?.settle();
     // Nothing more is needed of it, so neither the next flow nor the answer waits for it to go.
     (await this.#releaseSession())?.context.close().catch(swallow);
   }

@@ -127,6 +127,7 @@ export async function verifyJob(order: QueuedVerify, pin: PinnedInputs, context:
     oldTests: await testsOnBase(context, change, changed),
     isNarrowed: request.flow !== undefined,
     reaches,
+    skips: !request.playAll && !request.video,
     steps,
     visit,
     saveFlow,

@@ -50,6 +50,7 @@ export interface Verification
   isNarrowed: boolean;
   /** Whether controls are tried in search of the changed code. */
   reaches: boolean;
+  skips: boolean;
   /** Knows the change's code, and is told what runs of it. */
   tracker: CoverageTracker;
   requireCoverage: boolean;
@@ -86,6 +87,7 @@ export async function* runVerification(runner: Runner, verification: Verificatio
  * Compares the sides of a web app:
  * 1. `headFailure` ends it if the head does not start.
  * 2. `playBoth` plays the flows on head and base, `crawl` visits the pages that they miss, and `givenFlows` are the caller's own.
+ *    The head skips what the change cannot affect, as long as the rest runs all of the change.
  * 3. `findWeakened` plays the base's version of each edited flow on the head.
  * 4. `compare` compares the screens, and captures again those that differ.
  * 5. `incompleteness` tells whether only a part of the app ran.
@@ -136,6 +138,7 @@ async function* checkPages(runner: Runner, sides: Sides, verification: Verificat
     // The first flow opens the start page before its own. What ran there counts as seen, so it must be compared.
     else if (!plan?.parallel && tracker.ledger && !comparer.noBase)
       await comparer.crawl([start], planRoutes, 'aside', false);
+    if (!tracker.isSatisfied() && !(await comparer.findings()).some(isFinal)) await comparer.playSkipped();
     if (given.length > 0 && !player.headCrash)
       givenCells = await comparer.playBoth(
         rekeyed(asGiven(planner.apart(config, given), config.baseUrl ?? config.url), 'given~'),

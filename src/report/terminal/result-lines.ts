@@ -5,7 +5,7 @@ import { criterionOutcome } from '../../core/outcome.ts';
 import { clip, oneLine, plainText, plural } from '../../core/text.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { outsideLines } from '../coverage-result.ts';
-import { findingPlace, findingRemarks } from '../finding-text.ts';
+import { checkedFlows, findingPlace, findingRemarks } from '../finding-text.ts';
 import { groupLine } from '../grouped-findings.ts';
 import type { ModelResults } from '../model-results.ts';
 import type { RunFailure, RunResult } from '../run-result.ts';
@@ -85,7 +85,7 @@ function findingLines(finding: VerifyFinding, colors: Colors): string[] {
 
 export function verifyLines(result: VerifyResult, colors: Colors): string[] {
   const { dim, yellow } = colors;
-  const { findings, defects, warnings = [], head, base, checked, accepted_in, diff_command, show_command } = result;
+  const { findings, defects, warnings = [], head, base, accepted_in, diff_command, show_command } = result;
   const compared = head ? `: ${oneLine([head, base].filter(Boolean).join(' against '))}` : '';
   return [
     ...findings.flatMap((finding) => findingLines(finding, colors)),
@@ -94,7 +94,7 @@ export function verifyLines(result: VerifyResult, colors: Colors): string[] {
     ...outsideLines(result.coverage).map((line) => dim(`Not counted: ${oneLine(line)}`)),
     ...warnings.map((warning) => yellow(`! ${oneLine(warning)}`)),
     '',
-    `${verdictWord(result.verdict, colors)} ${plural(checked, 'flow')} in ${(result.duration_ms / 1000).toFixed(1)} s${compared}`,
+    `${verdictWord(result.verdict, colors)} ${checkedFlows(result)} in ${(result.duration_ms / 1000).toFixed(1)} s${compared}`,
     ...(accepted_in ? [`The acceptances are in ${accepted_in}: commit it.`] : []),
     dim(diff_command ? `Screens: ${diff_command}` : `More: ${show_command}`),
   ];

@@ -1,24 +1,28 @@
-import type { Side } from '../../../core/capture.ts';
+import { couldWrite, type Side } from '../../../core/capture.ts';
 import type { Defect } from '../../../core/defect.ts';
 import type { Finding } from '../../../core/finding.ts';
 import { FINDING_CODES } from '../../../core/finding-codes.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import type { Plan } from '../../../core/plan.ts';
-import { type Cell, finalAttempts } from '../../../core/run.ts';
+import { type Cell, finalAttempts, wasSkipped } from '../../../core/run.ts';
 import { plural } from '../../../core/text.ts';
 import { touchesStates } from '../../../core/touched.ts';
 import type { CapturesByCell } from '../../../store/capture-cache.ts';
-import { rekeyed } from '../../plans.ts';
+import { planFor, rekeyed } from '../../plans.ts';
 import type { Runner, StepResult } from '../../runner.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
 import { findingsOfCells } from '../findings/cell-findings.ts';
 import { baseFailure, crashFinding, lackOfBase, lastWordsIn } from '../findings/start-findings.ts';
 import { CrawlQueue, routeIdentity } from '../plan/crawl.ts';
+import { FlowSkipper, maySkipIn } from './flow-skipper.ts';
 import { callsNobody, crashedOnBothSides, halfAnApp, noRouteLoads } from './missing-servers.ts';
 import { compareSides } from './recheck.ts';
 import { SideDown, type SidePlayer } from './side-player.ts';
 import type { Sides } from './sides.ts';
 import { pairTokenLinks, withBaseLinks } from './token-links.ts';
+
+/** With fewer, playing the sides at once saves more than skipping could. */
+const WORTH_WAITING_FOR_BASE = 6;
 
 const linksOn = ({ captures }: Cell, side: Side): string[] =>
   captures.flatMap((one) => (one.side === side && one.links) || []);
@@ -31,6 +35,8 @@ interface ComparerOptions {
   tracker: CoverageTracker;
   identical: boolean;
   failOnChange: boolean;
+  /** Whether the head may be spared the flows that the change cannot affect. */
+  skips: boolean;
   /** Is shown what a side answered. Resolves to true if it has found a password with which to play again. */
   unlock(side: Side, captures: CapturesByCell): Promise<boolean>;
 }
@@ -42,6 +48,8 @@ export class SideComparer {
   readonly #witnesses: Cell[] = [];
   /** Why the head is checked alone, if it is. */
   noBase?: Finding;
+  /** Unset once the base's flows have turned out to be such that none can be skipped. */
+  #mayRecord = true;
 
   constructor(
     readonly runner: Runner,
@@ -52,9 +60,11 @@ export class SideComparer {
     if (!sides.hasBase) this.noBase = lackOfBase(options.identical);
   }
 
-  async #playBase(plan: Plan): Promise<CapturesByCell> {
+  async #playBase(plan: Plan, recordsTraffic = false): Promise<CapturesByCell> {
     try {
-      return this.noBase ? [] : await this.player.playBase(plan);
+      const captures = this.noBase ? [] : await this.player.playBase(plan, 'base', { recordsTraffic });
+      if (recordsTraffic) this.#mayRecord = captures.some(([, { traffic }]) => traffic);
+      return captures;
     } catch (error) {
       if (!(error instanceof SideDown)) throw error;
       this.noBase = baseFailure(error.failure);
@@ -70,11 +80,21 @@ export class SideComparer {
       runner.record(captures);
       return captures;
     };
-    const play = () =>
-      player.both(
-        () => player.play('head', plan, 'head', { tracker: options.tracker }).then(recorded),
-        () => this.#playBase(basePlan).then(recorded),
-      );
+    const { tracker } = options;
+    const play = async (): Promise<[CapturesByCell, CapturesByCell]> => {
+      const isApart = () => player.mayOverlap && player.data.isOwn && !this.noBase;
+      const skips = options.skips && this.#mayRecord && asker !== 'caller' && isApart() && maySkipIn(plan);
+      const onHead = (skipper?: FlowSkipper) => player.play('head', plan, 'head', { tracker, skipper }).then(recorded);
+      const onBase = () => this.#playBase(basePlan, skips).then(recorded);
+      const isBaseFirst =
+        skips && (plan.chains.length >= WORTH_WAITING_FOR_BASE || (await player.hasCachedBase(basePlan)));
+      if (!isBaseFirst) return player.both(() => onHead(), onBase);
+      const base = await onBase();
+      return [
+        await onHead(isApart() && this.#mayRecord ? new FlowSkipper(base, runner.scratch, tracker) : undefined),
+        base,
+      ];
+    };
     let [head, base] = await play();
     // The cached pages' signed links would not open on a base that is started now.
     if (player.baseIsCached && cells.some((cell) => tokenLinksOf(cell).length > 0)) {
@@ -88,6 +108,25 @@ export class SideComparer {
       await play();
     }
     return cells;
+  }
+
+  /** Plays what was skipped. An edit that the build makes nothing of runs in those flows too, and counts only if seen to. */
+  async playSkipped(): Promise<void> {
+    const {
+      runner,
+      player,
+      options: { tracker },
+    } = this;
+    for (const { plans, cells, asker } of this.#played) {
+      if (player.headCrash !== undefined || !cells.some(wasSkipped)) continue;
+      const writes = cells.some((cell) => finalAttempts(cell).some(({ requests }) => requests.some(couldWrite)));
+      const again = writes ? cells : cells.filter(wasSkipped);
+      const [keys, before] = [new Set(again.map(({ key }) => key)), tracker.progress()];
+      const captures = await player.play('head', planFor(plans.head, keys), 'head', { tracker, diceOf: plans.head });
+      for (const cell of again) cell.captures = cell.captures.filter(({ side }) => side === 'base');
+      runner.record(captures.filter(([key]) => keys.has(key)));
+      if (asker === 'aside' && tracker.progress() > before) this.#witnesses.push(...cells);
+    }
   }
 
   /**

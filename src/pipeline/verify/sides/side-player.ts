@@ -22,6 +22,7 @@ import { flowsIn, planFor } from '../../plans.ts';
 import type { Runner } from '../../runner.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
 import { fatalErrorsIn } from '../findings/server-errors.ts';
+import type { FlowSkipper } from './flow-skipper.ts';
 import { earlyRequests } from './missing-servers.ts';
 import { SideData } from './side-data.ts';
 import type { Sides } from './sides.ts';
@@ -51,6 +52,9 @@ export interface SidePlayOptions {
   /** The plan whose dice the servers throw, if that is not the one that is played. */
   diceOf?: Plan;
   improviser?: Improviser;
+  /** For the base, so that a `skipper` can be made of its captures. */
+  recordsTraffic?: boolean;
+  skipper?: FlowSkipper;
 }
 
 const MOST_REPLAYS = 2;
@@ -173,6 +177,12 @@ export class SidePlayer {
       const captures = await this.#playOnce(side, app, plan, folder, options);
       if (await app.servers?.dice?.wereThrown(pass)) this.#diced.add(pass);
       await this.data.note(side, app, captures);
+      if (options.skipper?.isSpoiled(captures, this.#diced.has(pass))) {
+        logDecision(`${folder}: playing again, as requests were sent for a flow that then had to be played`);
+        this.#written.add(side);
+        this.headCrash = undefined;
+        return this.play(side, plan, folder, options);
+      }
       // A write that was kept from leaving the side has failed through no fault of the app.
       const wasKeptIn = options.restrained && mayWrite && !this.data.mayWrite;
       const wasEarly = !wasKeptIn && app.isRunning() && (await app.servers?.awaitAnswers(earlyRequests(captures, app)));
@@ -224,6 +234,7 @@ export class SidePlayer {
     if (scouting) this.#scoutLogins[side] = logins;
     const settings = { ...plan.settings, basicAuth: plan.settings.basicAuth ?? this.basicAuth };
     const { width } = plan.chains[0]?.viewport ?? {};
+    await using skipping = await options.skipper?.open(app);
     const captures = await runner.play(retarget({ ...plan, settings }, app), {
       side,
       folder,
@@ -239,6 +250,8 @@ export class SidePlayer {
       restraint: restrained ? { writablePorts, exempt: this.exempt } : undefined,
       skipsTrace: scouting || options.recheck,
       pictured: options.pictured,
+      recordsTraffic: options.recordsTraffic,
+      standIn: skipping?.standIn,
       coverageSink: tracker?.ledger,
       inspect: tracker && ((ctx) => tracker.look(ctx, ctx.page.viewportSize()?.width === width)),
     });
@@ -267,9 +280,8 @@ export class SidePlayer {
     return result;
   }
 
-  /** The base's captures, from the cache if it has them. */
-  async playBase(plan: Plan, folder = 'base', options: SidePlayOptions = {}): Promise<CapturesByCell> {
-    const { scratch, redactor, project } = this.#runner;
+  async #cacheKey(plan: Plan, folder: string, options: SidePlayOptions): Promise<string> {
+    const { project } = this.#runner;
     const { version } = await this.#runner.lease(plan.browser);
     const logins = loginsAt(project, plan.baseUrl, plan.baseUrl);
     const flows = flowsIn(plan);
@@ -278,7 +290,7 @@ export class SidePlayer {
       steps.flatMap((step) => ('file' in step && typeof step.file === 'string' ? step.file : [])),
     );
     const stamps = await Promise.all(uploads.map((file) => fs.stat(file).then(({ mtimeMs }) => mtimeMs, String)));
-    const key = hashJson(
+    return hashJson(
       plan.chains,
       plan.settings,
       plan.baseUrl,
@@ -292,6 +304,16 @@ export class SidePlayer {
       this.touched,
       options.restrained && [this.data.mayWrite, this.exempt],
     );
+  }
+
+  async hasCachedBase(plan: Plan): Promise<boolean> {
+    return (await this.baseCache?.has(`${await this.#cacheKey(plan, 'base', {})}.json`)) ?? false;
+  }
+
+  /** The base's captures, from the cache if it has them. */
+  async playBase(plan: Plan, folder = 'base', options: SidePlayOptions = {}): Promise<CapturesByCell> {
+    const { scratch, redactor } = this.#runner;
+    const key = await this.#cacheKey(plan, folder, options);
     const cached = await this.baseCache?.read(key, scratch);
     logDecision(`${folder}: ${cached ? 'captures reused from the cache' : 'no cached captures'}`);
     if (cached) return cached;
@@ -299,13 +321,14 @@ export class SidePlayer {
     // A failure may be a fluke, and a cached one would excuse the same failure on the head for an hour. A page
     // that the change adds is missing from the base every time.
     const isSound =
-      captures.length >= flows.length && captures.every(([, one]) => one.outcome === 'passed' || isMissingPage(one));
+      captures.length >= flowsIn(plan).length &&
+      captures.every(([, one]) => one.outcome === 'passed' || isMissingPage(one));
     if (isSound && this.isBaseSound) await this.baseCache?.write(key, captures, scratch, redactor).catch(swallow);
     return captures;
   }
 
   async #keepServerLogs(app: ServedApp, captures: CapturesByCell, folder: string): Promise<void> {
-    for (const [key, capture] of captures) {
+    for (const [key, capture] of captures.filter(([, { unaffected }]) => !unaffected)) {
       const since = app.log(capture.startedAt);
       const later = app.log(capture.startedAt + capture.durationMs);
       const log = since.slice(0, Math.max(0, since.length - later.length)).replaceAll(`${app.folder}${path.sep}`, '');

@@ -1,0 +1,104 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import type { Request } from 'playwright-core';
+import type { PageControls } from '../../core/control.ts';
+import { isLoopback } from '../../core/loopback.ts';
+import { answerFile, type HttpAnswer, isTextAnswer, type RecordedRequest, type Traffic } from '../../core/traffic.ts';
+import { logDecision } from '../../host/debug-log.ts';
+import { hashContent } from '../../host/hash.ts';
+import { IdleFunctions } from '../coverage/idle-functions.ts';
+import type { FlowContext, FlowEnvironment } from '../flow/flow-context.ts';
+import { SHORTEST_SILENCE_MS, withinLimit } from '../inspect/ask.ts';
+import { untraced } from '../playwright.ts';
+import { pageControls } from '../reach/page-controls.ts';
+import type { BrowserSession } from '../session/session.ts';
+import { pause } from '../waiting/wait.ts';
+
+const MOST = { requests: 500, bytes: 10_000_000 };
+/** What another site serves of these is no matter of the change's. */
+const STATIC = /^(?:script|stylesheet|font|image)$/;
+
+/** Records what a chain of flows asks of the app, as long as asking it again without a browser would be the same. */
+export class TrafficWatch {
+  readonly idle = new IdleFunctions();
+  readonly #requests: Promise<RecordedRequest | undefined>[] = [];
+  readonly #pages: Record<string, PageControls> = {};
+  /** Why the record is of no use, if it is not. */
+  #flaw?: string;
+
+  constructor(private readonly shared: FlowEnvironment) {}
+
+  follow({ context, page }: BrowserSession): void {
+    page.on('websocket', () => this.#giveUp('it opens a socket'));
+    page.on('frameattached', () => this.idle.blind());
+    context.on('page', () => this.#giveUp('it opens a tab'));
+    context.on('serviceworker', () => this.#giveUp('it has a service worker'));
+    context.on('request', (request) => {
+      if (this.#requests.length === MOST.requests) this.#giveUp('it sends too many requests');
+      if (!this.#flaw)
+        this.#requests.push(untraced(page, () => this.#record(request)).catch(() => this.#giveUp('an answer is lost')));
+    });
+  }
+
+  #giveUp(flaw: string): undefined {
+    this.#flaw ??= flaw;
+  }
+
+  async #record(request: Request): Promise<RecordedRequest | undefined> {
+    const [url, method, resourceType, sentAt] = [request.url(), request.method(), request.resourceType(), Date.now()];
+    const { hostname, protocol } = new URL(url);
+    if (!protocol.startsWith('http')) return undefined;
+    if (!isLoopback(hostname)) return STATIC.test(resourceType) ? undefined : this.#giveUp(`it calls ${hostname}`);
+    const response = await request.response();
+    if (!response) return this.#giveUp('a request got no answer');
+    const [headers, answerHeaders] = await Promise.all([request.allHeaders(), response.allHeaders()]);
+    // The head would have given other values, and none is to be kept on the disk.
+    if (headers.cookie || headers.authorization || answerHeaders['set-cookie']) return this.#giveUp('it has a login');
+    const body = request.postDataBuffer() ?? undefined;
+    // The browser does not tell what a file that it uploads has in it.
+    if ((body?.length ?? 0) !== Number(headers['content-length'] ?? 0)) return this.#giveUp('it sends a file');
+    if (Math.max(body?.length ?? 0, Number(answerHeaders['content-length'] ?? 0)) > MOST.bytes)
+      return this.#giveUp('it moves too much data');
+    const answer: HttpAnswer = { status: response.status(), headers: answerHeaders };
+    if (answer.status < 300 || answer.status >= 400) await this.#keepBody(answer, await response.body());
+    const durationMs = Date.now() - sentAt;
+    return { method, url, headers, body: body?.toString('base64'), resourceType, durationMs, answer };
+  }
+
+  async #keepBody(answer: HttpAnswer, body: Buffer): Promise<void> {
+    answer.digest = hashContent(body);
+    if (!isTextAnswer(answer)) return;
+    const file = path.join(this.shared.scratch, answerFile(answer.digest));
+    await fs.mkdir(path.dirname(file), { recursive: true });
+    await fs.writeFile(file, body);
+  }
+
+  /** Notes the controls that a flow ends on, which the search would have been told by the head. */
+  async look(ctx: FlowContext): Promise<void> {
+    if (this.#flaw) return;
+    await pause(ctx, 'input').catch(() => this.#giveUp('it does not come to rest'));
+    const page = await pageControls(ctx);
+    if (page) this.#pages[ctx.flow.label] = page;
+  }
+
+  /** Waits for the answers of a session that is about to end. */
+  async settle(): Promise<void> {
+    if (this.#flaw) return;
+    await withinLimit(SHORTEST_SILENCE_MS / 4, Promise.all(this.#requests)).catch(() =>
+      this.#giveUp('a request is open'),
+    );
+  }
+
+  async read(label: string): Promise<Traffic | undefined> {
+    await this.settle();
+    const requests = this.#flaw ? [] : (await Promise.all(this.#requests)).filter((one) => one !== undefined);
+    const sent = requests
+      .map(({ body = '', ...rest }) => `${Buffer.from(body, 'base64')} ${JSON.stringify(rest)}`)
+      .join();
+    if (this.shared.secrets.redact(sent) !== sent) this.#giveUp('it sends a secret');
+    if (this.#flaw) return void logDecision(`base: ${label} cannot be skipped on the head, as ${this.#flaw}`);
+    for (const request of requests.filter(({ resourceType }) => resourceType === 'script'))
+      request.idle = this.idle.in(request.answer.digest ?? '');
+    return { origin: new URL(this.shared.baseUrl).origin, requests, pages: this.#pages };
+  }
+}
