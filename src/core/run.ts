@@ -126,12 +126,8 @@ export function leadingCapture(run: Run): Capture | undefined {
     .filter(({ flow, viewport }) => flow === failure?.flow && viewport === (failure.viewport ?? viewport))
     .flatMap((cell) => attemptsOn(cell, 'head'))
     .findLast(({ outcome }) => outcome === 'failed');
-  return (
-    failed ??
-    checkedCells(run)
-      .flatMap((cell) => attemptsOn(cell, 'head'))
-      .at(-1)
-  );
+  const all = checkedCells(run).flatMap((cell) => attemptsOn(cell, 'head'));
+  return failed ?? all.findLast(({ unaffected }) => !unaffected) ?? all.at(-1);
 }
 
 export function attemptsOn({ captures }: Cell, side: Side): Capture[] {

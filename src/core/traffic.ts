@@ -17,6 +17,8 @@ export interface RecordedRequest {
   /** In base64. */
   body?: string;
   resourceType: string;
+  /** Epoch milliseconds. */
+  at: number;
   durationMs: number;
   answer: HttpAnswer;
   /** For a script: its functions that never ran. */
@@ -27,6 +29,8 @@ export interface RecordedRequest {
 export interface Traffic {
   origin: string;
   requests: RecordedRequest[];
+  /** The addresses of the scripts, styles and pictures that it took from other sites. */
+  foreign: string[];
   /** What each flow ended on, by its label. */
   pages: Record<string, PageControls>;
 }

@@ -92,6 +92,31 @@ module.exports = (_, response) => response.end('<h1>${word}</h1>Visit ' + ++visi
   expect([result.verdict, playedIn(result)], JSON.stringify(result)).toEqual(['passed', ['tea']]);
 });
 
+test('a cookie that the head gives to one flow does not reach the next', async () => {
+  const greeting = (isNew) =>
+    answering(`const isNew = ${isNew};
+if (isNew) response.setHeader('set-cookie', 'seen=1');
+response.end(isNew ? '<h1>Sign up first</h1>' : '<h1>Fine</h1>');`);
+  const flows = DRINKS.map((drink) => flow(drink, [open('/hello')], reads('Fine')));
+  const { verify, write } = shop({ 'hello.cjs': greeting('false') }, { flows });
+  write({ 'hello.cjs': greeting('!request.headers.cookie') });
+  const result = await verify({ reach: false });
+  expect([result.verdict, playedIn(result)]).toEqual(['failed', DRINKS]);
+});
+
+test('a fault that only the first request meets is met by the flow', async () => {
+  const lazy = (isReady) => `let isReady = ${isReady};
+module.exports = (_, response) => {
+  response.statusCode = isReady ? 200 : 500;
+  isReady = true;
+  response.end('<h1>Fine</h1>');
+};`;
+  const flows = DRINKS.map((drink) => flow(drink, [open(`/${drink}`)], { type: 'page_loaded' }));
+  const { verify, write } = shop({ 'tea.cjs': lazy(true) }, { flows });
+  write({ 'tea.cjs': lazy(false) });
+  expect((await verify({ reach: false })).verdict).toBe('failed');
+});
+
 test('a flow with a cookie is always played', async () => {
   const greeting = answering("response.setHeader('set-cookie', 'who=ada'); response.end('<h1>Fine</h1>');");
   const flows = DRINKS.map((drink) => flow(drink, [open(`/${drink}`)], reads('Fine')));

@@ -15,6 +15,7 @@ import type { BrowserSession } from '../session/session.ts';
 import { pause } from '../waiting/wait.ts';
 
 const MOST = { requests: 500, bytes: 10_000_000 };
+const TOO_LARGE = 'it moves too much data';
 /** What another site serves of these is no matter of the change's. */
 const STATIC = /^(?:script|stylesheet|font|image)$/;
 
@@ -23,15 +24,20 @@ export class TrafficWatch {
   readonly idle = new IdleFunctions();
   readonly #requests: Promise<RecordedRequest | undefined>[] = [];
   readonly #pages: Record<string, PageControls> = {};
+  readonly #foreign: string[] = [];
+  readonly #origin: string;
   /** Why the record is of no use, if it is not. */
   #flaw?: string;
 
-  constructor(private readonly shared: FlowEnvironment) {}
+  constructor(private readonly shared: FlowEnvironment) {
+    this.#origin = new URL(shared.baseUrl).origin;
+  }
 
   follow({ context, page }: BrowserSession): void {
     page.on('websocket', () => this.#giveUp('it opens a socket'));
     page.on('frameattached', () => this.idle.blind());
     context.on('page', () => this.#giveUp('it opens a tab'));
+    context.on('download', () => this.#giveUp('it downloads a file'));
     context.on('serviceworker', () => this.#giveUp('it has a service worker'));
     context.on('request', (request) => {
       if (this.#requests.length === MOST.requests) this.#giveUp('it sends too many requests');
@@ -46,27 +52,31 @@ export class TrafficWatch {
 
   async #record(request: Request): Promise<RecordedRequest | undefined> {
     const [url, method, resourceType, sentAt] = [request.url(), request.method(), request.resourceType(), Date.now()];
-    const { hostname, protocol } = new URL(url);
+    const { hostname, origin, protocol } = new URL(url);
     if (!protocol.startsWith('http')) return undefined;
-    if (!isLoopback(hostname)) return STATIC.test(resourceType) ? undefined : this.#giveUp(`it calls ${hostname}`);
+    // Another origin may be somebody's server, and the browser asks its leave with a request that it does not tell of.
+    if (origin !== this.#origin && !STATIC.test(resourceType)) return this.#giveUp(`it calls ${origin}`);
+    if (!isLoopback(hostname)) return void this.#foreign.push(url);
     const response = await request.response();
     if (!response) return this.#giveUp('a request got no answer');
     const [headers, answerHeaders] = await Promise.all([request.allHeaders(), response.allHeaders()]);
     // The head would have given other values, and none is to be kept on the disk.
     if (headers.cookie || headers.authorization || answerHeaders['set-cookie']) return this.#giveUp('it has a login');
+    if (headers['if-match']) return this.#giveUp('it sends back what a header told it');
     const body = request.postDataBuffer() ?? undefined;
     // The browser does not tell what a file that it uploads has in it.
     if ((body?.length ?? 0) !== Number(headers['content-length'] ?? 0)) return this.#giveUp('it sends a file');
     if (Math.max(body?.length ?? 0, Number(answerHeaders['content-length'] ?? 0)) > MOST.bytes)
-      return this.#giveUp('it moves too much data');
+      return this.#giveUp(TOO_LARGE);
     const answer: HttpAnswer = { status: response.status(), headers: answerHeaders };
     if (answer.status < 300 || answer.status >= 400) await this.#keepBody(answer, await response.body());
     const durationMs = Date.now() - sentAt;
-    return { method, url, headers, body: body?.toString('base64'), resourceType, durationMs, answer };
+    return { method, url, headers, body: body?.toString('base64'), resourceType, at: sentAt, durationMs, answer };
   }
 
   async #keepBody(answer: HttpAnswer, body: Buffer): Promise<void> {
     answer.digest = hashContent(body);
+    if (body.length > MOST.bytes) return this.#giveUp(TOO_LARGE);
     if (!isTextAnswer(answer)) return;
     const file = path.join(this.shared.scratch, answerFile(answer.digest));
     await fs.mkdir(path.dirname(file), { recursive: true });
@@ -90,7 +100,9 @@ export class TrafficWatch {
   }
 
   async read(label: string): Promise<Traffic | undefined> {
+    const count = this.#requests.length;
     await this.settle();
+    if (this.#requests.length > count) this.#giveUp('it does not come to rest');
     const requests = this.#flaw ? [] : (await Promise.all(this.#requests)).filter((one) => one !== undefined);
     const sent = requests
       .map(({ body = '', ...rest }) => `${Buffer.from(body, 'base64')} ${JSON.stringify(rest)}`)
@@ -99,6 +111,6 @@ export class TrafficWatch {
     if (this.#flaw) return void logDecision(`base: ${label} cannot be skipped on the head, as ${this.#flaw}`);
     for (const request of requests.filter(({ resourceType }) => resourceType === 'script'))
       request.idle = this.idle.in(request.answer.digest ?? '');
-    return { origin: new URL(this.shared.baseUrl).origin, requests, pages: this.#pages };
+    return { origin: this.#origin, requests, foreign: this.#foreign, pages: this.#pages };
   }
 }

@@ -6,7 +6,10 @@ import { isSameText } from './same-text.ts';
 
 /** They tell how and when an answer was carried, and decide nothing on a page. */
 const OF_THE_CARRIAGE =
-  /^(?:date|age|etag|last-modified|expires|connection|keep-alive|transfer-encoding|content-(?:length|encoding)|server-timing|x-(?:runtime|request-id|response-time|nextjs-cache))$/;
+  /^(?:date|age|connection|keep-alive|transfer-encoding|content-(?:length|encoding)|server-timing|x-(?:runtime|request-id|response-time|nextjs-cache))$/;
+
+/** Each copy of a file has its own, but whether there is one decides what the browser keeps. */
+const STAMP = /^(?:etag|last-modified)$/;
 
 /** Two bytes that are no letters must not be taken for the same. */
 const STRICT_UTF8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
@@ -14,7 +17,7 @@ const STRICT_UTF8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 function headerText({ status, headers }: HttpAnswer): MaskedText {
   const lines = Object.entries(headers).flatMap(([name, value]) =>
     // The browser puts a repeated header's values on lines, and others put commas between them.
-    OF_THE_CARRIAGE.test(name) ? [] : `${name}: ${value.replaceAll('\n', ', ')}`,
+    OF_THE_CARRIAGE.test(name) ? [] : `${name}: ${STAMP.test(name) ? '' : value.replaceAll('\n', ', ')}`,
   );
   return maskNames([status, ...lines.sort()].join('\n'));
 }

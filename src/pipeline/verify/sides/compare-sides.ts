@@ -8,7 +8,7 @@ import { type Cell, finalAttempts, wasSkipped } from '../../../core/run.ts';
 import { plural } from '../../../core/text.ts';
 import { touchesStates } from '../../../core/touched.ts';
 import type { CapturesByCell } from '../../../store/capture-cache.ts';
-import { planFor, rekeyed } from '../../plans.ts';
+import { rekeyed } from '../../plans.ts';
 import type { Runner, StepResult } from '../../runner.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
 import { findingsOfCells } from '../findings/cell-findings.ts';
@@ -91,7 +91,9 @@ export class SideComparer {
       if (!isBaseFirst) return player.both(() => onHead(), onBase);
       const base = await onBase();
       return [
-        await onHead(isApart() && this.#mayRecord ? new FlowSkipper(base, runner.scratch, tracker) : undefined),
+        await onHead(
+          isApart() && this.#mayRecord ? new FlowSkipper(basePlan, base, runner.scratch, tracker) : undefined,
+        ),
         base,
       ];
     };
@@ -122,7 +124,7 @@ export class SideComparer {
       const writes = cells.some((cell) => finalAttempts(cell).some(({ requests }) => requests.some(couldWrite)));
       const again = writes ? cells : cells.filter(wasSkipped);
       const [keys, before] = [new Set(again.map(({ key }) => key)), tracker.progress()];
-      const captures = await player.play('head', planFor(plans.head, keys), 'head', { tracker, diceOf: plans.head });
+      const captures = await player.replay('head', plans.head, keys, 'head', { tracker });
       for (const cell of again) cell.captures = cell.captures.filter(({ side }) => side === 'base');
       runner.record(captures.filter(([key]) => keys.has(key)));
       if (asker === 'aside' && tracker.progress() > before) this.#witnesses.push(...cells);

@@ -1,136 +1,109 @@
-import { Resender, type ResentAnswer } from '../../../browser/session/resend.ts';
-import { BuildNames } from '../../../compare/traffic/build-names.ts';
+import { isDeepStrictEqual } from 'node:util';
 import { AnswerComparer } from '../../../compare/traffic/same-answer.ts';
 import type { Capture } from '../../../core/capture.ts';
 import type { ServedApp } from '../../../core/change.ts';
 import type { Chain, Plan, PlannedFlow } from '../../../core/plan.ts';
-import type { CaptureWithTraffic, RecordedRequest, Traffic } from '../../../core/traffic.ts';
-import { isAsset, requestMayWrite } from '../../../core/writes.ts';
-import { logDecision, swallow } from '../../../host/debug-log.ts';
+import type { CaptureWithTraffic, Traffic } from '../../../core/traffic.ts';
+import { logDecision } from '../../../host/debug-log.ts';
 import type { CapturesByCell } from '../../../store/capture-cache.ts';
 import { flowsIn } from '../../plans.ts';
 import type { StandIn } from '../../play.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
 import { fatalErrorsIn } from '../findings/server-errors.ts';
+import { resendTraffic } from './resend-traffic.ts';
 
 /** After so many passes that had to be given up, every flow is played. */
 const MOST_SPOILED = 2;
-
-const writes = ({ method, url }: RecordedRequest): boolean => requestMayWrite(method, url);
-const isFile = ({ method, answer }: RecordedRequest): boolean => method === 'GET' && 'last-modified' in answer.headers;
 
 /** Whether all that it takes and leaves goes through its requests. */
 const isSelfContained = ({ useState, saveState, mocks, steps }: PlannedFlow): boolean =>
   !useState && !saveState && mocks.length === 0 && steps.every(({ action }) => action !== 'follow_mail');
 
+const passedPlainly = (capture: Capture | undefined): boolean =>
+  capture?.outcome === 'passed' && capture.attempt === 1 && !capture.healed && !capture.fatalErrors;
+
 /** The project's own assertions read the logs of flows that are played apart from them. */
 export const maySkipIn = (plan: Plan): boolean =>
   plan.browser.headless && !(plan.parallel && flowsIn(plan).some(({ coversEarlierFlows }) => coversEarlierFlows));
 
-/** A flow's own requests, sent to the head one by one until an answer is not the base's. */
-class Resending {
-  readonly sent: RecordedRequest[] = [];
-  readonly names = new BuildNames();
-
-  constructor(
-    private readonly resender: Resender,
-    private readonly answers: AnswerComparer,
-    private readonly assets: Map<string, Promise<ResentAnswer>>,
-  ) {}
-
-  async getsSame(request: RecordedRequest): Promise<boolean> {
-    const url = this.names.forHead(request.url);
-    const answer = this.assets.get(`${request.method} ${url}`) ?? this.resender.send({ ...request, url });
-    if (isFile(request) && isAsset(url)) this.assets.set(`GET ${url}`, answer);
-    this.sent.push(request);
-    return (await answer.then((head) => this.answers.isSame(request, head, this.names)).catch(swallow)) ?? false;
-  }
+/** The base's capture as the head's, `laterMs` after it was made. */
+function copyForHead({ traffic: _, ...capture }: CaptureWithTraffic, laterMs: number): Capture {
+  const copy = structuredClone(capture);
+  for (const entry of [...copy.steps, ...copy.console, ...copy.requests]) entry.at += laterMs;
+  const artifacts = { ...copy.artifacts, serverLog: undefined };
+  return { ...copy, side: 'head', unaffected: true, startedAt: copy.startedAt + laterMs, artifacts };
 }
 
 /**
- * Spares the head the flows that the change cannot affect. A page is a function of the answers that it gets, so a flow
- * whose requests the head answers as the base did is given the base's capture.
+ * Spares the head the flows that the change cannot affect. A page does what its answers make it do, so a flow whose
+ * requests the head answers as the base did is given the base's capture.
  */
 export class FlowSkipper {
   readonly #base: Map<string, CaptureWithTraffic>;
   readonly #answers: AnswerComparer;
   /** The chains that must be played, by their first cell's key. */
   readonly #affected = new Set<string>();
-  /** Those among them whose requests have reached more than files in this pass. */
-  readonly #asked = new Set<string>();
-  #hasWrittenInVain = false;
-  #spoiled = 0;
+  readonly #firstViewport?: string;
+  #isSpoiled = false;
+  #spoiledPasses = 0;
 
   constructor(
+    private readonly basePlan: Plan,
     base: CapturesByCell,
     scratch: string,
     private readonly tracker: CoverageTracker,
   ) {
     this.#base = new Map(base);
     this.#answers = new AnswerComparer(scratch);
+    this.#firstViewport = basePlan.chains[0]?.viewport.name;
   }
 
   #trafficOf({ cells }: Chain, app: ServedApp): Traffic | undefined {
-    const captures = cells.map(({ key }) => this.#base.get(key));
-    const isPlain = (one?: Capture) =>
-      one?.outcome === 'passed' && one.attempt === 1 && !one.healed && !one.fatalErrors;
-    const { traffic } = captures.at(-1) ?? {};
-    const isUsable = captures.every(isPlain) && cells.every(({ flow }) => isSelfContained(flow));
+    const { traffic } = this.#base.get(cells.at(-1)?.key ?? '') ?? {};
+    const isUsable = cells.every(({ key, flow }) => passedPlainly(this.#base.get(key)) && isSelfContained(flow));
     return isUsable && traffic?.origin === new URL(app.url).origin ? traffic : undefined;
   }
 
-  /** Why the chain must be played, if it must. */
-  async #differenceIn(chain: Chain, { requests }: Traffic, resending: Resending, earlier: () => Promise<unknown>) {
-    for (const request of requests) {
-      // A write that takes no time would overtake the flows before it.
-      if (writes(request)) await earlier();
-      if (this.#hasWrittenInVain) return undefined;
-      if (!(await resending.getsSame(request))) return `${request.method} ${request.url} is answered otherwise`;
-    }
-    const shown = JSON.stringify(chain.cells.map(({ key }) => this.#base.get(key)?.steps));
-    return resending.names.replaced.some((name) => shown.includes(name)) ? "it shows a file's name" : undefined;
+  #copiesFor({ cells, viewport }: Chain, { pages }: Traffic): CapturesByCell {
+    if (viewport.name === this.#firstViewport)
+      for (const [label, page] of Object.entries(pages)) this.tracker.pages.set(label, page);
+    const captures = cells.map(({ key }) => [key, this.#base.get(key) as CaptureWithTraffic] as const);
+    const laterMs = Date.now() - (captures[0]?.[1].startedAt ?? 0);
+    return captures.map(([key, capture]) => [key, copyForHead(capture, laterMs)]);
   }
 
-  /** For one pass on the head. */
-  async open(app: ServedApp): Promise<({ standIn: StandIn } & AsyncDisposable) | undefined> {
-    if (!app.route || this.#spoiled === MOST_SPOILED) return undefined;
-    const [resender, assets] = [await Resender.open(app.route), new Map()];
-    const standIn: StandIn = async (chain, earlier) => {
-      const [traffic, key = ''] = [this.#trafficOf(chain, app), chain.cells[0]?.key];
-      const unplayed = () => (this.#hasWrittenInVain ? [] : undefined);
-      if (!traffic || this.#affected.has(key)) return unplayed();
-      const [resending, since] = [new Resending(resender, this.#answers, assets), Date.now()];
-      const difference =
-        (await this.#differenceIn(chain, traffic, resending, earlier)) ?? fatalErrorsIn(app.log(since))?.[0];
-      if (!difference) return unplayed() ?? this.#copiesFor(chain, traffic);
-      logDecision(`head: ${key} is played, as ${difference}`);
-      this.#affected.add(key);
-      if (!resending.sent.every(isFile)) this.#asked.add(key);
-      this.#hasWrittenInVain ||= resending.sent.some(writes);
-      return unplayed();
+  /** For one pass of `plan` on the head. */
+  standIn(plan: Plan, app: ServedApp): StandIn | undefined {
+    const { route } = app;
+    if (!route || this.#spoiledPasses === MOST_SPOILED) return undefined;
+    // The sides may have been given links of their own.
+    for (const [index, chain] of plan.chains.entries())
+      if (!isDeepStrictEqual(chain, this.basePlan.chains[index])) this.#affected.add(chain.cells[0]?.key ?? '');
+    const pass = { route, answers: this.#answers, assets: new Map() };
+    return async (chain, earlier) => {
+      const [traffic, key = '', since] = [this.#trafficOf(chain, app), chain.cells[0]?.key, Date.now()];
+      if (traffic && !this.#affected.has(key)) {
+        const shown = JSON.stringify(chain.cells.map((cell) => this.#base.get(cell.key)?.steps));
+        const { difference = fatalErrorsIn(app.log(since))?.[0], askedServer } = await resendTraffic(traffic, {
+          ...pass,
+          shown,
+          earlier,
+        });
+        if (!difference) return this.#copiesFor(chain, traffic);
+        logDecision(`head: ${key} is played, as ${difference}`);
+        this.#affected.add(key);
+        this.#isSpoiled ||= askedServer;
+      }
+      // The rest of a spoiled pass only learns which flows to play in the next.
+      return this.#isSpoiled ? [] : undefined;
     };
-    return { standIn, [Symbol.asyncDispose]: () => resender[Symbol.asyncDispose]() };
   }
 
-  #copiesFor({ cells }: Chain, { pages }: Traffic): CapturesByCell {
-    for (const [label, page] of Object.entries(pages)) this.tracker.pages.set(label, page);
-    return cells.map(({ key }) => {
-      const { traffic: _, ...capture } = this.#base.get(key) as CaptureWithTraffic;
-      const artifacts = { ...capture.artifacts, serverLog: undefined };
-      return [key, { ...structuredClone(capture), artifacts, side: 'head', unaffected: true }];
-    });
-  }
-
-  /**
-   * Whether the pass must be done again on fresh data, since a flow that was played had some of its requests sent before.
-   * A read counts too where it has moved the server's dice on, or may be why a flow failed.
-   */
-  isSpoiled(captures: CapturesByCell, wereDiceThrown: boolean): boolean {
-    const hasFailed = captures.some(([, { outcome }]) => outcome !== 'passed');
-    const isSpoiled = this.#hasWrittenInVain || (this.#asked.size > 0 && (wereDiceThrown || hasFailed));
-    this.#asked.clear();
-    this.#hasWrittenInVain = false;
-    if (isSpoiled) this.#spoiled++;
-    return isSpoiled;
+  /** Whether the pass must be done again on fresh data: the server has had requests that a flow will now send again. */
+  endPass(): { isSpoiled: boolean } {
+    const isSpoiled = this.#isSpoiled;
+    this.#isSpoiled = false;
+    if (isSpoiled) this.#spoiledPasses++;
+    return { isSpoiled };
   }
 }

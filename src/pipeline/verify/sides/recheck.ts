@@ -73,7 +73,7 @@ class Rechecker {
     logDecision(`${side}: capturing ${plural(doubtful.length, 'cell')} again, to tell a change from noise`);
     const keys = new Set(doubtful.map(({ key }) => key));
     const folder = `${side}-again${this.#passes[side]++ || ''}`;
-    const options = { ...this.options, leveller: towardBase(runner, doubtful) };
+    const options = { ...this.options, recheck: true, leveller: towardBase(runner, doubtful) };
     const captures = await player.replay(side, this.plans[side], keys, folder, options);
     runner.record(
       captures.filter(([key]) => keys.has(key)).map(([key, capture]) => [key, { ...capture, recheck: true }]),

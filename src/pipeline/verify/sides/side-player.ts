@@ -174,13 +174,15 @@ export class SidePlayer {
     for (let replays = 0; ; replays++) {
       const app = await this.#withDice(side, pass, options);
       const { mayWrite } = this.data;
+      const forget = options.skipper && options.tracker?.ledger?.checkpoint();
       const captures = await this.#playOnce(side, app, plan, folder, options);
       if (await app.servers?.dice?.wereThrown(pass)) this.#diced.add(pass);
       await this.data.note(side, app, captures);
-      if (options.skipper?.isSpoiled(captures, this.#diced.has(pass))) {
+      if (options.skipper?.endPass().isSpoiled) {
         logDecision(`${folder}: playing again, as requests were sent for a flow that then had to be played`);
         this.#written.add(side);
         this.headCrash = undefined;
+        forget?.();
         return this.play(side, plan, folder, options);
       }
       // A write that was kept from leaving the side has failed through no fault of the app.
@@ -200,7 +202,7 @@ export class SidePlayer {
     const [part, pictured] = this.#diced.has(nameOfPass(plan))
       ? [{ ...plan, workers: 1 }]
       : [planFor(plan, keys), keys];
-    return this.play(side, part, folder, { ...options, recheck: true, pictured, diceOf: plan });
+    return this.play(side, part, folder, { ...options, pictured, diceOf: plan });
   }
 
   /** The same numbers would make the same ids, so only fresh data gets them a second time. */
@@ -234,7 +236,6 @@ export class SidePlayer {
     if (scouting) this.#scoutLogins[side] = logins;
     const settings = { ...plan.settings, basicAuth: plan.settings.basicAuth ?? this.basicAuth };
     const { width } = plan.chains[0]?.viewport ?? {};
-    await using skipping = await options.skipper?.open(app);
     const captures = await runner.play(retarget({ ...plan, settings }, app), {
       side,
       folder,
@@ -251,7 +252,7 @@ export class SidePlayer {
       skipsTrace: scouting || options.recheck,
       pictured: options.pictured,
       recordsTraffic: options.recordsTraffic,
-      standIn: skipping?.standIn,
+      standIn: this.data.isOwn ? options.skipper?.standIn(plan, app) : undefined,
       coverageSink: tracker?.ledger,
       inspect: tracker && ((ctx) => tracker.look(ctx, ctx.page.viewportSize()?.width === width)),
     });
