@@ -16,6 +16,7 @@ const ACTS = wholeWords(
 const ACTS_ON_SOMETHING = wholeWords(
   'add|create|insert|update|save|set|send|submit|pay|buy|vote|(?:un)?like|(?:un)?follow|subscribe|publish|restore',
   'move|rename|duplicate|assign|accept|decline|confirm|complete|mark|increment|decrement|seed|migrate|import|sync',
+  '(?:un)?b?lock|suspend|promote|demote|kick',
 );
 /** On a button these are verbs or answers, though in an address they are nouns. */
 const ACTS_ON_A_BUTTON = wholeWords('yes|ok|okay|proceed|apply|archive|post|order|book|checkout|done|trash|invite|run');

@@ -30,6 +30,13 @@ const redis = (words) => `redis-cli -u "$REDIS_URL" ${words}`;
 const SCHEMA = { 'schema.sql': '\ufeffcreate table plants (name text) /*! collate utf8mb4_0900_ai_ci */;' };
 const inSql = (client) => [client("insert into plants values ('fern')"), client('select count(*) from plants')];
 
+test('a MySQL table may refer to one that its file makes later', async () => {
+  const schema = 'create table plants (bed int references beds(id));\ncreate table beds (id int primary key);';
+  const databases = [{ kind: 'mysql', database: 'shop', load: ['schema.sql'] }];
+  const side = await start({ ...SHELL, 'schema.sql': schema }, { ...SERVE, databases });
+  expect(await run(side, mysql('show tables'))).toBe('beds\nplants');
+});
+
 test.each([
   [{ kind: 'postgres', load: ['schema.sql'] }, ...inSql(psql)],
   [{ kind: 'mysql', database: 'shop', load: ['schema.sql'] }, ...inSql(mysql)],

@@ -100,3 +100,53 @@ server.removeAllListeners('request').on('request', (request, response) =>
     [{ flow: expect.stringContaining('wrong password') }],
   ]);
 });
+
+test('a page is opened with a parameter that only its changed line reads', async () => {
+  const page = `<h1>Bed</h1>
+<?php if («isset($_GET['error'])¦!isset($_GET['error'])») {
+  if (@$_GET['error'] == "dry") { echo '<p>Too dry.</p>'; }
+} ?>`;
+  const runbook = { serve: { cmd: 'php -S 127.0.0.1:${PORT}' } };
+  const result = await changedApp({ 'index.php': '<a href="bed.php">Bed</a>', 'bed.php': page }, { runbook }).verify();
+  const changes = result.findings.filter(({ code }) => code === 'changed');
+  expect(changes, JSON.stringify(result)).toMatchObject([
+    { flow: '/bed.php?error=dry', summary: expect.stringContaining('Too dry') },
+  ]);
+});
+
+test("a search box that the change has the words of does not crowd out an item's link", async () => {
+  const server = `const seeds = [];
+const list = (words) => '<form action="/"><input name="q" aria-label="Find"><button class="button">Find</button></form><p>' + words + '</p>';
+function packet() {
+  return '<a class="button" href="/">Back</a> <p>Sow in «spring¦early spring».</p>';
+}
+require('./frame.js')({
+  'GET /': ({ query }) => list(query) + '<a href="/new">New</a>' + seeds.map((_, id) => '<a href="/update?id=' + id + '">Seed</a>').join(''),
+  'GET /new': () => '<form method="post" action="/new"><input name="title" aria-label="Title"><button>Add</button></form>',
+  'POST /new': () => seeds.push(1) && { to: '/' },
+  otherwise: () => (seeds.length ? [packet][0]() : 'Nothing'),
+});`;
+  const { findings, run } = await changedApp({ 'frame.js': FRAME, 'server.js': server }).verify();
+  expect(findings[0], JSON.stringify(findings)).toMatchObject({
+    code: 'changed',
+    flow: expect.stringMatching(/click link "Seed"$/),
+  });
+  expect(run.warnings).toEqual([]);
+});
+
+test('a complaint that names no field, and allows only letters, is about the name', async () => {
+  const server = `const form = (words = '') => '<p>' + words + '</p><form method="post" action="/"><input name="name" aria-label="Name">' +
+  '<input type="password" name="word" aria-label="Password"><button>Join</button></form>';
+function welcome() {
+  return 'Welcome«¦ to the garden».';
+}
+require('./frame.js')({
+  'GET /': () => form(),
+  'POST /': ({ form: { name } }) => (/^[a-z]{3,}$/i.test(name) ? welcome() : form('Only letters and dashes allowed')),
+});`;
+  const { findings } = await changedApp({ 'frame.js': FRAME, 'server.js': server }).verify();
+  expect(findings[0], JSON.stringify(findings)).toMatchObject({
+    code: 'changed',
+    summary: expect.stringContaining('to the garden'),
+  });
+});

@@ -6,12 +6,12 @@ describe('the rule', () => {
     const acting = [
       ...['/deleteItem?id=1', '/cart/clear', '/admin/reset-database', '/session/end', '/users/sign_out', '/#/logout'],
       ...['/index.php?page=logout', '/?delete=4', '/shop?add-to-cart=7', '/todo/3/complete', '/delete.php?id=1'],
-      ...['/delete-all-of-my-items', '/cart/add?id=3', '/sign/out', '/items/3?_method=DELETE'],
+      ...['/delete-all-of-my-items', '/cart/add?id=3', '/sign/out', '/items/3?_method=DELETE', '/block.php?id=1'],
     ];
     const showing = [
       ...['/', '/posts/create', '/posts/3/edit', '/reset-password', '/blog/how-to-remove-tea-stains', '/archive/2020'],
       ...['/search?q=delete', '/login?next=/logout', '/icons/delete.svg', '/clearance', '/order/3', '/drag-and-drop'],
-      ...['/password/reset', '/address?id=1', '/settings?page=2'],
+      ...['/password/reset', '/address?id=1', '/settings?page=2', '/blocks/3', '/lock'],
     ];
     expect([...acting, ...showing].filter((address) => addressMayWrite(address))).toEqual(acting);
   });

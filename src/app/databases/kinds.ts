@@ -163,7 +163,8 @@ const mysql: DatabaseServerKind = {
       ...[`--user=${user}`, `--password=${password}`, database],
     ],
   },
-  adapt: (sql) => sql.replace(/\butf8mb4_(?:0900|uca1400)_\w+/g, 'utf8mb4_unicode_ci'),
+  // MySQL passes over a column's REFERENCES, where MariaDB would want the other table to be there first.
+  adapt: (sql) => `SET foreign_key_checks = 0; ${sql.replace(/\butf8mb4_(?:0900|uca1400)_\w+/g, 'utf8mb4_unicode_ci')}`,
   container: ({ database }) => ({
     image: 'mariadb:11',
     env: { MARIADB_ALLOW_EMPTY_ROOT_PASSWORD: '1', MARIADB_DATABASE: database },

@@ -10,6 +10,7 @@ const LEAST =
   /(?:at least|minimum(?: of| is| length(?: is| of)?)?|min\.?|between|(longer|more|greater) than(?! or)|or equal to) (\d+)/i;
 const MOST =
   /(?:at most|maximum(?: of| is| length(?: is| of)?)?|max\.?|up to|no (?:more|longer) than|between \d+ and|exceed|(shorter|less|fewer) than) (\d+)/i;
+const LIMITS_CHARACTERS = /only.*letters|letters.*only|alphanumeric|no spaces|(?:not|n.t) (?:contain|have) spaces/i;
 const VAGUE_WORDS = /^(?:the|your|you|and|for|new|field|input|enter|again|confirm|form)$/;
 
 export const isComplaint = (line: string): boolean => line.length <= 300 && COMPLAINS.test(line);
@@ -19,6 +20,12 @@ export function isAbout(line: string, field: Control): boolean {
   const said = new Set(nameWords(line));
   const own = [...fieldWords(field).split(' '), field.kind === 'password' ? 'password' : ''];
   return own.some((word) => word.length > 2 && !VAGUE_WORDS.test(word) && (said.has(word) || said.has(`${word}s`)));
+}
+
+/** Whether a complaint that names no field may be about this one, among others. Most are about the password. */
+export function mayBeAbout(line: string, field: Control): boolean {
+  if (LIMITS_CHARACTERS.test(line)) return field.kind === 'text' && /name|user/.test(fieldWords(field));
+  return field.kind === 'password' && !/already|taken|exists/i.test(line);
 }
 
 function bounds(complaint: string): [least?: number, most?: number] {
@@ -54,7 +61,7 @@ function answered(value: string, complaint: string, { kind }: Control): string {
   else if (/\bnumber\b|numeric|integer/i.test(complaint) && !/letter|alpha/i.test(complaint) && !/^\d+$/.test(value))
     better = BY_TYPE.number;
   else if (/valid (?:url|link|web address)/i.test(complaint)) better = BY_TYPE.url;
-  if (/only.*letters|letters.*only|alphanumeric|no spaces|(?:not|n.t) (?:contain|have) spaces/i.test(complaint))
+  if (LIMITS_CHARACTERS.test(complaint))
     better = better.replace(/number|digit|numeric|spaces/i.test(complaint) ? /[^a-z\d]/gi : /[^a-z]/gi, '');
   if (kind !== 'password' && /lower-? ?case/i.test(complaint)) better = better.toLowerCase();
   return withLength(better, least, most);

@@ -1,6 +1,6 @@
 import type { Control, PageControls } from '../../../core/control.ts';
 import type { Step } from '../../../core/steps.ts';
-import { isAbout, isComplaint, revisedValue } from './complaints.ts';
+import { isAbout, isComplaint, mayBeAbout, revisedValue } from './complaints.ts';
 import { fieldWords, sampleFile, sampleValue } from './sample-values.ts';
 
 /** A step, with the control that it acts on. */
@@ -59,10 +59,8 @@ function revise(typed: Map<Control, string>, fields: Control[], said: string[]):
   const revised = [...typed].map(([field, value]): [Control, string] => {
     const { complaint } = fields.find((one) => isSame(one, field)) ?? {};
     const own = [...said.filter((line) => isAbout(line, field)), ...(complaint ? [complaint] : [])];
-    // A complaint that names no field is about the only one, or else about the password.
-    const isLikeliest =
-      typed.size === 1 || (field.kind === 'password' && !/already|taken|exists/i.test(unplaced.join()));
-    return [field, revisedValue(value, own.length === 0 && isLikeliest ? unplaced : own, field)];
+    const likely = unplaced.filter((line) => typed.size === 1 || mayBeAbout(line, field));
+    return [field, revisedValue(value, own.length > 0 ? own : likely, field)];
   });
   const [, password] = revised.find(([{ kind }]) => kind === 'password') ?? [];
   return new Map(revised.map(([field, value]) => [field, field.kind === 'password' ? (password ?? value) : value]));

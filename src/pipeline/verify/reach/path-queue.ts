@@ -11,6 +11,10 @@ import { labelOf, type PathCandidate, type PathStart, pathTo, routeOf, type Sear
 const FOLLOW_UP = 8;
 const UNSEEN_PAGE = 20;
 const REPEAT = 12;
+/** Each try of a control makes the next less likely, so that it cannot crowd out those that have had none. */
+const WEAR = 4;
+/** Tries of one control, by whether the source ties it to the code or only has its words. */
+const MOST_TRIES = { tied: 8, named: 3 };
 const RARITY = 5;
 /** A form makes the things that other pages then show and edit. */
 const SENDS_FORM = 6;
@@ -27,6 +31,7 @@ const opensChoices = ({ control }: ControlMove): boolean => !control.rules && co
 export class PathQueue {
   #open: PathCandidate[] = [];
   readonly #kinds = new Set<string>();
+  readonly #tries = new Map<string, number>();
   readonly #routes = new Set<string>();
   readonly #labels = new Set<string>();
   readonly #screens = new Set<string>();
@@ -114,7 +119,9 @@ export class PathQueue {
     if (this.#isKnownPage(start, move.control) && !mayDoMore) return undefined;
     const before = moves.at(-2);
     const least = before?.kind === move.kind ? WEIGHTS.calls : WEIGHTS.named;
-    if (isRepeat) return weight >= least ? REPEAT + weight / 20 - cost : undefined;
+    const tries = this.#tries.get(scoped(start, move.kind)) ?? 0;
+    const isWorn = tries >= MOST_TRIES[weight >= WEIGHTS.calls ? 'tied' : 'named'];
+    if (isRepeat) return weight >= least && !isWorn ? REPEAT + weight / 20 - WEAR * tries - cost : undefined;
     const inherited = before ? FOLLOW_UP + leads.weigh(before.control) / 4 : 0;
     return weight + inherited + (move.sendsForm ? SENDS_FORM : 0) - cost;
   }
@@ -130,6 +137,10 @@ export class PathQueue {
       const score = wanted(candidate) ? this.#score(candidate, leads) : undefined;
       if (score !== undefined && score > (best?.score ?? -Infinity)) best = { index, score };
     }
-    return best && this.#open.splice(best.index, 1)[0];
+    const [chosen] = best ? this.#open.splice(best.index, 1) : [];
+    const move = chosen?.path.moves.at(-1);
+    const kind = chosen && move && scoped(chosen.path.start, move.kind);
+    if (kind) this.#tries.set(kind, (this.#tries.get(kind) ?? 0) + 1);
+    return chosen;
   }
 }

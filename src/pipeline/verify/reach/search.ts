@@ -13,6 +13,7 @@ import { missingPage, sentTwice, withWrongValues } from './mistakes.ts';
 import { labelOf, type PathCandidate, pathAsFlow, pathTo, type SearchPath, visit, withActs } from './path.ts';
 import { PathQueue } from './path-queue.ts';
 import { PathTrier } from './path-trier.ts';
+import { queryVisits } from './query-visits.ts';
 import { lastStatus, Scout, type SearchContext, type TriedPath } from './scout.ts';
 import { SearchRecord } from './search-record.ts';
 import { signedOutVisits } from './signed-out.ts';
@@ -252,9 +253,13 @@ export class PathSearch {
     });
     const goesOn = () => reaches && !this.#scout.stoppedBy && this.endedEarly !== 'broke';
     if (goesOn()) await this.#searchTwice(first);
+    if (goesOn())
+      for (const path of await queryVisits(this.context, this.record.trail))
+        this.record.keep(await this.#trier.try({ path }));
     if (goesOn() && !this.endedEarly) await this.#askModel();
     if (goesOn()) await this.#showAnItem();
     if (goesOn()) for (const one of signedOutVisits(this.context, [...this.record.finds])) this.record.keep(one);
+    if (reaches) this.warnings.push(...this.signIns.lockedOut());
     if (this.#scout.stoppedBy) this.warnings.push(this.#scout.stoppedBy);
   }
 }

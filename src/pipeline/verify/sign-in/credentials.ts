@@ -40,7 +40,7 @@ const CONNECTS = /\b(?:host|database|dialect|dbname|adapter|engine)["']?\s*(?:=>
 /** Such a database takes no password. */
 const DATABASE_FILE = /\bdatabase\W{1,6}[\w./-]+\.(?:db|sqlite3?)\b/gi;
 const NO_VALUE =
-  /^[$<{%(#[]|\$\{|^[\da-f]{32,}$|^(?:pbkdf2|scrypt|argon2)[_:$]|^(?:true|false|null|none|required|string|text|the|your\w*|\W+)$/i;
+  /^[$<{%(#[]|^:\w+$|^\.\$|\$\{|^[\da-f]{32,}$|^(?:pbkdf2|scrypt|argon2)[_:$]|^(?:true|false|null|none|required|string|text|the|your\w*|\W+)$/i;
 const A_LABEL = /^(?:user(?:name)?|e-?mail|login|and|or)$/i;
 
 const withoutFullStop = (value: string): string => value.replace(/[.)]$/, '');

@@ -1,6 +1,7 @@
 import type { Side } from '../../../core/capture.ts';
 import type { PageControls } from '../../../core/control.ts';
 import { LIMITS } from '../../../core/limits.ts';
+import { clip } from '../../../core/text.ts';
 import { SavedLogins } from '../../../store/logins.ts';
 import type { RecordedPage } from '../forms/fill-form.ts';
 import { wrongPassword } from '../reach/mistakes.ts';
@@ -10,7 +11,7 @@ import { type SignInOutcome, signIn, signUp } from './account-forms.ts';
 import { administratorOf, configuredAccounts, foundAccounts } from './accounts.ts';
 import type { Account } from './credentials.ts';
 import { findAccounts, userOf } from './find-accounts.ts';
-import { asksToSignIn, offersSignIn, signUpButton, signUpForm } from './recognise.ts';
+import { asksToSignIn, offersSignIn, pathnameOf, signUpButton, signUpForm } from './recognise.ts';
 import { type SignInPage, SignInPages } from './sign-in-pages.ts';
 
 /** An account that the head has let in. */
@@ -142,9 +143,11 @@ export class SignIns {
     const { attempt, result } = await this.#attempt(start, signUp, Boolean);
     if (!result) return undefined;
     const signedIn = signInPage && (await this.#signIn(signInPage, result.account, false, [attempt]));
-    return (
-      signedIn ?? (result.landing && this.#keep({ user: userOf(result.account), entry: [attempt], isGiven: false }))
-    );
+    const entered = { user: userOf(result.account), entry: [attempt], isGiven: false };
+    const session = signedIn ?? (result.landing && (await this.#keep(entered)));
+    // An account that must wait for approval has still been made, perhaps by the changed code.
+    if (!session && attempt.tried.hasGained) this.toCompare.push(attempt.tried);
+    return session;
   }
 
   async *#saved(signInPage: SignInPage): AsyncGenerator<SignedIn> {
@@ -212,6 +215,16 @@ export class SignIns {
       if (signInPage.isButton && this.sessions.length > 0) continue;
       for await (const session of this.#through(signInPage)) if (session) yield session;
     }
+  }
+
+  /** A warning, if the app has a sign-in that nobody has got past. */
+  lockedOut(): string[] {
+    const { first } = this.pages;
+    if (!first || first.isButton || this.sessions.length > 0) return [];
+    const place = clip(pathnameOf(first.page.route), 80);
+    return [
+      `No account got past the sign-in on ${place}, so the pages behind it were not crawled. Give one as "signIn".`,
+    ];
   }
 
   seemsSignedOut({ landing }: Pick<SignedIn, 'landing'>, page: PageControls | undefined): boolean {
