@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { flowOutcome } from '../core/outcome.ts';
-import { attemptsOn, isInFlight, type Run } from '../core/run.ts';
+import { attemptsOn, isInFlight, type Run, wasSkipped } from '../core/run.ts';
 import { exists } from '../host/files.ts';
 import type { FoundRun } from './find-run.ts';
 import { storedLogs } from './find-run.ts';
@@ -44,6 +44,7 @@ export async function summarizeRun(found: FoundRun) {
       viewport: cell.viewport,
       verdict: flowOutcome(run, cell),
       outcomes: attemptsOn(cell, 'head').map(({ outcome }) => outcome),
+      unaffected: wasSkipped(cell) || undefined,
     })),
     findings: run.findings,
     changes: run.changes,

@@ -50,6 +50,7 @@ export interface Verification
   isNarrowed: boolean;
   /** Whether controls are tried in search of the changed code. */
   reaches: boolean;
+  /** Whether the head may be spared the flows that the change cannot affect. */
   skips: boolean;
   /** Knows the change's code, and is told what runs of it. */
   tracker: CoverageTracker;

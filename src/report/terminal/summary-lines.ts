@@ -18,10 +18,17 @@ export function headingLine(heading: RunHeading, colors: Colors): string {
   ].join(' ');
 }
 
-function flowLine({ flow, viewport, verdict, outcomes }: RunSummary['flows'][number], colors: Colors): string {
+function flowLine(
+  { flow, viewport, verdict, outcomes, unaffected }: RunSummary['flows'][number],
+  colors: Colors,
+): string {
   const played =
     outcomes.some((outcome) => outcome !== verdict) && ` (its steps and assertions: ${outcomes.join(', ')})`;
-  const notes = [viewport !== DEFAULTS.viewport.name && ` @${viewport}`, outcomes.length ? played : ' did not run'];
+  const notes = [
+    viewport !== DEFAULTS.viewport.name && ` @${viewport}`,
+    outcomes.length ? played : ' did not run',
+    unaffected && ' unaffected',
+  ];
   const mark = verdictMark(verdict === 'flaky' ? 'failed' : verdict, colors);
   return `${mark} ${oneLine(flow)}${colors.dim(notes.filter(Boolean).join(''))}`;
 }

@@ -72,53 +72,53 @@ export class SideComparer {
     }
   }
 
+  /** Whether the base's captures could stand for the head's. */
+  get #maySkip(): boolean {
+    return this.options.skips && this.#mayRecord && this.player.mayOverlap && this.player.data.isOwn && !this.noBase;
+  }
+
+  readonly #recorded = (captures: CapturesByCell): CapturesByCell => {
+    this.runner.record(captures);
+    return captures;
+  };
+
+  /** Resolves to the head's captures and the base's. */
+  async #playSides(plans: Record<Side, Plan>, asker: Asker): Promise<[CapturesByCell, CapturesByCell]> {
+    const [{ runner, player }, { tracker }] = [this, this.options];
+    const skips = this.#maySkip && asker !== 'caller' && maySkipIn(plans.head);
+    const onHead = (skipper?: FlowSkipper) =>
+      player.play('head', plans.head, 'head', { tracker, skipper }).then(this.#recorded);
+    const onBase = () => this.#playBase(plans.base, skips).then(this.#recorded);
+    const isBaseFirst =
+      skips && (plans.head.chains.length >= WORTH_WAITING_FOR_BASE || (await player.hasCachedBase(plans.base)));
+    if (!isBaseFirst) return player.both(() => onHead(), onBase);
+    const base = await onBase();
+    const skipper = this.#maySkip ? new FlowSkipper(plans.base, base, runner.scratch, tracker) : undefined;
+    return [await onHead(skipper), base];
+  }
+
   async playBoth(plan: Plan, asker: Asker = 'flows', basePlan = plan): Promise<Cell[]> {
     const { runner, player, options } = this;
-    const cells = runner.addCells(plan);
-    this.#played.push({ plans: { head: plan, base: basePlan }, cells, asker });
-    const recorded = (captures: CapturesByCell) => {
-      runner.record(captures);
-      return captures;
-    };
-    const { tracker } = options;
-    const play = async (): Promise<[CapturesByCell, CapturesByCell]> => {
-      const isApart = () => player.mayOverlap && player.data.isOwn && !this.noBase;
-      const skips = options.skips && this.#mayRecord && asker !== 'caller' && isApart() && maySkipIn(plan);
-      const onHead = (skipper?: FlowSkipper) => player.play('head', plan, 'head', { tracker, skipper }).then(recorded);
-      const onBase = () => this.#playBase(basePlan, skips).then(recorded);
-      const isBaseFirst =
-        skips && (plan.chains.length >= WORTH_WAITING_FOR_BASE || (await player.hasCachedBase(basePlan)));
-      if (!isBaseFirst) return player.both(() => onHead(), onBase);
-      const base = await onBase();
-      return [
-        await onHead(
-          isApart() && this.#mayRecord ? new FlowSkipper(basePlan, base, runner.scratch, tracker) : undefined,
-        ),
-        base,
-      ];
-    };
-    let [head, base] = await play();
+    const [plans, cells] = [{ head: plan, base: basePlan }, runner.addCells(plan)];
+    this.#played.push({ plans, cells, asker });
+    let [head, base] = await this.#playSides(plans, asker);
     // The cached pages' signed links would not open on a base that is started now.
     if (player.baseIsCached && cells.some((cell) => tokenLinksOf(cell).length > 0)) {
       player.baseCache = undefined;
       for (const cell of cells) cell.captures = cell.captures.filter(({ side }) => side === 'head');
-      base = await this.#playBase(basePlan).then(recorded);
+      base = await this.#playBase(basePlan).then(this.#recorded);
     }
     // A page that only the head locks has changed, so it is the base that must ask.
     if (await (this.noBase ? options.unlock('head', head) : options.unlock('base', base))) {
       for (const cell of cells) cell.captures = [];
-      await play();
+      await this.#playSides(plans, asker);
     }
     return cells;
   }
 
   /** Plays what was skipped. An edit that the build makes nothing of runs in those flows too, and counts only if seen to. */
   async playSkipped(): Promise<void> {
-    const {
-      runner,
-      player,
-      options: { tracker },
-    } = this;
+    const [{ runner, player }, { tracker }] = [this, this.options];
     for (const { plans, cells, asker } of this.#played) {
       if (player.headCrash !== undefined || !cells.some(wasSkipped)) continue;
       const writes = cells.some((cell) => finalAttempts(cell).some(({ requests }) => requests.some(couldWrite)));
