@@ -10,7 +10,7 @@ import { flowsIn } from '../../plans.ts';
 import type { StandIn } from '../../play.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
 import { fatalErrorsIn } from '../findings/server-errors.ts';
-import { resendTraffic } from './resend-traffic.ts';
+import { resendTraffic, shellsIn } from './resend-traffic.ts';
 
 /** After so many passes that had to be given up, every flow is played. */
 const MOST_SPOILED = 2;
@@ -79,7 +79,8 @@ export class FlowSkipper {
     // The sides may have been given links of their own.
     for (const [index, chain] of plan.chains.entries())
       if (!isDeepStrictEqual(chain, this.basePlan.chains[index])) this.#affected.add(chain.cells[0]?.key ?? '');
-    const pass = { route, answers: this.#answers, assets: new Map() };
+    const shells = shellsIn([...this.#base.values()].flatMap(({ traffic }) => traffic ?? []));
+    const pass = { route, answers: this.#answers, assets: new Map(), shells };
     return async (chain, earlier) => {
       const [traffic, key = '', since] = [this.#trafficOf(chain, app), chain.cells[0]?.key, Date.now()];
       if (traffic && !this.#affected.has(key)) {

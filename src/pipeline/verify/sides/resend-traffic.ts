@@ -12,6 +12,8 @@ interface ResendOptions {
   answers: AnswerComparer;
   /** The head's answers for scripts and the like, which the flows of one pass share. */
   assets: Map<string, ResentAnswer>;
+  /** As `shellsIn` gives them. */
+  shells: Set<string | undefined>;
   /** What the flows' pages showed. */
   shown: string;
   /** Waits for the flows that are being played. */
@@ -29,9 +31,20 @@ interface Resent {
 const isFile = ({ headers }: HttpAnswer): boolean =>
   'last-modified' in headers || /s-maxage=[1-9]/.test(headers['cache-control'] ?? '');
 
+/** The digests of the pages that are the same at several addresses, as that of a single-page app is. They are files too. */
+export function shellsIn(traffic: Traffic[]): Set<string | undefined> {
+  const pages = traffic
+    .flatMap(({ requests }) => requests)
+    .filter(({ resourceType, answer }) => resourceType === 'document' && answer.status === 200);
+  const first = new Map(pages.map(({ url, answer }) => [answer.digest, new URL(url).pathname]));
+  return new Set(
+    pages.flatMap(({ url, answer }) => (first.get(answer.digest) === new URL(url).pathname ? [] : answer.digest)),
+  );
+}
+
 /** Sends the head what a chain of flows asked of the base, until an answer is not the same. */
 export async function resendTraffic({ requests, foreign }: Traffic, options: ResendOptions): Promise<Resent> {
-  const { route, answers, assets, shown, earlier } = options;
+  const { route, answers, assets, shells, shown, earlier } = options;
   // It has a cookie jar, which no other flow may fill.
   await using resender = await Resender.open(route);
   const names = new BuildNames();
@@ -45,9 +58,9 @@ export async function resendTraffic({ requests, foreign }: Traffic, options: Res
     const head = (method === 'GET' && assets.get(url)) || (await resender.send({ ...request, url }).catch(swallow));
     const isOfFile = method === 'GET' && head !== undefined && isFile(head);
     if (isOfFile && isAsset(url)) assets.set(url, head);
-    askedServer ||= !isOfFile;
-    if (!head || !(await answers.isSame(request, head, names).catch(swallow)))
-      return { difference: `${method} ${url} is answered otherwise`, askedServer };
+    const isSame = head && (await answers.isSame(request, head, names).catch(swallow));
+    askedServer ||= !isOfFile && !(isSame && method === 'GET' && shells.has(request.answer.digest));
+    if (!isSame) return { difference: `${method} ${url} is answered otherwise`, askedServer };
   }
   const name = names.replaced.find((one) => [shown, ...foreign].some((text) => text.includes(one)));
   return { difference: name && `${name} has another name`, askedServer };

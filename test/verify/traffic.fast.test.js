@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { BuildNames, maskNames } from '../../src/compare/traffic/build-names.ts';
 import { isSameText } from '../../src/compare/traffic/same-text.ts';
+import { shellsIn } from '../../src/pipeline/verify/sides/resend-traffic.ts';
 
 const around = (code) => `const a=1;run(${code},{more:true});function last(){return a}last()`;
 const spanOf = (text, part) => ({ start: text.indexOf(part), end: text.indexOf(part) + part.length });
@@ -39,4 +40,14 @@ test('a built file may have another name, but only one', () => {
   expect(isSame(loading('index-Ab12cd34'), loading('index-Ab12cd34'), [], names)).toBe(false);
   expect(isSame(loading('shopping-cart'), loading('shopping-card'))).toBe(false);
   expect(isSame('<p>Order A1B2C3D4E5</p>', '<p>Order A1B2C3D4E6</p>')).toBe(false);
+});
+
+test('only a page that is the same at two paths is taken for a file', () => {
+  const page = (path, digest) => ({
+    url: `http://app${path}`,
+    resourceType: 'document',
+    answer: { status: 200, digest },
+  });
+  const requests = [page('/tea', 'shell'), page('/milk', 'shell'), page('/cart', 'cart'), page('/cart?again', 'cart')];
+  expect([...shellsIn([{ requests }])]).toEqual(['shell']);
 });
