@@ -90,6 +90,7 @@ export class Workspace {
   async forgetAllButInstalls(project) {
     await this.daemon('stop');
     const cache = path.join(this.folder, 'cache/looksee');
+    fs.mkdirSync(cache, { recursive: true });
     const cached = fs.readdirSync(cache).flatMap((name) => (name === 'installs' ? [] : path.join(cache, name)));
     for (const folder of [path.join(project, '.looksee'), ...cached])
       fs.rmSync(folder, { recursive: true, force: true });

@@ -13,7 +13,7 @@ const READS_PARAMETER =
 const MOST_VISITS = 3;
 
 /** The parameters that the changed lines read, each with the first value that its file compares it with. */
-export function parametersIn(changedLines: string[], text: string): [name: string, value: string][] {
+function parametersIn(changedLines: string[], text: string): [name: string, value: string][] {
   const names = changedLines.flatMap((line) =>
     [...line.matchAll(READS_PARAMETER)].map((found) => found[1] ?? found[2] ?? ''),
   );
