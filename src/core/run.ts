@@ -1,5 +1,5 @@
 import type { AcceptanceBasis } from './acceptance.ts';
-import type { Capture, Side } from './capture.ts';
+import { type Capture, couldWrite, type Side } from './capture.ts';
 import type { TargetRecord } from './change.ts';
 import type { ChangeGroup } from './change-group.ts';
 import type { Comparison } from './comparison.ts';
@@ -146,3 +146,6 @@ export function checkedCells({ cells }: Pick<Run, 'cells'>): Cell[] {
 }
 
 export const wasSkipped = ({ captures }: Cell): boolean => captures.some(({ unaffected }) => unaffected);
+
+export const mayHaveWritten = (cell: Cell): boolean =>
+  finalAttempts(cell).some(({ requests }) => requests.some(couldWrite));

@@ -1,10 +1,11 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import type { Environment } from '../core/context.ts';
 import { DefectError, sandboxHint } from '../core/defect.ts';
 import { swallow } from './debug-log.ts';
+import { hashContent } from './hash.ts';
 import { isAlive } from './processes.ts';
 import { removeFolder, type ScratchFolder } from './scratch.ts';
 
@@ -48,7 +49,7 @@ async function privateFolder(folder: string): Promise<string | undefined> {
  */
 export async function appFolder(env: Environment, name: string): Promise<string> {
   const home = await usableFolder(path.join(cacheHome(env), 'looksee'));
-  const mark = createHash('sha256').update(home).digest('hex').slice(0, 8);
+  const mark = hashContent(home).slice(0, 8);
   const plain = home.includes(`${path.sep}.`) && (await privateFolder(`${LASTING_TEMP}/looksee-${mark}`));
   return usableFolder(path.join(plain || home, name));
 }

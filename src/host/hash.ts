@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 
 /** A short hash of plain data. */
 export function hashJson(...parts: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+  return hashContent(JSON.stringify(parts)).slice(0, 16);
 }
 
 /** A hash of plain data, in whatever order its keys were written. */
@@ -11,7 +11,7 @@ export function hashSortedJson(data: unknown): string {
     value && typeof value === 'object' && !Array.isArray(value)
       ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)))
       : value;
-  return createHash('sha256').update(JSON.stringify(data, sorted)).digest('hex').slice(0, 32);
+  return hashContent(JSON.stringify(data, sorted)).slice(0, 32);
 }
 
 export const hashContent = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');

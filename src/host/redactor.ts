@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import type { Environment } from '../core/context.ts';
 import { replaceKeyShapes } from '../core/key-shapes.ts';
 import { isHarmless, type Secrets, secretsAmong } from '../core/secrets.ts';
 import { oneLine } from '../core/text.ts';
+import { hashContent } from './hash.ts';
 import { commonForms, patternsFor } from './secret-spellings.ts';
 
 export const REDACTED = '[redacted]';
@@ -55,7 +55,7 @@ export class Redactor implements Secrets {
   }
 
   disguise(text: string): string {
-    const tagOf = (found: string) => createHash('sha256').update(found).digest('hex').slice(0, 4);
+    const tagOf = (found: string) => hashContent(found).slice(0, 4);
     return this.#replace(text, (found) => (WHOLE_MARK.test(found) ? found : `[redacted#${tagOf(found)}]`));
   }
 

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { z } from 'zod';
 import { verifyRequestSchema } from '../core/request.ts';
 import { writeWhole } from '../host/files.ts';
+import { hashContent } from '../host/hash.ts';
 import { readIfSound } from './records.ts';
 
 const FORMAT_VERSION = 1;
@@ -68,7 +68,7 @@ export class HookRecords {
 
   /** An id comes from outside, so it is never part of a path. */
   #sessionName(id: string): string {
-    return `session-${createHash('sha256').update(id).digest('hex').slice(0, 24)}.json`;
+    return `session-${hashContent(id).slice(0, 24)}.json`;
   }
 
   async decision(key: string): Promise<HookDecision | undefined> {

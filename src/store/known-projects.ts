@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Environment } from '../core/context.ts';
 import { cacheFolder } from '../host/cache-folder.ts';
 import { swallow } from '../host/debug-log.ts';
 import { exists, readText, writeWhole } from '../host/files.ts';
+import { hashContent } from '../host/hash.ts';
 
 /** A project as a dashboard lists it. */
 export interface ShownProject {
@@ -15,7 +15,7 @@ export interface ShownProject {
   workDir: string;
 }
 
-export const projectId = (root: string): string => createHash('sha256').update(root).digest('hex').slice(0, 12);
+export const projectId = (root: string): string => hashContent(root).slice(0, 12);
 
 /** Notes that Looksee was used in this folder, for the dashboard's picker. A file each, so that no writer needs a lock. */
 export async function rememberProject(root: string, env: Environment): Promise<void> {

@@ -1,10 +1,10 @@
-import { couldWrite, type Side } from '../../../core/capture.ts';
+import type { Side } from '../../../core/capture.ts';
 import type { Defect } from '../../../core/defect.ts';
 import type { Finding } from '../../../core/finding.ts';
 import { FINDING_CODES } from '../../../core/finding-codes.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import type { Plan } from '../../../core/plan.ts';
-import { type Cell, finalAttempts, wasSkipped } from '../../../core/run.ts';
+import { type Cell, finalAttempts, mayHaveWritten, wasSkipped } from '../../../core/run.ts';
 import { plural } from '../../../core/text.ts';
 import { touchesStates } from '../../../core/touched.ts';
 import type { CapturesByCell } from '../../../store/capture-cache.ts';
@@ -121,8 +121,7 @@ export class SideComparer {
     const [{ runner, player }, { tracker }] = [this, this.options];
     for (const { plans, cells, asker } of this.#played) {
       if (player.headCrash !== undefined || !cells.some(wasSkipped)) continue;
-      const writes = cells.some((cell) => finalAttempts(cell).some(({ requests }) => requests.some(couldWrite)));
-      const again = writes ? cells : cells.filter(wasSkipped);
+      const again = cells.some(mayHaveWritten) ? cells : cells.filter(wasSkipped);
       const [keys, before] = [new Set(again.map(({ key }) => key)), tracker.progress()];
       const captures = await player.replay('head', plans.head, keys, 'head', { tracker });
       for (const cell of again) cell.captures = cell.captures.filter(({ side }) => side === 'base');

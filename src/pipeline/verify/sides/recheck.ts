@@ -1,9 +1,9 @@
 import { type CapturePair, compareCaptures, isRefusedPage } from '../../../compare/captures.ts';
 import { type Explanations, isSwap, UNEXPLAINED, unexplainedWords } from '../../../compare/noise.ts';
-import { type Capture, couldWrite, type Side } from '../../../core/capture.ts';
+import type { Capture, Side } from '../../../core/capture.ts';
 import { type ChangedValue, identityOf } from '../../../core/comparison.ts';
 import type { Plan } from '../../../core/plan.ts';
-import { type Cell, finalAttempts } from '../../../core/run.ts';
+import { type Cell, finalAttempts, mayHaveWritten } from '../../../core/run.ts';
 import { plural } from '../../../core/text.ts';
 import { logDecision } from '../../../host/debug-log.ts';
 import type { Runner } from '../../runner.ts';
@@ -139,8 +139,7 @@ class Rechecker {
     else await this.#recheckInTurn();
 
     // Somebody's data is not written to over and over, nor by the flows that lead up to a doubtful one.
-    const writes = (cell: Cell) => finalAttempts(cell).some(({ requests }) => requests.some(couldWrite));
-    if (!player.data.mayWrite && this.cells.some(writes)) return;
+    if (!player.data.mayWrite && this.cells.some(mayHaveWritten)) return;
     if (isAny(this.#mayBeATime)) await player.rebuild('head');
     for (let round = 0; round < FURTHER_ROUNDS; round++) {
       await this.#recheck(
