@@ -143,6 +143,29 @@ if ($count) $kind ? print(1) : print(2);
   expect(fs.readdirSync(folder)).toEqual(expect.arrayContaining(['0-8', '0-15', '0-19']));
 });
 
+test('what PHP prints after it has sent the visitor elsewhere is not seen', async () => {
+  const app = changedApp(
+    {
+      'index.php': '<a href="ledger.php">Ledger</a>',
+      'guard.php': `<?php
+if (empty($_COOKIE['clerk'])) header('Location: index.php');`,
+      'heading.php': '<h1>Ledger</h1>',
+      'ledger.php': `<?php
+require 'guard.php';
+error_log(«'a'¦'b'»);
+
+require 'heading.php';
+
+if («$_GET¦!$_GET») {
+    echo 'Something is owed.';
+}`,
+    },
+    { runbook: { serve: { cmd: 'php -d output_buffering=4096 -S 127.0.0.1:${PORT}' } } },
+  );
+  const { verdict, coverage } = await app.verify();
+  expect([verdict, coverage.unseen]).toEqual(['unverified', [{ file: 'ledger.php', lines: [7] }]]);
+});
+
 test("a template's changed expression is seen by the text beside it, and not on a page that was never sent", async () => {
   const server = `require('node:http').createServer((_, response) => {
   const text = require('node:fs').readFileSync('views/' + (process.env.VIEW ?? 'stall') + '.ejs', 'utf8');
