@@ -137,6 +137,16 @@ describe('migrations and seeds', () => {
       { databases: [{ kind: 'mysql' }, { kind: 'redis' }] },
     ],
     [
+      'Django, with a command for a demo and styles that a script builds',
+      {
+        'manage.py': 'django',
+        'shop/settings.py': "'django.db.backends.sqlite3'",
+        'shop/management/commands/seed_demo.py': '',
+        'package.json': { scripts: { 'build:css': 'tailwindcss' }, devDependencies: { tailwindcss: '4' } },
+      },
+      { seed: [expect.stringMatching(/manage\.py seed_demo$/)], build: ['npm run build:css'] },
+    ],
+    [
       'Alembic',
       { 'main.py': 'app = FastAPI()', 'requirements.txt': 'psycopg2-binary', 'alembic.ini': '' },
       { databases: [{ kind: 'postgres' }], migrate: ['.venv/bin/python -m alembic upgrade head'] },

@@ -7,7 +7,7 @@ import type { DatabaseKind } from '../stack.ts';
 import { pythonStack } from './python.ts';
 
 const SEED_COMMAND =
-  /^(?:seed|populate|(?:create|load|generate)_?(?:demo|sample|fake|initial))(?:_?(?:db|data|database))?$/;
+  /^(?:seed|populate|(?:seed|populate|create|load|generate)_?(?:demo|sample|fake|dummy|initial))(?:_?(?:db|data|database))?$/;
 
 /** Of several engines, SQLite is the one for development, unless the models need PostgreSQL. */
 function engineOf(settings: string): DatabaseKind | undefined {

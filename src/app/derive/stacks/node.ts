@@ -78,13 +78,14 @@ export async function withNodeAssets(app: AppFolder, recipe: Recipe, ownTool?: R
   const script = ['build', 'production'].find((name) => app.manifest.scripts[name]);
   const programs = await programsOfScript(app, script);
   const build = programs.some(({ command }) => ownTool?.test(command)) ? undefined : scripts.run(script);
-  if (!shared.install || shared.root !== method.root || !(build || ownTool)) return method;
+  const styles = scripts.run('build:css');
+  if (!shared.install || shared.root !== method.root || !(build || styles || ownTool)) return method;
   const joined = (first?: string, second?: string) => second && [first, second].filter(Boolean).join(' && ');
   return {
     ...method,
     install: joined(method.install, shared.install),
     unlockedInstall: joined(method.install, shared.unlockedInstall),
-    build: [...stepsIn(app.folder, build, scripts.run('build:css')), ...(method.build ?? [])],
+    build: [...stepsIn(app.folder, build, styles), ...(method.build ?? [])],
     env: { ...shared.env, ...method.env },
   };
 }
