@@ -179,11 +179,28 @@ test.each([
         '@app.get("/")\ndef first():\n    return show("home.html")\n@app.get("/yield")\ndef last():\n    return show("harvest.html")',
     },
   ],
+  [
+    '/crop.php',
+    'look/crop.css',
+    'form textarea { top: «1¦2»px }',
+    { 'crop.php': '<link href="look/crop.css" rel="stylesheet">', 'index.php': '<a href="crop.php">Each crop</a>' },
+  ],
+  [
+    '/crop.php',
+    'look/site.css',
+    '.bushel { top: «1¦2»px }',
+    { 'crop.php': '<link href="look/site.css"><p class="bushel">', 'index.php': '<link href="look/site.css">' },
+  ],
 ])('%s is where the handler in %s answers', (address, file, text, others) => {
   const [before, after] = [false, true].map(edited(text));
   const tree = new Map(Object.entries({ ...others, [file]: after }));
   const leads = routeLeads(changedUnits(changedFile({ file, before, after })), tree);
   expect(leads.flatMap((lead) => lead.address ?? [])).toEqual([address]);
+});
+
+test('a declaration that was the last of its rule counts at the line where the rule now ends', () => {
+  const [before, after] = [false, true].map(edited('p {\n  top: 0;\n«  left: 0;\n¦»}\n'));
+  expect(changedUnits(changedFile({ file: 'a.css', before, after }))).toMatchObject([{ name: 'p', lines: [3] }]);
 });
 
 test('a template leads to the view that renders it, and that to its route', () => {

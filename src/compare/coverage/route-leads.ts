@@ -113,13 +113,11 @@ function placesStyledBy(unit: ChangedUnit, tree: Map<string, string>): SourcePla
   );
 }
 
-/** The routes that answer with these units, or with what calls or renders them. */
-export function routeLeads(units: ChangedUnit[], tree: Map<string, string>): RouteLead[] {
-  const leads = new Map<string, RouteLead>();
+/** The routes that answer with the code at these places, or with what calls or renders it. */
+function leadsFrom(starts: SourcePlace[], tree: Map<string, string>): RouteLead[] {
+  const leads: RouteLead[] = [];
   const sought = new Set<string>();
-  const first = units.slice(0, MOST_UNITS);
-  const styled = first.flatMap((unit) => placesStyledBy(unit, tree)).slice(0, MOST_UNITS);
-  const places = [...first.map(ownPlace), ...styled];
+  const places = [...starts];
   for (const { file, at, hops } of places) {
     const headers = headersOf((tree.get(file) ?? '').split('\n'), at);
     const routes = headers.flatMap((line) => leadsIn(line, file, tree));
@@ -127,12 +125,13 @@ export function routeLeads(units: ChangedUnit[], tree: Map<string, string>): Rou
     if (hops > 0 && headers.slice(1).some((line) => /^\s*(?:import|from)\b|^(?:const|let|var) \{\s*$/.test(line)))
       continue;
     const page = !/\bfunction\b|\bclass +\w/.test(headers.join()) && PHP_PAGE.exec(file)?.[1];
-    for (const lead of page ? [leadOf(page)] : routes) leads.set(`${lead.pattern}${lead.address}`, lead);
+    leads.push(...(page ? [leadOf(page)] : routes));
     if (routes.length > 0 || hops === MOST_HOPS) continue;
     const declared = headers.flatMap((line) => DECLARED.exec(line)?.slice(1).find(Boolean) ?? []).slice(-2);
     const isCode = /\.(?:[cm]?[jt]s|py|rb|go|php)$/.test(file);
     const stem = path.posix.basename(file).replace(/^_|\..*/g, '');
-    const names = [...declared, ...(isCode && declared.length > 0 ? [] : [stem])];
+    const ownName = file.endsWith('.css') ? path.posix.basename(file) : stem;
+    const names = [...declared, ...(isCode && declared.length > 0 ? [] : [ownName])];
     // A PHP file is named for a common word, which counts only where it is spelt as a file. A link does not run a page.
     const [isPhp, namesFile] = [file.endsWith('.php'), mentionOfFile(file)];
     const loads = (line: string, from: string) =>
@@ -149,8 +148,20 @@ export function routeLeads(units: ChangedUnit[], tree: Map<string, string>): Rou
       }
     }
   }
+  return leads;
+}
+
+/** The routes that lead to these units. */
+export function routeLeads(units: ChangedUnit[], tree: Map<string, string>): RouteLead[] {
+  const first = units.slice(0, MOST_UNITS);
+  const styled = leadsFrom(first.flatMap((unit) => placesStyledBy(unit, tree)).slice(0, MOST_UNITS), tree);
+  // Every page may load a style sheet, so that says less than where its classes are given.
+  const isPlaced = (unit: ChangedUnit) =>
+    styled.length > 0 && unit.changed.source.kind === 'style' && namesWanted(unit).flat().length > 0;
+  const own = leadsFrom(first.filter((unit) => !isPlaced(unit)).map(ownPlace), tree);
+  const leads = new Map([...own, ...styled].map((lead) => [`${lead.pattern}${lead.address}`, lead]));
   // The app's controls may still lead to a route that the change has moved.
-  const former = [...new Set(units.slice(0, MOST_UNITS).map(({ changed }) => changed))].flatMap(({ source, hunks }) =>
+  const former = [...new Set(first.map(({ changed }) => changed))].flatMap(({ source, hunks }) =>
     hunks.flat().flatMap(({ mark, text }) => (mark === '-' ? leadsIn(text, source.file, tree) : [])),
   );
   return [...leads.values(), ...former.map((lead) => ({ ...lead, address: undefined }))];

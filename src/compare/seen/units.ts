@@ -16,13 +16,15 @@ export interface ChangedUnit extends Span {
   isDeclared?: boolean;
   /** The places in it that changed. */
   offsets: number[];
+  /** The lines at which they count. One for removed code may be the next after its place. */
+  lines: number[];
   /** The words of its changed lines, in lower case, on the head and on the base. */
   words: { now: Set<string>; before: Set<string> };
 }
 
 const MOST_REMOVED = 20;
 
-type UnitLocation = Omit<ChangedUnit, 'changed' | 'offsets' | 'words'>;
+type UnitLocation = Omit<ChangedUnit, 'changed' | 'offsets' | 'lines' | 'words'>;
 
 const EVENT_ATTRIBUTE =
   /(?<=\s)(?:@|(?:v-|x-|hx-)?on:|(?:data-)?ng-(?=click|submit|change|key|dblclick|blur)|\((?=\w+\)=)|on(?=[a-z]+=\{))[\w.:|)-]+=(?:"[^"]*"|'[^']*'|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})/g;
@@ -103,13 +105,15 @@ export function changedUnits(changed: ChangedFile): ChangedUnit[] {
       const place = places.get(near) ?? placeOf(changed, offset, handler);
       places.set(near, place);
       const key = `${place.kind} ${place.start}`;
-      const unit = units.get(key) ?? { ...place, changed, offsets: [], words: { now: new Set(), before: new Set() } };
+      const words = { now: new Set<string>(), before: new Set<string>() };
+      const unit = units.get(key) ?? { ...place, changed, offsets: [], lines: [], words };
       units.set(key, unit);
       unit.offsets.push(offset);
       touched.add(unit);
     }
     const { now = [], before = [] } = edits.get(line) ?? {};
-    for (const { words } of touched) {
+    for (const { words, lines } of touched) {
+      lines.push(line);
       for (const word of now) words.now.add(word);
       for (const word of before) words.before.add(word);
     }

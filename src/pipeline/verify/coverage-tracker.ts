@@ -173,10 +173,8 @@ export class CoverageTracker {
   /** With `withBranches`, also the units of a file in which a changed condition has not let a branch run. */
   #unrunUnits(files: FileCoverage[], withBranches = false): ChangedUnit[] {
     const open = new Map(files.map((one) => [one.file, new Set([...one.unexercised, ...(one.unseen?.lines ?? [])])]));
-    return (this.ledger?.units ?? []).filter(({ changed: { source, guarded }, offsets }) =>
-      [...offsets.map((offset) => source.lines.lineAt(offset)), ...(withBranches ? guarded.keys() : [])].some((line) =>
-        open.get(source.file)?.has(line),
-      ),
+    return (this.ledger?.units ?? []).filter(({ changed: { source, guarded }, lines }) =>
+      [...lines, ...(withBranches ? guarded.keys() : [])].some((line) => open.get(source.file)?.has(line)),
     );
   }
 
