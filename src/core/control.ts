@@ -38,6 +38,8 @@ export interface Control {
   complaint?: string;
   /** The values that it offers. */
   values?: string[];
+  /** What a person reads for each of them. */
+  labels?: string[];
   /** For a button that sends a form: the path that this goes to. */
   sendsTo?: string;
   /** For what can be dragged: the selectors of the places that take it. */

@@ -6,3 +6,6 @@ const RANDOM_ID =
 export const hasRandomId = (text: string): boolean => text.search(RANDOM_ID) >= 0;
 
 export const withoutRandomIds = (text: string): string => text.replace(RANDOM_ID, ':id');
+
+/** The same for every item of a list, whether those are numbered or have random ids. */
+export const withoutNumbers = (text: string): string => withoutRandomIds(text).replace(/\d+/g, '0');

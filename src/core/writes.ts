@@ -63,6 +63,12 @@ export function addressMayWrite(address: string, words = ''): boolean {
   return [...parts, words].some(isCommand) || (namesSomething && BIN_ICON.test(words.trim()));
 }
 
+/** Whether a link says that it deletes, signs out or the like, and not only that it leads to a form. */
+export const actsAtOnce = (words: string, address: string): boolean =>
+  BIN_ICON.test(words.trim()) ||
+  !URL.canParse(address, 'http://app') ||
+  [...partsOf(address).parts, words].some((text) => says(ACTS, text));
+
 /** Whether a button may write, whatever it then sends. */
 export function buttonMayWrite(words: string): boolean {
   const all = nameWords(words).join(' ');

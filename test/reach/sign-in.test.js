@@ -23,6 +23,11 @@ test('a page that only another role sees is compared', async () => {
   expectResult(await changedApp(apiary('spring', 'autumn')).verify(), 'passed', ['changed', /autumn/]);
 });
 
+test('a warning says when no account gets in', async () => {
+  const files = { ...apiary('Apiary', 'Bee yard'), 'seed.js': 'exports.keepers = [];' };
+  expect((await changedApp(files).verify()).warnings).toEqual([expect.stringMatching(/No account got past .*\/enter/)]);
+});
+
 test('a change that lets nobody in fails', async () => {
   const result = await changedApp(apiary('=== form.word', '=== form.password')).verify();
   expect(result.findings[0]).toMatchObject({

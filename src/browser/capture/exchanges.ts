@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import type { Download, Request, Response } from 'playwright-core';
 import type { Exchanges } from '../../core/comparison.ts';
-import { withoutRandomIds } from '../../core/random-ids.ts';
+import { withoutNumbers, withoutRandomIds } from '../../core/random-ids.ts';
 import { clip } from '../../core/text.ts';
 import { isGraphqlQuery } from '../../core/writes.ts';
 import { swallow } from '../../host/debug-log.ts';
@@ -116,7 +116,7 @@ export class ExchangeWatch implements Disposable {
     const isRead = (isJson || TEXT_FILE.test(name)) && (await fs.stat(file)).size <= MOST.bytes;
     const text = (isRead && (await readText(file))) || '';
     // Many a name has the day in it.
-    const named: PlacedValue = ['its name', withoutRandomIds(name).replace(/\d+/g, '0')];
+    const named: PlacedValue = ['its name', withoutNumbers(name)];
     this.#exchanges.answers[slot] = this.#readable([
       named,
       ...(isJson ? jsonValues(text) : lineValues(name, text, MOST.values)),

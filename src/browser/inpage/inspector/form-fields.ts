@@ -32,21 +32,24 @@ function complaintOf(field: HTMLInputElement): string | undefined {
   return squeeze(ids.map((id) => document.getElementById(id)?.textContent ?? '').join(' ')) || 'It is invalid.';
 }
 
-function choicesOf(field: Element): string[] | undefined {
-  if (!(field instanceof HTMLSelectElement)) return undefined;
+function choicesOf(field: Element): Pick<Control, 'values' | 'labels'> {
+  if (!(field instanceof HTMLSelectElement)) return {};
   const others = [...field.options].filter(({ selected, disabled, value }) => value && !selected && !disabled);
-  return others.slice(0, 4).map(({ value }) => value);
+  const few = others.slice(0, 4);
+  return { values: few.map(({ value }) => value), labels: few.map(({ label }) => squeeze(label)) };
 }
 
 /** What an element is to its form, if it is a field or the button that sends it. */
-export function formFacts(element: Element): Pick<Control, 'isBlank' | 'rules' | 'complaint' | 'values' | 'sendsTo'> {
+export function formFacts(
+  element: Element,
+): Pick<Control, 'isBlank' | 'rules' | 'complaint' | 'values' | 'labels' | 'sendsTo'> {
   const field = element as HTMLInputElement;
   if (field.form && /^(?:submit|image)$/.test(field.type)) {
     const action = field.getAttribute('formaction') ?? field.form.getAttribute('action') ?? '';
     return { sendsTo: URL.canParse(action, location.href) ? new URL(action, location.href).pathname : '' };
   }
   if (!element.matches(FIELDS)) return {};
-  return { isBlank: isBlank(field), rules: rulesOf(field), complaint: complaintOf(field), values: choicesOf(field) };
+  return { isBlank: isBlank(field), rules: rulesOf(field), complaint: complaintOf(field), ...choicesOf(field) };
 }
 
 /** Frameworks number the names that they make up, by a field's place. */

@@ -1,5 +1,6 @@
 // A path that makes an item is played many times: on the data that other tries have left, and then on fresh data.
 import type { Control, PageControls } from '../../../core/control.ts';
+import { withoutNumbers } from '../../../core/random-ids.ts';
 import type { Step } from '../../../core/steps.ts';
 import { escapeRegExp } from '../../../core/text.ts';
 import { addressMayWrite } from '../../../core/writes.ts';
@@ -19,12 +20,26 @@ export function lastMoveStored({ path, capture, page, lastWrite }: TriedPath, be
   return lastWrite.method !== 'GET' || page?.text.join() !== before?.text.join();
 }
 
-/** The item gets another number each time, so a control that is known by a number is sought by its place. */
-export function withoutItemNumbers(page: PageControls): PageControls {
+/** A form that is refused comes back with what was typed, in whatever language it complains. */
+export const cameBack = ({ acts, madeOn }: ControlMove, { route, controls }: PageControls): boolean =>
+  withoutNumbers(route) === withoutNumbers(madeOn) &&
+  acts.every(
+    ({ step, on }) =>
+      step.action !== 'type' || controls.some(({ selector, isBlank }) => selector === on?.selector && !isBlank),
+  );
+
+/** The item gets another number each time, so a control is sought by its place, and an option by the name that it was given. */
+export function withoutItemNumbers(page: PageControls, path: SearchPath): PageControls {
   const isNumbered = ({ selector, rules }: Control) => !rules && /^(?!role=).*\d/.test(selector);
+  const typed = actsOf(path).flatMap((act) => freeText(act) ?? []);
+  const nameIn = (label = '') => (typed.some((text) => label.includes(text)) ? label : undefined);
+  const byLabel = (one: Control): Control => ({
+    ...one,
+    values: one.values?.map((value, at) => nameIn(one.labels?.[at]) ?? value),
+  });
   return {
     ...page,
-    controls: page.controls.map((one) => (isNumbered(one) ? { ...one, selector: one.position } : one)),
+    controls: page.controls.map((one) => (isNumbered(one) ? { ...one, selector: one.position } : byLabel(one))),
   };
 }
 
@@ -41,7 +56,10 @@ export function withOtherValues(path: SearchPath, serial: number): SearchPath {
   const spelt = new RegExp(typed.map(escapeRegExp).join('|'), 'g');
   const renamed = (act: ControlAction): ControlAction => {
     const [value, { selector }] = [freeText(act), act.step as { selector?: string }];
-    const changes = value ? { value: numbered(value) } : selector && { selector: selector.replace(spelt, numbered) };
+    const chosen = act.step.action === 'select_option' && { value: act.step.value?.replace(spelt, numbered) };
+    const changes = value
+      ? { value: numbered(value) }
+      : chosen || (selector && { selector: selector.replace(spelt, numbered) });
     return { ...act, step: { ...act.step, ...changes } as Step };
   };
   return { ...path, moves: path.moves.map((move) => ({ ...move, acts: move.acts.map(renamed) })) };
@@ -61,7 +79,7 @@ export function mayMakeItem(move: ControlMove): boolean {
 /** The link that bears a name which the last move has typed. */
 function linkToItem({ path, page }: TriedPath): ControlAction[] {
   const typed = path.moves.at(-1)?.acts.flatMap((act) => freeText(act) ?? []) ?? [];
-  const link = (page ? withoutItemNumbers(page).controls : []).find(
+  const link = (page ? withoutItemNumbers(page, path).controls : []).find(
     ({ href, name, isSizeless }) => href && !isSizeless && typed.includes(name) && !addressMayWrite(href),
   );
   return link && isSpellable(link) ? [actOn(link, { action: 'click' })] : [];

@@ -1,5 +1,5 @@
 import type { Control, PageControls } from '../../../core/control.ts';
-import { withoutRandomIds } from '../../../core/random-ids.ts';
+import { withoutNumbers, withoutRandomIds } from '../../../core/random-ids.ts';
 import { clip } from '../../../core/text.ts';
 import { addressMayWrite } from '../../../core/writes.ts';
 import { actOn, type ControlAction, fieldsOf, fill, takesText, wantsFilling } from '../forms/fill-form.ts';
@@ -139,7 +139,7 @@ export function movesOn({ controls, route }: PageControls): ControlMove[] {
       control,
       label: `${verb} ${describeControl(control)}`,
       acts,
-      kind: `${verb} ${withoutRandomIds(identity).replace(/\d+/g, '0')}`,
+      kind: `${verb} ${withoutNumbers(identity)}`,
       // What a link such as "Log out" does would stand in the way of later paths.
       rarity:
         index +

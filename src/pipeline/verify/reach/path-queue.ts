@@ -5,6 +5,7 @@ import { routeIdentity } from '../plan/crawl.ts';
 import { pathnameOf } from '../sign-in/recognise.ts';
 import { missingItem } from './mistakes.ts';
 import { type ControlMove, movesOn } from './moves.ts';
+import { NewGround } from './new-ground.ts';
 import { labelOf, type PathCandidate, type PathStart, pathTo, routeOf, type SearchPath, visit } from './path.ts';
 
 /** A control that a move brought onto the page is likely to go on with what that move began. */
@@ -20,6 +21,8 @@ const RARITY = 5;
 const SENDS_FORM = 6;
 /** Most of an app that has a sign-in lies behind it. */
 const SIGNED_IN = 20;
+/** Another account has used the control, and is likely to have shown what it does. */
+const SECOND_HAND = 15;
 
 /** What one account has tried says nothing of what another would get. */
 const scoped = ({ user = '' }: PathStart, key = ''): string => `${user} ${key}`;
@@ -27,8 +30,17 @@ const scoped = ({ user = '' }: PathStart, key = ''): string => `${user} ${key}`;
 const isChoice = ({ control }: ControlMove): boolean => !control.rules && /^(?:option|radio)$/.test(control.role);
 const opensChoices = ({ control }: ControlMove): boolean => !control.rules && control.role === 'combobox';
 
+/** A server answers a plain form as before, though it has just been sent empty or mistyped. */
+const followsMistake = ({ control: { sendsTo, listeners } }: ControlMove, before: ControlMove): boolean =>
+  sendsTo !== undefined &&
+  sendsTo === before.control.sendsTo &&
+  listeners.length === 0 &&
+  before.rarity > 0 &&
+  !before.sendsForm;
+
 /** Which path to try next: the one with the best evidence that it leads to code that has not run. */
 export class PathQueue {
+  readonly ground = new NewGround();
   #open: PathCandidate[] = [];
   readonly #kinds = new Set<string>();
   readonly #tries = new Map<string, number>();
@@ -64,7 +76,9 @@ export class PathQueue {
   /** Takes in the moves that can follow a path. */
   extend({ start, moves }: SearchPath, page: PageControls): void {
     this.#routes.add(scoped(start, routeIdentity(page.route)));
-    const screen = scoped(start, [pathnameOf(page.route), ...page.text].join('\n'));
+    this.ground.notePage({ start, moves }, page);
+    const options = page.controls.flatMap(({ labels = [] }) => labels);
+    const screen = scoped(start, [pathnameOf(page.route), ...page.text, ...options].join('\n'));
     const isNewScreen = !this.#screens.has(screen);
     this.#screens.add(screen);
     const missing = missingItem(page.route, start);
@@ -121,9 +135,11 @@ export class PathQueue {
     const least = before?.kind === move.kind ? WEIGHTS.calls : WEIGHTS.named;
     const tries = this.#tries.get(scoped(start, move.kind)) ?? 0;
     const isWorn = tries >= MOST_TRIES[weight >= WEIGHTS.calls ? 'tied' : 'named'];
+    if (isRepeat && before && followsMistake(move, before)) return undefined;
     if (isRepeat) return weight >= least && !isWorn ? REPEAT + weight / 20 - WEAR * tries - cost : undefined;
     const inherited = before ? FOLLOW_UP + leads.weigh(before.control) / 4 : 0;
-    return weight + inherited + (move.sendsForm ? SENDS_FORM : 0) - cost;
+    const isSecondHand = weight < WEIGHTS.calls && this.ground.wasTried(move);
+    return weight + inherited + (move.sendsForm ? SENDS_FORM : 0) - (isSecondHand ? SECOND_HAND : 0) - cost;
   }
 
   hasNext(leads: LeadScorer): boolean {
@@ -132,15 +148,27 @@ export class PathQueue {
 
   /** The best of those that are `wanted`. Undefined once nothing is left that is worth a try. */
   next(leads: LeadScorer, wanted = (_: PathCandidate) => true): PathCandidate | undefined {
+    return this.#take((candidate) => (wanted(candidate) ? this.#score(candidate, leads) : undefined));
+  }
+
+  /** The likeliest to end where no path has been, whatever the source says. */
+  nextOnNewGround(): PathCandidate | undefined {
+    const isKnown = ({ path: { start, moves }, from }: PathCandidate) =>
+      from && moves.slice(-1).some(({ control }) => this.#isKnownPage(start, control));
+    return this.#take((candidate) => (isKnown(candidate) ? undefined : this.ground.weigh(candidate)));
+  }
+
+  #take(scoreOf: (candidate: PathCandidate) => number | undefined): PathCandidate | undefined {
     let best: { index: number; score: number } | undefined;
     for (const [index, candidate] of this.#open.entries()) {
-      const score = wanted(candidate) ? this.#score(candidate, leads) : undefined;
+      const score = scoreOf(candidate);
       if (score !== undefined && score > (best?.score ?? -Infinity)) best = { index, score };
     }
     const [chosen] = best ? this.#open.splice(best.index, 1) : [];
     const move = chosen?.path.moves.at(-1);
     const kind = chosen && move && scoped(chosen.path.start, move.kind);
     if (kind) this.#tries.set(kind, (this.#tries.get(kind) ?? 0) + 1);
+    if (chosen) this.ground.noteTry(chosen);
     return chosen;
   }
 }

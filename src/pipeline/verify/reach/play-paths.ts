@@ -1,7 +1,7 @@
 import type { Capture } from '../../../core/capture.ts';
 import type { Flow } from '../../../core/config.ts';
 import type { Plan } from '../../../core/plan.ts';
-import { withoutRandomIds } from '../../../core/random-ids.ts';
+import { withoutNumbers } from '../../../core/random-ids.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
 import type { CapturesByCell } from '../../../store/capture-cache.ts';
 import { rekeyed } from '../../plans.ts';
@@ -58,7 +58,7 @@ export function wentAlike(one: Capture | undefined, other: Capture | undefined):
   const courseOf = (whole: Capture) => {
     // The other may have gone on to look at what it stored.
     const capture = { ...whole, steps: whole.steps.slice(0, one?.steps.length) };
-    const end = withoutRandomIds(lastPathname(capture)).replace(/\d+/g, '0');
+    const end = withoutNumbers(lastPathname(capture));
     return [endsRefused(capture) || capture.outcome, end, ...capture.steps.map(({ status }) => status)].join();
   };
   return one !== undefined && other !== undefined && courseOf(one) === courseOf(other);

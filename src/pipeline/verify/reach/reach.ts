@@ -1,10 +1,10 @@
 import { type Finding, isFinal } from '../../../core/finding.ts';
-import type { Cell } from '../../../core/run.ts';
+import { type Cell, finalAttempts } from '../../../core/run.ts';
 import { logDecision } from '../../../host/debug-log.ts';
 import type { JobSteps, StepResult } from '../../runner.ts';
 import { brokenSignIn } from '../sign-in/broken-sign-in.ts';
 import { judgePaths } from './judge-paths.ts';
-import { labelOf, pathOf, type SearchPath } from './path.ts';
+import { labelOf, pathOf, routeOf, type SearchPath } from './path.ts';
 import {
   captureOf,
   comparePaths,
@@ -19,7 +19,7 @@ import {
 } from './play-paths.ts';
 import { recallPaths, rememberPaths } from './remembered-paths.ts';
 import { savePath } from './save-path.ts';
-import type { SearchContext, TriedPath } from './scout.ts';
+import { lastStatus, type SearchContext, type TriedPath } from './scout.ts';
 import { PathSearch } from './search.ts';
 
 const OFFER = '`verify --save-flow` stores this path as a flow.';
@@ -109,16 +109,27 @@ function isSettled({ endedEarly, context: { player, tracker, runner } }: PathSea
   return endedEarly === 'arrived' && !tracker.isWorthSeeking(runner.run.cells);
 }
 
+/** A page that wants an item may crash when it is opened without one. If the base does too, what ran has shown nothing. */
+function deadEndsAmong(paths: TriedPath[], cells: Cell[]): Set<string> {
+  const crashesAlike = (cell: Cell) =>
+    !cell.comparison?.moved.length &&
+    [finalAttempts(cell), finalAttempts(cell, 'base')].every(([capture]) => lastStatus(capture) >= 500);
+  const opened = paths.flatMap(({ path, hasGained }) => (hasGained && path.moves.length === 0 ? path : []));
+  const crashing = opened.filter((path) => cells.some((cell) => cell.flow === labelOf(path) && crashesAlike(cell)));
+  return new Set(crashing.map(({ start }) => routeOf(start)));
+}
+
 /** Signs in, looks for ways to the changed code that has not run, compares the sides along them, and returns the findings. */
 export async function* reachChange(context: SearchContext, ofTests: SearchPath[]): JobSteps<Finding[]> {
   const { tracker, runner, saveFlow } = context;
   const forget = tracker.ledger?.checkpoint();
   let compared = await searchAndCompare(new PathSearch(context, true), ofTests, forget);
-  if (!isSettled(compared.search, compared.findings)) {
+  const deadEnds = compared.findings.some(isFinal) ? new Set<string>() : deadEndsAmong(compared.paths, compared.cells);
+  if (deadEnds.size > 0 || !isSettled(compared.search, compared.findings)) {
     logDecision('head: the first paths settled nothing, so the search starts again');
     runner.dropCells(compared.cells);
     forget?.();
-    compared = await searchAndCompare(new PathSearch(context, false), ofTests, forget);
+    compared = await searchAndCompare(new PathSearch(context, false, deadEnds), ofTests, forget);
   }
   const { search, paths, cells, findings, broken } = compared;
   yield { warnings: search.warnings };

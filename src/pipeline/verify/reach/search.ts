@@ -8,9 +8,9 @@ import { asksToSignIn, offersSignIn, pathnameOf, signsOut } from '../sign-in/rec
 import { type SignedIn, SignIns } from '../sign-in/sign-ins.ts';
 import { modelScript } from './ask-model.ts';
 import { type EarlyLook, reasonToLookEarly } from './early-look.ts';
-import { lastMoveStored, mayMakeItem, typesPassword, withoutItemNumbers } from './made-items.ts';
+import { cameBack, lastMoveStored, mayMakeItem, typesPassword, withoutItemNumbers } from './made-items.ts';
 import { missingPage, sentTwice, withWrongValues } from './mistakes.ts';
-import { labelOf, type PathCandidate, pathAsFlow, pathTo, type SearchPath, visit, withActs } from './path.ts';
+import { labelOf, type PathCandidate, pathAsFlow, pathTo, routeOf, type SearchPath, visit, withActs } from './path.ts';
 import { PathQueue } from './path-queue.ts';
 import { PathTrier } from './path-trier.ts';
 import { queryVisits } from './query-visits.ts';
@@ -23,6 +23,8 @@ import { startsOf } from './starts.ts';
 const MOST_IN_VAIN = 12;
 /** Forms that are tried in order to have one item. */
 const MOST_FORMS = 3;
+/** After so many paths in vain, every second one is chosen for being new. */
+const MOST_BY_EVIDENCE = 3;
 
 /** Whether the source ties its last control to the code that has not run. */
 const isAimedBy = (leads: LeadScorer, { moves }: SearchPath): boolean =>
@@ -47,6 +49,8 @@ export class PathSearch {
   constructor(
     readonly context: SearchContext,
     private readonly mayEndEarly: boolean,
+    /** Routes that crash alike on both sides when they are opened by their address. */
+    private readonly deadEnds = new Set<string>(),
   ) {
     this.#scout = new Scout(context);
     this.signIns = new SignIns(this.#scout);
@@ -134,11 +138,13 @@ export class PathSearch {
     const { tracker } = this.context;
     const { start, moves } = candidate.path;
     const leads = tracker.leads();
+    const forget = tracker.ledger?.checkpoint();
     const tried = await this.#trier.tryPastDuplicates(candidate);
     const { path, capture, page, isWhole } = tried;
     if (this.#scout.stoppedBy) return;
     if (start.route && capture?.steps.slice(0, start.steps.length).some(({ status }) => status === 'failed'))
       return this.#queue.abandon(start);
+    if (moves.length === 0 && lastStatus(capture) >= 500 && this.deadEnds.has(routeOf(start))) return forget?.();
     // A route that was guessed from the source need not exist, or be a page.
     if (moves.length === 0 && !tried.hasGained && [404, 405].includes(lastStatus(capture))) return;
     const isAimed = isAimedBy(leads, path);
@@ -153,10 +159,12 @@ export class PathSearch {
     if (!isWhole || !page || tried.endsSession) return;
     // What a visitor can do from there is tried as a visitor.
     if (moves.slice(-1).some(({ control }) => signsOut(control)) && (asksToSignIn(page) || offersSignIn(page))) return;
-    const next = tried.writes ? withoutItemNumbers(page) : page;
+    const next = tried.writes ? withoutItemNumbers(page, path) : page;
     const hasStored = lastMoveStored(tried, candidate.from);
     if (hasStored && !typesPassword(moves.at(-1))) this.#queue.revisit(path, next);
     if (hasStored && makesOwnItem(candidate)) this.#maker ??= tried;
+    for (const move of hasStored ? moves.slice(-1) : [])
+      if (mayMakeItem(move) && !cameBack(move, page)) this.#queue.ground.noteItem(move);
     const twice = hasStored && sentTwice(path);
     if (twice) this.#queue.add(twice);
     this.#queue.extend(path, next);
@@ -192,15 +200,19 @@ export class PathSearch {
 
   /** Tries the `first` paths and then the likeliest. Resolves to how many it tried, if the budget ran out. */
   async #search(first: SearchPath[]): Promise<number | undefined> {
-    const { tracker, runner } = this.context;
+    const { tracker, runner, player } = this.context;
     let [deadline, inVain] = [Infinity, 0];
     for (let tries = 0; !this.endedEarly && !tracker.isSatisfied() && !this.#scout.stoppedBy; tries++) {
-      if ((tries === LIMITS.reachTries.value || Date.now() > deadline) && this.#queue.hasNext(tracker.leads()))
-        return tries;
+      if (tries === LIMITS.reachTries.value || Date.now() > deadline)
+        return this.#queue.hasNext(tracker.leads()) ? tries : undefined;
       const path = first.shift();
       const [leads, progress] = [tracker.leads(), tracker.progress()];
       const mayRoam = inVain < MOST_IN_VAIN || !tracker.knowsChange || tracker.isWorthSeeking(runner.run.cells);
-      const candidate = path ? { path } : this.#queue.next(leads, (one) => mayRoam || isAimedBy(leads, one.path));
+      const explores = mayRoam && player.data.mayWrite && inVain >= MOST_BY_EVIDENCE && inVain % 2 === 1;
+      const candidate =
+        (path ? { path } : explores && this.#queue.nextOnNewGround()) ||
+        this.#queue.next(leads, (one) => mayRoam || isAimedBy(leads, one.path)) ||
+        (mayRoam && player.data.mayWrite && this.#queue.nextOnNewGround());
       if (!candidate) break;
       await this.#follow(candidate);
       inVain = tracker.progress() > progress ? 0 : inVain + 1;
