@@ -96,8 +96,23 @@ function areOneKind({ before, after }: WordDifference): boolean {
   return isFigure(old) === isFigure(now) || (old.length === now.length && old.length > 3);
 }
 
+const sorted = (items: string[]): string => items.toSorted().join('\n');
+
+/** Whether two lists have the same items in another order. */
+export const isReordered = (one: string[], other: string[]): boolean =>
+  one.join('\n') !== other.join('\n') && sorted(one) === sorted(other);
+
+export const reordersWords = ({ before = '', after = '' }: LineChange): boolean =>
+  isReordered(wordsOf(before), wordsOf(after));
+
+/** Two shuffles need not differ in the same places as a third. */
+const isShuffled = (change: LineChange, noise: LineChange[]): boolean =>
+  reordersWords(change) &&
+  noise.some((one) => [change.before, change.after].includes(one.before) && reordersWords(one));
+
 /** Whether `change` touches only words that also differ between two captures of one side, as `noise` lists. */
 export function isNoise(change: LineChange, noise: LineChange[], known = UNEXPLAINED): boolean {
+  if (isShuffled(change, noise)) return true;
   const after = inBaseTerms(change, known);
   const inSameTerms = noise.map((one) =>
     one.before === change.after ? { before: after, after: inBaseTerms({ ...change, after: one.after }, known) } : one,

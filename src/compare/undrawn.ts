@@ -1,7 +1,7 @@
 import type { ChangedValue, PageSnapshot } from '../core/comparison.ts';
 import type { ScreenshotPair } from './screens.ts';
 
-const KINDS = { styles: 'style', fieldRules: 'control' } as const;
+const KINDS = { styles: 'style', fieldRules: 'control', hiddenLinks: 'control' } as const;
 type Trait = keyof typeof KINDS;
 
 function differing(trait: Trait, { [trait]: before = {} }: PageSnapshot, { [trait]: after = {} }: PageSnapshot) {

@@ -29,6 +29,8 @@ export interface PageSnapshot {
   styles?: Record<string, string>;
   /** The name, type and limits of each field, and how each button sends its form. */
   fieldRules?: Record<string, string>;
+  /** The address of each link into the app that is not shown. */
+  hiddenLinks?: Record<string, string>;
   /** The elements that draw something of their own. */
   elements: { name: string; box: Rect }[];
   masks: Rect[];

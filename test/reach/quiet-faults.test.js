@@ -151,3 +151,9 @@ test('once the change has been seen, the search for a branch that nothing leads 
   expectResult(await app.verify(), 'passed', 'change_not_exercised');
   expect(tries).toHaveLength(12);
 });
+
+test('a link in a closed menu that leads elsewhere is told', async () => {
+  const menu = '<p>Jars</p><ul hidden><li><a href="/«¦all»">All jars</a></ul>';
+  const result = await changedSite({ 'public/index.html': edited(page(menu)) }).verify();
+  expect(toldIn(result)).toMatch(/changed \/: .*hidden link "All jars": \/ → \/all/);
+});

@@ -59,6 +59,7 @@ function neutralSurvey(ctx: FlowContext, survey: PageSnapshot, area: Rect): Page
     ),
     styles: cleanAll(survey.styles),
     fieldRules: cleanAll(survey.fieldRules),
+    hiddenLinks: cleanAll(survey.hiddenLinks),
     elements: survey.elements
       .filter(({ box }) => intersects(box, area))
       .map(({ name, box }) => ({ name: ctx.quote(name, 70), box: inPicture(box) })),

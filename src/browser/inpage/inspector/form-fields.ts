@@ -1,5 +1,5 @@
 import type { Control, FieldRules } from '../../../core/control.ts';
-import { withoutRandomIds } from '../../../core/random-ids.ts';
+import { hasRandomId, withoutRandomIds } from '../../../core/random-ids.ts';
 import { checkedState } from './controls.ts';
 import { squeeze } from './tree.ts';
 
@@ -36,7 +36,9 @@ function choicesOf(field: Element): Pick<Control, 'values' | 'labels'> {
   if (!(field instanceof HTMLSelectElement)) return {};
   const others = [...field.options].filter(({ selected, disabled, value }) => value && !selected && !disabled);
   const few = others.slice(0, 4);
-  return { values: few.map(({ value }) => value), labels: few.map(({ label }) => squeeze(label)) };
+  // The other side's row has another id.
+  const values = few.map(({ value, label }) => (hasRandomId(value) && squeeze(label)) || value);
+  return { values, labels: few.map(({ label }) => squeeze(label)) };
 }
 
 /** What an element is to its form, if it is a field or the button that sends it. */

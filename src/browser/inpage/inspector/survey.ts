@@ -1,5 +1,6 @@
 import type { PageSnapshot, Rect } from '../../../core/comparison.ts';
 import { DEV_TOOL_ELEMENTS } from '../../../core/dev-tools.ts';
+import { withoutRandomIds } from '../../../core/random-ids.ts';
 import { controlMayWrite } from '../restraint/acting-control.ts';
 import { checkedState, valuesOf, whyDisabled } from './controls.ts';
 import { sendingRulesOf } from './form-fields.ts';
@@ -17,6 +18,10 @@ const TOKEN_NAME =
   /[cx]srf|token|nonce|stamp|secret|passw|session|captcha|^__|^\$|(?<![a-z])(?:time|state|sig(?:nature)?|hash|(?:api)?key|pass|pwd|pin|otp|cv[vc]|build|version)(?![a-z])/i;
 const TOKEN_VALUE = /(?=[\w+=-]*\d)[\w+=-]{12}|(?=[\w+=-]*[a-z][A-Z])[\w+=-]{12}|\d{9}|\d:\d\d|.{60}/s;
 const UNDRAWN = ['alt', 'title', 'aria-label', 'placeholder'];
+
+const isShown = (element: Element): boolean => element.checkVisibility({ visibilityProperty: true });
+const isOwnLink = (one: Element): one is HTMLAnchorElement =>
+  one instanceof HTMLAnchorElement && one.origin === location.origin && !one.hasAttribute('download');
 
 export function boxOf(element: Element): Rect {
   const { left, top, right, bottom } = element.getBoundingClientRect();
@@ -60,18 +65,28 @@ function targetOf(form: Element): string[] {
   return [`form to ${origin === location.origin ? '' : origin}${pathname}`];
 }
 
-/** By each control's name, and its number among those that share that. */
-function fieldRulesOf(controls: Element[]): Record<string, string> {
+/** By each one's name, and its number among those that share that. */
+function byName(entries: [name: string, value: string][]): Record<string, string> {
   const counts = new Map<string, number>();
-  const entries = controls.flatMap((control) => {
-    const rules = sendingRulesOf(control);
-    if (rules === undefined) return [];
-    const label = nameOf(control);
-    const name = label ? JSON.stringify(label) : control.localName;
+  const numbered = entries.map(([name, value]) => {
     const count = counts.set(name, (counts.get(name) ?? 0) + 1).get(name) as number;
-    return [[count > 1 ? `${name} #${count}` : name, rules]];
+    return [count > 1 ? `${name} #${count}` : name, value];
   });
-  return Object.fromEntries(entries);
+  return Object.fromEntries(numbered);
+}
+
+function fieldRulesOf(control: Element): [string, string][] {
+  const rules = sendingRulesOf(control);
+  if (rules === undefined) return [];
+  const label = nameOf(control);
+  return [[label ? JSON.stringify(label) : control.localName, rules]];
+}
+
+/** Where a link in a closed menu leads. */
+function hiddenLinkOf(element: Element): [string, string][] {
+  if (!isOwnLink(element) || isShown(element)) return [];
+  const words = squeeze(element.textContent ?? '').slice(0, 80) || nameOf(element);
+  return [[`hidden link ${JSON.stringify(words)}`, withoutRandomIds(element.pathname + element.search)]];
 }
 
 /** What a form sends that nobody sees. A token, or the time, says nothing of a change. */
@@ -115,8 +130,6 @@ export function loadLazyParts(): Record<'whole' | 'view', Rect> {
 }
 
 function routesOf(elements: Element[]): string[] {
-  const isOwnLink = (one: Element): one is HTMLAnchorElement =>
-    one instanceof HTMLAnchorElement && one.origin === location.origin && !one.hasAttribute('download');
   return elements
     .filter(isOwnLink)
     .filter((link) => !controlMayWrite(link))
@@ -132,9 +145,7 @@ export function survey(masked: Element[]): PageSnapshot & { links: string[] } {
   const elements = allElements(document.body ?? document).filter(
     (element) => leftOut.size === 0 || !lineage(element).some((one) => leftOut.has(one)),
   );
-  const shown = elements
-    .filter((element) => element.checkVisibility({ visibilityProperty: true }))
-    .slice(0, MOST_ELEMENTS);
+  const shown = elements.filter(isShown).slice(0, MOST_ELEMENTS);
   const controls = shown.filter((one) => one.matches(CONTROLS)).slice(0, MOST_CONTROLS);
   const forms = new Set(controls.flatMap((one) => (one as HTMLInputElement).form ?? []));
 
@@ -147,7 +158,8 @@ export function survey(masked: Element[]): PageSnapshot & { links: string[] } {
       ...controls.flatMap(choicesOf),
       ...new Set([...[...forms].flatMap(targetOf), ...hiddenValuesOf(forms, elements)]),
     ],
-    fieldRules: fieldRulesOf(controls),
+    fieldRules: byName(controls.flatMap(fieldRulesOf)),
+    hiddenLinks: byName(elements.flatMap(hiddenLinkOf).slice(0, MOST_CONTROLS)),
     elements: shown.flatMap((element) => {
       const text = squeeze(ownText(element));
       // A custom element may draw in a shadow root that cannot be looked into.

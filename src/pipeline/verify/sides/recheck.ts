@@ -1,5 +1,12 @@
 import { type CapturePair, compareCaptures, isRefusedPage } from '../../../compare/captures.ts';
-import { type Explanations, isSwap, UNEXPLAINED, unexplainedWords } from '../../../compare/noise.ts';
+import {
+  type Explanations,
+  isReordered,
+  isSwap,
+  reordersWords,
+  UNEXPLAINED,
+  unexplainedWords,
+} from '../../../compare/noise.ts';
 import type { Capture, Side } from '../../../core/capture.ts';
 import { type ChangedValue, identityOf } from '../../../core/comparison.ts';
 import type { Plan } from '../../../core/plan.ts';
@@ -92,11 +99,24 @@ class Rechecker {
     return IN_THE_APPS_WORDS.includes(moved.kind) ? unexplainedWords(moved, this.#known) : [];
   }
 
+  /** A seed that stores its rows all at once leaves them in another order each time that it runs. */
+  readonly #mayBeOfTheSeed: Doubt = (moved, cell) => {
+    if (!this.runner.run.targets?.some(({ runbook }) => runbook?.seed)) return false;
+    const { base, head } = capturePair(cell) ?? {};
+    const linesOf = (capture?: Capture) => capture?.steps[(moved.step ?? 0) - 1]?.reading?.text ?? [];
+    return moved.kind === 'pixels' ? isReordered(linesOf(base), linesOf(head)) : reordersWords(moved);
+  };
+
   /** A time, an id or a folder that is made once for each build or start is the same at each load. */
-  readonly #mayBeOfTheStart: Doubt = (moved) => this.#unexplained(moved).some(isSwap);
+  readonly #mayBeOfTheStart: Doubt = (moved, cell) =>
+    this.#unexplained(moved).some(isSwap) || this.#mayBeOfTheSeed(moved, cell);
 
   readonly #mayBeATime: Doubt = (moved, cell) =>
     [moved.before, moved.after].every((one) => LOOKS_LIKE_TIME.test(one ?? '')) && this.#mayBeOfTheStart(moved, cell);
+
+  /** The base may have come out the same twice, and the head otherwise. */
+  readonly #mayBeOfTheHeadsStart: Doubt = (moved, cell) =>
+    this.#mayBeATime(moved, cell) || this.#mayBeOfTheSeed(moved, cell);
 
   readonly #isRestless: Doubt = ({ kind }, cell) => {
     const isOnlyPixels = this.movedIn(cell).every((one) => one.kind === 'pixels');
@@ -125,7 +145,7 @@ class Rechecker {
   /**
    * 1. The head is captured again, which settles what differs at each load.
    * 2. So is the base, from a new build and start if a word may come from those; else beside the head, if it runs.
-   * 3. The base may have been built twice in one minute, and the head in the minute before: the head is built again.
+   * 3. The base may have been built twice in one minute, or seeded in one order: the head is built again.
    * 4. What has few values to choose from can be the same twice, and gets further rounds.
    */
   async run(): Promise<void> {
@@ -140,11 +160,11 @@ class Rechecker {
 
     // Somebody's data is not written to over and over, nor by the flows that lead up to a doubtful one.
     if (!player.data.mayWrite && this.cells.some(mayHaveWritten)) return;
-    if (isAny(this.#mayBeATime)) await player.rebuild('head');
+    if (isAny(this.#mayBeOfTheHeadsStart)) await player.rebuild('head');
     for (let round = 0; round < FURTHER_ROUNDS; round++) {
       await this.#recheck(
         'head',
-        (moved, cell) => this.#mayBeChance(moved, cell) || (!round && this.#mayBeATime(moved, cell)),
+        (moved, cell) => this.#mayBeChance(moved, cell) || (!round && this.#mayBeOfTheHeadsStart(moved, cell)),
       );
       await this.#recheck('base', this.#mayBeChance);
     }
