@@ -14,7 +14,6 @@ const CONTINUATIONS = [
     'function', 'class', 'interface', 'trait', 'enum', 'abstract', 'final', 'readonly', 'const', '#[',
 ];
 const CONTROLS = ['if', 'elseif', 'else', 'for', 'foreach', 'while', 'do', 'try', 'catch', 'finally', 'switch'];
-const PRINTS = ['echo', 'print', 'printf', '<?='];
 
 $tokens = token_get_all(file_get_contents($file), TOKEN_PARSE);
 $marked = '';
@@ -35,8 +34,8 @@ foreach ($tokens as $at => $token) {
         $mark = '';
         if ($level['holds'] && !$isEmpty && !in_array($word, CONTINUATIONS, true)) {
             $lines[] = $line;
-            $values = ["$number-$line", __DIR__ . '/count-line.php', "$folder/$number-$line", in_array($word, PRINTS, true)];
-            $mark = vsprintf('$GLOBALS["looksee"][%s]??=(require %s)(%s,%s);', array_map(fn($one) => var_export($one, true), $values));
+            $values = ["$number-$line", __DIR__ . '/count-line.php', "$folder/$number-$line"];
+            $mark = vsprintf('$GLOBALS["looksee"][%s]??=(require %s)(%s);', array_map(fn($one) => var_export($one, true), $values));
         }
         if ($kind === T_OPEN_TAG_WITH_ECHO) $text = "<?php {$mark}echo ";
         else $marked .= $mark;

@@ -29,7 +29,7 @@ export interface PageSnapshot {
   styles?: Record<string, string>;
   /** The name, type and limits of each field, and how each button sends its form. */
   fieldRules?: Record<string, string>;
-  /** The address of each link into the app that is not shown. */
+  /** The addresses of the links into the app that are not shown, by their words. */
   hiddenLinks?: Record<string, string>;
   /** The elements that draw something of their own. */
   elements: { name: string; box: Rect }[];

@@ -151,19 +151,19 @@ test('what PHP prints after it has sent the visitor elsewhere is not seen', asyn
 if (empty($_COOKIE['clerk'])) header('Location: index.php');`,
       'heading.php': '<h1>Ledger</h1>',
       'ledger.php': `<?php
-require 'guard.php';
 error_log(«'a'¦'b'»);
 
-require 'heading.php';
+require 'guard.php';
 
 if («$_GET¦!$_GET») {
-    echo 'Something is owed.';
-}`,
+    $title = 'Something is owed.';
+}
+require 'heading.php';`,
     },
     { runbook: { serve: { cmd: 'php -d output_buffering=4096 -S 127.0.0.1:${PORT}' } } },
   );
   const { verdict, coverage } = await app.verify();
-  expect([verdict, coverage.unseen]).toEqual(['unverified', [{ file: 'ledger.php', lines: [7] }]]);
+  expect([verdict, coverage.unseen]).toEqual(['unverified', [{ file: 'ledger.php', lines: [6] }]]);
 });
 
 test("a template's changed expression is seen by the text beside it, and not on a page that was never sent", async () => {

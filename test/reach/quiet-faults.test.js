@@ -153,7 +153,7 @@ test('once the change has been seen, the search for a branch that nothing leads 
 });
 
 test('a link in a closed menu that leads elsewhere is told', async () => {
-  const menu = '<p>Jars</p><ul hidden><li><a href="/«¦all»">All jars</a></ul>';
+  const menu = '<p>Jars</p><ul hidden><li><a href="/«¦all»?sort=new&key=aB3dE6gH9jK2mN5p">All jars</a></ul>';
   const result = await changedSite({ 'public/index.html': edited(page(menu)) }).verify();
-  expect(toldIn(result)).toMatch(/changed \/: .*hidden link "All jars": \/ → \/all/);
+  expect(toldIn(result)).toMatch(/changed \/: .*hidden link "All jars": \/\?sort=new&key → \/all\?sort=new&key\b(?!=)/);
 });

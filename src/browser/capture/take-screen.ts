@@ -42,11 +42,14 @@ export function neutralText({ shared }: FlowContext, text: string): string {
     .replaceAll(host, '');
 }
 
+const inAnyOrder = (addresses: string): string =>
+  [...new Set(withoutRandomIds(addresses).split('; '))].sort().join('; ');
+
 function neutralSurvey(ctx: FlowContext, survey: PageSnapshot, area: Rect): PageSnapshot {
   const clean = (text: string) => neutralText(ctx, text);
   const inPicture = (box: Rect): Rect => ({ ...box, x: box.x - area.x, y: box.y - area.y });
-  const cleanAll = (named?: Record<string, string>) =>
-    named && Object.fromEntries(Object.entries(named).map(([name, value]) => [clean(name), clean(value)]));
+  const cleanAll = (named?: Record<string, string>, then = (value: string) => value) =>
+    named && Object.fromEntries(Object.entries(named).map(([name, value]) => [clean(name), then(clean(value))]));
   const { styled } = survey;
   return {
     ...survey,
@@ -59,7 +62,7 @@ function neutralSurvey(ctx: FlowContext, survey: PageSnapshot, area: Rect): Page
     ),
     styles: cleanAll(survey.styles),
     fieldRules: cleanAll(survey.fieldRules),
-    hiddenLinks: cleanAll(survey.hiddenLinks),
+    hiddenLinks: cleanAll(survey.hiddenLinks, inAnyOrder),
     elements: survey.elements
       .filter(({ box }) => intersects(box, area))
       .map(({ name, box }) => ({ name: ctx.quote(name, 70), box: inPicture(box) })),

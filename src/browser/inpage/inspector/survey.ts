@@ -1,6 +1,5 @@
 import type { PageSnapshot, Rect } from '../../../core/comparison.ts';
 import { DEV_TOOL_ELEMENTS } from '../../../core/dev-tools.ts';
-import { withoutRandomIds } from '../../../core/random-ids.ts';
 import { controlMayWrite } from '../restraint/acting-control.ts';
 import { checkedState, valuesOf, whyDisabled } from './controls.ts';
 import { sendingRulesOf } from './form-fields.ts';
@@ -19,6 +18,7 @@ const TOKEN_NAME =
 const TOKEN_VALUE = /(?=[\w+=-]*\d)[\w+=-]{12}|(?=[\w+=-]*[a-z][A-Z])[\w+=-]{12}|\d{9}|\d:\d\d|.{60}/s;
 const UNDRAWN = ['alt', 'title', 'aria-label', 'placeholder'];
 
+const namesToken = (name: string): boolean => TOKEN_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, '_'));
 const isShown = (element: Element): boolean => element.checkVisibility({ visibilityProperty: true });
 const isOwnLink = (one: Element): one is HTMLAnchorElement =>
   one instanceof HTMLAnchorElement && one.origin === location.origin && !one.hasAttribute('download');
@@ -65,35 +65,39 @@ function targetOf(form: Element): string[] {
   return [`form to ${origin === location.origin ? '' : origin}${pathname}`];
 }
 
-/** By each one's name, and its number among those that share that. */
-function byName(entries: [name: string, value: string][]): Record<string, string> {
+/** By each control's name, and its number among those that share that. */
+function fieldRulesOf(controls: Element[]): Record<string, string> {
   const counts = new Map<string, number>();
-  const numbered = entries.map(([name, value]) => {
+  const entries = controls.flatMap((control) => {
+    const rules = sendingRulesOf(control);
+    if (rules === undefined) return [];
+    const label = nameOf(control);
+    const name = label ? JSON.stringify(label) : control.localName;
     const count = counts.set(name, (counts.get(name) ?? 0) + 1).get(name) as number;
-    return [count > 1 ? `${name} #${count}` : name, value];
+    return [[count > 1 ? `${name} #${count}` : name, rules]];
   });
-  return Object.fromEntries(numbered);
+  return Object.fromEntries(entries);
 }
 
-function fieldRulesOf(control: Element): [string, string][] {
-  const rules = sendingRulesOf(control);
-  if (rules === undefined) return [];
-  const label = nameOf(control);
-  return [[label ? JSON.stringify(label) : control.localName, rules]];
-}
-
-/** Where a link in a closed menu leads. */
-function hiddenLinkOf(element: Element): [string, string][] {
-  if (!isOwnLink(element) || isShown(element)) return [];
-  const words = squeeze(element.textContent ?? '').slice(0, 80) || nameOf(element);
-  return [[`hidden link ${JSON.stringify(words)}`, withoutRandomIds(element.pathname + element.search)]];
+/** Where the links in closed menus lead, by their words. Each row of a list may have one with the same. */
+function hiddenLinksOf(elements: Element[]): Record<string, string> {
+  const addresses: Record<string, string> = {};
+  const hidden = elements.filter(isOwnLink).filter((link) => !isShown(link));
+  for (const link of hidden.slice(0, MOST_CONTROLS)) {
+    const name = `hidden link ${JSON.stringify(squeeze(link.textContent ?? '') || nameOf(link))}`;
+    const query = [...new URLSearchParams(link.search)].map(([key, value]) =>
+      namesToken(key) || TOKEN_VALUE.test(value) ? key : `${key}=${value}`,
+    );
+    const address = [link.pathname, query.join('&')].filter(Boolean).join('?');
+    addresses[name] = [addresses[name], address].filter(Boolean).join('; ');
+  }
+  return addresses;
 }
 
 /** What a form sends that nobody sees. A token, or the time, says nothing of a change. */
 function hiddenValuesOf(forms: Set<HTMLFormElement>, elements: Element[]): string[] {
   const fields = elements.filter((one): one is HTMLInputElement => one.matches('input[type=hidden][name]'));
-  const isCompared = ({ form, name }: HTMLInputElement) =>
-    form && forms.has(form) && !TOKEN_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, '_'));
+  const isCompared = ({ form, name }: HTMLInputElement) => form && forms.has(form) && !namesToken(name);
   return fields
     .slice(0, MOST_CONTROLS)
     .filter(isCompared)
@@ -158,8 +162,8 @@ export function survey(masked: Element[]): PageSnapshot & { links: string[] } {
       ...controls.flatMap(choicesOf),
       ...new Set([...[...forms].flatMap(targetOf), ...hiddenValuesOf(forms, elements)]),
     ],
-    fieldRules: byName(controls.flatMap(fieldRulesOf)),
-    hiddenLinks: byName(elements.flatMap(hiddenLinkOf).slice(0, MOST_CONTROLS)),
+    fieldRules: fieldRulesOf(controls),
+    hiddenLinks: hiddenLinksOf(elements),
     elements: shown.flatMap((element) => {
       const text = squeeze(ownText(element));
       // A custom element may draw in a shadow root that cannot be looked into.

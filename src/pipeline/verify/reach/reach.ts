@@ -4,7 +4,7 @@ import { logDecision } from '../../../host/debug-log.ts';
 import type { JobSteps, StepResult } from '../../runner.ts';
 import { brokenSignIn } from '../sign-in/broken-sign-in.ts';
 import { judgePaths } from './judge-paths.ts';
-import { labelOf, pathOf, routeOf, type SearchPath } from './path.ts';
+import { labelOf, pathOf, type SearchPath } from './path.ts';
 import {
   captureOf,
   comparePaths,
@@ -110,27 +110,30 @@ function isSettled({ endedEarly, context: { player, tracker, runner } }: PathSea
 }
 
 /** A page that wants an item may crash when it is opened without one. If the base does too, what ran has shown nothing. */
-function deadEndsAmong(paths: TriedPath[], cells: Cell[]): Set<string> {
+function deadEndsOf({ paths, cells, findings }: Awaited<ReturnType<typeof searchAndCompare>>): Set<string> {
   const crashesAlike = (cell: Cell) =>
     !cell.comparison?.moved.length &&
     [finalAttempts(cell), finalAttempts(cell, 'base')].every(([capture]) => lastStatus(capture) >= 500);
-  const opened = paths.flatMap(({ path, hasGained }) => (hasGained && path.moves.length === 0 ? path : []));
-  const crashing = opened.filter((path) => cells.some((cell) => cell.flow === labelOf(path) && crashesAlike(cell)));
-  return new Set(crashing.map(({ start }) => routeOf(start)));
+  const opened = paths.flatMap(({ path, hasGained }) => (hasGained && path.moves.length === 0 ? labelOf(path) : []));
+  const crashing = cells.filter((cell) => opened.includes(cell.flow) && crashesAlike(cell));
+  return new Set(findings.some(isFinal) ? [] : crashing.map(({ flow }) => flow));
 }
 
 /** Signs in, looks for ways to the changed code that has not run, compares the sides along them, and returns the findings. */
 export async function* reachChange(context: SearchContext, ofTests: SearchPath[]): JobSteps<Finding[]> {
-  const { tracker, runner, saveFlow } = context;
+  const { tracker, runner, player, saveFlow } = context;
   const forget = tracker.ledger?.checkpoint();
   let compared = await searchAndCompare(new PathSearch(context, true), ofTests, forget);
-  const deadEnds = compared.findings.some(isFinal) ? new Set<string>() : deadEndsAmong(compared.paths, compared.cells);
-  if (deadEnds.size > 0 || !isSettled(compared.search, compared.findings)) {
+  const deadEnds = deadEndsOf(compared);
+  const mayGoRound = deadEnds.size > 0 && player.data.mayWrite && player.headCrash === undefined;
+  if (mayGoRound || !isSettled(compared.search, compared.findings)) {
     logDecision('head: the first paths settled nothing, so the search starts again');
     runner.dropCells(compared.cells);
     forget?.();
     compared = await searchAndCompare(new PathSearch(context, false, deadEnds), ofTests, forget);
   }
+  // The counts do not tell which path ran a line.
+  if (deadEndsOf(compared).size > 0) forget?.();
   const { search, paths, cells, findings, broken } = compared;
   yield { warnings: search.warnings };
   await rememberPaths(context, paths);

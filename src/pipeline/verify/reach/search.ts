@@ -10,7 +10,7 @@ import { modelScript } from './ask-model.ts';
 import { type EarlyLook, reasonToLookEarly } from './early-look.ts';
 import { cameBack, lastMoveStored, mayMakeItem, typesPassword, withoutItemNumbers } from './made-items.ts';
 import { missingPage, sentTwice, withWrongValues } from './mistakes.ts';
-import { labelOf, type PathCandidate, pathAsFlow, pathTo, routeOf, type SearchPath, visit, withActs } from './path.ts';
+import { labelOf, type PathCandidate, pathAsFlow, pathTo, type SearchPath, visit, withActs } from './path.ts';
 import { PathQueue } from './path-queue.ts';
 import { PathTrier } from './path-trier.ts';
 import { queryVisits } from './query-visits.ts';
@@ -49,7 +49,7 @@ export class PathSearch {
   constructor(
     readonly context: SearchContext,
     private readonly mayEndEarly: boolean,
-    /** Routes that crash alike on both sides when they are opened by their address. */
+    /** The labels of visits that crash alike on both sides. */
     private readonly deadEnds = new Set<string>(),
   ) {
     this.#scout = new Scout(context);
@@ -144,7 +144,7 @@ export class PathSearch {
     if (this.#scout.stoppedBy) return;
     if (start.route && capture?.steps.slice(0, start.steps.length).some(({ status }) => status === 'failed'))
       return this.#queue.abandon(start);
-    if (moves.length === 0 && lastStatus(capture) >= 500 && this.deadEnds.has(routeOf(start))) return forget?.();
+    if (lastStatus(capture) >= 500 && this.deadEnds.has(labelOf(path))) return forget?.();
     // A route that was guessed from the source need not exist, or be a page.
     if (moves.length === 0 && !tried.hasGained && [404, 405].includes(lastStatus(capture))) return;
     const isAimed = isAimedBy(leads, path);

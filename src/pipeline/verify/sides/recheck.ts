@@ -114,10 +114,6 @@ class Rechecker {
   readonly #mayBeATime: Doubt = (moved, cell) =>
     [moved.before, moved.after].every((one) => LOOKS_LIKE_TIME.test(one ?? '')) && this.#mayBeOfTheStart(moved, cell);
 
-  /** The base may have come out the same twice, and the head otherwise. */
-  readonly #mayBeOfTheHeadsStart: Doubt = (moved, cell) =>
-    this.#mayBeATime(moved, cell) || this.#mayBeOfTheSeed(moved, cell);
-
   readonly #isRestless: Doubt = ({ kind }, cell) => {
     const isOnlyPixels = this.movedIn(cell).every((one) => one.kind === 'pixels');
     return kind === 'pixels' && isOnlyPixels && Boolean(cell.comparison?.unstable.length);
@@ -145,7 +141,7 @@ class Rechecker {
   /**
    * 1. The head is captured again, which settles what differs at each load.
    * 2. So is the base, from a new build and start if a word may come from those; else beside the head, if it runs.
-   * 3. The base may have been built twice in one minute, or seeded in one order: the head is built again.
+   * 3. The base may have been built twice in one minute, and the head in the minute before: the head is built again.
    * 4. What has few values to choose from can be the same twice, and gets further rounds.
    */
   async run(): Promise<void> {
@@ -160,13 +156,18 @@ class Rechecker {
 
     // Somebody's data is not written to over and over, nor by the flows that lead up to a doubtful one.
     if (!player.data.mayWrite && this.cells.some(mayHaveWritten)) return;
-    if (isAny(this.#mayBeOfTheHeadsStart)) await player.rebuild('head');
+    if (isAny(this.#mayBeATime)) await player.rebuild('head');
+    // Not the head: an order that varies only there is the change's doing.
+    if (isAny(this.#mayBeOfTheSeed)) await player.rebuild('base');
     for (let round = 0; round < FURTHER_ROUNDS; round++) {
       await this.#recheck(
         'head',
-        (moved, cell) => this.#mayBeChance(moved, cell) || (!round && this.#mayBeOfTheHeadsStart(moved, cell)),
+        (moved, cell) => this.#mayBeChance(moved, cell) || (!round && this.#mayBeATime(moved, cell)),
       );
-      await this.#recheck('base', this.#mayBeChance);
+      await this.#recheck(
+        'base',
+        (moved, cell) => this.#mayBeChance(moved, cell) || (!round && this.#mayBeOfTheSeed(moved, cell)),
+      );
     }
   }
 }
