@@ -154,6 +154,16 @@ test.skipIf(await openLoopback(3306))(
   },
 );
 
+test.skipIf(await openLoopback(5432))('so it does by a string of settings for PostgreSQL', async () => {
+  const page = (word) => ({
+    'index.php': `<?php define('SETTINGS', 'host=localhost dbname=shop user=postgres');\necho '<p>${word} ', pg_dbname(pg_connect(SETTINGS));`,
+  });
+  const runbook = { databases: [{ kind: 'postgres', database: 'shop' }], serve: { cmd: 'php -S 127.0.0.1:${PORT}' } };
+  const { verify, write } = repository(page('Spring'), { runbook });
+  write(page('Autumn'));
+  expectResult(await verify(), 'passed', ['changed', /Spring shop.*Autumn shop/]);
+});
+
 test('a PHP script that dies after it has sent its status fails, unless it did on the base too', async () => {
   const page = (statement, before = '') => ({
     'index.php': `<?php ${before}\necho '<h1>Plants</h1>'; flush(); ${statement}`,

@@ -11,7 +11,9 @@ const breads = ['rye', 'spelt', 'barley', 'millet', 'oat', 'corn', 'wheat'];
 let turn = 0;
 const isTaken = () => { try { fs.mkdirSync(process.env.TURNS + '/' + turn); } catch { return true; } };
 while (isTaken()) turn++;
-if (process.env.RACES) breads.push(...breads.splice(0, turn));
+const isFirstOfHead = fs.readFileSync('server.js', 'utf8').includes('-7') && !fs.existsSync(process.env.TURNS + '/head');
+if (isFirstOfHead) fs.mkdirSync(process.env.TURNS + '/head');
+breads.push(...breads.splice(0, { always: turn, once: Number(isFirstOfHead) }[process.env.RACES] ?? 0));
 fs.writeFileSync(process.env.DATA_DIR + '/breads.json', JSON.stringify(breads));`;
 
 function bakery(order, RACES) {
@@ -29,11 +31,19 @@ require('./frame.js')({
 const codesOf = ({ findings }) => findings.map(({ code }) => code);
 
 test('rows in another order are no change if the seed orders them anew each time', async () => {
-  const result = await bakery('.slice(«0¦-7»)', 'yes').verify();
+  const result = await bakery('.slice(«0¦-7»)', 'always').verify();
   expect([result.verdict, codesOf(result)]).toEqual(['passed', expect.not.arrayContaining(['changed'])]);
 });
 
-test('they are a change if it does not', async () => {
+test('nor are the lines of a list, if the head comes out as the base when it is seeded again', async () => {
+  const { run } = await bakery('.slice(«0¦-7»)', 'once').verify();
+  expect(run.cells.find(({ flow }) => flow === '/').comparison).toMatchObject({
+    moved: [],
+    unstable: [{ kind: 'pixels' }],
+  });
+});
+
+test('they are a change if the order is the same at each seeding', async () => {
   const { run } = await bakery('.«slice¦toSorted»()', '').verify();
   expect(run.findings.filter(({ code }) => code === 'changed').map(({ flow }) => flow)).toEqual(['/', '/order']);
 });

@@ -96,7 +96,7 @@ export async function fileWithLocalDatabase(context: GitContext, root: string): 
     !/env|https?:|listen/i.test(line) &&
     /host|server|sql|postgres|mongo|redis|tcp\(/i.test(line.replace('localhost', ''));
   const isSocket = (file: string, line: string) =>
-    file.endsWith('.php') && !/127\.0\.0\.1|pg_?(?:sql|connect)/.test(line);
+    file.endsWith('.php') && !/127\.0\.0\.1|pg_?(?:sql|connect)|host=localhost +\w+=/.test(line);
   return lines.find(({ file, line }) => isAboutDatabase(line) && !isSocket(file, line))?.file;
 }
 

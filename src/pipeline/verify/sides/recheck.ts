@@ -75,15 +75,19 @@ class Rechecker {
     });
   }
 
-  async #captureAgain(side: Side, doubtful: Cell[]): Promise<void> {
+  async #captureAgain(side: Side, doubtful: Cell[], counts = (_: Cell, __: Capture) => true): Promise<void> {
     const { runner, player } = this;
     logDecision(`${side}: capturing ${plural(doubtful.length, 'cell')} again, to tell a change from noise`);
     const keys = new Set(doubtful.map(({ key }) => key));
     const folder = `${side}-again${this.#passes[side]++ || ''}`;
     const options = { ...this.options, recheck: true, leveller: towardBase(runner, doubtful) };
     const captures = await player.replay(side, this.plans[side], keys, folder, options);
+    const isKept = (key: string, capture: Capture) =>
+      doubtful.some((cell) => cell.key === key && counts(cell, capture));
     runner.record(
-      captures.filter(([key]) => keys.has(key)).map(([key, capture]) => [key, { ...capture, recheck: true }]),
+      captures
+        .filter(([key, capture]) => isKept(key, capture))
+        .map(([key, capture]) => [key, { ...capture, recheck: true }]),
     );
   }
 
@@ -138,6 +142,16 @@ class Rechecker {
     await this.#recheck('base', this.player.baseIsCached ? isInDoubt : () => true);
   }
 
+  /** The head may have had a rare order. Only the base's own excuses it: any other is the change's doing. */
+  async #seedHeadAgain(): Promise<void> {
+    const doubtful = this.#doubtful((moved, cell) => moved.kind === 'pixels' && this.#mayBeOfTheSeed(moved, cell));
+    if (doubtful.length === 0) return;
+    const textOf = (capture?: Capture) => JSON.stringify(capture?.steps.map(({ reading }) => reading?.text));
+    await this.player.rebuild('head');
+    await this.#captureAgain('head', doubtful, (cell, capture) => textOf(capture) === textOf(capturePair(cell)?.base));
+    await this.#compare(doubtful);
+  }
+
   /**
    * 1. The head is captured again, which settles what differs at each load.
    * 2. So is the base, from a new build and start if a word may come from those; else beside the head, if it runs.
@@ -157,7 +171,6 @@ class Rechecker {
     // Somebody's data is not written to over and over, nor by the flows that lead up to a doubtful one.
     if (!player.data.mayWrite && this.cells.some(mayHaveWritten)) return;
     if (isAny(this.#mayBeATime)) await player.rebuild('head');
-    // Not the head: an order that varies only there is the change's doing.
     if (isAny(this.#mayBeOfTheSeed)) await player.rebuild('base');
     for (let round = 0; round < FURTHER_ROUNDS; round++) {
       await this.#recheck(
@@ -169,6 +182,7 @@ class Rechecker {
         (moved, cell) => this.#mayBeChance(moved, cell) || (!round && this.#mayBeOfTheSeed(moved, cell)),
       );
     }
+    await this.#seedHeadAgain();
   }
 }
 
