@@ -179,7 +179,7 @@ export function survey(masked: Element[]): PageSnapshot & { links: string[] } {
 /** What a frame of the app's own origin shows, and where it is on the page. Null for another's, or a hidden one. */
 export function frameSurvey(): (Pick<PageSnapshot, 'text' | 'controls'> & { box: Rect }) | null {
   const holder = window.frameElement;
-  if (!holder?.checkVisibility({ visibilityProperty: true }) || holder.closest(DEV_TOOL_ELEMENTS)) return null;
+  if (!holder || !isShown(holder) || holder.closest(DEV_TOOL_ELEMENTS)) return null;
   const [{ text, controls }, { x, y, width, height }] = [survey([]), holder.getBoundingClientRect()];
   return { text, controls, box: { x: x + parent.scrollX, y: y + parent.scrollY, width, height } };
 }

@@ -1,11 +1,10 @@
 // A page may exist only once an item does, and that item only inside another. The source ties no control to the steps
 // on the way there, so they are chosen for being new.
-import type { PageControls } from '../../../core/control.ts';
 import { nameWords } from '../../../core/names.ts';
 import { actsAtOnce } from '../../../core/writes.ts';
 import { mayMakeItem } from './made-items.ts';
-import { type ControlMove, movesOn } from './moves.ts';
-import type { PathCandidate, SearchPath } from './path.ts';
+import type { ControlMove } from './moves.ts';
+import type { PathCandidate } from './path.ts';
 
 /** A form may be refused for want of another item, or of a role. */
 const MOST_TRIES = 3;
@@ -38,13 +37,11 @@ export class NewGround {
     return this.#tries.has(kind);
   }
 
-  notePage({ moves }: SearchPath, page: PageControls): void {
-    const [last, forms] = [moves.at(-1), movesOn(page).filter(mayMakeItem)];
-    if (last && !last.sendsForm)
-      this.#formsBehind.set(
-        last.kind,
-        forms.map(({ kind }) => kind),
-      );
+  /** `offered` is what can be done on the page that the `last` move led to. */
+  noteOffers(last: ControlMove | undefined, offered: ControlMove[]): void {
+    if (!last || last.sendsForm) return;
+    const forms = offered.filter(mayMakeItem).map(({ kind }) => kind);
+    this.#formsBehind.set(last.kind, forms);
   }
 
   noteItem({ kind }: ControlMove): void {

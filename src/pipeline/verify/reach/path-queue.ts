@@ -76,7 +76,8 @@ export class PathQueue {
   /** Takes in the moves that can follow a path. */
   extend({ start, moves }: SearchPath, page: PageControls): void {
     this.#routes.add(scoped(start, routeIdentity(page.route)));
-    this.ground.notePage({ start, moves }, page);
+    const offered = movesOn(page);
+    this.ground.noteOffers(moves.at(-1), offered);
     const options = page.controls.flatMap(({ labels = [] }) => labels);
     const screen = scoped(start, [pathnameOf(page.route), ...page.text, ...options].join('\n'));
     const isNewScreen = !this.#screens.has(screen);
@@ -86,7 +87,7 @@ export class PathQueue {
     if (moves.length >= LIMITS.reachDepth.value) return;
     const own = new Set<string>();
     const resumes = this.#resumedAfter({ start, moves });
-    for (const move of movesOn(page)) {
+    for (const move of offered) {
       const isRepeat = this.#kinds.has(scoped(start, move.kind)) && !resumes(move);
       if (!own.has(move.kind) && (!isRepeat || isNewScreen))
         this.add({ path: { start, moves: [...moves, move] }, from: page, isRepeat });

@@ -138,7 +138,7 @@ export class PathSearch {
     const { tracker } = this.context;
     const { start, moves } = candidate.path;
     const leads = tracker.leads();
-    const forget = tracker.ledger?.checkpoint();
+    const forget = this.deadEnds.size > 0 ? tracker.ledger?.checkpoint() : undefined;
     const tried = await this.#trier.tryPastDuplicates(candidate);
     const { path, capture, page, isWhole } = tried;
     if (this.#scout.stoppedBy) return;
@@ -161,10 +161,10 @@ export class PathSearch {
     if (moves.slice(-1).some(({ control }) => signsOut(control)) && (asksToSignIn(page) || offersSignIn(page))) return;
     const next = tried.writes ? withoutItemNumbers(page, path) : page;
     const hasStored = lastMoveStored(tried, candidate.from);
-    if (hasStored && !typesPassword(moves.at(-1))) this.#queue.revisit(path, next);
+    const last = moves.at(-1);
+    if (hasStored && !typesPassword(last)) this.#queue.revisit(path, next);
     if (hasStored && makesOwnItem(candidate)) this.#maker ??= tried;
-    for (const move of hasStored ? moves.slice(-1) : [])
-      if (mayMakeItem(move) && !cameBack(move, page)) this.#queue.ground.noteItem(move);
+    if (hasStored && last && mayMakeItem(last) && !cameBack(last, page)) this.#queue.ground.noteItem(last);
     const twice = hasStored && sentTwice(path);
     if (twice) this.#queue.add(twice);
     this.#queue.extend(path, next);
@@ -208,11 +208,11 @@ export class PathSearch {
       const path = first.shift();
       const [leads, progress] = [tracker.leads(), tracker.progress()];
       const mayRoam = inVain < MOST_IN_VAIN || !tracker.knowsChange || tracker.isWorthSeeking(runner.run.cells);
-      const explores = mayRoam && player.data.mayWrite && inVain >= MOST_BY_EVIDENCE && inVain % 2 === 1;
-      const candidate =
-        (path ? { path } : explores && this.#queue.nextOnNewGround()) ||
-        this.#queue.next(leads, (one) => mayRoam || isAimedBy(leads, one.path)) ||
-        (mayRoam && player.data.mayWrite && this.#queue.nextOnNewGround());
+      const byEvidence = () => this.#queue.next(leads, (one) => mayRoam || isAimedBy(leads, one.path));
+      const forBeingNew = () => (mayRoam && player.data.mayWrite ? this.#queue.nextOnNewGround() : undefined);
+      const explores = inVain >= MOST_BY_EVIDENCE && inVain % 2 === 1;
+      const [preferred, other] = explores ? [forBeingNew, byEvidence] : [byEvidence, forBeingNew];
+      const candidate = path ? { path } : (preferred() ?? other());
       if (!candidate) break;
       await this.#follow(candidate);
       inVain = tracker.progress() > progress ? 0 : inVain + 1;
