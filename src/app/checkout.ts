@@ -35,12 +35,13 @@ export async function checkOut(
   context: Context,
   change: Pick<Change, 'projectPath'>,
   revision: Revision,
+  purpose?: string,
 ): Promise<Checkout> {
   if (![revision.tree, revision.commit ?? revision.tree].every((id) => /^[0-9a-f]{40,64}$/.test(id))) {
     throw new DefectError('git_failed', `${revision.label} is not named by a git object.`, 'Run the check again.');
   }
   const [repository] = await Promise.all([openRepository(context), sweepWorkFolders(context.env)]);
-  const work = await makeWorkFolder(context.env);
+  const work = await makeWorkFolder(context.env, purpose);
   try {
     const root = path.join(work.folder, 'repo');
     const included = await listIncludedFiles(context, repository);

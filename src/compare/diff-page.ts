@@ -10,7 +10,7 @@ export interface DiffScreen extends ScreenComparison {
   flow: string;
   viewport: string;
   label: string;
-  outcome: 'changed' | 'accepted' | 'head only' | 'base only' | 'unstable' | 'identical';
+  outcome: 'changed' | 'accepted' | 'head only' | 'base only' | 'unstable' | 'identical' | 'unaffected';
   readings: string[];
   pushes: string[];
   /** The edits that changed it, as `file:line`. */

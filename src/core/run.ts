@@ -147,5 +147,7 @@ export function checkedCells({ cells }: Pick<Run, 'cells'>): Cell[] {
 
 export const wasSkipped = ({ captures }: Cell): boolean => captures.some(({ unaffected }) => unaffected);
 
+export const SKIPPED_FLOW = 'unaffected by the change, so played only on the base';
+
 export const mayHaveWritten = (cell: Cell): boolean =>
   finalAttempts(cell).some(({ requests }) => requests.some(couldWrite));

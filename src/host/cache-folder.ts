@@ -5,6 +5,7 @@ import path from 'node:path';
 import type { Environment } from '../core/context.ts';
 import { DefectError, sandboxHint } from '../core/defect.ts';
 import { swallow } from './debug-log.ts';
+import { errorCode } from './files.ts';
 import { hashContent } from './hash.ts';
 import { isAlive } from './processes.ts';
 import { removeFolder, type ScratchFolder } from './scratch.ts';
@@ -57,18 +58,26 @@ export async function appFolder(env: Environment, name: string): Promise<string>
 /** Holds what lasts only as long as the process that made it. */
 export const workFolders = (env: Environment): Promise<string> => appFolder(env, 'work');
 
-/** Installs are lent by renaming, so they lie on the disk of the work folders; in the cache, if that is on it too. */
-export async function installsFolder(env: Environment): Promise<string> {
-  const cached = await cacheFolder(env, 'installs');
+/** What is lent by renaming lies on the disk of the work folders; in the cache, if that is on it too. */
+export async function lendingFolder(env: Environment, name: string): Promise<string> {
+  const cached = await cacheFolder(env, name);
   const [own, work] = await Promise.all([fs.stat(cached), workFolders(env).then(fs.stat)]);
-  return own.dev === work.dev ? cached : appFolder(env, 'installs');
+  return own.dev === work.dev ? cached : appFolder(env, name);
 }
 
-/** A temporary folder on the cache's disk, so that a rename moves things between the two. */
-export async function makeWorkFolder(env: Environment): Promise<ScratchFolder> {
-  const name = `${process.pid}-${randomBytes(NAME_LENGTH).toString('hex')}`.slice(0, NAME_LENGTH);
+/**
+ * A temporary folder on the cache's disk, so that a rename moves things between the two. For one `purpose`, a process
+ * gets the same path each time, unless that is still in use.
+ */
+export async function makeWorkFolder(env: Environment, purpose?: string): Promise<ScratchFolder> {
+  const name = `${process.pid}-${hashContent(purpose ?? randomBytes(NAME_LENGTH))}`.slice(0, NAME_LENGTH);
   const folder = path.join(await workFolders(env), name);
-  await fs.mkdir(folder);
+  try {
+    await fs.mkdir(folder);
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST') return makeWorkFolder(env);
+    throw error;
+  }
   // What cannot be removed now is swept once this process has gone, and must not cost a run its verdict.
   return { folder, [Symbol.asyncDispose]: () => removeFolder(folder).catch(swallow) };
 }

@@ -17,6 +17,16 @@ export function removeFolder(folder: string): Promise<void> {
 /** `fs.cp` does not keep owners, and PostgreSQL's files may have another. */
 export const copyFolder = (from: string, to: string) => runProgram('cp', ['-Rp', from, to]);
 
+export async function makeParents(pieces: string[], root: string): Promise<void> {
+  for (const piece of pieces) await fs.mkdir(path.dirname(path.join(root, piece)), { recursive: true });
+}
+
+/** Moves files and folders, given by their paths below `from`, to the same paths below `to`. */
+export async function movePieces(pieces: string[], from: string, to: string): Promise<void> {
+  await makeParents(pieces, to);
+  for (const piece of pieces) await fs.rename(path.join(from, piece), path.join(to, piece));
+}
+
 /** A private temporary folder. Its name holds our process id, so that `sweepScratch` can tell when it is orphaned. */
 export async function makeScratch(parent = os.tmpdir()): Promise<ScratchFolder> {
   const folder = await fs.mkdtemp(path.join(parent, `${SCRATCH_PREFIX}${process.pid}-`));

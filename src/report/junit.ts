@@ -1,7 +1,7 @@
 import type { Defect } from '../core/defect.ts';
 import type { Finding } from '../core/finding.ts';
 import { findingsAbout, flowOutcome } from '../core/outcome.ts';
-import { type Cell, checkedCells, type Run } from '../core/run.ts';
+import { type Cell, checkedCells, type Run, SKIPPED_FLOW, wasSkipped } from '../core/run.ts';
 import { oneLine, plainText } from '../core/text.ts';
 import { defectLine, findingInFull, findingPlace } from './finding-text.ts';
 
@@ -63,7 +63,7 @@ function testCases(run: Run): TestCase[] {
       name: findingPlace(cell),
       durationMs: cell.captures.reduce((sum, { durationMs }) => sum + durationMs, 0),
       fault: outcome === 'passed' ? undefined : { ...(fault ?? unexplained), tag },
-      text,
+      text: [wasSkipped(cell) && `It is ${SKIPPED_FLOW}.`, text].filter(Boolean).join('\n\n'),
     };
   };
   const flowCases = checkedCells(run).map(flowCase);

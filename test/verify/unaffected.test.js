@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { junitReport } from '../../src/report/junit.ts';
 import { click, open, reads } from '../support/check.js';
 import { expectResult, flow, repository } from './support.js';
 
@@ -63,6 +64,7 @@ test('only the flows that an edit can affect are played, and the answer is that 
     const result = await verify({ reach: false });
     expect([result.verdict, playedIn(result)], JSON.stringify(result)).toEqual([verdict, played]);
     expect(result.unaffected).toBe(6 - played.length || undefined);
+    expect(junitReport(result.run).split('played only on the base').length - 1).toBe(result.unaffected ?? 0);
     expect(told(result)).toEqual(told(await verify({ reach: false, playAll: true })));
   };
   await check({ 'shop.js': SHOP.replace("body: 'milk' });", "$&\n  document.title = 'Milk';") }, 'passed', ['milk']);

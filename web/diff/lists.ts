@@ -44,7 +44,7 @@ export function fillNavigation(): void {
     };
     return make('li', {}, button(open, ...parts));
   };
-  const differing = run.screens.filter(({ outcome }) => outcome !== 'identical').length;
+  const differing = run.screens.filter(({ outcome }) => outcome !== 'identical' && outcome !== 'unaffected').length;
   byId('screens').textContent = `${plural(run.screens.length, 'screen')}, ${differing} with a difference`;
   byId('steps').append(
     ...run.screens.map((screen, index) =>

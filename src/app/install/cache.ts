@@ -2,10 +2,10 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Context } from '../../core/context.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { installsFolder, makeWorkFolder } from '../../host/cache-folder.ts';
+import { lendingFolder, makeWorkFolder } from '../../host/cache-folder.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { exists, readText } from '../../host/files.ts';
-import { removeFolder } from '../../host/scratch.ts';
+import { makeParents, movePieces, removeFolder } from '../../host/scratch.ts';
 import { anchorAt, copyItems, type InstallInventory, restore } from './inventory.ts';
 import { waitForLock } from './lock.ts';
 
@@ -16,15 +16,6 @@ const USAGE = 'bytes';
 const BLOCK_BYTES = 4096;
 
 const succeeds = (operation: Promise<unknown>) => operation.then(() => true).catch(() => false);
-
-async function makeParents(pieces: string[], root: string): Promise<void> {
-  for (const piece of pieces) await fs.mkdir(path.dirname(path.join(root, piece)), { recursive: true });
-}
-
-async function movePieces(pieces: string[], from: string, to: string): Promise<void> {
-  await makeParents(pieces, to);
-  for (const piece of pieces) await fs.rename(path.join(from, piece), path.join(to, piece));
-}
 
 export async function removePieces({ pieces }: InstallInventory, root: string): Promise<void> {
   await Promise.all(pieces.map((piece) => removeFolder(path.join(root, piece))));
@@ -45,7 +36,7 @@ export class CachedInstall {
   }
 
   static async at(context: Context, key: string): Promise<CachedInstall> {
-    return new CachedInstall(context, path.join(await installsFolder(context.env), key));
+    return new CachedInstall(context, path.join(await lendingFolder(context.env, 'installs'), key));
   }
 
   /** Makes whoever needs the same install wait for this one, instead of doing it too. */

@@ -31,6 +31,8 @@ export interface DeployOptions extends PortOptions {
   counts?: CountedCode;
   /** Keeps a copy of its seeded data. */
   restorable?: boolean;
+  /** Lets the build tool go on from an earlier build. */
+  usesBuildCache?: boolean;
   /** Sides that are given the same one throw the same dice, as long as their data is their own. */
   diceSecret?: string;
   /** The configuration as written. A variable that a flow types is one that the app may need too. */

@@ -1,5 +1,6 @@
 import { commandList } from '../../core/runbook.ts';
 import { makeWorkFolder } from '../../host/cache-folder.ts';
+import { BuildCache } from '../build-cache.ts';
 import { refuseHiddenMigration } from '../data/hidden-migration.ts';
 import { SeededCopy } from '../data/seeded-copy.ts';
 import { namedInSource } from '../data/source-search.ts';
@@ -28,6 +29,14 @@ async function runAll(
     side.say(text);
     await side.commands.run(side.environment.command(stage, text, owner));
   }
+}
+
+async function buildApp(side: PlannedSide): Promise<void> {
+  const { environment, commands, options, place } = side;
+  const { runbook } = environment.parts;
+  const build = () => runAll(side, 'build', runbook.build);
+  if (!runbook.build || !options.usesBuildCache) return build();
+  await (await BuildCache.open(commands, runbook, place.copied, options.label)).around(build);
 }
 
 async function install(side: PlannedSide, text: string | undefined, owner: ServiceEndpoint): Promise<void> {
@@ -99,10 +108,10 @@ export async function prepareSide(side: PlannedSide): Promise<PreparedSide> {
   };
   const isSeedLate = !hasDatabases && services.length > 0;
   // A build may render pages from the database; without one, a seed may need what the build makes.
-  if (!hasDatabases) await runAll(side, 'build', runbook.build);
+  if (!hasDatabases) await buildApp(side);
   await write('migrate');
   if (!isSeedLate) await write('seed');
-  if (hasDatabases) await runAll(side, 'build', runbook.build);
+  if (hasDatabases) await buildApp(side);
 
   const lacks = await lackOf(side, runbook.seed || runbook.migrate ? doubt : undefined);
   if (lacks) commands.context.emit({ type: 'warning', text: `${options.label}: ${lacks}` });

@@ -4,7 +4,15 @@ import type { AssertionRecord, Side } from '../../core/capture.ts';
 import type { FailureClass } from '../../core/change.ts';
 import { defectRow } from '../../core/defect-codes.ts';
 import { type FlowOutcome, flowOutcome } from '../../core/outcome.ts';
-import { attemptsOn, type Cell, checkedCells, finalAttempts, isInFlight, type Run } from '../../core/run.ts';
+import {
+  attemptsOn,
+  type Cell,
+  checkedCells,
+  finalAttempts,
+  isInFlight,
+  type Run,
+  wasSkipped,
+} from '../../core/run.ts';
 import { stageOf } from '../../queue/follow.ts';
 import { type Review, reviewOf } from '../../report/review.ts';
 import type { RunStore } from '../../store/runs.ts';
@@ -22,6 +30,8 @@ export interface FlowDetail {
   flow: string;
   viewport?: string;
   verdict: FlowOutcome;
+  /** The head was spared it, and has the base's capture. */
+  unaffected?: boolean;
   steps: number;
   checks: CheckDetail[];
   duration_ms?: number;
@@ -68,6 +78,7 @@ function flowDetail(run: Run, cell: Cell): FlowDetail {
     flow: cell.flow,
     viewport: cell.viewport,
     verdict: flowOutcome(run, cell),
+    unaffected: wasSkipped(cell) || undefined,
     steps: capture?.steps.length ?? 0,
     checks: (capture?.assertions ?? []).map(checkDetail),
     duration_ms: capture?.durationMs,

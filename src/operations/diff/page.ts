@@ -2,7 +2,7 @@
 import { type DiffEntry, type DiffPageOptions, type DiffScreen, renderDiffPage } from '../../compare/diff-page.ts';
 import { type CellName, describePush } from '../../core/change-group.ts';
 import { describeMoved, type ScreenComparison } from '../../core/comparison.ts';
-import type { Cell, Run } from '../../core/run.ts';
+import { type Cell, type Run, wasSkipped } from '../../core/run.ts';
 import { swallow } from '../../host/debug-log.ts';
 import { groupLine } from '../../report/grouped-findings.ts';
 import { awaitsAcceptance, type ReviewItem, reviewOf, reviewTally, standingOf } from '../../report/review.ts';
@@ -10,7 +10,15 @@ import { readAcceptances } from '../../store/acceptances.ts';
 import { comparedCells, labelOf, MOST_PARTS } from './screens.ts';
 
 const MOST_READINGS = 30;
-const OUTCOMES: DiffScreen['outcome'][] = ['changed', 'head only', 'base only', 'accepted', 'unstable', 'identical'];
+const OUTCOMES: DiffScreen['outcome'][] = [
+  'changed',
+  'head only',
+  'base only',
+  'accepted',
+  'unstable',
+  'identical',
+  'unaffected',
+];
 
 const isAbout = ({ cells }: ReviewItem, place: CellName): boolean =>
   cells.some(({ flow, viewport }) => flow === place.flow && viewport === place.viewport);
@@ -37,7 +45,7 @@ function screensOf(run: Run, changed: ReviewItem[]): DiffScreen[] {
         .filter(({ kind, state, step }) => kind !== 'pixels' && state === screen.state && isHere(step))
         .slice(0, MOST_READINGS)
         .map(describeMoved);
-      const outcome = outcomeOf(screen, readings);
+      const outcome = wasSkipped(cell) ? 'unaffected' : outcomeOf(screen, readings);
       const changes = outcome === 'changed' ? changesOn(screen, cell, changed) : [];
       return {
         ...screen,

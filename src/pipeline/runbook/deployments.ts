@@ -50,7 +50,7 @@ export class Deployments implements AsyncDisposable {
     const { project, change, counts } = input;
     this.#context = context;
     this.#input = input;
-    const shared = { project, change, restorable: true, diceSecret };
+    const shared = { project, change, restorable: true, usesBuildCache: true, diceSecret };
     this.#sides = {
       head: new StartableSide(context, { ...shared, revision: change.head, label: 'head', counts }),
       base: change.base && new StartableSide(context, { ...shared, revision: change.base, label: 'base' }),
@@ -115,6 +115,12 @@ export class Deployments implements AsyncDisposable {
   async reset(side: Side): Promise<void> {
     if (await (await this.#serversOf(side))?.restore()) this.#paused.add(side);
     else await this.stop(side);
+  }
+
+  /** Like `stop`, but whatever differs from one build to the next will then do so. */
+  rebuild(side: Side): Promise<void> {
+    this.#sides[side]?.forgetBuilds();
+    return this.stop(side);
   }
 
   /** Ends a side's servers. The next `start` builds it afresh, so that nothing that the app wrote is left. */

@@ -10,7 +10,7 @@ import type { Context } from '../../core/context.ts';
 import type { Runbook } from '../../core/runbook.ts';
 import { readText } from '../../host/files.ts';
 
-interface SideSource extends Pick<DeployOptions, 'label' | 'counts' | 'restorable' | 'diceSecret'> {
+interface SideSource extends Pick<DeployOptions, 'label' | 'counts' | 'restorable' | 'diceSecret' | 'usesBuildCache'> {
   project: Project;
   change: Pick<Change, 'projectPath'>;
   revision: Revision;
@@ -38,7 +38,9 @@ export class StartableSide implements AsyncDisposable {
   ) {}
 
   async checkout(): Promise<Checkout> {
-    this.#checkout ??= await checkOut(this.context, this.source.change, this.source.revision);
+    const { project, change, revision, label, usesBuildCache } = this.source;
+    const purpose = usesBuildCache ? `${label} ${project.root}` : undefined;
+    this.#checkout ??= await checkOut(this.context, change, revision, purpose);
     return this.#checkout;
   }
 
@@ -50,8 +52,13 @@ export class StartableSide implements AsyncDisposable {
     return true;
   }
 
+  /** Has later starts share nothing with earlier ones, not even their folder's path. */
+  forgetBuilds(): void {
+    this.source.usesBuildCache = false;
+  }
+
   async start(runbook: Runbook): Promise<Deployment> {
-    const { project, label, counts, restorable, diceSecret } = this.source;
+    const { project, label, counts, restorable, diceSecret, usesBuildCache } = this.source;
     const context = this.context;
     if (this.#deployment) await this.stop();
     const checkout = await this.checkout();
@@ -61,7 +68,7 @@ export class StartableSide implements AsyncDisposable {
     this.variables = await suppliedVariables(runbook, { folder: checkout.folder, home: project.root }, context.env);
     const env = { ...context.env, ...this.variables };
     const configText = project.configFile && (await readText(project.configFile));
-    const options = { label, counts, restorable, diceSecret, configText, sharedPort: this.sharedPort };
+    const options = { label, counts, restorable, diceSecret, usesBuildCache, configText, sharedPort: this.sharedPort };
     this.#deployment = await deploy({ ...context, env }, checkout, runbook, options);
     context.signal.throwIfAborted();
     return this.#deployment;

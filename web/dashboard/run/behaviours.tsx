@@ -1,4 +1,5 @@
 import { criterionOutcome } from '../../../src/core/outcome.ts';
+import { SKIPPED_FLOW } from '../../../src/core/run.ts';
 import { plural } from '../../../src/core/text.ts';
 import type { FlowDetail, RunDetail } from '../../../src/http/dashboard/run-detail.ts';
 import { cellName, duration } from '../parts/format.ts';
@@ -33,13 +34,13 @@ export function Behaviours({ detail: { behaviours } }: { detail: RunDetail }) {
         <p class="card nothing">The run ended before it had played a flow.</p>
       ) : (
         <Table label="Table of behaviours" columns={['Behaviour', 'Result', 'Assertions']}>
-          {worstFirst(behaviours).map(({ flow, viewport, verdict, steps, checks, duration_ms }) => (
+          {worstFirst(behaviours).map(({ flow, viewport, verdict, steps, checks, duration_ms, unaffected }) => (
             <tr>
               <th scope="row">
                 {cellName(flow, viewport)}
                 {duration_ms !== undefined && (
                   <p class="meta">
-                    {plural(steps, 'step')} · {duration(duration_ms)}
+                    {plural(steps, 'step')} · {unaffected ? SKIPPED_FLOW : duration(duration_ms)}
                   </p>
                 )}
               </th>

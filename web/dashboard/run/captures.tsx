@@ -9,9 +9,19 @@ const FILE_NAMES = { dom: 'DOM', video: 'Video', serverLog: 'Server log', trace:
 
 export const fileAddress = (id: string, name: string): string => apiAddress(`/runs/${id}/file`, { name });
 
-function Screens({ id, behaviour: { flow, viewport, screens, files } }: { id: string; behaviour: FlowDetail }) {
+function Screens({
+  id,
+  behaviour: { flow, viewport, screens, files, unaffected },
+}: {
+  id: string;
+  behaviour: FlowDetail;
+}) {
   return screens.map(({ label, file }, index) => (
-    <Picture address={fileAddress(id, file)} name={cellName(flow, viewport)} about={label}>
+    <Picture
+      address={fileAddress(id, file)}
+      name={cellName(flow, viewport)}
+      about={unaffected ? `${label}, on the base` : label}
+    >
       {index === screens.length - 1 &&
         files
           .filter(({ side }) => side === 'head')

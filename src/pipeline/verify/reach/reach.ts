@@ -1,7 +1,8 @@
 import { type Finding, isFinal } from '../../../core/finding.ts';
-import { type Cell, finalAttempts } from '../../../core/run.ts';
+import type { Cell } from '../../../core/run.ts';
 import { logDecision } from '../../../host/debug-log.ts';
 import type { JobSteps, StepResult } from '../../runner.ts';
+import { crashesAlike } from '../sides/crashed-pages.ts';
 import { brokenSignIn } from '../sign-in/broken-sign-in.ts';
 import { judgePaths } from './judge-paths.ts';
 import { labelOf, pathOf, type SearchPath } from './path.ts';
@@ -19,7 +20,7 @@ import {
 } from './play-paths.ts';
 import { recallPaths, rememberPaths } from './remembered-paths.ts';
 import { savePath } from './save-path.ts';
-import { lastStatus, type SearchContext, type TriedPath } from './scout.ts';
+import type { SearchContext, TriedPath } from './scout.ts';
 import { PathSearch } from './search.ts';
 
 const OFFER = '`verify --save-flow` stores this path as a flow.';
@@ -111,10 +112,8 @@ function isSettled({ endedEarly, context: { player, tracker, runner } }: PathSea
 
 /** A page that wants an item may crash when it is opened without one. If the base does too, what ran has shown nothing. */
 function deadEndsOf({ paths, cells, findings }: Awaited<ReturnType<typeof searchAndCompare>>): Set<string> {
-  const crashesAlike = (cell: Cell) =>
-    !cell.comparison?.moved.length &&
-    [finalAttempts(cell), finalAttempts(cell, 'base')].every(([capture]) => lastStatus(capture) >= 500);
-  const opened = paths.flatMap(({ path, hasGained }) => (hasGained && path.moves.length === 0 ? labelOf(path) : []));
+  const opensPage = ({ moves }: SearchPath) => moves.slice(-1).every(({ control }) => control.href !== undefined);
+  const opened = paths.flatMap(({ path, hasGained }) => (hasGained && opensPage(path) ? labelOf(path) : []));
   const crashing = cells.filter((cell) => opened.includes(cell.flow) && crashesAlike(cell));
   return new Set(findings.some(isFinal) ? [] : crashing.map(({ flow }) => flow));
 }

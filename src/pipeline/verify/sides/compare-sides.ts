@@ -8,12 +8,13 @@ import { type Cell, finalAttempts, mayHaveWritten, wasSkipped } from '../../../c
 import { plural } from '../../../core/text.ts';
 import { touchesStates } from '../../../core/touched.ts';
 import type { CapturesByCell } from '../../../store/capture-cache.ts';
-import { rekeyed } from '../../plans.ts';
+import { planFor, rekeyed } from '../../plans.ts';
 import type { Runner, StepResult } from '../../runner.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
 import { findingsOfCells } from '../findings/cell-findings.ts';
 import { baseFailure, crashFinding, lackOfBase, lastWordsIn } from '../findings/start-findings.ts';
 import { CrawlQueue, routeIdentity } from '../plan/crawl.ts';
+import { crashesAlike, crashesOnBothSides } from './crashed-pages.ts';
 import { FlowSkipper, maySkipIn } from './flow-skipper.ts';
 import { callsNobody, crashedOnBothSides, halfAnApp, noRouteLoads } from './missing-servers.ts';
 import { compareSides } from './recheck.ts';
@@ -130,6 +131,19 @@ export class SideComparer {
     }
   }
 
+  /** The counts do not tell which page ran a line, so where one crashes on both sides, the others run again without it. */
+  async #countSoundPages(plans: Record<Side, Plan>, cells: Cell[], forget: () => void): Promise<void> {
+    const [{ runner, player, sides }, { tracker }] = [this, this.options];
+    if (player.headCrash !== undefined) return;
+    await compareSides(runner, player, plans, cells.filter(crashesOnBothSides));
+    if (!cells.some(crashesAlike)) return;
+    const sound = cells.filter((cell) => !crashesAlike(cell) && !wasSkipped(cell)).map(({ key }) => key);
+    forget();
+    // What a server runs as it starts has been forgotten too.
+    await sides.reset('head');
+    await player.play('head', planFor(plans.head, new Set(sound)), 'head-sound', { tracker, recheck: true });
+  }
+
   /**
    * Visits the pages that `starts` lead to. After flows it is an `aside`, which leaves out the pages that they began
    * on, and without `followsLinks` keeps to the starts.
@@ -140,6 +154,7 @@ export class SideComparer {
     asker: Asker,
     followsLinks = true,
   ): Promise<StepResult> {
+    const { tracker } = this.options;
     const frontier = new CrawlQueue(starts);
     const baseLinks = new Map<string, string>();
     const linksOf = (cells: Cell[]) =>
@@ -153,7 +168,7 @@ export class SideComparer {
       });
     const ofFlows = this.#played.flatMap(({ cells }) => cells);
     // In the middle of a flow a page cannot be resized or scrolled, so a change that asks for that has it opened again.
-    const loaded = (touchesStates(this.options.tracker.touched) ? [] : ofFlows)
+    const loaded = (touchesStates(tracker.touched) ? [] : ofFlows)
       .flatMap((cell) => finalAttempts(cell).flatMap(({ requests }) => requests))
       .flatMap(({ resourceType, url }) =>
         resourceType === 'document' ? routeIdentity(url.replace(/^\w+:\/\/[^/]*/, '')) : [],
@@ -162,9 +177,11 @@ export class SideComparer {
     let routes = next([...starts, ...linksOf(ofFlows)]);
     for (let wave = 1; routes.length > 0 && !this.player.headCrash; wave++) {
       const plan = rekeyed(planRoutes(routes), `${wave}~`);
-      const before = this.options.tracker.progress();
-      const cells = await this.playBoth(plan, asker, withBaseLinks(plan, baseLinks));
-      if (asker === 'aside' && this.options.tracker.progress() > before) this.#witnesses.push(...cells);
+      const [before, forget] = [tracker.progress(), tracker.ledger?.checkpoint()];
+      const plans = { head: plan, base: withBaseLinks(plan, baseLinks) };
+      const cells = await this.playBoth(plan, asker, plans.base);
+      if (asker === 'aside' && tracker.progress() > before) this.#witnesses.push(...cells);
+      if (forget && tracker.progress() > before) await this.#countSoundPages(plans, cells, forget);
       routes = next(linksOf(cells));
     }
     if (frontier.leftOut === 0) return {};
@@ -174,7 +191,10 @@ export class SideComparer {
 
   async compare(): Promise<void> {
     if (this.player.headCrash) return;
-    for (const { plans, cells } of this.#played) await compareSides(this.runner, this.player, plans, cells);
+    // Those that write go last, as the next after them would wait for fresh data.
+    const writes = ({ cells }: { cells: Cell[] }) => Number(cells.some(mayHaveWritten));
+    for (const { plans, cells } of this.#played.toSorted((one, other) => writes(one) - writes(other)))
+      await compareSides(this.runner, this.player, plans, cells);
   }
 
   #cellsOf(asker: Asker): Cell[] {

@@ -89,7 +89,7 @@ export async function builtSides(runner: Runner, input: Omit<DeploymentsInput, '
       return deployment;
     },
     reset: (side) => deployments.reset(side),
-    rebuild: (side) => deployments.stop(side),
+    rebuild: (side) => deployments.rebuild(side),
     [Symbol.asyncDispose]: () => deployments[Symbol.asyncDispose](),
   };
 }
