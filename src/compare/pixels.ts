@@ -11,6 +11,8 @@ export interface Picture {
 
 /** Changed pixels this near to each other belong to one region. */
 const CELL = 16;
+/** Of the 255 steps of red, green or blue. */
+const FAINT_STEPS = 24;
 
 export async function sameBytes(one: string, other: string): Promise<boolean> {
   const [first, second] = await Promise.all([fs.readFile(one), fs.readFile(other)]);
@@ -101,6 +103,16 @@ export function differingRegions(one: Picture, other: Picture, ignored: Rect[] =
     regions.push(region);
   }
   return regions;
+}
+
+export function differsFaintly(one: Picture, other: Picture, { x, y, width, height }: Rect): boolean {
+  for (let row = y; row < y + height; row++) {
+    const bytesIn = (picture: Picture) => bytesOf(rowOf(picture, row).subarray(x, x + width));
+    const [first, second] = [bytesIn(one), bytesIn(other)];
+    if (first.length !== second.length) return false;
+    if (first.some((byte, at) => Math.abs(byte - (second[at] as number)) > FAINT_STEPS)) return false;
+  }
+  return true;
 }
 
 /** A hash of what the pictures hold in the regions, less the ignored boxes. */

@@ -13,7 +13,16 @@ import {
 import { exists } from '../host/files.ts';
 import { changedLines } from './lines.ts';
 import { type Explanations, isNoise } from './noise.ts';
-import { area, differingRegions, digestOfRegions, encloses, loadPicture, sameBytes, widened } from './pixels.ts';
+import {
+  area,
+  differingRegions,
+  differsFaintly,
+  digestOfRegions,
+  encloses,
+  loadPicture,
+  sameBytes,
+  widened,
+} from './pixels.ts';
 
 export interface Screenshot {
   /** From the run's folder, and in full. */
@@ -99,7 +108,8 @@ async function differences(shots: ScreenshotPair) {
   const masks = maskedBoxes(shots);
   const differing = differingRegions(...pictures, masks);
   const ignored = [...masks, ...(differing.length ? await unstableBoxes(shots) : [])];
-  const changed = ignored.length > masks.length ? differingRegions(...pictures, ignored) : differing;
+  const rest = ignored.length > masks.length ? differingRegions(...pictures, ignored) : differing;
+  const changed = rest.map((region) => ({ ...region, faint: differsFaintly(...pictures, region) || undefined }));
   return { differing, changed, digest: changed.length ? digestOfRegions(pictures, changed, ignored) : undefined };
 }
 

@@ -81,6 +81,8 @@ export const identityOf = ({ kind, where, before, after }: ChangedValue): string
 export interface ChangedRegion extends Rect {
   /** It also differs between two captures of one side, so it says nothing about the change. */
   unstable: boolean;
+  /** No colour in it differs by much. */
+  faint?: boolean;
   elements: string[];
 }
 

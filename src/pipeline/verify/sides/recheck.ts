@@ -123,6 +123,12 @@ class Rechecker {
     return kind === 'pixels' && isOnlyPixels && Boolean(cell.comparison?.unstable.length);
   };
 
+  /** Chromium scales an image that is shown at two sizes from whichever copy it has, and the shades tell which. */
+  readonly #isFaint: Doubt = ({ kind, step, state }, { comparison }) => {
+    const { regions = [] } = comparison?.screens.find((one) => one.step === step && one.state === state) ?? {};
+    return kind === 'pixels' && regions.every(({ faint, unstable }) => faint || unstable);
+  };
+
   readonly #mayBeChance: Doubt = (moved, cell) => {
     // A new error explains the rest of its screen.
     if (!this.movedIn(cell).every(isOnlyAChange)) return false;
@@ -131,7 +137,7 @@ class Rechecker {
       comparison?.unstable.some((one) => identityOf(one) === identityOf(moved));
     const isEverywhere = this.cells.filter(isIn).length >= TOO_OFTEN_FOR_CHANCE && !this.cells.some(variesIn);
     const isOpen = this.#unexplained(moved).length > 0 && moved.before !== undefined && moved.after !== undefined;
-    return this.#isRestless(moved, cell) || (isOpen && !isEverywhere);
+    return this.#isRestless(moved, cell) || this.#isFaint(moved, cell) || (isOpen && !isEverywhere);
   };
 
   async #recheckInTurn(): Promise<void> {
