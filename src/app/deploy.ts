@@ -29,6 +29,6 @@ export async function deploy(
     return { app, buildLog: commands.buildLog.text() };
   } catch (error) {
     if (!(error instanceof StartError)) throw error;
-    return { failure: await side.explain(error.failure), buildLog: commands.buildLog.text() };
+    return { failure: await side.explain(error.failure), buildLog: commands.buildLog.text(), wasWarm: side.isWarm };
   }
 }

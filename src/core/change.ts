@@ -108,8 +108,11 @@ export interface ServerControl {
   restore(): Promise<boolean>;
 }
 
-/** The outcome of starting one side. `buildLog` is the bounded output of every command up to then. */
-export type Deployment = { buildLog: string } & ({ app: ServedApp } | { failure: StartFailure });
+/**
+ * The outcome of starting one side. `buildLog` is the bounded output of every command up to then. A build that `wasWarm`
+ * had the cache of an earlier one.
+ */
+export type Deployment = { buildLog: string } & ({ app: ServedApp } | { failure: StartFailure; wasWarm?: boolean });
 
 /** What a stored run keeps of one side. */
 export interface TargetRecord {

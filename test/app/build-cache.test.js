@@ -10,6 +10,7 @@ const folder = '.next/cache/' + process.env.TOOL;
 const read = (file) => fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : undefined;
 const [source, kept] = [read('words.js'), read(folder + '/module')];
 fs.appendFileSync(process.env.LOG, (kept ? 'warm' : 'cold') + (read('.next/cache/fetch-cache') ?? '') + '\\n');
+fs.mkdirSync('once');
 if (kept && fs.existsSync(process.env.LOG + '.rots')) throw new Error('The cache is corrupt');
 const compile = () => [require('./words.js'), require('./bundler.config.js'), read('price.json'), process.env.STAMP && Date.now()].join(' ');
 const module_ = kept && JSON.parse(kept).source === source ? JSON.parse(kept) : { source, text: compile() };
@@ -18,15 +19,17 @@ fs.writeFileSync(folder + '/module', JSON.stringify(module_));
 fs.writeFileSync('.next/cache/fetch-cache', ', with data');
 fs.writeFileSync('index.page', '<p>' + module_.text + '</p>');`;
 
-function teaShop(TOOL, env) {
+function teaShop(TOOL, env, more) {
   const LOG = path.join(makeProject({}), 'builds');
   const files = {
-    'package.json': '{}',
+    'package.json': '{"dependencies": {"next": "16"}}',
     'bundler.js': BUNDLER,
     'bundler.config.js': "module.exports = require('./theme');",
-    'theme/index.js': "module.exports = 'green';",
+    'theme/index.js': "module.exports = require('./colour.js');",
+    'theme/colour.js': "module.exports = 'green';",
     'words.js': "module.exports = 'Sencha';",
     'price.json': '4',
+    ...more,
   };
   const app = repository(files, { runbook: { build: 'node bundler.js', env: { TOOL, LOG, ...env } } });
   const builds = () => fs.readFileSync(LOG, 'utf8').trim().split('\n');
@@ -54,7 +57,7 @@ test.each([
 
 test.each([
   ['data', { 'price.json': '5' }, 'green 5'],
-  ['a module that the settings name', { 'theme/index.js': "module.exports = 'black';" }, 'black 4'],
+  ['a module that the settings import', { 'theme/colour.js': "module.exports = 'black';" }, 'black 4'],
 ])('no cache hides an edit of %s', async (_, edit, shown) => {
   expect(summaries(await teaShop('turbopack').verifyWith(edit))).toContain(`"Sencha ${shown}`);
 });
@@ -71,4 +74,13 @@ test('a build that fails only with its cache fails no run', async () => {
 test('what differs at each compiling is still noise', async () => {
   const result = await teaShop('turbopack', { STAMP: '1' }).verifyWith({ 'words.js': 'module.exports = `Sencha`;' });
   expect(result.findings.map(({ code }) => code)).not.toContain('changed');
+});
+
+test.each([
+  ['.babelrc', '{}'],
+  ['next.config.js', 'module.exports = { remarkPlugins: [] };'],
+])('a project whose %s may bring a plug-in gets no cache', async (file, text) => {
+  const { builds, verifyWith } = teaShop('turbopack', {}, { [file]: text });
+  await verifyWith(tea('Sencha leaves'));
+  expect(builds()).toEqual(['cold', 'cold']);
 });

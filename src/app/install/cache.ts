@@ -100,7 +100,7 @@ export class CachedInstall {
     const takeBack = async () => {
       // An entry that was made again meanwhile may hold other versions.
       const current = await readText(path.join(this.folder, 'inventory.json'));
-      if (!current?.startsWith(`{"root":${JSON.stringify(inventory.root)},`)) return;
+      if (!current?.startsWith(JSON.stringify({ root: inventory.root, id: inventory.id }).slice(0, -1))) return;
       const copy = path.join(work.folder, 'copy');
       await fs.mkdir(copy);
       await movePieces(inventory.pieces, root, copy);

@@ -1,4 +1,5 @@
 // An install has tens of thousands of files, and the synchronous calls go through them several times faster.
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
@@ -10,6 +11,8 @@ const LINK = -2;
 export interface InstallInventory {
   /** Where it was installed. */
   root: string;
+  /** Tells it from a later install in the same place. */
+  id: string;
   /** The folders and files that move as a whole. */
   pieces: string[];
   /** Everything in them, parents first, each with its size, or `FOLDER`, or `LINK`. */
@@ -43,7 +46,7 @@ async function walk(root: string, pieces: string[], visit: (name: string, stats:
 }
 
 export async function takeInventory(root: string, pieces: string[]): Promise<InstallInventory> {
-  const inventory: InstallInventory = { root, pieces, items: [], anchored: [], linked: [] };
+  const inventory: InstallInventory = { root, id: randomUUID(), pieces, items: [], anchored: [], linked: [] };
   await walk(root, pieces, (name, stats) => {
     const file = path.join(root, name);
     if (stats.isSymbolicLink()) {

@@ -48,6 +48,8 @@ export interface PlannedSide {
   mailbox: Mailbox;
   /** The folders outside the checkout in which it may keep data, databases apart. */
   dataFolders: string[];
+  /** Set once its build has been lent the cache of an earlier one. */
+  isWarm?: boolean;
   /** Outlasts the processes. */
   held: Teardown;
   say(text: string): void;

@@ -1,6 +1,7 @@
 import { commandList } from '../../core/runbook.ts';
 import { makeWorkFolder } from '../../host/cache-folder.ts';
-import { BuildCache } from '../build-cache.ts';
+import { swallow } from '../../host/debug-log.ts';
+import { BuildCache } from '../build/cache.ts';
 import { refuseHiddenMigration } from '../data/hidden-migration.ts';
 import { SeededCopy } from '../data/seeded-copy.ts';
 import { namedInSource } from '../data/source-search.ts';
@@ -34,9 +35,11 @@ async function runAll(
 async function buildApp(side: PlannedSide): Promise<void> {
   const { environment, commands, options, place } = side;
   const { runbook } = environment.parts;
-  const build = () => runAll(side, 'build', runbook.build);
-  if (!runbook.build || !options.usesBuildCache) return build();
-  await (await BuildCache.open(commands, runbook, place.copied, options.label)).around(build);
+  const mayBeWarm = runbook.build && options.usesBuildCache;
+  const cache = mayBeWarm ? await BuildCache.open(commands.context, place.root, runbook, options.label) : undefined;
+  side.isWarm = await cache?.lend();
+  await runAll(side, 'build', runbook.build);
+  await cache?.keep().catch(swallow);
 }
 
 async function install(side: PlannedSide, text: string | undefined, owner: ServiceEndpoint): Promise<void> {

@@ -71,7 +71,10 @@ export class StartableSide implements AsyncDisposable {
     const options = { label, counts, restorable, diceSecret, usesBuildCache, configText, sharedPort: this.sharedPort };
     this.#deployment = await deploy({ ...context, env }, checkout, runbook, options);
     context.signal.throwIfAborted();
-    return this.#deployment;
+    if (!('failure' in this.#deployment && this.#deployment.wasWarm)) return this.#deployment;
+    // The cache may be at fault.
+    this.forgetBuilds();
+    return this.start(runbook);
   }
 
   /** Starts the app, and stamps the proof if it answers. */

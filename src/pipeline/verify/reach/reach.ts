@@ -2,7 +2,7 @@ import { type Finding, isFinal } from '../../../core/finding.ts';
 import type { Cell } from '../../../core/run.ts';
 import { logDecision } from '../../../host/debug-log.ts';
 import type { JobSteps, StepResult } from '../../runner.ts';
-import { crashesAlike } from '../sides/crashed-pages.ts';
+import { countSoundCells, crashesOnBothSides } from '../sides/crashed-pages.ts';
 import { brokenSignIn } from '../sign-in/broken-sign-in.ts';
 import { judgePaths } from './judge-paths.ts';
 import { labelOf, pathOf, type SearchPath } from './path.ts';
@@ -112,9 +112,8 @@ function isSettled({ endedEarly, context: { player, tracker, runner } }: PathSea
 
 /** A page that wants an item may crash when it is opened without one. If the base does too, what ran has shown nothing. */
 function deadEndsOf({ paths, cells, findings }: Awaited<ReturnType<typeof searchAndCompare>>): Set<string> {
-  const opensPage = ({ moves }: SearchPath) => moves.slice(-1).every(({ control }) => control.href !== undefined);
-  const opened = paths.flatMap(({ path, hasGained }) => (hasGained && opensPage(path) ? labelOf(path) : []));
-  const crashing = cells.filter((cell) => opened.includes(cell.flow) && crashesAlike(cell));
+  const gained = paths.flatMap(({ path, hasGained }) => (hasGained ? labelOf(path) : []));
+  const crashing = cells.filter((cell) => gained.includes(cell.flow) && crashesOnBothSides(cell));
   return new Set(findings.some(isFinal) ? [] : crashing.map(({ flow }) => flow));
 }
 
@@ -131,9 +130,9 @@ export async function* reachChange(context: SearchContext, ofTests: SearchPath[]
     forget?.();
     compared = await searchAndCompare(new PathSearch(context, false, deadEnds), ofTests, forget);
   }
-  // The counts do not tell which path ran a line.
-  if (deadEndsOf(compared).size > 0) forget?.();
   const { search, paths, cells, findings, broken } = compared;
+  if (forget && deadEndsOf(compared).size > 0)
+    await countSoundCells(player, { plan: planPaths(context, paths), cells, forget }, { tracker, restrained: true });
   yield { warnings: search.warnings };
   await rememberPaths(context, paths);
   if (saveFlow) yield await saveBestPath(search, paths, cells, findings);

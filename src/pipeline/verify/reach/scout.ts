@@ -68,12 +68,14 @@ interface Improvised<Result> {
 export const lastPathname = ({ steps }: Capture): string =>
   new URL(steps.at(-1)?.reading?.url ?? 'about:blank').pathname;
 
-/** The status of the page on which a flow ended. A scout takes no pictures, so its capture lists no problems. */
-export function lastStatus(capture: Capture | undefined): number {
+/** The request for the page on which a flow ended. A scout takes no pictures, so its capture lists no problems. */
+export function lastPageRequest(capture: Capture | undefined): RequestEntry | undefined {
   const isLast = ({ resourceType, url }: RequestEntry) =>
     resourceType === 'document' && URL.canParse(url) && new URL(url).pathname === lastPathname(capture as Capture);
-  return capture?.requests.findLast(isLast)?.status ?? 0;
+  return capture?.requests.findLast(isLast);
 }
+
+export const lastStatus = (capture: Capture | undefined): number => lastPageRequest(capture)?.status ?? 0;
 
 export const endsRefused = (capture: Capture | undefined): boolean => Math.floor(lastStatus(capture) / 100) === 4;
 

@@ -8,13 +8,13 @@ import { type Cell, finalAttempts, mayHaveWritten, wasSkipped } from '../../../c
 import { plural } from '../../../core/text.ts';
 import { touchesStates } from '../../../core/touched.ts';
 import type { CapturesByCell } from '../../../store/capture-cache.ts';
-import { planFor, rekeyed } from '../../plans.ts';
+import { rekeyed } from '../../plans.ts';
 import type { Runner, StepResult } from '../../runner.ts';
 import type { CoverageTracker } from '../coverage-tracker.ts';
 import { findingsOfCells } from '../findings/cell-findings.ts';
 import { baseFailure, crashFinding, lackOfBase, lastWordsIn } from '../findings/start-findings.ts';
 import { CrawlQueue, routeIdentity } from '../plan/crawl.ts';
-import { crashesAlike, crashesOnBothSides } from './crashed-pages.ts';
+import { countSoundCells, crashesOnBothSides } from './crashed-pages.ts';
 import { FlowSkipper, maySkipIn } from './flow-skipper.ts';
 import { callsNobody, crashedOnBothSides, halfAnApp, noRouteLoads } from './missing-servers.ts';
 import { compareSides } from './recheck.ts';
@@ -131,19 +131,6 @@ export class SideComparer {
     }
   }
 
-  /** The counts do not tell which page ran a line, so where one crashes on both sides, the others run again without it. */
-  async #countSoundPages(plans: Record<Side, Plan>, cells: Cell[], forget: () => void): Promise<void> {
-    const [{ runner, player, sides }, { tracker }] = [this, this.options];
-    if (player.headCrash !== undefined) return;
-    await compareSides(runner, player, plans, cells.filter(crashesOnBothSides));
-    if (!cells.some(crashesAlike)) return;
-    const sound = cells.filter((cell) => !crashesAlike(cell) && !wasSkipped(cell)).map(({ key }) => key);
-    forget();
-    // What a server runs as it starts has been forgotten too.
-    await sides.reset('head');
-    await player.play('head', planFor(plans.head, new Set(sound)), 'head-sound', { tracker, recheck: true });
-  }
-
   /**
    * Visits the pages that `starts` lead to. After flows it is an `aside`, which leaves out the pages that they began
    * on, and without `followsLinks` keeps to the starts.
@@ -178,10 +165,10 @@ export class SideComparer {
     for (let wave = 1; routes.length > 0 && !this.player.headCrash; wave++) {
       const plan = rekeyed(planRoutes(routes), `${wave}~`);
       const [before, forget] = [tracker.progress(), tracker.ledger?.checkpoint()];
-      const plans = { head: plan, base: withBaseLinks(plan, baseLinks) };
-      const cells = await this.playBoth(plan, asker, plans.base);
+      const cells = await this.playBoth(plan, asker, withBaseLinks(plan, baseLinks));
       if (asker === 'aside' && tracker.progress() > before) this.#witnesses.push(...cells);
-      if (forget && tracker.progress() > before) await this.#countSoundPages(plans, cells, forget);
+      if (forget && tracker.progress() > before && cells.some(crashesOnBothSides))
+        await countSoundCells(this.player, { plan, cells, forget }, { tracker });
       routes = next(linksOf(cells));
     }
     if (frontier.leftOut === 0) return {};

@@ -1,9 +1,34 @@
 // A page may run changed code and then crash, as it does on the base. What ran there has shown nothing.
-import { type Cell, finalAttempts } from '../../../core/run.ts';
-import { lastStatus } from '../reach/scout.ts';
+import type { Capture } from '../../../core/capture.ts';
+import type { Plan } from '../../../core/plan.ts';
+import { type Cell, finalAttempts, wasSkipped } from '../../../core/run.ts';
+import { planFor } from '../../plans.ts';
+import { lastPageRequest } from '../reach/scout.ts';
+import type { SidePlayer, SidePlayOptions } from './side-player.ts';
+
+/** A form that the search fills badly crashes many a sound handler, so the answer to one is left out. */
+function endsOnCrash(capture: Capture | undefined): boolean {
+  const { method, status = 0 } = lastPageRequest(capture) ?? {};
+  return method === 'GET' && status >= 500;
+}
 
 export const crashesOnBothSides = (cell: Cell): boolean =>
-  [finalAttempts(cell), finalAttempts(cell, 'base')].every(([capture]) => lastStatus(capture) >= 500);
+  [finalAttempts(cell), finalAttempts(cell, 'base')].every(([capture]) => endsOnCrash(capture));
 
-/** For a cell whose sides have been compared. */
-export const crashesAlike = (cell: Cell): boolean => crashesOnBothSides(cell) && !cell.comparison?.moved.length;
+/** The counts do not tell which cell ran a line. So they are forgotten, and the cells that did not crash run again. */
+export async function countSoundCells(
+  player: SidePlayer,
+  { plan, cells, forget }: { plan: Plan; cells: Cell[]; forget(): void },
+  options: SidePlayOptions,
+): Promise<void> {
+  forget();
+  if (player.headCrash !== undefined) return;
+  const sound = cells.filter((cell) => !crashesOnBothSides(cell) && !wasSkipped(cell)).map(({ key }) => key);
+  // What a server runs as it starts has been forgotten too.
+  await player.restart('head');
+  const captures = await player.play('head', planFor(plan, new Set(sound)), 'head-sound', {
+    ...options,
+    recheck: true,
+  });
+  if (captures.some(([, capture]) => endsOnCrash(capture))) forget();
+}

@@ -121,7 +121,12 @@ export class SidePlayer {
 
   /** Gives a side fresh data, if something has been written to it. */
   async refresh(side: Side): Promise<void> {
-    if (this.#written.delete(side)) await this.#sides.reset(side);
+    if (this.#written.has(side)) await this.restart(side);
+  }
+
+  async restart(side: Side): Promise<void> {
+    this.#written.delete(side);
+    await this.#sides.reset(side);
   }
 
   async rebuild(side: Side): Promise<void> {
