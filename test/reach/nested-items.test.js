@@ -44,3 +44,24 @@ test('it makes each item inside the last, and chooses the one that it made by it
   expectResult(result, 'failed', ['new_error_page', /\/tiedot.*500/]);
   expect(tried(result).join('\n')).toMatch(/"Penkki".*"Kasvi".*"Tallenna"/);
 });
+
+test('it goes back to a form whose select had nothing to choose, though no link leads there from the item', async () => {
+  const result = await changedApp({
+    'frame.js': FRAME,
+    'server.js': `const kinds = [];
+const page = (action, fields, button) => '<a href="/">Back</a><form method="post" action="' + action + '">' + fields + '<button>' + button + '</button></form>';
+require('./frame.js')({
+  'GET /': () => '<a href="/sacks">Sacks</a> <a href="/kinds">Kinds</a>',
+  'GET /kinds': () => kinds.join() + page('/kinds', '<input name="name" required>', 'Add kind'),
+  'POST /kinds': ({ form }) => (kinds.push(form.name), { to: '/kinds' }),
+  'GET /sacks': () => page('/sacks', '<input name="weight" type="number" required><select name="kind" required><option value="">Choose' + kinds.map((one) => '<option>' + one).join('') + '</select>', 'Add sack'),
+  'POST /sacks': ({ form }) => {
+    return 'Stored ' + form.«kind¦sort.trim()»;
+  },
+});`,
+  }).verify();
+  expect([result.verdict, result.findings[0].flow]).toEqual([
+    'failed',
+    expect.stringMatching(/"Add kind".*"Add sack"/),
+  ]);
+});

@@ -239,3 +239,37 @@ if (isset($_GET['join']) && $_POST) {
   const app = changedApp({ 'index.php': text }, { runbook: { serve: { cmd: 'php -S 127.0.0.1:${PORT}' } } });
   expectResult(await app.verify(), 'passed', ['changed', /Friday/]);
 });
+
+const lodge = (key, landing = '/desk') =>
+  changedApp({
+    'frame.js': FRAME,
+    'server.js': `const guests = new Map();
+const form = (action, button) => '<form method="post" action="' + action + '"><input name="email" type="email"><input name="password" type="password"><button>' + button + '</button></form>';
+require('./frame.js')({
+  'GET /': () => '<h1>Welcome to the lodge</h1><a href="/login">Log in</a> <a href="/signup">Sign up</a>',
+  'GET /signup': () => form('/signup', 'Sign up'),
+  'POST /signup': ({ form }) => (guests.set(form.email, form.password), { to: '/login' }),
+  'GET /login': () => form('/login', 'Log in'),
+  'POST /login': ({ session, form }) => {
+    if (guests.get(form.email) !== form.password) return { to: '/login' };
+    session.${key} = form.email;
+    return { to: '${landing}' };
+  },
+  'GET /desk': ({ session }) => (session.guest ? '<p>Your room</p><a href="/logout">Log out</a>' : { to: '/' }),
+});`,
+  });
+
+test("a sign-in that now ends on the visitor's home page is broken, and its saved flow tells that too", async () => {
+  const app = lodge('«guest¦visitor»');
+  const { verdict, findings } = await app.verify({ saveFlow: 'enter' });
+  expect([verdict, findings[0].code]).toEqual(['failed', 'sign_in_broken']);
+  const [saved] = JSON.parse(fs.readFileSync(path.join(app.cwd, 'looksee.config.json'), 'utf8')).flows;
+  expect(saved.steps.filter(({ optional }) => optional)).toEqual([]);
+  expect((await app.verify({ flow: 'enter' })).verdict).toBe('failed');
+  git(app.cwd, 'checkout', 'server.js');
+  expect((await app.verify({ flow: 'enter' })).verdict).toBe('passed');
+});
+
+test('one that ends there on both sides is not', async () => {
+  expectResult(await lodge('«guest¦visitor»', '/').verify(), 'passed');
+});

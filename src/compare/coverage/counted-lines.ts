@@ -11,6 +11,7 @@ const BRANCH =
   /^[\s}]*(?:<\?php\s+)?(?:if|unless|for|foreach|while|try|begin|el(?:se|if|sif|seif)|except|catch|rescue)\b|\.each\b/;
 const CONDITION = /^[\s}]*(?:<\?php\s+)?(?:if|unless|el(?:se ?if|if|sif))\b/;
 const OTHERWISE = /^[\s}]*(?:<\?php\s+)?(?:el(?:se|if|sif|seif)|except|catch|rescue|case|default)\b/;
+const LEAVES = /^\s*(?:return|exit|die|raise|throw|abort)\b/;
 /** Such PHP only holds values, for code elsewhere to use. */
 const HOLDS_VALUES = /^\s*(?:return\b|const\b|define\(|\$\w+(?:\[[^\]]*\])* *= *(?:\[|array\(|["'\d]|true|false))/;
 
@@ -62,11 +63,13 @@ export function isInUntakenBranch(source: SourceFile, counts: LineCounts, offset
   let depth = depthOf(source, source.lines.lineAt(offset));
   const ownText = textOf(source, source.lines.lineAt(offset));
   let goesOn = OTHERWISE.test(ownText);
-  if (goesOn && picksHandler(ownText)) return false;
+  if (goesOn && picksHandler(source, ownText)) return false;
   for (let line = source.lines.lineAt(offset) - 1; line > top; line--) {
     const [text, own] = [textOf(source, line), depthOf(source, line)];
+    // The branch was taken, and left early.
+    if (!goesOn && own >= depth && LEAVES.test(text) && counts.get(line)) return false;
     if (own < 0 || own > depth || (own === depth && !goesOn) || /^\s*[{}]\s*$/.test(text)) continue;
-    if (picksHandler(text) || !BRANCH.test(text)) return false;
+    if (picksHandler(source, text) || !BRANCH.test(text)) return false;
     [depth, goesOn] = [own, OTHERWISE.test(text)];
     if (!goesOn && counts.get(line)) return true;
   }

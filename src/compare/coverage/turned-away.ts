@@ -2,7 +2,8 @@ import type { SourceFile } from './source.ts';
 import type { CodeRegion } from './syntax.ts';
 
 /** A condition that picks a route, a method or an action. */
-const PICKS_HANDLER = /["'`]\/[\w/-]*["'`]|\/\^?\\\/|["'](?:GET|POST|PUT|PATCH|DELETE)["']/;
+const PICKS_HANDLER =
+  /["'`]\/[\w/-]*["'`]|\/\^?\\\/|["'](?:GET|POST|PUT|PATCH|DELETE)["']|\b_?(?:action|intent)\W{0,2}\s*===?\s*["']\w/;
 const ASKS_WHO = /\b(?:req|request|ctx|locals)\.user\b|\bsession\b|\b(?:is)?(?:authenticated|logged_?in|signed_?in)\b/i;
 const TAKES_REQUEST = /\b(?:req|request|res|response|ctx|reply|event|evt|session)\b|\(e\b|^e\b/;
 const HANDLER_NAME = /^(?:(?:on|handle)[A-Z]|handler$|loader$|action$|[A-Z]+$)/;
@@ -11,9 +12,17 @@ const HANDLER_NAME = /^(?:(?:on|handle)[A-Z]|handler$|loader$|action$|[A-Z]+$)/;
 const READS_REQUEST =
   /\$_(?:POST|GET|REQUEST|SESSION|SERVER|FILES|COOKIE)\b|\brequest\.\w|\bMethod|\bparams\b|valid|\.(?:save|update)\b|user\b|password/i;
 
+/** Whether a condition compares a word with a variable that the file fills from the request. */
+function comparesSentValue({ bare }: SourceFile, condition: string): boolean {
+  const name = /(\w+)\s*===?\s*["']\w/.exec(condition)?.[1];
+  const assignments = name ? bare.match(new RegExp(`\\b${name}\\s*:?=(?!=).*`, 'g')) : [];
+  return (assignments ?? []).some((line) => READS_REQUEST.test(line) || /\b(?:Form|Query)\w*[.(]/.test(line));
+}
+
 /** Whether a condition in a language that is not parsed picks what to do with a request, or asks who sent it. */
-export const picksHandler = (condition: string): boolean =>
-  [PICKS_HANDLER, ASKS_WHO, READS_REQUEST].some((pattern) => pattern.test(condition));
+export const picksHandler = (source: SourceFile, condition: string): boolean =>
+  [PICKS_HANDLER, ASKS_WHO, READS_REQUEST].some((pattern) => pattern.test(condition)) ||
+  comparesSentValue(source, condition);
 
 const NAMES_GUARD = /auth(?!or(?!i[sz]))|log_?in|protect|permission|is_?(?:admin|staff)/i;
 

@@ -54,5 +54,5 @@ export async function saveGiven(runner: Runner, asked: SaveFlow, [flow]: Flow[],
   const cell = cells.find((one) => one.flow === flow?.id);
   if (!flow || !cell || finalAttempts(cell)[0]?.outcome !== 'passed')
     return { warnings: ['No flow was saved: what was given did not get to its end.'] };
-  return savePath(runner, asked, pathOf(flow), cell, []);
+  return savePath(runner, asked, { path: pathOf(flow), cell });
 }

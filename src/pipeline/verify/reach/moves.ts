@@ -151,3 +151,27 @@ export function movesOn({ controls, route }: PageControls): ControlMove[] {
   });
   return withOwnLabels(moves);
 }
+
+/** Going to a route to which the page need have no link. */
+export function opening(href: string, from: PageControls): ControlMove {
+  const control: Control = {
+    kind: 'link',
+    role: 'link',
+    name: '',
+    selector: '',
+    position: '',
+    words: [],
+    listeners: [],
+    href,
+  };
+  const acts = [{ step: { action: 'navigate', url: href } as const }];
+  return {
+    control,
+    label: `open ${clip(href, 50)}`,
+    acts,
+    kind: `open ${href}`,
+    rarity: 0,
+    sendsForm: false,
+    madeOn: from.route,
+  };
+}

@@ -55,6 +55,7 @@ export class NewGround {
     if (mayMakeItem(move)) return this.#made.has(move.kind) ? undefined : WORTH.form - tries;
     const { href, name } = move.control;
     const followsItem = before !== undefined && this.#made.has(before.kind);
+    if (candidate.mayHaveChoices) return followsItem && tries === 0 ? WORTH.wayToForm : undefined;
     if (!candidate.from)
       return followsItem && tries === 0 ? WORTH[HOME.test(href ?? '') ? 'home' : 'revisit'] : undefined;
     if (tries > 0) {

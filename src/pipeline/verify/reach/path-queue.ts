@@ -4,7 +4,7 @@ import { LIMITS } from '../../../core/limits.ts';
 import { routeIdentity } from '../plan/crawl.ts';
 import { pathnameOf } from '../sign-in/recognise.ts';
 import { missingItem } from './mistakes.ts';
-import { type ControlMove, movesOn } from './moves.ts';
+import { type ControlMove, movesOn, opening } from './moves.ts';
 import { NewGround } from './new-ground.ts';
 import { labelOf, type PathCandidate, type PathStart, pathTo, routeOf, type SearchPath, visit } from './path.ts';
 
@@ -48,6 +48,8 @@ export class PathQueue {
   readonly #labels = new Set<string>();
   readonly #screens = new Set<string>();
   readonly #waysOfChoosing = new Set<string>();
+  /** The pages, by account, whose form has a select with nothing to choose. Another page may make that. */
+  readonly #lackingChoices = new Map<string, { user?: string; route: string }>();
 
   /** Takes in a path whose end is not known yet. */
   add(candidate: PathCandidate): void {
@@ -73,10 +75,18 @@ export class PathQueue {
     return (move) => isChoice(last) && (isNextSelect(move) || sends(move));
   }
 
+  #noteChoices({ user }: PathStart, { route, controls }: PageControls): void {
+    const key = `${user} ${route}`;
+    const isLacking = controls.some(({ kind, isBlank, values }) => kind === 'select' && isBlank && !values?.length);
+    if (isLacking && !/\d/.test(route)) this.#lackingChoices.set(key, { user, route });
+    else this.#lackingChoices.delete(key);
+  }
+
   /** Takes in the moves that can follow a path. */
   extend({ start, moves }: SearchPath, page: PageControls): void {
     this.#routes.add(scoped(start, routeIdentity(page.route)));
     const offered = movesOn(page);
+    this.#noteChoices(start, page);
     this.ground.noteOffers(moves.at(-1), offered);
     const options = page.controls.flatMap(({ labels = [] }) => labels);
     const screen = scoped(start, [pathnameOf(page.route), ...page.text, ...options].join('\n'));
@@ -99,6 +109,11 @@ export class PathQueue {
   /** Has pages visited again, since something has been made that they may now show. */
   revisit({ start, moves }: SearchPath, page: PageControls): void {
     const places = new Set([pathnameOf(page.route)]);
+    for (const { user, route } of this.#lackingChoices.values()) {
+      if (user !== start.user || route === page.route) continue;
+      places.add(route);
+      this.add({ path: { start, moves: [...moves, opening(route, page)] }, mayHaveChoices: true });
+    }
     for (const move of movesOn(page)) {
       const { href = '' } = move.control;
       // In PHP and the like, the query may be all that tells pages apart.

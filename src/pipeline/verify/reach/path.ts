@@ -35,6 +35,8 @@ export interface PathCandidate {
   from?: PageControls;
   /** The same control has been tried, on a page that was in another state. */
   isRepeat?: boolean;
+  /** It makes an item, and goes back to a form that had none to choose from. */
+  mayHaveChoices?: boolean;
   /** It does something wrong on purpose, and is tried only if the code that has not run has one of these words. */
   answeredBy?: string[];
 }
@@ -59,6 +61,12 @@ export const actsOf = ({ moves }: SearchPath): ControlAction[] => moves.flatMap(
 /** The step as one that is passed over where its control is missing. */
 export const tentative = (step: Step): Step =>
   step.action === 'navigate' ? step : { timeout: STEP_MS, ...step, optional: true };
+
+/** Undoes `tentative`. */
+export function required(step: Step): Step {
+  const { timeout, optional, ...rest } = step;
+  return optional && timeout === STEP_MS ? (rest as Step) : step;
+}
 
 export const routeOf = ({ steps: [first] }: PathStart): string =>
   (first?.action === 'navigate' && (first.url ?? first.value)) || '';

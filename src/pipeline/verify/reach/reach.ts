@@ -1,5 +1,4 @@
 import { type Finding, isFinal } from '../../../core/finding.ts';
-import type { Cell } from '../../../core/run.ts';
 import { logDecision } from '../../../host/debug-log.ts';
 import type { JobSteps, StepResult } from '../../runner.ts';
 import { countSoundCells, crashesOnBothSides } from '../sides/crashed-pages.ts';
@@ -25,26 +24,28 @@ import { PathSearch } from './search.ts';
 
 const OFFER = '`verify --save-flow` stores this path as a flow.';
 
-async function saveBestPath(
-  search: PathSearch,
-  paths: TriedPath[],
-  cells: Cell[],
-  findings: Finding[],
-): Promise<StepResult> {
+type Compared = Awaited<ReturnType<typeof searchAndCompare>>;
+
+/** The paths that must come before this one: all that sign its account in, or those before it among them. */
+function entryBefore(path: SearchPath, { search, broken }: Compared): TriedPath[] {
+  const { sessions } = search.signIns;
+  const session = sessions.find(({ useState }) => useState && useState === path.start.useState);
+  if (session) return session.entry.map(({ tried }) => tried);
+  const isIt = (one: TriedPath) => labelOf(one.path) === path.start.label;
+  const entries = [broken?.entry ?? [], ...sessions.map(({ entry }) => entry.map(({ tried }) => tried))];
+  const own = entries.find((entry) => entry.some(isIt)) ?? [];
+  return own.slice(0, own.findIndex(isIt));
+}
+
+async function saveBestPath(compared: Compared): Promise<StepResult> {
+  const { search, paths, cells, findings, broken } = compared;
   const { runner, saveFlow } = search.context;
-  const label = (findings.find(({ blocking }) => blocking) ?? findings[0])?.flow;
+  const label = (broken?.finding ?? findings.find(({ blocking }) => blocking) ?? findings[0])?.flow;
   const { path } = paths.find((one) => labelOf(one.path) === label) ?? paths.find(({ hasGained }) => hasGained) ?? {};
   const cell = path && cells.find(({ flow }) => flow === labelOf(path));
   if (!path || !cell) return { warnings: ['No flow was saved: no path was needed, or none found anything.'] };
-  const { entry = [] } =
-    search.signIns.sessions.find(({ useState }) => useState && useState === path.start.useState) ?? {};
-  return savePath(
-    runner,
-    saveFlow,
-    path,
-    cell,
-    entry.flatMap(({ tried }) => tried.path.start.steps),
-  );
+  const isBroken = broken?.finding.flow === cell.flow;
+  return savePath(runner, saveFlow, { path, cell, entry: entryBefore(path, compared), isBroken });
 }
 
 /** Where the change has edited the form, the base is signed in to by steps of its own. */
@@ -111,7 +112,7 @@ function isSettled({ endedEarly, context: { player, tracker, runner } }: PathSea
 }
 
 /** A page that wants an item may crash when it is opened without one. If the base does too, what ran has shown nothing. */
-function deadEndsOf({ paths, cells, findings }: Awaited<ReturnType<typeof searchAndCompare>>): Set<string> {
+function deadEndsOf({ paths, cells, findings }: Compared): Set<string> {
   const gained = paths.flatMap(({ path, hasGained }) => (hasGained ? labelOf(path) : []));
   const crashing = cells.filter((cell) => gained.includes(cell.flow) && crashesOnBothSides(cell));
   return new Set(findings.some(isFinal) ? [] : crashing.map(({ flow }) => flow));
@@ -135,7 +136,7 @@ export async function* reachChange(context: SearchContext, ofTests: SearchPath[]
     await countSoundCells(player, { plan: planPaths(context, paths), cells, forget }, { tracker, restrained: true });
   yield { warnings: search.warnings };
   await rememberPaths(context, paths);
-  if (saveFlow) yield await saveBestPath(search, paths, cells, findings);
+  if (saveFlow) yield await saveBestPath(compared);
   const offered = findings.map((finding) => ({ ...finding, hint: `${finding.hint} ${OFFER}` }));
   return broken ? [broken.finding, ...offered] : offered;
 }

@@ -1,3 +1,5 @@
+import type { Assertion } from '../../../core/assertions.ts';
+import type { Capture } from '../../../core/capture.ts';
 import type { Config, Flow } from '../../../core/config.ts';
 import { DefectError, toDefect } from '../../../core/defect.ts';
 import type { VerifyRequest } from '../../../core/request.ts';
@@ -5,9 +7,19 @@ import { type Cell, finalAttempts } from '../../../core/run.ts';
 import type { Step } from '../../../core/steps.ts';
 import type { Runner, StepResult } from '../../runner.ts';
 import { appendFlow, refuseTakenId, spellsSecret } from '../../save-flow.ts';
-import { actsOf, assertionsOf, labelOf, type SearchPath } from './path.ts';
+import { actsOf, assertionsOf, labelOf, required, routeOf, type SearchPath } from './path.ts';
+import { lastPathname, type TriedPath } from './scout.ts';
 
 export type SaveFlow = VerifyRequest['saveFlow'];
+
+interface PathToSave {
+  path: SearchPath;
+  cell: Cell;
+  /** The paths before it that make its account and sign in. */
+  entry?: TriedPath[];
+  /** It is a sign-in that works only on the base. */
+  isBroken?: boolean;
+}
 
 /** Refuses, before anything is built, a `--save-flow` that could not work. */
 export function checkSaveFlow(id: SaveFlow, config: Config, reaches: boolean): void {
@@ -32,11 +44,23 @@ function freshId({ start, moves }: SearchPath, flows: Flow[]): string {
   return id;
 }
 
-function flowToSave(path: SearchPath, cell: Cell, signIn: Step[]): Flow {
+/** The steps that could be done, as ones that must be. */
+const stepsDone = (steps: Step[], capture: Capture | undefined): Step[] =>
+  steps.filter((_, at) => capture?.steps[at]?.status !== 'skipped').map(required);
+
+/** A sign-in that is refused ends on a sound page too, so its flow names the page that it must lead to. */
+function landingOf({ start }: SearchPath, cell: Cell, isBroken: boolean): Assertion[] {
+  const [capture] = start.saveState ? finalAttempts(cell, isBroken ? 'base' : 'head') : [];
+  const value = capture && lastPathname(capture).replace(/[^/]*\d.*/, '');
+  const isTelling = value && value !== '/' && !routeOf(start).startsWith(value);
+  return isTelling ? [{ type: 'url_contains', value }] : [];
+}
+
+function flowToSave({ path, cell, entry = [], isBroken = false }: PathToSave): Flow {
   const { steps, mocks, dialog } = path.start;
-  const useState = signIn.length > 0 ? undefined : path.start.useState;
-  const isSkipped = (_: Step, at: number) => finalAttempts(cell)[0]?.steps[at]?.status === 'skipped';
-  const own = [...steps, ...actsOf(path).map(({ step }) => step)].filter((step, at) => !isSkipped(step, at));
+  const useState = entry.length > 0 ? undefined : path.start.useState;
+  const signIn = entry.flatMap((one) => stepsDone(one.path.start.steps, one.capture));
+  const own = stepsDone([...steps, ...actsOf(path).map(({ step }) => step)], finalAttempts(cell)[0]);
   // An error that the base has too would keep the flow red once the change is mended.
   const isClean = !finalAttempts(cell, 'base')[0]?.console.some(({ type }) => type === 'error');
   return {
@@ -47,19 +71,17 @@ function flowToSave(path: SearchPath, cell: Cell, signIn: Step[]): Flow {
     mocks,
     dialog,
     steps: [...signIn, ...own],
-    assertions: [...assertionsOf(path), ...(isClean ? [{ type: 'no_console_errors' as const }] : [])],
+    assertions: [
+      ...assertionsOf(path),
+      ...landingOf(path, cell, isBroken),
+      ...(isClean ? [{ type: 'no_console_errors' as const }] : []),
+    ],
   };
 }
 
-/** Stores a path as a strict flow, after the steps that `signIn` for it. What goes wrong with that leaves the file, and the run's findings, as they are. */
-export async function savePath(
-  runner: Runner,
-  asked: SaveFlow,
-  path: SearchPath,
-  cell: Cell,
-  signIn: Step[],
-): Promise<StepResult> {
-  const flow = flowToSave(path, cell, signIn);
+/** Stores a path as a strict flow. What goes wrong with that leaves the file, and the run's findings, as they are. */
+export async function savePath(runner: Runner, asked: SaveFlow, toSave: PathToSave): Promise<StepResult> {
+  const [{ path, cell }, flow] = [toSave, flowToSave(toSave)];
   if (spellsSecret(flow, runner.redactor)) return { warnings: ['No flow was saved: the path spells a secret out.'] };
   let id = '';
   const warnings: string[] = [];

@@ -3,6 +3,7 @@ import type { Config, Flow } from '../../../core/config.ts';
 import type { Environment } from '../../../core/context.ts';
 import type { Improviser, PageControls } from '../../../core/control.ts';
 import type { Plan } from '../../../core/plan.ts';
+import type { VerifyRequest } from '../../../core/request.ts';
 import { finalAttempts } from '../../../core/run.ts';
 import { logDecision } from '../../../host/debug-log.ts';
 import type { Runner } from '../../runner.ts';
@@ -11,7 +12,6 @@ import type { ControlAction, RecordedPage } from '../forms/fill-form.ts';
 import type { Planner } from '../plan/planner.ts';
 import type { SidePlayer } from '../sides/side-player.ts';
 import { labelOf, pathAsFlow, type SearchPath, tentative, withActs } from './path.ts';
-import type { SaveFlow } from './save-path.ts';
 
 export interface SearchContext {
   config: Config;
@@ -21,7 +21,7 @@ export interface SearchContext {
   routes: string[];
   /** Whether controls are tried. Without it, only a configured account is signed in to. */
   reaches: boolean;
-  saveFlow?: SaveFlow;
+  saveFlow?: VerifyRequest['saveFlow'];
   paths?: Flow[];
   runner: Runner;
   player: SidePlayer;

@@ -1,6 +1,14 @@
 import type { PageControls } from '../../../core/control.ts';
 import type { Step } from '../../../core/steps.ts';
-import { isSignInRoute, pathnameOf, signInButton, signInForm, signUpForm, sureSignInForm } from './recognise.ts';
+import {
+  isSignInRoute,
+  offersSignIn,
+  pathnameOf,
+  signInButton,
+  signInForm,
+  signUpForm,
+  sureSignInForm,
+} from './recognise.ts';
 
 /** A page that a signed-out visitor has come to. */
 export interface VisitedPage {
@@ -42,6 +50,12 @@ export class SignInPages {
 
   pageWith(find: (page: PageControls) => unknown): VisitedPage | undefined {
     return this.#pages.find(({ page }) => find(page));
+  }
+
+  /** Whether a page offers signing in, and says just what it says to a visitor. */
+  isVisitors(page: PageControls | undefined): boolean {
+    const isSame = ({ text }: PageControls) => text.join('\n') === page?.text.join('\n');
+    return page !== undefined && offersSignIn(page) && this.pageWith(isSame) !== undefined;
   }
 
   /** The routes that turned a visitor away. */

@@ -95,6 +95,14 @@ export class SignIns {
     const mistyped = wrongPassword(attempt.tried.path.start, account.password);
     const entry = [...before, attempt];
     if (result && !result.landing) this.refusals.push({ entry, said: result.said, isGiven });
+    if (this.pages.isVisitors(result?.landing)) {
+      // Some apps look the same to one who is signed in. Whether this one does, the base must show.
+      const again = async (side: Side) => {
+        const next = await attempt.again(side);
+        return { ...next, worked: next.worked && !this.pages.isVisitors(next.result?.landing) };
+      };
+      this.refusals.push({ entry: [...before, { ...attempt, again }], isGiven });
+    }
     const session = result?.landing && (await this.#keep({ user, entry, isGiven, mistyped }));
     if (session && !session.useState) await this.#loadAgain(session, start, script);
     return session;
