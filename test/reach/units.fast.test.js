@@ -261,7 +261,7 @@ test.each([
 test('a script that did not load is named as an obstacle, before any guess at a role', () => {
   const obstacles = new PathObstacles();
   obstacles.signedInAs('kit');
-  expect(obstacles.all()).toMatchObject([{ what: 'perhaps the role, signed in as kit' }]);
+  expect(obstacles.all()).toMatchObject([{ what: 'perhaps the role (signed in as kit), or no page leads there' }]);
   const lost = (name) => ({
     url: `https://cdn.example.com/${name}.js?v=2`,
     resourceType: 'script',

@@ -76,6 +76,8 @@ export class PathObstacles {
         remedy: 'Run where that host can be reached, or serve the script from the app. Or show the way with --steps.',
       },
     ].filter((one) => typeof one === 'object');
-    return known.length === 0 && users ? [{ what: `perhaps the role, ${users}`, remedy: GIVE_ACCOUNT }] : known;
+    return known.length === 0 && users
+      ? [{ what: `perhaps the role (${users}), or no page leads there`, remedy: GIVE_ACCOUNT }]
+      : known;
   }
 }
