@@ -31,6 +31,7 @@ test.each([
     'a.php',
     [' <?php', '+if ($open) {', '+  if ($late) {', '+    exit;', '   }', '-  save();', ' }'],
   ],
+  ['the same, on one line', false, 'a.php', [' <?php', '+if ($open) {', '+  if ($late) exit;', '-  save();', ' }']],
   [
     'the other branch beside one that returned',
     true,

@@ -240,16 +240,17 @@ if (isset($_GET['join']) && $_POST) {
   expectResult(await app.verify(), 'passed', ['changed', /Friday/]);
 });
 
-const lodge = (key, landing = '/desk') =>
+const lodge = (key, landing = '/desk', name = 'lodge') =>
   changedApp({
     'frame.js': FRAME,
     'server.js': `const guests = new Map();
 const form = (action, button) => '<form method="post" action="' + action + '"><input name="email" type="email"><input name="password" type="password"><button>' + button + '</button></form>';
 require('./frame.js')({
-  'GET /': () => '<h1>Welcome to the lodge</h1><a href="/login">Log in</a> <a href="/signup">Sign up</a>',
+  'GET /': () => '<h1>Welcome to the ${name}</h1><a href="/login">Log in</a> <a href="/signup">Sign up</a>',
   'GET /signup': () => form('/signup', 'Sign up'),
-  'POST /signup': ({ form }) => (guests.set(form.email, form.password), { to: '/login' }),
-  'GET /login': () => form('/login', 'Log in'),
+  'POST /signup': ({ form, session }) => (guests.set(form.email, form.password), (session.guest = form.email), { to: '/desk' }),
+  'GET /login': ({ session }) => (session.guest ? { to: '/desk' } : form('/login', 'Log in')),
+  'GET /logout': ({ session }) => ((session.guest = undefined), { to: '/' }),
   'POST /login': ({ session, form }) => {
     if (guests.get(form.email) !== form.password) return { to: '/login' };
     session.${key} = form.email;
@@ -270,6 +271,6 @@ test("a sign-in that now ends on the visitor's home page is broken, and its save
   expect((await app.verify({ flow: 'enter' })).verdict).toBe('passed');
 });
 
-test('one that ends there on both sides is not', async () => {
-  expectResult(await lodge('«guest¦visitor»', '/').verify(), 'passed');
+test('one that ends there on both sides is not, though that page is reworded', async () => {
+  expectResult(await lodge('«guest¦visitor»', '/', '«lodge¦inn»').verify(), 'passed', ['changed', /inn/]);
 });

@@ -11,7 +11,7 @@ const BRANCH =
   /^[\s}]*(?:<\?php\s+)?(?:if|unless|for|foreach|while|try|begin|el(?:se|if|sif|seif)|except|catch|rescue)\b|\.each\b/;
 const CONDITION = /^[\s}]*(?:<\?php\s+)?(?:if|unless|el(?:se ?if|if|sif))\b/;
 const OTHERWISE = /^[\s}]*(?:<\?php\s+)?(?:el(?:se|if|sif|seif)|except|catch|rescue|case|default)\b/;
-const LEAVES = /^\s*(?:return|exit|die|raise|throw|abort)\b/;
+const LEAVES = /\b(?:return|exit|die|raise|throw|abort)\b/;
 /** Such PHP only holds values, for code elsewhere to use. */
 const HOLDS_VALUES = /^\s*(?:return\b|const\b|define\(|\$\w+(?:\[[^\]]*\])* *= *(?:\[|array\(|["'\d]|true|false))/;
 

@@ -7,6 +7,8 @@ import { type Cell, finalAttempts } from '../../../core/run.ts';
 import type { Step } from '../../../core/steps.ts';
 import type { Runner, StepResult } from '../../runner.ts';
 import { appendFlow, refuseTakenId, spellsSecret } from '../../save-flow.ts';
+import { actOn } from '../forms/fill-form.ts';
+import { signsOut } from '../sign-in/recognise.ts';
 import { actsOf, assertionsOf, labelOf, required, routeOf, type SearchPath } from './path.ts';
 import { lastPathname, type TriedPath } from './scout.ts';
 
@@ -53,13 +55,24 @@ function landingOf({ start }: SearchPath, cell: Cell, isBroken: boolean): Assert
   const [capture] = start.saveState ? finalAttempts(cell, isBroken ? 'base' : 'head') : [];
   const value = capture && lastPathname(capture).replace(/[^/]*\d.*/, '');
   const isTelling = value && value !== '/' && !routeOf(start).startsWith(value);
-  return isTelling ? [{ type: 'url_contains', value }] : [];
+  return [
+    ...(isTelling ? [{ type: 'url_contains' as const, value }] : []),
+    ...(isBroken ? [{ type: 'selector_count' as const, selector: 'input[type=password]', count: 0 }] : []),
+  ];
+}
+
+/** A sign-up may sign the account in. That is enough for a path behind the sign-in; a sign-in needs it undone. */
+function entrySteps(entry: TriedPath[], { start }: SearchPath): Step[] {
+  const [first] = entry;
+  const wayOut = first?.page?.controls.find(signsOut);
+  const steps = (wayOut ? entry.slice(0, 1) : entry).flatMap((one) => stepsDone(one.path.start.steps, one.capture));
+  return wayOut && !start.useState ? [...steps, actOn(wayOut, { action: 'click' }).step] : steps;
 }
 
 function flowToSave({ path, cell, entry = [], isBroken = false }: PathToSave): Flow {
   const { steps, mocks, dialog } = path.start;
   const useState = entry.length > 0 ? undefined : path.start.useState;
-  const signIn = entry.flatMap((one) => stepsDone(one.path.start.steps, one.capture));
+  const signIn = entrySteps(entry, path);
   const own = stepsDone([...steps, ...actsOf(path).map(({ step }) => step)], finalAttempts(cell)[0]);
   // An error that the base has too would keep the flow red once the change is mended.
   const isClean = !finalAttempts(cell, 'base')[0]?.console.some(({ type }) => type === 'error');

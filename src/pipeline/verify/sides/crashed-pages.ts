@@ -8,8 +8,12 @@ import type { SidePlayer, SidePlayOptions } from './side-player.ts';
 
 /** A form that the search fills badly crashes many a sound handler, so the answer to one is left out. */
 function endsOnCrash(capture: Capture | undefined): boolean {
-  const { method, status = 0 } = lastPageRequest(capture) ?? {};
-  return method === 'GET' && status >= 500;
+  const last = lastPageRequest(capture);
+  const pages = capture?.requests.filter(({ resourceType }) => resourceType === 'document') ?? [];
+  if (!last || last.status < 500) return false;
+  // The redirects that led there begin with what was asked for.
+  const asked = pages.slice(0, pages.indexOf(last)).findLastIndex(({ status }) => Math.floor(status / 100) !== 3) + 1;
+  return pages[asked]?.method === 'GET';
 }
 
 export const crashesOnBothSides = (cell: Cell): boolean =>

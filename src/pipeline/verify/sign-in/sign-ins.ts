@@ -99,7 +99,8 @@ export class SignIns {
       // Some apps look the same to one who is signed in. Whether this one does, the base must show.
       const again = async (side: Side) => {
         const next = await attempt.again(side);
-        return { ...next, worked: next.worked && !this.pages.isVisitors(next.result?.landing) };
+        const { landing } = next.result ?? {};
+        return { ...next, worked: landing !== undefined && !offersSignIn(landing) };
       };
       this.refusals.push({ entry: [...before, { ...attempt, again }], isGiven });
     }
