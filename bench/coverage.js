@@ -35,7 +35,9 @@ export async function coverage(workspace) {
     const { project } = appProject(workspace, `coverage-${app}`, app);
     const timed = async (line) => {
       fs.writeFileSync(path.join(project, file), `${APPS[app].files[file]}\n${line}\n`);
-      return (await runOnce(workspace.looksee('verify', project, { args: ['verify', '--require-coverage'] }))).ms;
+      // The flow would be skipped after a comment, which would then be quicker for that reason.
+      const args = ['verify', '--require-coverage', '--play-all'];
+      return (await runOnce(workspace.looksee('verify', project, { args }))).ms;
     };
     await timed('// The first run installs, and fills the cache.');
     const pairs = [];
