@@ -5,7 +5,7 @@ import type { Runbook } from '../../core/runbook.ts';
 import { lendingFolder, makeWorkFolder } from '../../host/cache-folder.ts';
 import { logDecision, swallow } from '../../host/debug-log.ts';
 import { exists } from '../../host/files.ts';
-import { hashJson, hashSortedJson } from '../../host/hash.ts';
+import { hashSortedJson } from '../../host/hash.ts';
 import { movePieces } from '../../host/scratch.ts';
 import { outsideInputsDigest } from '../outside-inputs.ts';
 import { cacheInputs } from './cache-inputs.ts';
@@ -55,7 +55,7 @@ export class BuildCache {
     const key = hashSortedJson([unwatched, runbook, await outsideInputsDigest(context), process.version]);
     const places = apps.flatMap((app) => NEXT_CACHES.map((name) => path.join(app, '.next/cache', name)));
     const shared = path.join(parent, key);
-    return new BuildCache(context, root, places, { shared, own: `${shared}-${hashJson(side)}` });
+    return new BuildCache(context, root, places, { shared, own: `${shared}-${side}` });
   }
 
   async #lend(entry: string): Promise<boolean> {

@@ -75,10 +75,10 @@ export class PathQueue {
     return (move) => isChoice(last) && (isNextSelect(move) || sends(move));
   }
 
-  #noteChoices({ user }: PathStart, { route, controls }: PageControls): void {
-    const key = `${user} ${route}`;
+  #noteChoices(start: PathStart, { route, controls }: PageControls): void {
+    const key = scoped(start, route);
     const isLacking = controls.some(({ kind, isBlank, values }) => kind === 'select' && isBlank && !values?.length);
-    if (isLacking && !/\d/.test(route)) this.#lackingChoices.set(key, { user, route });
+    if (isLacking && !/\d/.test(route)) this.#lackingChoices.set(key, { user: start.user, route });
     else this.#lackingChoices.delete(key);
   }
 

@@ -49,7 +49,7 @@ export class PathSearch {
   constructor(
     readonly context: SearchContext,
     private readonly mayEndEarly: boolean,
-    /** The labels of paths to pages that crash alike on both sides. */
+    /** The labels of paths to pages that crash on both sides. */
     private readonly deadEnds = new Set<string>(),
   ) {
     this.#scout = new Scout(context);

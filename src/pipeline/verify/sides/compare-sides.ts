@@ -166,8 +166,9 @@ export class SideComparer {
       const plan = rekeyed(planRoutes(routes), `${wave}~`);
       const [before, forget] = [tracker.progress(), tracker.ledger?.checkpoint()];
       const cells = await this.playBoth(plan, asker, withBaseLinks(plan, baseLinks));
-      if (asker === 'aside' && tracker.progress() > before) this.#witnesses.push(...cells);
-      if (forget && tracker.progress() > before && cells.some(crashesOnBothSides))
+      const hasGained = tracker.progress() > before;
+      if (asker === 'aside' && hasGained) this.#witnesses.push(...cells);
+      if (forget && hasGained && cells.some(crashesOnBothSides))
         await countSoundCells(this.player, { plan, cells, forget }, { tracker });
       routes = next(linksOf(cells));
     }

@@ -214,7 +214,7 @@ export class SidePlayer {
   async #withDice(side: Side, pass: string, { scouting }: SidePlayOptions): Promise<ServedApp> {
     let app = await this.#app(side);
     if (!scouting && (await app.servers?.dice?.wereThrown(pass))) {
-      await this.#sides.reset(side);
+      await this.restart(side);
       app = await this.#app(side);
     }
     await app.servers?.dice?.seedPass(this.data.isOwn ? pass : undefined);
