@@ -13,10 +13,10 @@ const PLUG_IN = /remark|rehype|recma|[-/]loader\b|\bloaders:|swcPlugins/i;
 
 const withoutEnding = (file: string): string => file.replace(MODULE, '').replace(/\/index$/, '');
 
-/** The settings files, and the modules that they import, however indirectly. */
-async function settingsAmong(root: string, files: string[]): Promise<Map<string, string>> {
+/** The files of one `kind`, and the modules that they import, however indirectly. */
+async function withImports(root: string, files: string[], kind: RegExp): Promise<Map<string, string>> {
   const modules = new Map(files.flatMap((file) => (MODULE.test(file) ? [[withoutEnding(file), file]] : [])));
-  const [open, texts] = [new Set(files.filter((file) => SETTINGS.test(file))), new Map<string, string>()];
+  const [open, texts] = [new Set(files.filter((file) => kind.test(file))), new Map<string, string>()];
   for (const file of open) {
     // A submodule's name may start with a dot too.
     texts.set(file, (await readText(path.join(root, file)).catch(() => '')) ?? '');
@@ -43,8 +43,9 @@ export async function cacheInputs(context: GitContext, root: string): Promise<Ca
   for (const file of files.filter((one) => path.basename(one) === 'package.json'))
     if (/"next"\s*:/.test((await readText(path.join(root, file))) ?? '')) apps.push(path.dirname(file));
   if (apps.length === 0 || files.some((file) => BABEL_SETTINGS.test(file))) return undefined;
-  const settings = await settingsAmong(root, files);
-  if ([...settings].some(([file, text]) => NEXT_SETTINGS.test(file) && PLUG_IN.test(text))) return undefined;
+  const nextSettings = await withImports(root, files, NEXT_SETTINGS);
+  if ([...nextSettings.values()].some((text) => PLUG_IN.test(text))) return undefined;
+  const settings = await withImports(root, files, SETTINGS);
   return {
     apps,
     unwatched: [...entries].flatMap(([file, line]) => (MODULE.test(file) && !settings.has(file) ? [] : line)),
