@@ -77,10 +77,14 @@ test('what differs at each compiling is still noise', async () => {
 });
 
 test.each([
-  ['.babelrc', '{}'],
-  ['next.config.js', 'module.exports = { remarkPlugins: [] };'],
-])('a project whose %s may bring a plug-in gets no cache', async (file, text) => {
-  const { builds, verifyWith } = teaShop('turbopack', {}, { [file]: text });
+  ['.babelrc', { '.babelrc': '{}' }],
+  ['next.config.js', { 'next.config.js': 'module.exports = { remarkPlugins: [] };' }],
+  [
+    'imported settings',
+    { 'next.config.js': "module.exports = require('./mdx');", 'mdx.js': 'module.exports = { remarkPlugins: [] };' },
+  ],
+])('a project whose %s may bring a plug-in gets no cache', async (_, files) => {
+  const { builds, verifyWith } = teaShop('turbopack', {}, files);
   await verifyWith(tea('Sencha leaves'));
   expect(builds()).toEqual(['cold', 'cold']);
 });
