@@ -42,6 +42,9 @@ export interface RequestEntry {
   asksBasicAuth?: boolean;
 }
 
+/** Whether a page's script sent it, and is given its answer. */
+export const isFetched = ({ resourceType }: { resourceType: string }): boolean => /^(?:fetch|xhr)$/.test(resourceType);
+
 /** What recognises an element again after its selector has changed. */
 export interface ElementFingerprint {
   tag: string;

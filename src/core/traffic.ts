@@ -7,6 +7,8 @@ export interface HttpAnswer {
   headers: Record<string, string>;
   /** Of the body. A redirect has none. */
   digest?: string;
+  /** From the sending of the request to the answer's last byte. */
+  durationMs: number;
 }
 
 /** A request that a flow's page sent to the app, in full, with the answer that it got. */
@@ -19,7 +21,6 @@ export interface RecordedRequest {
   resourceType: string;
   /** Epoch milliseconds. */
   at: number;
-  durationMs: number;
   answer: HttpAnswer;
   /** For a script: its functions that never ran. */
   idle?: Span[];

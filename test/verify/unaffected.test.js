@@ -94,6 +94,31 @@ module.exports = (_, response) => response.end('<h1>${word}</h1>Visit ' + ++visi
   expect([result.verdict, playedIn(result)], JSON.stringify(result)).toEqual(['passed', ['tea']]);
 });
 
+const PRICE = `<h1>Tea</h1><p></p><script>
+fetch('/price', { signal: AbortSignal.timeout(600) }).then(({ headers }) => {
+  document.querySelector('p').textContent = 'Edition ' + headers.get('etag') + (headers.has('x-request-id') ? ' traced' : '');
+});
+</script>`;
+const price = ({ delay = 0, etag = '7', traced = true }) =>
+  answering(`response.setHeader('etag', '${etag}');
+response.setHeader(${traced} ? 'x-request-id' : 'x-runtime', Math.random());
+setTimeout(() => response.end('3'), ${delay});`);
+
+test.each([
+  ['comes too late for it', { delay: 800 }],
+  ['has another ETag', { etag: '8' }],
+  ['lacks a header whose value is never the same', { traced: false }],
+])('a flow is played if the answer that its script reads %s', async (_, edit) => {
+  const flows = DRINKS.map((drink) =>
+    flow(drink, [open(`/${drink}`)], reads(drink === 'tea' ? 'Edition 7 traced' : 'Fine')),
+  );
+  const { verify, write } = shop({ 'tea.page': PRICE, 'price.cjs': price({}) }, { flows });
+  write({ 'price.cjs': price(edit) });
+  const result = await verify({ reach: false });
+  expect([result.verdict, playedIn(result)], JSON.stringify(result)).toEqual(['failed', ['tea']]);
+  expect(result.findings.filter(({ preexisting }) => preexisting)).toEqual([]);
+});
+
 test('a cookie that the head gives to one flow does not reach the next', async () => {
   const greeting = (isNew) =>
     answering(`const isNew = ${isNew};

@@ -1,5 +1,5 @@
 import fs from 'node:fs/promises';
-import { type ConsoleEntry, type RequestEntry, requestFailed } from '../../core/capture.ts';
+import { type ConsoleEntry, isFetched, type RequestEntry, requestFailed } from '../../core/capture.ts';
 import { plural } from '../../core/text.ts';
 import { fails, OK } from '../failure.ts';
 import type { FlowContext } from '../flow/flow-context.ts';
@@ -118,7 +118,7 @@ export const networkRequestSuccess: AssertionHandler<'network_request_success'> 
   if (answered.length) return OK;
   if (matching.length) return requestsFailed(ctx, matching);
 
-  const calls = requestsOf(ctx).filter(({ resourceType }) => /^(?:fetch|xhr)$/.test(resourceType));
+  const calls = requestsOf(ctx).filter(isFetched);
   const made = [...new Set(calls.map(({ url }) => ctx.shortUrl(url, 60)))].slice(-3).join(', ');
   const summary = `The flow made no request to "${ctx.quote(value)}"${made && `; it called ${made}`}.`;
   return fails('network_failure', summary, 'Fix the handler that should send it, or the expected address.');

@@ -68,10 +68,13 @@ export class TrafficWatch {
     if ((body?.length ?? 0) !== Number(headers['content-length'] ?? 0)) return this.#giveUp('it sends a file');
     if (Math.max(body?.length ?? 0, Number(answerHeaders['content-length'] ?? 0)) > MOST.bytes)
       return this.#giveUp(TOO_LARGE);
-    const answer: HttpAnswer = { status: response.status(), headers: answerHeaders };
-    if (answer.status < 300 || answer.status >= 400) await this.#keepBody(answer, await response.body());
-    const durationMs = Date.now() - sentAt;
-    return { method, url, headers, body: body?.toString('base64'), resourceType, at: sentAt, durationMs, answer };
+    const status = response.status();
+    const answered = status < 300 || status >= 400 ? await response.body() : undefined;
+    const { requestStart, responseStart, responseEnd } = request.timing();
+    const durationMs = Math.max(0, responseStart, responseEnd) - Math.max(0, requestStart);
+    const answer: HttpAnswer = { status, headers: answerHeaders, durationMs };
+    if (answered) await this.#keepBody(answer, answered);
+    return { method, url, headers, body: body?.toString('base64'), resourceType, at: sentAt, answer };
   }
 
   async #keepBody(answer: HttpAnswer, body: Buffer): Promise<void> {

@@ -1,5 +1,5 @@
 import type { BrowserContext, ConsoleMessage, Download, Frame, Request, Response, WebError } from 'playwright-core';
-import { type ConsoleEntry, type RequestEntry, requestFailed } from '../../core/capture.ts';
+import { type ConsoleEntry, isFetched, type RequestEntry, requestFailed } from '../../core/capture.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Secrets } from '../../core/secrets.ts';
 import { clip } from '../../core/text.ts';
@@ -178,7 +178,7 @@ export class Recorder {
     entry.contentType = headers['content-type'];
     if (entry.status === 401 && /^basic\b/i.test(headers['www-authenticate'] ?? '')) entry.asksBasicAuth = true;
     entry.durationMs = Date.now() - entry.at;
-    if (/^(?:fetch|xhr)$/.test(entry.resourceType)) this.lastAnswerAt = Date.now();
+    if (isFetched(entry)) this.lastAnswerAt = Date.now();
     if (entry.status >= 400 && this.log.refusals.size < MOST_REFUSALS) this.log.refusals.set(entry, response);
     const frame = entry.resourceType === 'document' && frameOf(response.request());
     if (frame) this.#documents.set(frame, response);

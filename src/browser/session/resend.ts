@@ -19,12 +19,14 @@ export class Resender implements AsyncDisposable {
     return new Resender(await loadPlaywright().request.newContext({ proxy, ignoreHTTPSErrors: true }));
   }
 
-  async send({ url, method, headers, body, durationMs }: RecordedRequest): Promise<ResentAnswer> {
+  async send({ url, method, headers, body, answer }: RecordedRequest): Promise<ResentAnswer> {
     const data = body === undefined ? undefined : Buffer.from(body, 'base64');
-    const timeout = durationMs + MOST_DELAY_MS;
+    const [timeout, sentAt] = [answer.durationMs + MOST_DELAY_MS, performance.now()];
     await using response = await this.client.fetch(url, { method, headers, data, timeout, maxRedirects: 0 });
+    const durationMs = performance.now() - sentAt;
     const answered = await response.body();
-    return { status: response.status(), headers: response.headers(), digest: hashContent(answered), body: answered };
+    const digest = hashContent(answered);
+    return { status: response.status(), headers: response.headers(), digest, durationMs, body: answered };
   }
 
   [Symbol.asyncDispose](): Promise<void> {

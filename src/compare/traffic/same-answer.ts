@@ -1,24 +1,33 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { isFetched } from '../../core/capture.ts';
 import { answerFile, type HttpAnswer, isTextAnswer, type RecordedRequest } from '../../core/traffic.ts';
 import { type BuildNames, type MaskedText, maskNames } from './build-names.ts';
 import { isSameText } from './same-text.ts';
 
-/** They tell how and when an answer was carried, and decide nothing on a page. */
+const OF_THE_CONNECTION = /^(?:connection|keep-alive|transfer-encoding)$/;
+
+/** They tell how and when one answer was carried, so no page can count on their values. */
 const OF_THE_CARRIAGE =
-  /^(?:date|age|connection|keep-alive|transfer-encoding|content-(?:length|encoding)|server-timing|x-(?:runtime|request-id|response-time|nextjs-cache))$/;
+  /^(?:date|age|content-(?:length|encoding)|server-timing|x-(?:runtime|request-id|response-time|nextjs-cache))$/;
 
 /** Each copy of a file has its own, but whether there is one decides what the browser keeps. */
 const STAMP = /^(?:etag|last-modified)$/;
 
+/** Two plays of one flow differ by as much. More could run into a script's time limit, or reverse a race. */
+const JITTER_MS = 100;
+
 /** Two bytes that are no letters must not be taken for the same. */
 const STRICT_UTF8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
-function headerText({ status, headers }: HttpAnswer): MaskedText {
-  const lines = Object.entries(headers).flatMap(([name, value]) =>
+/** A script can read every header of what it has fetched. */
+function headerText({ status, headers }: HttpAnswer, isRead: boolean, stampsCount: boolean): MaskedText {
+  const lines = Object.entries(headers).flatMap(([name, value]) => {
+    if (OF_THE_CONNECTION.test(name)) return [];
+    if (OF_THE_CARRIAGE.test(name)) return isRead ? name : [];
     // The browser puts a repeated header's values on lines, and others put commas between them.
-    OF_THE_CARRIAGE.test(name) ? [] : `${name}: ${STAMP.test(name) ? '' : value.replaceAll('\n', ', ')}`,
-  );
+    return STAMP.test(name) && !stampsCount ? name : `${name}: ${value.replaceAll('\n', ', ')}`;
+  });
   return maskNames([status, ...lines.sort()].join('\n'));
 }
 
@@ -38,12 +47,13 @@ export class AnswerComparer {
   }
 
   /** It throws for a text that is no UTF-8. */
-  async isSame(
-    { answer, idle }: RecordedRequest,
-    head: HttpAnswer & { body: Buffer },
-    names: BuildNames,
-  ): Promise<boolean> {
-    if (!isSameText(headerText(answer), headerText(head), names)) return false;
+  async isSame(request: RecordedRequest, head: HttpAnswer & { body: Buffer }, names: BuildNames): Promise<boolean> {
+    const [{ answer, idle }, isRead] = [request, isFetched(request)];
+    if (isRead && Math.abs(head.durationMs - answer.durationMs) > JITTER_MS) return false;
+    // A body that names a new build has a new stamp for that.
+    const stampsCount = isRead && (!answer.digest || answer.digest === head.digest);
+    const headersOf = (one: HttpAnswer) => headerText(one, isRead, stampsCount);
+    if (!isSameText(headersOf(answer), headersOf(head), names)) return false;
     if (!answer.digest || !head.digest || !isTextAnswer(answer)) return !answer.digest || answer.digest === head.digest;
     const text = await this.#textOf(head.digest, head.body);
     return isSameText(await this.#textOf(answer.digest), text, names, idle);

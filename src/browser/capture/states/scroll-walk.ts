@@ -1,3 +1,4 @@
+import { isFetched } from '../../../core/capture.ts';
 import type { Rect } from '../../../core/comparison.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import type { FlowContext } from '../../flow/flow-context.ts';
@@ -14,7 +15,7 @@ const ASKS_FOR_A_PAGE = /[?&]_?(?:page|offset|cursor|skip|start|after|limit|per_
 
 /** Whether the page has asked for the first part of a longer list, of which scrolling may bring more. */
 export const loadsByPages = ({ log }: FlowContext): boolean =>
-  log.requests.some(({ resourceType, url }) => /^(?:fetch|xhr)$/.test(resourceType) && ASKS_FOR_A_PAGE.test(url));
+  log.requests.some((request) => isFetched(request) && ASKS_FOR_A_PAGE.test(request.url));
 
 /** Row by row, each from its start. Undefined at the end. */
 function nextPlace(
