@@ -51,3 +51,9 @@ test('only a page that is the same at two paths is taken for a file', () => {
   const requests = [page('/tea', 'shell'), page('/milk', 'shell'), page('/cart', 'cart'), page('/cart?again', 'cart')];
   expect([...shellsIn([{ requests }])]).toEqual(['shell']);
 });
+
+test("a style sheet is the same with the address of its source map, which only the head's build writes", () => {
+  const map = '\n/*# sourceMappingURL=site.css.map*/';
+  expect(isSame('p{color:red}\n', `p{color:red}\n${map}`)).toBe(true);
+  expect(isSame('p{color:red}\n', `p{color:red}\n${map}p{display:none}/**/`)).toBe(false);
+});

@@ -4,7 +4,7 @@ const BUILT_FILE = /(?<=\/)(?=[\w.~-]{0,60}[\dA-Z])[\w.~-]{8,60}(?=\.(?:m?js|css
 /** Next draws it anew for each build. */
 const BUILD_ID = /(?<="(?:b|buildId)\\?":\\?"|\/_next\/(?:static|data)\/|html><!--)[\w-]{21}(?![\w-])/;
 const BUILD_NAME = new RegExp(`${BUILT_FILE.source}|${BUILD_ID.source}`, 'g');
-const MAP_COMMENT = /^\/\/# (?:sourceMappingURL|debugId)=.*$/gm;
+const MAP_COMMENT = /^(?:\/\/# (?:sourceMappingURL|debugId)=.*|\/\*# sourceMappingURL=[^*\n]*\*\/)$/gm;
 
 /** A text with its files' names blanked out. Nothing in it has moved. */
 export interface MaskedText {

@@ -27,7 +27,7 @@ function flowLine(
   const notes = [
     viewport !== DEFAULTS.viewport.name && ` @${viewport}`,
     outcomes.length ? played : ' did not run',
-    unaffected && ' unaffected',
+    unaffected && ' unaffected, and skipped',
   ];
   const mark = verdictMark(verdict === 'flaky' ? 'failed' : verdict, colors);
   return `${mark} ${oneLine(flow)}${colors.dim(notes.filter(Boolean).join(''))}`;
