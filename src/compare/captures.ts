@@ -1,5 +1,6 @@
 import type { BrowserProblem, Capture, Side } from '../core/capture.ts';
 import { type ChangedValue, type Comparison, identityOf, type ScreenComparison } from '../core/comparison.ts';
+import { type Cell, finalAttempts } from '../core/run.ts';
 import { compareExchanges } from './exchanges.ts';
 import { changedLines } from './lines.ts';
 import type { Explanations } from './noise.ts';
@@ -22,6 +23,28 @@ export function problemsOnlyIn(one: Capture, ...others: (Capture | undefined)[])
   return (one.problems ?? []).filter((problem) => !known.has(problem.key) && isComparable(problem));
 }
 
+/** A problem is looked for in so many later captures of its side before it is put down to chance. */
+export const LOOKS_FOR_A_PROBLEM = 3;
+
+const hasProblem = ({ problems = [] }: Capture, { key }: BrowserProblem): boolean =>
+  problems.some((one) => one.key === key);
+
+export const missesProblem = (again: Capture[], problem: BrowserProblem): boolean =>
+  again.some((one) => !hasProblem(one, problem));
+
+/** One that a side has every time is its own, as the other may have met it only on data that the first has spoiled. */
+export const isRaceOfBoth = (problem: BrowserProblem, ownAgain: Capture[] = [], otherAgain: Capture[] = []): boolean =>
+  missesProblem(ownAgain, problem) && otherAgain.some((one) => hasProblem(one, problem));
+
+/** The problems of a side's first capture that the other side does not have. */
+export function problemsOfSide({ again, ...first }: CapturePair, side: Side): BrowserProblem[] {
+  const other = side === 'head' ? 'base' : 'head';
+  return problemsOnlyIn(first[side], first[other]).filter((one) => !isRaceOfBoth(one, again?.[side], again?.[other]));
+}
+
+export const cameOnlyOnce = (problem: BrowserProblem, again: Capture[] = []): boolean =>
+  problem.kind !== 'page' && again.length >= LOOKS_FOR_A_PROBLEM && !again.some((one) => hasProblem(one, problem));
+
 const failedOnPage = (capture: Capture | undefined, hasStatus: (status: number) => boolean): boolean =>
   capture?.outcome === 'failed' &&
   Boolean(capture.problems?.some(({ kind, status = 0 }) => kind === 'page' && hasStatus(status)));
@@ -31,6 +54,15 @@ export const isMissingPage = (capture: Capture | undefined): boolean => failedOn
 /** The app answered with a 4xx page, which it has drawn like any other. */
 export const isRefusedPage = (capture: Capture | undefined): boolean =>
   failedOnPage(capture, (one) => Math.floor(one / 100) === 4);
+
+const isPassed = (capture?: Capture): boolean => capture?.outcome === 'passed';
+
+export const endAlike = (...captures: (Capture | undefined)[]): boolean =>
+  captures.every(isPassed) || captures.every(isRefusedPage);
+
+/** A side's later captures. One that went another way would make every difference look like noise, and is left out. */
+export const rechecksOn = (cell: Cell, side: Side): Capture[] =>
+  cell.captures.filter((one) => one.recheck && one.side === side && endAlike(one, finalAttempts(cell, side)[0]));
 
 const STACK_FRAME = /\bat .*:\d+:\d+|\bFile ".*", line \d+|\.(?:php|rb)(?::\d+|\(\d+\)| on line \d+)/;
 
@@ -117,9 +149,16 @@ export async function compareCaptures(folder: string, pair: CapturePair): Promis
     comparison.moved.push(...withoutTrace(moved, shots).map(placed));
     comparison.unstable.push(...[...readings.unstable, ...movedPixels(screen, true)].map(placed));
   }
+  const isGone = (problem: BrowserProblem) => !cameOnlyOnce(problem, pair.again?.base);
+  // What the head had only once is a finding of its own, unless it was merely logged.
+  const isNew = (problem: BrowserProblem) => problem.kind === 'console' || !cameOnlyOnce(problem, pair.again?.head);
   const problems = [
-    ...problemsOnlyIn(pair.head, pair.base).map(({ kind, summary }) => ({ kind, after: summary })),
-    ...problemsOnlyIn(pair.base, pair.head).map(({ kind, summary }) => ({ kind, before: summary })),
+    ...problemsOfSide(pair, 'head')
+      .filter(isNew)
+      .map(({ kind, summary }) => ({ kind, after: summary })),
+    ...problemsOfSide(pair, 'base')
+      .filter(isGone)
+      .map(({ kind, summary }) => ({ kind, before: summary })),
   ];
   return {
     ...comparison,

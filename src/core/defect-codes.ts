@@ -82,6 +82,7 @@ export const DEFECT_CODES = {
   change_unseen: unchecked('Nothing that was compared reached the change.', 'Show the way with `--steps`.'),
   given_way_failed: unchecked('`--steps` or `--visit` fails on the base too.', 'Try it with `looksee look`.'),
   change_not_exercised: unchecked('Changed lines never ran, under `--require-coverage`.', 'Write a flow for them.'),
+  error_not_repeated: unchecked("An error came once, and may not be the change's.", 'Find the race, or verify again.'),
   app_incomplete: unchecked('The app needs a server that is not running.', "Add it to the run-book's `services`."),
   criteria_unjudged: unchecked('No model judged the criteria.', 'Pass `--visual on`, and mend any other defect.'),
   needs_human_review: unchecked('A model could not settle a criterion.', 'Have a person look at the screens.'),

@@ -108,6 +108,10 @@ export const FINDING_CODES = {
     'shared',
     'counts_after_parting',
   ]),
+  error_not_repeated: note('The head had an error once, and not when it was captured again.', 'Find the race.', [
+    'shared',
+    'counts_after_parting',
+  ]),
   selector_changed: note('A flow reaches the same element by another selector.', 'None is needed.'),
   change_not_exercised: note('Changed lines never ran.', 'Write a flow that reaches them.'),
   route_added: note('The crawl found a page only on the head.', 'None is needed.', [

@@ -149,5 +149,5 @@ export const wasSkipped = ({ captures }: Cell): boolean => captures.some(({ unaf
 
 export const SKIPPED_FLOW = 'unaffected by the change, so played only on the base';
 
-export const mayHaveWritten = (cell: Cell): boolean =>
-  finalAttempts(cell).some(({ requests }) => requests.some(couldWrite));
+export const mayHaveWritten = ({ captures }: Cell): boolean =>
+  captures.some(({ requests }) => requests.some(couldWrite));

@@ -13,6 +13,7 @@ import { asGiven, rekeyed } from '../plans.ts';
 import type { JobSteps, Runner } from '../runner.ts';
 import type { CoverageTracker } from './coverage-tracker.ts';
 import { type AcceptanceInput, markAccepted, recordAcceptances } from './findings/accept.ts';
+import { unrepeatedErrors } from './findings/cell-findings.ts';
 import { judgeCoverage } from './findings/coverage-findings.ts';
 import { newFlaws } from './findings/flaws.ts';
 import { groupChanges } from './findings/group-changes.ts';
@@ -172,7 +173,7 @@ async function* checkPages(runner: Runner, sides: Sides, verification: Verificat
       warnings: lacks ? [lacks] : [],
     };
   }
-  yield { findings: newFlaws(run.cells), warnings: statesLeftOut(run.cells) };
+  yield { findings: newFlaws(run.cells), warnings: statesLeftOut(run.cells), defects: unrepeatedErrors(run.findings) };
   yield judgeCoverage(run.cells, tracker, { ...verification, hasFailed: run.findings.some(isFinal) });
   yield await groupChanges(runner, tracker);
 }

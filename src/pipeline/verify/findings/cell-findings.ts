@@ -1,5 +1,13 @@
-import { isMissingPage, isRefusedPage, problemsOnlyIn } from '../../../compare/captures.ts';
+import {
+  cameOnlyOnce,
+  isMissingPage,
+  isRaceOfBoth,
+  isRefusedPage,
+  problemsOnlyIn,
+  rechecksOn,
+} from '../../../compare/captures.ts';
 import type { BrowserProblem, Capture, Side } from '../../../core/capture.ts';
+import type { Defect } from '../../../core/defect.ts';
 import type { Finding } from '../../../core/finding.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
 import { hashJson } from '../../../host/hash.ts';
@@ -58,6 +66,23 @@ function problemFinding({ kind, key, summary, status = 0 }: BrowserProblem): Fin
   return { code, blocking: true, summary: `${title}: ${summary}`, hint: 'The base does not have it: fix it.', digest };
 }
 
+function findingOnPassedPage(problem: BrowserProblem, cell: Cell): Finding {
+  const [finding, again] = [problemFinding(problem), rechecksOn(cell, 'head')];
+  // A person may have accepted a refusal.
+  if (finding.digest || !cameOnlyOnce(problem, again)) return finding;
+  const summary = `In 1 of ${again.length + 1} captures of the head, and none of the base: ${problem.summary}`;
+  return note('error_not_repeated', summary, 'Find the race.');
+}
+
+export const isUnrepeated = ({ code }: Finding): boolean => code === 'error_not_repeated';
+
+/** Such an error can neither be laid to the change nor passed over. */
+export function unrepeatedErrors(findings: readonly Finding[]): Defect[] {
+  const { flow } = findings.find(isUnrepeated) ?? {};
+  const message = `An error came once in ${flow}, so it is not known whether the change brought it.`;
+  return flow ? [{ code: 'error_not_repeated', message, hint: 'If the change cannot cause it, verify again.' }] : [];
+}
+
 /** A flow that fails fails the run, even if it did so before. A crawled route does so only if that is new. */
 function failedFindings(cell: Cell, base: Capture | undefined, fresh: BrowserProblem[], crawled: boolean): Finding[] {
   // Nobody wrote a crawled route's assertion, so the problem itself is the finding.
@@ -71,6 +96,9 @@ function failedFindings(cell: Cell, base: Capture | undefined, fresh: BrowserPro
   return [...failures, ...fresh.filter(({ summary }) => !told.includes(summary.slice(0, 40))).map(problemFinding)];
 }
 
+const isOldRace = (problem: BrowserProblem, cell: Cell): boolean =>
+  isRaceOfBoth(problem, rechecksOn(cell, 'head'), rechecksOn(cell, 'base'));
+
 function passedFindings(
   cell: Cell,
   head: Capture,
@@ -78,7 +106,9 @@ function passedFindings(
   circumstances: FindingContext,
 ): Finding[] {
   const old = head.problems?.find(
-    ({ kind, key }) => kind === 'uncaught' && base?.problems?.some((one) => one.key === key),
+    (problem) =>
+      problem.kind === 'uncaught' &&
+      (base?.problems?.some(({ key }) => key === problem.key) || isOldRace(problem, cell)),
   );
   const isNewRoute = circumstances.crawled && isMissingPage(base);
   return [
@@ -94,6 +124,7 @@ function passedFindings(
 
 /** The problems that the change brought. */
 function freshProblems(
+  cell: Cell,
   head: Capture,
   base: Capture | undefined,
   { isLinked, baseCaptures }: NeighbourCells,
@@ -104,7 +135,7 @@ function freshProblems(
   const isNewLink = isLinked.head && !isLinked.base;
   return (head.problems ?? []).filter((problem) => {
     const { kind, status = 0 } = problem;
-    if (kind !== 'page') return kind !== 'console' && unseenAnywhere.includes(problem);
+    if (kind !== 'page') return kind !== 'console' && unseenAnywhere.includes(problem) && !isOldRace(problem, cell);
     // The base lacks the page too, but sent nobody to it.
     return unseenHere.includes(problem) || (isNewLink && (status === 404 || status >= 500));
   });
@@ -127,7 +158,7 @@ async function judge(cell: Cell, circumstances: FindingContext, surroundings: Ne
   // A link that downloads a file leads to no page, which is wrong only if it led to one before.
   const isDownload = head.outcome === 'failed' && head.artifacts.downloads && !head.problems?.length;
   if (crawled && !cell.reached && isDownload && base?.outcome !== 'passed') return [];
-  const fresh = freshProblems(head, base, surroundings);
+  const fresh = freshProblems(cell, head, base, surroundings);
   const unbuilt = hasBase && buildFailure(fresh);
   if (unbuilt) return [unbuilt];
   const isRefusedAlike = crawled && fresh.length === 0 && [head, base].every(isRefusedPage);
@@ -135,7 +166,10 @@ async function judge(cell: Cell, circumstances: FindingContext, surroundings: Ne
   const [first, ...rest] =
     head.outcome === 'failed'
       ? [...failedFindings(cell, base, fresh, crawled), ...onRefusal]
-      : [...fresh.map(problemFinding), ...passedFindings(cell, head, base, circumstances)];
+      : [
+          ...fresh.map((problem) => findingOnPassedPage(problem, cell)),
+          ...passedFindings(cell, head, base, circumstances),
+        ];
   // Short answers show two causes, and the server's own error says more than the page's.
   const causes = (first?.causes ?? []).toSpliced(
     1,

@@ -1,6 +1,7 @@
 import { type Finding, isFinal } from '../../../core/finding.ts';
 import { logDecision } from '../../../host/debug-log.ts';
 import type { JobSteps, StepResult } from '../../runner.ts';
+import { isUnrepeated } from '../findings/cell-findings.ts';
 import { countSoundCells, crashesOnBothSides } from '../sides/crashed-pages.ts';
 import { brokenSignIn } from '../sign-in/broken-sign-in.ts';
 import { judgePaths } from './judge-paths.ts';
@@ -105,9 +106,11 @@ async function searchAndCompare(search: PathSearch, ofTests: SearchPath[], forge
   return { search, paths, cells, broken, findings };
 }
 
+const rulesOutAPass = (finding: Finding): boolean => isFinal(finding) || isUnrepeated(finding);
+
 /** Whether a longer search could not change the verdict. */
 function isSettled({ endedEarly, context: { player, tracker, runner } }: PathSearch, findings: Finding[]): boolean {
-  if (!endedEarly || player.headCrash !== undefined || findings.some(isFinal)) return true;
+  if (!endedEarly || player.headCrash !== undefined || findings.some(rulesOutAPass)) return true;
   return endedEarly === 'arrived' && !tracker.isWorthSeeking(runner.run.cells);
 }
 
@@ -115,7 +118,7 @@ function isSettled({ endedEarly, context: { player, tracker, runner } }: PathSea
 function deadEndsOf({ paths, cells, findings }: Compared): Set<string> {
   const gained = paths.flatMap(({ path, hasGained }) => (hasGained ? labelOf(path) : []));
   const crashing = cells.filter((cell) => gained.includes(cell.flow) && crashesOnBothSides(cell));
-  return new Set(findings.some(isFinal) ? [] : crashing.map(({ flow }) => flow));
+  return new Set(findings.some(rulesOutAPass) ? [] : crashing.map(({ flow }) => flow));
 }
 
 /** Signs in, looks for ways to the changed code that has not run, compares the sides along them, and returns the findings. */

@@ -1,4 +1,12 @@
-import { type CapturePair, compareCaptures, isRefusedPage } from '../../../compare/captures.ts';
+import {
+  type CapturePair,
+  compareCaptures,
+  endAlike,
+  LOOKS_FOR_A_PROBLEM,
+  missesProblem,
+  problemsOfSide,
+  rechecksOn,
+} from '../../../compare/captures.ts';
 import {
   type Explanations,
   isReordered,
@@ -31,18 +39,10 @@ type Doubt = (moved: ChangedValue, cell: Cell) => boolean;
 
 const isOnScreen = ({ step }: ChangedValue): boolean => step !== undefined;
 
-const isPassed = (capture?: Capture): boolean => capture?.outcome === 'passed';
-const endAlike = (...captures: (Capture | undefined)[]): boolean =>
-  captures.every(isPassed) || captures.every(isRefusedPage);
-
 function capturePair(cell: Cell): CapturePair | undefined {
   const [[base], [head]] = [finalAttempts(cell, 'base'), finalAttempts(cell, 'head')];
-  // A capture that went another way would make every difference look like noise.
-  const again = (side: Side) =>
-    cell.captures.filter((one) => one.recheck && one.side === side && endAlike(one, side === 'base' ? base : head));
-  return base?.screens && head?.screens
-    ? { base, head, again: { base: again('base'), head: again('head') } }
-    : undefined;
+  const again = { base: rechecksOn(cell, 'base'), head: rechecksOn(cell, 'head') };
+  return base?.screens && head?.screens ? { base, head, again } : undefined;
 }
 
 /** Compares cells, and captures their sides again for as long as that could show a difference to be noise. */
@@ -158,24 +158,66 @@ class Rechecker {
     await this.#compare(doubtful);
   }
 
+  /** The cells in which a side has a problem of its own that has not been seen to come every time. */
+  #mayHaveARace(side: Side): Cell[] {
+    const tells = (cell: Cell, summary: string) =>
+      this.movedIn(cell).some((moved) => (side === 'head' ? moved.after : moved.before) === summary);
+    return this.cells.filter((cell) => {
+      const pair = capturePair(cell);
+      if (!pair || !endAlike(pair.base, pair.head)) return false;
+      const again = pair.again?.[side] ?? [];
+      return problemsOfSide(pair, side).some(
+        (problem) =>
+          problem.kind !== 'page' &&
+          tells(cell, problem.summary) &&
+          this.cells.filter((one) => tells(one, problem.summary)).length < TOO_OFTEN_FOR_CHANCE &&
+          (again.length === 0 || missesProblem(again, problem)),
+      );
+    });
+  }
+
+  /**
+   * An error that does not come again may be one of the first request after a start, one of what another flow has
+   * stored, or a race that both sides have.
+   */
+  async #recheckProblems(side: Side): Promise<void> {
+    for (let look = 0; look < LOOKS_FOR_A_PROBLEM; look++) {
+      const doubtful = this.#mayHaveARace(side);
+      if (doubtful.length === 0 || !this.#mayRepeat) return;
+      if (look === 1) await this.player.rebuild(side);
+      await this.#captureAgain(side, look === 1 ? this.cells : doubtful, (cell) => doubtful.includes(cell));
+      if (look > 0 && this.#mayRepeat) await this.#captureAgain(side === 'head' ? 'base' : 'head', doubtful);
+      await this.#compare(doubtful);
+    }
+  }
+
+  /** Somebody's data is not written to over and over, nor by the flows that lead up to a doubtful one. */
+  get #mayRepeat(): boolean {
+    return this.player.data.mayWrite || !this.cells.some(mayHaveWritten);
+  }
+
+  async run(): Promise<void> {
+    await this.#compare(this.cells);
+    await this.#recheckScreens();
+    for (const side of ['head', 'base'] as const) await this.#recheckProblems(side);
+  }
+
   /**
    * 1. The head is captured again, which settles what differs at each load.
    * 2. So is the base, from a new build and start if a word may come from those; else beside the head, if it runs.
    * 3. The base may have been built twice in one minute, and the head in the minute before: the head is built again.
    * 4. What has few values to choose from can be the same twice, and gets further rounds.
    */
-  async run(): Promise<void> {
+  async #recheckScreens(): Promise<void> {
     const { player } = this;
     const isAny = (doubt: Doubt) => this.#doubtful(doubt).length > 0;
-    await this.#compare(this.cells);
     if (!isAny(() => true)) return;
     this.#known = (await player.explanations()) ?? UNEXPLAINED;
     if (player.mayOverlap && player.data.mayWrite && !player.baseIsCached && !isAny(this.#mayBeOfTheStart))
       await this.#recheck('both', () => true);
     else await this.#recheckInTurn();
 
-    // Somebody's data is not written to over and over, nor by the flows that lead up to a doubtful one.
-    if (!player.data.mayWrite && this.cells.some(mayHaveWritten)) return;
+    if (!this.#mayRepeat) return;
     if (isAny(this.#mayBeATime)) await player.rebuild('head');
     if (isAny(this.#mayBeOfTheSeed)) await player.rebuild('base');
     for (let round = 0; round < FURTHER_ROUNDS; round++) {
