@@ -126,7 +126,8 @@ export class PageActivity {
     const answered = [top, ...rest.filter((frame) => frame !== undefined)];
     // After an error, a development server's tools may be about to show their error screen.
     const frames = recorder.log.errors.length > 0 ? answered : answered.map(withoutTools);
-    const pulses = frames.map(({ timeOrigin, mutations, probe }) => [timeOrigin, mutations, probe?.pulse]);
+    // An animation is over a frame before the page is told so.
+    const pulses = frames.map((one) => [one.timeOrigin, one.mutations, one.probe?.pulse, one.animationEnds.length]);
     const signature = [recorder.pulse, pulses].join();
     this.#latest = { top, frames, complete: frames.length === others.length, signature, at: Date.now() };
     if (this.#stillSince?.signature !== signature) this.#stillSince = this.#latest;
