@@ -26,7 +26,7 @@ export function problemsOnlyIn(one: Capture, ...others: (Capture | undefined)[])
 /** A problem is looked for in so many later captures of its side before it is put down to chance. */
 export const LOOKS_FOR_A_PROBLEM = 3;
 
-const hasProblem = ({ problems = [] }: Capture, { key }: BrowserProblem): boolean =>
+export const hasProblem = ({ problems = [] }: Capture, { key }: BrowserProblem): boolean =>
   problems.some((one) => one.key === key);
 
 export const missesProblem = (again: Capture[], problem: BrowserProblem): boolean =>

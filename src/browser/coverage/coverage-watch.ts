@@ -1,4 +1,5 @@
 import type { BrowserContext, Page, Response } from 'playwright-core';
+import { isFetched } from '../../core/capture.ts';
 import type { PageSnapshot } from '../../core/comparison.ts';
 import type { CoverageSink } from '../../core/coverage.ts';
 import { swallow } from '../../host/debug-log.ts';
@@ -72,7 +73,7 @@ export class CoverageWatch {
     const { coverageSink, files } = this.#outlet;
     const url = response.url();
     const [type, status] = [response.request().resourceType(), response.status()];
-    const isAnswer = /^(?:fetch|xhr)$/.test(type) && TEXT.test(response.headers()['content-type'] ?? '');
+    const isAnswer = isFetched({ resourceType: type }) && TEXT.test(response.headers()['content-type'] ?? '');
     const isFile = type === 'document' || isAnswer || /\.(?:json|html?)(?:$|\?)/.test(url);
     // The page of a server's error may quote code that never got to answer.
     if (!isFile || !files.isOwn(url) || (status >= 300 && status < 400) || status >= 500) return;

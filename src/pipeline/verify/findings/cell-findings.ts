@@ -1,5 +1,6 @@
 import {
   cameOnlyOnce,
+  hasProblem,
   isMissingPage,
   isRaceOfBoth,
   isRefusedPage,
@@ -106,9 +107,7 @@ function passedFindings(
   circumstances: FindingContext,
 ): Finding[] {
   const old = head.problems?.find(
-    (problem) =>
-      problem.kind === 'uncaught' &&
-      (base?.problems?.some(({ key }) => key === problem.key) || isOldRace(problem, cell)),
+    (problem) => problem.kind === 'uncaught' && ((base && hasProblem(base, problem)) || isOldRace(problem, cell)),
   );
   const isNewRoute = circumstances.crawled && isMissingPage(base);
   return [
