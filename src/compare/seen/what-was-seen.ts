@@ -1,4 +1,5 @@
 import type { ChangeCoverage, FileCoverage } from '../../core/coverage.ts';
+import type { ChangedFile } from '../coverage/changed-file.ts';
 import { isBuildSetting, isDataOrLibrary } from '../coverage/file-kinds.ts';
 import type { CoverageLedger } from '../coverage/ledger.ts';
 import { type MeasuredFile, measure, type UnprovenLine } from '../coverage/line-verdicts.ts';
@@ -43,15 +44,25 @@ function isRendered(unit: ChangedUnit, ledger: CoverageLedger, { parts }: SeenEv
 const isReadByBuild = (unit: ChangedUnit): boolean =>
   isBuildSetting(unit.changed.source.file) && !(unit.kind === 'function' && /\breq(?:uest)?\b/.test(unitText(unit)));
 
-/** Lines that no count found, and that had an effect, are not known to have been idle. */
-function withEffects(coverage: FileCoverage, lines: Set<number>): FileCoverage {
+const linesReadByBuild = (file: ChangedFile, { units }: CoverageLedger): Set<number> =>
+  new Set(
+    (isBuildSetting(file.source.file) ? units : []).flatMap((unit) =>
+      unit.changed === file && isReadByBuild(unit) ? unit.lines : [],
+    ),
+  );
+
+const IN_A_PAGE = 'It went into a page as that was made, which is not counted.';
+const BY_THE_BUILD = 'The build reads it, which is not counted.';
+
+/** Lines that no count could have found are not known to have been idle. */
+function asUnmeasured(coverage: FileCoverage, lines: Set<number>, reason: string): FileCoverage {
   const moved = coverage.unexercised.filter((line) => lines.has(line));
   if (moved.length === 0) return coverage;
   return {
     ...coverage,
     unexercised: coverage.unexercised.filter((line) => !lines.has(line)),
     unmeasured: [...coverage.unmeasured, ...moved].sort((one, other) => one - other),
-    reason: coverage.reason ?? 'It went into a page as that was made, which is not counted.',
+    reason: coverage.reason ?? reason,
   };
 }
 
@@ -109,7 +120,8 @@ export function decideWhatWasSeen(ledger: CoverageLedger, evidence: SeenEvidence
     const unseen = own.filter((unit) => !seen.has(unit));
     const lines = [...linesOf(unseen)].sort((one, other) => one - other);
     const names = [...new Set(unseen.flatMap(({ name }) => name ?? []))].slice(0, MOST_NAMES);
-    const withSeen = withEffects(coverage, linesOf(own.filter((unit) => seen.has(unit))));
+    const withEffects = asUnmeasured(coverage, linesOf(own.filter((unit) => seen.has(unit))), IN_A_PAGE);
+    const withSeen = asUnmeasured(withEffects, linesReadByBuild(changed, ledger), BY_THE_BUILD);
     return unseen.length > 0 ? { ...withSeen, unseen: { lines, names } } : withSeen;
   });
   return { files, outside };
