@@ -1,9 +1,10 @@
-import type { BrowserProblem, Capture, Side } from '../core/capture.ts';
+import type { Capture, Side } from '../core/capture.ts';
 import { type ChangedValue, type Comparison, identityOf, type ScreenComparison } from '../core/comparison.ts';
 import { type Cell, finalAttempts } from '../core/run.ts';
 import { compareExchanges } from './exchanges.ts';
 import { changedLines } from './lines.ts';
 import type { Explanations } from './noise.ts';
+import { movedProblems } from './problems.ts';
 import { comparePixels, compareReadings, type ScreenshotPair, shotAt } from './screens.ts';
 import { compareUndrawn } from './undrawn.ts';
 
@@ -14,36 +15,6 @@ export interface CapturePair {
   again?: Record<Side, Capture[]>;
   explanations?: Explanations;
 }
-
-/** The problems of `one` that none of the `others` has. */
-export function problemsOnlyIn(one: Capture, ...others: (Capture | undefined)[]): BrowserProblem[] {
-  const known = new Set(others.flatMap((other) => other?.problems ?? []).map(({ key }) => key));
-  // Where the other side never was, it could not show whether it has the problem too.
-  const isComparable = ({ state }: BrowserProblem) => !state || !others[0] || others[0].statesWatched?.includes(state);
-  return (one.problems ?? []).filter((problem) => !known.has(problem.key) && isComparable(problem));
-}
-
-/** A problem is looked for in so many later captures of its side before it is put down to chance. */
-export const LOOKS_FOR_A_PROBLEM = 3;
-
-export const hasProblem = ({ problems = [] }: Capture, { key }: BrowserProblem): boolean =>
-  problems.some((one) => one.key === key);
-
-export const missesProblem = (again: Capture[], problem: BrowserProblem): boolean =>
-  again.some((one) => !hasProblem(one, problem));
-
-/** One that a side has every time is its own, as the other may have met it only on data that the first has spoiled. */
-export const isRaceOfBoth = (problem: BrowserProblem, ownAgain: Capture[] = [], otherAgain: Capture[] = []): boolean =>
-  missesProblem(ownAgain, problem) && otherAgain.some((one) => hasProblem(one, problem));
-
-/** The problems of a side's first capture that the other side does not have. */
-export function problemsOfSide({ again, ...first }: CapturePair, side: Side): BrowserProblem[] {
-  const other = side === 'head' ? 'base' : 'head';
-  return problemsOnlyIn(first[side], first[other]).filter((one) => !isRaceOfBoth(one, again?.[side], again?.[other]));
-}
-
-export const cameOnlyOnce = (problem: BrowserProblem, again: Capture[] = []): boolean =>
-  problem.kind !== 'page' && again.length >= LOOKS_FOR_A_PROBLEM && !again.some((one) => hasProblem(one, problem));
 
 const failedOnPage = (capture: Capture | undefined, hasStatus: (status: number) => boolean): boolean =>
   capture?.outcome === 'failed' &&
@@ -60,9 +31,12 @@ const isPassed = (capture?: Capture): boolean => capture?.outcome === 'passed';
 export const endAlike = (...captures: (Capture | undefined)[]): boolean =>
   captures.every(isPassed) || captures.every(isRefusedPage);
 
-/** A side's later captures. One that went another way would make every difference look like noise, and is left out. */
-export const rechecksOn = (cell: Cell, side: Side): Capture[] =>
-  cell.captures.filter((one) => one.recheck && one.side === side && endAlike(one, finalAttempts(cell, side)[0]));
+/** Each side's later captures. One that went another way would make every difference look like noise, and is left out. */
+export function rechecksOf(cell: Cell): Record<Side, Capture[]> {
+  const on = (side: Side) =>
+    cell.captures.filter((one) => one.recheck && one.side === side && endAlike(one, finalAttempts(cell, side)[0]));
+  return { base: on('base'), head: on('head') };
+}
 
 const STACK_FRAME = /\bat .*:\d+:\d+|\bFile ".*", line \d+|\.(?:php|rb)(?::\d+|\(\d+\)| on line \d+)/;
 
@@ -149,20 +123,9 @@ export async function compareCaptures(folder: string, pair: CapturePair): Promis
     comparison.moved.push(...withoutTrace(moved, shots).map(placed));
     comparison.unstable.push(...[...readings.unstable, ...movedPixels(screen, true)].map(placed));
   }
-  const isGone = (problem: BrowserProblem) => !cameOnlyOnce(problem, pair.again?.base);
-  // What the head had only once is a finding of its own, unless it was merely logged.
-  const isNew = (problem: BrowserProblem) => problem.kind === 'console' || !cameOnlyOnce(problem, pair.again?.head);
-  const problems = [
-    ...problemsOfSide(pair, 'head')
-      .filter(isNew)
-      .map(({ kind, summary }) => ({ kind, after: summary })),
-    ...problemsOfSide(pair, 'base')
-      .filter(isGone)
-      .map(({ kind, summary }) => ({ kind, before: summary })),
-  ];
   return {
     ...comparison,
-    moved: [...problems, ...movedHeld(pair), ...firstTimes([...comparison.moved, ...movedReveals(pair)])],
+    moved: [...movedProblems(pair), ...movedHeld(pair), ...firstTimes([...comparison.moved, ...movedReveals(pair)])],
     unstable: firstTimes(comparison.unstable),
   };
 }

@@ -1,24 +1,25 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { click, open, reads } from '../support/check.js';
 import { makeProject } from '../support/project.js';
-import { expectResult, repository } from './support.js';
+import { expectResult, flow, repository } from './support.js';
 
-/** Its script throws on the browser's visits to each side that are listed, counted across restarts. */
-const page = (visits, note = '') => `const fs = require('node:fs');${note}
+/** Its script has the fault on the browser's visits to each side that are listed, counted across restarts. */
+const page = (visits, fault, note = '') => `const fs = require('node:fs');${note}
 let sinceStart = 0;
 module.exports = (request, response) => {
   const side = fs.existsSync('head.txt') ? 'head' : 'base';
   const [file, isBrowser] = [process.env.VISITS + side, /Chrome/.test(request.headers['user-agent'])];
   fs.appendFileSync(file, isBrowser ? '.' : '');
   const listed = ${JSON.stringify(visits)}[side] ?? [];
-  const throws = listed.includes(fs.statSync(file).size) || (listed.includes('first') && isBrowser && !sinceStart++);
-  response.end('<h1>Mail</h1><script>' + (throws ? 'null.height' : '') + '</script>');
+  const isFaulty = listed.includes(fs.statSync(file).size) || (listed.includes('first') && isBrowser && !sinceStart++);
+  response.end('<h1>Mail</h1><script>' + (isFaulty ? ${JSON.stringify(fault)} : '') + '</script>');
 };`;
 
-function verifyWith(visits, title = 'Mail') {
+function verifyWith(visits, { title = 'Mail', fault = 'null.height' } = {}) {
   const runbook = { env: { VISITS: path.join(makeProject({}), 'visits-') } };
-  const { verify, write } = repository({ 'index.cjs': page(visits) }, { runbook });
-  write({ 'head.txt': '', 'index.cjs': page(visits, ' // Tidied').replace('Mail', title) });
+  const { verify, write } = repository({ 'index.cjs': page(visits, fault) }, { runbook });
+  write({ 'head.txt': '', 'index.cjs': page(visits, fault, ' // Tidied').replace('Mail', title) });
   return verify({ reach: false });
 }
 
@@ -36,7 +37,7 @@ test.each([
 });
 
 test('an error that the head always has is new, though a later capture of the base has it', async () => {
-  const result = await verifyWith({ head: [1, 2, 3, 4, 5], base: [2, 3] }, 'Inbox');
+  const result = await verifyWith({ head: [1, 2, 3, 4, 5], base: [2, 3] }, { title: 'Inbox' });
   expect([result.verdict, result.findings[0].code]).toEqual(['failed', 'new_error']);
 });
 
@@ -47,4 +48,28 @@ test('an error that both sides have now and then is old', async () => {
 test('an error that the base had once is no change, and one that it always has is', async () => {
   expectResult(await verifyWith({ base: [1] }), 'passed');
   expectResult(await verifyWith({ base: [1, 2] }), 'passed', ['changed', /height.*gone/]);
+});
+
+test('a refusal that the head has once fails it', async () => {
+  const result = await verifyWith({ head: [1] }, { fault: 'fetch("/unread")' });
+  expectResult(result, 'failed', ['new_failed_request', /unread/]);
+});
+
+test('a line that the head logs once is a change', async () => {
+  const result = await verifyWith({ head: [1] }, { fault: 'console.error("No height")' });
+  expectResult(result, 'passed', ['changed', /No height/]);
+});
+
+test('an error that takes what another flow has stored fails the head', async () => {
+  const inbox = (fault) => `let isStored = false;
+module.exports = (request, response) => {
+  if (request.method === 'POST') isStored = true;
+  const script = isStored && request.method === 'GET' ? '${fault}' : '';
+  response.end('<h1>Mail</h1><form method="post"><button>Send</button></form><script>' + script + '</script>');
+};`;
+  const flows = [flow('send', [open(), click('button')]), flow('read', [open()], reads('Mail'))];
+  const { verify, write } = repository({ 'index.cjs': inbox('') }, { flows });
+  write({ 'index.cjs': inbox('null.height') });
+  const { verdict, findings } = await verify({ reach: false });
+  expect([verdict, findings[0].code, findings[0].flow]).toEqual(['failed', 'new_error', 'read']);
 });

@@ -1,12 +1,5 @@
-import {
-  cameOnlyOnce,
-  hasProblem,
-  isMissingPage,
-  isRaceOfBoth,
-  isRefusedPage,
-  problemsOnlyIn,
-  rechecksOn,
-} from '../../../compare/captures.ts';
+import { isMissingPage, isRefusedPage, rechecksOf } from '../../../compare/captures.ts';
+import { cameOnlyOnce, hasProblem, isRaceOfBoth, problemsOfSide, problemsOnlyIn } from '../../../compare/problems.ts';
 import type { BrowserProblem, Capture, Side } from '../../../core/capture.ts';
 import type { Defect } from '../../../core/defect.ts';
 import type { Finding } from '../../../core/finding.ts';
@@ -68,7 +61,7 @@ function problemFinding({ kind, key, summary, status = 0 }: BrowserProblem): Fin
 }
 
 function findingOnPassedPage(problem: BrowserProblem, cell: Cell): Finding {
-  const [finding, again] = [problemFinding(problem), rechecksOn(cell, 'head')];
+  const [finding, again] = [problemFinding(problem), rechecksOf(cell).head];
   // A person may have accepted a refusal.
   if (finding.digest || !cameOnlyOnce(problem, again)) return finding;
   const summary = `In 1 of ${again.length + 1} captures of the head, and none of the base: ${problem.summary}`;
@@ -97,18 +90,16 @@ function failedFindings(cell: Cell, base: Capture | undefined, fresh: BrowserPro
   return [...failures, ...fresh.filter(({ summary }) => !told.includes(summary.slice(0, 40))).map(problemFinding)];
 }
 
-const isOldRace = (problem: BrowserProblem, cell: Cell): boolean =>
-  isRaceOfBoth(problem, rechecksOn(cell, 'head'), rechecksOn(cell, 'base'));
-
 function passedFindings(
   cell: Cell,
   head: Capture,
   base: Capture | undefined,
   circumstances: FindingContext,
 ): Finding[] {
-  const old = head.problems?.find(
-    (problem) => problem.kind === 'uncaught' && ((base && hasProblem(base, problem)) || isOldRace(problem, cell)),
-  );
+  const again = rechecksOf(cell);
+  const isOld = (problem: BrowserProblem) =>
+    (base && hasProblem(base, problem)) || isRaceOfBoth(problem, again.head, again.base);
+  const old = head.problems?.find((problem) => problem.kind === 'uncaught' && isOld(problem));
   const isNewRoute = circumstances.crawled && isMissingPage(base);
   return [
     ...findingsOf(cell).filter(({ code }) => code === 'flaky'),
@@ -130,13 +121,14 @@ function freshProblems(
 ): BrowserProblem[] {
   // Where the base did not get as far, a fault that it has on its other pages is still not the change's.
   const elsewhere = base?.outcome === 'failed' ? baseCaptures : [];
-  const [unseenHere, unseenAnywhere] = [problemsOnlyIn(head, base), problemsOnlyIn(head, base, ...elsewhere)];
+  const own = problemsOfSide({ head, base, again: rechecksOf(cell) }, 'head');
   const isNewLink = isLinked.head && !isLinked.base;
   return (head.problems ?? []).filter((problem) => {
     const { kind, status = 0 } = problem;
-    if (kind !== 'page') return kind !== 'console' && unseenAnywhere.includes(problem) && !isOldRace(problem, cell);
+    if (kind !== 'page')
+      return kind !== 'console' && own.includes(problem) && !elsewhere.some((one) => hasProblem(one, problem));
     // The base lacks the page too, but sent nobody to it.
-    return unseenHere.includes(problem) || (isNewLink && (status === 404 || status >= 500));
+    return problemsOnlyIn(head, base).includes(problem) || (isNewLink && (status === 404 || status >= 500));
   });
 }
 

@@ -1,5 +1,5 @@
-import { problemsOnlyIn } from '../../../compare/captures.ts';
 import { isRetargeted, substanceOf } from '../../../compare/edited-flows.ts';
+import { problemsOnlyIn } from '../../../compare/problems.ts';
 import type { Capture } from '../../../core/capture.ts';
 import type { Finding } from '../../../core/finding.ts';
 import type { Plan, PlannedFlow } from '../../../core/plan.ts';

@@ -1,12 +1,4 @@
-import {
-  type CapturePair,
-  compareCaptures,
-  endAlike,
-  LOOKS_FOR_A_PROBLEM,
-  missesProblem,
-  problemsOfSide,
-  rechecksOn,
-} from '../../../compare/captures.ts';
+import { type CapturePair, compareCaptures, endAlike, rechecksOf } from '../../../compare/captures.ts';
 import {
   type Explanations,
   isReordered,
@@ -15,7 +7,9 @@ import {
   UNEXPLAINED,
   unexplainedWords,
 } from '../../../compare/noise.ts';
+import { LOOKS_FOR_A_PROBLEM, missesProblem, problemsOfSide } from '../../../compare/problems.ts';
 import type { Capture, Side } from '../../../core/capture.ts';
+import { groupBy } from '../../../core/collections.ts';
 import { type ChangedValue, identityOf } from '../../../core/comparison.ts';
 import type { Plan } from '../../../core/plan.ts';
 import { type Cell, finalAttempts, mayHaveWritten } from '../../../core/run.ts';
@@ -41,8 +35,7 @@ const isOnScreen = ({ step }: ChangedValue): boolean => step !== undefined;
 
 function capturePair(cell: Cell): CapturePair | undefined {
   const [[base], [head]] = [finalAttempts(cell, 'base'), finalAttempts(cell, 'head')];
-  const again = { base: rechecksOn(cell, 'base'), head: rechecksOn(cell, 'head') };
-  return base?.screens && head?.screens ? { base, head, again } : undefined;
+  return base?.screens && head?.screens ? { base, head, again: rechecksOf(cell) } : undefined;
 }
 
 /** Compares cells, and captures their sides again for as long as that could show a difference to be noise. */
@@ -160,17 +153,22 @@ class Rechecker {
 
   /** The cells in which a side has a problem of its own that has not been seen to come every time. */
   #mayHaveARace(side: Side): Cell[] {
-    const tells = (cell: Cell, summary: string) =>
-      this.movedIn(cell).some((moved) => (side === 'head' ? moved.after : moved.before) === summary);
-    return this.cells.filter((cell) => {
+    const told = this.cells.map(
+      (cell) => new Set(this.movedIn(cell).map(({ before, after }) => (side === 'head' ? after : before))),
+    );
+    const tellings = groupBy(
+      told.flatMap((some) => [...some]),
+      (summary) => summary,
+    );
+    return this.cells.filter((cell, at) => {
       const pair = capturePair(cell);
       if (!pair || !endAlike(pair.base, pair.head)) return false;
       const again = pair.again?.[side] ?? [];
       return problemsOfSide(pair, side).some(
         (problem) =>
           problem.kind !== 'page' &&
-          tells(cell, problem.summary) &&
-          this.cells.filter((one) => tells(one, problem.summary)).length < TOO_OFTEN_FOR_CHANCE &&
+          told[at]?.has(problem.summary) &&
+          (tellings.get(problem.summary)?.length ?? 0) < TOO_OFTEN_FOR_CHANCE &&
           (again.length === 0 || missesProblem(again, problem)),
       );
     });
