@@ -7,7 +7,7 @@ import { decideWhatWasSeen } from '../../src/compare/seen/what-was-seen.ts';
 import { edited, runScript } from './support.js';
 
 /** Each file is a text in which `«old¦new»` is what the change edits. `runs` are the scripts that are run. */
-async function decide(
+async function look(
   files,
   { runs = [], answers = [], screens = [], moved = [], routes = ['/'], cmd = 'npm start' } = {},
 ) {
@@ -25,17 +25,13 @@ async function decide(
   for (const text of answers) ledger.fetched({ url: 'http://app.test/page', text });
   for (const text of screens) ledger.shown(text);
   const parts = new AppParts(tree, { serve: { cmd } });
-  return decideWhatWasSeen(ledger, {
+  const seen = decideWhatWasSeen(ledger, {
     parts,
     differences: [{ routes, moved }],
     editsPictures: false,
     editsData: false,
     baseScreens: [],
   });
-}
-
-async function look(...given) {
-  const seen = await decide(...given);
   return {
     unseen: seen.files.flatMap(({ file, unseen }) => (unseen ? [file, ...unseen.names].join(' ') : [])),
     outside: seen.outside.map(({ file }) => file),
@@ -287,10 +283,4 @@ test.each([
     undefined,
     expect.stringContaining('package'),
   ]);
-});
-
-test('a setting that the build reads is unmeasured, and a handler among the settings has not run', async () => {
-  const settings = "export default {\n  env: { WORD: '«Saved¦Kept»' },\n  answer(req) {\n    return «1¦2»;\n  },\n};";
-  const { files } = await decide({ 'vite.config.js': settings, 'app.js': 'on();' }, { runs: ['app.js'] });
-  expect(files).toMatchObject([{ unmeasured: [2], unexercised: [4], unseen: { lines: [4] } }]);
 });

@@ -77,3 +77,21 @@ test('a handler that only the readiness check entered was not seen', async () =>
   app.write(homeWith('[][0].cents'));
   expect(await app.verify({ reach: false })).toMatchObject({ verdict: 'unverified', error: 'change_unseen' });
 });
+
+test.each([
+  [
+    'a setting is unmeasured',
+    'env: { WORD: «1¦2» }',
+    'passed',
+    { unexercised: [], unmeasured: [{ reason: expect.stringContaining('build') }] },
+  ],
+  [
+    'a callback in a handler is unseen',
+    "answer(request) { request.on('end', () => { count(«1¦2»); }); }",
+    'unverified',
+    { unexercised: [{ lines: [1] }], unseen: [{ lines: [1] }] },
+  ],
+])('among the settings of a build, %s', async (_, settings, verdict, coverage) => {
+  const app = changedSite({ ...SITE, 'vite.config.js': edited(`export default { ${settings} };`) });
+  expect(await app.verify({ reach: false })).toMatchObject({ verdict, coverage });
+});

@@ -285,3 +285,15 @@ function measured(changed: ChangedFile, seen: FileHits, untraced: UntracedCode):
 /** Which of each file's changed lines have run so far. */
 export const measure = ({ hits, untraced }: CoverageLedger): MeasuredFile[] =>
   [...hits].map(([changed, seen]) => measured(changed, seen, untraced));
+
+/** Lines that no count could have found are not known to have been idle. */
+export function asUnmeasured(coverage: FileCoverage, lines: Set<number>, reason: string): FileCoverage {
+  const moved = coverage.unexercised.filter((line) => lines.has(line));
+  if (moved.length === 0) return coverage;
+  return {
+    ...coverage,
+    unexercised: coverage.unexercised.filter((line) => !lines.has(line)),
+    unmeasured: [...coverage.unmeasured, ...moved].sort((one, other) => one - other),
+    reason: coverage.reason ?? reason,
+  };
+}

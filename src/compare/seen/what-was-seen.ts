@@ -1,12 +1,12 @@
 import type { ChangeCoverage, FileCoverage } from '../../core/coverage.ts';
-import type { ChangedFile } from '../coverage/changed-file.ts';
-import { isBuildSetting, isDataOrLibrary } from '../coverage/file-kinds.ts';
+import { isDataOrLibrary } from '../coverage/file-kinds.ts';
 import type { CoverageLedger } from '../coverage/ledger.ts';
-import { type MeasuredFile, measure, type UnprovenLine } from '../coverage/line-verdicts.ts';
+import { asUnmeasured, type MeasuredFile, measure, type UnprovenLine } from '../coverage/line-verdicts.ts';
 import type { AppParts } from './app-parts.ts';
+import { isReadByBuild } from './build-settings.ts';
 import { type DifferenceEvidence, seenByDifferences } from './differences.ts';
 import { searchable } from './phrases.ts';
-import { type ChangedUnit, isReworded, unitText } from './units.ts';
+import { type ChangedUnit, isReworded } from './units.ts';
 
 /** What is known beside the counts. */
 export interface SeenEvidence extends Pick<DifferenceEvidence, 'differences' | 'editsPictures' | 'editsData'> {
@@ -38,32 +38,6 @@ function isRendered(unit: ChangedUnit, ledger: CoverageLedger, { parts }: SeenEv
   const isOwn = (text: string) =>
     whole.indexOf(text) === whole.lastIndexOf(text) && parts?.spellsElsewhere(text, file) === false;
   return places.length > 0 && places.every((anchors) => anchors.some(isOwn));
-}
-
-/** The build has read its settings, though not run a handler that they give its development server. */
-const isReadByBuild = (unit: ChangedUnit): boolean =>
-  isBuildSetting(unit.changed.source.file) && !(unit.kind === 'function' && /\breq(?:uest)?\b/.test(unitText(unit)));
-
-const linesReadByBuild = (file: ChangedFile, { units }: CoverageLedger): Set<number> =>
-  new Set(
-    (isBuildSetting(file.source.file) ? units : []).flatMap((unit) =>
-      unit.changed === file && isReadByBuild(unit) ? unit.lines : [],
-    ),
-  );
-
-const IN_A_PAGE = 'It went into a page as that was made, which is not counted.';
-const BY_THE_BUILD = 'The build reads it, which is not counted.';
-
-/** Lines that no count could have found are not known to have been idle. */
-function asUnmeasured(coverage: FileCoverage, lines: Set<number>, reason: string): FileCoverage {
-  const moved = coverage.unexercised.filter((line) => lines.has(line));
-  if (moved.length === 0) return coverage;
-  return {
-    ...coverage,
-    unexercised: coverage.unexercised.filter((line) => !lines.has(line)),
-    unmeasured: [...coverage.unmeasured, ...moved].sort((one, other) => one - other),
-    reason: coverage.reason ?? reason,
-  };
 }
 
 /** The units that are not known to have been entered, each with its places in doubt. */
@@ -120,8 +94,8 @@ export function decideWhatWasSeen(ledger: CoverageLedger, evidence: SeenEvidence
     const unseen = own.filter((unit) => !seen.has(unit));
     const lines = [...linesOf(unseen)].sort((one, other) => one - other);
     const names = [...new Set(unseen.flatMap(({ name }) => name ?? []))].slice(0, MOST_NAMES);
-    const withEffects = asUnmeasured(coverage, linesOf(own.filter((unit) => seen.has(unit))), IN_A_PAGE);
-    const withSeen = asUnmeasured(withEffects, linesReadByBuild(changed, ledger), BY_THE_BUILD);
+    const withEffect = linesOf(own.filter((unit) => seen.has(unit)));
+    const withSeen = asUnmeasured(coverage, withEffect, 'It went into a page as that was made, which is not counted.');
     return unseen.length > 0 ? { ...withSeen, unseen: { lines, names } } : withSeen;
   });
   return { files, outside };

@@ -1,4 +1,5 @@
 import { WEIGHTS } from '../../../compare/coverage/leads.ts';
+import { withSettingsUnmeasured } from '../../../compare/seen/build-settings.ts';
 import type { FileCoverage } from '../../../core/coverage.ts';
 import type { Defect } from '../../../core/defect.ts';
 import type { Finding } from '../../../core/finding.ts';
@@ -125,7 +126,8 @@ function forShowing(files: FileCoverage[]): FileCoverage[] {
 
 /** Which changed lines ran, and what follows from those that did not. */
 export function judgeCoverage(cells: Cell[], tracker: CoverageTracker, strictness: Strictness): StepResult {
-  const { files, outside } = tracker.coverage(cells);
+  const { files: counted, outside } = tracker.coverage(cells);
+  const files = withSettingsUnmeasured(counted, tracker.ledger?.units ?? []);
   const unseen = strictness.hasFailed ? [] : files.filter((one) => one.unseen);
   const idle = files.filter(({ unexercised }) => unexercised.length > 0);
   const required = strictness.requireCoverage && shortfall(files, tracker.knowsChange);
