@@ -111,7 +111,13 @@ export default async function save(request, response) {
 }
 `;
 
-const postgres = (topics) => ({
+/** As in an app with a login, no flow that has a cookie can be skipped. */
+const SETS_COOKIE = `(request, response, next) => {
+  response.cookie('session', 'bench');
+  next();
+}, `;
+
+const postgres = (topics, middleware = '') => ({
   dependencies: { express: '5.2.1', pg: '8.23.1' },
   scripts: { migrate: 'node migrate.js', start: 'node server.js' },
   needsDatabase: true,
@@ -129,7 +135,7 @@ await pool.end();
     'server.js': `import express from 'express';
 ${topics.map((topic) => `import ${topic} from './api/${topic}.js';`).join('\n')}
 
-const app = express().use(express.text(), express.static('public', { extensions: ['html'] }));
+const app = express().use(${middleware}express.text(), express.static('public', { extensions: ['html'] }));
 ${topics.map((topic) => `app.post('/api/${topic}', ${topic});`).join('\n')}
 app.listen(process.env.PORT, '127.0.0.1');
 `,
@@ -142,4 +148,9 @@ app.listen(process.env.PORT, '127.0.0.1');
   },
 });
 
-export const JOURNEY_APPS = { Vite: vite, Next: next, PostgreSQL: postgres };
+export const JOURNEY_APPS = {
+  Vite: vite,
+  Next: next,
+  PostgreSQL: postgres,
+  Cookie: (topics) => postgres(topics, SETS_COOKIE),
+};

@@ -93,6 +93,11 @@ export class JourneyProject {
     return { ...playwrightRun(cwd, workers), name: `${this.name}, Playwright Test` };
   }
 
+  /** Only Next keeps something for its next build. */
+  forgetPeersBuild() {
+    fs.rmSync(path.join(this.installed, '.next'), { recursive: true, force: true });
+  }
+
   async close() {
     await this.#database?.stop();
   }

@@ -21,11 +21,19 @@ async function againstPeer(workspace, name) {
   };
   try {
     const peer = { ...(await project.peer(os.availableParallelism())), prepare: page.prepare };
+    const firstOfPeer = {
+      ...peer,
+      name: `${peer.name}, first`,
+      prepare() {
+        project.forgetPeersBuild();
+        page.prepare();
+      },
+    };
     // It installs the app's packages.
     await runOnce(page);
-    const contenders = [peer, first, page, ...(app.handler ? [after('server edited', app.handler)] : [])];
-    const [theirs, cold, warm, server] = await compare(contenders, ROUNDS, LONG);
-    report(`${name}, first verify`, cold.ms / theirs.ms, 2);
+    const contenders = [firstOfPeer, first, peer, page, ...(app.handler ? [after('server edited', app.handler)] : [])];
+    const [theirsCold, cold, theirs, warm, server] = await compare(contenders, ROUNDS, LONG);
+    report(`${name}, first verify`, cold.ms / theirsCold.ms, 2);
     report(`${name}, after an edit of a page`, warm.ms / theirs.ms, 0.3);
     if (server) report(`${name}, after an edit of the server`, server.ms / theirs.ms, 0.5);
   } finally {
@@ -33,7 +41,7 @@ async function againstPeer(workspace, name) {
   }
 }
 
-/** `verify` on three apps with 20 journeys each, beside Playwright Test on the head alone. */
+/** `verify` on four apps with 20 journeys each, beside Playwright Test on the head alone. */
 export async function verify(workspace) {
   for (const name of Object.keys(JOURNEY_APPS)) await againstPeer(workspace, name);
 }
