@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { errorLines } from '../../src/app/start/error-lines.ts';
 import { classifyFailure } from '../../src/app/start/failure-class.ts';
-import { remedyFor } from '../../src/pipeline/runbook/start-failure.ts';
+import { describeFailure, remedyFor } from '../../src/pipeline/runbook/start-failure.ts';
 
 const FOLDER = '/cache/my work/repo';
 const EXIT = { code: 1, signal: null };
@@ -117,5 +117,14 @@ test.each([
 ])('the remedy for a server that prints %j names that cause', (line, remedy) => {
   expect(remedyFor({ stage: 'serve', command: 'serve', class: classifyFailure(line), lines: [line] })).toContain(
     remedy,
+  );
+});
+
+test('the exception of a deep Python traceback is told, with the frame that raised it', () => {
+  const frames = [1, 2, 3, 4].map((line) => `  File "${FOLDER}/shop.py", line ${line}, in step\n    step${line}()`);
+  const output = ['Traceback (most recent call last):', ...frames, 'TypeError: no price'].join('\n');
+  const lines = ['It exited before it listened.', ...errorLines(output, [FOLDER])];
+  expect(describeFailure({ command: 'serve', lines }, {})).toMatch(
+    /line 4, in step\s+step4\(\)\s+TypeError: no price$/,
   );
 });

@@ -2,6 +2,8 @@ import { pathToFileURL } from 'node:url';
 import { clip, plainText } from '../../core/text.ts';
 
 const MOST_LINES = 10;
+/** Python's exception comes after its frames, and a short answer shows only the first few lines. */
+const MOST_FRAME_LINES = 4;
 const LINE_LENGTH = 240;
 
 /** What package managers, runtimes and bundlers print around an error, whatever the error is. */
@@ -42,8 +44,8 @@ function tracebackLines(lines: string[]): string[] | undefined {
     .join('\n')
     .split(/\n(?= {2}File ")/);
   const own = frames.filter((frame) => !/^ {2}File "(?:[/<]|[^"]*site-packages)/.test(frame));
-  const shown = own.length > 0 ? own.slice(-3) : frames.slice(-1);
-  return [...shown.flatMap((frame) => frame.split('\n')), ...rest.slice(end, end + 2)].slice(-MOST_LINES);
+  const shown = own.length > 0 ? own : frames.slice(-1);
+  return [...shown.flatMap((frame) => frame.split('\n')).slice(-MOST_FRAME_LINES), ...rest.slice(end, end + 2)];
 }
 
 /** Of Go's first panic: its message, and the frames in the project's own files. */
