@@ -77,13 +77,25 @@ export function unrepeatedErrors(findings: readonly Finding[]): Defect[] {
   return flow ? [{ code: 'error_not_repeated', message, hint: 'If the change cannot cause it, verify again.' }] : [];
 }
 
+/** What the base has too, and passes with, is not why the head failed. */
+function withoutOldCauses(finding: Finding, head: Capture | undefined, base: Capture | undefined): Finding {
+  const old = base?.outcome === 'passed' ? head?.problems?.filter((problem) => hasProblem(base, problem)) : [];
+  const causes = finding.causes?.filter((cause) => !old?.some(({ summary }) => cause.summary === summary));
+  return { ...finding, causes: causes?.length ? causes : undefined };
+}
+
 /** A flow that fails fails the run, even if it did so before. A crawled route does so only if that is new. */
 function failedFindings(cell: Cell, base: Capture | undefined, fresh: BrowserProblem[], crawled: boolean): Finding[] {
   // Nobody wrote a crawled route's assertion, so the problem itself is the finding.
   if (crawled && fresh.length > 0) return fresh.map(problemFinding);
-  const isNewRoute = crawled && isMissingPage(base) && !isMissingPage(finalAttempts(cell)[0]);
+  const [head] = finalAttempts(cell);
+  const isNewRoute = crawled && isMissingPage(base) && !isMissingPage(head);
   const preexisting = (base?.outcome === 'failed' && !isNewRoute) || undefined;
-  const failures = findingsOf(cell).map((one) => ({ ...one, preexisting, blocking: !(crawled && preexisting) }));
+  const failures = findingsOf(cell).map((one) => ({
+    ...withoutOldCauses(one, head, base),
+    preexisting,
+    blocking: !(crawled && preexisting),
+  }));
   const told = failures
     .flatMap(({ summary, causes = [] }) => [summary, ...causes.map((cause) => cause.summary)])
     .join();
