@@ -16,7 +16,7 @@ async function failureWith(base, head) {
 test('a failed request or an error that the base passes with is not told as the cause', async () => {
   const { code, summary, hint } = await failureWith(`${OLD_FAULTS}Total: 19`, `${OLD_FAULTS}Total: 0`);
   expect(code).toBe('text_mismatch');
-  expect(summary + hint).not.toMatch(/Cause|font|analytics|first/);
+  expect(summary + hint).not.toMatch(/cause|font|analytics|first/i);
 });
 
 test.each([

@@ -3,6 +3,7 @@ import { cameOnlyOnce, hasProblem, isRaceOfBoth, problemsOfSide, problemsOnlyIn 
 import type { BrowserProblem, Capture, Side } from '../../../core/capture.ts';
 import type { Defect } from '../../../core/defect.ts';
 import type { Finding } from '../../../core/finding.ts';
+import { FINDING_CODES } from '../../../core/finding-codes.ts';
 import { type Cell, finalAttempts } from '../../../core/run.ts';
 import { hashJson } from '../../../host/hash.ts';
 import { findingsOf, flowAndViewport, note } from '../../findings.ts';
@@ -81,7 +82,9 @@ export function unrepeatedErrors(findings: readonly Finding[]): Defect[] {
 function withoutOldCauses(finding: Finding, head: Capture | undefined, base: Capture | undefined): Finding {
   const old = base?.outcome === 'passed' ? head?.problems?.filter((problem) => hasProblem(base, problem)) : [];
   const causes = finding.causes?.filter((cause) => !old?.some(({ summary }) => cause.summary === summary));
-  return { ...finding, causes: causes?.length ? causes : undefined };
+  // The hint of a finding that has causes only points to them.
+  if (causes?.length === 0) return { ...finding, causes: undefined, hint: FINDING_CODES[finding.code].remedy };
+  return { ...finding, causes };
 }
 
 /** A flow that fails fails the run, even if it did so before. A crawled route does so only if that is new. */
