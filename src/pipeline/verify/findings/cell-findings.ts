@@ -136,14 +136,14 @@ function freshProblems(
 ): BrowserProblem[] {
   // Where the base did not get as far, a fault that it has on its other pages is still not the change's.
   const elsewhere = base?.outcome === 'failed' ? baseCaptures : [];
+  const [unseenHere, unseenAnywhere] = [problemsOnlyIn(head, base), problemsOnlyIn(head, base, ...elsewhere)];
   const own = problemsOfSide({ head, base, again: rechecksOf(cell) }, 'head');
   const isNewLink = isLinked.head && !isLinked.base;
   return (head.problems ?? []).filter((problem) => {
     const { kind, status = 0 } = problem;
-    if (kind !== 'page')
-      return kind !== 'console' && own.includes(problem) && !elsewhere.some((one) => hasProblem(one, problem));
+    if (kind !== 'page') return kind !== 'console' && own.includes(problem) && unseenAnywhere.includes(problem);
     // The base lacks the page too, but sent nobody to it.
-    return problemsOnlyIn(head, base).includes(problem) || (isNewLink && (status === 404 || status >= 500));
+    return unseenHere.includes(problem) || (isNewLink && (status === 404 || status >= 500));
   });
 }
 
