@@ -189,6 +189,13 @@ verdicts('short-lived messages', {
     saving(`await ${post}; ${toast('<p role="alert">Could not save</p>')}`, { status: 422 }),
     [reads('Could not save')],
   ),
+  'a toast about a refusal whose body is still on its way': afterClick(
+    saving(`await ${post}; ${toast('<p role="alert">Could not save</p>', 900)}`, (_, response) => {
+      response.writeHead(422, { 'content-type': 'application/json' }).write('{');
+      setTimeout(() => response.end('}'), 500);
+    }),
+    [reads('Could not save')],
+  ),
   'a label that says "Copied!"': afterClick(
     button(`$('#go').textContent = 'Copied!'; await sleep(500); $('#go').textContent = 'Go'`),
     [reads('Copied!')],

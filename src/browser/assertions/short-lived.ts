@@ -110,7 +110,7 @@ export class MessageWatch {
     const refused = unexpectedFailures(ctx).some(
       (request) =>
         // A refusal can come before the first look, and then only the words tell a boast from a report of it.
-        (request.at + request.durationMs > at ||
+        ((ctx.session.recorder.answeredAt.get(request) ?? request.at + request.durationMs) > at ||
           (request.at >= ctx.inputAt && request.method !== 'GET' && isGoodNews(text))) &&
         /^(?:fetch|xhr|document)$/.test(request.resourceType) &&
         new URL(request.url).hostname === hostname,

@@ -51,6 +51,8 @@ export class Recorder {
   /** Grows with every network event. */
   pulse = 0;
   lastAnswerAt = 0;
+  /** When each status came. A page can act on it before the request has ended. */
+  readonly answeredAt = new WeakMap<RequestEntry, number>();
   lastScriptAt = 0;
   /** When a `Refresh` header sends the page on. */
   refreshAt = 0;
@@ -178,6 +180,7 @@ export class Recorder {
     entry.contentType = headers['content-type'];
     if (entry.status === 401 && /^basic\b/i.test(headers['www-authenticate'] ?? '')) entry.asksBasicAuth = true;
     entry.durationMs = Date.now() - entry.at;
+    this.answeredAt.set(entry, Date.now());
     if (isFetched(entry)) this.lastAnswerAt = Date.now();
     if (entry.status >= 400 && this.log.refusals.size < MOST_REFUSALS) this.log.refusals.set(entry, response);
     const frame = entry.resourceType === 'document' && frameOf(response.request());
