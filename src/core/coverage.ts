@@ -73,10 +73,21 @@ export interface CountedCode {
   lineFiles: string[];
 }
 
+/** An attribute that a framework in the page acts on, such as `ng-click`. */
+export interface WatchedAttribute {
+  name: string;
+  /** Any of these sets it off. */
+  events: string[];
+  /** If there are any, the event must be of one of these keys. */
+  keys: string[];
+  /** The event need not come to its element. */
+  isPageWide: boolean;
+}
+
 /** Is told what ran. It is given the same `ServedCode` each time for the same code. */
 export interface CoverageSink {
   /** What the change has. The rest is not worth the time that watching takes. */
-  wants: CountedCode & { styles: boolean; pages: boolean; rules: EditedRule[] };
+  wants: CountedCode & { styles: boolean; pages: boolean; rules: EditedRule[]; attributes: WatchedAttribute[] };
   script(script: ServedCode, counts: FunctionCounts[], runtime: Runtime): Promise<void>;
   /** `usedRules` are the offsets at which the rules start that matched an element. */
   sheet(sheet: ServedCode, usedRules: number[]): Promise<void>;
@@ -86,6 +97,8 @@ export interface CoverageSink {
   fetched(file: ServedCode): void;
   /** Text that a screen showed. */
   shown(text: string): void;
+  /** An event set off one of the `attributes`, on an element that has this text or is named by it. */
+  triggered(name: string, value: string, text: string): void;
   /** Code ran where it cannot be watched. */
   blind(reason: string): void;
   /** Some counts of a tab could not be read. */

@@ -9,7 +9,7 @@ import { edited, runScript } from './support.js';
 /** Each file is a text in which `«old¦new»` is what the change edits. `runs` are the scripts that are run. */
 async function look(
   files,
-  { runs = [], answers = [], screens = [], moved = [], routes = ['/'], cmd = 'npm start' } = {},
+  { runs = [], answers = [], screens = [], events = [], moved = [], routes = ['/'], cmd = 'npm start' } = {},
 ) {
   const versions = Object.entries(files).map(([file, text]) => ({
     file,
@@ -24,6 +24,7 @@ async function look(
   for (const file of runs) await runScript(ledger, { url: `http://app.test/${file}`, text: tree.get(file) });
   for (const text of answers) ledger.fetched({ url: 'http://app.test/page', text });
   for (const text of screens) ledger.shown(text);
+  for (const event of events) ledger.triggered(...event);
   const parts = new AppParts(tree, { serve: { cmd } });
   const seen = decideWhatWasSeen(ledger, {
     parts,
@@ -283,4 +284,49 @@ test.each([
     undefined,
     expect.stringContaining('package'),
   ]);
+});
+
+describe('code in an attribute', () => {
+  const server = { 'server.js': "render('views/page');" };
+  const afterSending = (file, markup, events) =>
+    unseen({ ...server, [file]: markup }, { answers: [edited(markup)(true)], events });
+
+  test.each([
+    ['views/page.html', '<a ng-click="«show¦showw»(\'files\')">Attached files</a>', 'ng-click', "showw('files')"],
+    ['views/page.ejs', '<a @click="«drop¦dropp»(<%= row["id"] %>)">Drop this row</a>', '@click', 'dropp(12)'],
+    ['views/page.html', '<a hx-post="{% url "«like¦likes»" %}">Like the post</a>', 'hx-post', '/likes/'],
+    ['views/page.blade.php', '<a @click="«go¦run»(@js($a))">Run the job</a>', '@click', 'run([1])'],
+    ['views/page.html', '<a ng-mouseenter = "«peek¦peeks»()">Look inside</a>', 'ng-mouseenter', 'peeks()'],
+    ['views/page.php', '<a x-on:click="«a¦shown» &amp;&amp; go(<?= $id ?>)">Go on</a>', 'x-on:click', 'shown && go(3)'],
+  ])('in %s is seen by its event, and not by being sent: %s', async (file, markup, name, value) => {
+    expect(await afterSending(file, markup)).toEqual([file]);
+    expect(await afterSending(file, markup, [['@keyup', value, '']])).toEqual([file]);
+    expect(await afterSending(file, markup, [[name, value, '']])).toEqual([]);
+  });
+
+  test.each([
+    ['the edit made the two alike', '<a @click="open(1)">First</a>\n<a @click="open(«2¦1»)"><b>Second</b></a>'],
+    ['a server fills both in', '<a @click="{{ a }}">First</a>\n<a @click="{{ «b¦c» }}">Second</a>'],
+    ['they have no text', '<input @click="open(1)">\n<input name="second" @click="open(«2¦1»)"><p>First</p>'],
+  ])("another element's event does not count where %s", async (_, markup) => {
+    const clicked = (label) => afterSending('views/page.html', markup, [['@click', 'open(1)', label]]);
+    expect([await clicked('First'), await clicked('Second')]).toEqual([['views/page.html'], []]);
+  });
+
+  test('new words beside it do not speak for it', async () => {
+    const markup = '<p>Orders</p>\n«¦<button @click="refund()">Refund this order</button>»';
+    expect(await afterSending('views/page.html', markup)).toEqual(['views/page.html']);
+  });
+
+  test('a condition is not seen by being sent', async () => {
+    const markup = '<p x-show="tab === \'«billing¦biling»\'">Your invoices</p>';
+    expect(await afterSending('views/page.html', markup)).toEqual(['views/page.html']);
+  });
+
+  test.each([
+    ['a sample of code', '<pre>&lt;a @click="«save¦submit»()"&gt;Keep it&lt;/a&gt;</pre>'],
+    ['a transition', '<p x-transition:enter="duration-«100¦300»">Your invoices</p>'],
+  ])('%s is seen once it is sent', async (_, markup) => {
+    expect(await afterSending('views/page.html', markup)).toEqual([]);
+  });
 });

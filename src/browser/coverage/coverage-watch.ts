@@ -38,12 +38,12 @@ export class CoverageWatch {
 
   static async start(page: Page, coverageSink: CoverageSink, shared: AppAccess): Promise<CoverageWatch> {
     const watch = new CoverageWatch(page, coverageSink, shared);
-    const { scripts, styles, pages } = coverageSink.wants;
+    const { scripts, styles, pages, attributes } = coverageSink.wants;
     const { defer } = watch.#outlet;
     const context = page.context();
     if (pages) context.on('response', (response) => defer(watch.#noteFile(response)));
     context.on('serviceworker', () => coverageSink.blind('It may run in a service worker, which is not watched.'));
-    if (!scripts && !styles) return watch;
+    if (!scripts && !styles && attributes.length === 0) return watch;
     context.on('page', (opened) => defer(watch.#join(opened, true)));
     await watch.#join(page, false);
     return watch;

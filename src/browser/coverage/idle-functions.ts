@@ -3,7 +3,7 @@ import { hashContent } from '../../host/hash.ts';
 
 /** Learns which functions of the app's scripts have never run. */
 export class IdleFunctions implements CoverageSink {
-  readonly wants = { scripts: true, styles: false, pages: false, rules: [], lineFiles: [] };
+  readonly wants = { scripts: true, styles: false, pages: false, rules: [], lineFiles: [], attributes: [] };
   readonly #digests = new WeakMap<ServedCode, string>();
   /** By the digest of each script, and by where each function is. */
   readonly #scripts = new Map<string, Map<string, Span & { hasRun: boolean }>>();
@@ -29,6 +29,7 @@ export class IdleFunctions implements CoverageSink {
   lines(): void {}
   fetched(): void {}
   shown(): void {}
+  triggered(): void {}
 
   in(digest: string): Span[] {
     const functions = this.#isBlind ? [] : [...(this.#scripts.get(digest)?.values() ?? [])];

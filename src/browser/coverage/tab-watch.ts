@@ -1,6 +1,7 @@
 import type { CDPSession } from 'playwright-core';
 import type { FunctionCounts, ServedCode } from '../../core/coverage.ts';
 import { swallow } from '../../host/debug-log.ts';
+import { watchAttributes } from './attribute-watch.ts';
 import { type CoverageOutlet, RuleWatch } from './rule-watch.ts';
 
 /** Stops a page that is about to go, in a world that it cannot see: its counts go with it. */
@@ -61,6 +62,7 @@ export class TabWatch {
       protocol.send('Page.enable'),
       protocol.send('Page.addScriptToEvaluateOnNewDocument', hold),
       this.rules?.start(),
+      watchAttributes(protocol, coverageSink),
     ]);
     this.#tell(earlier?.result ?? []);
   }

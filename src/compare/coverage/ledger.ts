@@ -7,6 +7,7 @@ import { type ChangedUnit, changedUnits, isReworded } from '../seen/units.ts';
 import { bySelector, rulesIn } from './by-selector.ts';
 import type { ChangedFile } from './changed-file.ts';
 import { isCountedByLine } from './counted-lines.ts';
+import { type SentAttribute, sentAttributes } from './event-attributes.ts';
 import { squeezed } from './markup.ts';
 import { mayBe, pathIn, place, type SourceMapping, type SourceMappings } from './placing.ts';
 import { type AnsweredRequest, answeredBy } from './route-leads.ts';
@@ -27,6 +28,8 @@ export interface FileHits {
   lines: Map<number, boolean>;
   /** Where the routes start that have answered a request. */
   answered: Set<number>;
+  /** Where the event attributes start that were set off. */
+  triggered: Set<number>;
 }
 
 /** What ran and could not be traced to any file. */
@@ -73,6 +76,8 @@ export class CoverageLedger implements CoverageSink {
   readonly untraced: UntracedCode = { scripts: [], sheets: 0, mapped: new Set(), mismatched: new Set() };
   /** The scripts that have changed files in them. */
   readonly traced: { text: string; placements: SourceMapping[] }[] = [];
+  /** The changed event attributes of each file that only their events can show to have run. */
+  readonly attributes: Map<ChangedFile, SentAttribute[]>;
   hits: Map<ChangedFile, FileHits>;
   readonly #phrases: Map<ChangedUnit, string[]>;
   readonly #anchors: Map<ChangedUnit, string[][]>;
@@ -86,13 +91,22 @@ export class CoverageLedger implements CoverageSink {
     this.hits = new Map(
       files.map((file) => [
         file,
-        { marks: new Map(), loaded: new Set(), phrases: new Set(), lines: new Map(), answered: new Set() },
+        {
+          marks: new Map(),
+          loaded: new Set(),
+          phrases: new Set(),
+          lines: new Map(),
+          answered: new Set(),
+          triggered: new Set(),
+        },
       ]),
     );
     this.units = files.flatMap(changedUnits);
     const most = Math.max(LEAST_PHRASES, MOST_PHRASES / this.units.length);
     this.#phrases = new Map(this.units.map((unit) => [unit, newPhrases(unit, most)]));
     this.#anchors = new Map(this.units.map((unit) => [unit, anchorsOf(unit, most)]));
+    this.attributes = new Map(files.map((file) => [file, sentAttributes(file)]));
+    const watched = new Map([...this.attributes.values()].flat().map(({ watched }) => [watched.name, watched]));
     const has = (kind: RegExp, isStyle?: boolean) =>
       files.some(({ source }) => kind.test(source.kind) || source.insets.some((one) => one.isStyle === isStyle));
     this.wants = {
@@ -101,6 +115,7 @@ export class CoverageLedger implements CoverageSink {
       styles: has(/style/, true),
       pages: has(/page|component|data|foreign/) || this.units.some((unit) => isReworded(unit, true)),
       rules: editedRules(this.units),
+      attributes: [...watched.values()],
     };
   }
 
@@ -249,6 +264,12 @@ export class CoverageLedger implements CoverageSink {
         if (wording && read.includes(wording)) marks.set(offset, MARKS.ran);
       }
     }
+  }
+
+  triggered(name: string, value: string, text: string): void {
+    for (const [changed, { triggered }] of this.hits)
+      for (const { watched, is, start } of this.attributes.get(changed) ?? [])
+        if (watched.name === name && is(value, text)) triggered.add(start);
   }
 
   blind(reason: string): void {

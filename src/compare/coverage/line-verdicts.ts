@@ -1,8 +1,8 @@
 import type { FileCoverage, Span } from '../../core/coverage.ts';
 import { escapeRegExp } from '../../core/text.ts';
-import { eventAttributes } from '../seen/units.ts';
 import type { ChangedFile } from './changed-file.ts';
 import { hasLineRun, isCountedByLine, isInUntakenBranch } from './counted-lines.ts';
+import { eventAttributes } from './event-attributes.ts';
 import { type CoverageLedger, type FileHits, MARKS, type UntracedCode } from './ledger.ts';
 import type { SourceFile } from './source.ts';
 import { type CodeRegion, containsOffset, lastUpTo, spanAt } from './syntax.ts';
@@ -14,6 +14,7 @@ type RanOrUnknown = boolean | string;
 const NO_MAP = 'No source map leads to it.';
 const TEMPLATED = 'A template fills it in, and there is no source map.';
 const INTERPRETED = 'A framework evaluates it from the page, which is not counted.';
+const UNTRIGGERED = 'No event was seen to set off its attribute.';
 const LEFT_OUT = 'Its source map leaves these lines out.';
 const EARLY = 'It began to run before the counting did.';
 const FOREIGN = 'Lines of its kind are not counted.';
@@ -36,12 +37,14 @@ class FileHitsReader {
   readonly #source: SourceFile;
   readonly #seen: FileHits;
   readonly #untraced: UntracedCode;
+  readonly #attributes: Span[];
   readonly #points = new Map<CodeRegion | undefined, number[]>();
   #unseenScript?: RanOrUnknown;
   #events?: Span[];
   #withOtherEdits?: Set<CodeRegion | undefined>;
 
-  constructor(changed: ChangedFile, seen: FileHits, untraced: UntracedCode) {
+  constructor(changed: ChangedFile, seen: FileHits, { untraced, attributes }: CoverageLedger) {
+    this.#attributes = attributes.get(changed) ?? [];
     this.#changed = changed;
     this.#source = changed.source;
     this.#seen = seen;
@@ -82,6 +85,9 @@ class FileHitsReader {
   #markup(offset: number): RanOrUnknown {
     const { kind, lines, text } = this.#source;
     const isLoaded = this.#seen.loaded.has(0);
+    const attribute = spanAt(this.#attributes, offset);
+    // Vue takes such an attribute off its element, so one that no event came to may still have run.
+    if (attribute) return this.#seen.triggered.has(attribute.start) || UNTRIGGERED;
     if (kind === 'component') {
       const own = (this.#points.get(undefined) ?? []).filter((one) => lines.lineAt(one) === lines.lineAt(offset));
       if (own.length > 0) return own.every(this.#markOf) && this.#isRendered();
@@ -226,7 +232,7 @@ class FileHitsReader {
     for (const offset of probes) {
       let region = this.#source.regionAt(offset);
       while (region?.kind === 'slight') region = this.#source.parentOf(region);
-      const group = region ?? spanAt(this.#source.parts, offset);
+      const group = region ?? spanAt(this.#attributes, offset) ?? spanAt(this.#source.parts, offset);
       if (groups.get(group)?.outcome !== true) groups.set(group, { offset, outcome: this.at(offset) });
     }
     return [...groups.values()];
@@ -249,8 +255,8 @@ export interface MeasuredFile {
   doubts: UnprovenLine[];
 }
 
-function measured(changed: ChangedFile, seen: FileHits, untraced: UntracedCode): MeasuredFile {
-  const reading = new FileHitsReader(changed, seen, untraced);
+function measured(changed: ChangedFile, seen: FileHits, ledger: CoverageLedger): MeasuredFile {
+  const reading = new FileHitsReader(changed, seen, ledger);
   const isLoaded = seen.loaded.size + seen.lines.size > 0;
   const places = [...changed.probes].flatMap(([line, probes]) => reading.line(probes).map((one) => ({ ...one, line })));
   const byLine = new Map<number, RanOrUnknown>();
@@ -283,8 +289,8 @@ function measured(changed: ChangedFile, seen: FileHits, untraced: UntracedCode):
 }
 
 /** Which of each file's changed lines have run so far. */
-export const measure = ({ hits, untraced }: CoverageLedger): MeasuredFile[] =>
-  [...hits].map(([changed, seen]) => measured(changed, seen, untraced));
+export const measure = (ledger: CoverageLedger): MeasuredFile[] =>
+  [...ledger.hits].map(([changed, seen]) => measured(changed, seen, ledger));
 
 /** Lines that no count could have found are not known to have been idle. */
 export function asUnmeasured(coverage: FileCoverage, lines: Set<number>, reason: string): FileCoverage {

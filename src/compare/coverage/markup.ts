@@ -8,7 +8,10 @@ export interface MarkupPart extends Span {
 }
 
 const TAG = /<[!/a-z](?:[^<>"']|"[^"]*"|'[^']*')*>/gi;
-const DIRECTIVE = /(?<=\s)(?:(?:data-)?(?:ng|v|x|hx)-|[@:])[\w:.-]+=(?:"[^"]*"|'[^']*')|\{\{.*?\}\}/gs;
+const DIRECTIVE = /(?<=\s)(?:(?:data-)?(?:ng|v|x|hx)-|[@:])[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*')/g;
+/** These take effect as their element is drawn. */
+const SETTING = /^(?:data-)?(?:x-(?:transition|ref|init)|hx-(?:swap-oob|ext))/;
+const EXPRESSION = new RegExp(`${DIRECTIVE.source}|\\{\\{.*?\\}\\}`, 'gs');
 /** Their text is no part of what a page shows. */
 const UNREAD = /^<(?:title|desc|option|textarea|noscript|style|script(?![^>]*template))\b/i;
 const WORDING = /\{\{.*?\}\}|&#?\w+;|((?:(?!\{\{|&#?\w+;)[^\n])+)/gs;
@@ -18,8 +21,17 @@ const FORM_TAG = /^<(?:form|input|button|select|textarea)\b/i;
 const ONLY_SHOWN = /\s(?:class|style|title|placeholder|aria-[\w-]+)=(?:"[^"]*"|'[^']*')/gi;
 
 /** The brackets and quotes of such a hole would end the tag or the attribute that it stands in. */
-export const withoutBracketedHoles = (text: string): string =>
-  text.replace(BRACKETED_HOLE, (hole) => '_'.repeat(hole.length));
+export const withoutBracketedHoles = (text: string, filler = '_'): string =>
+  text.replace(BRACKETED_HOLE, (hole) => filler.repeat(hole.length));
+
+export const tagsIn = (markup: string): Span[] => spansOf(markup, TAG);
+
+/** The attributes whose code a framework in the page may never come to. */
+export function directivesIn(markup: string): Span[] {
+  const tags = tagsIn(withoutBracketedHoles(markup));
+  const isCode = ({ start, end }: Span) => spanAt(tags, start) && !SETTING.test(markup.slice(start, end));
+  return spansOf(markup, DIRECTIVE).filter(isCode);
+}
 
 /** Whether any of these places is in an attribute that decides what a form sends, or when. */
 export function decidesSending(text: string, offsets: number[]): boolean {
@@ -40,5 +52,5 @@ export function markupParts(text: string): MarkupPart[] {
     const between = UNREAD.test(tag[0]) ? '' : text.slice(from, tags[at + 1]?.index);
     return [...between.matchAll(WORDING)].map((one) => ({ ...spanOf(one, from), wording: squeezed(one[1] ?? '') }));
   });
-  return inOrder([...wordings.filter(({ wording }) => wording), ...spansOf(text, DIRECTIVE)]);
+  return inOrder([...wordings.filter(({ wording }) => wording), ...spansOf(text, EXPRESSION)]);
 }

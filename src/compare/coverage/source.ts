@@ -1,6 +1,7 @@
 import type { Span } from '../../core/coverage.ts';
 import { type FileKind, isMarkdown, kindOf } from './file-kinds.ts';
-import { type MarkupPart, markupParts, withoutBracketedHoles } from './markup.ts';
+import { languageOf } from './languages.ts';
+import { directivesIn, type MarkupPart, markupParts, withoutBracketedHoles } from './markup.ts';
 import { scriptSyntax } from './script-syntax.ts';
 import { styleSyntax } from './style-syntax.ts';
 import {
@@ -58,6 +59,8 @@ export class SourceFile {
   readonly regions: CodeRegion[];
   /** Those of a page. */
   readonly parts: MarkupPart[];
+  /** The attributes of a template whose code a framework in the page may never come to. */
+  readonly directives: Span[];
   readonly wordings: LiteralText[];
   /** Where a PHP file is code and not markup. */
   readonly php: Span[];
@@ -75,6 +78,7 @@ export class SourceFile {
     this.wordings = wordings;
     this.php = php;
     this.parts = this.kind === 'page' ? markupParts(bare) : [];
+    this.directives = languageOf(file).template && !isMarkdown(file) ? directivesIn(bare) : [];
     const inner = markup.flatMap((span) => this.#insetsIn(span));
     const outer = host.tokens.filter(({ start }) => !this.insetAt(start));
     this.tokens = inOrder([...outer, ...inner.flatMap(({ tokens }) => tokens)]);

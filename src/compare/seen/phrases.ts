@@ -1,6 +1,6 @@
 import { squeezed } from '../coverage/markup.ts';
 import type { SourceFile } from '../coverage/source.ts';
-import { blanked, wordsIn } from '../coverage/syntax.ts';
+import { blanked, spanAt, wordsIn } from '../coverage/syntax.ts';
 import type { ChangedUnit } from './units.ts';
 
 /** How many words a phrase has. A longer one can be told from its namesakes, and a shorter one survives formatting. */
@@ -16,8 +16,8 @@ export const searchable = (text: string): string => squeezed(text.replace(ESCAPE
 
 /** The runs of a unit's wording that the change brought into its file; at most `most`, from all over the unit. */
 export function newPhrases({ changed: { source, old }, offsets }: ChangedUnit, most: number): string[] {
-  // The words around an event's attribute would carry its code into a phrase.
-  if (offsets.every((offset) => source.insetAt(offset))) return [];
+  // Code in an attribute is sent whether or not it runs, and the words around it would carry it into a phrase.
+  if (offsets.every((offset) => source.insetAt(offset) ?? spanAt(source.directives, offset))) return [];
   const changedLines = new Set(offsets.map((offset) => source.lines.lineAt(offset)));
   const [first, last] = [Math.min(...changedLines), Math.max(...changedLines)];
   const near = { start: source.lines.startOf(first), end: source.lines.startOf(last + 1) };

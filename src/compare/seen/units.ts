@@ -1,9 +1,10 @@
 import type { DiffLine, Span } from '../../core/coverage.ts';
 import type { ChangedFile } from '../coverage/changed-file.ts';
+import { eventAttributes } from '../coverage/event-attributes.ts';
 import { languageOf } from '../coverage/languages.ts';
 import { decidesSending } from '../coverage/markup.ts';
 import type { SourceFile } from '../coverage/source.ts';
-import { type CodeRegion, spanAt, spansOf, wordsIn } from '../coverage/syntax.ts';
+import { type CodeRegion, spanAt, wordsIn } from '../coverage/syntax.ts';
 import { routineAt } from './routines.ts';
 
 /** A changed function, handler, template or style rule: what is seen or unseen as one. */
@@ -26,14 +27,8 @@ const MOST_REMOVED = 20;
 
 type UnitLocation = Omit<ChangedUnit, 'changed' | 'offsets' | 'lines' | 'words'>;
 
-const EVENT_ATTRIBUTE =
-  /(?<=\s)(?:@|(?:v-|x-|hx-)?on:|(?:data-)?ng-(?=click|submit|change|key|dblclick|blur)|\((?=\w+\)=)|on(?=[a-z]+=\{))[\w.:|)-]+=(?:"[^"]*"|'[^']*'|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})/g;
-
 export const codeWords = (text: string): string[] =>
   wordsIn(text.toLowerCase()).flatMap(({ key }) => (/[\p{L}\p{N}]/u.test(key) ? key : []));
-
-/** The attributes of a template that say what an event does. */
-export const eventAttributes = ({ bare }: SourceFile): Span[] => spansOf(bare, EVENT_ATTRIBUTE);
 
 /** A function with no name goes by its route or event. */
 function nameOf(source: SourceFile, { name, body }: CodeRegion): string | undefined {
