@@ -307,6 +307,7 @@ describe('code in an attribute', () => {
   test.each([
     ['the edit made the two alike', '<a @click="open(1)">First</a>\n<a @click="open(«2¦1»)"><b>Second</b></a>'],
     ['a server fills both in', '<a @click="{{ a }}">First</a>\n<a @click="{{ «b¦c» }}">Second</a>'],
+    ['its words hold these', '<a @click="open(1)">First</a>\n<a @click="open(«2¦1»)">S</a>'],
     ['they have no text', '<input @click="open(1)">\n<input name="second" @click="open(«2¦1»)"><p>First</p>'],
   ])("another element's event does not count where %s", async (_, markup) => {
     const clicked = (label) => afterSending('views/page.html', markup, [['@click', 'open(1)', label]]);

@@ -90,7 +90,10 @@ export function sentAttributes({ source, probes }: ChangedFile): SentAttribute[]
       // Another element may have been sent with the same value, and then only their words tell them apart.
       const twins = all.filter((one) => one.start !== start && one.name === name && fits(one.pieces, value));
       const label = twins.length > 0 ? labelOf(markup, tag) : '';
-      return label ? squeezed(text).includes(label) : twins.every((one) => changed.has(one) && one.code === code);
+      if (!label) return twins.every((one) => changed.has(one) && one.code === code);
+      const words = squeezed(text);
+      const fitsBetter = (other: string) => other.length > label.length && words.includes(other);
+      return words.includes(label) && !twins.some((one) => fitsBetter(labelOf(markup, one.tag)));
     };
     return { start, end, watched: watchedAs(name), is };
   });
